@@ -1,0 +1,1 @@
+"""MPCN Explorer."""
