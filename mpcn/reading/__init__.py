@@ -1,0 +1,22 @@
+"""From a person's review file to one clean table, with an account of every row.
+
+Opening:   source -> containers -> delimited | json_records | workbook | columnar -> raw (cells as text)
+Meaning:   columns, ratings, dates, texts, titles
+Cleaning:  cleaning, report, and reviews, which runs the steps in order
+"""
+
+from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
+
+__all__ = [
+    "MAX_REVIEW_CHARS",
+    "MAX_UNPACKED_BYTES",
+    "MAX_UPLOAD_BYTES",
+    "Preview",
+    "ReadOptions",
+    "Reviews",
+    "preview",
+    "read_pairs",
+    "read_reviews",
+]

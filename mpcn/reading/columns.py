@@ -1,0 +1,174 @@
+"""Which column plays which role."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+import pandas as pd
+
+from mpcn.errors import MPCNError
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.raw import RawTable, shorten
+
+_THINGS = "item product business hotel movie film show book game beer restaurant listing app place course recipe wine"
+_PEOPLE = "user reviewer customer author member guest client buyer"
+
+
+def _each(words: str, *endings: str) -> str:
+    return " ".join(word + ending for word in words.split() for ending in endings)
+
+
+_ITEM_NAMES = _each(_THINGS, "name", "title")
+_USER_NAMES = _each(_PEOPLE, "name") + " profilename userprofilename reviewprofilename nickname"
+
+# Folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
+_RANKED_NAMES = {
+    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES],
+    "item": [
+        "item",
+        "parentasin",  # Amazon 2023: `asin` there is one size or colour of the product
+        _each(_THINGS, "id") + " asin sku isbn iid beerbeerid offeringid gmapid",
+        _THINGS,
+        _ITEM_NAMES,
+    ],
+    "rating": [
+        "rating",
+        "overall stars score star starrating reviewrating reviewscore reviewstars reviewoverall overallrating "
+        "ratingsoverall ratingoverall userrating userrate userscore reviewsrating ratings rate grade",
+    ],
+    "text": [
+        "text",
+        "reviewtext review reviewbody reviewcontent reviewstext content body comment comments usercomment "
+        "userreview reviewcomment feedback",
+        "reviews opinion message",
+    ],
+    "time": [
+        "time",
+        "unixreviewtime timestamp reviewtimeunix unixtime",
+        "reviewtime reviewdate reviewsdate reviewedat reviewedon",
+        "date datetime created createdat createdon createddate datecreated posted postedat postedon dateposted "
+        "published publishedat publisheddate submittedat submissiontime",
+    ],
+    "title": [_ITEM_NAMES],
+    "headline": ["summary headline reviewtitle reviewheadline reviewsummary reviewstitle", "subject heading"],
+    "user_name": [_USER_NAMES],
+    "split": [],  # used only when named
+}
+_RANKS = {role: [set(names.split()) for names in ranks] for role, ranks in _RANKED_NAMES.items()}
+_FAMILIAR = {"title"}.union(*(names for ranks in _RANKS.values() for names in ranks))
+
+ROLES = tuple(_RANKS)
+_REQUIRED = ("user", "item", "rating", "text")
+_WHAT = {"time": "date", "title": "item title", "text": "review text"}
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """A name without its case, spacing or punctuation: "User ID", "user_id" and "userId" are one."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _stem(name: str) -> str:
+    """Also without a closing note, as in "Rating (1-5)"."""
+    return fold(re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", name) if name[-1:] in ")]" else name)
+
+
+def recogniser(options: ReadOptions, also: Iterable[str] = ()) -> Callable[[str], bool]:
+    """A test for names that are familiar, or that the person gave."""
+    names = _FAMILIAR | {fold(name) for name in (*map(options.column, ROLES), *also) if name}
+    return lambda name: fold(name) in names or _stem(name) in names
+
+
+def listing(columns: list[str]) -> str:
+    names = ", ".join(shorten(name, 40) for name in columns[:40]) + (", …" if len(columns) > 40 else "")
+    hint = " If that is several columns run together, give --delimiter." if len(columns) == 1 else ""
+    return f"The columns are: {names or 'none'}.{hint}"
+
+
+def find(name: str, columns: list[str]) -> str | None:
+    """The column that a person means by a name."""
+    if name in columns:
+        return name
+    matches = [column for column in columns if fold(column) == fold(name)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def candidates(role: str, columns: Iterable[str]) -> list[str]:
+    """The best-ranked columns for a role. More than one means that the file is ambiguous."""
+    stems = {column: _stem(column) for column in columns}
+    for names in _RANKS[role]:
+        if matches := [column for column, stem in stems.items() if stem in names]:
+            return matches
+    return []
+
+
+def is_switched_off(role: str, options: ReadOptions) -> bool:
+    return role not in _REQUIRED and fold(options.column(role) or "") == "none"
+
+
+def assign(
+    raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES
+) -> tuple[dict[str, str | None], list[str]]:
+    """Each role's column, and a question for each role that needs the person's word."""
+    chosen: dict[str, str | None] = dict.fromkeys(roles)
+    questions: dict[str, str] = {}
+    for role in chosen:
+        if (name := options.column(role)) and not is_switched_off(role, options):
+            chosen[role] = find(name, raw.columns)
+            if chosen[role] is None and not (role == "title" and options.titles is not None):
+                questions[role] = f"--{role}-col {name!r} is not one of the file's columns."
+    open_roles = [role for role in chosen if not options.column(role)]
+    for role in open_roles:
+        matches = _without_copies(candidates(role, (name for name in raw.columns if name not in chosen.values())), raw)
+        if role == "time" and matches and _holds_clock_times(raw.cells[matches[0]]):
+            matches = candidates(role, (name for name in raw.columns if name not in matches)) or matches
+        what = _WHAT.get(role, role)
+        if len(matches) == 1:
+            chosen[role] = matches[0]
+        elif matches and role != "user_name":
+            questions[role] = f"The {what} could be {' or '.join(map(repr, matches))}: choose with --{role}-col."
+        elif role in _REQUIRED:
+            questions[role] = f"No column looks like the {what}: name it with --{role}-col."
+
+    bare_title = find("title", [name for name in raw.columns if name not in chosen.values()])
+    if bare_title and chosen["item"]:
+        role = "title" if _names_the_item(raw.cells[bare_title], raw.cells[chosen["item"]]) else "headline"
+        if role in open_roles and not chosen[role] and role not in questions:
+            chosen[role] = bare_title
+    if "text" in open_roles and chosen.get("headline") and not candidates("text", raw.columns):
+        questions["text"] += f" ({chosen['headline']!r} looks like a headline.)"
+    required = [role for role in _REQUIRED if chosen.get(role)]
+    for at, role in enumerate(required):
+        for other in required[:at]:
+            if chosen[role] == chosen[other]:
+                questions[role] = f"--{other}-col and --{role}-col both name {chosen[role]!r}: change one."
+    return chosen, list(questions.values())
+
+
+def require(raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES) -> dict[str, str | None]:
+    chosen, questions = assign(raw, options, roles)
+    if questions:
+        raise MPCNError(" ".join([*questions, listing(raw.columns)]))
+    return chosen
+
+
+def _without_copies(names: list[str], raw: RawTable) -> list[str]:
+    """Two columns with the same cells leave nothing to ask."""
+    return [
+        name for at, name in enumerate(names) if not any(raw.cells[name].equals(raw.cells[old]) for old in names[:at])
+    ]
+
+
+def _holds_clock_times(cells: pd.Series) -> bool:
+    """Whether a column called "time" has only the time of day, with the date in another."""
+    top = cells.head(100).str.strip()
+    return bool(top.str.fullmatch(r"(\d{1,2}:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any())
+
+
+def _names_the_item(titles: pd.Series, items: pd.Series) -> bool:
+    """A column called just "title" is the item's if an item's reviews agree on it, and otherwise a headline."""
+    pairs = pd.DataFrame({"item": items.str.strip(), "title": titles.str.strip()})
+    pairs = pairs[pairs["title"].ne("")]
+    repeats = pairs["item"].duplicated().sum()
+    return bool(repeats and pairs.duplicated().sum() >= 0.9 * repeats)

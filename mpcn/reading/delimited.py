@@ -1,0 +1,93 @@
+"""CSV, TSV and their kin. The csv module parses; this picks the separator and keeps a stray quote from eating rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from mpcn.errors import MPCNError
+from mpcn.reading import grid, limits, lines
+from mpcn.reading.raw import RawTable, Request, shorten
+
+_SEPARATORS = ",;\t|$^~:"
+_NUMBER = re.compile(r"\s*\d+([.,]\d+)?\s*")
+
+
+def read(text: IO[str], start: str, request: Request) -> RawTable:
+    # The module's own limit, which is global, is below the longest review that we accept.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
+    headers = {mark: _header(start, mark, request) for mark in request.options.separator or _SEPARATORS}
+    # The right separator is the one that splits the header into familiar names.
+    separator = max(headers, key=lambda mark: _merit(headers[mark]))
+    return grid.read(_rows(lines.each_line(text), separator, headers[separator].width), request)
+
+
+def _merit(header: grid.Header) -> tuple[int, int]:
+    return (header.recognised if header.recognised >= 2 else 0), header.width
+
+
+def _header(start: str, separator: str, request: Request) -> grid.Header:
+    rows = csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True)
+    top = list(islice((row for row in rows if not grid.is_blank(row)), grid.HEADER_SEARCH_ROWS))
+    return grid.find_header(top, request) if top else grid.Header(0, 0, 0)
+
+
+def _rows(source: Iterator[str], separator: str, width: int) -> Iterator[list[str]]:
+    taken: list[str] = []  # the lines of the row being parsed
+    returned: list[str] = []  # lines that a stray quote ran into, last first
+
+    def feed() -> Iterator[str]:
+        while line := returned.pop() if returned else next(source, ""):
+            taken.append(line)
+            yield line
+
+    line_number = 1
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and _are_separate_rows(taken, separator, width):
+                    raise csv.Error
+                yield row
+                line_number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield _loosely_quoted(taken, separator, width, line_number)
+            returned.extend(reversed(taken[1:]))
+            line_number += 1
+            taken.clear()
+
+
+def _are_separate_rows(taken: list[str], separator: str, width: int) -> bool:
+    """Whether a "text of many lines" is really whole rows, between one stray quote and the next."""
+    rows = [line.split(separator) for line in taken if line.strip()]
+    if any(len(row) != width for row in rows):
+        return False
+    return any(all(_NUMBER.fullmatch(cell) for cell in column) for column in zip(*rows, strict=True))
+
+
+def _loosely_quoted(taken: list[str], separator: str, width: int, line_number: int) -> list[str]:
+    """The first line as a row, where it has only one sensible reading despite its quotes."""
+    line = taken[0].rstrip("\n")
+    mark = re.escape(separator)
+    # Spaces after a closing quote, as people type them.
+    tidied = re.sub(rf'" +(?={mark}|$)', '"', line)
+    for text, escape in ((tidied, None), (line, "\\")):
+        try:
+            row = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True, escapechar=escape))
+        except csv.Error:
+            continue
+        if len(row) <= width:
+            return row
+    # Many exporters never quote, so that a review may simply begin with a quotation.
+    row = line.split(separator)
+    quotes_its_cells = any(re.fullmatch(r'\s*"[^"]*"\s*', cell) for cell in row)
+    runs_on = len(taken) > 1 and taken[1].strip() and taken[1].count(separator) < width - 1
+    if len(row) == width and not quotes_its_cells and not runs_on:
+        return row
+    raise MPCNError(
+        f"Line {line_number:,} has a quotation mark that is not closed where its cell ends: {shorten(line)!r}. "
+        'Put the whole text in quotes and double each quote inside it (""), or check --delimiter.'
+    )

@@ -1,0 +1,75 @@
+"""Ratings as people write them: 4, 4.5, 4,5, 4/5, "4 out of 5 stars", 80% and ★★★★☆."""
+
+import math
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from mpcn.errors import MPCNError
+
+_RATING = re.compile(
+    r"'?(?P<number>[+-]?[.,]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
+    r"\s*(?:(?P<percent>%)|(?:/|out of|of)\s*(?P<top>\d+)(?:[.,]0+)?)?\s*(?:stars?|points?|pts|[★⭐*])?"
+)
+_STARS = re.compile(r"[★⭐]+☆*|☆+")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over one, or over a thousand
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+
+
+def parse_ratings(cells: pd.Series, decimal: str | None) -> np.ndarray:
+    """One float a cell, NaN where it is no number. The cells are indexed by row number."""
+    codes, distinct = pd.factorize(cells)
+    texts = [_tidy(text) for text in distinct.tolist()]
+    matches = [_RATING.fullmatch(text) if len(text) < 60 else None for text in texts]
+
+    def example(at: int) -> str:
+        return f"{distinct[at].strip()!r} in row {cells.index[np.argmax(codes == at)]:,}"
+
+    numbers = {at: match["number"].strip() for at, match in enumerate(matches) if match}
+    scales = {match["percent"] or match["top"] or "": at for at, match in reversed(list(enumerate(matches))) if match}
+    if "%" not in scales:
+        scales.pop("", None)  # a bare 4 beside 4/5 is on that scale; a bare 0.8 beside 80% may not be
+    if len(scales) > 1:
+        first, second = sorted(scales.values())[:2]
+        raise MPCNError(f"The ratings mix scales: {example(first)} and {example(second)}. Put them on one scale.")
+
+    doubtful = [at for at, number in numbers.items() if _EITHER_WAY.fullmatch(number)]
+    if doubtful and not decimal:
+        marks = {_decimal_mark(number) for number in numbers.values() if not _EITHER_WAY.fullmatch(number)} - {""}
+        if len(marks) != 1:
+            raise MPCNError(
+                f"The rating {example(doubtful[0])} could have decimals or thousands. "
+                "Give the decimal mark with --decimal . or --decimal ,"
+            )
+        decimal = marks.pop()
+
+    values = np.full(len(texts), np.nan)
+    for at, number in numbers.items():
+        values[at] = _to_float(number, decimal if decimal and _EITHER_WAY.fullmatch(number) else _decimal_mark(number))
+    for at, text in enumerate(texts):
+        if _STARS.fullmatch(text):
+            values[at] = len(text.rstrip("☆"))
+    return values[codes]
+
+
+def _tidy(text: str) -> str:
+    text = text.replace("½", ".5").replace("−", "-").replace("’", "'").replace("\ufe0f", "")
+    return unicodedata.normalize("NFKC", text).replace("\u200b", "").strip().lower()
+
+
+def _decimal_mark(number: str) -> str:
+    """The last point or comma, unless it is repeated, as only a thousands mark is."""
+    marks = re.findall(r"[.,]", number)
+    return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
+
+
+def _to_float(number: str, mark: str) -> float:
+    if (grouped := _GROUPED.fullmatch(number)) and grouped[1] != mark:
+        number = number.replace(grouped[1], "")
+    try:
+        value = float(number.replace(",", "."))
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan

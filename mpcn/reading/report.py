@@ -1,0 +1,112 @@
+"""What a person should know about their data before training on it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, Ledger
+
+_MAX_BARS = 21  # 0 to 10 in halves
+_FEW_REVIEWS = 200
+
+
+def build_report(
+    table: pd.DataFrame, rows_read: int, ledger: Ledger, chosen: dict[str, str | None], warnings: list[str]
+) -> dict[str, Any]:
+    per_user, per_item = table["user"].value_counts(), table["item"].value_counts()
+    empty_texts = int(table["text"].eq("").sum())
+    return {
+        "rows_read": rows_read,
+        "rows_kept": len(table),
+        "users": len(per_user),
+        "items": len(per_item),
+        "dropped": ledger.counts,
+        "dropped_examples": ledger.examples,
+        "columns": chosen,
+        "repeated_pairs": ledger.counts.get(REPEATED_PAIR, 0),
+        "repeated_texts": ledger.counts.get(REPEATED_TEXT, 0),
+        "empty_texts": empty_texts,
+        "reviews_per_user": _spread(per_user),
+        "reviews_per_item": _spread(per_item),
+        "rating_histogram": _histogram(table["rating"].to_numpy()),
+        "has_dates": bool(table["time"].notna().any()),
+        "warnings": [
+            *warnings,
+            *_about_size(len(table), rows_read, empty_texts),
+            *_about_ids("user", per_user),
+            *_about_ids("item", per_item),
+            *_about_ratings(table["rating"]),
+            *_about_dates(table),
+        ],
+    }
+
+
+def _spread(counts: pd.Series) -> dict[str, float]:
+    return {
+        "min": int(counts.min()),
+        "median": float(counts.median()),
+        "mean": round(float(counts.mean()), 2),
+        "max": int(counts.max()),
+    }
+
+
+def _histogram(ratings: np.ndarray) -> list[dict[str, float]]:
+    values, counts = np.unique(ratings, return_counts=True)
+    if len(values) > _MAX_BARS:
+        counts, edges = np.histogram(ratings, bins=_MAX_BARS - 1)
+        values = ((edges[:-1] + edges[1:]) / 2).round(6)
+    return [{"rating": float(value), "count": int(count)} for value, count in zip(values, counts, strict=True)]
+
+
+def _about_size(kept: int, read: int, empty_texts: int) -> list[str]:
+    warnings = []
+    if kept < 0.8 * read:
+        warnings.append(f"{1 - kept / read:.0%} of the rows were dropped. Check the reasons before training.")
+    if kept < _FEW_REVIEWS:
+        warnings.append(f"There are only {kept:,} reviews, too few to learn much from or to measure a model on.")
+    if empty_texts > kept / 2:
+        warnings.append(f"{empty_texts / kept:.0%} of the reviews have no text, so pointers have little to point at.")
+    return warnings
+
+
+def _about_ids(role: str, counts: pd.Series) -> list[str]:
+    warnings = []
+    # A review is never its own evidence, so an only review leaves its side empty.
+    alone = (counts == 1).sum() / counts.sum()
+    if alone > 0.5:
+        warnings.append(
+            f"The data is too sparse to learn much from: {alone:.0%} of the reviews are their {role}'s only one, "
+            f"which leaves no evidence on the {role}'s side. Add reviews, or try --min-reviews 3."
+        )
+    ids = counts.index.to_series().sort_values()
+    folded = ids.str.lower()
+    if (alike := folded.duplicated()).any():
+        one, other = ids[folded == folded[alike].iloc[0]].iloc[:2]
+        warnings.append(f"Some {role} ids differ only in letter case, such as {one!r} and {other!r}. They stay apart.")
+    if (rounded := ids.str.fullmatch(r"[0-9][.,][0-9]+[Ee]\+[0-9]+")).any():
+        warnings.append(
+            f"Some {role} ids, such as {ids[rounded].iloc[0]!r}, look rounded by a spreadsheet, which can merge "
+            f"different {role}s. Export that column as text."
+        )
+    return warnings
+
+
+def _about_ratings(ratings: pd.Series) -> list[str]:
+    low, high = (ratings.quantile(share, interpolation=way) for share, way in ((0.01, "higher"), (0.99, "lower")))
+    far = ratings[(ratings > high + 2 * (high - low)) | (ratings < low - 2 * (high - low))]
+    if high == low or far.empty:
+        return []
+    return [
+        f"Nearly all ratings lie from {low:g} to {high:g}, but row {far.index[0]:,} has {far.iloc[0]:g}. "
+        "If that is a slip or a code for 'no rating', mend it: it stretches the scale."
+    ]
+
+
+def _about_dates(table: pd.DataFrame) -> list[str]:
+    undated = table["time"].isna()
+    if undated.all():
+        return [] if "split" in table else ["There are no dates, so a random split will be used."]
+    if undated.any():
+        return [f"Reviews with no date: {undated.sum():,} of {len(table):,}, first row {undated.idxmax():,}."]
+    return []

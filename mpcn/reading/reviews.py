@@ -1,0 +1,152 @@
+"""The three ways in: read reviews, preview a file, read pairs to predict."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpcn.errors import MPCNError
+from mpcn.reading import cleaning, columns
+from mpcn.reading.dates import parse_dates
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.ratings import parse_ratings
+from mpcn.reading.raw import RawTable, Request
+from mpcn.reading.report import build_report
+from mpcn.reading.source import Source, load
+from mpcn.reading.texts import clean_ids, join_texts
+from mpcn.reading.titles import names_by_id, read_titles
+
+_DEFAULTS = ReadOptions()
+_PREVIEW_ROWS = 8
+_PREVIEW_SAMPLE_ROWS = 2_000  # enough to tell an item's title from a review's headline
+_MEND_BROKEN = "Put quotes around a text that holds the separator, and keep each JSON record whole on its line."
+
+
+@dataclass
+class Reviews:
+    table: pd.DataFrame  # user, item, rating, text, time and perhaps split, in file order
+    item_titles: dict[str, str]
+    user_names: dict[str, str]
+    report: dict[str, Any]
+
+
+@dataclass
+class Preview:
+    columns: list[str]
+    head: pd.DataFrame
+    guess: dict[str, str | None]  # None where no column fits a role, or several do
+
+
+def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
+    """Read and clean a file or DataFrame of reviews, accounting for every row."""
+    raw = load(source, Request(options, columns.recogniser(options)))
+    _check_has_rows(raw)
+    chosen = columns.require(raw, options)
+    # Only `cells` holds on to the columns, so that the raw texts are freed once they have been joined.
+    cells = {role: raw.cells[name] for role, name in chosen.items() if name}
+    rows_read = len(raw.cells) + len(raw.broken)
+    raw.cells = pd.DataFrame()
+    warnings = list(raw.warnings)
+    ledger = cleaning.Ledger()
+    ledger.record(raw.broken_reason, list(raw.broken), raw.broken.__getitem__)
+    if raw.broken:
+        warnings.append(f"Some rows could not be read ({ledger.summary()}). {_MEND_BROKEN}")
+
+    texts, text_keys = join_texts(
+        cells.pop("text"), cells.pop("headline", None) if chosen["headline"] != chosen["text"] else None
+    )
+    rows = pd.DataFrame({"user": clean_ids(cells["user"]), "item": clean_ids(cells["item"]), "text_key": text_keys})
+    rows["rating"] = parse_ratings(cells["rating"], "." if chosen["rating"] in raw.numeric else options.decimal)
+    rows = _drop_incomplete(rows, cells["rating"], texts, ledger)
+    if rows.empty:
+        raise MPCNError(
+            f"No row has a user, an item and a numeric rating. Rows dropped: {ledger.summary()}. Check --user-col "
+            f"(now {chosen['user']!r}), --item-col ({chosen['item']!r}) and --rating-col ({chosen['rating']!r})."
+        )
+    rows["time"] = np.nan
+    if "time" in cells:
+        rows["time"], about_dates = parse_dates(cells["time"].loc[rows.index], options.date_order)
+        warnings += about_dates
+    if "split" in cells:
+        rows["split"] = cleaning.parse_splits(cells["split"].loc[rows.index])
+    rows = _drop_repeated_and_rare(rows, texts, options.min_reviews, ledger)
+
+    table = rows.drop(columns="text_key")
+    table.insert(3, "text", texts[texts.index.isin(rows.index)] if len(rows) < len(texts) else texts)
+    cleaning.check_learnable(table, chosen, ledger)
+
+    item_titles = names_by_id(table["item"], cells["title"].loc[table.index]) if "title" in cells else {}
+    user_names = names_by_id(table["user"], cells["user_name"].loc[table.index]) if "user_name" in cells else {}
+    if options.titles is not None:
+        spent = chosen["title"] or columns.is_switched_off("title", options)
+        for_titles = replace(options, title_col=None) if spent else options
+        from_file, about_titles = read_titles(options.titles, for_titles, str(chosen["item"]), table["item"])
+        item_titles |= from_file
+        warnings += about_titles
+    report = build_report(table, rows_read, ledger, chosen, warnings)
+    return Reviews(table.reset_index(drop=True), item_titles, user_names, report)
+
+
+def _check_has_rows(raw: RawTable) -> None:
+    if len(raw.broken) > len(raw.cells):
+        row, start = next(iter(raw.broken.items()))
+        raise MPCNError(
+            f"Most rows cannot be read ({raw.broken_reason}), first row {row:,}: {start!r}. "
+            f"{_MEND_BROKEN} For another separator, give --delimiter."
+        )
+    if not len(raw.cells):
+        raise MPCNError(f"The file is empty: it has no rows of data. {columns.listing(raw.columns)}")
+
+
+def _drop_incomplete(rows: pd.DataFrame, ratings: pd.Series, texts: pd.Series, ledger: cleaning.Ledger) -> pd.DataFrame:
+    users, items = rows["user"], rows["item"]
+
+    def whole_row(row: int) -> str:
+        return " | ".join((users[row], items[row], ratings[row], texts[row]))
+
+    rows = ledger.drop(rows, rows["user"].eq(""), "no user", whole_row)
+    rows = ledger.drop(rows, rows["item"].eq(""), "no item", whole_row)
+    rows = ledger.drop(rows, ratings.loc[rows.index].str.strip().eq(""), "no rating", whole_row)
+    return ledger.drop(rows, rows["rating"].isna(), "rating is not a number", ratings.__getitem__)
+
+
+def _drop_repeated_and_rare(rows: pd.DataFrame, texts: pd.Series, least: int, ledger: cleaning.Ledger) -> pd.DataFrame:
+    users, items = rows["user"], rows["item"]
+
+    def pair(row: int) -> str:
+        return f"{users[row]} | {items[row]}"
+
+    rows = ledger.drop(rows, cleaning.superseded(rows), cleaning.REPEATED_PAIR, pair)
+    rows = ledger.drop(rows, cleaning.twins(rows), cleaning.REPEATED_TEXT, texts.__getitem__)
+    if least > 1:
+        rare = cleaning.outside_core(rows, least)
+        if rare.all():
+            raise MPCNError(f"No review is left once every user and item must have {least}. Lower --min-reviews.")
+        rows = ledger.drop(rows, rare, f"user or item has fewer than {least} reviews", pair)
+    return rows
+
+
+def preview(source: Source, options: ReadOptions = _DEFAULTS) -> Preview:
+    """The top of a file and a guess at its columns, for a person to confirm."""
+    raw = load(source, Request(options, columns.recogniser(options), _PREVIEW_SAMPLE_ROWS))
+    _check_has_rows(raw)
+    chosen, _ = columns.assign(raw, options)
+    guess = {role: chosen[role] for role in ("user", "item", "rating", "text", "time", "title")}
+    return Preview(raw.columns, raw.cells[raw.columns].head(_PREVIEW_ROWS).reset_index(drop=True), guess)
+
+
+def read_pairs(path: Source, options: ReadOptions = _DEFAULTS) -> pd.DataFrame:
+    """The user and item of every row, in order. No row is dropped, so that predictions line up with the input."""
+    raw = load(path, Request(options, columns.recogniser(options)))
+    if raw.broken:
+        row, start = next(iter(raw.broken.items()))
+        raise MPCNError(f"Row {row:,} cannot be read ({raw.broken_reason}): {start!r}. {_MEND_BROKEN}")
+    _check_has_rows(raw)
+    chosen = columns.require(raw, options, ("user", "item"))
+    pairs = pd.DataFrame({role: clean_ids(raw.cells[name]) for role, name in chosen.items()})
+    lacking = pairs.eq("")
+    if lacking.any(axis=None):
+        row = lacking.any(axis=1).idxmax()
+        raise MPCNError(f"Row {row:,} has no {lacking.loc[row].idxmax()}. Fill it in, or remove the row.")
+    return pairs.reset_index(drop=True)

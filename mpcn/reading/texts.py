@@ -1,0 +1,50 @@
+"""Ids and review texts, tidied of what saving a file adds to them and nothing more."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mpcn.errors import MPCNError
+from mpcn.reading import limits
+from mpcn.reading.raw import BATCH_ROWS, text_array
+
+_INVISIBLE_EDGES = re.compile(r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$")
+
+
+def clean_ids(cells: pd.Series) -> pd.Series:
+    """Ids stay text, in their own case: 007 is not 7, and NA is a name."""
+    codes, distinct = pd.factorize(cells)
+    ids = [
+        text.strip() if text.isascii() else _INVISIBLE_EDGES.sub("", unicodedata.normalize("NFC", text))
+        for text in distinct.tolist()
+    ]
+    return pd.Series(pd.array(ids, dtype="str").take(codes), index=cells.index)
+
+
+def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Series, np.ndarray]:
+    """Each review's whole text, and a key that texts share if they differ only in case and spacing (0 if empty)."""
+    chunks, keys = [], np.zeros(len(bodies), np.int64)
+    for start in range(0, len(bodies), BATCH_ROWS):
+        rows = slice(start, start + BATCH_ROWS)
+        texts = bodies.iloc[rows].tolist()
+        if headlines is not None:
+            pairs = zip(headlines.iloc[rows].tolist(), texts, strict=True)
+            texts = [f"{headline.strip()}\n{text.strip()}" for headline, text in pairs]
+        texts = [_tidy(text) for text in texts]
+        if len(longest := max(texts, key=len)) > limits.MAX_REVIEW_CHARS:
+            raise MPCNError(
+                f"The review in row {bodies.index[start + texts.index(longest)]:,} has {len(longest):,} characters, "
+                f"over the limit of {limits.MAX_REVIEW_CHARS:,}. Shorten it, or look for an unclosed quote there."
+            )
+        # Keys are compared within one author only, so 64 bits do, and spare a second copy of every text.
+        keys[rows] = [hash(" ".join(text.casefold().split())) if text else 0 for text in texts]
+        chunks.append(text_array(texts))
+    return pd.Series(pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str"), index=bodies.index), keys
+
+
+def _tidy(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return unicodedata.normalize("NFC", text).strip()
