@@ -5,9 +5,13 @@ Meaning:   columns, ratings, dates, texts, titles
 Cleaning:  cleaning, report, and reviews, which runs the steps in order
 """
 
+from typing import TYPE_CHECKING, Any
+
 from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from mpcn.reading.options import ReadOptions
-from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
+
+if TYPE_CHECKING:
+    from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
 
 __all__ = [
     "MAX_REVIEW_CHARS",
@@ -20,3 +24,12 @@ __all__ = [
     "read_pairs",
     "read_reviews",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The options and limits come without pandas, so that `mpcn --help` need not wait for it.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from mpcn.reading import reviews
+
+    return getattr(reviews, name)

@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from mpcn.reading import columnar, delimited, json_records, lines, workbook
 from mpcn.reading.containers import open_content
 from mpcn.reading.raw import RawTable, Request
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 
 def load(source: Source, request: Request) -> RawTable:
