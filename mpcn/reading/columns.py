@@ -116,13 +116,16 @@ def assign(
     for role in chosen:
         if (name := options.column(role)) and not is_switched_off(role, options):
             chosen[role] = find(name, raw.columns)
-            if chosen[role] is None and not (role == "title" and options.titles is not None):
+            if role == "title" and options.titles is not None:
+                # It may be the titles file's. The reviews' own bare "title" is judged below, by its cells.
+                chosen[role] = None if fold(name) == "title" else chosen[role]
+            elif chosen[role] is None:
                 questions[role] = f"--{role}-col {name!r} is not one of the file's columns."
     open_roles = [role for role in chosen if not options.column(role)]
     for role in open_roles:
         matches = _without_copies(candidates(role, (name for name in raw.columns if name not in chosen.values())), raw)
-        if role == "time" and matches and _holds_clock_times(raw.cells[matches[0]]):
-            matches = candidates(role, (name for name in raw.columns if name not in matches)) or matches
+        if role == "time" and (clock := clock_column(raw)) in matches:
+            matches = candidates(role, (name for name in raw.columns if name != clock)) or matches
         what = _WHAT.get(role, role)
         if len(matches) == 1:
             chosen[role] = matches[0]
@@ -134,10 +137,8 @@ def assign(
     bare_title = find("title", [name for name in raw.columns if name not in chosen.values()])
     if bare_title and chosen["item"]:
         role = "title" if _names_the_item(raw.cells[bare_title], raw.cells[chosen["item"]]) else "headline"
-        if role in open_roles and not chosen[role] and role not in questions:
+        if role in chosen and not (chosen[role] or role in questions or is_switched_off(role, options)):
             chosen[role] = bare_title
-    if "text" in open_roles and chosen.get("headline") and not candidates("text", raw.columns):
-        questions["text"] += f" ({chosen['headline']!r} looks like a headline.)"
     required = [role for role in _REQUIRED if chosen.get(role)]
     for at, role in enumerate(required):
         for other in required[:at]:
@@ -148,6 +149,10 @@ def assign(
 
 def require(raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES) -> dict[str, str | None]:
     chosen, questions = assign(raw, options, roles)
+    # Numbers make no header, unless they count the columns off, as pandas does when it has no names.
+    numbers = [name for name in raw.columns if re.fullmatch(r"\d+([.,]\d+)?", name)]
+    if numbers and len(numbers) < len(raw.columns) and (chosen.get("rating") in numbers or not any(chosen.values())):
+        questions.append("The file seems to have no header: add a first row like user,item,rating,text.")
     if questions:
         raise MPCNError(" ".join([*questions, listing(raw.columns)]))
     return chosen
@@ -160,10 +165,13 @@ def _without_copies(names: list[str], raw: RawTable) -> list[str]:
     ]
 
 
-def _holds_clock_times(cells: pd.Series) -> bool:
-    """Whether a column called "time" has only the time of day, with the date in another."""
-    top = cells.head(100).str.strip()
-    return bool(top.str.fullmatch(r"(\d{1,2}:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any())
+def clock_column(raw: RawTable) -> str | None:
+    """The column called "time", if it has only the time of day and so goes with a date in another."""
+    if name := find("time", raw.columns):
+        top = raw.cells[name].head(100).str.strip()
+        if top.str.fullmatch(r"(\d{1,2}:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any():
+            return name
+    return None
 
 
 def _names_the_item(titles: pd.Series, items: pd.Series) -> bool:

@@ -21,7 +21,14 @@ def read(text: IO[str], start: str, request: Request) -> RawTable:
     headers = {mark: _header(start, mark, request) for mark in request.options.separator or _SEPARATORS}
     # The right separator is the one that splits the header into familiar names.
     separator = max(headers, key=lambda mark: _merit(headers[mark]))
-    return grid.read(_rows(lines.each_line(text), separator, headers[separator].width), request)
+    doubtful: list[int] = []
+    raw = grid.read(_rows(lines.each_line(text), separator, headers[separator].width, doubtful), request)
+    if doubtful:
+        raw.warnings.append(
+            f"Quoted texts whose later lines look like whole rows: {len(doubtful):,}, first at line {doubtful[0]:,}. "
+            "Each was read as one review. If a stray quotation mark began it, remove the mark."
+        )
+    return raw
 
 
 def _merit(header: grid.Header) -> tuple[int, int]:
@@ -34,7 +41,7 @@ def _header(start: str, separator: str, request: Request) -> grid.Header:
     return grid.find_header(top, request) if top else grid.Header(0, 0, 0)
 
 
-def _rows(source: Iterator[str], separator: str, width: int) -> Iterator[list[str]]:
+def _rows(source: Iterator[str], separator: str, width: int, doubtful: list[int]) -> Iterator[list[str]]:
     taken: list[str] = []  # the lines of the row being parsed
     returned: list[str] = []  # lines that a stray quote ran into, last first
 
@@ -48,7 +55,10 @@ def _rows(source: Iterator[str], separator: str, width: int) -> Iterator[list[st
         try:
             for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
                 if len(taken) > 1 and _are_separate_rows(taken, separator, width):
-                    raise csv.Error
+                    # Prose has commas, so there the valid reading stands. It does not have rows of tabs.
+                    if separator == "\t":
+                        raise csv.Error
+                    doubtful.append(line_number)
                 yield row
                 line_number += len(taken)
                 taken.clear()
@@ -61,7 +71,7 @@ def _rows(source: Iterator[str], separator: str, width: int) -> Iterator[list[st
 
 
 def _are_separate_rows(taken: list[str], separator: str, width: int) -> bool:
-    """Whether a "text of many lines" is really whole rows, between one stray quote and the next."""
+    """Whether a "text of many lines" may really be whole rows, between one stray quote and the next."""
     rows = [line.split(separator) for line in taken if line.strip()]
     if any(len(row) != width for row in rows):
         return False

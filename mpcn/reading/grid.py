@@ -44,7 +44,7 @@ def read(rows: Iterator[Sequence[Any]], request: Request) -> RawTable:
     position = find_header([row for _, row in top], request).position
     header = list(top[position][1])
     # A separator at the end of the header makes no column, and must not hide a row that has a cell too many.
-    while is_blank(header[-1:]):
+    while header and is_blank(header[-1:]):
         header.pop()
     names = column_names(header)
     width = len(names)
@@ -54,7 +54,7 @@ def read(rows: Iterator[Sequence[Any]], request: Request) -> RawTable:
     broken: dict[int, str] = {}
     short: list[int] = []
     body = chain(top[position + 1 :], numbered)
-    while not request.is_met_by(collector.count + len(broken)) and (batch := list(islice(body, BATCH_ROWS))):
+    while not request.is_met_by(collector.count, len(broken)) and (batch := list(islice(body, BATCH_ROWS))):
         numbers, fitting = [], []
         for number, row in batch:
             if len(row) > width and not is_blank(row[width:]):

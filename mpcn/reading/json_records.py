@@ -13,12 +13,13 @@ from mpcn.reading import limits, lines
 from mpcn.reading.raw import BATCH_ROWS, Collector, RawTable, Request, check_column_count, shorten
 
 _DECODER = json.JSONDecoder(strict=False)  # allows a real tab inside a text
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|```(?:json)?|(?:#|//).*\n)*+")
+_NOT_DATA = ("#", "//", "```")  # comments, and the fence around text copied from a chat
 _MAX_LITERAL_CHARS = 1024**2  # Python's parser needs some hundred bytes for each character
 
 
 def looks_like_json(start: str) -> bool:
-    return bool(re.match(r"""\s*((#|//).*\n\s*)*(\{\s*["'}]|\[\s*[{\[\]])""", start))
+    return bool(re.match(r"""\s*((#|//|```).*\n\s*)*(\{\s*["'}]|\[\s*[{\[\]])""", start))
 
 
 def read(text: IO[str], start: str, request: Request) -> RawTable:
@@ -26,7 +27,7 @@ def read(text: IO[str], start: str, request: Request) -> RawTable:
     collector = Collector()
     names: dict[str, str] = {}  # folded to first spelling, as "Rating" in one record is "rating" in the next
     broken: dict[int, str] = {}
-    while not request.is_met_by(collector.count + len(broken)) and (batch := list(islice(values, BATCH_ROWS))):
+    while not request.is_met_by(collector.count, len(broken)) and (batch := list(islice(values, BATCH_ROWS))):
         broken.update((number, shorten(str(value))) for number, value in batch if not isinstance(value, dict))
         records = {number: value for number, value in batch if isinstance(value, dict) and value}
         columns: dict[str, Any] = {}
@@ -57,16 +58,20 @@ def _columns(records: list[dict[Any, Any]], request: Request) -> Iterator[tuple[
 
 
 def _is_one_a_line(start: str) -> bool:
-    first, _, rest = start.strip().partition("\n")
-    if first.startswith(("{'", "#", "//")):
+    first, _, rest = _BETWEEN_VALUES.sub("", start, count=1).partition("\n")
+    if first.startswith("{'"):
         return True
-    return first.startswith("{") and rest.lstrip().startswith("{") and not first.rstrip().endswith(("[", ":"))
+    return (
+        first.startswith("{")
+        and rest.lstrip().startswith(("{", *_NOT_DATA))
+        and not first.rstrip().endswith(("[", ":"))
+    )
 
 
 def _line_values(text: IO[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines.each_line(text), 1):
         line = line.strip().removesuffix(",")
-        if line and not line.startswith(("#", "//")):
+        if line and not line.startswith(_NOT_DATA):
             try:
                 yield number, _DECODER.decode(line)
             except (ValueError, RecursionError):

@@ -7,6 +7,7 @@ MAX_UNPACKED_BYTES = 8 * 1024**3
 MAX_REVIEW_CHARS = 200_000
 
 MAX_LINE_CHARS = 8 * 1024**2
+MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 
 # These cannot be streamed, so they get less room.

@@ -21,10 +21,15 @@ def peek(text: IO[str]) -> str:
 
 def read(text: IO[str], size: int, line: int) -> str:
     """Up to `size` characters, from a text that stands at `line`."""
+    pieces = []
     try:
-        return text.read(size)
+        # By lines, since one large read would not say how far it had come when it failed.
+        while size and (piece := text.readline(size)):
+            pieces.append(piece)
+            size -= len(piece)
     except UnicodeError as error:
-        raise _undecodable(error, line) from error
+        raise _undecodable(error, line + len(pieces)) from error
+    return "".join(pieces)
 
 
 def each_line(text: IO[str]) -> Iterator[str]:

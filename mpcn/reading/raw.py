@@ -30,8 +30,9 @@ class Request:
     def wants(self, column: str) -> bool:
         return self.sample_rows is not None or self.recognises(column)
 
-    def is_met_by(self, rows: int) -> bool:
-        return self.sample_rows is not None and rows >= self.sample_rows
+    def is_met_by(self, rows: int, broken: int = 0) -> bool:
+        """Whether to stop early: there is enough for a preview, or so much is broken that the file will be refused."""
+        return broken > max(rows, 10 * BATCH_ROWS) or (self.sample_rows is not None and rows >= self.sample_rows)
 
 
 @dataclass
@@ -55,6 +56,8 @@ class Collector:
 
     def add(self, numbers: Sequence[int], columns: dict[str, Sequence[Any]]) -> None:
         self.count += len(numbers)
+        if self.count > limits.MAX_ROWS:
+            raise MPCNError(f"The data has more than the limit of {limits.MAX_ROWS:,} rows. Pass a part of it.")
         self._numbers.append(np.asarray(numbers, dtype=np.int64))
         self._batches.append({name: self._as_text(name, values) for name, values in columns.items()})
 

@@ -11,16 +11,15 @@ from mpcn.reading import cleaning, columns
 from mpcn.reading.dates import parse_dates
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.raw import RawTable, Request
+from mpcn.reading.raw import Request
 from mpcn.reading.report import build_report
-from mpcn.reading.source import Source, load
+from mpcn.reading.source import MEND_BROKEN, Source, check_has_rows, load
 from mpcn.reading.texts import clean_ids, join_texts
 from mpcn.reading.titles import names_by_id, read_titles
 
 _DEFAULTS = ReadOptions()
 _PREVIEW_ROWS = 8
 _PREVIEW_SAMPLE_ROWS = 2_000  # enough to tell an item's title from a review's headline
-_MEND_BROKEN = "Put quotes around a text that holds the separator, and keep each JSON record whole on its line."
 
 
 @dataclass
@@ -41,17 +40,20 @@ class Preview:
 def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
     """Read and clean a file or DataFrame of reviews, accounting for every row."""
     raw = load(source, Request(options, columns.recogniser(options)))
-    _check_has_rows(raw)
+    check_has_rows(raw)
     chosen = columns.require(raw, options)
     # Only `cells` holds on to the columns, so that the raw texts are freed once they have been joined.
     cells = {role: raw.cells[name] for role, name in chosen.items() if name}
+    if "time" in cells and (clock := columns.clock_column(raw)) and clock != chosen["time"]:
+        days = cells["time"].str.strip()
+        cells["time"] = days.where(days.eq("") | days.str.contains(":"), days + " " + raw.cells[clock])
     rows_read = len(raw.cells) + len(raw.broken)
     raw.cells = pd.DataFrame()
     warnings = list(raw.warnings)
     ledger = cleaning.Ledger()
     ledger.record(raw.broken_reason, list(raw.broken), raw.broken.__getitem__)
     if raw.broken:
-        warnings.append(f"Some rows could not be read ({ledger.summary()}). {_MEND_BROKEN}")
+        warnings.append(f"Some rows could not be read ({ledger.summary()}). {MEND_BROKEN}")
 
     texts, text_keys = join_texts(
         cells.pop("text"), cells.pop("headline", None) if chosen["headline"] != chosen["text"] else None
@@ -79,24 +81,14 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
     item_titles = names_by_id(table["item"], cells["title"].loc[table.index]) if "title" in cells else {}
     user_names = names_by_id(table["user"], cells["user_name"].loc[table.index]) if "user_name" in cells else {}
     if options.titles is not None:
-        spent = chosen["title"] or columns.is_switched_off("title", options)
+        # A title column that the reviews have need not be in the titles file too.
+        spent = columns.find(options.title_col or "", raw.columns) or columns.is_switched_off("title", options)
         for_titles = replace(options, title_col=None) if spent else options
         from_file, about_titles = read_titles(options.titles, for_titles, str(chosen["item"]), table["item"])
         item_titles |= from_file
         warnings += about_titles
     report = build_report(table, rows_read, ledger, chosen, warnings)
     return Reviews(table.reset_index(drop=True), item_titles, user_names, report)
-
-
-def _check_has_rows(raw: RawTable) -> None:
-    if len(raw.broken) > len(raw.cells):
-        row, start = next(iter(raw.broken.items()))
-        raise MPCNError(
-            f"Most rows cannot be read ({raw.broken_reason}), first row {row:,}: {start!r}. "
-            f"{_MEND_BROKEN} For another separator, give --delimiter."
-        )
-    if not len(raw.cells):
-        raise MPCNError(f"The file is empty: it has no rows of data. {columns.listing(raw.columns)}")
 
 
 def _drop_incomplete(rows: pd.DataFrame, ratings: pd.Series, texts: pd.Series, ledger: cleaning.Ledger) -> pd.DataFrame:
@@ -130,7 +122,7 @@ def _drop_repeated_and_rare(rows: pd.DataFrame, texts: pd.Series, least: int, le
 def preview(source: Source, options: ReadOptions = _DEFAULTS) -> Preview:
     """The top of a file and a guess at its columns, for a person to confirm."""
     raw = load(source, Request(options, columns.recogniser(options), _PREVIEW_SAMPLE_ROWS))
-    _check_has_rows(raw)
+    check_has_rows(raw)
     chosen, _ = columns.assign(raw, options)
     guess = {role: chosen[role] for role in ("user", "item", "rating", "text", "time", "title")}
     return Preview(raw.columns, raw.cells[raw.columns].head(_PREVIEW_ROWS).reset_index(drop=True), guess)
@@ -141,8 +133,8 @@ def read_pairs(path: Source, options: ReadOptions = _DEFAULTS) -> pd.DataFrame:
     raw = load(path, Request(options, columns.recogniser(options)))
     if raw.broken:
         row, start = next(iter(raw.broken.items()))
-        raise MPCNError(f"Row {row:,} cannot be read ({raw.broken_reason}): {start!r}. {_MEND_BROKEN}")
-    _check_has_rows(raw)
+        raise MPCNError(f"Row {row:,} cannot be read ({raw.broken_reason}): {start!r}. {MEND_BROKEN}")
+    check_has_rows(raw)
     chosen = columns.require(raw, options, ("user", "item"))
     pairs = pd.DataFrame({role: clean_ids(raw.cells[name]) for role, name in chosen.items()})
     lacking = pairs.eq("")

@@ -11,11 +11,12 @@ from typing import IO, TypeAlias
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import columnar, delimited, json_records, lines, workbook
+from mpcn.reading import columnar, columns, delimited, json_records, lines, workbook
 from mpcn.reading.containers import open_content
 from mpcn.reading.raw import RawTable, Request
 
 Source: TypeAlias = str | Path | pd.DataFrame
+MEND_BROKEN = "Put quotes around a text that holds the separator, and keep each JSON record whole on its line."
 
 
 def load(source: Source, request: Request) -> RawTable:
@@ -33,6 +34,17 @@ def load(source: Source, request: Request) -> RawTable:
         raise MPCNError("A column holds bytes that are not UTF-8 text. Store it as text and try again.") from error
     except OSError as error:
         raise MPCNError(f"The file could not be read: {error.strerror or error}. Check it and try again.") from error
+
+
+def check_has_rows(raw: RawTable) -> None:
+    if len(raw.broken) > len(raw.cells):
+        row, start = next(iter(raw.broken.items()))
+        raise MPCNError(
+            f"Most rows cannot be read ({raw.broken_reason}), first row {row:,}: {start!r}. "
+            f"{MEND_BROKEN} For another separator, give --delimiter."
+        )
+    if not len(raw.cells):
+        raise MPCNError(f"The file is empty: it has no rows of data. {columns.listing(raw.columns)}")
 
 
 def _read_text(stream: IO[bytes], request: Request) -> RawTable:

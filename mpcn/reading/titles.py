@@ -10,7 +10,7 @@ from mpcn.errors import MPCNError
 from mpcn.reading import columns
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.raw import RawTable, Request
-from mpcn.reading.source import Source, load
+from mpcn.reading.source import Source, check_has_rows, load
 from mpcn.reading.texts import clean_ids
 
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|span|div|font|img|h\d|sup|li|ul)\b[^<>]*(?:>|$)", re.IGNORECASE)
@@ -49,8 +49,7 @@ def read_titles(
         if options.delimiter and len(raw.columns) == 1:
             own = replace(own, delimiter=options.delimiter)
             raw = load(source, Request(own, columns.recogniser(own, also=(item_column, "id", "name"))))
-        if raw.cells.index.empty:
-            raise MPCNError("It has no rows.")
+        check_has_rows(raw)
         id_column, title_column = _choose_columns(raw, options, item_column)
     except MPCNError as error:
         raise MPCNError(f"In the titles file (--titles): {error}") from error

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
 
@@ -12,6 +13,8 @@ from mpcn.reading import grid, limits
 from mpcn.reading.raw import RawTable, Request
 
 _CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,7})(\d{1,12})["']""")
+_UNPLACED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s>])(?![^<>]*\sr\s*=)")
+_ROW_END = re.compile(rb"</(?:\w+:)?row>|<(?:\w+:)?row/>")
 _SHARED_TEXT_USE = re.compile(rb"""\st=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,12})<""")
 _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 
@@ -80,18 +83,42 @@ def _check_size(stream: IO[bytes]) -> None:
                     lengths[-1] += first
                     lengths += others
         for part in parts:
-            rows = columns = 0
+            extent = _Extent()
             for block in _blocks(archive, part):
-                if addresses := _CELL_ADDRESS.findall(block):
-                    columns = max(columns, *map(_column_number, {letters for letters, _ in addresses}))
-                    rows = max(rows, *(int(digits) for letters, digits in addresses if letters), 0)
+                extent.widen(block)
                 size += sum(lengths[use] for use in map(int, _SHARED_TEXT_USE.findall(block)) if use < len(lengths))
                 _check_bytes(size, packed)
-                if rows * columns > limits.MAX_WORKBOOK_CELLS:
-                    raise MPCNError(
-                        f"A sheet spans {rows:,} rows by {columns:,} columns, over the limit of "
-                        f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray far-off cells, or save it as CSV."
-                    )
+
+
+@dataclass
+class _Extent:
+    """How far a sheet's cells reach. A cell with no address follows on from the one before it."""
+
+    last_addressed_row: int = 0
+    last_addressed_column: int = 0
+    last_row: int = 0
+    ended_rows: int = 0
+    unplaced_in_this_row: int = 0
+    most_unplaced: int = 0
+
+    def widen(self, block: bytes) -> None:
+        addresses = sorted(_CELL_ADDRESS.findall(block), key=lambda address: int(address[1]))
+        for letters, digits in dict(addresses).items():  # the lowest cell of each column
+            self.last_row = max(self.last_row, int(digits))
+            if letters:
+                self.last_addressed_row = max(self.last_addressed_row, int(digits))
+                self.last_addressed_column = max(self.last_addressed_column, _column_number(letters))
+        first, *others = (len(_UNPLACED_CELL.findall(row)) for row in _ROW_END.split(block))
+        counts = [self.unplaced_in_this_row + first, *others]
+        self.unplaced_in_this_row, self.most_unplaced = counts[-1], max(self.most_unplaced, *counts)
+        self.ended_rows += len(others)
+        rows = max(self.last_row, self.ended_rows) if self.most_unplaced else self.last_addressed_row
+        columns = self.last_addressed_column + self.most_unplaced
+        if rows * columns > limits.MAX_WORKBOOK_CELLS:
+            raise MPCNError(
+                f"A sheet spans {rows:,} rows by {columns:,} columns, over the limit of "
+                f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray far-off cells, or save it as CSV."
+            )
 
 
 def _check_bytes(size: int, packed: int) -> None:

@@ -1,0 +1,138 @@
+"""Which rows are kept, and the account given of the others."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mpcn.errors import MPCNError
+from mpcn.reading import ReadOptions, read_pairs, read_reviews
+from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from tests.reading.samples import frame, read, save
+
+
+def messy(seed, count=400):
+    rng = np.random.default_rng(seed)
+    return frame(
+        user=rng.choice(["", *(f"u{at}" for at in range(40))], count),
+        item=rng.choice([" ", *(f"i{at}" for at in range(40))], count),
+        rating=rng.choice(["", "x", *"1234512345"], count),
+        text=rng.choice(["", "Same  words", "same words", *(f"text {at}" for at in range(20))], count),
+        time=rng.choice(["", "2020-01-01", "2021-01-01", "2022-01-01"], count),
+    )
+
+
+def test_a_repeated_pair_keeps_its_latest_row_and_the_last_on_a_tie():
+    dates = ["2022-01-01", "2020-01-01", None, "2021-01-01", "2021-01-01"]
+    reviews = read_reviews(frame(user=list("aaabb"), item=list("xxxyy"), time=dates))
+    assert reviews.table["text"].tolist() == ["text 0", "text 4"]
+    assert reviews.report["repeated_pairs"] == 3
+    assert [example["row"] for example in reviews.report["dropped_examples"][REPEATED_PAIR]] == [2, 3, 4]
+
+
+def test_one_authors_twin_texts_are_one_review():
+    texts = ["Große  Sache", "GROSSE\nsache", "große sache ", "Große Sache", "", ""]
+    dates = ["2021-01-01", "2020-01-01", "2020-01-01", *["2022-01-01"] * 3]
+    reviews = read_reviews(frame(user=list("aaabbb"), item=list("xzyxyz"), text=texts, time=dates))
+    assert (reviews.table["user"] + reviews.table["item"]).tolist() == ["ay", "bx", "by", "bz"]
+    assert reviews.report["dropped"] == {REPEATED_TEXT: 2}
+    assert (reviews.report["repeated_texts"], reviews.report["empty_texts"]) == (2, 2)
+
+
+def test_which_twin_stays_does_not_depend_on_row_order():
+    rows = messy(0).drop_duplicates(["user", "item"])
+    one, other = (read_reviews(rows.sample(frac=1, random_state=seed)) for seed in (1, 2))
+    assert one.report["repeated_texts"] > 10
+    assert set(one.table["user"] + one.table["item"]) == set(other.table["user"] + other.table["item"])
+
+
+@pytest.mark.parametrize("least", [1, 4])
+def test_every_row_is_accounted_for(least):
+    reviews = read_reviews(messy(3), ReadOptions(min_reviews=least))
+    table, report = reviews.table, json.loads(json.dumps(reviews.report, allow_nan=False))
+    assert len(report["dropped"]) == len(report["dropped_examples"]) == 6 + (least > 1)
+    assert report["rows_kept"] + sum(report["dropped"].values()) == report["rows_read"] == 400
+    assert sum(bar["count"] for bar in report["rating_histogram"]) == report["rows_kept"] == len(table)
+    assert not table.duplicated(["user", "item"]).any()
+    assert report["reviews_per_user"]["min"] == table["user"].value_counts().min() >= least
+    assert report["reviews_per_item"]["min"] == table["item"].value_counts().min() >= least
+    assert isinstance(table.index, pd.RangeIndex)
+
+
+def test_min_reviews_repeats_until_nothing_changes():
+    # Losing item w leaves d short, which leaves z short, which leaves c short.
+    rows = frame(user=list("aabbccdd"), item=list("xyxyyzzw"))
+    assert read_reviews(rows, ReadOptions(min_reviews=2)).table["user"].tolist() == list("aabb")
+    with pytest.raises(MPCNError, match="Lower --min-reviews"):
+        read_reviews(rows, ReadOptions(min_reviews=3))
+
+
+def test_examples_give_the_row_that_a_spreadsheet_shows(tmp_path):
+    content = 'Export\nuser,item,rating,text\na,x,1,"two\nlines"\n\nb,y,2,ok\n,y,3,who\nc,y,,none\n'
+    assert read(tmp_path, content).report["dropped_examples"] == {
+        "no user": [{"row": 6, "value": "| y | 3 | who"}],
+        "no rating": [{"row": 7, "value": "c | y | | none"}],
+    }
+
+
+def test_a_headline_goes_in_front_of_its_text():
+    rows = frame(summary=["Top ", None, "Only", ""], text=[" One\r\nTwo\rThree", "Body", None, " "])
+    assert read_reviews(rows).table["text"].tolist() == ["Top\nOne\nTwo\nThree", "Body", "Only", ""]
+    assert read_reviews(rows, ReadOptions(headline_col="none")).report["empty_texts"] == 2
+
+
+def test_a_split_column_is_used_only_when_named():
+    rows = frame(split=["Train", " validation", "TEST"])
+    assert "split" not in read_reviews(rows).table
+    assert read_reviews(rows, ReadOptions(split_col="split")).table["split"].tolist() == ["train", "valid", "test"]
+    with pytest.raises(MPCNError, match="Row 2 has 'holdout'"):
+        read_reviews(frame(split=["train", "holdout"]), ReadOptions(split_col="split"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"user": ["a", "a"]}, "same user, 'a'"),
+        ({"item": ["x", "x"]}, "same item, 'x'"),
+        ({"rating": [5, 5]}, "Every rating is 5"),
+        ({"text": [None, " "]}, "No review has any text"),
+        ({"rating": ["good", "bad"]}, "row 1: 'good'.*--rating-col"),
+    ],
+)
+def test_data_that_cannot_teach_is_refused(columns, message):
+    with pytest.raises(MPCNError, match=message):
+        read_reviews(frame(**columns))
+
+
+@pytest.mark.parametrize(
+    ("columns", "warning"),
+    [
+        ({"user": ["a", "b"]}, "too sparse"),
+        ({"user": ["Ann", "ann"]}, "differ only in letter case, such as 'Ann' and 'ann'"),
+        ({"item": ["9.78032E+12", "x"]}, "rounded by a spreadsheet"),
+        ({"rating": [1, 5] * 20 + [99]}, "row 41 has 99"),
+    ],
+)
+def test_doubtful_data_gets_a_warning(columns, warning):
+    assert warning in " ".join(read_reviews(frame(**columns)).report["warnings"])
+
+
+def test_sound_data_gets_no_warning_and_many_ratings_are_binned():
+    rows = np.arange(400)
+    report = read_reviews(frame(user=rows // 20, item=rows % 20, rating=rows / 4, time=1.7e9 + rows)).report
+    assert report["warnings"] == []
+    assert [bar["count"] for bar in report["rating_histogram"]] == [20] * 20
+
+
+def test_pairs_keep_their_order_and_their_repeats(tmp_path):
+    pairs = read_pairs(save(tmp_path, "Item ID;User ID\nx;007\n\nx; 007\nNA;7\n"))
+    assert pairs.to_dict("list") == {"user": ["007", "007", "7"], "item": ["x", "x", "NA"]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [("a,x\nb,\n", "Row 3 has no item"), ("a,x\nb,y,z\n", "Row 3 cannot be read"), ("", "no rows")]
+)
+def test_a_bad_pair_names_its_row(tmp_path, rows, message):
+    with pytest.raises(MPCNError, match=message):
+        read_pairs(save(tmp_path, "user,item\n" + rows))
