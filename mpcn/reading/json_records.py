@@ -13,7 +13,7 @@ from mpcn.reading import limits, lines
 from mpcn.reading.raw import BATCH_ROWS, Collector, RawTable, Request, check_column_count, shorten
 
 _DECODER = json.JSONDecoder(strict=False)  # allows a real tab inside a text
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|```(?:json)?|(?:#|//).*\n)*+")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|```\w*|(?:#|//).*\n)*+")
 _NOT_DATA = ("#", "//", "```")  # comments, and the fence around text copied from a chat
 _MAX_LITERAL_CHARS = 1024**2  # Python's parser needs some hundred bytes for each character
 

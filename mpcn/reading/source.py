@@ -48,12 +48,12 @@ def check_has_rows(raw: RawTable) -> None:
 
 
 def _read_text(stream: IO[bytes], request: Request) -> RawTable:
-    text = io.TextIOWrapper(stream, encoding=request.options.encoding or "utf-8-sig")
-    start = lines.peek(text)
-    if not start.strip():
-        raise MPCNError("The file is empty. Pass a file with a header and one review a row.")
-    if re.match(r"\s*<(!doctype|html|\?xml|head|body|table)", start, re.IGNORECASE):
-        raise MPCNError("The file is a web page or XML, not a table. Download it again, or export it as CSV.")
-    if json_records.looks_like_json(start):
-        return json_records.read(text, start, request)
-    return delimited.read(text, start, request)
+    with io.TextIOWrapper(stream, encoding=request.options.encoding or "utf-8-sig") as text:
+        start = lines.peek(text)
+        if not start.strip():
+            raise MPCNError("The file is empty. Pass a file with a header and one review a row.")
+        if re.match(r"\s*<(!doctype|html|\?xml|head|body|table)", start, re.IGNORECASE):
+            raise MPCNError("The file is a web page or XML, not a table. Download it again, or export it as CSV.")
+        if json_records.looks_like_json(start):
+            return json_records.read(text, start, request)
+        return delimited.read(text, start, request)

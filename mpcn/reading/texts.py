@@ -40,7 +40,7 @@ def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Serie
                 f"over the limit of {limits.MAX_REVIEW_CHARS:,}. Shorten it, or look for an unclosed quote there."
             )
         # Keys are compared within one author only, so 64 bits do, and spare a second copy of every text.
-        keys[rows] = [hash(" ".join(text.casefold().split())) if text else 0 for text in texts]
+        keys[rows] = [hash(_folded(text)) if text else 0 for text in texts]
         chunks.append(text_array(texts))
     return pd.Series(pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str"), index=bodies.index), keys
 
@@ -48,3 +48,9 @@ def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Serie
 def _tidy(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     return unicodedata.normalize("NFC", text).strip()
+
+
+def _folded(text: str) -> str:
+    text = text.casefold().replace("\n", " ")
+    # Splitting into words is the slowest step of reading, and most texts have only single spaces already.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())

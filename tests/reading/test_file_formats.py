@@ -58,7 +58,7 @@ SAME = {
     "split accents": lambda: as_csv().replace("ë", "e\u0308").replace("è", "e\u0300"),
     "json lines": as_json_lines,
     "json lines, untidy": lambda: "\ufeff\n" + as_json_lines().replace("}\n", "},\r\n\r\n").replace("user", "User", 1),
-    "json lines, fenced": lambda: f"```json\n{as_json_lines()}```\n",
+    "json lines, fenced": lambda: f"```jsonl\n{as_json_lines()}```\n",
     "python literals": lambda: "\n".join(map(repr, RECORDS)),
     "json array": lambda: json.dumps(RECORDS, indent=2),
     "json array, fenced": lambda: f"```json\n{json.dumps(RECORDS, indent=2)}\n```",
