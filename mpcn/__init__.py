@@ -1,1 +1,25 @@
-"""MPCN Explorer."""
+"""MPCN Explorer: train a review-based recommender and see why it predicts what it does.
+
+The names in `__all__` are the public interface; docs/reference.md describes them. Submodules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mpcn.errors import MPCNError
+
+if TYPE_CHECKING:
+    from mpcn.api import Edit, Explanation, Model, NewReview, load, train
+
+__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "load", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `mpcn --help` need not wait for torch.
+    if name not in __all__:
+        raise AttributeError(f"module 'mpcn' has no attribute {name!r}")
+    return getattr(import_module("mpcn.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,211 @@
+"""A trained model on disk. docs/model-format.md describes the folder."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from safetensors.torch import load as load_tensors
+from safetensors.torch import save as save_tensors
+
+from mpcn.config import Config
+from mpcn.data.corpus import SIDES, Corpus, Roster
+from mpcn.data.offsets import Offsets
+from mpcn.data.planted import Planted
+from mpcn.data.ragged import Ragged
+from mpcn.data.tokenizer import Tokenizer
+from mpcn.engine import Engine
+from mpcn.errors import MPCNError
+from mpcn.files import replacing
+from mpcn.model.network import Network
+
+FORMAT = "mpcn-model"
+VERSION = 1
+MANIFEST = "manifest.json"
+_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|planted)-[0-9a-f]{12}\.\w+")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    engine: Engine
+    data: dict[str, Any]  # what was read, dropped, split and cut
+    history: list[dict[str, float]]
+    report: dict[str, Any]
+    results: dict[str, np.ndarray]  # for each judged review: its row, prediction, baseline and stars from text
+    planted: Planted | None = None
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not folder.is_dir():
+        raise MPCNError(f"There is no model folder at {folder}. Check the path, or make one with `mpcn train`.")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except FileNotFoundError:
+        raise MPCNError(f"{folder} is not a model: it has no {MANIFEST}. Give a folder made by `mpcn train`.") from None
+    except ValueError:
+        raise _damaged(folder, f"{MANIFEST} is cut short or damaged") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise MPCNError(f"{folder} is not a model: its {MANIFEST} belongs to something else.")
+    return manifest
+
+
+def _damaged(folder: Path, cause: str) -> MPCNError:
+    return MPCNError(f"The model in {folder} cannot be opened: {cause}. Copy the whole folder again, or train again.")
+
+
+def check_destination(folder: Path) -> None:
+    """Only a model or an empty folder may be written over."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        try:
+            read_manifest(folder)
+        except MPCNError:
+            raise MPCNError(f"{folder} exists and is not a model, so it is left alone. Choose another path.") from None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _arrow(table: pa.Table) -> Callable[[Path], None]:
+    def write(path: Path) -> None:
+        with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_file(sink, table.schema) as writer:
+            writer.write_table(table)
+
+    return write
+
+
+def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
+    engine, corpus = bundle.engine, bundle.engine.corpus
+    reviews = {name: corpus.pairs[:, side].astype(np.int32) for side, name in enumerate(SIDES)} | {
+        "rating": corpus.rating,
+        "time": corpus.time,
+        "part": corpus.part,
+        "text": corpus.text,
+        "tokens": pa.LargeListArray.from_arrays(corpus.tokens.starts, corpus.tokens.values),
+    }
+    writers: dict[str, Callable[[Path], Any]] = {
+        "weights.safetensors": lambda path: path.write_bytes(save_tensors(engine.network.state_dict())),
+        "tokenizer.model": lambda path: path.write_bytes(engine.tokenizer.proto),
+        "reviews.arrow": _arrow(pa.table(reviews)),
+        "users.arrow": _arrow(corpus.rosters[0].table),
+        "items.arrow": _arrow(corpus.rosters[1].table),
+        "results.arrow": _arrow(pa.table(bundle.results)),
+    }
+    if planted := bundle.planted:
+        writers["planted.json"] = lambda path: path.write_bytes(json.dumps(asdict(planted)).encode())
+    return writers
+
+
+def _write_into(folder: Path, bundle: Bundle) -> None:
+    """Files are named by their content and the manifest goes last, so an older model stays whole until then."""
+    files = {}
+    for name, write in _writers(bundle).items():
+        role, suffix = name.split(".")
+        with replacing(folder / f".{role}.new") as partial:
+            write(partial)
+            digest, size = _digest(partial), partial.stat().st_size
+        kept = (folder / f".{role}.new").replace(folder / f"{role}-{digest[:12]}.{suffix}")
+        files[role] = {"name": kept.name, "bytes": size, "sha256": digest}
+    manifest = {
+        "format": FORMAT,
+        "format_version": VERSION,
+        "config": asdict(bundle.engine.config),
+        "shrinkage": bundle.engine.bias.shrinkage.tolist(),
+        "files": files,
+        "data": bundle.data,
+        "history": bundle.history,
+        "report": bundle.report,
+    }
+    with replacing(folder / MANIFEST) as partial:
+        partial.write_bytes(json.dumps(manifest, indent=1, allow_nan=False).encode())
+    for path in folder.iterdir():
+        if _OUR_FILE.fullmatch(path.name) and path.name not in {file["name"] for file in files.values()}:
+            path.unlink()
+
+
+def save(bundle: Bundle, folder: Path) -> None:
+    folder = folder.resolve()
+    check_destination(folder)
+    staging = folder.with_name(f".{folder.name}.partial")
+    try:
+        if (folder / MANIFEST).exists():
+            _write_into(folder, bundle)
+            return
+        staging.mkdir(parents=True, exist_ok=True)
+        _write_into(staging, bundle)
+        if folder.exists():
+            folder.rmdir()
+        staging.rename(folder)
+    except OSError as error:
+        raise MPCNError(
+            f"Could not save the model to {folder}: {error.strerror or error}. Any earlier model there is unharmed. "
+            "Free some space or choose another folder."
+        ) from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:
+    paths = {}
+    for role, file in files.items():
+        path = paths[role] = folder / file["name"]
+        if not _OUR_FILE.fullmatch(file["name"]) or not path.is_file():
+            raise _damaged(folder, f"{file['name']} is missing")
+        if path.stat().st_size < file["bytes"]:
+            raise _damaged(folder, f"{path.name} is cut short ({path.stat().st_size:,} of {file['bytes']:,} bytes)")
+        if _digest(path) != file["sha256"]:
+            raise _damaged(folder, f"{path.name} is damaged (its checksum differs)")
+    return paths
+
+
+def _table(path: Path) -> pa.Table:
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+
+
+def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
+    reviews = _table(paths["reviews"])
+    tokens = reviews["tokens"].chunk(0)
+    corpus = Corpus(
+        rosters=(Roster(_table(paths["users"])), Roster(_table(paths["items"]))),
+        pairs=np.stack([reviews[side].to_numpy() for side in SIDES], 1).astype(np.int64),
+        rating=reviews["rating"].to_numpy(),
+        time=reviews["time"].to_numpy(),
+        part=reviews["part"].to_numpy(),
+        text=reviews["text"],
+        tokens=Ragged(tokens.values.to_numpy(), tokens.offsets.to_numpy()),
+    )
+    config = Config(**manifest["config"])
+    tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
+    with torch.random.fork_rng(devices=[]):
+        network = Network(config, len(tokenizer)).eval()
+    network.load_state_dict(load_tensors(paths["weights"].read_bytes()))
+    results = _table(paths["results"])
+    return Bundle(
+        engine=Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network),
+        data=manifest["data"],
+        history=manifest["history"],
+        report=manifest["report"],
+        results={name: results[name].to_numpy() for name in results.column_names},
+        planted=Planted(**json.loads(paths["planted"].read_bytes())) if "planted" in paths else None,
+    )
+
+
+def load(folder: Path) -> Bundle:
+    manifest = read_manifest(folder)
+    try:
+        if manifest["format_version"] > VERSION:
+            raise MPCNError(
+                f"The model in {folder} has format {manifest['format_version']}, newer than this version reads "
+                f"({VERSION}). Upgrade MPCN Explorer to open it."
+            )
+        return _assemble(manifest, _checked_paths(folder, manifest["files"]))
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise _damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error

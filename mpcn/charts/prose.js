@@ -1,0 +1,127 @@
+// Draws the data of prose.py. Review text only ever goes through textContent.
+
+function add(parent, tag, className = "", text = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.className = className;
+  element.textContent = text;
+  return element;
+}
+
+const tint = (colour, strength) => `color-mix(in srgb, ${colour} ${70 * Math.min(1, Math.max(0, strength))}%, transparent)`;
+const signed = (value, digits) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
+
+function scales({ colours, fullAttention, fullStars }) {
+  return {
+    attention: {
+      name: "Attention",
+      of: (word) => word.times,
+      label: (times) => `${times.toFixed(1)}×`,
+      shade: (times) => tint(colours.attention, Math.log(times) / Math.log(fullAttention)),
+      stops: [1, 2, 4, fullAttention],
+      unit: "an even share",
+      lead: "Most attended",
+    },
+    stars: {
+      name: "Stars",
+      of: (word) => word.stars,
+      label: (stars) => signed(stars, 2),
+      shade: (stars) => tint(stars < 0 ? colours.down : colours.up, Math.abs(stars) / fullStars),
+      stops: [-fullStars, -fullStars / 2.5, fullStars / 2.5, fullStars],
+      unit: "stars; dotted lowers",
+      lead: "Most stars",
+    },
+  };
+}
+
+function drawReview(parent, review, scale, data) {
+  const card = add(parent, "section", "review");
+  card.style.borderColor = review.colour;
+  const heading = add(card, "div", "heading");
+  add(heading, "bdi", "title", review.title);
+  if (!review.words) return [];
+  add(heading, "span", "quiet", review.detail);
+  const text = add(card, "p", "text");
+  text.dir = "auto";
+  const spans = review.words.map((word, index) => {
+    text.append(word.space);
+    const value = scale.of(word);
+    const span = add(text, "span", value < -data.fullStars / 20 ? "word lowers" : "word", word.text);
+    span.style.background = scale.shade(value);
+    span.tabIndex = index ? -1 : 0;
+    return span;
+  });
+  if (review.unread) {
+    add(text, "span", "cut", `✂ the model stops reading at ${data.limit} tokens`);
+    add(text, "span", "quiet", review.unread);
+  }
+  const top = [...review.words].sort((a, b) => Math.abs(scale.of(b)) - Math.abs(scale.of(a))).slice(0, 3);
+  const foot = add(card, "div", "quiet foot");
+  if (review.even && scale.name === "Attention") {
+    foot.append(`Attention is almost even: no word gets over ${scale.label(top[0].times)} its share.`);
+  } else {
+    foot.append(`${scale.lead}: `);
+    top.forEach((word, index) => {
+      add(foot, "bdi", "", word.text);
+      foot.append(` ${scale.label(scale.of(word))}${index < top.length - 1 ? ", " : ""}`);
+    });
+  }
+  return spans;
+}
+
+function linkWords(root, spans, reviews, readout) {
+  const hint = "Hover, tap or arrow to a word for its numbers and its best matches in the other review.";
+  const clear = () => {
+    root.querySelectorAll(".lit, .held").forEach((span) => span.classList.remove("lit", "held"));
+    readout.textContent = hint;
+  };
+  const light = (side, index) => {
+    clear();
+    const word = reviews[side].words[index];
+    spans[side][index].classList.add("held");
+    const matches = word.matches.map(([other, affinity]) => {
+      spans[1 - side][other].classList.add("lit");
+      return `\u2068${reviews[1 - side].words[other].text}\u2069 ${affinity.toFixed(2)}`;
+    });
+    readout.textContent =
+      `“\u2068${word.text}\u2069”: ${(100 * word.share).toFixed(1)}% of attention (${word.times.toFixed(1)}×), ` +
+      `${signed(word.stars, 3)} stars.` + (matches.length ? ` Highest affinity: ${matches.join(", ")}.` : "");
+  };
+  spans.forEach((words, side) =>
+    words.forEach((span, index) => {
+      span.onmouseenter = span.onfocus = () => light(side, index);
+      // A clicked word keeps the focus, and so stays lit.
+      span.onmouseleave = () => (root.querySelector(".word:focus")?.onfocus ?? clear)();
+      span.onblur = clear;
+      span.onkeydown = (event) => words[index + { ArrowRight: 1, ArrowLeft: -1 }[event.key]]?.focus();
+    }),
+  );
+  clear();
+}
+
+function drawProse(root, data) {
+  const all = scales(data);
+  const mode = root.dataset.mode ?? "attention";
+  const scale = all[mode];
+  root.replaceChildren();
+  const bar = add(root, "div", "bar");
+  const buttons = add(bar, "span", "modes");
+  for (const [key, { name }] of Object.entries(all)) {
+    const button = add(buttons, "button", "", name);
+    button.setAttribute("aria-pressed", key === mode);
+    button.onclick = () => {
+      root.dataset.mode = key;
+      drawProse(root, data);
+      root.querySelector("[aria-pressed=true]").focus();
+    };
+  }
+  const legend = add(bar, "span", "legend");
+  for (const stop of scale.stops) {
+    add(legend, "span", stop < 0 ? "stop lowers" : "stop", scale.label(stop)).style.background = scale.shade(stop);
+  }
+  add(legend, "span", "quiet", scale.unit);
+  const cards = add(root, "div", "cards");
+  const spans = data.reviews.map((review) => drawReview(cards, review, scale, data));
+  const readout = add(root, "div", "quiet readout");
+  readout.setAttribute("aria-live", "polite");
+  linkWords(root, spans, data.reviews, readout);
+}

@@ -1,0 +1,51 @@
+"""A pointer's two reviews as shaded prose. prose.js draws it, in the app and in exported files."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mpcn.charts.style import ACCENT, DOWN, SIDE_COLOURS, UP, short
+from mpcn.data.corpus import SIDES
+from mpcn.explain.account import Account
+from mpcn.explain.waterfall import noticeable, review_label
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
+FULL_ATTENTION = 8  # times uniform; fixed, so that even attention looks even
+MATCHES = 3
+
+
+def prose(account: Account, index: int) -> dict[str, Any]:
+    pointer = account.pointers[index]
+    reviews = []
+    for side, review in enumerate(pointer.reviews):
+        shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
+        if review:
+            affinity = pointer.word_affinity.T if side else pointer.word_affinity
+            best = np.argsort(-affinity, axis=1, kind="stable")[:, :MATCHES]
+            shown |= {
+                "title": short(review_label(side, review), 110),
+                "detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date))),
+                "even": review.almost_even,
+                "unread": review.unread,
+                "words": [
+                    {
+                        "text": word.text,
+                        "space": word.space,
+                        "times": round(word.times_uniform, 3),
+                        "share": round(word.attention, 4),
+                        "stars": round(word.stars, 4),
+                        "matches": [(int(other), round(float(row[other]), 3)) for other in others],
+                    }
+                    for word, row, others in zip(review.words, affinity, best, strict=True)
+                ],
+            }
+        reviews.append(shown)
+    return {
+        "reviews": reviews,
+        "fullAttention": FULL_ATTENTION,
+        "fullStars": 5 * noticeable(account.scale),
+        "limit": account.scenario.engine.config.max_tokens,
+        "colours": {"attention": ACCENT, "up": UP, "down": DOWN},
+    }

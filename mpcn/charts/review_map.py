@@ -1,0 +1,172 @@
+"""Review by review: the affinity map and the effect map, with each pointer as a row band and a column band."""
+
+from functools import cache
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from mpcn.charts.figure import Figure, Rows, layer, template
+from mpcn.charts.style import DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
+from mpcn.data.corpus import ITEM, USER
+from mpcn.explain.account import Account
+from mpcn.explain.scenario import Review
+from mpcn.explain.topics import topic
+from mpcn.explain.waterfall import noticeable
+
+SELECTION = "cell"
+FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
+MARGIN = 0.16  # the bars' length, as a share of the map
+KEY = (
+    "Each numbered pointer is a row and a column. The bars are the logits, drawn from the lowest; a thin line adds "
+    "the noise, if any. ● is the cell that gave the row its logit, ◇ the column."
+)
+
+
+@cache
+def _template(effect: bool) -> dict[str, Any]:
+    x = alt.X("x:Q", axis=None, scale=alt.Scale(nice=False))
+    y = alt.Y("y:Q", axis=None, scale=alt.Scale(nice=False, reverse=True))
+    box: dict[str, Any] = {"x": x, "x2": "x2:Q", "y": y, "y2": "y2:Q"}
+    paint = alt.Color("paint:N", scale=None)
+    title = "Change in rating (stars)" if effect else "Affinity"
+    colour = alt.Fill(
+        "value:Q",
+        scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="lab"),
+        legend=alt.Legend(
+            title=title,
+            orient="bottom",
+            titleOrient="left",
+            titleAnchor="middle",
+            titleLimit=170,
+            gradientLength=120,
+            gradientThickness=9,
+            tickCount=3,
+            offset=16,
+        ),
+    )
+    tooltip = [
+        alt.Tooltip("value:Q", title=title, format=".3f"),
+        *([alt.Tooltip("rating:Q", title="Rating", format=".3f")] if effect else []),
+        alt.Tooltip("user:N", title="User's review"),
+        alt.Tooltip("item:N", title="Item's review"),
+    ]
+    # `click` changes after each click, so that the same cell can be chosen twice running.
+    select = alt.selection_point(name=SELECTION, fields=["row", "column", "click"], toggle=False)
+    cells = (
+        layer("cells")
+        .transform_lookup("row", alt.LookupData(alt.NamedData("rows"), "position", ["about"]), as_=["user"])
+        .transform_lookup("column", alt.LookupData(alt.NamedData("columns"), "position", ["about"]), as_=["item"])
+        .mark_rect(cursor="pointer", aria=False)
+        .encode(**box, fill=colour, tooltip=tooltip)
+        .add_params(select)
+    )
+    label: dict[str, Any] = {"x": x, "y": y, "text": "label:N", "tooltip": "about:N", "color": paint}
+    chart = alt.layer(
+        layer("frame").mark_rect(opacity=0, aria=False).encode(**box, fill=colour),
+        cells,
+        layer("bars").mark_rect(aria=False).encode(**box, color=paint, tooltip="about:N"),
+        layer("bands")
+        .mark_rect(filled=False, aria=False)
+        .encode(**box, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
+        layer("marks")
+        .mark_text(fontSize=11, fontWeight="bold", aria=False)
+        .encode(x=x, y=y, text="label:N", color=paint),
+        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=112).encode(**label),
+        layer("columns").mark_text(align="left", angle=300, dx=5, fontSize=11, limit=100).encode(**label),
+        layer("titles")
+        .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
+        .encode(x=x, y=alt.Y("at:Q", scale=None), text="label:N", color=paint),
+    )
+    return template(chart, 440, left=122, top=94, right=8, bottom=50)
+
+
+def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
+    """A rectangle in a row (the user's side) or in a column."""
+    (x, x2), (y, y2) = (along, across) if side == USER else (across, along)
+    return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
+
+
+def about(review: Review, limit: int = 260) -> str:
+    return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, limit)}"
+
+
+def _margin(account: Account, side: int, pointer: int, start: float, length: float) -> Rows:
+    logits, noise = account.logits(side), account.noise(side, pointer)
+    both = np.concatenate([logits, logits + noise])
+
+    def place(value: float) -> float:
+        return start + length * (0.05 + 0.95 * (value - both.min()) / max(np.ptp(both), 1e-9))
+
+    bars = []
+    for slot, (logit, extra) in enumerate(zip(logits.tolist(), noise.tolist(), strict=True)):
+        text = f"Logit {logit:.3f}" + (f", noise {extra:+.3f}, together {logit + extra:.3f}" if extra else "")
+        bars.append(_box(side, (start, place(logit)), (slot + 0.2, slot + 0.8)) | {"paint": NEUTRAL, "about": text})
+        if extra:
+            span = place(logit), place(logit + extra)
+            bars.append(_box(side, span, (slot + 0.43, slot + 0.57)) | {"paint": INK, "about": text})
+    return bars
+
+
+def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[float], click: int) -> dict[str, Rows]:
+    data: dict[str, Rows] = {"bars": [], "bands": [], "marks": []}
+    data["cells"] = [
+        _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
+        | {"row": row, "column": column, "click": click, "value": float(value), "rating": account.rating + float(value)}
+        for (row, column), value in np.ndenumerate(values)
+    ]
+    reach = []
+    for side, name in ((USER, "rows"), (ITEM, "columns")):
+        opposite = values.shape[1 - side]
+        room = max(opposite, FEWEST_SLOTS)
+        end = opposite + room * (MARGIN + 0.02)
+        reach.append(room * (1 + MARGIN + 0.12))
+        data["bars"] += _margin(account, side, pointer, opposite + room * 0.02, room * MARGIN)
+        picks = account.trace.picks[0, side].tolist()
+        for slot in dict.fromkeys(picks):
+            band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
+            data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
+            numbers = ",".join(str(number + 1) for number, pick in enumerate(picks) if pick == slot)
+            at = end + room * 0.05
+            data["marks"].append(
+                _box(side, (at, at), (slot + 0.5, 0)) | {"label": numbers, "paint": SIDE_COLOURS[side]}
+            )
+        source = int(np.take(account.affinity, picks[pointer], side).argmax())
+        cell = _box(side, (source + 0.5, 0), (picks[pointer] + 0.5, 0))
+        data["marks"].append(cell | {"label": "●◇"[side], "paint": SIDE_COLOURS[side]})
+        data[name] = [
+            _box(side, (0, 0), (slot + 0.5, 0))
+            | {
+                "position": slot,
+                "label": short(topic(account.scenario.engine, review.text), 40),
+                "about": about(review),
+            }
+            | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
+            for slot, review in enumerate(account.evidence(side))
+        ]
+    data["frame"] = [_box(USER, (0, reach[USER]), (0, reach[ITEM])) | {"value": float(value)} for value in extremes]
+    data["titles"] = [
+        {"x": 0.0, "at": -10, "label": f"User: {account.shown(USER)} ↓", "paint": SIDE_COLOURS[USER]},
+        {"x": 0.0, "at": -28, "label": f"Item: {account.shown(ITEM)} →", "paint": SIDE_COLOURS[ITEM]},
+    ]
+    return data
+
+
+def affinity_map(account: Account, pointer: int, click: int = 0) -> Figure:
+    """Both sides must have evidence."""
+    values = account.affinity
+    row, column = account.trace.picks[0, :, pointer].tolist()
+    text = (
+        f"Affinity of {len(values)} reviews by the user to {values.shape[1]} of the item, from {values.min():.2f} to "
+        f"{values.max():.2f}. Pointer {pointer + 1} takes row {row + 1} and column {column + 1}."
+    )
+    # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
+    extremes = [values.min(), max(values.max(), values.min() + 1)]
+    return Figure("affinity", text, _template(False), _layers(account, pointer, values, extremes, click))
+
+
+def effect_figure(account: Account, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
+    changes = ratings - account.rating
+    limit = max(np.abs(changes).max(), 5 * noticeable(account.scale))  # small effects stay pale
+    text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."
+    return Figure("effect", text, _template(True), _layers(account, pointer, changes, [-limit, limit], click))

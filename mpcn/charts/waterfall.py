@@ -1,0 +1,91 @@
+"""Contributions as a waterfall."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import altair as alt
+
+from mpcn.charts.figure import Figure, layer, template
+from mpcn.charts.style import DOWN, INK, NEUTRAL, SIDE_COLOURS, UP, short
+from mpcn.data.corpus import SIDES
+from mpcn.explain.waterfall import Contribution, signed
+
+ROW_HEIGHT = 33
+MOST_PARTS = 22
+
+
+@cache
+def _template(rows: int) -> dict[str, Any]:
+    x = alt.X(
+        "start:Q", title="Stars", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True)
+    )
+    y = alt.Y("top:Q", axis=None, scale=alt.Scale(domain=[0, rows], reverse=True, nice=False))
+    tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("stars:Q", title="Stars", format=".4f")]
+    paint = alt.Color("paint:N", scale=None)
+    steps = layer("steps")
+    text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y, tooltip=tooltip)
+    bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(y=y, y2="bottom:Q")
+    chart = alt.layer(
+        layer("frame").mark_point(opacity=0, aria=False).encode(x=x),
+        bars.mark_rect(aria=False).encode(x=x, x2="end:Q", color=paint, tooltip=tooltip),
+        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x="end:Q"),
+        text.mark_text(align="right", fontWeight="bold", fontSize=12).encode(
+            x=alt.value(38), text="value:N", color=paint
+        ),
+        text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 46")).encode(
+            x=alt.value(46), text="label:N", color=alt.Color("side:N", scale=None)
+        ),
+    )
+    return template(chart, rows * ROW_HEIGHT + 52, left=10, right=14, top=4, bottom=48)
+
+
+def _figure(
+    name: str, rows: Sequence[Contribution], first: tuple[str, float] | None, last: str, scale: tuple[float, float]
+) -> Figure:
+    def step(label: str, start: float, end: float, value: str, paint: str, side: str | None = None) -> dict[str, Any]:
+        ink = SIDE_COLOURS[SIDES.index(side)] if side else INK
+        numbers = {"start": start, "end": end, "stars": end if paint == INK else end - start}
+        return numbers | {
+            "label": short(label, 80),
+            "full": short(label, 300),
+            "value": value,
+            "paint": paint,
+            "side": ink,
+        }
+
+    level = first[1] if first else 0.0
+    steps = [step(first[0], level, level, f"{level:.2f}", INK)] if first else []
+    for row in rows:
+        paint = NEUTRAL if abs(row.stars) < 0.005 else UP if row.stars > 0 else DOWN
+        steps.append(step(row.label, level, level + row.stars, signed(row.stars), paint, row.side))
+        level += row.stars
+    steps.append(step(last, level, level, f"{level:.2f}" if first else signed(level), INK))
+    levels = [one[end] for one in steps for end in ("start", "end")]
+    # The axis spans at least a quarter of the scale, so that a trifle looks like one.
+    spare = max(0.0, (scale[1] - scale[0]) / 4 - (max(levels) - min(levels))) / 2
+    data = {
+        "steps": [one | {"row": row} for row, one in enumerate(steps)],
+        "frame": [{"start": min(levels) - spare}, {"start": max(levels) + spare}],
+    }
+    text = "; ".join(f"{one['label']} {one['value']}" for one in steps)
+    return Figure(name, text, _template(len(steps)), data, width=560)
+
+
+def waterfall(rows: Sequence[Contribution], scale: tuple[float, float], name: str = "waterfall") -> Figure:
+    """From the first row, the average, to the prediction."""
+    shown = [row for row in rows[1:] if row.kind != "clipping" or row.stars]
+    return _figure(name, shown, (rows[0].label, rows[0].stars), "Predicted rating", scale)
+
+
+def opened(row: Contribution, scale: tuple[float, float]) -> Figure:
+    """One row's parts, largest first."""
+    parts = sorted(row.parts, key=lambda part: -abs(part.stars))
+    if len(rest := parts[MOST_PARTS:]) > 1:
+        parts[MOST_PARTS:] = [Contribution("rest", f"{len(rest)} smaller parts", sum(part.stars for part in rest))]
+    return _figure("parts", parts, None, "Together", scale)
+
+
+def gap(rows: Sequence[Contribution], scale: tuple[float, float], lower: tuple[str, float], upper: str) -> Figure:
+    """From one item's rating to another's."""
+    return _figure("difference", rows, lower, upper, scale)

@@ -1,0 +1,115 @@
+"""One function a command. Heavy modules load inside them, so that each command pays only for what it uses."""
+
+import json
+import os
+import shlex
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import mpcn
+from mpcn import library
+from mpcn.cli import text
+from mpcn.cli.parser import given
+from mpcn.config import Config
+from mpcn.errors import MPCNError
+from mpcn.files import replacing
+from mpcn.reading import ReadOptions
+
+
+def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
+    print(json.dumps(data, indent=1, allow_nan=False) if getattr(arguments, "json", False) else text.printable(lines))
+
+
+def _load(folder: Path) -> "mpcn.Model":
+    demo = library.demos().get(str(folder))
+    return mpcn.load(demo.folder if demo and not folder.exists() else folder)
+
+
+def _write(path: Path, content: str) -> None:
+    if not path.parent.is_dir() or path.is_dir():
+        raise MPCNError(f"Cannot write {path}. Give a file name in a folder that exists.")
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode())
+    print(f"Wrote {path}", file=sys.stderr)
+
+
+def app(arguments: Namespace) -> None:
+    for folder in arguments.models:
+        _load(folder)  # a broken model is better reported here than in the browser
+    os.environ[library.MODELS_VARIABLE] = json.dumps(
+        [str(path.resolve()) for path in arguments.models if path.exists()]
+    )
+    if arguments.read_only:
+        os.environ[library.READ_ONLY_VARIABLE] = "1"
+    from streamlit.web.cli import main
+
+    flags = ["--server.port", str(arguments.port)] if arguments.port is not None else []
+    if library.read_only():  # the upload route would otherwise take files with no widget on any page
+        flags += ["--server.maxUploadSize", "0"]
+    main(["run", str(library.app_folder() / "app.py"), *flags], prog_name="mpcn app")
+
+
+def inspect(arguments: Namespace) -> None:
+    from mpcn.data.prepare import prepare
+    from mpcn.reading import read_reviews
+
+    config = Config.of(**given(arguments, Config))
+    report = prepare(read_reviews(arguments.file, ReadOptions(**given(arguments, ReadOptions))), config).report
+    _print(arguments, report, text.data_report(report))
+
+
+def train(arguments: Namespace) -> None:
+    from mpcn.training.parallel import is_leader
+
+    options = given(arguments, ReadOptions) | given(arguments, Config)
+    if "split" in options and "split_col" in options:
+        raise MPCNError("--split and --split-col both choose the split. Give only one.")
+    model = mpcn.train(arguments.file, out=arguments.out, resume=arguments.resume, device=arguments.device, **options)
+    if is_leader():
+        report = model.evaluate()
+        saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
+        print(text.printable([*text.errors(report), "", *text.verdict(report), "", saved]))
+
+
+def evaluate(arguments: Namespace) -> None:
+    report = _load(arguments.model).evaluate(_load(arguments.against) if arguments.against else None)
+    _print(arguments, report, text.model_report(report))
+
+
+def explain(arguments: Namespace) -> None:
+    explanation = _load(arguments.model).explain(arguments.user, arguments.item)
+    if arguments.html:
+        _write(arguments.html, explanation.to_html())
+    else:
+        data = explanation.to_dict()
+        _print(arguments, data, text.explanation(data))
+
+
+def predict(arguments: Namespace) -> None:
+    from mpcn.export.table import to_csv
+    from mpcn.reading import read_pairs
+
+    if arguments.out.resolve() == arguments.pairs.resolve():
+        raise MPCNError("--out is the pairs file itself, which would be lost. Choose another name.")
+    pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)))
+    ratings = _load(arguments.model).predict(pairs["user"], pairs["item"])
+    _write(arguments.out, to_csv(pairs.assign(prediction=ratings.round(6))))
+
+
+def recommend(arguments: Namespace) -> None:
+    found = [asdict(one) for one in _load(arguments.model).recommend(arguments.user, arguments.top)]
+    _print(arguments, found, text.recommendations(found))
+
+
+def download(arguments: Namespace) -> None:
+    from mpcn.download import download
+
+    fetched = download(arguments.name)
+    for warning in fetched.warnings:
+        print(f"mpcn: warning: {warning}", file=sys.stderr)
+    titles = ["--titles", str(fetched.titles)] if fetched.titles else []
+    command = shlex.join(["mpcn", "train", str(fetched.reviews), *titles, "--out", "my-model"])
+    print(f"The data is offered for research. Please cite:\n  {fetched.citation}\nTo train on it:\n  {command}")

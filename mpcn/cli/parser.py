@@ -1,0 +1,92 @@
+"""The commands and their flags. Settings and reading options come from their dataclasses, so each is written once."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from mpcn.config import PAPER, Config
+from mpcn.reading import ReadOptions
+
+
+def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
+    """A flag that is not given is left out, so that the recipe's default holds."""
+    for field in fields(source):
+        if only and field.name not in only:
+            continue
+        text, default = field.metadata["help"], field.default
+        if default is not None:
+            paper = PAPER.get(field.name, default)
+            text += f" (default: {default}{f'; paper: {paper}' if paper != default else ''})"
+        kind: dict[str, Any] = {"type": str if default is None else type(default)}
+        if isinstance(default, bool):
+            kind = {"action": argparse.BooleanOptionalAction}
+        elif choices := field.metadata.get("choices"):
+            kind["choices"] = choices
+        group.add_argument("--" + field.name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **kind)
+
+
+def given(arguments: argparse.Namespace, source: type) -> dict[str, Any]:
+    return {field.name: getattr(arguments, field.name) for field in fields(source) if field.name in arguments}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    # No abbreviations: one that works today would break when a flag is added.
+    parser = argparse.ArgumentParser("mpcn", description="Train and explain a recommender.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str, first: str | None = None) -> argparse.ArgumentParser:
+        one = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        if first:
+            about = "a review file" if first == "file" else "a model folder, or `demo`"
+            one.add_argument(first, type=Path, metavar=first.upper(), help=about)
+        return one
+
+    def json_flag(target: Any) -> None:
+        target.add_argument("--json", action="store_true", help="print JSON and nothing else")
+
+    app = command("app", "open the explorer in a browser")
+    app.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="model folders to offer beside the demo")
+    app.add_argument("--read-only", action="store_true", help="visitors cannot upload, fetch data, train or delete")
+    app.add_argument("--port", type=int, help="default: 8501, or the next free one")
+
+    inspect = command("inspect", "show what a review file holds, and what would be dropped or cut", "file")
+    json_flag(inspect)
+    _flags(inspect, Config, ("max_tokens", "split", "split_seed"))
+
+    train = command("train", "train a model and save it with its report", "file")
+    train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
+    train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
+    train.add_argument("--device", default="auto", help="auto (CUDA or MPS when present), cpu, cuda or mps")
+    _flags(train.add_argument_group("settings"), Config)
+    for reader in (inspect, train):
+        _flags(reader.add_argument_group("reading options"), ReadOptions)
+
+    evaluate = command("evaluate", "show a model's report", "model")
+    evaluate.add_argument("--against", type=Path, metavar="MODEL", help="compare with a model of the same split")
+    json_flag(evaluate)
+
+    explain = command("explain", "explain one prediction", "model")
+    explain.add_argument("--user", required=True, metavar="ID")
+    explain.add_argument("--item", required=True, metavar="ID")
+    form = explain.add_mutually_exclusive_group()
+    json_flag(form)
+    form.add_argument("--html", type=Path, metavar="FILE", help="write one file that opens offline")
+
+    predict = command("predict", "predict a rating for each pair in a file", "model")
+    predict.add_argument("pairs", type=Path, metavar="PAIRS_FILE", help="a file with a user and an item column")
+    predict.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="gets user,item,prediction")
+    _flags(
+        predict.add_argument_group("reading options"),
+        ReadOptions,
+        ("user_col", "item_col", "delimiter", "encoding", "sheet"),
+    )
+
+    recommend = command("recommend", "list the best items that a user has not reviewed", "model")
+    recommend.add_argument("--user", required=True, metavar="ID")
+    recommend.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
+    json_flag(recommend)
+
+    download = command("download", "fetch a public Amazon review category")
+    download.add_argument("name", metavar="NAME", help="such as Gift_Cards or 2014/Musical_Instruments")
+    return parser

@@ -1,0 +1,94 @@
+"""Every setting of a model, and the two recipes."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from mpcn.errors import MPCNError
+
+
+def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf) -> Any:
+    return field(default=default, metadata={"help": help, "choices": choices, "low": low, "high": high})
+
+
+@dataclass(frozen=True)
+class Config:
+    """The defaults are the `guided` recipe. Build one with `Config.of`, which applies the recipe and checks values."""
+
+    recipe: str = _setting("guided", "which set of defaults to start from", choices=("guided", "paper"))
+    split: str = _setting("time", "how to hold reviews out", choices=("time", "random"))
+    seed: int = _setting(0, "seed of the weights, batch order and noise", high=2**32 - 1)
+    split_seed: int = _setting(0, "seed of the split and of date ties", high=2**32 - 1)
+    epochs: int = _setting(12, "most passes over the training reviews", low=1)
+    patience: int = _setting(3, "stop after this many epochs without a better validation error", low=1)
+    batch_size: int = _setting(128, "pairs in a step", low=1)
+    learning_rate: float = _setting(3e-3, "Adam's step size", low=1e-9)
+    dropout: float = _setting(0.0, "share of the final vector dropped in training", high=0.95)
+
+    vocabulary: int = _setting(8000, "most SentencePiece tokens", low=400, high=60_000)
+    max_reviews: int = _setting(20, "R, reviews a side in the evidence", low=1, high=200)
+    max_tokens: int = _setting(100, "L, tokens read from each review", low=1, high=2000)
+    dim: int = _setting(50, "D, width of an embedding", low=2, high=1024)
+    pointers: int = _setting(3, "P, pointers a side", low=1, high=20)
+    factors: int = _setting(10, "rank of the factorization machine", low=1, high=1024)
+    tau: float = _setting(0.5, "relaxation temperature in training", low=1e-3)
+    temperature: float = _setting(0.0, "sampling temperature at prediction; 0 takes the best match")
+    gate: str = _setting("usual", "form of the review gate", choices=("published", "usual", "none"))
+    aggregation: str = _setting("concat", "how the pointers' vectors combine", choices=("sum", "concat", "neural"))
+    review_sum: bool = _setting(True, "add the sum of all evidence reviews to each side")
+    replacement: bool = _setting(False, "let several pointers pick the same review")
+
+    cosine: bool = _setting(True, "affinity as a scaled cosine of length-scaled reviews")
+    typicality: bool = _setting(True, "add to the affinity how typical each review is of its side")
+    warm_start: bool = _setting(True, "start embeddings from an SVD of TF-IDF")
+    guidance: float = _setting(5.0, "weight of the loss that guides pointers")
+    word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
+    offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
+    popularity: bool = _setting(True, "let the refit move an offset by how many reviews it has")
+    refit: bool = _setting(True, "after each epoch, refit the machine's linear weights by ridge regression")
+
+    @classmethod
+    def of(cls, **settings: Any) -> "Config":
+        known = {setting.name: setting for setting in fields(cls)}
+        for name, value in settings.items():
+            if name not in known:
+                raise MPCNError(f"There is no setting called {name!r}. The settings are: {', '.join(known)}.")
+            _check(name, value, type(known[name].default), known[name].metadata)
+        typed = {name: type(known[name].default)(value) for name, value in settings.items()}
+        return cls(**{**(PAPER if typed.get("recipe") == "paper" else {}), **typed})
+
+
+PAPER: dict[str, Any] = {
+    "epochs": 20,
+    "learning_rate": 1e-3,
+    "dropout": 0.2,
+    "temperature": 1.0,
+    "gate": "published",
+    "review_sum": False,
+    "replacement": True,
+    "cosine": False,
+    "typicality": False,
+    "warm_start": False,
+    "guidance": 0.0,
+    "word_guidance": 0.0,
+    "offsets": False,
+    "popularity": False,
+    "refit": False,
+    "aggregation": "sum",
+}
+
+
+def _check(name: str, value: Any, kind: type, rule: Any) -> None:
+    if kind is str:
+        fits, wanted = value in rule["choices"], "one of " + ", ".join(rule["choices"])
+    elif kind is bool:
+        fits, wanted = value in (True, False), "true or false"
+    else:
+        try:
+            fits = math.isfinite(value) and kind(value) == value and rule["low"] <= value <= rule["high"]
+        except TypeError:
+            fits = False
+        limit = f"of at least {rule['low']}" if rule["high"] == math.inf else f"from {rule['low']} to {rule['high']}"
+        wanted = f"a {'whole ' * (kind is int)}number {limit}"
+    if not fits:
+        raise MPCNError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")

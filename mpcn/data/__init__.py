@@ -1,0 +1,1 @@
+"""Reviews as the model sees them: split, tokenized and indexed."""

@@ -1,0 +1,120 @@
+"""All the reviews of one model, with outside ids kept apart from row numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mpcn.data.hashing import mix, text_keys
+from mpcn.data.ragged import Ragged
+from mpcn.data.split import TEST, TRAIN, VALID
+
+USER, ITEM = 0, 1
+SIDES = ("user", "item")
+
+
+class Roster:
+    """The users, or the items. Row -1 stands for an id that is not here."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+        self.ids: list[str] = table["id"].to_pylist()
+        self.keys: np.ndarray = table["key"].to_numpy()
+        self._rows = {id_: row for row, id_ in enumerate(self.ids)}
+
+    @classmethod
+    def of(cls, ids: Sequence[str], names: Mapping[str, str]) -> "Roster":
+        return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)}))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def row(self, id_: str) -> int:
+        return self._rows.get(id_, -1)
+
+    def rows(self, ids: Iterable[str]) -> np.ndarray:
+        return np.array([self._rows.get(id_, -1) for id_ in ids], np.int64)
+
+    def name(self, row: int) -> str:
+        return self.table["name"][int(row)].as_py()
+
+    def search(self, query: str, limit: int) -> list[int]:
+        """Rows whose name or id holds the query in any case; an exact id comes first."""
+        found = pc.or_(*(pc.match_substring(self.table[field], query, ignore_case=True) for field in ("id", "name")))
+        exact = [self._rows[query]] if query in self._rows else []
+        return list(dict.fromkeys(exact + np.flatnonzero(found.to_numpy())[:limit].tolist()))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Reviews sorted by user and then item, at most one for each pair."""
+
+    rosters: tuple[Roster, Roster]
+    pairs: np.ndarray  # [review, side]
+    rating: np.ndarray
+    time: np.ndarray
+    part: np.ndarray
+    text: pa.ChunkedArray
+    tokens: Ragged
+
+    def __len__(self) -> int:
+        return len(self.rating)
+
+    def rows(self, part: int) -> np.ndarray:
+        return np.flatnonzero(self.part == part)
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """The reviews that errors are reported on: test, or validation where a given split has no test."""
+        return self.rows(TEST if (self.part == TEST).any() else VALID)
+
+    @cached_property
+    def scale(self) -> tuple[float, float]:
+        """The rating scale, from training alone so that a held-out rating cannot move a prediction."""
+        ratings = self.rating[self.part == TRAIN]
+        return float(ratings.min()), float(ratings.max())
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return self.pair_keys(self.pairs)
+
+    def pair_keys(self, pairs: np.ndarray) -> np.ndarray:
+        return mix(*(np.where(rows >= 0, self.rosters[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))
+
+    @cached_property
+    def _codes(self) -> np.ndarray:
+        return self.pairs[:, USER] * len(self.rosters[ITEM]) + self.pairs[:, ITEM]
+
+    def find(self, pairs: np.ndarray) -> np.ndarray:
+        """Each pair's own review, or -1."""
+        codes = pairs[:, USER] * len(self.rosters[ITEM]) + pairs[:, ITEM]
+        rows = np.minimum(np.searchsorted(self._codes, codes), len(self) - 1)
+        return np.where((self._codes[rows] == codes) & (pairs >= 0).all(1), rows, -1)
+
+    def written_by(self, user: int) -> np.ndarray:
+        """Every review of a user, held-out ones too."""
+        width = len(self.rosters[ITEM])
+        return np.arange(*np.searchsorted(self._codes, [user * width, (user + 1) * width]))
+
+    def ids(self, review: int) -> tuple[str, str]:
+        user, item = self.pairs[review]
+        return self.rosters[USER].ids[user], self.rosters[ITEM].ids[item]
+
+    def texts(self, reviews: np.ndarray) -> list[str]:
+        return [self.text[review].as_py() for review in reviews.tolist()]
+
+    def fingerprint(self) -> str:
+        """Equal for two corpora when the same ratings of the same pairs fall in the same parts."""
+        digest = blake2b(digest_size=8)
+        for array in (self.keys, self.part, self.rating):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def date(self, review: int) -> str | None:
+        time = self.time[review]
+        return None if np.isnan(time) else pd.Timestamp(int(time), unit="s").date().isoformat()

@@ -1,0 +1,49 @@
+"""A data report as labelled rows, for the terminal and the page alike."""
+
+from typing import Any
+
+
+def facts(report: dict[str, Any]) -> list[dict[str, str]]:
+    split, limit = report["split"], report["token_limit"]
+
+    def spread(name: str) -> str:
+        return "least {min:,g}, median {median:,g}, mean {mean:,.1f}, most {max:,g}".format(**report[name])
+
+    found = {
+        "Columns": ", ".join(f"{role} = {name}" for role, name in report["columns"].items() if name),
+        "Rows": f"{report['rows_read']:,} read, {report['rows_kept']:,} kept",
+        "Users and items": f"{report['users']:,} users, {report['items']:,} items",
+        "Repeated": f"{report['repeated_pairs']:,} pairs, {report['repeated_texts']:,} texts",
+        "Without text": f"{report['empty_texts']:,} reviews, kept for their ratings",
+        "Reviews per user": spread("reviews_per_user"),
+        "Reviews per item": spread("reviews_per_item"),
+        "Token limit": f"{limit['max_tokens']} tokens cuts {limit['reviews_cut']:.0%} of reviews and "
+        f"{limit['tokens_cut']:.0%} of all text",
+        "Split": split["kind"] + ": " + ", ".join(f"{size:,} {part}" for part, size in split["sizes"].items()),
+    }
+    return [{"Data": name, "Found": value} for name, value in found.items()]
+
+
+def dropped(report: dict[str, Any]) -> list[dict[str, str]]:
+    return [
+        {
+            "Dropped because": reason,
+            "Rows": f"{count:,}",
+            "Examples": "; ".join(
+                f"row {one['row']}: {one['value']}" for one in report["dropped_examples"][reason][:2]
+            ),
+        }
+        for reason, count in report["dropped"].items()
+    ]
+
+
+def warnings(report: dict[str, Any]) -> list[str]:
+    return report["warnings"] + report["split"]["notes"]
+
+
+def notes(report: dict[str, Any]) -> list[str]:
+    """The least that a person should hear before training starts."""
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report["dropped"].items())
+    return [f"Kept {report['rows_kept']:,} of {report['rows_read']:,} rows ({reasons})."] * bool(reasons) + warnings(
+        report
+    )

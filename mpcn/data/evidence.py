@@ -1,0 +1,42 @@
+"""Which reviews a pair may be explained by. Every rule against leakage lives here."""
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, USER, Corpus
+from mpcn.data.ragged import Ragged
+from mpcn.data.split import TRAIN, latest_first
+
+
+class EvidenceIndex:
+    def __init__(self, corpus: Corpus, max_reviews: int, split_seed: int) -> None:
+        self.corpus = corpus
+        self.max_reviews = max_reviews
+        order = latest_first(corpus.time, corpus.keys, split_seed)
+        rated = order[corpus.part[order] == TRAIN]
+        self._rated = self._by_side(rated)
+        self._written = self._by_side(rated[corpus.tokens.lengths[rated] > 0])
+
+    def _by_side(self, reviews: np.ndarray) -> list[Ragged]:
+        corpus = self.corpus
+        return [
+            Ragged.grouped(reviews, corpus.pairs[reviews, side], len(corpus.rosters[side])) for side in (USER, ITEM)
+        ]
+
+    def evidence(self, pairs: np.ndarray) -> np.ndarray:
+        """[pair, side, review]: the latest training reviews with text, never the pair's own, padded with -1."""
+        # One spare place, in case the pair's own review is among the latest.
+        width = self.max_reviews + 1
+        latest = np.stack([self._written[side].head(pairs[:, side], width) for side in (USER, ITEM)], 1)
+        past_own = np.logical_or.accumulate(latest == self.corpus.find(pairs)[:, None, None], axis=2)
+        return np.where(past_own[..., :-1], latest[..., 1:], latest[..., :-1])
+
+    def eligible(self, pair: np.ndarray, side: int) -> np.ndarray:
+        """All the reviews behind one side's offset, latest first, with or without text."""
+        if pair[side] < 0:
+            return np.zeros(0, np.int64)
+        reviews = self._rated[side][pair[side]]
+        return reviews[reviews != self.corpus.find(pair[None])[0]]
+
+    def counts(self, side: int) -> np.ndarray:
+        """How many training reviews with text each user, or each item, has."""
+        return self._written[side].lengths

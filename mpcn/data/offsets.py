@@ -1,0 +1,79 @@
+"""Mean + user offset + item offset: the bias baseline, and the base that `guided` builds on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, USER, Corpus
+from mpcn.data.split import TRAIN, VALID
+
+SHRINKAGES = (0.5, 1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 300)
+SWEEPS = 12
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """An offset is the sum of its reviews' residuals over (their number + the side's shrinkage)."""
+
+    corpus: Corpus
+    mean: float
+    shrinkage: np.ndarray  # [side]
+    residuals: np.ndarray  # [review, side]: rating - mean - the other party's offset; 0 when held out
+    totals: tuple[np.ndarray, ...]  # by side; the extra last entry serves row -1, the unknown id
+    counts: tuple[np.ndarray, ...]
+
+    @classmethod
+    def fit(cls, corpus: Corpus, shrinkage: tuple[float, float]) -> "Offsets":
+        train = corpus.rows(TRAIN)
+        owners = [corpus.pairs[train, side] for side in (USER, ITEM)]
+        mean = float(corpus.rating[train].mean())
+        centred = corpus.rating[train] - mean
+        counts = [np.bincount(owners[side], minlength=len(corpus.rosters[side]) + 1) for side in (USER, ITEM)]
+        totals = [np.zeros(len(count)) for count in counts]
+        left = [centred, centred]
+        for side in (ITEM, USER) * SWEEPS:
+            other = 1 - side
+            left[side] = centred - (totals[other] / (counts[other] + shrinkage[other]))[owners[other]]
+            totals[side] = np.bincount(owners[side], left[side], len(counts[side])).astype(np.float64)
+        residuals = np.zeros((len(corpus), 2))
+        residuals[train] = np.stack(left, 1)
+        return cls(corpus, mean, np.array(shrinkage, np.float64), residuals, tuple(totals), tuple(counts))
+
+    @classmethod
+    def tuned(cls, corpus: Corpus) -> "Offsets":
+        """Choose the two shrinkages on validation, one at a time until neither moves."""
+        valid = corpus.rows(VALID)
+        errors: dict[tuple[float, float], float] = {}
+
+        def error(shrinkage: tuple[float, float]) -> float:
+            if shrinkage not in errors:
+                predicted = cls.fit(corpus, shrinkage).predict(corpus.pairs[valid])
+                errors[shrinkage] = float(np.mean((predicted - corpus.rating[valid]) ** 2))
+            return errors[shrinkage]
+
+        best, before = (5.0, 5.0), None
+        while best != before:
+            before = best
+            best = min([best, *((value, best[ITEM]) for value in SHRINKAGES)], key=error)
+            best = min([best, *((best[USER], value) for value in SHRINKAGES)], key=error)
+        return cls.fit(corpus, best)
+
+    def sums(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[pair, side]: the residuals' total and their number, without the pair's own review."""
+        own = self.corpus.find(pairs)
+        counted = ((own >= 0) & (self.corpus.part[own] == TRAIN))[:, None]
+        totals = np.stack([self.totals[side][pairs[:, side]] for side in (USER, ITEM)], 1)
+        counts = np.stack([self.counts[side][pairs[:, side]] for side in (USER, ITEM)], 1)
+        return totals - counted * self.residuals[own], counts - counted
+
+    def shrink(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return totals / (counts + self.shrinkage)
+
+    def offset(self, side: int, row: int) -> float:
+        return float(self.totals[side][row] / (self.counts[side][row] + self.shrinkage[side]))
+
+    def rating(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return np.clip(self.mean + self.shrink(totals, counts).sum(-1), *self.corpus.scale)
+
+    def predict(self, pairs: np.ndarray) -> np.ndarray:
+        return self.rating(*self.sums(pairs))

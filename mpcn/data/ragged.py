@@ -1,0 +1,59 @@
+"""Rows of different lengths, stored end to end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+def starts_of(lengths: np.ndarray) -> np.ndarray:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+@dataclass(frozen=True)
+class Ragged:
+    values: np.ndarray
+    starts: np.ndarray  # one more than there are rows
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int] | np.ndarray]) -> "Ragged":
+        values = np.concatenate([np.zeros(0, np.int32), *(np.asarray(row, np.int32) for row in rows)])
+        return cls(values, starts_of(np.array([len(row) for row in rows], np.int64)))
+
+    @classmethod
+    def grouped(cls, values: np.ndarray, groups: np.ndarray, size: int) -> "Ragged":
+        """Row g holds the values of group g, in their given order."""
+        return cls(values[np.argsort(groups, kind="stable")], starts_of(np.bincount(groups, minlength=size)))
+
+    @classmethod
+    def joined(cls, first: "Ragged", second: "Ragged") -> "Ragged":
+        starts = np.concatenate([first.starts, second.starts[1:] + len(first.values)])
+        return cls(np.concatenate([first.values, second.values]), starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.starts[row] : self.starts[row + 1]]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        first = self.starts[rows]
+        lengths = self.starts[rows + 1] - first
+        starts = starts_of(lengths)
+        positions = np.repeat(first - starts[:-1], lengths)
+        positions += np.arange(len(positions))
+        return Ragged(self.values.take(positions), starts)
+
+    def head(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """The first `width` values of each row, padded with -1. Row -1 is empty."""
+        positions = self.starts[rows][:, None] + np.arange(width)
+        present = (positions < self.starts[rows + 1][:, None]) & (rows >= 0)[:, None]
+        padded = np.full(positions.shape, -1, np.int64)
+        padded[present] = self.values[positions[present]]
+        return padded

@@ -1,0 +1,81 @@
+"""SentencePiece, with a way back from tokens to the words as they were typed."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+import sentencepiece
+
+from mpcn.data.ragged import Ragged, starts_of
+
+TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
+# Marks and joiners stay with their word. Scripts without spaces are cut between tokens instead.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNIT = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+(?:['’][\w--[{_UNSPACED}]]+)*|(?=\S)\X")
+
+
+@dataclass(frozen=True)
+class WordSpan:
+    start: int  # characters of the original text
+    end: int
+    tokens: range
+
+
+class Tokenizer:
+    def __init__(self, proto: bytes) -> None:
+        self.proto = proto
+        self._pieces = sentencepiece.SentencePieceProcessor(model_proto=proto)
+
+    @classmethod
+    def train(cls, texts: Sequence[str], size: int) -> "Tokenizer":
+        texts = [text[:TRAINING_CHARACTERS] for text in texts]
+        written = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(texts),
+            model_writer=written,
+            model_type="bpe",
+            # Every character needs a place, and Chinese alone has thousands.
+            vocab_size=min(65_000, max(size, 2 * len(set("".join(texts))) + 400)),
+            hard_vocab_limit=False,
+            byte_fallback=True,
+            normalization_rule_name="nmt_nfkc_cf",
+            max_sentence_length=4 * TRAINING_CHARACTERS,
+            num_threads=1,
+            minloglevel=2,
+        )
+        return cls(written.getvalue())
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def word_id(self, word: str) -> int:
+        """The token that is this whole word, or else the unknown token, which no text holds."""
+        return self._pieces.piece_to_id("▁" + word)
+
+    def encode(self, texts: Sequence[str], limit: int) -> tuple[Ragged, np.ndarray]:
+        """Each text's first `limit` tokens, and how many it has in all."""
+        values, lengths = [np.zeros(0, np.uint16)], []
+        for first in range(0, len(texts), 4096):
+            encoded = self._pieces.encode(list(texts[first : first + 4096]))
+            values.append(np.array([token for row in encoded for token in row[:limit]], np.uint16))
+            lengths += [len(row) for row in encoded]
+        whole = np.array(lengths, np.int64)
+        return Ragged(np.concatenate(values), starts_of(np.minimum(whole, limit))), whole
+
+    def words(self, text: str, limit: int) -> list[WordSpan]:
+        """Group the first `limit` tokens into words. Each token belongs to exactly one."""
+        spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"][:limit]
+        words: list[WordSpan] = []
+        first, start, reach = 0, 0, 0
+        units = _UNIT.finditer(text)
+        for index, (_, end) in enumerate(spans):
+            while reach < end and (unit := next(units, None)):
+                reach = unit.end()
+            # A token that ends inside a word, or on a space, joins the token after it.
+            if (end >= reach and text[start:end].strip()) or index == len(spans) - 1:
+                space = len(text[start:end]) - len(text[start:end].lstrip())
+                words.append(WordSpan(start + space, end, range(first, index + 1)))
+                first, start = index + 1, end
+        return words

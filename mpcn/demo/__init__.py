@@ -1,0 +1,1 @@
+"""The generated demo: a corpus with a planted truth."""

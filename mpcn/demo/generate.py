@@ -1,0 +1,58 @@
+"""Generate headphone reviews whose ratings follow from what a reviewer cares about and a product is good at."""
+
+import random
+import re
+from itertools import product
+
+import pandas as pd
+
+from mpcn.demo import phrases
+from mpcn.data.planted import Planted
+
+FIRST_DAY = pd.Timestamp("2023-01-01")
+
+
+def _one(rng: random.Random, choices: str) -> str:
+    return rng.choice(choices.split("|"))
+
+
+def _review(rng: random.Random, aspect: str, good: bool) -> str:
+    topics, reasons, praise, complaints = phrases.ASPECTS[aspect]
+    sentences = rng.sample((praise if good else complaints).split("|"), rng.choice((1, 2)))
+    if len(sentences) == 1 or rng.random() < 0.5:
+        opinion = _one(rng, phrases.PRAISE if good else phrases.COMPLAINT)
+        sentences.append(_one(rng, phrases.VERDICTS).format(topic=_one(rng, topics), opinion=opinion))
+    if rng.random() < 0.5:
+        sentences.insert(0, _one(rng, reasons))
+    if rng.random() < 0.75:
+        sentences.insert(rng.choice((0, len(sentences))), _one(rng, phrases.ASIDES))
+    return re.sub(r"[\[\]]", "", ". ".join(sentences) + ".")
+
+
+def generate(users: int = 500, items: int = 150, seed: int = 0) -> tuple[pd.DataFrame, Planted]:
+    """Reviews (user, item, rating, text, time, title) and their truth, for up to 500 users and 150 items."""
+    rng = random.Random(seed)
+    aspects = list(phrases.ASPECTS)
+    handles = rng.sample(["_".join(p) for p in product(phrases.MOODS.split("|"), phrases.ANIMALS.split("|"))], users)
+    names = rng.sample([" ".join(p) for p in product(phrases.BRANDS.split("|"), phrases.LINES.split("|"))], items)
+    titles = {f"P{number:03}": name for number, name in enumerate(names, 1)}
+    interests = {user: rng.sample(aspects, rng.choice((3, 4))) for user in handles}
+    qualities = {
+        item: {aspect: round(rng.choice((-1, 1)) * rng.uniform(1.0, 1.5), 2) for aspect in rng.sample(aspects, 5)}
+        for item in titles
+    }
+    marked = re.findall(r"\[(\w+)\]", " ".join([*sum(phrases.ASPECTS.values(), ()), phrases.PRAISE, phrases.COMPLAINT]))
+    planted = Planted(interests, qualities, sorted({word.lower() for word in marked}))
+
+    rows = []
+    for user in handles:
+        generosity = rng.gauss(0, 0.3)
+        # One shared aspect, so that the review to point at is beyond dispute.
+        suitable = [item for item in titles if len(planted.aspects(user, item)) == 1]
+        for item in rng.sample(suitable, min(len(suitable), rng.randint(9, 16))):
+            (aspect,) = planted.aspects(user, item)
+            quality = qualities[item][aspect]
+            rating = min(5, max(1, round(3.2 + generosity + quality + rng.gauss(0, 0.4))))
+            day = FIRST_DAY + pd.Timedelta(days=rng.randrange(900))
+            rows.append((user, item, rating, _review(rng, aspect, quality > 0), day.date().isoformat(), titles[item]))
+    return pd.DataFrame(rows, columns=["user", "item", "rating", "text", "time", "title"]), planted

@@ -1,0 +1,91 @@
+"""A network joined to its corpus: pairs in, traces out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from mpcn.config import Config
+from mpcn.data.corpus import Corpus
+from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.hashing import gumbel, mix
+from mpcn.data.offsets import Offsets
+from mpcn.data.ragged import Ragged
+from mpcn.data.tokenizer import Tokenizer
+from mpcn.model.network import Network
+from mpcn.model.trace import Batch, Trace
+
+CHUNK = 512  # pairs in a pass outside training
+
+
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(first, first + CHUNK) for first in range(0, count, CHUNK))
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Nothing here changes after training, so every visitor can share one."""
+
+    config: Config
+    corpus: Corpus
+    tokenizer: Tokenizer
+    bias: Offsets
+    index: EvidenceIndex
+    network: Network
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, bias: Offsets, network: Network) -> "Engine":
+        config, corpus = network.config, bias.corpus
+        index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
+        return cls(config, corpus, tokenizer, bias, index, network)
+
+    @cached_property
+    def token_shares(self) -> np.ndarray:
+        """How common each token is, judged from the first million."""
+        tokens = self.corpus.tokens.values[:1_000_000]
+        return np.bincount(tokens, minlength=len(self.tokenizer)) / len(tokens)
+
+    def noise(self, pair_keys: np.ndarray, review_keys: np.ndarray, draw: int | np.ndarray) -> np.ndarray:
+        """[pair, side, pointer, review]. Tied to each review's identity, so removing one leaves the rest alone."""
+        streams = np.arange(2 * self.config.pointers).reshape(1, 2, -1, 1)
+        draws = np.reshape(draw, (-1, 1, 1, 1))
+        return gumbel(
+            mix(mix(self.config.seed, draws, pair_keys[:, None, None, None], streams), review_keys[:, :, None])
+        )
+
+    def offsets(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return (self.bias.shrink(totals, counts) * self.config.offsets).astype(np.float32)
+
+    def batch(
+        self, pairs: np.ndarray, evidence: np.ndarray | None = None, temperature: float | None = None, draw: int = 0
+    ) -> Batch:
+        """The batch that predicts these pairs; `evidence` replaces theirs."""
+        evidence = self.index.evidence(pairs) if evidence is None else evidence
+        temperature = self.config.temperature if temperature is None else temperature
+        distinct, slots = np.unique(np.append(-1, evidence), return_inverse=True)
+        tokens = self.corpus.tokens.take(distinct[1:])
+        if temperature > 0:
+            noise = self.noise(self.corpus.pair_keys(pairs), self.corpus.keys[evidence], draw)
+        else:
+            noise = np.zeros((len(pairs), 2, self.config.pointers, evidence.shape[2]), np.float32)
+        totals, counts = self.bias.sums(pairs)
+        return Batch(
+            tokens=Ragged(tokens.values, np.append(0, tokens.starts)),
+            slots=slots[1:].reshape(evidence.shape),
+            offsets=self.offsets(totals, counts),
+            counts=counts.astype(np.float32),
+            noise=noise,
+            temperature=np.full(len(pairs), temperature, np.float32),
+        )
+
+    @torch.no_grad()
+    def run(self, batch: Batch) -> Trace:
+        return self.network(batch)
+
+    def traces(self, pairs: np.ndarray) -> Iterator[Trace]:
+        return (self.run(self.batch(pairs[chunk])) for chunk in chunks(len(pairs)))
+
+    def predict(self, pairs: np.ndarray) -> np.ndarray:
+        return np.concatenate([np.zeros(0), *(trace.rating.cpu().numpy() for trace in self.traces(pairs))])

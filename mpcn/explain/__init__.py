@@ -1,0 +1,1 @@
+"""What one prediction rests on, and what would change it."""

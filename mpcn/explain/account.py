@@ -1,0 +1,132 @@
+"""Everything that can be said about one prediction, all from the single pass that made it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, SIDES, USER
+from mpcn.data.split import PART_NAMES
+from mpcn.errors import MPCNError
+from mpcn.explain.contributions import TextStars, text_stars
+from mpcn.explain.scenario import Review, Scenario
+from mpcn.explain.waterfall import Contribution, summarise, waterfall
+from mpcn.explain.words import PointedReview, merging, pointed_review
+from mpcn.model.trace import Batch, Trace
+
+
+@dataclass(frozen=True)
+class Pointer:
+    user_review: PointedReview | None  # None on an empty side
+    item_review: PointedReview | None
+    forced: bool
+    word_affinity: np.ndarray = field(repr=False)  # [user word, item word], the mean over their pieces
+
+    @property
+    def reviews(self) -> tuple[PointedReview | None, PointedReview | None]:
+        return self.user_review, self.item_review
+
+
+@dataclass(frozen=True, repr=False)
+class Account:
+    user: str | None
+    item: str | None
+    rating: float
+    baseline: float
+    true_rating: float | None
+    part: str | None  # train, validation or test: where the true rating lies
+    summary: str
+    notes: list[str]
+    pointers: list[Pointer]
+    contributions: list[Contribution]
+    temperature: float
+    draw: int
+    scenario: Scenario
+    batch: Batch
+    trace: Trace
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.user!r} and {self.item!r}: {self.summary}>"
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return self.scenario.engine.corpus.scale
+
+    def evidence(self, side: int) -> list[Review]:
+        return self.scenario.sides[side].evidence
+
+    def shown(self, side: int) -> str:
+        """Such as "20 of 143"."""
+        return f"{len(self.evidence(side))} of {self.scenario.sides[side].count:,}"
+
+    @property
+    def affinity(self) -> np.ndarray:
+        return self.trace.affinity[0, : len(self.evidence(USER)), : len(self.evidence(ITEM))].numpy()
+
+    def logits(self, side: int) -> np.ndarray:
+        return self.trace.logits[0, side, : len(self.evidence(side))].numpy()
+
+    def noise(self, side: int, pointer: int) -> np.ndarray:
+        """In the logits' units, T * g: the pick is the largest logit + this. All zero at T = 0."""
+        return self.temperature * self.batch.noise[0, side, pointer, : len(self.evidence(side))]
+
+    @classmethod
+    def of(
+        cls,
+        scenario: Scenario,
+        force: dict[int, tuple[int, int]] | None = None,
+        temperature: float | None = None,
+        draw: int = 0,
+    ) -> Self:
+        engine, corpus, force = scenario.engine, scenario.engine.corpus, force or {}
+        temperature = engine.config.temperature if temperature is None else temperature
+        if not 0 <= temperature < math.inf or draw < 0:
+            raise MPCNError(f"Temperature and draw must be 0 or more, not {temperature} and {draw}.")
+        batch = replace(scenario.batch(1, temperature, draw), forced=scenario.forcing(force)[None])
+        trace = engine.run(batch)
+        text = text_stars(engine.network, batch, trace)
+        pointers = [_pointer(scenario, trace, text, index, index in force) for index in range(engine.config.pointers)]
+        picks = [[pick for pointer in pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
+        rows = waterfall(scenario, trace, text, picks)
+        own = int(corpus.find(scenario.pair[None])[0])
+        return cls(
+            *scenario.ids,
+            rating=trace.rating.item(),
+            baseline=float(engine.bias.rating(scenario.totals, scenario.counts)),
+            true_rating=float(corpus.rating[own]) if own >= 0 else None,
+            part=PART_NAMES[corpus.part[own]] if own >= 0 else None,
+            summary=summarise(rows, trace.rating.item(), corpus.scale),
+            notes=[
+                f"This {SIDES[side]} has no other training review with text, so the {SIDES[side]}'s side is empty "
+                "and the pointers opposite have nothing to match."
+                for side in (USER, ITEM)
+                if not picks[side]
+            ],
+            pointers=pointers,
+            contributions=rows,
+            temperature=temperature,
+            draw=draw,
+            scenario=scenario,
+            batch=batch,
+            trace=trace,
+        )
+
+
+def _pointer(scenario: Scenario, trace: Trace, text: TextStars, pointer: int, forced: bool) -> Pointer:
+    engine = scenario.engine
+    picks: list[PointedReview | None] = []
+    means = []
+    for side, position in enumerate(trace.picks[0, :, pointer].tolist()):
+        if position < 0:
+            picks.append(None)
+            means.append(np.zeros((0, 0)))
+            continue
+        review = scenario.sides[side].evidence[position]
+        spans = engine.tokenizer.words(review.text, engine.config.max_tokens)
+        attention = trace.attention[0, side, pointer].numpy()
+        picks.append(pointed_review(review, position, spans, attention, text.tokens[side, pointer]))
+        merge = merging(spans)
+        means.append(merge / merge.sum(1, keepdims=True))
+    affinity = means[USER] @ trace.word_affinity(0, pointer).detach().numpy() @ means[ITEM].T
+    return Pointer(picks[USER], picks[ITEM], forced, affinity)

@@ -1,0 +1,112 @@
+"""The best items that a user has not reviewed, and why one stands above another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, USER
+from mpcn.data.ragged import Ragged
+from mpcn.engine import Engine, chunks
+from mpcn.errors import MPCNError
+from mpcn.explain.account import Account
+from mpcn.explain.edits import NewReview
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.waterfall import Contribution
+from mpcn.explain.words import PointedReview
+from mpcn.model.trace import Batch
+
+QUOTED_WORDS = 14  # on either side of the word that gave most
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    item: str
+    title: str
+    rating: float
+    user_quote: str | None  # from the first pointer's two reviews
+    item_quote: str | None
+    summary: str
+
+
+def _against(user: Scenario, items: np.ndarray) -> Batch:
+    """This user's side, new reviews included, opposite each item's stored evidence."""
+    engine, own = user.engine, user.batch()
+    pairs = np.stack([np.full(len(items), user.pair[USER]), items], 1)
+    width = max(user.width, engine.config.max_reviews)
+    evidence = np.full((len(items), 2, width), -1)
+    evidence[:, ITEM, : engine.config.max_reviews] = engine.index.evidence(pairs)[:, ITEM]
+    batch = engine.batch(pairs, evidence)
+    batch.slots[:, USER, : user.width] = np.where(own.slots[0, USER] > 0, own.slots[0, USER] + len(batch.tokens), 0)
+    batch.offsets[:, USER], batch.counts[:, USER] = own.offsets[0, USER], own.counts[0, USER]
+    if engine.config.temperature > 0:
+        noise = engine.noise(engine.corpus.pair_keys(pairs), user.keys[None], 0)
+        batch.noise[:, USER, :, : user.width] = noise[:, USER]
+    return replace(batch, tokens=Ragged.joined(batch.tokens, own.tokens))
+
+
+def rank(user: Scenario) -> np.ndarray:
+    """The items that this user has not reviewed, best first. Ratings before clipping settle ties at the top."""
+    corpus = user.engine.corpus
+    unseen = np.ones(len(corpus.rosters[ITEM]), bool)
+    unseen[corpus.pairs[corpus.written_by(user.pair[USER]), ITEM]] = False
+    unseen[corpus.rosters[ITEM].rows(new.other for new in user.edits if isinstance(new, NewReview) and new.other)] = (
+        False
+    )
+    items = np.flatnonzero(unseen)
+    scores = [user.engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
+    return items[np.argsort(-np.concatenate([np.zeros(0), *scores]), kind="stable")]
+
+
+def quote(review: PointedReview | None) -> str | None:
+    """The sentence around the most attended word, cut to a line or two."""
+    if review is None:
+        return None
+    words = review.words
+    peak = max(range(len(words)), key=lambda index: words[index].times_uniform)
+    ends = [index + 1 for index, word in enumerate(words) if word.text[-1:] in ".!?。！？"]
+    start = max([0, *(end for end in ends if end <= peak)])
+    stop = min([len(words), *(end for end in ends if end > peak)])
+    first, last = max(start, peak - QUOTED_WORDS), min(stop, peak + QUOTED_WORDS + 1)
+    text = " ".join("".join(word.space + word.text for word in words[first:last]).split())
+    return "…" * (first > start) + text + "…" * (last < stop or (last == len(words) and bool(review.unread)))
+
+
+def recommend(engine: Engine, user: str | None, top: int, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
+    if top < 1:
+        raise MPCNError(f"--top must be at least 1, not {top}.")
+    if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
+        raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
+    found = []
+    for row in rank(Scenario(engine, user, None, reviews))[:top]:
+        item = engine.corpus.rosters[ITEM].ids[row]
+        account = Account.of(Scenario(engine, user, item, reviews))
+        user_quote, item_quote = map(quote, account.pointers[0].reviews)
+        title = account.scenario.name(ITEM)
+        found.append(Recommendation(item, title, account.rating, user_quote, item_quote, account.summary))
+    return found
+
+
+_GROUPS = {
+    ("user_offset", "user"): "User's offset",
+    ("item_offset", "item"): "Item's offset",
+    ("pointed_review", "user"): "User's pointed reviews",
+    ("empty_side", "user"): "User's pointed reviews",
+    ("pointed_review", "item"): "Item's pointed reviews",
+    ("empty_side", "item"): "Item's pointed reviews",
+    ("other_reviews", None): "The other reviews",
+    ("clipping", None): "Clipping to the scale",
+}
+
+
+def difference(first: Account, second: Account, names: tuple[str, str]) -> list[Contribution]:
+    """The first waterfall less the second. The rows add up to the gap between the two ratings."""
+    groups: dict[str, list[Contribution]] = {}
+    for account, sign, name in ((first, 1, names[0]), (second, -1, names[1])):
+        for row in account.contributions[1:]:
+            part = replace(row, label=f"{name}: {row.label}", stars=sign * row.stars, parts=())
+            groups.setdefault(_GROUPS[row.kind, row.side], []).append(part)
+    return [
+        Contribution(parts[0].kind, label, sum(part.stars for part in parts), parts[0].side, tuple(parts))
+        for label, parts in groups.items()
+    ]

@@ -1,0 +1,197 @@
+"""One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, SIDES, USER
+from mpcn.data.hashing import text_keys
+from mpcn.data.ragged import Ragged
+from mpcn.engine import Engine
+from mpcn.errors import MPCNError
+from mpcn.explain.edits import Edit, NewReview
+from mpcn.model.trace import Batch
+
+NEW_USER = "New user"
+
+
+@dataclass(frozen=True)
+class Review:
+    user: str | None
+    item: str | None
+    label: str  # the other party's name: what a user's review is about, or who wrote an item's
+    text: str
+    rating: float
+    date: str | None
+
+
+@dataclass(frozen=True)
+class Side:
+    evidence: list[Review]
+    tokens: list[np.ndarray]  # these three run parallel to `evidence`
+    keys: list[int]
+    residuals: list[float]
+    new: int  # how many, at the front of the evidence, are new reviews
+    others: np.ndarray  # the reviews that reach only the offset: older ones, and those without text
+    other_residuals: np.ndarray
+
+    @property
+    def count(self) -> int:
+        return len(self.evidence) + len(self.others)
+
+    @property
+    def total(self) -> float:
+        return sum(self.residuals) + float(self.other_residuals.sum())
+
+
+def stored_review(engine: Engine, review: int, side: int) -> Review:
+    corpus = engine.corpus
+    label = corpus.rosters[1 - side].name(corpus.pairs[review, 1 - side])
+    text = corpus.text[int(review)].as_py()
+    return Review(*corpus.ids(review), label, text, float(corpus.rating[review]), corpus.date(review))
+
+
+def known_row(engine: Engine, side: int, id_: str) -> int:
+    row = engine.corpus.rosters[side].row(id_)
+    if row < 0:
+        examples = ", ".join(map(repr, engine.corpus.rosters[side].ids[:3]))
+        raise MPCNError(f"This model has no {SIDES[side]} with the id {id_!r}. Its ids look like {examples}.")
+    return row
+
+
+class Scenario:
+    """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
+
+    def __init__(self, engine: Engine, user: str | None, item: str | None, edits: Sequence[Edit | NewReview] = ()):
+        self.engine, self.ids, self.edits = engine, (user, item), tuple(edits)
+        self.pair = np.array([-1 if id_ is None else known_row(engine, side, id_) for side, id_ in enumerate(self.ids)])
+        for edit in edits:
+            self._check(edit)
+        evidence = engine.index.evidence(self.pair[None])[0]
+        self.sides = [self._side(side, evidence[side][evidence[side] >= 0]) for side in (USER, ITEM)]
+        self.width = max(1, *(len(side.evidence) for side in self.sides))
+
+    def name(self, side: int) -> str:
+        return NEW_USER if self.pair[side] < 0 else self.engine.corpus.rosters[side].name(self.pair[side])
+
+    def _row(self, edit: Edit) -> int:
+        users, items = self.engine.corpus.rosters
+        return int(self.engine.corpus.find(np.array([[users.row(edit.user), items.row(edit.item)]]))[0])
+
+    def _check(self, edit: Edit | NewReview) -> None:
+        low, high = self.engine.corpus.scale
+        if edit.rating is not None and not low <= edit.rating <= high:
+            raise MPCNError(f"A rating of {edit.rating} is off this model's scale. Use {low:g} to {high:g}.")
+        if isinstance(edit, Edit):
+            if not any(self._row(edit) in self.engine.index.eligible(self.pair, side) for side in (USER, ITEM)):
+                raise MPCNError(
+                    f"This prediction does not use a review by {edit.user!r} of {edit.item!r}. Edit one of the "
+                    "user's or the item's other training reviews, or add a NewReview."
+                )
+        elif edit.side not in SIDES:
+            raise MPCNError(f"A new review's side is 'user' or 'item', not {edit.side!r}.")
+        elif edit.other is not None and edit.other == self.ids[1 - SIDES.index(edit.side)]:
+            raise MPCNError("A pair's own review is never evidence. Write about another item, or as another user.")
+
+    def _encode(self, text: str) -> np.ndarray:
+        return self.engine.tokenizer.encode([text], self.engine.config.max_tokens)[0][0]
+
+    def _side(self, side: int, shown: np.ndarray) -> Side:
+        engine, corpus = self.engine, self.engine.corpus
+        rows = engine.index.eligible(self.pair, side)
+        residuals = engine.bias.residuals[rows, side]
+        kept = np.ones(len(rows), bool)
+        places = np.flatnonzero(np.isin(rows, shown)).tolist()
+        entries = {place: (stored_review(engine, rows[place], side), corpus.tokens[rows[place]]) for place in places}
+        for edit in (edit for edit in self.edits if isinstance(edit, Edit)):
+            for place in np.flatnonzero(rows == self._row(edit)).tolist():
+                kept[place] &= not edit.remove
+                if edit.rating is not None:
+                    residuals[place] = (
+                        engine.bias.residuals[rows[place], side] + edit.rating - corpus.rating[rows[place]]
+                    )
+                    if place in entries:
+                        entries[place] = replace(entries[place][0], rating=float(edit.rating)), entries[place][1]
+                if edit.text is not None and place in entries:
+                    entries[place] = replace(entries[place][0], text=edit.text), self._encode(edit.text)
+
+        # A freed place is not refilled, and a new review always gets one.
+        listed = self._new_reviews(side)
+        new, others = len(listed), kept.copy()
+        for place, (review, tokens) in entries.items():
+            if kept[place] and len(tokens):
+                others[place] = False
+                listed.append((review, tokens, int(corpus.keys[rows[place]]), float(residuals[place])))
+        if self.edits:
+            _refuse_twins([entry[0] for entry in listed], side)
+        evidence, token_rows, keys, shown_residuals = ([entry[field] for entry in listed] for field in range(4))
+        return Side(evidence, token_rows, keys, shown_residuals, new, rows[others], residuals[others])
+
+    def _new_reviews(self, side: int) -> list[tuple]:
+        engine, listed = self.engine, []
+        for new in self.edits:
+            if not isinstance(new, NewReview) or new.side != SIDES[side]:
+                continue
+            tokens = self._encode(new.text)
+            if not len(tokens):
+                raise MPCNError("A new review needs some text. Write a sentence or two.")
+            other = -1 if new.other is None else known_row(engine, 1 - side, new.other)
+            label = "New review" if other < 0 else engine.corpus.rosters[1 - side].name(other)
+            user, item = (self.ids[USER], new.other) if side == USER else (new.other, self.ids[ITEM])
+            residual = new.rating - engine.bias.mean - engine.bias.offset(1 - side, other)
+            review = Review(user, item, label, new.text, float(new.rating), None)
+            listed.append((review, tokens, int(text_keys([new.text])[0]), residual))
+        return listed
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.array([side.count for side in self.sides])
+
+    @property
+    def totals(self) -> np.ndarray:
+        return np.array([side.total for side in self.sides])
+
+    @property
+    def keys(self) -> np.ndarray:
+        """[side, review], 0 where padded."""
+        return np.array([side.keys + [0] * (self.width - len(side.keys)) for side in self.sides], np.uint64)
+
+    def batch(
+        self, copies: int = 1, temperature: float | np.ndarray | None = None, draw: int | np.ndarray = 0
+    ) -> Batch:
+        """Copies of this pair, which may differ in temperature and noise draw."""
+        engine = self.engine
+        slots, first = np.zeros((copies, 2, self.width), np.int64), 1
+        for index, side in enumerate(self.sides):
+            slots[:, index, : len(side.tokens)] = np.arange(first, first + len(side.tokens))
+            first += len(side.tokens)
+        noise = engine.noise(engine.corpus.pair_keys(self.pair[None]), self.keys[None], draw)
+        temperature = engine.config.temperature if temperature is None else temperature
+        return Batch(
+            tokens=Ragged.of([[], *self.sides[USER].tokens, *self.sides[ITEM].tokens]),
+            slots=slots,
+            offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
+            counts=np.tile(self.counts, (copies, 1)).astype(np.float32),
+            noise=np.broadcast_to(noise, (copies, *noise.shape[1:])).copy(),
+            temperature=np.full(copies, temperature, np.float32),
+        )
+
+    def forcing(self, force: dict[int, tuple[int, int]]) -> np.ndarray:
+        """[side, pointer] for `Batch.forced`, from {pointer: (row, column)}."""
+        forced = np.full((2, self.engine.config.pointers), -1)
+        rows, columns = (len(side.evidence) for side in self.sides)
+        for pointer, (row, column) in force.items():
+            if not (0 <= pointer < forced.shape[1] and 0 <= row < rows and 0 <= column < columns):
+                raise MPCNError(
+                    f"Cannot force pointer {pointer} to ({row}, {column}): there are {forced.shape[1]} pointers, "
+                    f"{rows} rows and {columns} columns, each counted from 0."
+                )
+            forced[:, pointer] = row, column
+        return forced
+
+
+def _refuse_twins(reviews: list[Review], side: int) -> None:
+    authored = [review for review in reviews if side == USER or review.user is not None]
+    if len({(review.user, " ".join(review.text.casefold().split())) for review in authored}) < len(authored):
+        raise MPCNError("One author's identical text counts as one review. Change the words of one of the two.")

@@ -1,0 +1,129 @@
+"""Every star of a rating, as rows that open up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpcn.data.corpus import SIDES, USER
+from mpcn.explain.contributions import TextStars
+from mpcn.explain.scenario import Review, Scenario
+from mpcn.explain.words import PointedReview
+from mpcn.model.trace import Trace
+
+TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
+HELD_FIXED = (
+    "The parts add up exactly, with pointers and attention held where they are. Deleting a review or a word and "
+    "running again can give a different change."
+)
+
+
+@dataclass(frozen=True)
+class Contribution:
+    kind: str
+    label: str
+    stars: float
+    side: str | None = None
+    parts: tuple["Contribution", ...] = ()  # where there are any, they add up to `stars`
+
+
+def noticeable(scale: tuple[float, float]) -> float:
+    """The least change worth calling an effect: 0.05 on a scale of 1 to 5."""
+    return (scale[1] - scale[0]) / 80
+
+
+def review_label(side: int, review: Review) -> str:
+    if (review.item if side == USER else review.user) is None:
+        return f"New review ({SIDES[side]} side)"
+    return f"User's review of {review.label}" if side == USER else f"Item's review by {review.label}"
+
+
+def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -> Contribution:
+    stars = float(sum(part.stars for part in parts))
+    return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts))
+
+
+def _offset(scenario: Scenario, trace: Trace, side: int) -> Contribution:
+    reviews = scenario.sides[side]
+    engine = scenario.engine
+    weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
+    parts = [
+        Contribution("review", f"{review.label} ({review.rating:g}★)", residual * weight)
+        for review, residual in zip(reviews.evidence, reviews.residuals, strict=True)
+    ]
+    if len(reviews.others):
+        stars = float(reviews.other_residuals.sum()) * weight
+        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} beyond the evidence", stars))
+    if engine.config.popularity:
+        label = f"Having {reviews.count:,} review{'s' * (reviews.count != 1)}"
+        parts.append(Contribution("popularity", label, trace.popularity[0, side].item()))
+    return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
+
+
+def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contribution:
+    """One row for a review, however many pointers chose it."""
+    stars = np.sum([[word.stars for word in pick.words] for pick in picks], 0).tolist()
+    parts = [Contribution("word", word.text, value) for word, value in zip(picks[0].words, stars, strict=True)]
+    if through_sum:
+        parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
+    return _whole("pointed_review", review_label(side, picks[0]), side, parts)
+
+
+def waterfall(
+    scenario: Scenario, trace: Trace, text: TextStars, picks: list[list[PointedReview]]
+) -> list[Contribution]:
+    """`picks` holds, for each side, what each pointer chose."""
+    config = scenario.engine.config
+    rows = [Contribution("average", "Average rating", text.start)]
+    rows += [_offset(scenario, trace, side) for side in range(2) if config.offsets]
+    others = []
+    for side, chosen in enumerate(picks):
+        positions = dict.fromkeys(pick.position for pick in chosen)
+        for position in positions:
+            same = [pick for pick in chosen if pick.position == position]
+            rows.append(_pointed(side, same, float(text.reviews[side, position])))
+        if not chosen:
+            label = f"No {SIDES[side]} reviews to read"
+            rows.append(Contribution("empty_side", label, float(text.empty[side]), SIDES[side]))
+        others += [
+            Contribution("review", review_label(side, review), float(text.reviews[side, position]), SIDES[side])
+            for position, review in enumerate(scenario.sides[side].evidence)
+            if config.review_sum and position not in positions
+        ]
+    rows.append(_whole("other_reviews", "The other reviews", None, others))
+    rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
+    return rows
+
+
+def total(rows: list[Contribution], *kinds: str) -> float:
+    return float(sum(row.stars for row in rows if row.kind in kinds))
+
+
+def signed(stars: float) -> str:
+    return f"{stars:+z.2f}".replace("-", "−")
+
+
+def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:
+    """One sentence, made of nothing but the waterfall's numbers."""
+    kinds = {row.kind for row in rows}
+    steps = [
+        f"{name} {signed(total(rows, kind))}"
+        for kind, name in (("user_offset", "this user's other ratings"), ("item_offset", "this item's other ratings"))
+        if kind in kinds
+    ]
+    text_rows = [row for row in rows if row.kind in TEXT_KINDS]
+    text, largest = total(rows, *TEXT_KINDS), max(text_rows, key=lambda row: abs(row.stars))
+    steps.append(f"review text {signed(text)}")
+    if abs(clipping := total(rows, "clipping")) >= 0.005:
+        steps.append(f"clipping {signed(clipping)}")
+    if abs(text) >= noticeable(scale):
+        largest = max(text_rows, key=lambda row: row.stars * text)
+        name = "the " + largest.label[0].lower() + largest.label[1:]
+        name = {"other_reviews": "the reviews not pointed to", "empty_side": "a side having no reviews"}.get(
+            largest.kind, name
+        )
+        ending = f"in the text, the strongest pull {'up' if text > 0 else 'down'} is {name}"
+    elif abs(largest.stars) >= noticeable(scale):
+        ending = "the reviews pull both ways, so text hardly mattered overall"
+    else:
+        ending = "text hardly mattered"
+    return f"Predicted {rating:.2f} from an average of {rows[0].stars:.2f}, with {', '.join(steps)}; {ending}."

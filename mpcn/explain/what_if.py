@@ -1,0 +1,99 @@
+"""Interventions on one pair. Each is a batch for the ordinary forward pass."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, USER
+from mpcn.explain.account import Account
+from mpcn.explain.edits import Edit
+from mpcn.explain.scenario import Review, Scenario, stored_review
+
+OTHERS_TRIED = 20  # of the reviews beyond the evidence, this many at each end of the residuals
+LARGEST_SET = 8
+
+
+def effect_map(account: Account, pointer: int) -> np.ndarray:
+    """[row, column]: the rating with this pointer forced to each cell."""
+    rows, columns = account.affinity.shape
+    if not rows * columns:
+        return np.zeros((rows, columns))
+    scenario, ratings = account.scenario, []
+    cells = np.indices((rows, columns)).reshape(2, -1).T
+    for part in np.array_split(cells, -(-len(cells) // 512)):
+        forced = np.repeat(np.asarray(account.batch.forced), len(part), 0)
+        forced[:, :, pointer] = part
+        batch = replace(scenario.batch(len(part), account.temperature, account.draw), forced=forced)
+        ratings.append(scenario.engine.run(batch).rating.numpy())
+    return np.concatenate(ratings).reshape(rows, columns)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A stored review that could be left out."""
+
+    side: int
+    review: Review
+    position: int  # in the evidence, or -1 if it reaches only the offset
+    residual: float
+
+    @property
+    def removal(self) -> Edit:
+        return Edit(str(self.review.user), str(self.review.item), remove=True)
+
+
+def candidates(scenario: Scenario) -> list[Candidate]:
+    found = []
+    for side in (USER, ITEM):
+        reviews = scenario.sides[side]
+        found += [
+            Candidate(side, review, position, reviews.residuals[position])
+            for position, review in enumerate(reviews.evidence)
+            if position >= reviews.new
+        ]
+        if scenario.engine.config.offsets:
+            order = np.argsort(reviews.other_residuals, kind="stable")
+            for place in np.unique(np.concatenate([order[:OTHERS_TRIED], order[-OTHERS_TRIED:]])):
+                review = stored_review(scenario.engine, reviews.others[place], side)
+                found.append(Candidate(side, review, -1, float(reviews.other_residuals[place])))
+    return found
+
+
+def _without(scenario: Scenario, sets: list[list[Candidate]]) -> tuple[np.ndarray, np.ndarray]:
+    """The rating, clipped and not, with each set left out."""
+    batch = scenario.batch(len(sets))
+    totals, counts = np.tile(scenario.totals, (len(sets), 1)), batch.counts
+    for copy, left_out in enumerate(sets):
+        for candidate in left_out:
+            totals[copy, candidate.side] -= candidate.residual
+            counts[copy, candidate.side] -= 1
+            if candidate.position >= 0:
+                batch.slots[copy, candidate.side, candidate.position] = 0
+    trace = scenario.engine.run(replace(batch, offsets=scenario.engine.offsets(totals, counts)))
+    return trace.rating.numpy(), trace.unclipped.numpy()
+
+
+def leave_one_out(scenario: Scenario) -> list[tuple[Candidate, float]]:
+    """Each review with the change in rating when it alone is left out, largest first."""
+    options = candidates(scenario)
+    ratings, _ = _without(scenario, [[], *([option] for option in options)])
+    return sorted(zip(options, (ratings[1:] - ratings[0]).tolist(), strict=True), key=lambda entry: -abs(entry[1]))
+
+
+def removal_set(scenario: Scenario, change: float) -> tuple[list[Candidate], float] | None:
+    """A small set whose removal moves the rating by at least `change`, and the new rating. Greedy, so it may miss."""
+    direction = np.sign(change)
+    goal = direction * (_without(scenario, [[]])[0][0] + change)
+    options, chosen = candidates(scenario), list[Candidate]()
+    while options and len(chosen) < LARGEST_SET:
+        ratings, unclipped = _without(scenario, [[*chosen, option] for option in options])
+        # Steer by the unclipped rating: at the end of the scale the clipped one shows no progress.
+        best = int(np.argmax(direction * unclipped))
+        chosen.append(options.pop(best))
+        if direction * ratings[best] >= goal:
+            for candidate in list(chosen):
+                fewer = [kept for kept in chosen if kept is not candidate]
+                if direction * _without(scenario, [fewer])[0][0] >= goal:
+                    chosen = fewer
+            return chosen, float(_without(scenario, [chosen])[0][0])
+    return None

@@ -1,0 +1,64 @@
+"""The models that the app may open. A visitor names one by its key, and a key never becomes a path."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+MODELS_VARIABLE = "MPCN_MODELS"
+READ_ONLY_VARIABLE = "MPCN_READ_ONLY"
+NAME_FILE = "name.txt"
+DEMOS = {"demo": "Demo: guided", "demo-paper": "Demo: paper", "demo-tau2": "Demo: guided, tau 2"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    folder: Path
+    own: bool = False  # trained in the app, so it may be deleted there
+
+
+def app_folder() -> Path:
+    """Where app.py, pages/ and assets/ are: inside the package in a wheel, beside it in a clone."""
+    package = Path(__file__).parent
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def home() -> Path:
+    return Path(os.environ.get("MPCN_HOME") or platformdirs.user_data_path("mpcn", appauthor=False)).expanduser()
+
+
+def read_only() -> bool:
+    return os.environ.get(READ_ONLY_VARIABLE, "") not in ("", "0")
+
+
+def demos() -> dict[str, Entry]:
+    return {key: Entry(label, app_folder() / "assets" / key) for key, label in DEMOS.items()}
+
+
+def _own() -> dict[str, Entry]:
+    names = sorted(home().glob(f"models/*/{NAME_FILE}"), key=lambda path: -path.stat().st_mtime)
+    return {path.parent.name: Entry(path.read_text("utf-8"), path.parent, own=True) for path in names}
+
+
+def models() -> dict[str, Entry]:
+    """Those named on the command line first. A shared server does not show its owner's private models."""
+    others = demos() | ({} if read_only() else _own())
+    named: dict[str, Entry] = {}
+    for folder in map(Path, json.loads(os.environ.get(MODELS_VARIABLE, "[]"))):
+        key, number = folder.name, 1
+        while key in named or key in others:
+            number += 1
+            key = f"{folder.name}-{number}"
+        named[key] = Entry(key, folder)
+    return named | others
+
+
+def delete(key: str) -> None:
+    entry = models().get(key)
+    if entry and entry.own:
+        (entry.folder / NAME_FILE).unlink()  # first, so that a half-deleted model is never listed
+        shutil.rmtree(entry.folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The network, one file a step. Axes: pair, side (user, item), review, pointer, token, dim."""

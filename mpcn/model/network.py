@@ -1,0 +1,135 @@
+"""The seven steps in order: a batch in, a trace out."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mpcn.config import Config
+from mpcn.model.aggregate import Aggregate
+from mpcn.model.factorization import FactorizationMachine
+from mpcn.model.gate import Gate
+from mpcn.model.packed import Packed
+from mpcn.model.pointer import perturb, point
+from mpcn.model.review_attention import ReviewAttention, pool
+from mpcn.model.trace import Batch, Trace
+from mpcn.model.word_attention import WordAttention
+
+
+class Network(nn.Module):
+    mean: Tensor
+    spread: Tensor
+    scale: Tensor
+    offset_weight: Tensor
+    popularity: Tensor
+    log_counts: Tensor
+    mean_pointed: Tensor
+    mean_review_sum: Tensor
+
+    def __init__(self, config: Config, vocabulary: int) -> None:
+        super().__init__()
+        self.config = config
+        dim = config.dim
+        self.embeddings = nn.Parameter(torch.randn(vocabulary, dim) * 0.05)
+        self.gate = nn.Identity() if config.gate == "none" else Gate(dim, config.gate == "published", config.cosine)
+        self.review_attention = ReviewAttention(dim, config.cosine, config.typicality)
+        self.word_attention = WordAttention(dim, config.warm_start)
+        self.aggregate = Aggregate(config.aggregation, config.pointers, dim)
+        self.dropout = nn.Dropout(config.dropout)
+        self.machine = FactorizationMachine(2 * (self.aggregate.width + dim * config.review_sum), config.factors)
+        # The machine works in standard deviations from the training mean, so one recipe suits any rating scale.
+        self.register_buffer("mean", torch.zeros(()))
+        self.register_buffer("spread", torch.ones(()))
+        self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
+        self.register_buffer("offset_weight", torch.ones(2))
+        self.register_buffer("popularity", torch.zeros(2))  # stars for each unit of log(1 + reviews)
+        self.register_buffer("log_counts", torch.zeros(3, 2))  # its least, mean and greatest in training
+        # Means over training, from which contributions are measured.
+        self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
+        self.register_buffer("mean_review_sum", torch.zeros(2, dim))
+
+    def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
+        """z = [user vector; item vector]."""
+        sides = self.aggregate(pointed)
+        return (sides if review_sum is None else torch.cat([sides, review_sum], -1)).flatten(-2)
+
+    def stars(self, z: Tensor) -> Tensor:
+        return self.mean + self.spread * self.machine(z)
+
+    def centred_counts(self, counts: Tensor) -> Tensor:
+        """Kept within the range seen in training, so that a new user is no extrapolation."""
+        least, mean, greatest = self.log_counts
+        return counts.log1p().clamp(least, greatest) - mean
+
+    def weigh(self, offsets: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+        """The model's own offsets from the baseline's, and the part of them that is popularity."""
+        popularity = self.popularity * self.centred_counts(counts)
+        return self.offset_weight * offsets + popularity, popularity
+
+    def forward(self, batch: Batch) -> Trace:
+        config = self.config
+        reviews = Packed(batch.tokens, len(self.embeddings), self.embeddings.device)
+        slots = reviews.tensor(batch.slots)
+        mask = slots > 0
+
+        def by_slot(rows: Tensor) -> Tensor:
+            return rows.index_select(0, slots.flatten()).view(*slots.shape, -1)
+
+        sums = reviews.sum(self.embeddings)
+        lengths = reviews.lengths.clamp(min=1)[:, None]
+        encoded = sums * lengths.rsqrt() if config.cosine else sums
+        gated = self.gate(encoded)
+        keys = self.review_attention.keys(gated) * (reviews.lengths > 0)[:, None]
+        affinity = self.review_attention(by_slot(keys), mask)
+
+        logits = pool(affinity, mask)
+        scores = perturb(logits, reviews.tensor(batch.noise), reviews.tensor(batch.temperature))
+        forced = None if batch.forced is None else reviews.tensor(batch.forced)
+        picks, soft = point(scores, mask, config.tau, config.replacement, forced)
+
+        # On an empty side every slot is the empty row, so -1 may index any of them.
+        words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
+        word_lengths = words.lengths.view(*picks.shape, 1)
+        word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
+        word_keys = self.word_attention.keys(self.embeddings)
+        word_logits = self.word_attention(word_keys, words, word_mask)
+        attention = torch.softmax(word_logits, 3) * word_mask
+        pointed = words.sum(self.embeddings, attention.masked_select(word_mask)).view(*picks.shape, -1)
+
+        even = mask / mask.sum(2, keepdim=True).clamp(min=1)
+        if batch.uniform:
+            pointed = (even[:, :, None] @ by_slot(sums / lengths)).expand_as(pointed)
+        elif soft.requires_grad:
+            # Straight-through: zero going forward, and the pointer's gradient flows through mean embeddings.
+            pointed = pointed + (soft - soft.detach()) @ by_slot(sums.detach() / lengths)
+        shares = review_sum = None
+        if config.review_sum:
+            shares = even if config.cosine else mask.to(even.dtype)
+            review_sum = (shares[:, :, None] @ by_slot(encoded)).squeeze(2)
+
+        z = self.join(pointed, review_sum)
+        offsets, popularity = self.weigh(reviews.tensor(batch.offsets), reviews.tensor(batch.counts))
+        unclipped = self.stars(self.dropout(z)) + offsets.sum(1)
+        return Trace(
+            mask=mask,
+            encoded=encoded,
+            gated=gated,
+            affinity=affinity,
+            logits=logits,
+            scores=scores,
+            soft=soft,
+            picks=picks,
+            words=words.rows,
+            word_mask=word_mask,
+            word_logits=word_logits,
+            attention=attention,
+            word_keys=word_keys,
+            word_matrix=self.word_attention.matrix,
+            pointed=pointed,
+            review_shares=shares,
+            review_sum=review_sum,
+            z=z,
+            offsets=offsets,
+            popularity=popularity,
+            unclipped=unclipped,
+            rating=unclipped.clamp(*self.scale),
+        )

@@ -1,0 +1,112 @@
+"""Tokens packed end to end, and the three products that the network takes over them.
+
+Each product's gradient is made of the other two, so no [token, dim] tensor is ever built.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from mpcn.data.ragged import Ragged
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Rows of token ids. The index work stays in NumPy, whatever the device."""
+
+    rows: Ragged
+    vocabulary: int
+    device: torch.device
+
+    def take(self, rows: np.ndarray) -> "Packed":
+        return Packed(self.rows.take(rows), self.vocabulary, self.device)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.rows.values.astype(np.int32), self.rows.starts.astype(np.int32)
+
+    @cached_property
+    def _by_row(self) -> tuple[Tensor, Tensor]:
+        return self.tensor(self._arrays[0]), self.tensor(self._arrays[1])
+
+    @cached_property
+    def _row_of(self) -> Tensor:
+        return self.tensor(np.repeat(np.arange(len(self.rows), dtype=np.int32), self.rows.lengths))
+
+    @cached_property
+    def _by_token(self) -> tuple[Tensor, Tensor, Tensor]:
+        # SciPy transposes by a counting sort, many times faster than the sort in embedding_bag's own backward.
+        places = np.arange(len(self.rows.values), dtype=np.int32)
+        flipped = csr_array((places, *self._arrays), shape=(len(self.rows), self.vocabulary)).tocsc()
+        return self.tensor(flipped.indices), self.tensor(flipped.indptr), self.tensor(flipped.data)
+
+    @cached_property
+    def lengths(self) -> Tensor:
+        return self.tensor(self.rows.lengths)
+
+    def sum(self, table: Tensor, weights: Tensor | None = None) -> Tensor:
+        """[row, dim]: the weighted sum of each row's embeddings."""
+        return _Sum.apply(self, table, weights)
+
+    def dot(self, table: Tensor, queries: Tensor) -> Tensor:
+        """[token]: each token's embedding times its own row's query."""
+        return _Dot.apply(self, table, queries)
+
+    def _sum(self, table: Tensor, weights: Tensor | None) -> Tensor:
+        return _bag(table, *self._by_row, weights)
+
+    def _spread(self, rows: Tensor, weights: Tensor | None) -> Tensor:
+        owners, starts, places = self._by_token
+        return _bag(rows, owners, starts, None if weights is None else weights.index_select(0, places))
+
+    def _dot(self, table: Tensor, queries: Tensor) -> Tensor:
+        tokens, starts = self._by_row
+        if self.device.type != "cpu":
+            return (table.index_select(0, tokens) * queries.index_select(0, self._row_of)).sum(1)
+        # The kernel behind embedding_bag's gradient for its weights is exactly this product.
+        return torch.ops.aten._embedding_bag_per_sample_weights_backward(
+            queries.contiguous(), table, tokens, starts[:-1], self._row_of, 0
+        )
+
+
+def _bag(table: Tensor, members: Tensor, starts: Tensor, weights: Tensor | None) -> Tensor:
+    # Detached, so that torch takes its forward-only kernel.
+    weights = None if weights is None else weights.detach().contiguous()
+    table = table.detach().contiguous()
+    return embedding_bag(members, table, starts, mode="sum", per_sample_weights=weights, include_last_offset=True)
+
+
+class _Sum(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, packed: Packed, table: Tensor, weights: Tensor | None) -> Tensor:
+        ctx.packed = packed
+        ctx.save_for_backward(table, weights)
+        return packed._sum(table, weights)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        table, weights = ctx.saved_tensors
+        by_weights = ctx.packed._dot(table, grad) if ctx.needs_input_grad[2] else None
+        return None, ctx.packed._spread(grad, weights), by_weights
+
+
+class _Dot(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, packed: Packed, table: Tensor, queries: Tensor) -> Tensor:
+        ctx.packed = packed
+        ctx.save_for_backward(table, queries)
+        return packed._dot(table, queries)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        table, queries = ctx.saved_tensors
+        return None, ctx.packed._spread(queries, grad), ctx.packed._sum(table, grad)

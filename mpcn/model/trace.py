@@ -1,0 +1,62 @@
+"""What goes into the network and what comes out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mpcn.data.ragged import Ragged
+
+# Finite, so that an empty side gives an even softmax and not NaN; low enough that exp() is exactly 0.
+MASKED = -1e30
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Pairs with their evidence. An intervention is just another batch."""
+
+    tokens: Ragged  # each distinct review once; row 0 is empty and stands for padding
+    slots: np.ndarray  # [pair, side, review] rows of `tokens`
+    offsets: np.ndarray  # [pair, side] stars
+    counts: np.ndarray  # [pair, side] how many reviews stand behind each offset
+    noise: np.ndarray  # [pair, side, pointer, review] standard Gumbel
+    temperature: np.ndarray  # [pair] sampling temperature; 0 ignores the noise
+    forced: np.ndarray | None = None  # [pair, side, pointer] a slot, or -1 to leave the pointer free
+    uniform: bool = False  # no choice at all: every review, and every word in it, counts alike
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Every intermediate of one forward pass."""
+
+    mask: Tensor  # [pair, side, review]
+    encoded: Tensor  # [distinct review, dim] step 1; `Batch.slots` says whose
+    gated: Tensor  # [distinct review, dim] step 2
+    affinity: Tensor  # [pair, user review, item review] step 3
+    logits: Tensor  # [pair, side, review] step 4
+    scores: Tensor  # [pair, side, pointer, review] logit / T + noise
+    soft: Tensor  # [pair, side, pointer, review] the relaxed pointer, which the gradient sees
+    picks: Tensor  # [pair, side, pointer] a slot, or -1 on an empty side
+    words: Ragged  # the picked reviews' tokens, a row for each (pair, side, pointer)
+    word_mask: Tensor  # [pair, side, pointer, token]
+    word_logits: Tensor  # [pair, side, pointer, token] step 5
+    attention: Tensor  # [pair, side, pointer, token]
+    word_keys: Tensor  # [vocabulary, dim] the word-level F of every token
+    word_matrix: Tensor  # [dim, dim] Mw
+    pointed: Tensor  # [pair, side, pointer, dim]
+    review_shares: Tensor | None  # [pair, side, review] each review's weight in `review_sum`
+    review_sum: Tensor | None  # [pair, side, dim]
+    z: Tensor  # [pair, feature] step 6
+    offsets: Tensor  # [pair, side] stars, `popularity` included
+    popularity: Tensor  # [pair, side] stars for the number of reviews
+    unclipped: Tensor  # [pair] step 7, offsets included
+    rating: Tensor  # [pair]
+
+    def pointed_tokens(self, pair: int, side: int, pointer: int) -> np.ndarray:
+        return self.words[(pair * 2 + side) * self.picks.shape[2] + pointer].astype(np.int64)
+
+    def word_affinity(self, pair: int, pointer: int) -> Tensor:
+        """[user token, item token]. The pass needs only its row and column means, so it is built on request."""
+        user, item = (self.word_keys[torch.from_numpy(self.pointed_tokens(pair, side, pointer))] for side in (0, 1))
+        return user @ self.word_matrix @ item.T

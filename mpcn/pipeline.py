@@ -1,0 +1,64 @@
+"""From a review file to a model with its report."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mpcn import bundle
+from mpcn.bundle import Bundle
+from mpcn.config import Config
+from mpcn.data.describe import notes
+from mpcn.data.prepare import prepare
+from mpcn.errors import MPCNError
+from mpcn.reading import ReadOptions, read_reviews
+from mpcn.report.build import build_report
+from mpcn.training.checkpoint import checkpoint_for
+from mpcn.training.loop import fit
+from mpcn.training.parallel import choose_device, is_leader, join_team
+from mpcn.training.progress import Listener, Progress, silent
+from mpcn.training.trainer import Trainer
+
+
+def _claim(out: Path) -> None:
+    """Find out now, not after an hour of training, whether the model can be written."""
+    bundle.check_destination(out)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise MPCNError(f"Cannot write in {out.parent}: {error.strerror}. Choose another --out.") from error
+
+
+def train(
+    source: Any,
+    options: ReadOptions,
+    config: Config,
+    out: Path | None = None,
+    resume: bool = False,
+    device: str = "auto",
+    listen: Listener = silent,
+) -> Bundle:
+    """With `out`, each epoch is checkpointed beside that folder and the model is saved in it."""
+    if resume and out is None:
+        raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
+    chosen, checkpoint = choose_device(device), None
+    if out:
+        out = out.resolve()
+        _claim(out)
+        checkpoint = checkpoint_for(out)
+    listen(Progress("Reading the reviews"))
+    prepared = prepare(read_reviews(source, options), config)
+    for note in notes(prepared.report):
+        listen(Progress(note))
+    listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
+    # Forked, so that training leaves the caller's random numbers alone.
+    with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
+        engine, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+    listen(Progress("Testing the model for its report", history=history))
+    trained = Bundle(engine, prepared.report, history, *build_report(engine))
+    if out and checkpoint and is_leader():
+        bundle.save(trained, out)
+        checkpoint.unlink(missing_ok=True)
+    return trained

@@ -1,0 +1,153 @@
+"""What the pointers pick, beside simple rules that need no training."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mpcn.data.corpus import ITEM, SIDES, USER
+from mpcn.data.planted import Planted
+from mpcn.data.prepare import sample
+from mpcn.data.split import TRAIN
+from mpcn.engine import Engine, chunks
+from mpcn.explain.words import ALMOST_EVEN, merging
+from mpcn.report.intervals import interval, mean_or_none
+
+FITTED_REVIEWS = 20_000
+
+
+class Picks:
+    """The pointers' picks on some held-out reviews. A side with one review offers no choice, and is skipped."""
+
+    def __init__(self, engine: Engine, reviews: np.ndarray) -> None:
+        self.engine, self.reviews, self.pairs = engine, reviews, engine.corpus.pairs[reviews]
+        self.evidence = engine.index.evidence(self.pairs)
+        self.real = self.evidence >= 0
+        self.choice = self.real.sum(2) > 1
+        passes = [(trace.picks.numpy(), trace.attention[:, :, 0].numpy()) for trace in engine.traces(self.pairs)]
+        self.picks = np.concatenate([picks for picks, _ in passes])
+        self.attention = [row for _, rows in passes for row in rows]
+
+    def of_pick(self, values: np.ndarray, picks: np.ndarray | None = None) -> np.ndarray:
+        """[pair, side, review] to [pair, side], at the first pointer's pick unless others are given."""
+        return np.take_along_axis(values, (self.picks[:, :, 0] if picks is None else picks)[..., None], 2)[..., 0]
+
+    def by_chance(self, values: np.ndarray) -> np.ndarray:
+        return (values * self.real).sum(2) / np.maximum(self.real.sum(2), 1)
+
+    def best(self, values: np.ndarray) -> np.ndarray:
+        return np.where(self.real, values, -np.inf).argmax(2)
+
+    def words(self) -> list[tuple[list[str], np.ndarray]]:
+        """Each first-pointer review's words, with their attention in multiples of uniform."""
+        engine, found = self.engine, []
+        for (pair, side), review in np.ndenumerate(self.of_pick(self.evidence)):
+            if review >= 0:
+                text = engine.corpus.text[int(review)].as_py()
+                spans = engine.tokenizer.words(text, engine.config.max_tokens)
+                merge = merging(spans)
+                ratios = merge @ self.attention[pair][side, : merge.shape[1]] / merge.mean(1)
+                found.append(([text[span.start : span.end].lower() for span in spans], ratios))
+        return found
+
+
+def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each evidence review: its cosine with the held-out review, its best cosine across, and its length."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    corpus = picks.engine.corpus
+    distinct, places = np.unique(np.append(picks.reviews, picks.evidence.clip(0)), return_inverse=True)
+    own, places = places[: len(picks.reviews)], places[len(picks.reviews) :].reshape(picks.evidence.shape)
+    texts = corpus.texts(distinct)
+    lengths = np.array([len(text) for text in texts])[places]
+    to_own, across = np.zeros((2, *places.shape))
+    # Chinese and Japanese have no spaces, so each of their characters counts as a word.
+    words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
+    vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", token_pattern=words)
+    try:
+        vectorizer.fit(corpus.texts(sample(corpus.rows(TRAIN), corpus.keys, FITTED_REVIEWS)))
+    except ValueError:  # nothing but stop words and symbols: no review resembles another
+        return to_own, across, lengths
+    vectors = vectorizer.transform(texts)
+    width = places.shape[2]
+    for pair, slots in enumerate(places):
+        rows = vectors[np.append(slots, own[pair])]
+        cosines = (rows @ rows.T).toarray()
+        to_own[pair] = cosines[-1, :-1].reshape(2, -1)
+        matches = cosines[:width, width:-1] * np.outer(*picks.real[pair])
+        across[pair] = matches.max(1), matches.max(0)
+    return to_own, across, lengths
+
+
+def relevance(picks: Picks) -> dict[str, Any]:
+    """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
+    to_own, across, lengths = _similarities(picks)
+    rules = {
+        "pointer": picks.of_pick(to_own),
+        "random": picks.by_chance(to_own),
+        "latest": to_own[:, :, 0],
+        "longest": picks.of_pick(to_own, picks.best(lengths)),
+        "tfidf": picks.of_pick(to_own, picks.best(across)),
+        "oracle": picks.of_pick(to_own, picks.best(to_own)),
+    }
+    picked = picks.of_pick(lengths)[..., None]
+    percentile = picks.by_chance((lengths < picked) + (lengths == picked) / 2)
+    found = {}
+    for side, name in enumerate(SIDES):
+        kept = picks.choice[:, side]
+        found[name] = {
+            "sides": int(kept.sum()),
+            "skipped": int((~kept).sum()),
+            "cosine": {rule: mean_or_none(values[kept, side]) for rule, values in rules.items()},
+            "over_random": interval((rules["pointer"] - rules["random"])[kept, side]) if kept.any() else None,
+            "length_percentile": mean_or_none(percentile[kept, side]),
+        }
+    return found
+
+
+def _moves_with_item(picks: Picks) -> float | None:
+    """How often the user's first pointer moves when the item is swapped for another. The noise stays the same."""
+    engine, moved = picks.engine, []
+    swapped = picks.evidence.copy()
+    swapped[:, ITEM] = np.roll(swapped[:, ITEM], 1, 0)
+    for chunk in chunks(len(swapped)):
+        noise = engine.batch(picks.pairs[chunk]).noise
+        trace = engine.run(replace(engine.batch(picks.pairs[chunk], swapped[chunk]), noise=noise))
+        moved.append(trace.picks[:, USER, 0].numpy() != picks.picks[chunk, USER, 0])
+    differs = picks.pairs[:, ITEM] != np.roll(picks.pairs[:, ITEM], 1)
+    return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & differs])
+
+
+def habits(picks: Picks) -> dict[str, Any]:
+    same = picks.picks[..., :, None] == picks.picks[..., None, :]
+    repeats = same.sum((2, 3)) > picks.picks.shape[2]
+    one_with_many = (same[:, USER] != same[:, ITEM]).any((1, 2))
+    peaks = np.array([ratios.max() for _, ratios in picks.words()])
+    return {
+        "repeats": {name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
+        "one_with_many": mean_or_none(one_with_many[picks.choice.all(1)]),
+        "moves_with_item": _moves_with_item(picks),
+        "word_peak": float(np.median(peaks)) if len(peaks) else None,
+        "almost_even": mean_or_none(peaks < ALMOST_EVEN),
+    }
+
+
+def planted_scores(picks: Picks, planted: Planted) -> dict[str, Any]:
+    """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
+    corpus = picks.engine.corpus
+    topics = np.array([planted.aspects(*corpus.ids(review))[0] for review in range(len(corpus))])
+    right = (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
+    counted = right.any(2) & picks.choice
+    scores = {
+        name: {
+            "found": mean_or_none(picks.of_pick(right)[counted[:, side], side]),
+            "chance": mean_or_none(picks.by_chance(right)[counted[:, side], side]),
+        }
+        for side, name in enumerate(SIDES)
+    }
+    marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
+    scores["word"] = {
+        "found": mean_or_none([hits[ratios.argmax()] for hits, ratios in marked]),
+        "chance": mean_or_none([hits.mean() for hits, _ in marked]),
+    }
+    return scores

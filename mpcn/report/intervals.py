@@ -1,0 +1,25 @@
+"""Means with bootstrap intervals."""
+
+from typing import TypedDict
+
+import numpy as np
+
+RESAMPLES = 1000
+
+
+class Interval(TypedDict):
+    mean: float
+    low: float
+    high: float
+
+
+def interval(values: np.ndarray) -> Interval:
+    """The mean and its 95% interval. Pass per-pair differences to compare two things on the same pairs."""
+    rng = np.random.default_rng(0)
+    means = [values[rng.integers(len(values), size=len(values))].mean(dtype=float) for _ in range(RESAMPLES)]
+    low, high = np.quantile(means, [0.025, 0.975]).tolist()
+    return {"mean": float(values.mean(dtype=float)), "low": low, "high": high}
+
+
+def mean_or_none(values: np.ndarray | list[float]) -> float | None:
+    return float(np.mean(values)) if len(values) else None

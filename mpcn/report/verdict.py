@@ -1,0 +1,90 @@
+"""The report in plain words. Each answer is "yes", "no" or "unclear", by a fixed rule."""
+
+from typing import Any
+
+from mpcn.explain.waterfall import noticeable
+from mpcn.report.intervals import Interval
+
+FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
+RELEVANT = 1.05  # times a random pick
+
+
+def _answer(question: str, answer: str, text: str) -> dict[str, str]:
+    return {"question": question, "answer": answer, "text": text}
+
+
+def span(found: Interval) -> str:
+    return f"{found['mean']:+z.3f}, 95% interval {found['low']:+z.3f} to {found['high']:+z.3f}"
+
+
+def _baseline(report: dict[str, Any]) -> dict[str, str]:
+    gap, mse = report["mse_difference"]["bias"], report["mse"]
+    answer, opening = "unclear", "Not clearly: the gap could be chance."
+    if report["pairs"] < FEWEST_PAIRS:
+        opening = f"Too few held-out pairs to tell ({report['pairs']})."
+    elif gap["high"] < 0:
+        answer, opening = "yes", "Yes."
+    elif gap["low"] > 0:
+        answer, opening = "no", "No, it is worse."
+    text = f"{opening} Its MSE is {mse['model']:.3f}, against {mse['bias']:.3f} for a baseline that reads no text"
+    return _answer("Does it beat the baseline?", answer, f"{text} ({span(gap)}).")
+
+
+def _dependence(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, str]:
+    random = report["faithfulness"]["pointers"]["random"]
+    change, matters = random["mse_change"], random["shift"] >= noticeable(scale)
+    effect = "worse" if change["low"] > 0 else "better" if change["high"] < 0 else "not clearly different"
+    text = (
+        f"{'Yes' if matters else 'Hardly'}. Random pointers move a rating by {random['shift']:.2f} stars on average, "
+        f"and make the error {effect} (MSE {span(change)})."
+    )
+    return _answer("Does the rating depend on the pick?", "yes" if matters else "no", text)
+
+
+def _relevance(report: dict[str, Any]) -> dict[str, str]:
+    question, better, ratios = "Is the pick more relevant than chance?", [], []
+    for side, found in report["relevance"].items():
+        if found["sides"] >= FEWEST_PAIRS and found["cosine"]["random"]:
+            ratio = found["cosine"]["pointer"] / found["cosine"]["random"]
+            ratios.append(f"{ratio:.2f} times on the {side}'s side")
+            better += [side] * (found["over_random"]["low"] > 0 and ratio >= RELEVANT)
+    if not ratios:
+        return _answer(question, "unclear", "Too few sides offer a choice of reviews with words to compare.")
+    answer = ("no", "unclear", "yes")[len(better)]
+    opening = f"Only on the {better[0]}'s side" if answer == "unclear" else answer.title()
+    text = f"{opening}. Its likeness to the review really written, over a random pick's: {' and '.join(ratios)}."
+    return _answer(question, answer, text)
+
+
+def _text(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, str]:
+    found = report["text"]
+    matters = found["median_stars"] >= noticeable(scale)
+    text = (
+        f"{'Yes' if matters else 'Hardly'}. Text moves a typical rating by {found['median_stars']:.2f} stars, and "
+        f"makes {found['share']:.0%} of all movement away from the average."
+    )
+    return _answer("Does text matter to a typical prediction?", "yes" if matters else "no", text)
+
+
+def verdict(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, Any]:
+    answers = {
+        "beats_baseline": _baseline(report),
+        "depends_on_pick": _dependence(report, scale),
+        "relevant_pick": _relevance(report),
+        "text_matters": _text(report, scale),
+    }
+    depends, relevant = (answers[name]["answer"] for name in ("depends_on_pick", "relevant_pick"))
+    likeness = {
+        "yes": "are more relevant than chance",
+        "unclear": "are not shown to be more relevant than chance on both sides",
+        "no": "are no more relevant than chance",
+    }[relevant]
+    if depends == relevant == "yes":
+        headline = (
+            "The pointers are meaningful: the rating depends on their picks, which are more relevant than chance."
+        )
+    elif depends == "yes":
+        headline = f"Read the pointers with care: the rating depends on their picks, but these {likeness}."
+    else:
+        headline = f"Do not read the pointers as reasons: the rating hardly depends on their picks, which {likeness}."
+    return {"meaningful": depends == relevant == "yes", "headline": headline, **answers}

@@ -1,0 +1,42 @@
+"""Turn the network in training into one that is ready to predict and explain."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from mpcn.data.prepare import sample
+from mpcn.data.split import TRAIN, VALID
+from mpcn.engine import Engine
+from mpcn.training.refit import Observed, refit
+
+SAMPLED_PAIRS = 20_000  # of training, and of validation
+
+
+@torch.no_grad()
+def finish(training: Engine) -> tuple[Engine, float, float]:
+    """A finished copy on the CPU, with its training and validation MSE."""
+    engine = replace(training, network=copy.deepcopy(training.network).eval())
+    network, corpus = engine.network, engine.corpus
+    train, valid = (sample(corpus.rows(part), corpus.keys, SAMPLED_PAIRS) for part in (TRAIN, VALID))
+    reviews, n = np.concatenate([train, valid]), len(train)
+    passes = [
+        (trace.pointed, trace.z, trace.z[:, :0] if trace.review_sum is None else trace.review_sum)
+        for trace in engine.traces(corpus.pairs[reviews])
+    ]
+    pointed, z, review_sum = (torch.cat(column).cpu() for column in zip(*passes, strict=True))
+    network.cpu()
+    network.mean_pointed.copy_(pointed[:n].mean(0))
+    if engine.config.review_sum:
+        network.mean_review_sum.copy_(review_sum[:n].mean(0))
+    totals, counts = engine.bias.sums(corpus.pairs[reviews])
+    offsets, numbers = torch.from_numpy(engine.offsets(totals, counts)), torch.from_numpy(counts).float()
+    logs = numbers[:n].log1p()
+    network.log_counts.copy_(torch.stack([logs.amin(0), logs.mean(0), logs.amax(0)]))
+    rating = torch.from_numpy(corpus.rating[reviews]).float()
+    if engine.config.refit:
+        refit(network, Observed(n, z, offsets, network.centred_counts(numbers), rating))
+    predicted = network.stars(z) + network.weigh(offsets, numbers)[0].sum(1)
+    errors = (predicted.clamp(*network.scale) - rating).square()
+    return engine, errors[:n].mean().item(), errors[n:].mean().item()

@@ -1,0 +1,65 @@
+"""Where training runs: which device, and which of torchrun's processes this is."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import distributed, nn
+
+from mpcn.errors import MPCNError
+
+
+def is_leader() -> bool:
+    """Only one process reports and writes."""
+    return int(os.environ.get("RANK", 0)) == 0
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        name = next(kind for kind, there in present.items() if there)
+    kind, colon, number = name.partition(":")
+    if not present.get(kind) or (colon and number not in map(str, range(torch.cuda.device_count()))):
+        usable = ", ".join(kind for kind, there in present.items() if there)
+        raise MPCNError(f"This machine has no device {name!r}. Use --device with one of: auto, {usable}.")
+    return torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
+
+
+@dataclass(frozen=True)
+class Team:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    def wrap(self, network: nn.Module) -> nn.Module:
+        return network if self.size == 1 else nn.parallel.DistributedDataParallel(network)
+
+    def agree(self, value: float) -> float:
+        """The leader's value, so that rounding cannot make the processes stop at different epochs."""
+        if self.size == 1:
+            return value
+        shared = torch.tensor([value], dtype=torch.float64, device=self.device)
+        distributed.broadcast(shared, 0)
+        return shared.item()
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[Team]:
+    size = int(os.environ.get("WORLD_SIZE", 1))
+    if size == 1:
+        yield Team(device)
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(device, distributed.get_rank(), size)
+    except RuntimeError as error:
+        raise MPCNError(
+            f"A training process failed or was stopped ({str(error).splitlines()[0]}). "
+            "Run the same command with --resume to go on from the last finished epoch."
+        ) from error
+    finally:
+        distributed.destroy_process_group()

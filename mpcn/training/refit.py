@@ -1,0 +1,86 @@
+"""Refit the last step by ridge regression.
+
+Gradient descent sees noisy pointers, and on sparse data it overfits the little that text has to say. This fit sees
+the pointers that predict, and chooses its penalties, so one recipe serves data where text says much or nothing.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import torch
+from torch import Tensor
+
+from mpcn.model.network import Network
+
+PENALTIES = (10.0, 300.0, 3e3, 1e4, 3e4, 1e5, 1e6)  # in pairs: as if this many had shown no effect
+LATER_POINTERS = 3.0  # times the first pointer's penalty
+TONE = 0.03  # times the penalty of the other places
+CROSS_VALIDATION = 0.7  # its weight beside validation
+OFFSET_PENALTY = 100.0
+INTERACTION_SCALES = (1.0, 0.05)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Training pairs first, then validation pairs."""
+
+    training: int
+    z: Tensor
+    offsets: Tensor  # [pair, side] as the bias baseline has them
+    counts: Tensor  # [pair, side] centred
+    rating: Tensor
+
+
+def _penalty(network: Network, variance: Tensor, pointers: float, review_sum: float) -> Tensor:
+    config, width = network.config, network.aggregate.width
+    side = torch.full((len(variance) // 2,), review_sum, dtype=variance.dtype)
+    side[:width] = pointers
+    side[config.dim : width] *= LATER_POINTERS
+    by_side = variance.view(2, -1)
+    side[:width] *= by_side[:, :width].mean() + 1e-9
+    side[width:] *= by_side[:, width:].mean() + 1e-9
+    if config.warm_start:
+        # The last place of an embedding starts as the token's tone; a ReLU layer would have mixed it away.
+        side.view(-1, config.dim)[config.aggregation == "neural" :, -1] *= TONE
+    return side.repeat(2)
+
+
+def refit(network: Network, seen: Observed) -> None:
+    config, machine, n = network.config, network.machine, seen.training
+    centre = seen.z[:n].mean(0)
+    z = seen.z - centre
+    features = z.shape[1]
+    extras = torch.cat([seen.offsets / network.spread, seen.counts * config.popularity, torch.ones(len(z), 1)], 1)
+    x = torch.cat([z, extras], 1)
+    base = network.mean + seen.offsets.sum(1)
+    scales = torch.tensor(INTERACTION_SCALES)
+    interactions = ((z @ machine.quadratic()) * z).sum(1, keepdim=True) * scales
+    targets = ((seen.rating - base) / network.spread)[:, None] - interactions
+    gram, moments = (x[:n].T @ x[:n]).double(), (x[:n].T @ targets[:n]).double()
+    variance = gram.diagonal() / n
+    fixed = torch.cat([OFFSET_PENALTY * variance[features:-1], torch.zeros(1)]) + 1e-6
+
+    solutions, freedom = [], []
+    for pointers, review_sum in product(PENALTIES, PENALTIES if config.review_sum else (0.0,)):
+        penalty = torch.cat([_penalty(network, variance[:features], pointers, review_sum), fixed])
+        inverse = torch.linalg.inv(gram + penalty.diag())
+        solutions.append((inverse @ moments).float())
+        freedom.append(len(penalty) - inverse.diagonal() @ penalty)
+    weights = torch.stack(solutions, 1)  # [feature, penalty, scale]
+    fitted = (x @ weights.flatten(1)).view(len(x), *weights.shape[1:]) + interactions[:, None]
+    errors = ((base[:, None, None] + network.spread * fitted).clamp(*network.scale) - seen.rating[:, None, None]) ** 2
+    validation = errors[n:].mean(0)
+    # Validation alone is too small to choose among so many, so generalised cross-validation on training joins in.
+    cross_validation = errors[:n].mean(0) / (1 - torch.stack(freedom)[:, None] / n).clamp(min=1e-3) ** 2
+    best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
+    # The interactions were fitted on these very training pairs, so only validation can judge them.
+    scale = int(validation[best, torch.arange(len(scales))].argmin())
+    linear, trust, popularity, intercept = weights[:, best[scale], scale].split([features, 2, 2, 1])
+
+    machine.factors.mul_(scales[scale].sqrt())
+    quadratic = machine.quadratic()
+    machine.linear.copy_(linear - 2 * quadratic @ centre)
+    machine.intercept.copy_(intercept[0] - linear @ centre + centre @ quadratic @ centre)
+    # Never negative: more stars on a review must not lower its offset.
+    network.offset_weight.copy_((1 + trust).clamp(min=0.0))
+    network.popularity.copy_(popularity * network.spread)

@@ -1,0 +1,58 @@
+"""A new network, and one step of gradient descent on it."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mpcn.config import Config
+from mpcn.data.offsets import Offsets
+from mpcn.data.prepare import Prepared
+from mpcn.data.split import TRAIN
+from mpcn.engine import Engine
+from mpcn.model.network import Network
+from mpcn.model.trace import Trace
+from mpcn.training.guidance import Guidance
+from mpcn.training.lexicon import Lexicon
+from mpcn.training.parallel import Team
+
+
+class Trainer:
+    def __init__(self, prepared: Prepared, config: Config, team: Team) -> None:
+        corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
+        self.team, self.reviews = team, corpus.rows(TRAIN)
+        torch.manual_seed(config.seed)
+        network = Network(config, len(prepared.tokenizer))
+        network.mean.fill_(bias.mean)
+        network.spread.fill_(corpus.rating[self.reviews].std())
+        network.scale.copy_(torch.tensor(corpus.scale))
+        self.engine = Engine.of(prepared.tokenizer, bias, network)
+
+        lexicon = Lexicon.fit(corpus, len(prepared.tokenizer))
+        if config.warm_start:
+            # A little of the random start stays, so that no two tokens begin alike.
+            network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))
+        self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
+        self._forward = team.wrap(network.to(team.device))
+        self.optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, fused=True)
+
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        """A function of the seed and the epoch alone, which is what lets a run resume exactly."""
+        config = self.engine.config
+        order = np.random.default_rng([config.seed, epoch]).permutation(self.reviews)
+        return np.array_split(order, -(-len(order) // config.batch_size))
+
+    def _loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
+        ratings = torch.from_numpy(self.engine.corpus.rating[reviews]).to(trace.unclipped)
+        loss = ((trace.unclipped - ratings) / self.engine.network.spread).square().mean()
+        return loss + self.guidance.loss(reviews, trace) if self.guidance else loss
+
+    def step(self, reviews: np.ndarray, epoch: int) -> None:
+        """Each process takes its share of the batch, weighted so that the averaged gradient is the whole batch's."""
+        share = reviews[self.team.rank :: self.team.size]
+        weight = len(share) * self.team.size / len(reviews)
+        if not len(share):  # every process must join in, or the others would wait for ever
+            share = reviews[:1]
+        trace = self._forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
+        self.optimizer.zero_grad()
+        (self._loss(share, trace) * weight).backward()
+        self.optimizer.step()
