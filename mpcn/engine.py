@@ -14,6 +14,7 @@ from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
 from mpcn.data.ragged import Ragged
 from mpcn.data.tokenizer import Tokenizer
+from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
 
@@ -42,10 +43,8 @@ class Engine:
         return cls(config, corpus, tokenizer, bias, index, network)
 
     @cached_property
-    def token_shares(self) -> np.ndarray:
-        """How common each token is, judged from the first million."""
-        tokens = self.corpus.tokens.values[:1_000_000]
-        return np.bincount(tokens, minlength=len(self.tokenizer)) / len(tokens)
+    def topicality(self) -> np.ndarray:
+        return topicality(self.corpus.tokens, len(self.tokenizer))
 
     def noise(self, pair_keys: np.ndarray, review_keys: np.ndarray, draw: int | np.ndarray) -> np.ndarray:
         """[pair, side, pointer, review]. Tied to each review's identity, so removing one leaves the rest alone."""

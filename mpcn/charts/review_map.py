@@ -19,7 +19,7 @@ FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 KEY = (
     "Each numbered pointer is a row and a column. The bars are the logits, drawn from the lowest; a thin line adds "
-    "the noise, if any. ● is the cell that gave the row its logit, ◇ the column."
+    "the noise, if any. ○ is the cell that gave the row its logit, ◇ the column."
 )
 
 
@@ -69,6 +69,15 @@ def _template(effect: bool) -> dict[str, Any]:
         layer("bands")
         .mark_rect(filled=False, aria=False)
         .encode(**box, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
+        layer("sources")
+        .mark_point(fill="white", stroke="#222", strokeWidth=1.2, opacity=1, aria=False)
+        .encode(
+            x=x,
+            y=y,
+            shape=alt.Shape("shape:N", scale=None),
+            size=alt.Size("size:Q", scale=None),
+            order=alt.Order("size:Q", sort="descending"),
+        ),
         layer("marks")
         .mark_text(fontSize=11, fontWeight="bold", aria=False)
         .encode(x=x, y=y, text="label:N", color=paint),
@@ -109,7 +118,7 @@ def _margin(account: Account, side: int, pointer: int, start: float, length: flo
 
 
 def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[float], click: int) -> dict[str, Rows]:
-    data: dict[str, Rows] = {"bars": [], "bands": [], "marks": []}
+    data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
     data["cells"] = [
         _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
         | {"row": row, "column": column, "click": click, "value": float(value), "rating": account.rating + float(value)}
@@ -133,7 +142,7 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
             )
         source = int(np.take(account.affinity, picks[pointer], side).argmax())
         cell = _box(side, (source + 0.5, 0), (picks[pointer] + 0.5, 0))
-        data["marks"].append(cell | {"label": "●◇"[side], "paint": SIDE_COLOURS[side]})
+        data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
         data[name] = [
             _box(side, (0, 0), (slot + 0.5, 0))
             | {

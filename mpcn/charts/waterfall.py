@@ -28,16 +28,20 @@ def _template(rows: int) -> dict[str, Any]:
     bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(y=y, y2="bottom:Q")
     chart = alt.layer(
         layer("frame").mark_point(opacity=0, aria=False).encode(x=x),
+        steps.transform_filter("datum.row % 2 == 0")
+        .transform_calculate(top="datum.row", bottom="datum.row + 1")
+        .mark_rect(color=NEUTRAL, opacity=0.09, aria=False)
+        .encode(y=y, y2="bottom:Q"),
         bars.mark_rect(aria=False).encode(x=x, x2="end:Q", color=paint, tooltip=tooltip),
         bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x="end:Q"),
         text.mark_text(align="right", fontWeight="bold", fontSize=12).encode(
-            x=alt.value(38), text="value:N", color=paint
+            x=alt.value(42), text="value:N", color=paint
         ),
-        text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 46")).encode(
-            x=alt.value(46), text="label:N", color=alt.Color("side:N", scale=None)
+        text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 54")).encode(
+            x=alt.value(50), text="label:N", color=alt.Color("side:N", scale=None)
         ),
     )
-    return template(chart, rows * ROW_HEIGHT + 52, left=10, right=14, top=4, bottom=48)
+    return template(chart, rows * ROW_HEIGHT + 60, left=10, right=14, top=4, bottom=56)
 
 
 def _figure(

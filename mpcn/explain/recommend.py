@@ -12,7 +12,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain.account import Account
 from mpcn.explain.edits import NewReview
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.waterfall import Contribution
+from mpcn.explain.waterfall import TEXT_KINDS, Contribution, total
 from mpcn.explain.words import PointedReview
 from mpcn.model.trace import Batch
 
@@ -24,6 +24,7 @@ class Recommendation:
     item: str
     title: str
     rating: float
+    text_stars: float  # how much of the rating comes from text, and so how far the quotes are reasons
     user_quote: str | None  # from the first pointer's two reviews
     item_quote: str | None
     summary: str
@@ -82,8 +83,8 @@ def recommend(engine: Engine, user: str | None, top: int, reviews: Sequence[NewR
         item = engine.corpus.rosters[ITEM].ids[row]
         account = Account.of(Scenario(engine, user, item, reviews))
         user_quote, item_quote = map(quote, account.pointers[0].reviews)
-        title = account.scenario.name(ITEM)
-        found.append(Recommendation(item, title, account.rating, user_quote, item_quote, account.summary))
+        title, text = account.scenario.name(ITEM), total(account.contributions, *TEXT_KINDS)
+        found.append(Recommendation(item, title, account.rating, text, user_quote, item_quote, account.summary))
     return found
 
 
@@ -99,14 +100,12 @@ _GROUPS = {
 }
 
 
-def difference(first: Account, second: Account, names: tuple[str, str]) -> list[Contribution]:
+def difference(first: Account, second: Account) -> list[Contribution]:
     """The first waterfall less the second. The rows add up to the gap between the two ratings."""
-    groups: dict[str, list[Contribution]] = {}
-    for account, sign, name in ((first, 1, names[0]), (second, -1, names[1])):
+    groups: dict[str, Contribution] = {}
+    for account, sign in ((first, 1), (second, -1)):
         for row in account.contributions[1:]:
-            part = replace(row, label=f"{name}: {row.label}", stars=sign * row.stars, parts=())
-            groups.setdefault(_GROUPS[row.kind, row.side], []).append(part)
-    return [
-        Contribution(parts[0].kind, label, sum(part.stars for part in parts), parts[0].side, tuple(parts))
-        for label, parts in groups.items()
-    ]
+            label = _GROUPS[row.kind, row.side]
+            before = groups[label].stars if label in groups else 0.0
+            groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)
+    return list(groups.values())

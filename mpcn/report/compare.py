@@ -14,12 +14,16 @@ def same_split(first: dict[str, Any], second: dict[str, Any]) -> bool:
     return first["split"]["fingerprint"] == second["split"]["fingerprint"]
 
 
-def compare(first: Bundle, second: Bundle) -> dict[str, Any]:
+def require_same_split(first: Bundle, second: Bundle) -> None:
     if not same_split(first.data, second.data):
         raise MPCNError(
             "These models have different data or splits, so their errors cannot be compared. "
             "Train both on the same file with the same --split and --split-seed."
         )
+
+
+def compare(first: Bundle, second: Bundle) -> dict[str, Any]:
+    require_same_split(first, second)
     truth = first.engine.corpus.rating[first.results["review"]]
     ours, theirs = first.results["prediction"], second.results["prediction"]
     return {

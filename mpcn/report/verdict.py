@@ -79,12 +79,16 @@ def verdict(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, Any
         "unclear": "are not shown to be more relevant than chance on both sides",
         "no": "are no more relevant than chance",
     }[relevant]
-    if depends == relevant == "yes":
+    helps = report["faithfulness"]["pointers"]["random"]["mse_change"]["low"] > 0
+    meaningful = depends == relevant == "yes" and helps
+    if meaningful:
+        headline = "The pointers are meaningful: their picks are relevant, and the rating is worse without them."
+    elif depends == relevant == "yes":
         headline = (
-            "The pointers are meaningful: the rating depends on their picks, which are more relevant than chance."
+            "Read the pointers with care: their picks are relevant and move the rating, but random ones do as well."
         )
     elif depends == "yes":
         headline = f"Read the pointers with care: the rating depends on their picks, but these {likeness}."
     else:
         headline = f"Do not read the pointers as reasons: the rating hardly depends on their picks, which {likeness}."
-    return {"meaningful": depends == relevant == "yes", "headline": headline, **answers}
+    return {"meaningful": meaningful, "headline": headline, **answers}

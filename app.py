@@ -1,0 +1,16 @@
+"""MPCN Explorer: `streamlit run app.py`."""
+
+import streamlit as st
+
+
+def main() -> None:
+    from mpcn.ui import shell
+
+    shell.run()
+
+
+# Declared as an App, because otherwise a deep link to a cold server would run a file of pages/ without the shell.
+app = st.App(main)
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Charts of sampling temperature T and relaxation tau."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
+from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
+from mpcn.data.corpus import SIDES
+from mpcn.explain.temperature import Sweep, entropy, pick_probability
+
+NAMED = 4  # reviews with a line of their own; the rest share one
+
+
+class _Axis:
+    """T on a log scale, with 0 at the left end."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        warm = sweep.temperatures[sweep.temperatures > 0]
+        self.zero, self.top = warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3
+        self.grid = np.append(0, np.geomspace(self.zero * 1.2, self.top, 70))
+        self.ticks = np.union1d(sweep.temperatures, [0])
+
+    def at(self, temperatures: np.ndarray) -> np.ndarray:
+        return np.maximum(temperatures, self.zero)
+
+    def layout(self, explained: float) -> dict[str, Any]:
+        x = float(self.at(np.array(explained)))
+        ticks = {"tickvals": self.at(self.ticks), "ticktext": [f"{tick:g}" for tick in self.ticks]}
+        line = {"color": NEUTRAL, "dash": "dot", "width": 1}
+        mark = {"text": "Explain", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
+        return {
+            "x": {"title": "Sampling temperature T", "type": "log"} | ticks,
+            "shapes": [{"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
+            "annotations": [mark | {"x": np.log10(x)}],
+        }
+
+
+def probability(sweep: Sweep, side: int, topics: Sequence[str], explained: float) -> Plot:
+    axis, logits = _Axis(sweep), sweep.logits[side]
+    theory, sampled = pick_probability(logits, axis.grid), sweep.frequency(side)
+    order = np.argsort(-logits, kind="stable")
+    series = [
+        (f"{slot + 1}. {label(topics[slot], 22)}", [slot], SERIES[rank]) for rank, slot in enumerate(order[:NAMED])
+    ]
+    if len(order) > NAMED:
+        series.append((f"The other {len(order) - NAMED}", list(order[NAMED:]), NEUTRAL))
+    traces: list[dict[str, Any]] = []
+    for rank, (name, slots, colour) in enumerate(series):
+        shared = {"type": "scatter", "name": name, "legendgroup": name, "hovertemplate": "%{y:.1%}"}
+        line, marker = {"color": colour, "dash": DASHES[rank]}, {"color": colour, "symbol": MARKERS[rank], "size": 8}
+        traces.append(shared | {"x": axis.at(axis.grid), "y": theory[:, slots].sum(1), "mode": "lines", "line": line})
+        points = {"x": axis.at(sweep.temperatures), "y": sampled[:, slots].sum(1), "mode": "markers", "marker": marker}
+        traces.append(shared | points | {"showlegend": False})
+    text = f"As T rises, the best of the {SIDES[side]}'s {len(logits)} reviews goes from certain to {theory[-1, order[0]]:.0%}."
+    y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}
+    return plot(f"probability_{SIDES[side]}", text, traces, y=y, height=380, **axis.layout(explained))
+
+
+def uncertainty(sweep: Sweep, explained: float) -> Plot:
+    axis = _Axis(sweep)
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": f"{SIDES[side].title()}'s side (at most {np.log2(len(logits)):.1f})",
+            "x": axis.at(axis.grid),
+            "y": entropy(pick_probability(logits, axis.grid)),
+            "line": {"color": SIDE_COLOURS[side], "dash": DASHES[side]},
+            "hovertemplate": "%{y:.2f} bits",
+        }
+        for side, logits in enumerate(sweep.logits)
+        if len(logits)
+    ]
+    text = "The first pointer's entropy rises with T from 0 towards that of a uniform pick."
+    return plot(
+        "entropy", text, traces, y={"title": "Entropy of the pick (bits)"}, showlegend=True, **axis.layout(explained)
+    )
+
+
+def spread(sweep: Sweep, scale: tuple[float, float]) -> Plot:
+    names = [f"T = {temperature:g}" for temperature in sweep.temperatures]
+    draws = sweep.sampled_ratings.shape[1]
+    boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_ratings.ravel()}
+    this = {"type": "scatter", "mode": "markers", "name": "This draw", "x": names, "y": sweep.rating}
+    traces = [
+        boxes | {"marker": {"color": NEUTRAL, "size": 3}, "yhoverformat": ".2f"},
+        this | {"marker": {"color": ACCENT, "symbol": "diamond", "size": 11}, "yhoverformat": ".2f"},
+    ]
+    deviations = zip(names, sweep.sampled_ratings.std(1), strict=True)
+    text = "Standard deviation of the rating: " + ", ".join(f"{value:.2f} at {name}" for name, value in deviations)
+    pad = (scale[1] - scale[0]) / 40  # the whole scale, so that a small spread looks small
+    return plot("spread", text, traces, {}, {"title": "Predicted rating", "range": [scale[0] - pad, scale[1] + pad]})
+
+
+def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: int) -> Plot:
+    """`weights` is [tau, review]."""
+    traces = [
+        {
+            "type": "bar",
+            "name": f"tau {tau:g}",
+            "x": np.arange(1, len(row) + 1),
+            "y": row,
+            "marker": {"color": SERIES[rank], "pattern": {"shape": ("", "/", ".", "x")[rank % 4]}},
+            "hovertemplate": "review %{x}: %{y:.3f}",
+        }
+        for rank, (tau, row) in enumerate(zip(taus, weights, strict=True))
+    ]
+    note = {
+        "x": pick + 1,
+        "y": 1.06,
+        "text": "▼ picked at every tau",
+        "showarrow": False,
+        "xanchor": "left",
+        "xshift": -7,
+    }
+    text = f"Review {pick + 1} is picked at every tau; its soft weight falls from {weights[0, pick]:.2f} to {weights[-1, pick]:.2f}."
+    x = {"title": f"The {SIDES[side]}'s reviews", "dtick": 1 + weights.shape[1] // 25}
+    return plot(f"tau_{SIDES[side]}", text, traces, x, {"title": "Soft weight", "range": [0, 1.12]}, annotations=[note])

@@ -1,0 +1,139 @@
+"""The model's steps, each with its formula, a plain sentence and one pair's live numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from mpcn.data.corpus import ITEM, SIDES, USER
+from mpcn.explain.account import Account
+from mpcn.explain.waterfall import total
+
+_GATES = {
+    "published": r"a = \sigma(W_g x) + b_g \odot \tanh(W_u x + b_u)",
+    "usual": r"a = \sigma(W_g x + b_g) \odot \tanh(W_u x + b_u)",
+    "none": "a = x",
+}
+_AGGREGATIONS = {
+    "sum": (r"u = \textstyle\sum_p r_p", "added up"),
+    "concat": (r"u = [r_1; \dots; r_P]", "laid end to end"),
+    "neural": (r"u = \mathrm{ReLU}(W [r_1; \dots; r_P] + b)", "laid end to end and passed through one layer"),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    glance: str  # a few words for the diagram
+    sentence: str
+    formula: str  # LaTeX
+    numbers: list[str]
+
+
+def _vector(values: Tensor) -> str:
+    return f"[{', '.join(f'{value:z.2f}' for value in values[:4].tolist())}, …] ({len(values)} numbers)"
+
+
+def _reading(account: Account, pointer: int) -> list[Step]:
+    config, trace = account.scenario.engine.config, account.trace
+    picks = {side: pick for side, pick in enumerate(account.pointers[pointer].reviews) if pick}
+    rows = {side: account.batch.slots[0, side, pick.position] for side, pick in picks.items()}
+    return [
+        Step(
+            "Reviews",
+            f"{len(account.evidence(USER))} by the user, {len(account.evidence(ITEM))} of the item",
+            "Each review is cut into tokens, and their embeddings are added up into one vector.",
+            r"x = \tfrac{1}{\sqrt{n}} \textstyle\sum_k e_k" if config.cosine else r"x = \textstyle\sum_k e_k",
+            [
+                f"The {SIDES[side]}'s pointed review has {len(account.batch.tokens[row])} tokens: x = {_vector(trace.encoded[row])}"
+                for side, row in rows.items()
+            ],
+        ),
+        Step(
+            "Gate",
+            f"{config.dim} numbers a review",
+            "A learned gate turns each number of that vector up or down."
+            if config.gate != "none"
+            else "This model has no gate.",
+            _GATES[config.gate],
+            [f"The {SIDES[side]}'s review becomes {_vector(trace.gated[row])}" for side, row in rows.items()],
+        ),
+    ]
+
+
+def _pointing(account: Account, pointer: int) -> list[Step]:
+    config, affinity = account.scenario.engine.config, account.affinity
+    picks = {side: pick for side, pick in enumerate(account.pointers[pointer].reviews) if pick}
+    places = {side: f"{('row', 'column')[side]} {pick.position + 1}" for side, pick in picks.items()}
+    peaks = {side: max(pick.words, key=lambda word: word.times_uniform) for side, pick in picks.items()}
+    match = r"F(a_i)^\top M F(b_j)" + r" + t_i + t_j" * config.typicality
+    return [
+        Step(
+            "Affinity",
+            "a {} × {} map".format(*affinity.shape),
+            "Every review by the user is scored against every review of the item."
+            + " F has length 1, so this is a scaled cosine." * config.cosine
+            + " The terms t favour a review that is typical of its own side." * config.typicality,
+            rf"s_{{ij}} = c\,({match})" if config.cosine else f"s_{{ij}} = {match}",
+            [f"The {affinity.size} scores run from {affinity.min():.2f} to {affinity.max():.2f}."]
+            if affinity.size
+            else [],
+        ),
+        Step(
+            "Pointer",
+            ", ".join(places.values()),
+            "A review's logit is its best score. Each side's pointer takes the largest, after Gumbel noise g scaled by "
+            f"the sampling temperature T (here {account.temperature:g}). In training the gradient flows through a "
+            "softmax of the same scores: tau sharpens that softmax, but cannot change which score is largest."
+            + " A later pointer cannot take a review that is already taken."
+            * (not config.replacement),
+            r"\text{pick} = \arg\max_i\, (\max_j s_{ij} + T g_i) \quad \text{soft} = \mathrm{softmax}\big((\max_j s_{ij} + g_i) / \tau\big)",
+            [
+                f"The {SIDES[side]}'s side takes {places[side]}: logit {account.logits(side)[pick.position]:.2f}, noise "
+                f"{account.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is {np.mean(account.logits(side)):.2f}."
+                for side, pick in picks.items()
+            ],
+        ),
+        Step(
+            "Words",
+            ", ".join(word.text[:14] for word in peaks.values()),
+            "The words of the two picked reviews are scored against each other. A word's attention comes from its mean "
+            "score, and the review becomes the attention-weighted sum of its embeddings.",
+            r"\alpha = \mathrm{softmax}_k\big(\mathrm{mean}_l\, F(e_k)^\top M_w F(e_l)\big) \quad r = \textstyle\sum_k \alpha_k e_k",
+            [
+                f"In the {SIDES[side]}'s review “{word.text}” gets {word.attention:.0%}, {word.times_uniform:.1f} times an even share."
+                for side, word in peaks.items()
+            ],
+        ),
+    ]
+
+
+def _predicting(account: Account) -> list[Step]:
+    config, trace = account.scenario.engine.config, account.trace
+    formula, how = _AGGREGATIONS[config.aggregation]
+    offsets = total(account.contributions, "user_offset", "item_offset")
+    return [
+        Step(
+            "Aggregation",
+            f"{config.pointers} pointer{'s' * (config.pointers > 1)}, {trace.z.shape[1]} numbers",
+            f"Each pointer gives one vector a side, and these are {how}."
+            + " A summary of all that side's reviews joins them." * config.review_sum,
+            formula + r" \quad z = [u_\text{user}; u_\text{item}]",
+            [f"z = {_vector(trace.z[0])}"],
+        ),
+        Step(
+            "Factorization machine",
+            f"rating {account.rating:.2f}",
+            "A weight for each number, and one for each pair of numbers, turn z into stars."
+            + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets,
+            r"f(z) = w_0 + w^\top z + \textstyle\sum_{i<j} \langle v_i, v_j \rangle z_i z_j",
+            [
+                f"f(z) = {trace.unclipped.item() - offsets:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}; within the "
+                f"scale of {account.scale[0]:g} to {account.scale[1]:g} that is {account.rating:.2f}."
+            ],
+        ),
+    ]
+
+
+def steps(account: Account, pointer: int) -> list[Step]:
+    return _reading(account, pointer) + _pointing(account, pointer) + _predicting(account)

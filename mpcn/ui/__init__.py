@@ -1,0 +1,1 @@
+"""The Streamlit front end: the shell, and the parts that pages are made of."""

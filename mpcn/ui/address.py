@@ -1,0 +1,77 @@
+"""The view, kept in the URL.
+
+Widget binding would put a picker's label in the URL, and would swap an unknown id for someone else's. So widgets
+are fed from the URL and write back to it.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mpcn.errors import MPCNError
+
+T = TypeVar("T")
+KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against")
+# What stops making sense when something else changes.
+_DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item": ("force",)}
+
+
+def arrive() -> None:
+    """Changing page empties the URL, so the last view is remembered and put back."""
+    given = {key: st.query_params[key] for key in KEYS if key in st.query_params}
+    _store(given or st.session_state.get("view", {}))
+
+
+def _store(view: dict[str, str]) -> None:
+    st.session_state.view = view = {key: view[key] for key in KEYS if key in view}
+    if view != st.query_params.to_dict():
+        st.query_params.from_dict(view)
+
+
+def current() -> dict[str, str]:
+    return dict(st.session_state.view)
+
+
+def update(**changes: Any) -> None:
+    """None removes a key."""
+    view = current()
+    for key, value in changes.items():
+        if key in view and view[key] != str(value):
+            changes = dict.fromkeys(_DEPENDS.get(key, ())) | changes
+    _store({key: str(value) for key, value in (view | changes).items() if value is not None})
+
+
+def reset() -> None:
+    _store({key: value for key, value in current().items() if key == "model" and st.session_state.get("model_opened")})
+
+
+def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
+    """`parse` raises ValueError to refuse a value."""
+    if (text := current().get(key)) is None:
+        return default
+    try:
+        return parse(text)
+    except ValueError:
+        raise MPCNError(f"This link's {key} is {text!r}, but it must be {wanted}. Mend the link.") from None
+
+
+def whole_number(key: str, low: int, high: int) -> int:
+    def parse(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise ValueError
+        return int(text)
+
+    return read(key, parse, low, f"a whole number from {low} to {high}")
+
+
+def bound(key: str, value: Any, write: Callable[[Any], None] | None = None) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and writes a change to the URL."""
+    widget = f"pick_{key}"
+    st.session_state[widget] = value
+
+    def changed() -> None:
+        chosen = st.session_state[widget]
+        return write(chosen) if write else update(**{key: chosen})
+
+    return {"key": widget, "on_change": changed}

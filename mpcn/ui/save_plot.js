@@ -1,0 +1,13 @@
+// Two buttons that save the Plotly chart of their own container. Plotly draws the file, here in the browser.
+export default function ({ parentElement, data }) {
+  for (const button of parentElement.querySelectorAll("button")) {
+    button.onclick = () => {
+      const plot = document.querySelector(`.st-key-${data.container} .js-plotly-plot`);
+      // On white, whatever the theme: it is meant for a page.
+      const layout = { ...plot.layout, template: {}, paper_bgcolor: "white", plot_bgcolor: "white", font: { color: "black" } };
+      const format = button.textContent.toLowerCase();
+      const size = { width: 720, height: plot.layout.height, scale: format === "png" ? 3 : 1 };
+      window.Plotly.downloadImage({ data: plot.data, layout }, { format, filename: data.name, ...size });
+    };
+  }
+}

@@ -1,0 +1,87 @@
+"""The model and the pair that the URL names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from mpcn import bundle, library
+from mpcn.bundle import Bundle
+from mpcn.engine import Engine
+from mpcn.errors import MPCNError
+from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.examples import opening_pair
+from mpcn.explain.scenario import Scenario
+from mpcn.export.explanation import Explanation
+from mpcn.ui import address
+
+
+@st.cache_resource(max_entries=6, show_spinner="Opening the model")
+def _load(folder: Path, saved_at: int) -> Bundle:
+    """One copy for all visitors. `saved_at` makes a retrained folder load afresh."""
+    return bundle.load(folder)
+
+
+def open_model(key: str) -> Bundle:
+    entry = library.models().get(key)
+    if entry is None:
+        raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
+    manifest = entry.folder / bundle.MANIFEST
+    return _load(entry.folder, manifest.stat().st_mtime_ns if manifest.exists() else 0)
+
+
+@dataclass(frozen=True)
+class Selection:
+    key: str
+    model: Bundle
+    user: str
+    item: str
+
+    @property
+    def engine(self) -> Engine:
+        return self.model.engine
+
+    @property
+    def pointer(self) -> int:
+        """Counted from 0; the URL and the screen count from 1."""
+        return address.whole_number("pointer", 1, self.engine.config.pointers) - 1
+
+    @property
+    def force(self) -> dict[int, tuple[int, int]]:
+        def parse(text: str) -> dict[int, tuple[int, int]]:
+            cells = (map(int, one.split("-")) for one in text.split("_"))
+            return {pointer - 1: (row - 1, column - 1) for pointer, row, column in cells}
+
+        return address.read("force", parse, {}, "pointer-row-column, such as 1-4-2")
+
+    def force_to(self, row: int, column: int) -> None:
+        cells = sorted((self.force | {self.pointer: (row, column)}).items())
+        address.update(force="_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells))
+
+    def scenario(self, edits: Sequence[Edit | NewReview] = ()) -> Scenario:
+        return Scenario(self.engine, self.user, self.item, edits)
+
+    def explain(self, scenario: Scenario | None = None, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
+        return Explanation.from_model(self.model, scenario or self.scenario(), force)
+
+
+def model_key() -> str:
+    return address.current().get("model") or next(iter(library.models()))
+
+
+def current() -> Selection:
+    """Fills in what the URL leaves out, and never replaces what it gives."""
+    key, view = model_key(), address.current()
+    model = open_model(key)
+    user, item = view.get("user"), view.get("item")
+    if user is None or item is None:
+        corpus = model.engine.corpus
+        example = corpus.ids(opening_pair(model))
+        user = example[0] if user is None else user
+        own = corpus.written_by(corpus.rosters[0].row(user))
+        if item is None:  # a held-out review, if this user has one
+            item = corpus.ids(own[np.argmax(corpus.part[own])])[1] if len(own) and user != example[0] else example[1]
+    address.update(model=key, user=user, item=item)
+    return Selection(key, model, user, item)

@@ -1,0 +1,39 @@
+"""What every page has: navigation, the pickers, and one way to show a fault."""
+
+import streamlit as st
+
+from mpcn import library
+from mpcn.errors import MPCNError
+from mpcn.ui import address, pickers, show
+
+# File name and URL path, title, icon.
+PAGES = (
+    ("explain", "Explain", "visibility"),
+    ("temperature", "Temperature", "thermostat"),
+    ("what_if", "What if", "edit_note"),
+    ("recommend", "Recommend", "recommend"),
+    ("report", "Model report", "fact_check"),
+    ("how_it_works", "How it works", "school"),
+    ("your_data", "Your data", "upload"),
+)
+
+
+def run() -> None:
+    # A file of ours: a Material icon here would be fetched from Google.
+    st.set_page_config(page_icon=str(library.app_folder() / "assets" / "icon.svg"), layout="wide")
+    pages = [
+        st.Page(show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain")
+        for name, title, icon in PAGES
+        if not (name == "your_data" and library.read_only())
+    ]
+    page = st.navigation(pages)
+    st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
+    show.style()
+    address.arrive()
+    try:
+        with st.sidebar:
+            pickers.sidebar()
+        page.run()
+    except MPCNError as error:
+        show.notice(str(error), "error")
+        st.button("Start from an example", on_click=address.reset)

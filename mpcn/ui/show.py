@@ -1,0 +1,82 @@
+"""Text on the page. Streamlit's own text elements read Markdown, so anything that a user wrote comes through here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import streamlit as st
+from markupsafe import Markup
+
+from mpcn import library
+from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
+
+_STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
+
+
+def page_file(name: str) -> Path:
+    return library.app_folder() / "pages" / f"{name}.py"
+
+
+def style() -> None:
+    st.html(f"<style>{_STYLE}</style>")
+
+
+def html(template: str, *values: object) -> Markup:
+    """Fill a template of ours. Values are escaped, unless they came from here."""
+    return Markup(template).format(*values)
+
+
+def joined(parts: Iterable[Markup]) -> Markup:
+    return Markup().join(parts)
+
+
+def put(content: Markup) -> None:
+    st.html(html('<div class="mpcn">{}</div>', content))
+
+
+def text(content: str, quiet: bool = False) -> None:
+    put(html('<div class="{}">{}</div>', "mpcn-quiet" * quiet, content))
+
+
+def notice(content: str, kind: str = "info") -> None:
+    role = "alert" if kind == "error" else "note"
+    put(html('<div class="mpcn-notice mpcn-{}" role="{}">{}</div>', kind, role, content))
+
+
+def name(side: int, content: str) -> Markup:
+    underline = '<bdi style="border-bottom: 3px solid {}" title="{}">{}</bdi>'
+    return html(underline, SIDE_COLOURS[side], content[:300], short(content, 48))
+
+
+def title(content: Markup | str, generated: bool = False) -> None:
+    tag = html('<span class="mpcn-tag">Demo: generated reviews</span>') if generated else ""
+    put(html('<div class="mpcn-title"><h1>{}</h1>{}</div>', content, tag))
+
+
+def answer(numbers: Mapping[str, str], sentence: str, *asides: str) -> None:
+    """The first number is the one that matters."""
+    figures = joined(html("<div><dt>{}</dt><dd>{}</dd></div>", *number) for number in numbers.items())
+    more = joined(html('<div class="mpcn-quiet">{}</div>', aside) for aside in asides)
+    put(html('<div class="mpcn-answer"><dl>{}</dl><div>{}{}</div></div>', figures, sentence, more))
+
+
+def card(heading: str, body: str, side: int | None = None, detail: str = "") -> Markup:
+    template = (
+        '<div class="mpcn-card" style="border-color: {}"><b><bdi>{}</bdi></b> <span class="mpcn-quiet">{}</span>'
+        '<p dir="auto" tabindex="0">{}</p></div>'
+    )
+    return html(template, NEUTRAL if side is None else SIDE_COLOURS[side], heading, detail, body)
+
+
+def grid(cells: Iterable[Markup], least: int = 300) -> Markup:
+    return html('<div class="mpcn-grid" style="--least: {}px">{}</div>', least, joined(cells))
+
+
+def table(rows: Sequence[Mapping[str, object]], about: str) -> None:
+    if not rows:
+        return
+    head = joined(html("<th>{}</th>", column) for column in rows[0])
+    body = joined(
+        html("<tr>{}</tr>", joined(html("<td><bdi>{}</bdi></td>", cell) for cell in row.values())) for row in rows
+    )
+    template = '<div class="mpcn-table" tabindex="0"><table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
+    put(html(template, about, head, body))

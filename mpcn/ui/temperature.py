@@ -1,0 +1,146 @@
+"""The parts of the Temperature page."""
+
+import math
+from collections.abc import Sequence
+
+import streamlit as st
+from markupsafe import Markup
+
+from mpcn.charts import temperature as charts
+from mpcn.data.corpus import ITEM, USER
+from mpcn.explain.account import Account
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.temperature import DRAWS, Sweep, relaxation
+from mpcn.explain.topics import topic
+from mpcn.ui import address, comparison, explanation, figures, selection, show
+from mpcn.ui.selection import Selection
+
+OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
+DEFAULT = [0.0, 1.0, 5.0]
+MOST = 6
+TAUS = (0.1, 0.5, 2.0)
+
+
+def _parse(text: str) -> list[float]:
+    values = sorted({float(value) for value in text.split("_")})
+    if len(values) > MOST or not all(math.isfinite(value) and (value == 0 or 1e-3 <= value <= 1e4) for value in values):
+        raise ValueError
+    return values
+
+
+def controls() -> tuple[list[float], int]:
+    wanted = f"up to {MOST} numbers, each 0 or from 0.001 to 10000, joined by _"
+    temperatures, draw = address.read("temperatures", _parse, DEFAULT, wanted), address.whole_number("draw", 0, 10**9)
+
+    def write(values: list[float]) -> None:
+        address.update(temperatures="_".join(f"{value:g}" for value in sorted(values)) or None)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Sampling temperatures T",
+            sorted({*OFFERED, *temperatures}),
+            format_func="{:g}".format,
+            max_selections=MOST,
+            width=440,
+            **address.bound("temperatures", temperatures, write),
+        )
+        st.button("Redraw the noise", icon=":material/casino:", on_click=lambda: address.update(draw=draw + 1))
+        st.button(f"Back to draw 0 (now {draw})", on_click=lambda: address.update(draw=None), disabled=not draw)
+    return temperatures, draw
+
+
+def _column(heading: str, note: str, scenario: Scenario, picks: Sequence[int], first: Sequence[int]) -> Markup:
+    cards = [
+        explanation.review_card(
+            side,
+            scenario.sides[side].evidence[pick] if pick >= 0 else None,
+            f"· {('row', 'column')[side]} {pick + 1}{' · differs' * (pick != first[side])}",
+        )
+        for side, pick in enumerate(picks)
+    ]
+    template = '<div><b>{}</b><div class="mpcn-quiet" style="min-height: 1.8em">{}</div>{}</div>'
+    return show.html(template, heading, note, show.grid(cards, 2000))
+
+
+def picks(chosen: Selection, scenario: Scenario, sweep: Sweep, draw: int) -> None:
+    explained = chosen.engine.config.temperature
+    notes = [
+        "★ Explain's rating" * (one == explained and (one == 0 or draw == 0)) for one in sweep.temperatures.tolist()
+    ]
+    rows = [
+        {"T": f"{temperature:g}", "Rating": f"{sweep.rating[index]:.2f}"}
+        | {
+            f"Pointer {pointer + 1} (row, column)": ", ".join(str(pick + 1) if pick >= 0 else "–" for pick in cell)
+            for pointer, cell in enumerate(sweep.picks[index].T)
+        }
+        | {"": notes[index]}
+        for index, temperature in enumerate(sweep.temperatures)
+    ]
+    show.table(rows, "Each pointer's pick at each temperature")
+    if not any(notes):
+        st.caption(f"*Explain* uses T = {explained:g}{' and draw 0' * (explained > 0)}.")
+    chosen_picks = sweep.picks[:, :, explanation.pointer_picker(chosen)].tolist()
+    columns = (
+        _column(f"T = {temperature:g}", f"Rating {rating:.2f} {note}", scenario, cell, chosen_picks[0])
+        for temperature, rating, note, cell in zip(sweep.temperatures, sweep.rating, notes, chosen_picks, strict=True)
+    )
+    show.put(show.grid(columns, 210))
+
+
+def chances(scenario: Scenario, sweep: Sweep) -> None:
+    engine, explained = scenario.engine, scenario.engine.config.temperature
+    later = (
+        "Every pointer has these chances." if engine.config.replacement else "Later pointers choose among what is left."
+    )
+    st.caption(f"The first pointer. Lines are the theory, softmax(logit / T); marks are {DRAWS} sampled draws. {later}")
+    for side, column in enumerate(st.columns(2, gap="medium")):
+        if evidence := scenario.sides[side].evidence:
+            with column:
+                figures.plot(
+                    charts.probability(sweep, side, [topic(engine, review.text) for review in evidence], explained)
+                )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        figures.plot(charts.uncertainty(sweep, explained))
+    with right:
+        figures.plot(charts.spread(sweep, engine.corpus.scale))
+
+
+def soft_weights(chosen: Selection, scenario: Scenario, draw: int) -> None:
+    taus = sorted({*TAUS, chosen.engine.config.tau})
+    weights, picked = relaxation(scenario, taus, draw)
+    pointer = explanation.pointer_picker(chosen)
+    st.caption(
+        "At T = 1, as in training. Dividing every score by tau cannot change which is largest, so the pick stays; "
+        f"only the weights that the gradient sees flatten. This model was trained at tau {chosen.engine.config.tau:g}."
+    )
+    for side, column in enumerate(st.columns(2, gap="medium")):
+        if count := len(scenario.sides[side].evidence):
+            with column:
+                figures.plot(
+                    charts.soft_weights(side, taus, weights[:, side, pointer, :count], picked[0, side, pointer])
+                )
+
+
+def trained_at(chosen: Selection) -> None:
+    st.caption(
+        "Tau changes what the pointers learn, so each value needs a model of its own. Both predict as in *Explain*."
+    )
+    other = comparison.picker(chosen, other_tau=True)
+    if other is None:
+        return
+    models = (chosen.model, selection.open_model(other))
+    accounts = [Account.of(Scenario(model.engine, chosen.user, chosen.item)) for model in models]
+    pointer = min(explanation.pointer_picker(chosen), *(len(account.pointers) - 1 for account in accounts))
+    cells = [account.trace.picks[0, (USER, ITEM), pointer].tolist() for account in accounts]
+    columns = (
+        _column(
+            f"Trained at tau {model.engine.config.tau:g} ({model.engine.config.recipe})",
+            f"Rating {account.rating:.2f}; {model.report['part']} MSE {model.report['mse']['model']:.3f}",
+            account.scenario,
+            cell,
+            cells[0],
+        )
+        for model, account, cell in zip(models, accounts, cells, strict=True)
+    )
+    show.put(show.grid(columns))

@@ -1,0 +1,85 @@
+"""Starting and following a training job, and the models that jobs made."""
+
+from typing import Any
+
+import streamlit as st
+
+from mpcn import jobs, library
+from mpcn.charts.report import learning_curve
+from mpcn.config import Config
+from mpcn.ui import address, figures, show
+from mpcn.ui.upload import Source
+
+RECIPES = {
+    "guided": "Recommended. Pointers are taught what to look for.",
+    "paper": "As published in 2018. Its pointers are often no better than chance.",
+}
+
+
+def start_form(source: Source, options: dict[str, Any]) -> None:
+    recipe = st.radio("Recipe", list(RECIPES), captions=list(RECIPES.values()), horizontal=True)
+    defaults = Config.of(recipe=recipe)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Model name", source.name[:60], 60, width=280).strip() or "My model"
+        epochs = st.number_input("Most epochs", 1, 1000, defaults.epochs, width=150)
+        tau = st.number_input("Training tau", 0.01, 100.0, defaults.tau, 0.1, width=150)
+        if st.button("Train", type="primary", icon=":material/play_arrow:"):
+            jobs.start(name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau})
+            st.rerun()
+
+
+def _time_left(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+@st.fragment(run_every=1)
+def _running(job: jobs.Job) -> None:
+    status = job.status()
+    if status["state"] != "running":
+        st.rerun()
+    left = (
+        f": about {_time_left(status['seconds_left'])} left, less if it stops early"
+        if status.get("seconds_left")
+        else ""
+    )
+    show.text(status["stage"] + left)
+    st.progress(status.get("share", 1.0 if status["history"] else 0.0))
+    if st.button("Cancel", icon=":material/close:"):
+        job.discard()
+        st.rerun()
+    if status["history"]:
+        figures.plot(learning_curve(status["history"]))
+
+
+def follow(job: jobs.Job) -> None:
+    status = job.status()
+    if status["state"] == "done":
+        job.discard()
+        address.update(model=job.key, user=None, item=None)
+        st.switch_page(show.page_file("explain"), query_params=address.current())
+    show.title(f"Training {job.read('request').get('name', '')}")
+    if status["state"] == "running":
+        st.caption("It runs in its own process: you can refresh, or leave and come back.")
+        _running(job)
+        return
+    show.notice(status.get("error", "Training was interrupted. It can go on from its last finished epoch."), "error")
+    with st.container(horizontal=True):
+        st.button("Resume", type="primary", on_click=job.launch)
+        st.button("Discard", on_click=job.discard)
+
+
+def _delete(key: str) -> None:
+    library.delete(key)
+    if address.current().get("model") == key:
+        address.update(model=None, user=None, item=None)
+
+
+def own_models() -> None:
+    own = {key: entry for key, entry in library.models().items() if entry.own}
+    if own:
+        st.subheader("Your models", anchor=False)
+    for key, entry in own.items():
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show.put(show.html('<b><bdi>{}</bdi></b><div class="mpcn-quiet">{}</div>', entry.label, entry.folder))
+            with st.popover("Delete", icon=":material/delete:", key=f"ask_{key}"):
+                st.button("Delete it for good", key=f"delete_{key}", on_click=_delete, args=(key,))

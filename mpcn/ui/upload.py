@@ -1,0 +1,133 @@
+"""Choosing a review file on the page, and confirming how to read it."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mpcn import download
+from mpcn.charts.style import short
+from mpcn.config import Config
+from mpcn.data.prepare import prepare
+from mpcn.reading import ReadOptions, preview, read_reviews
+from mpcn.ui import show
+
+ROLES = {
+    "user": "User",
+    "item": "Item",
+    "rating": "Rating",
+    "text": "Review text",
+    "time": "Date",
+    "title": "Item title",
+}
+OPTIONAL = ("time", "title")
+# Reading options that the reader's messages may ask for. `titles` is not among them: it is a path.
+MORE = ("delimiter", "encoding", "sheet", "headline_col", "split_col", "date_order", "decimal")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    reviews: Path
+    titles: Path | None
+
+
+def _stored(upload: Any) -> Path | None:
+    """Under a name of ours, in a folder that goes when the visitor's session does."""
+    if upload is None:
+        return None
+    if "uploads" not in st.session_state:
+        st.session_state.uploads = tempfile.TemporaryDirectory(prefix="mpcn-"), {}
+    folder, paths = st.session_state.uploads
+    if upload.file_id not in paths:
+        path = Path(folder.name) / f"upload-{len(paths) + 1}"
+        path.write_bytes(upload.getbuffer())
+        paths[upload.file_id] = path
+    return paths[upload.file_id]
+
+
+def _uploaded() -> Source | None:
+    left, right = st.columns(2)
+    reviews = left.file_uploader("Reviews: CSV, TSV, JSON, JSON Lines, Parquet or xlsx; plain, gzipped or zipped")
+    titles = right.file_uploader("Item titles, if they are in a second file (optional)")
+    path = _stored(reviews)
+    return Source(reviews.name.split(".")[0], path, _stored(titles)) if reviews and path else None
+
+
+def _fetched() -> Source | None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Category", list(download.CATEGORIES), format_func=download.CATEGORIES.__getitem__, width=420
+        )
+        if st.button("Fetch", icon=":material/download:"):
+            with st.spinner("Fetching the reviews and their titles", show_time=True):
+                st.session_state.fetched = name, download.download(name, progress=False)
+    fetched_name, fetched = st.session_state.get("fetched", (None, None))
+    if fetched_name != name:
+        return None
+    for warning in fetched.warnings:
+        show.notice(warning, "warning")
+    show.text(f"Offered for research. Please cite: {fetched.citation}", quiet=True)
+    return Source(name.split("/")[1].replace("_", " "), fetched.reviews, fetched.titles)
+
+
+def choose_source() -> Source | None:
+    kinds = {"Upload a file": _uploaded, "Public Amazon reviews": _fetched}
+    kind = st.segmented_control(
+        "Source", list(kinds), default="Upload a file", required=True, label_visibility="collapsed"
+    )
+    return kinds[kind]()
+
+
+def _more_options() -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    fields = ReadOptions.__dataclass_fields__
+    with st.expander("Reading options"), st.container(horizontal=True):
+        for name in MORE:
+            flag, about = "`--" + name.replace("_", "-") + "`", fields[name].metadata
+            if choices := about.get("choices"):
+                options[name] = st.selectbox(flag, choices, None, help=about["help"], width=190)
+            else:
+                options[name] = st.text_input(flag, help=about["help"], width=190) or None
+        about = fields["min_reviews"].metadata
+        options["min_reviews"] = st.number_input("`--min-reviews`", 1, help=about["help"], width=190)
+    return options
+
+
+@st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the top of the file")
+def _preview(path: str, options: dict[str, Any]) -> Any:
+    return preview(path, ReadOptions(**options))
+
+
+def confirm_columns(source: Source) -> dict[str, Any] | None:
+    """The reading options, or None until every needed column is chosen."""
+    options = _more_options()
+    top = _preview(str(source.reviews), options)
+    rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
+    show.table(rows, "The first rows of the file")
+    with st.container(horizontal=True):
+        for role, label in ROLES.items():
+            guess = top.guess[role]
+            column = st.selectbox(
+                label,
+                top.columns,
+                top.columns.index(guess) if guess else None,
+                key=f"column_{role}_{hash((source.reviews, *top.columns))}",
+                placeholder="None" if role in OPTIONAL else "Choose",
+                width=140,
+            )
+            # "none" overrules a guess that the person cleared; with nothing guessed, the titles file still counts.
+            options[f"{role}_col"] = column or ("none" if role == "time" or (role in OPTIONAL and guess) else None)
+    if missing := [
+        label.lower() for role, label in ROLES.items() if role not in OPTIONAL and not options[f"{role}_col"]
+    ]:
+        st.info(f"Choose the column for: {', '.join(missing)}.")
+        return None
+    return options
+
+
+@st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the whole file")
+def inspect(reviews: str, titles: str | None, options: dict[str, Any]) -> dict[str, Any]:
+    return prepare(read_reviews(reviews, ReadOptions(titles=titles, **options)), Config()).report

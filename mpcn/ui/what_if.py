@@ -1,0 +1,181 @@
+"""The parts of the What if page. Edits live in the visitor's own session, never in the shared model."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mpcn.charts.style import short
+from mpcn.charts.waterfall import waterfall
+from mpcn.data.corpus import ITEM, SIDES
+from mpcn.errors import MPCNError
+from mpcn.explain import what_if
+from mpcn.explain.account import Account
+from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.waterfall import noticeable, review_label, signed
+from mpcn.ui import explanation, figures, pickers, show
+from mpcn.ui.selection import Selection
+
+LONGEST_TEXT = 20_000
+MOST_EDITS = 50
+
+
+class Draft:
+    """A visitor's edits: those of one pair, or the reviews of their new user."""
+
+    def __init__(self, chosen: Selection, new_user: bool) -> None:
+        self.chosen, self.user = chosen, None if new_user else chosen.user
+        owner = (chosen.key,) if new_user else (chosen.key, chosen.user, chosen.item)
+        self._all: list = st.session_state.setdefault("drafts", {}).setdefault(owner, [])
+        self.key = str(hash(owner))
+
+    @property
+    def edits(self) -> list:
+        return list(self._all)
+
+    def scenario(self, *more: Edit | NewReview) -> Scenario:
+        item = self.chosen.item
+        # A new user's review of the very item being explained is that pair's own, so it is no evidence.
+        edits = [edit for edit in self._all if self.user is not None or edit.other != item]
+        return Scenario(self.chosen.engine, self.user, item, [*edits, *more])
+
+    def add(self, *edits: Edit | NewReview) -> None:
+        """A refused edit is reported, and what was typed stays in its box."""
+        try:
+            if len(self._all) + len(edits) > MOST_EDITS:
+                raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
+            if self.user is None:
+                Scenario(self.chosen.engine, None, None, [*self._all, *edits])
+            else:
+                self.scenario(*edits)
+        except MPCNError as error:
+            show.notice(str(error), "error")
+            return
+        self._all += edits
+        st.rerun()
+
+    def undo(self, index: int) -> None:
+        del self._all[index : index + 1]
+
+
+def _stars(draft: Draft, value: float, key: str) -> float:
+    low, high = draft.chosen.engine.corpus.scale
+    return st.number_input("Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140)
+
+
+def edit_review(draft: Draft, scenario: Scenario) -> None:
+    options = {(candidate.review.user, candidate.review.item): candidate for candidate in what_if.candidates(scenario)}
+    if not options:
+        st.caption("This pair has no reviews to edit. Write one instead.")
+        return
+    account = Account.of(draft.chosen.scenario())
+    pointed = [(pick.user, pick.item) for pointer in account.pointers for pick in pointer.reviews[::-1] if pick]
+    order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
+    labels = {
+        ids: f"{short(review_label(one.side, one.review), 60)} · {ids[1 - one.side]}{' (pointed to)' * (ids in pointed)}"
+        for ids, one in options.items()
+    }
+    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=f"edited_{draft.key}")
+    candidate, review = options[ids], options[ids].review
+    key = f"{draft.key}_{hash(review)}"
+    with st.form(f"edit_{key}", border=False):
+        beyond = candidate.position < 0
+        label = "Text (beyond the evidence, so it is not read)" if beyond else "Text"
+        text = st.text_area(label, review.text, key=f"text_{key}", disabled=beyond)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            stars = _stars(draft, review.rating, f"stars_{key}")
+            apply, remove = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Leave it out")
+    if remove:
+        draft.add(candidate.removal)
+    if apply and (text, stars) != (review.text, review.rating):
+        draft.add(Edit(str(review.user), str(review.item), text if text != review.text else None, stars))
+
+
+def write_review(draft: Draft) -> None:
+    key, side, other = f"{draft.key}_{len(draft.edits)}", "user", None
+    if draft.user is None:
+        offered = pickers.choices(draft.chosen.engine.corpus.rosters[ITEM], "item", "search_reviewed")
+        other = st.selectbox(
+            "About (optional)", list(offered), None, offered.__getitem__, f"other_{key}", placeholder="Any item"
+        )
+    else:
+        side = st.radio(
+            "Written",
+            SIDES,
+            format_func={"user": "by this user", "item": "about this item"}.__getitem__,
+            horizontal=True,
+        )
+    with st.form(f"write_{key}", border=False):
+        text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            stars = _stars(draft, draft.chosen.engine.corpus.scale[1], f"new_stars_{key}")
+            submitted = st.form_submit_button("Add review", type="primary")
+    if submitted:
+        draft.add(NewReview(text, stars, side, other))
+
+
+def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> list[dict[str, str]]:
+    return [
+        ({} if change is None else {"Without it": f"{change:+z.3f}"})
+        | {"Review": short(review_label(one.side, one.review), 60), "Stars": f"{one.review.rating:g}"}
+        | {"Text": short(one.review.text, 160)}
+        for one, change in entries
+    ]
+
+
+def influence(scenario: Scenario) -> None:
+    st.caption(
+        "The change in rating when the model runs again without each review. Beyond the evidence, the "
+        f"{what_if.OTHERS_TRIED} at either extreme are tried."
+    )
+    show.table(_removal_rows(what_if.leave_one_out(scenario)), "Reviews by what leaving each out does")
+
+
+def move_rating(draft: Draft, scenario: Scenario, rating: float) -> None:
+    low, high = scenario.engine.corpus.scale
+    step = 2 * noticeable((low, high))
+    towards_middle = 5 * step * (1 if rating < (low + high) / 2 else -1)
+    change = st.number_input("Move the rating by", low - high, high - low, towards_middle, step, width=180)
+    if not change:
+        st.caption("Choose an amount above or below 0.")
+    elif found := what_if.removal_set(scenario, change):
+        st.markdown(f"Leaving out {len(found[0])} gives **{found[1]:.2f}** ({signed(found[1] - rating)}).")
+        show.table(_removal_rows([(one, None) for one in found[0]]), "The reviews to leave out")
+        if st.button("Leave these out"):
+            draft.add(*(one.removal for one in found[0]))
+    else:
+        st.info(f"None found: a greedy search of up to {what_if.LARGEST_SET} reviews did not move the rating that far.")
+
+
+def changes(draft: Draft) -> None:
+    rosters = draft.chosen.engine.corpus.rosters
+    for index, edit in enumerate(draft.edits):
+        if isinstance(edit, NewReview):
+            line = f"New review, {edit.rating:g}★: {short(edit.text, 110)}"
+        else:
+            user, item = (
+                short(rosters[side].name(rosters[side].row(id_)), 40) for side, id_ in enumerate((edit.user, edit.item))
+            )
+            line = f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}"
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button(
+                "Undo", key=f"undo_{index}", on_click=draft.undo, args=(index,), type="tertiary", icon=":material/undo:"
+            )
+            show.text(line)
+
+
+def before_and_after(chosen: Selection, accounts: dict[str, Account]) -> None:
+    pointer = explanation.pointer_picker(chosen)
+    for column, (name, account) in zip(st.columns(len(accounts), gap="medium"), accounts.items(), strict=True):
+        with column:
+            st.markdown(f"**{name}: {account.rating:.2f}**")
+            figures.prose(account, pointer, f"_{name}")
+    for column, (name, account) in zip(st.columns(len(accounts), gap="medium"), accounts.items(), strict=True):
+        with column:
+            figures.chart(waterfall(account.contributions, account.scale, f"waterfall_{name.lower()}"))
+
+
+def stars_note(chosen: Selection) -> str:
+    if chosen.engine.config.offsets:
+        return "A review's stars act only through the offsets; its words act only through the network."
+    return "Stars act only through offsets, and this model has none, so changing them does nothing."

@@ -1,0 +1,38 @@
+"""From reviews to a rating, step by step, on the chosen pair."""
+
+import streamlit as st
+
+from mpcn.explain.lesson import steps
+from mpcn.ui import address, explanation, selection, show
+
+chosen = selection.current()
+account = chosen.explain()
+explanation.title(chosen, account.scenario, "How it works, on {} and {}")
+st.markdown(
+    "A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing to a few "
+    "reviews that the user wrote and a few that the item received, and reading those closely."
+)
+for note in account.notes:
+    show.notice(note)
+lesson = steps(account, explanation.pointer_picker(chosen))
+
+box = "<li><div><b>{}. {}</b><br><bdi>{}</bdi></div></li>"
+boxes = show.joined(show.html(box, number, step.name, step.glance) for number, step in enumerate(lesson, 1))
+show.put(show.html('<ol class="mpcn-steps" aria-label="The steps from reviews to a rating">{}</ol>', boxes))
+
+for number, step in enumerate(lesson, 1):
+    with st.container(border=True):
+        words, numbers = st.columns([3, 2], gap="medium")
+        with words:
+            st.markdown(f"**{number}. {step.name}.** {step.sentence}")
+            for formula in step.formula.split(r"\quad"):
+                st.latex(formula)
+        with numbers:
+            show.put(show.card("On this pair", "\n".join(step.numbers) or "Nothing: a side is empty."))
+            if step.name == "Pointer":
+                st.page_link(
+                    show.page_file("temperature"),
+                    label="See T move a pick, and tau fail to",
+                    icon=":material/thermostat:",
+                    query_params=address.current(),
+                )

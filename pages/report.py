@@ -1,0 +1,74 @@
+"""Whether this model is any good, and whether its pictures can be trusted."""
+
+from typing import Any
+
+import streamlit as st
+
+from mpcn.charts import report as charts
+from mpcn.report import tables
+from mpcn.ui import address, comparison, data_report, figures, selection, show
+
+chosen = selection.current()
+model, report = chosen.model, chosen.model.report
+if st.session_state.pop("pair_clicked", False):
+    st.switch_page(show.page_file("explain"), query_params=address.current())
+
+
+def open_pair(point: dict[str, Any]) -> None:
+    user, item = chosen.engine.corpus.ids(int(point["customdata"][0]))
+    address.update(user=user, item=item)
+    st.session_state.pair_clicked = True
+
+
+show.title("Can this model be trusted?", generated=model.planted is not None)
+show.text(report["verdict"]["headline"])
+answer = '<div class="mpcn-notice mpcn-{0[answer]}"><b>{0[question]}</b><br>{0[text]}</div>'
+show.put(show.grid((show.html(answer, one) for one in report["verdict"].values() if isinstance(one, dict)), 380))
+
+errors, faithfulness, pointers, against, data = st.tabs(
+    ["Errors", "Faithfulness", "Pointers", "Compare models", "Data"], key="report_tab", on_change="rerun"
+)
+if errors.open:
+    with errors:
+        st.caption(f"On {report['pairs']:,} {report['part']} pairs. Lower is better; intervals are paired bootstraps.")
+        show.table(tables.errors(report), "Errors beside the baselines")
+        left, right = st.columns(2, gap="medium")
+        with left:
+            st.markdown("**Predicted against true.** Click a point to explain it.")
+            figures.plot(charts.predicted_against_true(model), open_pair)
+        with right:
+            st.markdown("**Learning curve.** The best epoch is kept.")
+            figures.plot(charts.learning_curve(model.history))
+        st.markdown("**Where the errors are**")
+        figures.plot(charts.grouped_errors("by_rating", "True rating", report["by_rating"]))
+        for column, (side, groups) in zip(st.columns(2, gap="medium"), report["by_evidence"].items(), strict=True):
+            with column:
+                figures.plot(charts.grouped_errors(f"by_{side}", f"The {side}'s training reviews", groups))
+if faithfulness.open:
+    with faithfulness:
+        st.markdown("**Does the choice matter?** If it does, replacing it moves the rating and raises the error.")
+        show.table(tables.replaced_pointers(report), "Replaced pointers")
+        st.markdown(
+            "**Are the highlights what the rating rests on?** If so, deleting them moves it *more* than deleting as "
+            "many at random, and keeping only them moves it *less*. The numbers are mean moves in stars, except the "
+            "last, a rank correlation."
+        )
+        show.table(tables.erasure(report), "Deleting and keeping reviews and words")
+if pointers.open:
+    with pointers:
+        if model.planted:
+            st.markdown("**Against the planted truth**, which training never saw.")
+            show.table(tables.planted(report), "Scores against the planted truth")
+        st.markdown(
+            "**Relevance** is the TF-IDF cosine between the picked review and the one that the user really wrote."
+            + " This model is trained towards it, so it is no independent proof." * bool(chosen.engine.config.guidance)
+        )
+        show.table(tables.relevance(report), "Relevance beside simple rules")
+        st.markdown("**Habits**")
+        show.table(tables.habits(report), "How the pointers behave")
+if against.open:
+    with against:
+        comparison.side_by_side(chosen)
+if data.open:
+    with data:
+        data_report.draw(model.data)

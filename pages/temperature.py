@@ -1,0 +1,32 @@
+"""What temperature does to the pointers, and what it does not."""
+
+import streamlit as st
+
+from mpcn.explain.temperature import DRAWS, sweep
+from mpcn.ui import explanation, selection, temperature
+
+chosen = selection.current()
+scenario = chosen.scenario()
+explanation.title(chosen, scenario, "Temperature: {} and {}")
+st.markdown(
+    "**Sampling temperature T** changes *which* reviews are picked: 0 takes the best match, 1 is what training "
+    "sampled, and a large T picks at random.  \n"
+    "**Relaxation tau** changes only how sharp the soft weights behind a pick are. It never moves the pick."
+)
+temperatures, draw = temperature.controls()
+
+picks, chances, relaxation, training = st.tabs(
+    ["Picks at each T", "Chances and spread", "Relaxation tau", "Training tau"], key="tab", on_change="rerun"
+)
+if picks.open:
+    with picks:
+        temperature.picks(chosen, scenario, sweep(scenario, temperatures, draw, 0), draw)
+if chances.open:
+    with chances:
+        temperature.chances(scenario, sweep(scenario, temperatures, draw, DRAWS))
+if relaxation.open:
+    with relaxation:
+        temperature.soft_weights(chosen, scenario, draw)
+if training.open:
+    with training:
+        temperature.trained_at(chosen)

@@ -1,0 +1,53 @@
+"""Change the reviews and run the model again."""
+
+import streamlit as st
+
+from mpcn.ui import explanation, selection, show, what_if
+
+chosen = selection.current()
+heading = st.container()
+mode = st.segmented_control(
+    "Mode",
+    ["Edit this pair", "Be a new user"],
+    default="Edit this pair",
+    required=True,
+    label_visibility="collapsed",
+    key="mode",
+    persist_state="session",
+)
+new_user = mode == "Be a new user"
+draft = what_if.Draft(chosen, new_user)
+scenario = draft.scenario()
+after = chosen.explain(scenario)
+before = chosen.explain() if draft.edits and not new_user else None
+
+with heading:
+    explanation.title(chosen, scenario, "What if: {} and {}")
+    show.answer(explanation.ratings(after, before), after.summary, *after.notes, what_if.stars_note(chosen))
+what_if.changes(draft)
+
+if new_user:
+    st.caption("Write two or three reviews of things that you own. Nothing is retrained, and only you see them.")
+    what_if.write_review(draft)
+    if draft.edits:
+        st.page_link(show.page_file("recommend"), label="See your recommendations", icon=":material/arrow_forward:")
+else:
+    edit, write, rank, move = st.tabs(
+        ["Edit a review", "Write one", "Which matter?", "Move the rating"], key="what_if_tab", on_change="rerun"
+    )
+    if edit.open:
+        with edit:
+            what_if.edit_review(draft, scenario)
+    if write.open:
+        with write:
+            what_if.write_review(draft)
+    if rank.open:
+        with rank:
+            what_if.influence(scenario)
+    if move.open:
+        with move:
+            what_if.move_rating(draft, scenario, after.rating)
+
+if draft.edits:
+    what_if.before_and_after(chosen, {"Before": before, "After": after} if before else {"Predicted": after})
+    explanation.downloads(after)

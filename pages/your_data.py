@@ -1,0 +1,31 @@
+"""From a review file to a trained model."""
+
+import streamlit as st
+
+from mpcn import jobs, library
+from mpcn.errors import MPCNError
+from mpcn.ui import data_report, show, training, upload
+
+if library.read_only():
+    raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
+if running := jobs.jobs():
+    training.follow(running[0])
+    st.stop()
+
+show.title("Train on your own reviews")
+st.caption(
+    "Each row needs a user, an item, a rating and some text. Everything stays on the machine that runs this app."
+)
+try:
+    if source := upload.choose_source():
+        st.subheader("Confirm the columns", anchor=False)
+        if options := upload.confirm_columns(source):
+            report = upload.inspect(str(source.reviews), source.titles and str(source.titles), options)
+            st.subheader("What the file holds", anchor=False)
+            data_report.draw(report)
+            st.subheader("Train", anchor=False)
+            training.start_form(source, options)
+except MPCNError as error:
+    show.notice(str(error), "error")
+
+training.own_models()
