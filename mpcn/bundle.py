@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -126,9 +127,15 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
     }
     with replacing(folder / MANIFEST) as partial:
         partial.write_bytes(json.dumps(manifest, indent=1, allow_nan=False).encode())
-    for path in folder.iterdir():
-        if _OUR_FILE.fullmatch(path.name) and path.name not in {file["name"] for file in files.values()}:
-            path.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    """Remove our files that the manifest does not name: the old model's, or those of a save that failed."""
+    with suppress(OSError, MPCNError, KeyError):
+        named = {file["name"] for file in read_manifest(folder)["files"].values()}
+        for path in folder.iterdir():
+            if _OUR_FILE.fullmatch(path.name) and path.name not in named:
+                path.unlink()
 
 
 def save(bundle: Bundle, folder: Path) -> None:
@@ -151,6 +158,7 @@ def save(bundle: Bundle, folder: Path) -> None:
         ) from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+        _sweep(folder)
 
 
 def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:

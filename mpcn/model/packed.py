@@ -3,6 +3,7 @@
 Each product's gradient is made of the other two, so no [token, dim] tensor is ever built.
 """
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,8 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from mpcn.data.ragged import Ragged
+
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)", module=__name__)
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,13 @@ class Packed:
 
     def _dot(self, table: Tensor, queries: Tensor) -> Tensor:
         tokens, starts = self._by_row
-        if self.device.type != "cpu":
+        # The kernel below also needs no more entries than the matrix has cells.
+        if self.device.type != "cpu" or not 0 < len(tokens) <= len(self.rows) * self.vocabulary:
             return (table.index_select(0, tokens) * queries.index_select(0, self._row_of)).sum(1)
-        # The kernel behind embedding_bag's gradient for its weights is exactly this product.
-        return torch.ops.aten._embedding_bag_per_sample_weights_backward(
-            queries.contiguous(), table, tokens, starts[:-1], self._row_of, 0
-        )
+        # A row may repeat a token, which torch's checks of a CSR matrix forbid but its CPU kernel does not mind.
+        shape = len(self.rows), self.vocabulary
+        pattern = torch.sparse_csr_tensor(starts, tokens, table.new_zeros(len(tokens)), shape, check_invariants=False)
+        return torch.sparse.sampled_addmm(pattern, queries.detach(), table.detach().T, beta=0).values()
 
 
 def _bag(table: Tensor, members: Tensor, starts: Tensor, weights: Tensor | None) -> Tensor:

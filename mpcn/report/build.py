@@ -15,7 +15,7 @@ from mpcn.report.verdict import verdict
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
 
 
-def _probed(engine: Engine) -> np.ndarray:
+def probed(engine: Engine) -> np.ndarray:
     """Shuffled, so that any first part is a fair sample too."""
     judged = engine.corpus.judged
     return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:PROBED_PAIRS]]
@@ -23,13 +23,13 @@ def _probed(engine: Engine) -> np.ndarray:
 
 def build_report(engine: Engine) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The report, and the result for each judged review."""
-    corpus, results, probed = engine.corpus, judge(engine), _probed(engine)
-    picks = behaviour.Picks(engine, probed)
-    report = {"part": PART_NAMES[corpus.part[probed[0]]], "probed_pairs": len(probed)} | accuracy(engine, results)
+    corpus, results, sample = engine.corpus, judge(engine), probed(engine)
+    picks = behaviour.Picks(engine, sample)
+    report = {"part": PART_NAMES[corpus.part[sample[0]]], "probed_pairs": len(sample)} | accuracy(engine, results)
     report["faithfulness"] = {
-        "pointers": faithfulness.replaced_pointers(engine, probed),
-        "reviews": faithfulness.erased_reviews(engine, probed),
-        "words": faithfulness.erased_words(engine, probed),
+        "pointers": faithfulness.replaced_pointers(engine, sample),
+        "reviews": faithfulness.erased_reviews(engine, sample),
+        "words": faithfulness.erased_words(engine, sample),
     }
     report["relevance"] = behaviour.relevance(picks)
     report["habits"] = behaviour.habits(picks)
@@ -37,4 +37,4 @@ def build_report(engine: Engine) -> tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, Any]:
-    return behaviour.planted_scores(behaviour.Picks(engine, _probed(engine)), planted)
+    return behaviour.planted_scores(behaviour.Picks(engine, probed(engine)), planted)

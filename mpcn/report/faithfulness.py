@@ -18,7 +18,7 @@ from mpcn.report.intervals import interval
 
 RANDOM_DRAWS = 5
 INFINITELY_HOT = 1e12  # a sampling temperature at which only the noise counts
-WORD_PAIRS = 400
+WORD_PAIRS = 300
 RANKED_PAIRS = 60
 TOP_WORDS = 0.2
 
@@ -43,8 +43,8 @@ def _erasure(shifts: dict[str, np.ndarray]) -> dict[str, Any]:
     }
 
 
-def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
-    """How far the rating moves, and how the error changes, when the pointers stop choosing."""
+def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray]:
+    """For each pair: how far the rating moves, and how the squared error changes, when pointers stop choosing."""
 
     def measure(rows: np.ndarray) -> dict[str, np.ndarray]:
         pairs, truth = engine.corpus.pairs[rows], engine.corpus.rating[rows]
@@ -58,7 +58,11 @@ def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
             found[f"{name} error"] = ((np.array(ratings) - truth) ** 2).mean(0) - (own - truth) ** 2
         return found
 
-    found = _collected(reviews, measure)
+    return _collected(reviews, measure)
+
+
+def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
+    found = pointer_effects(engine, reviews)
     return {
         name: {"shift": float(found[f"{name} shift"].mean()), "mse_change": interval(found[f"{name} error"])}
         for name in ("random", "uniform")

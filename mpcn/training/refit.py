@@ -17,7 +17,8 @@ LATER_POINTERS = 3.0  # times the first pointer's penalty
 TONE = 0.03  # times the penalty of the other places
 CROSS_VALIDATION = 0.7  # its weight beside validation
 OFFSET_PENALTY = 100.0
-INTERACTION_SCALES = (1.0, 0.05)
+INTERACTION_SCALES = (1.0, 0.02)
+INTERACTION_GAIN = 0.01  # of validation MSE: what the interactions must win to keep their full size
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ def refit(network: Network, seen: Observed) -> None:
     centre = seen.z[:n].mean(0)
     z = seen.z - centre
     features = z.shape[1]
-    extras = torch.cat([seen.offsets / network.spread, seen.counts * config.popularity, torch.ones(len(z), 1)], 1)
+    extras = torch.cat(
+        [seen.offsets / network.spread, seen.counts * (config.popularity and config.offsets), torch.ones(len(z), 1)], 1
+    )
     x = torch.cat([z, extras], 1)
     base = network.mean + seen.offsets.sum(1)
     scales = torch.tensor(INTERACTION_SCALES)
@@ -74,7 +77,7 @@ def refit(network: Network, seen: Observed) -> None:
     cross_validation = errors[:n].mean(0) / (1 - torch.stack(freedom)[:, None] / n).clamp(min=1e-3) ** 2
     best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
     # The interactions were fitted on these very training pairs, so only validation can judge them.
-    scale = int(validation[best, torch.arange(len(scales))].argmin())
+    scale = int(validation[best[0], 0] > (1 - INTERACTION_GAIN) * validation[best[1], 1])
     linear, trust, popularity, intercept = weights[:, best[scale], scale].split([features, 2, 2, 1])
 
     machine.factors.mul_(scales[scale].sqrt())

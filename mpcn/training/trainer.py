@@ -1,5 +1,8 @@
 """A new network, and one step of gradient descent on it."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,10 +13,12 @@ from mpcn.data.prepare import Prepared
 from mpcn.data.split import TRAIN
 from mpcn.engine import Engine
 from mpcn.model.network import Network
-from mpcn.model.trace import Trace
+from mpcn.model.trace import Batch, Trace
 from mpcn.training.guidance import Guidance
 from mpcn.training.lexicon import Lexicon
 from mpcn.training.parallel import Team
+
+WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
 
 
 class Trainer:
@@ -32,8 +37,12 @@ class Trainer:
             # A little of the random start stays, so that no two tokens begin alike.
             network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
-        self._forward = team.wrap(network.to(team.device))
-        self.optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, fused=True)
+        self.forward: Callable[[Batch], Trace] = team.wrap(network.to(team.device))
+        groups: list[dict[str, Any]] = [
+            {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
+            {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},
+        ]
+        self.optimizer = torch.optim.Adam(groups, config.learning_rate, fused=True)
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         """A function of the seed and the epoch alone, which is what lets a run resume exactly."""
@@ -52,7 +61,7 @@ class Trainer:
         weight = len(share) * self.team.size / len(reviews)
         if not len(share):  # every process must join in, or the others would wait for ever
             share = reviews[:1]
-        trace = self._forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
+        trace = self.forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
         self.optimizer.zero_grad()
         (self._loss(share, trace) * weight).backward()
         self.optimizer.step()

@@ -1,0 +1,1 @@
+"""Measurements behind docs/results.md. Run each with `python -m benchmarks.NAME`."""

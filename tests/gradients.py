@@ -1,0 +1,26 @@
+"""One training step under torchrun, or alone. Saves the gradients that each process ends with."""
+
+import sys
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+
+from mpcn.config import Config
+from mpcn.training.parallel import join_team
+from mpcn.training.trainer import Trainer
+from tests.samples import SMALL, prepared
+
+
+def step(folder):
+    with join_team(torch.device("cpu")) as team:
+        for recipe in ("guided", "paper"):
+            for size in (33, 1):  # neither splits evenly, and one leaves a process with nothing
+                trainer = Trainer(prepared(), Config.of(recipe=recipe, dropout=0, **SMALL), team)
+                trainer.step(trainer.batches(1)[0][:size], 1)
+                gradients = {name: weights.grad.clone() for name, weights in trainer.engine.network.named_parameters()}
+                save_file(gradients, Path(folder) / f"{recipe}-{size}-{team.rank}-of-{team.size}")
+
+
+if __name__ == "__main__":
+    step(sys.argv[1])

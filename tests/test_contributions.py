@@ -1,0 +1,99 @@
+"""Every star is accounted for."""
+
+from itertools import combinations
+from math import comb
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+
+from mpcn.explain.account import Account
+from mpcn.explain.contributions import text_stars
+from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.waterfall import Contribution, summarise
+from tests.samples import options, random_engine
+
+
+@given(options)
+def test_the_parts_add_up_for_every_recipe_and_option(settings):
+    engine = random_engine(**settings)
+    pairs = [engine.corpus.ids(3), engine.corpus.ids(200), ("loner", "P001"), ("loner", "pair"), (None, "rare")]
+    scenarios = [Scenario(engine, *pair) for pair in pairs] + [Scenario(engine, *pairs[1], [NewReview("Fine.", 1)])]
+    for scenario in scenarios:
+        account = Account.of(scenario)
+        assert sum(row.stars for row in account.contributions) == pytest.approx(account.rating, abs=1e-4)
+
+
+@pytest.mark.parametrize("aggregation", ["sum", "concat"])
+def test_contributions_are_shapley_values(aggregation):
+    engine = random_engine(aggregation=aggregation, pointers=2, review_sum=False, max_reviews=2)
+    network = engine.network
+    network.machine.factors.data *= 20  # so that interactions are large enough to get wrong
+    ids = engine.corpus.ids(200)
+    shown = [review for side in Scenario(engine, *ids).sides for review in side.evidence]
+    texts = ["the battery", "is the", "and the", "sound is"]
+    account = Account.of(Scenario(engine, *ids, [Edit(r.user, r.item, t) for r, t in zip(shown, texts, strict=True)]))
+    trace, centre = account.trace, network.mean_pointed
+    if aggregation == "sum":
+        centre = centre.mean(1, keepdim=True).expand_as(centre)
+    players = [tuple(place) for place in trace.word_mask[0].nonzero().tolist()]
+    assert len(players) == 8
+
+    @torch.no_grad()
+    def worth(coalition):
+        pointed = centre.clone()
+        for side, pointer, token in coalition:
+            embedding = network.embeddings[trace.pointed_tokens(0, side, pointer)[token]]
+            pointed[side, pointer] += trace.attention[0, side, pointer, token] * (embedding - centre[side, pointer])
+        return network.stars(network.join(pointed, None)).item()
+
+    found = text_stars(network, account.batch, trace)
+    assert found.start == pytest.approx(worth([]), abs=1e-5)
+    for player in players:
+        others = [other for other in players if other != player]
+        shapley = sum(
+            (worth([*some, player]) - worth(some)) / (8 * comb(7, size))
+            for size in range(8)
+            for some in combinations(others, size)
+        )
+        assert found.tokens[player] == pytest.approx(shapley, abs=1e-5)
+
+
+def test_an_offset_opens_into_its_reviews_and_one_row_for_the_rest(demo):
+    account = demo.explain(*demo._engine.corpus.ids(0))
+    offset = next(row for row in account.contributions if row.kind == "item_offset")
+    assert [part.kind for part in offset.parts] == ["review"] * 20 + ["beyond_evidence", "popularity"]
+    assert offset.stars == pytest.approx(account.trace.offsets[0, 1].item(), abs=1e-5)
+
+
+def test_the_waterfall_starts_near_the_average_rating(demo, paper):
+    for model in (demo, paper):
+        start = model.explain(model.users[0], model.items[0]).contributions[0].stars
+        assert start == pytest.approx(model._engine.bias.mean, abs=0.25)
+
+
+@pytest.mark.parametrize(
+    ("stars", "ending"),
+    [
+        ((0.01, 0.02), "; text hardly mattered."),
+        ((0.5, -0.49), "so text hardly mattered overall."),
+        ((0.2, -0.7), "strongest pull down is the second."),
+    ],
+)
+def test_the_summary_says_when_text_hardly_mattered(stars, ending):
+    rows = [
+        Contribution("pointed_review", label, value) for label, value in zip(("First", "Second"), stars, strict=True)
+    ]
+    assert summarise([Contribution("average", "Average", 3), *rows], 3 + sum(stars), (1, 5)).endswith(ending)
+
+
+def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
+    engine = random_engine()
+    engine.network.word_attention.matrix.data.zero_()
+    scenario = Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)])
+    review = Account.of(scenario).pointers[0].user_review
+    assert review.words[1].attention > 3 * review.words[0].attention
+    assert np.allclose([word.times_uniform for word in review.words], 1)
+    assert review.almost_even

@@ -1,0 +1,88 @@
+"""In every export, users' text stays text."""
+
+import csv
+import io
+import json
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from mpcn.charts import review_map, waterfall, word_map
+from mpcn.explain.what_if import effect_map
+from mpcn.export.table import to_csv
+from tests.samples import AWKWARD, MARKUP
+
+
+def tags(page):
+    found, parser = [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
+    parser.feed(page)
+    return found
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name):
+    account = awkward.explain(MARKUP, f"{name}-item")
+    figures = [
+        review_map.affinity_map(account, 0),
+        review_map.effect_figure(account, 0, effect_map(account, 0)),
+        waterfall.waterfall(account.contributions, account.scale),
+        waterfall.opened(account.contributions[-3], account.scale),
+        word_map.word_map(account.pointers[0]),
+    ]
+    for figure in figures:
+        drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.svg()).iter()}
+        assert "text" in drawn and not drawn & {"script", "img", "image"}
+    review = account.pointers[0].item_review
+    assert "".join(word.space + word.text for word in review.words) + review.unread == review.text
+    assert bool(review.unread) == (name == "long")
+
+
+def test_a_figure_is_a_png_too(demo):
+    account = demo.explain(demo.users[0], demo.items[0])
+    assert review_map.affinity_map(account, 0).png().startswith(b"\x89PNG")
+
+
+def test_the_page_has_only_its_own_script_and_fetches_nothing(awkward):
+    account = awkward.explain(MARKUP, "markup-item")
+    page = account.to_html()
+    found = tags(page)
+    assert [tag for tag, _ in found].count("script") == 1
+    assert not [attributes for _, attributes in found if "onerror" in attributes or "href" in attributes]
+    assert all(attributes["src"].startswith("data:") for _, attributes in found if "src" in attributes)
+    assert "&lt;script&gt;" in page
+    assert tags(account._repr_html_())[1][1]["srcdoc"][:2000] == page[:2000]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@sum", "\t=1", " =1", "\r=1"])
+def test_a_formula_is_defused(text):
+    assert list(csv.reader(io.StringIO(to_csv(pd.DataFrame({"id": [text], "n": [-1.5]})))))[1] == ["'" + text, "-1.5"]
+
+
+@pytest.mark.parametrize("text", ["007", "-7", "NA", 'a,"b"\nc', "x\r=1", "é"])
+def test_other_text_comes_back_unchanged(text):
+    assert list(csv.reader(io.StringIO(to_csv(pd.DataFrame({"id": [text], "n": [1]})))))[1] == [text, "1"]
+
+
+def test_csv_and_json_hold_the_explanations_numbers(awkward):
+    account = awkward.explain(MARKUP, "formula-item")
+    rows = list(csv.DictReader(io.StringIO(account.to_csv())))
+    assert sum(float(row["value"]) for row in rows if row["table"] == "contribution") == pytest.approx(
+        account.rating, abs=1e-4
+    )
+    assert not [row for row in rows if row["row"].startswith(tuple("=+@")) or row["column"].startswith(tuple("=+@"))]
+    assert json.loads(account.to_json())["pointers"][0]["item_review"]["text"] == account.pointers[0].item_review.text
+
+
+def test_an_export_carries_the_models_caveats(paper):
+    caveats = paper.explain(paper.users[0], paper.items[0], force={0: (0, 0)}).to_dict()["caveats"]
+    assert caveats[0] == paper.evaluate()["verdict"]["headline"]
+    assert "generated" in caveats[1] and "what-if" in caveats[2]
+
+
+def test_small_effects_are_drawn_small(awkward):
+    account = awkward.explain(MARKUP, "P001")
+    figure = review_map.effect_figure(account, 0, account.affinity * 0 + account.rating + 0.001)
+    assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]

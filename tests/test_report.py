@@ -1,0 +1,101 @@
+"""The report must tell a faithful model from one that ignores its pointers."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mpcn import MPCNError
+from mpcn.config import Config
+from mpcn.demo.build import train_planted
+from mpcn.report import tables
+from mpcn.report.behaviour import Picks
+from mpcn.report.build import build_report
+from mpcn.report.intervals import interval
+
+
+@pytest.fixture(scope="module")
+def faithful():
+    return train_planted(Config.of(epochs=4), users=220, items=70)
+
+
+def altered(model, change):
+    network = copy.deepcopy(model.engine.network)
+    change(network)
+    return build_report(replace(model.engine, network=network))[0]
+
+
+def beaten(report):
+    return [row["Beats the control"] for row in tables.erasure(report)]
+
+
+def test_guided_finds_the_planted_truth(faithful):
+    report = faithful.report
+    assert report["mse"]["model"] < 0.6 * report["mse"]["bias"]
+    for name, floor in (("item", 0.9), ("user", 0.8), ("word", 0.8)):
+        assert report["planted"][name]["found"] > floor
+    assert report["planted"]["item"]["chance"] < 0.3
+    assert report["verdict"]["meaningful"]
+    assert beaten(report) == ["yes"] * 5
+
+
+def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
+    def ignore(network):
+        for weights in (network.machine.linear, network.machine.factors):
+            weights.data.view(2, len(weights) // 2, -1)[:, : network.aggregate.width] = 0
+
+    report = altered(faithful, ignore)
+    assert report["faithfulness"]["pointers"]["random"]["shift"] < 1e-6
+    assert report["verdict"]["depends_on_pick"]["answer"] == "no"
+    assert report["verdict"]["relevant_pick"]["answer"] == "yes"
+    assert not report["verdict"]["meaningful"]
+    assert report["verdict"]["headline"].startswith("Do not read")
+
+
+def test_a_model_that_ignores_text_beats_no_control(faithful):
+    def ignore(network):
+        network.machine.linear.data.zero_()
+        network.machine.factors.data.zero_()
+
+    report = altered(faithful, ignore)
+    assert beaten(report) == ["no"] * 5
+    assert report["verdict"]["text_matters"]["answer"] == "no"
+    assert report["mse"]["model"] == pytest.approx(report["mse"]["without_text"], abs=1e-5)
+
+
+def test_pointers_that_matter_but_pick_at_random_are_not_called_meaningful(faithful):
+    engine = replace(faithful.engine, config=replace(faithful.engine.config, temperature=1e6))
+    verdict = build_report(engine)[0]["verdict"]
+    assert (verdict["depends_on_pick"]["answer"], verdict["relevant_pick"]["answer"]) == ("yes", "no")
+    assert not verdict["meaningful"]
+
+
+def test_the_stored_errors_are_those_of_predict(demo):
+    corpus, report = demo._engine.corpus, demo.evaluate()
+    users, items = zip(*map(corpus.ids, corpus.judged), strict=True)
+    errors = demo.predict(users, items) - corpus.rating[corpus.judged]
+    assert report["mse"]["model"] == pytest.approx(np.mean(errors**2), abs=1e-4)
+    assert report["mae"]["model"] == pytest.approx(np.mean(np.abs(errors)), abs=1e-4)
+    assert sum(group["pairs"] for group in report["by_rating"]) == len(errors)
+    for side in report["relevance"].values():
+        assert side["cosine"]["oracle"] == max(side["cosine"].values())
+
+
+def test_sides_without_a_choice_are_skipped(awkward):
+    engine = awkward._engine
+    picks = Picks(engine, engine.corpus.written_by(engine.corpus.rosters[0].row("loner")))
+    assert picks.choice.tolist() == [[False, True]]
+
+
+def test_the_bootstrap_interval_is_about_two_standard_errors_wide():
+    values = np.random.default_rng(0).normal(1, 2, 1600)
+    found = interval(values)
+    assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * 2 / 40, rel=0.1)
+
+
+def test_only_models_of_one_split_are_compared(demo, paper, awkward):
+    found = demo.evaluate(paper)["against"]
+    assert found["mse_difference"]["mean"] == pytest.approx(found["mse"][0] - found["mse"][1])
+    with pytest.raises(MPCNError, match="different data or splits"):
+        demo.evaluate(awkward)

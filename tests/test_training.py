@@ -1,0 +1,124 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import mpcn
+from mpcn import MPCNError, pipeline
+from mpcn.config import Config
+from mpcn.data.split import VALID
+from mpcn.reading import ReadOptions
+from tests.samples import SMALL, reviews, shared_file
+
+
+def train(frame=None, **settings):
+    return mpcn.train(reviews() if frame is None else frame, progress=False, **SMALL | settings)
+
+
+def weights(folder):
+    return next(folder.glob("weights-*")).read_bytes()
+
+
+def interrupt(out, **settings):
+    def listen(progress):
+        if progress.stage == "Epoch 3":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pipeline.train(reviews(), ReadOptions(), Config.of(**SMALL | settings), out, listen=listen)
+
+
+@pytest.mark.parametrize("recipe", ["guided", "paper"])
+def test_the_same_seed_gives_the_same_model_whatever_the_row_order(recipe):
+    frame, state = reviews(), torch.get_rng_state()
+    first = train(recipe=recipe).predict(frame)
+    assert torch.get_rng_state().equal(state)
+    assert np.array_equal(train(frame[::-1], recipe=recipe).predict(frame), first)
+    assert not np.array_equal(train(recipe=recipe, seed=1).predict(frame), first)
+
+
+def test_early_stopping_keeps_the_best_epoch():
+    model = train(recipe="paper", epochs=60, patience=2, learning_rate=0.05)
+    errors = [epoch["valid_mse"] for epoch in model.evaluate()["history"]]
+    assert len(errors) == np.argmin(errors) + 3 < 60
+    corpus = model._engine.corpus
+    valid = corpus.rows(VALID)
+    assert np.mean((model._engine.predict(corpus.pairs[valid]) - corpus.rating[valid]) ** 2) == pytest.approx(
+        min(errors)
+    )
+
+
+@pytest.mark.parametrize("recipe", ["guided", "paper"])
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, tmp_path, capsys):
+    settings = {"recipe": recipe, "epochs": 5, "patience": 5}
+    whole = train(out=tmp_path / "whole", **settings)
+    interrupt(tmp_path / "broken", **settings)
+    assert not (tmp_path / "broken").exists()
+    resumed = mpcn.train(reviews(), out=tmp_path / "broken", resume=True, **SMALL | settings)
+    assert "Resuming after epoch 2" in capsys.readouterr().err
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+    assert resumed.evaluate() == whole.evaluate()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
+
+
+def test_resume_refuses_changed_data_or_settings(tmp_path):
+    interrupt(tmp_path / "model", epochs=5)
+    with pytest.raises(MPCNError, match=r"settings changed.*--tau 0.5"):
+        train(out=tmp_path / "model", resume=True, epochs=5, tau=2)
+    with pytest.raises(MPCNError, match="data changed"):
+        train(reviews().replace({"rating": {1: 2}}), out=tmp_path / "model", resume=True, epochs=5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"aggregation": "neural", "gate": "none"},
+        {"aggregation": "sum", "review_sum": False, "pointers": 1, "dim": 2},
+        {"max_reviews": 1, "max_tokens": 1, "batch_size": 10_000},
+        {"offsets": False},
+        {"recipe": "paper", "review_sum": True, "refit": True},
+    ],
+)
+def test_every_option_trains_and_explains(settings):
+    model = train(epochs=1, **settings)
+    explained = model.explain(model.users[0], model.items[0])
+    assert sum(row.stars for row in explained.contributions) == pytest.approx(explained.rating, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "texts", [["好", "坏", "很好", "不好", "好吃", "难吃"], list("😀😡👍👎🎉💔"), ["the", "a", "it", "is", "of", "to"]]
+)
+def test_a_tiny_corpus_trains_and_the_verdict_claims_nothing(texts, tmp_path):
+    frame = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxzyw"), "rating": [1, 2, 3, 4, 5, 1], "text": texts})
+    model = mpcn.train(frame, out=tmp_path / "model", progress=False, epochs=2)
+    assert np.isfinite(model.predict(frame)).all()
+    assert model.evaluate()["verdict"]["beats_baseline"]["answer"] == "unclear"
+
+
+def test_the_rating_scale_changes_nothing_but_the_units():
+    frame = reviews()
+    plain, scaled = train(frame), train(frame.assign(rating=frame.rating * 20 - 50))
+    np.testing.assert_allclose(scaled.predict(frame), plain.predict(frame) * 20 - 50, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"pointers": 0}, "--pointers must be a whole number from 1"),
+        ({"tau": float("nan")}, "--tau must be"),
+        ({"epochs": "many"}, "--epochs must be"),
+        ({"recipe": "best"}, "one of guided, paper"),
+        ({"pointer": 2}, "no setting called 'pointer'"),
+        ({"device": "tpu"}, "no device 'tpu'"),
+        ({"resume": True}, "nothing to resume"),
+        ({"recipe": "paper", "learning_rate": 1e12}, "diverged"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, message):
+    with pytest.raises(MPCNError, match=message):
+        train(**settings)
+
+
+def test_real_reviews_train_to_about_the_baseline():
+    mse = mpcn.train(shared_file("filmweb_pl.csv"), progress=False, epochs=2).evaluate()["mse"]
+    assert mse["model"] < 1.05 * mse["bias"] < mse["mean"]

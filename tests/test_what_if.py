@@ -1,0 +1,147 @@
+"""Edits, forced pointers and recommendations."""
+
+import numpy as np
+import pytest
+
+from mpcn import Edit, MPCNError, NewReview
+from mpcn.demo.phrases import ASPECTS
+from mpcn.explain import what_if
+from mpcn.explain.recommend import difference
+
+WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]
+
+
+@pytest.fixture(params=["demo", "paper"])
+def model(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def pair(demo):
+    corpus = demo._engine.corpus
+    return corpus.ids(corpus.judged[1])
+
+
+def stars(account, kind):
+    return next(row.stars for row in account.contributions if row.kind == kind)
+
+
+def test_turning_the_pointed_opinion_around_moves_the_rating_that_way(demo):
+    corpus, planted, moves = demo._engine.corpus, demo._bundle.planted, []
+    for review in corpus.judged[:60]:
+        user, item = corpus.ids(review)
+        before = demo.explain(user, item)
+        pointed = before.pointers[0].item_review
+        (aspect,) = planted.aspects(pointed.user, item)
+        good = planted.qualities[item][aspect] > 0
+        opposite = ". ".join(ASPECTS[aspect][3 if good else 2].split("|")[:3]).replace("[", "").replace("]", "")
+        after = demo.explain(user, item, edits=[Edit(pointed.user, item, opposite)])
+        moves.append((after.rating - before.rating) * (-1 if good else 1))
+    assert np.mean(np.array(moves) > 0) > 0.85 and np.mean(moves) > 0.3
+
+
+def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
+    account = model.explain(*pair, force={0: (1, 1)})
+    ratings = what_if.effect_map(account, 1)
+    for cell in ((0, 0), (2, 5), (1, 19)):
+        assert ratings[cell] == pytest.approx(model.explain(*pair, force={0: (1, 1), 1: cell}).rating, abs=1e-5)
+    assert ratings[tuple(account.trace.picks[0, :, 1])] == pytest.approx(account.rating, abs=1e-5)
+
+
+def test_leave_one_out_equals_removing_each_review(model, pair):
+    account = model.explain(*pair)
+    ranked = what_if.leave_one_out(account.scenario)
+    assert [abs(change) for _, change in ranked] == sorted((abs(change) for _, change in ranked), reverse=True)
+    for candidate, change in ranked:
+        assert model.explain(*pair, edits=[candidate.removal]).rating - account.rating == pytest.approx(
+            change, abs=1e-5
+        )
+
+
+def test_a_removal_set_does_what_it_says_or_none_is_found(demo, pair):
+    account = demo.explain(*pair)
+    change = 0.5 if account.rating < 3 else -0.5
+    chosen, rating = what_if.removal_set(account.scenario, change)
+    assert demo.explain(*pair, edits=[one.removal for one in chosen]).rating == pytest.approx(rating, abs=1e-5)
+    assert (rating - account.rating) / change >= 1
+    assert what_if.removal_set(account.scenario, 4.5) is None
+
+
+def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):
+    before = demo.explain(*pair)
+    assert len(before.evidence(1)) == 20 < before.scenario.sides[1].count
+    gone = before.evidence(1)[4]
+    assert len(demo.explain(*pair, edits=[Edit(gone.user, gone.item, remove=True)]).evidence(1)) == 19
+    added = demo.explain(*pair, edits=[NewReview("Fresh words.", 2, "item")]).evidence(1)
+    assert [review.text for review in added] == ["Fresh words.", *(review.text for review in before.evidence(1))]
+
+
+def test_stars_act_only_through_offsets(demo, paper, pair):
+    review = demo.explain(*pair).evidence(0)[0]
+    low, high = ([Edit(review.user, review.item, rating=value)] for value in (1, 5))
+    assert paper.explain(*pair, edits=low).rating == paper.explain(*pair, edits=high).rating
+    lower, higher = demo.explain(*pair, edits=low), demo.explain(*pair, edits=high)
+    engine = demo._engine
+    step = 4 * engine.network.offset_weight[0].item() / (lower.scenario.counts[0] + engine.bias.shrinkage[0])
+    assert stars(higher, "user_offset") - stars(lower, "user_offset") == pytest.approx(step) and step > 0
+    assert lower.trace.z.equal(higher.trace.z) and stars(lower, "item_offset") == stars(higher, "item_offset")
+
+
+def test_edits_never_change_the_model(demo, pair):
+    before = demo.explain(*pair)
+    review = before.evidence(0)[0]
+    demo.explain(*pair, edits=[Edit(review.user, review.item, "Other words", 1), *WRITTEN[1:]])
+    assert demo.explain(*pair).to_json() == before.to_json()
+
+
+def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pair):
+    known = demo.explain(*pair)
+    retyped = [NewReview(review.text, review.rating, other=review.item) for review in known.evidence(0)]
+    assert demo.explain(None, pair[1], edits=retyped).rating == pytest.approx(known.rating, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"edits": [Edit("nobody", "P001", remove=True)]}, "does not use a review"),
+        ({"edits": [NewReview("Fine", 9)]}, "Use 1 to 5"),
+        ({"edits": [NewReview("  ", 3)]}, "needs some text"),
+        ({"edits": [NewReview("Fine", 3, "shop")]}, "'user' or 'item'"),
+        ({"edits": [NewReview("Same", 3), NewReview("same ", 4)]}, "identical text"),
+        ({"force": {0: (99, 0)}}, "Cannot force"),
+        ({"temperature": -1}, "0 or more"),
+    ],
+)
+def test_a_bad_what_if_is_refused(demo, pair, choices, message):
+    with pytest.raises(MPCNError, match=message):
+        demo.explain(*pair, **choices)
+
+
+def test_the_pairs_own_review_cannot_be_brought_in(demo, pair):
+    for edit in (Edit(*pair, rating=5), NewReview("Mine", 5, other=pair[1])):
+        with pytest.raises(MPCNError):
+            demo.explain(*pair, edits=[edit])
+
+
+def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model, pair):
+    user, corpus = pair[0], model._engine.corpus
+    reviewed = {corpus.ids(review)[1] for review in corpus.written_by(corpus.rosters[0].row(user))}
+    found = model.recommend(user, 1000)
+    assert {one.item for one in found} == set(model.items) - reviewed
+    ratings = [one.rating for one in found]
+    np.testing.assert_allclose(ratings, model.predict(user, [one.item for one in found]), atol=1e-5)
+    assert (np.diff(ratings) <= 1e-5).all()
+    pointer = model.explain(user, found[0].item).pointers[0]
+    assert found[0].item_quote.strip("…") in pointer.item_review.text
+    assert found[0].user_quote.strip("…") in pointer.user_review.text
+
+
+def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):
+    found = model.recommend(None, 1000, reviews=WRITTEN)
+    assert {one.item for one in found} == set(model.items) - {"P003"}
+    assert (np.diff([one.rating for one in found]) <= 1e-5).all()
+
+
+def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):
+    first, second = (model.explain(pair[0], item) for item in model.items[:2])
+    assert sum(row.stars for row in difference(first, second)) == pytest.approx(first.rating - second.rating, abs=1e-4)
