@@ -51,7 +51,7 @@ def load(folder: Path, name: str, inner_seed: int | None) -> tuple[Prepared, Pla
     if inner_seed is not None:
         corpus = prepared.corpus
         rows = np.flatnonzero(corpus.part != TEST)
-        frame = pd.DataFrame(map(corpus.ids, rows), columns=["user", "item"])
+        frame = pd.DataFrame(map(corpus.ids, rows.tolist()), columns=["user", "item"])
         frame = frame.assign(rating=corpus.rating[rows], text=corpus.texts(rows))
         prepared = prepare(read_reviews(frame), Config(split="random", split_seed=inner_seed))
     return prepared, planted
@@ -136,7 +136,7 @@ def quality_table(pool: ProcessPoolExecutor, folder: Path) -> None:
 
 
 def ablation_table(pool: ProcessPoolExecutor, folder: Path) -> None:
-    variants = {"guided": {}} | {f"{name} = {value}": {name: value} for name, value in ABLATIONS.items()}
+    variants: Figures = {"guided": {}} | {f"{name} = {value}": {name: value} for name, value in ABLATIONS.items()}
     found = tabulate(pool, {row: (settings, True) for row, settings in variants.items()}, folder, network)
     columns = [(name, "over bias") for name in SETS] + [
         ("Instruments", f"{side} over random") for side in ("user", "item")

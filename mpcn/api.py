@@ -41,7 +41,8 @@ class Model:
     def __repr__(self) -> str:
         mse = self._bundle.report["mse"]
         return (
-            f"<Model: {self._engine.config.recipe}, {len(self._engine.corpus):,} reviews, {self._bundle.report['part']} "
+            f"<Model: {self._engine.config.recipe}, {len(self._engine.corpus):,} reviews, "
+            f"{self._bundle.report['part']} "
             f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})>"
         )
 

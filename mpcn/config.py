@@ -54,7 +54,7 @@ class Config:
             if name not in known:
                 raise MPCNError(f"There is no setting called {name!r}. The settings are: {', '.join(known)}.")
             _check(name, value, type(known[name].default), known[name].metadata)
-        typed = {name: type(known[name].default)(value) for name, value in settings.items()}
+        typed = {name: type(getattr(cls, name))(value) for name, value in settings.items()}
         return cls(**{**(PAPER if typed.get("recipe") == "paper" else {}), **typed})
 
 

@@ -3,6 +3,7 @@
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -26,7 +27,7 @@ class Reporter:
         now = time.monotonic()
         if progress.steps and now - self.written < SECONDS_BETWEEN_REPORTS:
             return
-        status = {"stage": progress.stage, "history": progress.history}
+        status: dict[str, Any] = {"stage": progress.stage, "history": progress.history}
         if progress.steps:
             began, first_step = self.first = self.first or (now, progress.step)
             pace = (now - began) / max(progress.step - first_step, 1)

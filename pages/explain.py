@@ -6,7 +6,7 @@ from mpcn.charts import review_map
 from mpcn.ui import address, explanation, figures, selection, show
 
 chosen = selection.current()
-scenario = chosen.scenario()
+scenario, pointer = chosen.scenario(), chosen.pointer
 account = chosen.explain(scenario, chosen.force)
 original = chosen.explain(scenario) if chosen.force else None
 
@@ -16,7 +16,7 @@ show.answer(
 )
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    pointer = explanation.pointer_picker(chosen)
+    explanation.pointer_picker(chosen)
     effect = account.affinity.size and st.toggle(
         "Effect map", help="The rating with this pointer forced to each cell. Do the bright cells matter?"
     )

@@ -6,7 +6,7 @@ from mpcn.charts.style import short
 from mpcn.charts.waterfall import gap
 from mpcn.data.corpus import ITEM, USER
 from mpcn.explain.account import Account
-from mpcn.explain.recommend import difference, recommend
+from mpcn.explain.recommend import difference
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import signed
 from mpcn.ui import address, figures, selection, show, what_if
@@ -25,7 +25,7 @@ with heading:
         f"The quotes come from the first pointer's reviews. {chosen.model.report['verdict']['headline']}", quiet=True
     )
 
-found = recommend(chosen.engine, user, 10, reviews)
+found = chosen.recommend(user, reviews)
 if not found:
     st.info("This user has reviewed every item. Choose another user.")
     st.stop()

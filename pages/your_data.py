@@ -20,7 +20,7 @@ try:
     if source := upload.choose_source():
         st.subheader("Confirm the columns", anchor=False)
         if options := upload.confirm_columns(source):
-            report = upload.inspect(str(source.reviews), source.titles and str(source.titles), options)
+            report = upload.inspect(str(source.reviews), str(source.titles) if source.titles else None, options)
             st.subheader("What the file holds", anchor=False)
             data_report.draw(report)
             st.subheader("Train", anchor=False)

@@ -6,10 +6,12 @@ import json
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from mpcn.charts import review_map, waterfall, word_map
+from mpcn.charts.prose import matches
 from mpcn.explain.what_if import effect_map
 from mpcn.export.table import to_csv
 from tests.samples import AWKWARD, MARKUP
@@ -86,3 +88,10 @@ def test_small_effects_are_drawn_small(awkward):
     account = awkward.explain(MARKUP, "P001")
     figure = review_map.effect_figure(account, 0, account.affinity * 0 + account.rating + 0.001)
     assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
+
+
+def test_a_word_that_scores_high_with_every_word_is_no_match():
+    affinity = np.array([[9.0, 0, 4], [9, 0, 0], [9, 0, 0]])
+    assert matches(affinity) == [[], [], []]
+    affinity[0, 2] = 8
+    assert matches(affinity) == [[2], [], []]

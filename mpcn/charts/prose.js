@@ -69,7 +69,7 @@ function drawReview(parent, review, scale, data) {
 }
 
 function linkWords(root, spans, reviews, readout) {
-  const hint = "Hover, tap or arrow to a word for its numbers and its best matches in the other review.";
+  const hint = "Hover, tap or arrow to a word for its numbers and its matches in the other review.";
   const clear = () => {
     root.querySelectorAll(".lit, .held").forEach((span) => span.classList.remove("lit", "held"));
     readout.textContent = hint;
@@ -84,7 +84,8 @@ function linkWords(root, spans, reviews, readout) {
     });
     readout.textContent =
       `“\u2068${word.text}\u2069”: ${(100 * word.share).toFixed(1)}% of attention (${word.times.toFixed(1)}×), ` +
-      `${signed(word.stars, 3)} stars.` + (matches.length ? ` Highest affinity: ${matches.join(", ")}.` : "");
+      `${signed(word.stars, 3)} stars.` +
+      (matches.length ? ` Matches, by affinity: ${matches.join(", ")}.` : " It matches no word in particular.");
   };
   spans.forEach((words, side) =>
     words.forEach((span, index) => {

@@ -13,7 +13,17 @@ from mpcn.explain.waterfall import noticeable, review_label
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
 FULL_ATTENTION = 8  # times uniform; fixed, so that even attention looks even
-MATCHES = 3
+MOST_MATCHES = 4
+CLEAR_MATCH = 1.0  # affinity above both words' own means
+
+
+def matches(affinity: np.ndarray) -> list[list[int]]:
+    """For each row's word, the words that it suits in particular. A word that scores high with all is no match."""
+    if not affinity.size:
+        return [[] for _ in affinity]
+    beyond = affinity - np.maximum(affinity.mean(0), affinity.mean(1, keepdims=True))
+    best = np.argsort(-beyond, axis=1, kind="stable")[:, :MOST_MATCHES]
+    return [others[row[others] >= CLEAR_MATCH].tolist() for row, others in zip(beyond, best, strict=True)]
 
 
 def prose(account: Account, index: int) -> dict[str, Any]:
@@ -23,7 +33,6 @@ def prose(account: Account, index: int) -> dict[str, Any]:
         shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
         if review:
             affinity = pointer.word_affinity.T if side else pointer.word_affinity
-            best = np.argsort(-affinity, axis=1, kind="stable")[:, :MATCHES]
             shown |= {
                 "title": short(review_label(side, review), 110),
                 "detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date))),
@@ -36,9 +45,9 @@ def prose(account: Account, index: int) -> dict[str, Any]:
                         "times": round(word.times_uniform, 3),
                         "share": round(word.attention, 4),
                         "stars": round(word.stars, 4),
-                        "matches": [(int(other), round(float(row[other]), 3)) for other in others],
+                        "matches": [(other, round(float(row[other]), 3)) for other in others],
                     }
-                    for word, row, others in zip(review.words, affinity, best, strict=True)
+                    for word, row, others in zip(review.words, affinity, matches(affinity), strict=True)
                 ],
             }
         reviews.append(shown)

@@ -66,7 +66,9 @@ def predicted_against_true(model: Bundle) -> Plot:
         "y": predicted.tolist(),
         "customdata": names,
         "marker": {"color": ACCENT, "opacity": 0.45, "size": 6},
-        "hovertemplate": "%{customdata[2]}<br>%{customdata[3]}<br>true %{customdata[1]}, predicted %{y:.2f}<extra></extra>",
+        "hovertemplate": (
+            "%{customdata[2]}<br>%{customdata[3]}<br>true %{customdata[1]}, predicted %{y:.2f}<extra></extra>"
+        ),
     }
     low, high = corpus.scale
     perfect = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "line": {"color": NEUTRAL, "dash": "dot"}}

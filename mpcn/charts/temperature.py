@@ -53,7 +53,10 @@ def probability(sweep: Sweep, side: int, topics: Sequence[str], explained: float
         traces.append(shared | {"x": axis.at(axis.grid), "y": theory[:, slots].sum(1), "mode": "lines", "line": line})
         points = {"x": axis.at(sweep.temperatures), "y": sampled[:, slots].sum(1), "mode": "markers", "marker": marker}
         traces.append(shared | points | {"showlegend": False})
-    text = f"As T rises, the best of the {SIDES[side]}'s {len(logits)} reviews goes from certain to {theory[-1, order[0]]:.0%}."
+    text = (
+        f"As T rises, the best of the {SIDES[side]}'s {len(logits)} reviews goes from certain to "
+        f"{theory[-1, order[0]]:.0%}."
+    )
     y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}
     return plot(f"probability_{SIDES[side]}", text, traces, y=y, height=380, **axis.layout(explained))
 
@@ -84,7 +87,7 @@ def spread(sweep: Sweep, scale: tuple[float, float]) -> Plot:
     draws = sweep.sampled_ratings.shape[1]
     boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_ratings.ravel()}
     this = {"type": "scatter", "mode": "markers", "name": "This draw", "x": names, "y": sweep.rating}
-    traces = [
+    traces: list[dict[str, Any]] = [
         boxes | {"marker": {"color": NEUTRAL, "size": 3}, "yhoverformat": ".2f"},
         this | {"marker": {"color": ACCENT, "symbol": "diamond", "size": 11}, "yhoverformat": ".2f"},
     ]
@@ -115,6 +118,9 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
         "xanchor": "left",
         "xshift": -7,
     }
-    text = f"Review {pick + 1} is picked at every tau; its soft weight falls from {weights[0, pick]:.2f} to {weights[-1, pick]:.2f}."
+    text = (
+        f"Review {pick + 1} is picked at every tau; its soft weight falls from {weights[0, pick]:.2f} to "
+        f"{weights[-1, pick]:.2f}."
+    )
     x = {"title": f"The {SIDES[side]}'s reviews", "dtick": 1 + weights.shape[1] // 25}
     return plot(f"tau_{SIDES[side]}", text, traces, x, {"title": "Soft weight", "range": [0, 1.12]}, annotations=[note])

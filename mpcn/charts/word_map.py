@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from mpcn.charts.figure import Figure, layer, template
+from mpcn.charts.figure import Figure, Rows, layer, template
 from mpcn.charts.style import SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.explain.account import Pointer
 
@@ -70,7 +70,9 @@ def word_map(pointer: Pointer) -> Figure | None:
         for review in (pointer.user_review, pointer.item_review)
     )
     values = pointer.word_affinity
-    cells = [{"user": down, "item": across, "value": float(values[i, j])} for i, down in user for j, across in item]
+    cells: Rows = [
+        {"user": down, "item": across, "value": float(values[i, j])} for i, down in user for j, across in item
+    ]
     top = max(cells, key=lambda cell: cell["value"])
     text = (
         f"Affinity between the two reviews' words. The highest joins {str(top['user'])[5:]} and {str(top['item'])[5:]}."

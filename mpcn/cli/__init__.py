@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"mpcn: warning: {message}", file=sys.stderr)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: print(f"mpcn: warning: {message}", file=sys.stderr)
             getattr(commands, arguments.command)(arguments)
     except MPCNError as error:
         return _fail(error)

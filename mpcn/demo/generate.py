@@ -6,8 +6,8 @@ from itertools import product
 
 import pandas as pd
 
-from mpcn.demo import phrases
 from mpcn.data.planted import Planted
+from mpcn.demo import phrases
 
 FIRST_DAY = pd.Timestamp("2023-01-01")
 

@@ -91,9 +91,11 @@ ASPECTS = {
     ),
     "microphone": (
         "[microphone]|[mic]|[call] quality",
-        "I spend my days on [calls]|I teach online, so I need a [microphone]|Most of my [meetings] go through this [mic]",
+        "I spend my days on [calls]|I teach online, so I need a [microphone]|Most of my [meetings] go "
+        "through this [mic]",
         "The [microphone] makes my [voice] [crisp]|On [calls] everyone says that I am [clear]"
-        "|The [mic] keeps my [voice] [natural] in the wind|In [meetings] the [microphone] is [intelligible] at a whisper"
+        "|The [mic] keeps my [voice] [natural] in the wind|In [meetings] the [microphone] is [intelligible] "
+        "at a whisper"
         "|[Calls] are [clean] thanks to the [mic]",
         "The [microphone] makes my [voice] [muffled]|On [calls] everyone says that I am [garbled]"
         "|The [mic] turns my [voice] [robotic]|In [meetings] the [microphone] [crackles] and [echoes]"
@@ -154,4 +156,7 @@ MOODS = (
     "amber|brisk|calm|dapper|eager|fuzzy|gentle|hazy|idle|jolly|keen|lucky|mellow|nimble|olive|plucky|quiet|rusty"
     "|sunny|tidy|upbeat|vivid|witty|young|zesty"
 )
-ANIMALS = "otter|heron|badger|lynx|finch|gecko|marten|newt|oriole|panda|quail|raven|seal|tapir|vole|walrus|yak|ibis|koala|moth"
+ANIMALS = (
+    "otter|heron|badger|lynx|finch|gecko|marten|newt|oriole|panda|quail|raven|seal|tapir|vole|walrus|yak|ibis"
+    "|koala|moth"
+)

@@ -45,7 +45,8 @@ def _reading(account: Account, pointer: int) -> list[Step]:
             "Each review is cut into tokens, and their embeddings are added up into one vector.",
             r"x = \tfrac{1}{\sqrt{n}} \textstyle\sum_k e_k" if config.cosine else r"x = \textstyle\sum_k e_k",
             [
-                f"The {SIDES[side]}'s pointed review has {len(account.batch.tokens[row])} tokens: x = {_vector(trace.encoded[row])}"
+                f"The {SIDES[side]}'s pointed review has {len(account.batch.tokens[row])} tokens: x = "
+                f"{_vector(trace.encoded[row])}"
                 for side, row in rows.items()
             ],
         ),
@@ -87,10 +88,13 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             "softmax of the same scores: tau sharpens that softmax, but cannot change which score is largest."
             + " A later pointer cannot take a review that is already taken."
             * (not config.replacement),
-            r"\text{pick} = \arg\max_i\, (\max_j s_{ij} + T g_i) \quad \text{soft} = \mathrm{softmax}\big((\max_j s_{ij} + g_i) / \tau\big)",
+            r"\text{pick} = \arg\max_i\, (\max_j s_{ij} + T g_i) \quad "
+            r"\text{soft} = \mathrm{softmax}\big((\max_j s_{ij} + g_i) / \tau\big)",
             [
-                f"The {SIDES[side]}'s side takes {places[side]}: logit {account.logits(side)[pick.position]:.2f}, noise "
-                f"{account.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is {np.mean(account.logits(side)):.2f}."
+                f"The {SIDES[side]}'s side takes {places[side]}: logit "
+                f"{account.logits(side)[pick.position]:.2f}, noise "
+                f"{account.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is "
+                f"{np.mean(account.logits(side)):.2f}."
                 for side, pick in picks.items()
             ],
         ),
@@ -99,9 +103,11 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             ", ".join(word.text[:14] for word in peaks.values()),
             "The words of the two picked reviews are scored against each other. A word's attention comes from its mean "
             "score, and the review becomes the attention-weighted sum of its embeddings.",
-            r"\alpha = \mathrm{softmax}_k\big(\mathrm{mean}_l\, F(e_k)^\top M_w F(e_l)\big) \quad r = \textstyle\sum_k \alpha_k e_k",
+            r"\alpha = \mathrm{softmax}_k\big(\mathrm{mean}_l\, F(e_k)^\top M_w F(e_l)\big) \quad "
+            r"r = \textstyle\sum_k \alpha_k e_k",
             [
-                f"In the {SIDES[side]}'s review “{word.text}” gets {word.attention:.0%}, {word.times_uniform:.1f} times an even share."
+                f"In the {SIDES[side]}'s review “{word.text}” gets {word.attention:.0%}, "
+                f"{word.times_uniform:.1f} times an even share."
                 for side, word in peaks.items()
             ],
         ),
@@ -128,7 +134,8 @@ def _predicting(account: Account) -> list[Step]:
             + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets,
             r"f(z) = w_0 + w^\top z + \textstyle\sum_{i<j} \langle v_i, v_j \rangle z_i z_j",
             [
-                f"f(z) = {trace.unclipped.item() - offsets:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}; within the "
+                "f(z) = "
+                f"{trace.unclipped.item() - offsets:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}; within the "
                 f"scale of {account.scale[0]:g} to {account.scale[1]:g} that is {account.rating:.2f}."
             ],
         ),

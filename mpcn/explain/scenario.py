@@ -63,7 +63,9 @@ def known_row(engine: Engine, side: int, id_: str) -> int:
 class Scenario:
     """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
 
-    def __init__(self, engine: Engine, user: str | None, item: str | None, edits: Sequence[Edit | NewReview] = ()):
+    def __init__(
+        self, engine: Engine, user: str | None, item: str | None, edits: Sequence[Edit | NewReview] = ()
+    ) -> None:
         self.engine, self.ids, self.edits = engine, (user, item), tuple(edits)
         self.pair = np.array([-1 if id_ is None else known_row(engine, side, id_) for side, id_ in enumerate(self.ids)])
         for edit in edits:

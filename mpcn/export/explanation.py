@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from mpcn.bundle import Bundle
-from mpcn.explain.scenario import Scenario
 from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.explain.account import Account
+from mpcn.explain.scenario import Scenario
 from mpcn.export.table import to_csv
 
 

@@ -60,7 +60,7 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     own, places = places[: len(picks.reviews)], places[len(picks.reviews) :].reshape(picks.evidence.shape)
     texts = corpus.texts(distinct)
     lengths = np.array([len(text) for text in texts])[places]
-    to_own, across = np.zeros((2, *places.shape))
+    to_own, across = np.zeros(places.shape), np.zeros(places.shape)
     # Chinese and Japanese have no spaces, so each of their characters counts as a word.
     words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", token_pattern=words)
@@ -69,7 +69,7 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     except ValueError:  # nothing but stop words and symbols: no review resembles another
         return to_own, across, lengths
     vectors = vectorizer.transform(texts)
-    width = places.shape[2]
+    width = picks.engine.config.max_reviews
     for pair, slots in enumerate(places):
         rows = vectors[np.append(slots, own[pair])]
         cosines = (rows @ rows.T).toarray()

@@ -14,13 +14,13 @@ from mpcn.explain.account import Account
 if TYPE_CHECKING:
     from mpcn.charts.plot import Plot
 
-_PROSE = {
+_PROSE: dict[str, Any] = {
     "html": '<div class="prose"></div>',
     "css": prose_chart.STYLE,
     "js": prose_chart.SCRIPT
     + 'export default ({ parentElement, data }) => drawProse(parentElement.querySelector(".prose"), data);',
 }
-_SAVE_PLOT = {
+_SAVE_PLOT: dict[str, Any] = {
     "html": "<div><button>SVG</button><button>PNG</button></div>",
     "css": "div { text-align: right } button { font: inherit; font-size: 0.85rem; color: inherit; background: none; "
     "border: 0; padding: 2px 8px; cursor: pointer } button::before { content: '↓ ' }",

@@ -12,7 +12,7 @@ from mpcn.data.corpus import ITEM, SIDES, USER, Roster
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
 from mpcn.explain import examples
-from mpcn.ui import address, selection
+from mpcn.ui import address, selection, show
 from mpcn.ui.selection import Selection
 
 LISTED = 2000  # typing in a longer list lags, so past this the server searches
@@ -113,3 +113,10 @@ def sidebar() -> None:
     st.session_state.model_opened = True
     _pair(chosen)
     _shortcuts(chosen)
+    if (
+        chosen.model.planted
+        and not library.read_only()
+        and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:")
+    ):
+        st.session_state.source = "Public Amazon reviews"
+        st.switch_page(show.page_file("your_data"))

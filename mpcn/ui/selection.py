@@ -13,9 +13,12 @@ from mpcn.engine import Engine
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.examples import opening_pair
+from mpcn.explain.recommend import Recommendation, recommend
 from mpcn.explain.scenario import Scenario
 from mpcn.export.explanation import Explanation
 from mpcn.ui import address
+
+RECOMMENDED = 10
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the model")
@@ -65,6 +68,14 @@ class Selection:
 
     def explain(self, scenario: Scenario | None = None, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
         return Explanation.from_model(self.model, scenario or self.scenario(), force)
+
+    def recommend(self, user: str | None, reviews: Sequence[NewReview]) -> list[Recommendation]:
+        """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
+        question = id(self.model), self.key, user, tuple(reviews)
+        if st.session_state.get("ranked", (None,))[0] != question:
+            with st.spinner("Ranking every item"):
+                st.session_state.ranked = question, recommend(self.engine, user, RECOMMENDED, reviews)
+        return st.session_state.ranked[1]
 
 
 def model_key() -> str:

@@ -78,5 +78,8 @@ def table(rows: Sequence[Mapping[str, object]], about: str) -> None:
     body = joined(
         html("<tr>{}</tr>", joined(html("<td><bdi>{}</bdi></td>", cell) for cell in row.values())) for row in rows
     )
-    template = '<div class="mpcn-table" tabindex="0"><table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
+    template = (
+        '<div class="mpcn-table" tabindex="0"><table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody>'
+        "</table></div>"
+    )
     put(html(template, about, head, body))

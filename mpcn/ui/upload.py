@@ -18,9 +18,9 @@ ROLES = {
     "user": "User",
     "item": "Item",
     "rating": "Rating",
-    "text": "Review text",
+    "text": "Text",
     "time": "Date",
-    "title": "Item title",
+    "title": "Title",
 }
 OPTIONAL = ("time", "title")
 # Reading options that the reader's messages may ask for. `titles` is not among them: it is a path.
@@ -75,9 +75,8 @@ def _fetched() -> Source | None:
 
 def choose_source() -> Source | None:
     kinds = {"Upload a file": _uploaded, "Public Amazon reviews": _fetched}
-    kind = st.segmented_control(
-        "Source", list(kinds), default="Upload a file", required=True, label_visibility="collapsed"
-    )
+    st.session_state.setdefault("source", "Upload a file")
+    kind = st.segmented_control("Source", list(kinds), required=True, label_visibility="collapsed", key="source")
     return kinds[kind]()
 
 
@@ -111,7 +110,7 @@ def confirm_columns(source: Source) -> dict[str, Any] | None:
         for role, label in ROLES.items():
             guess = top.guess[role]
             column = st.selectbox(
-                label,
+                f"{label} column",
                 top.columns,
                 top.columns.index(guess) if guess else None,
                 key=f"column_{role}_{hash((source.reviews, *top.columns))}",

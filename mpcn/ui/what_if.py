@@ -72,7 +72,8 @@ def edit_review(draft: Draft, scenario: Scenario) -> None:
     pointed = [(pick.user, pick.item) for pointer in account.pointers for pick in pointer.reviews[::-1] if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     labels = {
-        ids: f"{short(review_label(one.side, one.review), 60)} · {ids[1 - one.side]}{' (pointed to)' * (ids in pointed)}"
+        ids: f"{short(review_label(one.side, one.review), 60)} · {ids[1 - one.side]}"
+        + " (pointed to)" * (ids in pointed)
         for ids, one in options.items()
     }
     ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=f"edited_{draft.key}")

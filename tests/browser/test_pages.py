@@ -1,0 +1,109 @@
+import pytest
+from playwright.sync_api import expect
+
+from mpcn import Edit, NewReview
+from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    expect(page.get_by_role("tabpanel", name=name).locator("[data-testid=stElementContainer]").first).to_be_visible()
+    settled(page)
+
+
+def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", **pair)))
+    review, text = demo.explain(**pair).pointers[0].item_review, "The parcel went to my neighbour first."
+    page.get_by_role("textbox", name="Text").fill(text)
+    page.get_by_role("spinbutton", name="Stars").fill("3")
+    page.get_by_role("button", name="Apply").click()
+    edited = demo.explain(**pair, edits=[Edit(review.user, review.item, text, 3)]).rating
+    assert abs(edited - demo.predict(**pair)) > 0.01
+    shows_rating(page, edited)
+    shows_rating(visit(page.evaluate("location.href")), demo.predict(**pair))
+    page.get_by_role("button", name="Undo").click()
+    shows_rating(page, demo.predict(**pair))
+
+
+def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", **pair)))
+    page.get_by_text("Be a new user").click()
+    written = [NewReview("The battery dies before lunch.", 1), NewReview("One charge lasts all week.", 5)]
+    for count, review in enumerate(written, 1):
+        page.get_by_role("textbox", name="New review").fill(review.text)
+        page.get_by_role("spinbutton", name="Stars").fill(str(review.rating))
+        page.get_by_role("button", name="Add review").click()
+        expect(page.get_by_role("button", name="Undo")).to_have_count(count)
+        shows_rating(page, demo.explain(None, pair["item"], edits=written[:count]).rating)
+    go_to(page, "Recommend")
+    best = demo.recommend(None, 1, reviews=written)[0]
+    expect(page.get_by_text(f"1. {best.title} · predicted {best.rating:.2f}")).to_be_visible()
+    page.get_by_role("button", name="Explain").first.click()
+    shows_rating(page, best.rating)
+
+
+def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
+    page, found = settled(visit(server.link("recommend", model="demo-paper", **pair))), paper.recommend(pair["user"])
+    open_tab(page, "Why A above B?")
+    expect(page.locator(".mpcn-answer dd").first).to_have_text(f"{found[0].rating - found[-1].rating:+.2f}")
+    open_tab(page, "Top items")
+    page.get_by_role("button", name="Explain").nth(2).click()
+    shows_rating(page, found[2].rating)
+    assert view(page)["item"] == found[2].item
+
+
+def test_redrawing_changes_the_noise_and_explains_setting_is_marked(visit, server, demo, pair):
+    page = settled(visit(server.link("temperature", model="demo", **pair)))
+    page.get_by_role("button", name="Redraw the noise").click()
+    expect(page.locator("tbody tr").last).to_contain_text(f"{demo.explain(**pair, temperature=5, draw=1).rating:.2f}")
+    expect(page.locator("tbody tr").filter(has_text="Explain's rating")).to_contain_text(f"{demo.predict(**pair):.2f}")
+    open_tab(page, "Training tau")
+    expect(page.get_by_text("Trained at tau 2 (guided)")).to_be_visible()
+    open_tab(page, "Relaxation tau")
+    assert b"picked at every tau" in downloaded(page, page.get_by_role("button", name="SVG").first)
+    assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
+
+
+def test_a_point_in_the_report_opens_its_pair(visit, server, demo):
+    page = settled(visit(server.link("report", model="demo"), height=1200))
+    expect(page.get_by_text(demo.evaluate()["verdict"]["headline"])).to_be_visible()
+    box = page.locator(".st-key-plot_predicted .point").first.bounding_box()
+    before = view(page)
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".hovertext")).to_be_visible()
+    hovered = page.locator(".hovertext").text_content()
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator("h1")).to_contain_text("How would")
+    after = view(settled(page))
+    assert after != before and after["user"] in hovered
+    shows_rating(page, demo.predict(after["user"], after["item"]))
+
+
+def test_models_of_different_splits_are_not_compared(visit, server, demo):
+    page = settled(visit(server.link("report", model="demo", against="awkward")))
+    page.get_by_role("tab", name="Compare models").click()
+    expect(page.get_by_role("alert")).to_contain_text("different data or splits")
+    page = settled(visit(server.link("report", model="demo")))
+    open_tab(page, "Compare models")
+    choose(page, "Compare with", "paper")
+    expect(page.get_by_text(f"MSE {demo.evaluate()['mse']['model']:.3f} against")).to_be_visible()
+
+
+@pytest.mark.parametrize(("user", "item"), [("loner", "P001"), ("emoji", "emoji-item"), ("emoji", "long-item")])
+def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, user, item):
+    page = settled(visit(server.link(model="awkward", user=user, item=item)))
+    for title in ("Word by word", "All the evidence"):
+        page.get_by_text(title).click()
+    expect(page.get_by_text("The item's reviews (")).to_be_visible()
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+    for title in (
+        "Temperature",
+        "What if",
+        "How it works",
+        *(("Model report", "Recommend") if user == "loner" else ()),
+    ):
+        go_to(page, title)
+        for name in page.get_by_role("tab").all_inner_texts():
+            open_tab(page, name)
+            expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)

@@ -1,0 +1,113 @@
+import gzip
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+import mpcn
+from mpcn import jobs
+from tests.browser.actions import choose, go_to, settled, shows_rating, view
+from tests.browser.server import mpcn_app, serve
+from tests.processes import until
+from tests.samples import reviews, shared_file
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """With its own data folder, and a mirror of ours in place of the real download address."""
+    category = tmp_path / "mirror" / "amazon_v2" / "categoryFilesSmall" / "Gift_Cards_5.json.gz"
+    category.parent.mkdir(parents=True)
+    category.write_bytes(gzip.compress(reviews().to_json(orient="records", lines=True).encode()))
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
+    ) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{mirror.server_port}"
+        with serve(mpcn_app(), MPCN_HOME=str(tmp_path / "home"), MPCN_DOWNLOAD_URL=address) as server:
+            yield server
+        mirror.shutdown()
+    for job in jobs.jobs():
+        job.discard()
+
+
+def upload(page, index, file):
+    page.locator("input[type=file]").nth(index).set_input_files(file)
+
+
+def landed(page, tmp_path):
+    expect(page.locator("h1")).to_contain_text("How would", timeout=180_000)
+    return mpcn.load(tmp_path / "home" / "models" / view(settled(page))["model"])
+
+
+def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_path):
+    files = shared_file("Gift_Cards_5.json.gz"), shared_file("meta_Gift_Cards.json.gz")
+    page = settled(visit(own_server.link("your_data")))
+    upload(page, 1, files[1])
+    expect(page.get_by_text("meta_Gift")).to_be_visible()
+    upload(page, 0, files[0])
+    expect(page.get_by_text("2,972 read")).to_be_visible()
+    settled(page).get_by_role("button", name="Train").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Training Gift_Cards_5")
+    expect(page.locator(".st-key-plot_learning")).to_be_visible()
+    model = landed(page, tmp_path)
+    choose(page, "Item", "Starbucks")
+    expect(page.locator("h1")).to_contain_text("Starbucks")
+    shows_rating(page, model.predict(view(settled(page))["user"], view(page)["item"]))
+
+
+def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_path):
+    frame = reviews().drop(columns="time").set_axis(["Qui", "Quoi", "Étoiles données", "Ce qu'il dit"], axis=1)
+    page = settled(visit(own_server.link("your_data")))
+    upload(
+        page,
+        0,
+        {"name": "avis.csv", "mimeType": "text/csv", "buffer": frame.to_csv(sep=";", index=False).encode("cp1252")},
+    )
+    expect(page.get_by_role("alert")).to_contain_text("--encoding")
+    page.get_by_text("Reading options").click()
+    page.get_by_role("textbox", name="--encoding").fill("cp1252")
+    page.keyboard.press("Enter")
+    for label, column in zip(
+        ("User column", "Item column", "Rating column", "Text column"), frame.columns, strict=True
+    ):
+        choose(page, label, column)
+    expect(page.get_by_text("random split")).to_be_visible()
+    page.get_by_role("textbox", name="Model name").fill("../../<b>mine</b>")
+    settled(page).get_by_role("button", name="Train").click()
+    assert "loner" in landed(page, tmp_path).users
+    (folder,) = (tmp_path / "home" / "models").iterdir()
+    assert re.fullmatch(r"[0-9a-f-]+", folder.name) and not list((tmp_path / "home" / "jobs").iterdir())
+    go_to(page, "Your data")
+    expect(page.get_by_test_id("stMain").get_by_text("../../<b>mine</b>")).to_be_visible()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete it for good").click()
+    until(lambda: not folder.exists())
+    expect(page).to_have_url(re.compile("model=demo"))
+
+
+def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_server, tmp_path):
+    page = settled(visit(own_server.link()))
+    page.get_by_role("button", name="Try real Amazon reviews").click()
+    page.get_by_role("button", name="Fetch").click()
+    expect(page.get_by_text("Please cite")).to_be_visible()
+    page.get_by_role("button", name="Train").click()
+    (job,) = until(jobs.jobs)
+    worker = until(job._process)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("h1")).to_have_text("Train on your own reviews")
+    assert not worker.is_running() and not jobs.jobs() and not (tmp_path / "home" / "models").exists()
+
+
+def test_a_read_only_server_offers_no_way_to_change_it(visit, awkward, tmp_path):
+    awkward.save(tmp_path / "home" / "models" / "private")
+    (tmp_path / "home" / "models" / "private" / "name.txt").write_text("Private")
+    with serve(mpcn_app("--read-only"), MPCN_HOME=str(tmp_path / "home")) as server:
+        page = settled(visit(server.link("your_data")))
+        expect(page.locator("h1")).to_contain_text("How would")
+        expect(page.locator("input[type=file], a:has-text('Your data')")).to_have_count(0)
+        expect(visit(server.link(model="private")).get_by_role("alert")).to_contain_text("no model called")
