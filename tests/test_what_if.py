@@ -1,10 +1,12 @@
 """Edits, forced pointers and recommendations."""
 
+import re
+
 import numpy as np
 import pytest
 
 from mpcn import Edit, MPCNError, NewReview
-from mpcn.demo.phrases import ASPECTS
+from mpcn.demo.phrases import ASPECTS, COMPLAINT, PRAISE
 from mpcn.explain import what_if
 from mpcn.explain.recommend import difference
 
@@ -26,18 +28,35 @@ def stars(account, kind):
     return next(row.stars for row in account.contributions if row.kind == kind)
 
 
-def test_turning_the_pointed_opinion_around_moves_the_rating_that_way(demo):
-    corpus, planted, moves = demo._engine.corpus, demo._bundle.planted, []
-    for review in corpus.judged[:60]:
-        user, item = corpus.ids(review)
+def turned_around(demo, rewrite):
+    """For each pair: the move in the new opinion's direction, and whether the pointer stayed on that review."""
+    corpus, planted, found = demo._engine.corpus, demo._bundle.planted, []
+    for user, item in map(corpus.ids, corpus.judged[:60]):
         before = demo.explain(user, item)
         pointed = before.pointers[0].item_review
         (aspect,) = planted.aspects(pointed.user, item)
         good = planted.qualities[item][aspect] > 0
-        opposite = ". ".join(ASPECTS[aspect][3 if good else 2].split("|")[:3]).replace("[", "").replace("]", "")
-        after = demo.explain(user, item, edits=[Edit(pointed.user, item, opposite)])
-        moves.append((after.rating - before.rating) * (-1 if good else 1))
-    assert np.mean(np.array(moves) > 0) > 0.85 and np.mean(moves) > 0.3
+        if (text := rewrite(pointed.text, aspect, good)) != pointed.text:
+            after = demo.explain(user, item, edits=[Edit(pointed.user, item, text)])
+            move = (after.rating - before.rating) * (-1 if good else 1)
+            found.append((move, after.pointers[0].item_review.user == pointed.user))
+    return map(np.array, zip(*found, strict=True))
+
+
+def test_swapping_the_pointed_reviews_opinion_word_moves_the_rating_that_way(demo):
+    def swap(text, aspect, good):
+        return re.sub(re.sub(r"[][]", "", PRAISE if good else COMPLAINT), "terrible" if good else "excellent", text)
+
+    moves, _ = turned_around(demo, swap)
+    assert np.mean(moves > 0) > 0.95 and moves.mean() > 0.3
+
+
+def test_rewriting_the_pointed_review_moves_the_rating_that_way_unless_the_pointer_leaves_it(demo):
+    def rewrite(text, aspect, good):
+        return re.sub(r"[][]", "", ". ".join(ASPECTS[aspect][3 if good else 2].split("|")[:3]))
+
+    moves, stayed = turned_around(demo, rewrite)
+    assert stayed.any() and (moves[stayed] > 0).all() and moves.mean() > 0.3
 
 
 def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
