@@ -36,7 +36,7 @@ SETS = {
     "Planted": (None, "time"),
 }
 ABLATIONS: dict[str, Any] = {
-    **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "popularity", "refit", "review_sum"), False),
+    **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "refit", "review_sum"), False),
     **{"guidance": 0, "word_guidance": 0, "replacement": True, "aggregation": "sum", "temperature": 1},
 }
 Figures = dict[str, Any]

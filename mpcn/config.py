@@ -44,7 +44,6 @@ class Config:
     guidance: float = _setting(5.0, "weight of the loss that guides pointers")
     word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
-    popularity: bool = _setting(True, "let the refit move an offset by how many reviews it has")
     refit: bool = _setting(True, "after each epoch, refit the machine's linear weights by ridge regression")
 
     @classmethod
@@ -73,7 +72,6 @@ PAPER: dict[str, Any] = {
     "guidance": 0.0,
     "word_guidance": 0.0,
     "offsets": False,
-    "popularity": False,
     "refit": False,
     "aggregation": "sum",
 }

@@ -69,12 +69,10 @@ class Engine:
             noise = self.noise(self.corpus.pair_keys(pairs), self.corpus.keys[evidence], draw)
         else:
             noise = np.zeros((len(pairs), 2, self.config.pointers, evidence.shape[2]), np.float32)
-        totals, counts = self.bias.sums(pairs)
         return Batch(
             tokens=Ragged(tokens.values, np.append(0, tokens.starts)),
             slots=slots[1:].reshape(evidence.shape),
-            offsets=self.offsets(totals, counts),
-            counts=counts.astype(np.float32),
+            offsets=self.offsets(*self.bias.sums(pairs)),
             noise=noise,
             temperature=np.full(len(pairs), temperature, np.float32),
         )

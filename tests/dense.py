@@ -91,9 +91,7 @@ def dense_forward(network, batch, surrogate=False):
     # 7. Predict
     machine, kept = network.machine, network.dropout(z)
     pairs = einsum("bi,ij,bj->b", kept, (machine.factors @ machine.factors.T).triu(1), kept)
-    least, mean, greatest = network.log_counts
-    popularity = network.popularity * (torch.from_numpy(batch.counts).log1p().clamp(least, greatest) - mean)
-    offsets = network.offset_weight * torch.from_numpy(batch.offsets) + popularity
+    offsets = network.offset_weight * torch.from_numpy(batch.offsets)
     unclipped = network.mean + network.spread * (machine.intercept + kept @ machine.linear + pairs) + offsets.sum(1)
 
     picks = torch.where(mask.any(2, keepdim=True), hard.argmax(3), -1)
@@ -101,6 +99,6 @@ def dense_forward(network, batch, surrogate=False):
         mask=mask, encoded=x, gated=a, affinity=s, logits=logits, scores=scores, soft=soft, picks=picks,
         words=batch.tokens.take(np.take_along_axis(batch.slots, picks.numpy(), 2).ravel()),
         word_mask=is_word, word_affinity=w, word_logits=word_logits, attention=attention, pointed=pointed,
-        review_sum=review_sum, z=z, offsets=offsets, popularity=popularity, unclipped=unclipped,
+        review_sum=review_sum, z=z, offsets=offsets, unclipped=unclipped,
         rating=unclipped.clamp(*network.scale),
     )  # fmt: skip

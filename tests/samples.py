@@ -41,7 +41,7 @@ options = st.fixed_dictionaries(
         "replacement": st.booleans(),
         "seed": st.integers(0, 100),
     },
-    optional={name: st.booleans() for name in ("cosine", "typicality", "warm_start", "offsets", "popularity")},
+    optional={name: st.booleans() for name in ("cosine", "typicality", "warm_start", "offsets")},
 )
 
 
@@ -85,8 +85,6 @@ def random_engine(**settings):
         network.spread.fill_(1.2)
         network.scale.copy_(torch.tensor(data.corpus.scale))
         network.offset_weight.copy_(torch.tensor([0.8, 1.3]))
-        network.log_counts.copy_(torch.tensor([[0, 0], [2, 2.5], [4, 4]]))
-        network.popularity.fill_(0.1 * (config.popularity and config.offsets))
     return Engine.of(data.tokenizer, Offsets.fit(data.corpus, (3, 5)), network)
 
 

@@ -64,7 +64,7 @@ def test_contributions_are_shapley_values(aggregation):
 def test_an_offset_opens_into_its_reviews_and_one_row_for_the_rest(demo):
     account = demo.explain(*demo._engine.corpus.ids(0))
     offset = next(row for row in account.contributions if row.kind == "item_offset")
-    assert [part.kind for part in offset.parts] == ["review"] * 20 + ["beyond_evidence", "popularity"]
+    assert [part.kind for part in offset.parts] == ["review"] * 20 + ["beyond_evidence"]
     assert offset.stars == pytest.approx(account.trace.offsets[0, 1].item(), abs=1e-5)
 
 

@@ -39,7 +39,7 @@ def _against(user: Scenario, items: np.ndarray) -> Batch:
     evidence[:, ITEM, : engine.config.max_reviews] = engine.index.evidence(pairs)[:, ITEM]
     batch = engine.batch(pairs, evidence)
     batch.slots[:, USER, : user.width] = np.where(own.slots[0, USER] > 0, own.slots[0, USER] + len(batch.tokens), 0)
-    batch.offsets[:, USER], batch.counts[:, USER] = own.offsets[0, USER], own.counts[0, USER]
+    batch.offsets[:, USER] = own.offsets[0, USER]
     if engine.config.temperature > 0:
         noise = engine.noise(engine.corpus.pair_keys(pairs), user.keys[None], 0)
         batch.noise[:, USER, :, : user.width] = noise[:, USER]

@@ -174,7 +174,6 @@ class Scenario:
             tokens=Ragged.of([[], *self.sides[USER].tokens, *self.sides[ITEM].tokens]),
             slots=slots,
             offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
-            counts=np.tile(self.counts, (copies, 1)).astype(np.float32),
             noise=np.broadcast_to(noise, (copies, *noise.shape[1:])).copy(),
             temperature=np.full(copies, temperature, np.float32),
         )

@@ -42,7 +42,7 @@ def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -
     return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts))
 
 
-def _offset(scenario: Scenario, trace: Trace, side: int) -> Contribution:
+def _offset(scenario: Scenario, side: int) -> Contribution:
     reviews = scenario.sides[side]
     engine = scenario.engine
     weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
@@ -53,9 +53,6 @@ def _offset(scenario: Scenario, trace: Trace, side: int) -> Contribution:
     if len(reviews.others):
         stars = float(reviews.other_residuals.sum()) * weight
         parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} beyond the evidence", stars))
-    if engine.config.popularity:
-        label = f"Having {reviews.count:,} review{'s' * (reviews.count != 1)}"
-        parts.append(Contribution("popularity", label, trace.popularity[0, side].item()))
     return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
 
 
@@ -74,7 +71,7 @@ def waterfall(
     """`picks` holds, for each side, what each pointer chose."""
     config = scenario.engine.config
     rows = [Contribution("average", "Average rating", text.start)]
-    rows += [_offset(scenario, trace, side) for side in range(2) if config.offsets]
+    rows += [_offset(scenario, side) for side in range(2) if config.offsets]
     others = []
     for side, chosen in enumerate(picks):
         positions = dict.fromkeys(pick.position for pick in chosen)

@@ -62,7 +62,7 @@ def candidates(scenario: Scenario) -> list[Candidate]:
 def _without(scenario: Scenario, sets: list[list[Candidate]]) -> tuple[np.ndarray, np.ndarray]:
     """The rating, clipped and not, with each set left out."""
     batch = scenario.batch(len(sets))
-    totals, counts = np.tile(scenario.totals, (len(sets), 1)), batch.counts
+    totals, counts = (np.tile(each, (len(sets), 1)) for each in (scenario.totals, scenario.counts))
     for copy, left_out in enumerate(sets):
         for candidate in left_out:
             totals[copy, candidate.side] -= candidate.residual

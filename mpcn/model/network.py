@@ -20,8 +20,6 @@ class Network(nn.Module):
     spread: Tensor
     scale: Tensor
     offset_weight: Tensor
-    popularity: Tensor
-    log_counts: Tensor
     mean_pointed: Tensor
     mean_review_sum: Tensor
 
@@ -41,8 +39,6 @@ class Network(nn.Module):
         self.register_buffer("spread", torch.ones(()))
         self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
         self.register_buffer("offset_weight", torch.ones(2))
-        self.register_buffer("popularity", torch.zeros(2))  # stars for each unit of log(1 + reviews)
-        self.register_buffer("log_counts", torch.zeros(3, 2))  # its least, mean and greatest in training
         # Means over training, from which contributions are measured.
         self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))
@@ -54,16 +50,6 @@ class Network(nn.Module):
 
     def stars(self, z: Tensor) -> Tensor:
         return self.mean + self.spread * self.machine(z)
-
-    def centred_counts(self, counts: Tensor) -> Tensor:
-        """Kept within the range seen in training, so that a new user is no extrapolation."""
-        least, mean, greatest = self.log_counts
-        return counts.log1p().clamp(least, greatest) - mean
-
-    def weigh(self, offsets: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
-        """The model's own offsets from the baseline's, and the part of them that is popularity."""
-        popularity = self.popularity * self.centred_counts(counts)
-        return self.offset_weight * offsets + popularity, popularity
 
     def forward(self, batch: Batch) -> Trace:
         config = self.config
@@ -107,7 +93,7 @@ class Network(nn.Module):
             review_sum = (shares[:, :, None] @ by_slot(encoded)).squeeze(2)
 
         z = self.join(pointed, review_sum)
-        offsets, popularity = self.weigh(reviews.tensor(batch.offsets), reviews.tensor(batch.counts))
+        offsets = self.offset_weight * reviews.tensor(batch.offsets)
         unclipped = self.stars(self.dropout(z)) + offsets.sum(1)
         return Trace(
             mask=mask,
@@ -129,7 +115,6 @@ class Network(nn.Module):
             review_sum=review_sum,
             z=z,
             offsets=offsets,
-            popularity=popularity,
             unclipped=unclipped,
             rating=unclipped.clamp(*self.scale),
         )

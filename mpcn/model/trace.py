@@ -19,7 +19,6 @@ class Batch:
     tokens: Ragged  # each distinct review once; row 0 is empty and stands for padding
     slots: np.ndarray  # [pair, side, review] rows of `tokens`
     offsets: np.ndarray  # [pair, side] stars
-    counts: np.ndarray  # [pair, side] how many reviews stand behind each offset
     noise: np.ndarray  # [pair, side, pointer, review] standard Gumbel
     temperature: np.ndarray  # [pair] sampling temperature; 0 ignores the noise
     forced: np.ndarray | None = None  # [pair, side, pointer] a slot, or -1 to leave the pointer free
@@ -48,8 +47,7 @@ class Trace:
     review_shares: Tensor | None  # [pair, side, review] each review's weight in `review_sum`
     review_sum: Tensor | None  # [pair, side, dim]
     z: Tensor  # [pair, feature] step 6
-    offsets: Tensor  # [pair, side] stars, `popularity` included
-    popularity: Tensor  # [pair, side] stars for the number of reviews
+    offsets: Tensor  # [pair, side] stars
     unclipped: Tensor  # [pair] step 7, offsets included
     rating: Tensor  # [pair]
 

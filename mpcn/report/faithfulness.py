@@ -110,7 +110,7 @@ class _FirstPointer:
         batch, rows = self.batch, list[np.ndarray]()
         copies = {
             name: np.repeat(getattr(batch, name), len(variants), 0)
-            for name in ("slots", "offsets", "counts", "noise", "temperature")
+            for name in ("slots", "offsets", "noise", "temperature")
         }
         for copy, variant in enumerate(variants):
             for side, kept in variant.items():

@@ -30,13 +30,10 @@ def finish(training: Engine) -> tuple[Engine, float, float]:
     network.mean_pointed.copy_(pointed[:n].mean(0))
     if engine.config.review_sum:
         network.mean_review_sum.copy_(review_sum[:n].mean(0))
-    totals, counts = engine.bias.sums(corpus.pairs[reviews])
-    offsets, numbers = torch.from_numpy(engine.offsets(totals, counts)), torch.from_numpy(counts).float()
-    logs = numbers[:n].log1p()
-    network.log_counts.copy_(torch.stack([logs.amin(0), logs.mean(0), logs.amax(0)]))
+    offsets = torch.from_numpy(engine.offsets(*engine.bias.sums(corpus.pairs[reviews])))
     rating = torch.from_numpy(corpus.rating[reviews]).float()
     if engine.config.refit:
-        refit(network, Observed(n, z, offsets, network.centred_counts(numbers), rating))
-    predicted = network.stars(z) + network.weigh(offsets, numbers)[0].sum(1)
+        refit(network, Observed(n, z, offsets, rating))
+    predicted = network.stars(z) + offsets @ network.offset_weight
     errors = (predicted.clamp(*network.scale) - rating).square()
     return engine, errors[:n].mean().item(), errors[n:].mean().item()

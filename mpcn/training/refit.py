@@ -28,7 +28,6 @@ class Observed:
     training: int
     z: Tensor
     offsets: Tensor  # [pair, side] as the bias baseline has them
-    counts: Tensor  # [pair, side] centred
     rating: Tensor
 
 
@@ -51,10 +50,7 @@ def refit(network: Network, seen: Observed) -> None:
     centre = seen.z[:n].mean(0)
     z = seen.z - centre
     features = z.shape[1]
-    extras = torch.cat(
-        [seen.offsets / network.spread, seen.counts * (config.popularity and config.offsets), torch.ones(len(z), 1)], 1
-    )
-    x = torch.cat([z, extras], 1)
+    x = torch.cat([z, seen.offsets / network.spread, torch.ones(len(z), 1)], 1)
     base = network.mean + seen.offsets.sum(1)
     scales = torch.tensor(INTERACTION_SCALES)
     interactions = ((z @ machine.quadratic()) * z).sum(1, keepdim=True) * scales
@@ -78,7 +74,7 @@ def refit(network: Network, seen: Observed) -> None:
     best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
     # The interactions were fitted on these very training pairs, so only validation can judge them.
     scale = int(validation[best[0], 0] > (1 - INTERACTION_GAIN) * validation[best[1], 1])
-    linear, trust, popularity, intercept = weights[:, best[scale], scale].split([features, 2, 2, 1])
+    linear, trust, intercept = weights[:, best[scale], scale].split([features, 2, 1])
 
     machine.factors.mul_(scales[scale].sqrt())
     quadratic = machine.quadratic()
@@ -86,4 +82,3 @@ def refit(network: Network, seen: Observed) -> None:
     machine.intercept.copy_(intercept[0] - linear @ centre + centre @ quadratic @ centre)
     # Never negative: more stars on a review must not lower its offset.
     network.offset_weight.copy_((1 + trust).clamp(min=0.0))
-    network.popularity.copy_(popularity * network.spread)
