@@ -11,17 +11,19 @@ account = chosen.explain(scenario, chosen.force)
 original = chosen.explain(scenario) if chosen.force else None
 
 explanation.title(chosen, scenario, "How would {} rate {}?")
-show.answer(
-    explanation.ratings(account, original), account.summary, *account.notes, chosen.model.report["verdict"]["headline"]
-)
+show.answer(explanation.ratings(account, original), account.summary, *account.notes, explanation.trust(chosen))
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     explanation.pointer_picker(chosen)
     effect = account.affinity.size and st.toggle(
-        "Effect map", help="The rating with this pointer forced to each cell. Do the bright cells matter?"
+        "Effect map",
+        help="The rating with this pointer forced to each cell. Do the bright cells matter?",
+        **address.bound("effect", "effect" in address.current(), lambda on: address.update(effect=1 if on else None)),
     )
     if original:
         st.button("Back to the model's own picks", icon=":material/undo:", on_click=lambda: address.update(force=None))
+    else:
+        st.caption("A pointer picks one of the user's reviews (a row) and one of the item's (a column).")
 
 left, right = st.columns([11, 9] if not effect else 2, gap="medium")
 if account.affinity.size:
@@ -35,8 +37,7 @@ with right if account.affinity.size and not effect else st.container():
     explanation.planted_truth(chosen, account, pointer)
 if account.affinity.size:
     st.caption(
-        "The map scores how well each review by the user (rows, latest first) matches each review of the item "
-        f"(columns). {review_map.KEY} **Click a cell** to send the chosen pointer there."
+        f"Affinity is how well two reviews match. {review_map.KEY} **Click a cell** to force the chosen pointer."
     )
 
 st.subheader("Where the stars came from", anchor=False)
@@ -50,4 +51,4 @@ if (listed := st.expander("All the evidence, as tables", key="evidence_open", on
         explanation.evidence(chosen, account)
 
 explanation.downloads(account)
-st.caption("This page's address restores this view.")
+st.caption("To share this pair and pointer, copy the page's address.")

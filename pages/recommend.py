@@ -1,5 +1,6 @@
 """The best items that this user has not reviewed, with reasons."""
 
+import pandas as pd
 import streamlit as st
 
 from mpcn.charts.style import short
@@ -9,7 +10,8 @@ from mpcn.explain.account import Account
 from mpcn.explain.recommend import difference
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import signed
-from mpcn.ui import address, figures, selection, show, what_if
+from mpcn.export.table import to_csv
+from mpcn.ui import address, explanation, figures, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -21,16 +23,14 @@ user, reviews = (None, written) if as_new_user else (chosen.user, [])
 with heading:
     name = show.name(USER, Scenario(chosen.engine, user, None).name(USER))
     show.title(show.html("What should {} try next?", name), generated=chosen.model.planted is not None)
-    show.text(
-        f"The quotes come from the first pointer's reviews. {chosen.model.report['verdict']['headline']}", quiet=True
-    )
+    show.text(f"The quotes come from the first pointer's reviews. {explanation.trust(chosen)}", quiet=True)
 
 found = chosen.recommend(user, reviews)
 if not found:
     st.info("This user has reviewed every item. Choose another user.")
     st.stop()
 
-listed, why = st.tabs(["Top items", "Why A above B?"], key="recommend_tab", on_change="rerun")
+listed, why = address.tabs("Top items", "Why A above B?")
 if listed.open:
     with listed:
         if sum(one.rating == chosen.engine.corpus.scale[1] for one in found) > 1:
@@ -54,6 +54,14 @@ if listed.open:
                     )
             quotes = ((USER, "This user wrote", one.user_quote), (ITEM, "A review of it says", one.item_quote))
             show.put(show.grid(show.card("", quote, side, lead) for side, lead, quote in quotes if quote))
+        st.download_button(
+            "CSV",
+            to_csv(pd.DataFrame(found)),
+            "recommendations.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
 if why.open:
     with why:
         titles = {one.item: f"{rank}. {short(one.title, 60)}" for rank, one in enumerate(found, 1)}
@@ -65,7 +73,11 @@ if why.open:
         rows = difference(first, second)
         largest = max(rows, key=lambda row: abs(row.stars))
         show.answer(
-            {"A less B": signed(first.rating - second.rating), "A": f"{first.rating:.2f}", "B": f"{second.rating:.2f}"},
+            {
+                "A less B": signed(round(first.rating, 2) - round(second.rating, 2)),
+                "A": f"{first.rating:.2f}",
+                "B": f"{second.rating:.2f}",
+            },
             f"Each row is A's contribution less B's. The largest is “{largest.label}”, at {signed(largest.stars)}.",
         )
         figures.chart(gap(rows, first.scale, (f"B: {titles[items[1]]}", second.rating), f"A: {titles[items[0]]}"))

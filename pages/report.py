@@ -25,8 +25,8 @@ show.text(report["verdict"]["headline"])
 answer = '<div class="mpcn-notice mpcn-{0[answer]}"><b>{0[question]}</b><br>{0[text]}</div>'
 show.put(show.grid((show.html(answer, one) for one in report["verdict"].values() if isinstance(one, dict)), 380))
 
-errors, faithfulness, pointers, against, data = st.tabs(
-    ["Errors", "Faithfulness", "Pointers", "Compare models", "Data"], key="report_tab", on_change="rerun"
+errors, faithfulness, pointers, against, data = address.tabs(
+    "Errors", "Faithfulness", "Pointers", "Compare models", "Data"
 )
 if errors.open:
     with errors:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mpcn.explain.temperature import DRAWS, sweep
-from mpcn.ui import explanation, selection, temperature
+from mpcn.ui import address, explanation, selection, temperature
 
 chosen = selection.current()
 scenario = chosen.scenario()
@@ -15,8 +15,8 @@ st.markdown(
 )
 temperatures, draw = temperature.controls()
 
-picks, chances, relaxation, training = st.tabs(
-    ["Picks at each T", "Chances and spread", "Relaxation tau", "Training tau"], key="tab", on_change="rerun"
+picks, chances, relaxation, training = address.tabs(
+    "Picks at each T", "Chances and spread", "Relaxation tau", "Training tau"
 )
 if picks.open:
     with picks:

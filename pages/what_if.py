@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mpcn.ui import explanation, selection, show, what_if
+from mpcn.ui import address, explanation, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -32,9 +32,7 @@ if new_user:
     if draft.edits:
         st.page_link(show.page_file("recommend"), label="See your recommendations", icon=":material/arrow_forward:")
 else:
-    edit, write, rank, move = st.tabs(
-        ["Edit a review", "Write one", "Which matter?", "Move the rating"], key="what_if_tab", on_change="rerun"
-    )
+    edit, write, rank, move = address.tabs("Edit a review", "Write one", "Which matter?", "Move the rating")
     if edit.open:
         with edit:
             what_if.edit_review(draft, scenario)

@@ -30,7 +30,7 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
     figures = [
         review_map.affinity_map(account, 0),
         review_map.effect_figure(account, 0, effect_map(account, 0)),
-        waterfall.waterfall(account.contributions, account.scale),
+        waterfall.waterfall(account),
         waterfall.opened(account.contributions[-3], account.scale),
         word_map.word_map(account.pointers[0]),
     ]

@@ -5,6 +5,7 @@ specification with new data also redraws much sooner.
 """
 
 import base64
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,10 +34,15 @@ class Figure:
     alt: str  # what it shows, for someone who cannot see it
     template: dict[str, Any]
     data: dict[str, Rows]
-    width: int = 680  # in a file; the app uses the space that it has
+    key: str = ""  # how to read it; a file carries this under the chart
+    width: int = 440  # of the plot in a file; the app uses the space that it has
 
     def _spec(self) -> dict[str, Any]:
-        return self.template | {"datasets": self.data, "width": self.width, "background": "white"}
+        margins = self.template["padding"]
+        spec = self.template | {"datasets": self.data, "background": "white", "autosize": "pad", "padding": 12}
+        spec |= {"width": self.width, "height": self.template["height"] - margins["top"] - margins["bottom"]}
+        key = {"text": textwrap.wrap(self.key, 105), "orient": "bottom", "anchor": "start", "fontSize": 11}
+        return spec | ({"title": key | {"fontWeight": "normal", "offset": 12}} if self.key else {})
 
     def svg(self) -> str:
         import vl_convert

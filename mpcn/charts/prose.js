@@ -20,6 +20,7 @@ function scales({ colours, fullAttention, fullStars }) {
       stops: [1, 2, 4, fullAttention],
       unit: "an even share",
       lead: "Most attended",
+      notable: (word) => word.times > 1,
     },
     stars: {
       name: "Stars",
@@ -29,6 +30,7 @@ function scales({ colours, fullAttention, fullStars }) {
       stops: [-fullStars, -fullStars / 2.5, fullStars / 2.5, fullStars],
       unit: "stars; dotted lowers",
       lead: "Most stars",
+      notable: (word) => Math.abs(word.stars) >= 0.005,
     },
   };
 }
@@ -54,7 +56,11 @@ function drawReview(parent, review, scale, data) {
     add(text, "span", "cut", `✂ the model stops reading at ${data.limit} tokens`);
     add(text, "span", "quiet", review.unread);
   }
-  const top = [...review.words].sort((a, b) => Math.abs(scale.of(b)) - Math.abs(scale.of(a))).slice(0, 3);
+  const top = [...review.words]
+    .sort((a, b) => Math.abs(scale.of(b)) - Math.abs(scale.of(a)))
+    .filter((word, index, all) => all.findIndex((other) => other.text.toLowerCase() === word.text.toLowerCase()) === index)
+    .filter((word, index) => index === 0 || scale.notable(word))
+    .slice(0, 3);
   const foot = add(card, "div", "quiet foot");
   if (review.even && scale.name === "Attention") {
     foot.append(`Attention is almost even: no word gets over ${scale.label(top[0].times)} its share.`);

@@ -35,7 +35,7 @@ def prose(account: Account, index: int) -> dict[str, Any]:
             affinity = pointer.word_affinity.T if side else pointer.word_affinity
             shown |= {
                 "title": short(review_label(side, review), 110),
-                "detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date))),
+                "detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date, "forced" * pointer.forced))),
                 "even": review.almost_even,
                 "unread": review.unread,
                 "words": [

@@ -17,9 +17,11 @@ from mpcn.explain.waterfall import noticeable
 SELECTION = "cell"
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
+LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 KEY = (
-    "Each numbered pointer is a row and a column. The bars are the logits, drawn from the lowest; a thin line adds "
-    "the noise, if any. ○ is the cell that gave the row its logit, ◇ the column."
+    "Rows are the user's reviews and columns the item's, latest first. Each numbered pointer takes a row and a "
+    "column (* if forced). The bars are the logits, each review's best affinity, drawn from the lowest; a thin line "
+    "adds the noise, if any. ○ is the cell that gave the row its logit, ◇ the column."
 )
 
 
@@ -32,7 +34,7 @@ def _template(effect: bool) -> dict[str, Any]:
     title = "Change in rating (stars)" if effect else "Affinity"
     colour = alt.Fill(
         "value:Q",
-        scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="lab"),
+        scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="rgb"),
         legend=alt.Legend(
             title=title,
             orient="bottom",
@@ -62,6 +64,8 @@ def _template(effect: bool) -> dict[str, Any]:
         .add_params(select)
     )
     label: dict[str, Any] = {"x": x, "y": y, "text": "label:N", "tooltip": "about:N", "color": paint}
+    limit = alt.ExprRef("padding.left > 100 ? 108 : 240")  # a file has no fixed margin to fit
+    legible = alt.ExprRef(f"datum.paint != '{INK}' || scale('x', 1) - scale('x', 0) > 9 ? 1 : 0")
     chart = alt.layer(
         layer("frame").mark_rect(opacity=0, aria=False).encode(**box, fill=colour),
         cells,
@@ -79,10 +83,18 @@ def _template(effect: bool) -> dict[str, Any]:
             order=alt.Order("size:Q", sort="descending"),
         ),
         layer("marks")
-        .mark_text(fontSize=11, fontWeight="bold", aria=False)
+        .mark_text(
+            fontSize=11,
+            fontWeight="bold",
+            aria=False,
+            align=alt.ExprRef("datum.side ? 'center' : 'left'"),
+            baseline=alt.ExprRef("datum.side ? 'top' : 'middle'"),
+        )
         .encode(x=x, y=y, text="label:N", color=paint),
-        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=112).encode(**label),
-        layer("columns").mark_text(align="left", angle=300, dx=5, fontSize=11, limit=100).encode(**label),
+        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=limit).encode(**label),
+        layer("columns")
+        .mark_text(align="left", angle=300, dx=5, fontSize=11, limit=limit, opacity=legible)
+        .encode(**label),
         layer("titles")
         .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
         .encode(x=x, y=alt.Y("at:Q", scale=None), text="label:N", color=paint),
@@ -105,7 +117,7 @@ def _margin(account: Account, side: int, pointer: int, start: float, length: flo
     both = np.concatenate([logits, logits + noise])
 
     def place(value: float) -> float:
-        return start + length * (0.05 + 0.95 * (value - both.min()) / max(np.ptp(both), 1e-9))
+        return start + length * (0.05 + 0.95 * (value - both.min()) / max(np.ptp(both), LEAST_LOGIT_SPAN))
 
     bars = []
     for slot, (logit, extra) in enumerate(zip(logits.tolist(), noise.tolist(), strict=True)):
@@ -135,10 +147,14 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
         for slot in dict.fromkeys(picks):
             band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
             data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
-            numbers = ",".join(str(number + 1) for number, pick in enumerate(picks) if pick == slot)
-            at = end + room * 0.05
+            numbers = ",".join(
+                f"{number + 1}{'*' * account.pointers[number].forced}"
+                for number, pick in enumerate(picks)
+                if pick == slot
+            )
+            at = end + room * 0.015
             data["marks"].append(
-                _box(side, (at, at), (slot + 0.5, 0)) | {"label": numbers, "paint": SIDE_COLOURS[side]}
+                _box(side, (at, at), (slot + 0.5, 0)) | {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
             )
         source = int(np.take(account.affinity, picks[pointer], side).argmax())
         cell = _box(side, (source + 0.5, 0), (picks[pointer] + 0.5, 0))
@@ -147,14 +163,16 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
             _box(side, (0, 0), (slot + 0.5, 0))
             | {
                 "position": slot,
-                "label": short(topic(account.scenario.engine, review.text), 40),
+                "label": f"{slot + 1} {short(topic(account.scenario.engine, review.text), 40)}",
                 "about": about(review),
             }
             | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
             for slot, review in enumerate(account.evidence(side))
         ]
     data["frame"] = [_box(USER, (0, reach[USER]), (0, reach[ITEM])) | {"value": float(value)} for value in extremes]
+    logits = np.concatenate([account.logits(USER), account.logits(ITEM)])
     data["titles"] = [
+        {"x": 0.0, "at": -48, "label": f"Logits {logits.min():z.1f} to {logits.max():z.1f}", "paint": NEUTRAL},
         {"x": 0.0, "at": -10, "label": f"User: {account.shown(USER)} ↓", "paint": SIDE_COLOURS[USER]},
         {"x": 0.0, "at": -28, "label": f"Item: {account.shown(ITEM)} →", "paint": SIDE_COLOURS[ITEM]},
     ]
@@ -171,11 +189,11 @@ def affinity_map(account: Account, pointer: int, click: int = 0) -> Figure:
     )
     # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
     extremes = [values.min(), max(values.max(), values.min() + 1)]
-    return Figure("affinity", text, _template(False), _layers(account, pointer, values, extremes, click))
+    return Figure("affinity", text, _template(False), _layers(account, pointer, values, extremes, click), KEY)
 
 
 def effect_figure(account: Account, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
     changes = ratings - account.rating
     limit = max(np.abs(changes).max(), 5 * noticeable(account.scale))  # small effects stay pale
     text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."
-    return Figure("effect", text, _template(True), _layers(account, pointer, changes, [-limit, limit], click))
+    return Figure("effect", text, _template(True), _layers(account, pointer, changes, [-limit, limit], click), KEY)

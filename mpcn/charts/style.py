@@ -6,8 +6,9 @@ SIDE_COLOURS = ("#0e9594", "#e07b10")  # user, item
 ACCENT = "#7a68dd"
 UP, DOWN = "#2f7ed8", "#d6453d"
 NEUTRAL = "#8a8f9c"
-SEQUENTIAL = ["#f3f1fb", "#a99be6", "#3d2b96"]
-DIVERGING = [DOWN, "#f2f2f2", UP]
+# Both fade into the page, so that "stronger" reads the same way on light and on dark.
+SEQUENTIAL = ["rgba(122, 104, 221, 0.05)", "rgba(122, 104, 221, 0.42)", "rgba(101, 76, 232, 1)"]
+DIVERGING = [DOWN, "rgba(138, 143, 156, 0.06)", UP]
 INK = "currentColor"  # the page's text colour in the app, black in a file
 
 

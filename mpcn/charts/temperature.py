@@ -20,7 +20,7 @@ class _Axis:
         warm = sweep.temperatures[sweep.temperatures > 0]
         self.zero, self.top = warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3
         self.grid = np.append(0, np.geomspace(self.zero * 1.2, self.top, 70))
-        self.ticks = np.union1d(sweep.temperatures, [0])
+        self.ticks = np.union1d(sweep.temperatures, [0, 0.1, 1, 10])
 
     def at(self, temperatures: np.ndarray) -> np.ndarray:
         return np.maximum(temperatures, self.zero)
@@ -29,9 +29,9 @@ class _Axis:
         x = float(self.at(np.array(explained)))
         ticks = {"tickvals": self.at(self.ticks), "ticktext": [f"{tick:g}" for tick in self.ticks]}
         line = {"color": NEUTRAL, "dash": "dot", "width": 1}
-        mark = {"text": "Explain", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
+        mark = {"text": "Explain's T", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
         return {
-            "x": {"title": "Sampling temperature T", "type": "log"} | ticks,
+            "x": {"title": "Sampling temperature T (log scale)", "type": "log"} | ticks,
             "shapes": [{"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
             "annotations": [mark | {"x": np.log10(x)}],
         }
@@ -105,7 +105,7 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
             "name": f"tau {tau:g}",
             "x": np.arange(1, len(row) + 1),
             "y": row,
-            "marker": {"color": SERIES[rank], "pattern": {"shape": ("", "/", ".", "x")[rank % 4]}},
+            "marker": {"color": SERIES[rank]},
             "hovertemplate": "review %{x}: %{y:.3f}",
         }
         for rank, (tau, row) in enumerate(zip(taus, weights, strict=True))
@@ -118,9 +118,16 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
         "xanchor": "left",
         "xshift": -7,
     }
+    if pick > weights.shape[1] / 2:  # keep the words inside the chart
+        note |= {"text": "picked at every tau ▼", "xanchor": "right", "xshift": 7}
     text = (
         f"Review {pick + 1} is picked at every tau; its soft weight falls from {weights[0, pick]:.2f} to "
         f"{weights[-1, pick]:.2f}."
     )
-    x = {"title": f"The {SIDES[side]}'s reviews", "dtick": 1 + weights.shape[1] // 25}
+    x = {
+        "title": f"The {SIDES[side]}'s reviews",
+        "dtick": 1 + weights.shape[1] // 25,
+        "tickangle": 0,
+        "range": [0.4, weights.shape[1] + 0.6],
+    }
     return plot(f"tau_{SIDES[side]}", text, traces, x, {"title": "Soft weight", "range": [0, 1.12]}, annotations=[note])

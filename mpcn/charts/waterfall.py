@@ -1,7 +1,8 @@
 """Contributions as a waterfall."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import altair as alt
@@ -9,6 +10,7 @@ import altair as alt
 from mpcn.charts.figure import Figure, layer, template
 from mpcn.charts.style import DOWN, INK, NEUTRAL, SIDE_COLOURS, UP, short
 from mpcn.data.corpus import SIDES
+from mpcn.explain.account import Account
 from mpcn.explain.waterfall import Contribution, signed
 
 ROW_HEIGHT = 33
@@ -45,7 +47,12 @@ def _template(rows: int) -> dict[str, Any]:
 
 
 def _figure(
-    name: str, rows: Sequence[Contribution], first: tuple[str, float] | None, last: str, scale: tuple[float, float]
+    name: str,
+    rows: Sequence[Contribution],
+    first: tuple[str, float] | None,
+    last: str,
+    scale: tuple[float, float],
+    also: Sequence[float] = (),
 ) -> Figure:
     def step(label: str, start: float, end: float, value: str, paint: str, side: str | None = None) -> dict[str, Any]:
         ink = SIDE_COLOURS[SIDES.index(side)] if side else INK
@@ -65,7 +72,7 @@ def _figure(
         steps.append(step(row.label, level, level + row.stars, signed(row.stars), paint, row.side))
         level += row.stars
     steps.append(step(last, level, level, f"{level:.2f}" if first else signed(level), INK))
-    levels = [one[end] for one in steps for end in ("start", "end")]
+    levels = [one[end] for one in steps for end in ("start", "end")] + list(also)
     # The axis spans at least a quarter of the scale, so that a trifle looks like one.
     spare = max(0.0, (scale[1] - scale[0]) / 4 - (max(levels) - min(levels))) / 2
     data = {
@@ -73,13 +80,15 @@ def _figure(
         "frame": [{"start": min(levels) - spare}, {"start": max(levels) + spare}],
     }
     text = "; ".join(f"{one['label']} {one['value']}" for one in steps)
-    return Figure(name, text, _template(len(steps)), data, width=560)
+    return Figure(name, text, _template(len(steps)), data, width=480)
 
 
-def waterfall(rows: Sequence[Contribution], scale: tuple[float, float], name: str = "waterfall") -> Figure:
-    """From the first row, the average, to the prediction."""
-    shown = [row for row in rows[1:] if row.kind != "clipping" or row.stars]
-    return _figure(name, shown, (rows[0].label, rows[0].stars), "Predicted rating", scale)
+def waterfall(account: Account, beside: Iterable[Account] = ()) -> Figure:
+    """From the average to the prediction, on the same axis as the waterfalls `beside` it."""
+    start, *rows = account.contributions
+    shown = [row for row in rows if row.kind != "clipping" or row.stars]
+    levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
+    return _figure("waterfall", shown, (start.label, start.stars), "Predicted rating", account.scale, levels)
 
 
 def opened(row: Contribution, scale: tuple[float, float]) -> Figure:

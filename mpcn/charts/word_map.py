@@ -43,7 +43,7 @@ def _template(rows: int) -> dict[str, Any]:
             y=alt.Y("user:O", axis=axis("User's review", SIDE_COLOURS[0], labelOverlap=False)),
             color=alt.Color(
                 "value:Q",
-                scale=alt.Scale(range=SEQUENTIAL, interpolate="lab"),
+                scale=alt.Scale(range=SEQUENTIAL, interpolate="rgb"),
                 legend=alt.Legend(title="Word affinity", orient="bottom", gradientLength=140, gradientThickness=9),
             ),
             tooltip=[
@@ -77,4 +77,4 @@ def word_map(pointer: Pointer) -> Figure | None:
     text = (
         f"Affinity between the two reviews' words. The highest joins {str(top['user'])[5:]} and {str(top['item'])[5:]}."
     )
-    return Figure("words", text, _template(len(user)), {"cells": cells}, width=max(420, 12 * len(item) + 120))
+    return Figure("words", text, _template(len(user)), {"cells": cells}, width=max(200, 12 * len(item)))

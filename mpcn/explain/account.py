@@ -102,6 +102,10 @@ class Account:
                 "and the pointers opposite have nothing to match."
                 for side in (USER, ITEM)
                 if not picks[side]
+            ]
+            + [
+                f"Pointer {index + 1} is forced: its two reviews are not the model's own choice."
+                for index in sorted(force)
             ],
             pointers=pointers,
             contributions=rows,

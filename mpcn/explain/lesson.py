@@ -72,8 +72,9 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
         Step(
             "Affinity",
             "a {} × {} map".format(*affinity.shape),
-            "Every review by the user is scored against every review of the item."
-            + " F has length 1, so this is a scaled cosine." * config.cosine
+            "Every review a by the user is scored against every review b of the item, through a small network F and "
+            "a learned matrix M."
+            + " F has length 1, so this is a cosine, times a learned scale c." * config.cosine
             + " The terms t favour a review that is typical of its own side." * config.typicality,
             rf"s_{{ij}} = c\,({match})" if config.cosine else f"s_{{ij}} = {match}",
             [f"The {affinity.size} scores run from {affinity.min():.2f} to {affinity.max():.2f}."]
@@ -123,8 +124,13 @@ def _predicting(account: Account) -> list[Step]:
             "Aggregation",
             f"{config.pointers} pointer{'s' * (config.pointers > 1)}, {trace.z.shape[1]} numbers",
             f"Each pointer gives one vector a side, and these are {how}."
-            + " A summary of all that side's reviews joins them." * config.review_sum,
-            formula + r" \quad z = [u_\text{user}; u_\text{item}]",
+            + " A summary x̄ of all that side's reviews joins them." * config.review_sum,
+            formula
+            + (
+                r" \quad z = [u_\text{user}; \bar x_\text{user}; u_\text{item}; \bar x_\text{item}]"
+                if config.review_sum
+                else r" \quad z = [u_\text{user}; u_\text{item}]"
+            ),
             [f"z = {_vector(trace.z[0])}"],
         ),
         Step(

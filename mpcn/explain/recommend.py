@@ -16,7 +16,8 @@ from mpcn.explain.waterfall import TEXT_KINDS, Contribution, total
 from mpcn.explain.words import PointedReview
 from mpcn.model.trace import Batch
 
-QUOTED_WORDS = 14  # on either side of the word that gave most
+QUOTED_WORDS = 14  # on either side of the most attended word
+FEWEST_QUOTED = 5
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ def quote(review: PointedReview | None) -> str | None:
     words = review.words
     peak = max(range(len(words)), key=lambda index: words[index].times_uniform)
     ends = [index + 1 for index, word in enumerate(words) if word.text[-1:] in ".!?。！？"]
-    start = max([0, *(end for end in ends if end <= peak)])
     stop = min([len(words), *(end for end in ends if end > peak)])
+    start = max([0, *(end for end in ends if end <= min(peak, stop - FEWEST_QUOTED))])
     first, last = max(start, peak - QUOTED_WORDS), min(stop, peak + QUOTED_WORDS + 1)
     text = " ".join("".join(word.space + word.text for word in words[first:last]).split())
     return "…" * (first > start) + text + "…" * (last < stop or (last == len(words) and bool(review.unread)))

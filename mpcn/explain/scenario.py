@@ -1,7 +1,7 @@
 """One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Review:
     text: str
     rating: float
     date: str | None
+    edited: bool = field(default=False, kw_only=True)  # no longer as its author wrote it
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,12 @@ class Scenario:
                         engine.bias.residuals[rows[place], side] + edit.rating - corpus.rating[rows[place]]
                     )
                     if place in entries:
-                        entries[place] = replace(entries[place][0], rating=float(edit.rating)), entries[place][1]
+                        entries[place] = (
+                            replace(entries[place][0], rating=float(edit.rating), edited=True),
+                            entries[place][1],
+                        )
                 if edit.text is not None and place in entries:
-                    entries[place] = replace(entries[place][0], text=edit.text), self._encode(edit.text)
+                    entries[place] = replace(entries[place][0], text=edit.text, edited=True), self._encode(edit.text)
 
         # A freed place is not refilled, and a new review always gets one.
         listed = self._new_reviews(side)
@@ -127,7 +131,7 @@ class Scenario:
                 listed.append((review, tokens, int(corpus.keys[rows[place]]), float(residuals[place])))
         if self.edits:
             _refuse_twins([entry[0] for entry in listed], side)
-        evidence, token_rows, keys, shown_residuals = ([entry[field] for entry in listed] for field in range(4))
+        evidence, token_rows, keys, shown_residuals = ([entry[column] for entry in listed] for column in range(4))
         return Side(evidence, token_rows, keys, shown_residuals, new, rows[others], residuals[others])
 
     def _new_reviews(self, side: int) -> list[tuple]:
@@ -142,7 +146,7 @@ class Scenario:
             label = "New review" if other < 0 else engine.corpus.rosters[1 - side].name(other)
             user, item = (self.ids[USER], new.other) if side == USER else (new.other, self.ids[ITEM])
             residual = new.rating - engine.bias.mean - engine.bias.offset(1 - side, other)
-            review = Review(user, item, label, new.text, float(new.rating), None)
+            review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
             listed.append((review, tokens, int(text_keys([new.text])[0]), residual))
         return listed
 

@@ -34,7 +34,8 @@ def noticeable(scale: tuple[float, float]) -> float:
 def review_label(side: int, review: Review) -> str:
     if (review.item if side == USER else review.user) is None:
         return f"New review ({SIDES[side]} side)"
-    return f"User's review of {review.label}" if side == USER else f"Item's review by {review.label}"
+    kind = "what-if review" if review.edited else "review"
+    return f"User's {kind} of {review.label}" if side == USER else f"Item's {kind} by {review.label}"
 
 
 def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -> Contribution:
@@ -104,7 +105,7 @@ def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float
     kinds = {row.kind for row in rows}
     steps = [
         f"{name} {signed(total(rows, kind))}"
-        for kind, name in (("user_offset", "this user's other ratings"), ("item_offset", "this item's other ratings"))
+        for kind, name in (("user_offset", "the user's rating record"), ("item_offset", "the item's record"))
         if kind in kinds
     ]
     text_rows = [row for row in rows if row.kind in TEXT_KINDS]

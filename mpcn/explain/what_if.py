@@ -8,6 +8,7 @@ from mpcn.data.corpus import ITEM, USER
 from mpcn.explain.account import Account
 from mpcn.explain.edits import Edit
 from mpcn.explain.scenario import Review, Scenario, stored_review
+from mpcn.model.pointer import RANDOM_TEMPERATURE
 
 OTHERS_TRIED = 20  # of the reviews beyond the evidence, this many at each end of the residuals
 LARGEST_SET = 8
@@ -97,3 +98,8 @@ def removal_set(scenario: Scenario, change: float) -> tuple[list[Candidate], flo
                     chosen = fewer
             return chosen, float(_without(scenario, [chosen])[0][0])
     return None
+
+
+def random_ratings(scenario: Scenario, draws: int = 50) -> np.ndarray:
+    """The ratings when every pointer picks at random."""
+    return scenario.engine.run(scenario.batch(draws, RANDOM_TEMPERATURE, np.arange(1, draws + 1))).rating.numpy()

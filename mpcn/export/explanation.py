@@ -27,8 +27,9 @@ class Explanation(Account):
         caveats = [model.report["verdict"]["headline"]]
         if model.planted:
             caveats.append("Demo: these reviews and names are generated.")
-        if scenario.edits or any(pointer.forced for pointer in account.pointers):
-            caveats.append("A what-if: reviews were edited or a pointer was forced.")
+        if account.user is not None and (scenario.edits or any(pointer.forced for pointer in account.pointers)):
+            original = model.engine.predict(scenario.pair[None])[0]
+            caveats.append(f"This is a what-if. With no edits and no forcing, the model predicts {original:.2f}.")
         return replace(account, caveats=tuple(caveats))
 
     def to_dict(self) -> dict[str, Any]:

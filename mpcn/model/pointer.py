@@ -5,6 +5,8 @@ from torch import Tensor
 
 from mpcn.model.trace import MASKED
 
+RANDOM_TEMPERATURE = 1e12  # so hot that only the noise counts
+
 
 def perturb(logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
     """[pair, side, pointer, review]: logit / T + g. At T = 0 it is the logit alone."""

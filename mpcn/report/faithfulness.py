@@ -13,11 +13,11 @@ from scipy.stats import rankdata
 from mpcn.data.ragged import Ragged
 from mpcn.engine import Engine, chunks
 from mpcn.explain.words import merging
+from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
 from mpcn.report.intervals import interval
 
 RANDOM_DRAWS = 5
-INFINITELY_HOT = 1e12  # a sampling temperature at which only the noise counts
 WORD_PAIRS = 300
 RANKED_PAIRS = 60
 TOP_WORDS = 0.2
@@ -50,7 +50,7 @@ def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray
         pairs, truth = engine.corpus.pairs[rows], engine.corpus.rating[rows]
         batch = engine.batch(pairs)
         own = _rating(engine, batch)
-        hot = (engine.batch(pairs, temperature=INFINITELY_HOT, draw=draw + 1) for draw in range(RANDOM_DRAWS))
+        hot = (engine.batch(pairs, temperature=RANDOM_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
         others = {"random": [_rating(engine, one) for one in hot], "uniform": [_rating(engine, batch, uniform=True)]}
         found = {}
         for name, ratings in others.items():

@@ -23,3 +23,10 @@ def interval(values: np.ndarray) -> Interval:
 
 def mean_or_none(values: np.ndarray | list[float]) -> float | None:
     return float(np.mean(values)) if len(values) else None
+
+
+def signed_ends(found: Interval) -> list[str]:
+    """The mean and both ends, with enough digits to show on which side of zero each lies."""
+    values = found["mean"], found["low"], found["high"]
+    digits = 4 if min(map(abs, values)) < 0.001 else 3
+    return [f"{value:+.{digits}f}".replace("-", "−") for value in values]

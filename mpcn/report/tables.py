@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from mpcn.report.intervals import Interval, signed_ends
+
 Row = dict[str, str]
 
 PREDICTORS = {
@@ -24,8 +26,8 @@ def _number(value: float | None, form: str = "z.3f") -> str:
     return "–" if value is None else format(value, form)
 
 
-def _span(found: dict[str, float] | None) -> str:
-    return f"{found['mean']:+z.3f} ({found['low']:+z.3f} to {found['high']:+z.3f})" if found else ""
+def _span(found: Interval | None) -> str:
+    return "{} ({} to {})".format(*signed_ends(found)) if found else ""
 
 
 def errors(report: dict[str, Any]) -> list[Row]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from mpcn.explain.waterfall import noticeable
-from mpcn.report.intervals import Interval
+from mpcn.report.intervals import Interval, signed_ends
 
 FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
+SLIGHT_GAIN = 0.05
 RELEVANT = 1.05  # times a random pick
 
 
@@ -13,8 +14,8 @@ def _answer(question: str, answer: str, text: str) -> dict[str, str]:
     return {"question": question, "answer": answer, "text": text}
 
 
-def span(found: Interval) -> str:
-    return f"{found['mean']:+z.3f}, 95% interval {found['low']:+z.3f} to {found['high']:+z.3f}"
+def _span(found: Interval) -> str:
+    return "{}, 95% interval {} to {}".format(*signed_ends(found))
 
 
 def _baseline(report: dict[str, Any]) -> dict[str, str]:
@@ -23,11 +24,12 @@ def _baseline(report: dict[str, Any]) -> dict[str, str]:
     if report["pairs"] < FEWEST_PAIRS:
         opening = f"Too few held-out pairs to tell ({report['pairs']})."
     elif gap["high"] < 0:
-        answer, opening = "yes", "Yes."
+        gain = 1 - mse["model"] / mse["bias"]
+        answer, opening = "yes", f"{'Yes' if gain >= SLIGHT_GAIN else 'Slightly'}: by {gain:.1%}."
     elif gap["low"] > 0:
         answer, opening = "no", "No, it is worse."
     text = f"{opening} Its MSE is {mse['model']:.3f}, against {mse['bias']:.3f} for a baseline that reads no text"
-    return _answer("Does it beat the baseline?", answer, f"{text} ({span(gap)}).")
+    return _answer("Does it beat the baseline?", answer, f"{text} ({_span(gap)}).")
 
 
 def _dependence(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, str]:
@@ -36,7 +38,7 @@ def _dependence(report: dict[str, Any], scale: tuple[float, float]) -> dict[str,
     effect = "worse" if change["low"] > 0 else "better" if change["high"] < 0 else "not clearly different"
     text = (
         f"{'Yes' if matters else 'Hardly'}. Random pointers move a rating by {random['shift']:.2f} stars on average, "
-        f"and make the error {effect} (MSE {span(change)})."
+        f"and make the error {effect} (MSE {_span(change)})."
     )
     return _answer("Does the rating depend on the pick?", "yes" if matters else "no", text)
 
@@ -75,20 +77,19 @@ def verdict(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, Any
     }
     depends, relevant = (answers[name]["answer"] for name in ("depends_on_pick", "relevant_pick"))
     likeness = {
-        "yes": "are more relevant than chance",
-        "unclear": "are not shown to be more relevant than chance on both sides",
-        "no": "are no more relevant than chance",
+        "yes": "relevant",
+        "unclear": "not clearly relevant on both sides",
+        "no": "no more relevant than chance",
     }[relevant]
     helps = report["faithfulness"]["pointers"]["random"]["mse_change"]["low"] > 0
     meaningful = depends == relevant == "yes" and helps
     if meaningful:
-        headline = "The pointers are meaningful: their picks are relevant, and the rating is worse without them."
+        advice, found = "This model's pointers are meaningful", "relevant, and random ones predict worse"
     elif depends == relevant == "yes":
-        headline = (
-            "Read the pointers with care: their picks are relevant and move the rating, but random ones do as well."
-        )
+        advice, found = "Read this model's pointers with care", "relevant, but random ones predict about as well"
     elif depends == "yes":
-        headline = f"Read the pointers with care: the rating depends on their picks, but these {likeness}."
+        advice, found = "Read this model's pointers with care", f"{likeness}, though the rating depends on them"
     else:
-        headline = f"Do not read the pointers as reasons: the rating hardly depends on their picks, which {likeness}."
+        advice, found = "Do not read this model's pointers as reasons", f"{likeness}, and hardly move the rating"
+    headline = f"{advice}: across held-out pairs their picks are {found}."
     return {"meaningful": meaningful, "headline": headline, **answers}

@@ -4,7 +4,7 @@ Widget binding would put a picker's label in the URL, and would swap an unknown 
 are fed from the URL and write back to it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,7 +12,7 @@ import streamlit as st
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
-KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against")
+KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab")
 # What stops making sense when something else changes.
 _DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item": ("force",)}
 
@@ -75,3 +75,13 @@ def bound(key: str, value: Any, write: Callable[[Any], None] | None = None) -> d
         return write(chosen) if write else update(**{key: chosen})
 
     return {"key": widget, "on_change": changed}
+
+
+def tabs(*labels: str) -> Sequence[Any]:
+    """Only the open tab needs drawing. The URL names it by its first word."""
+    slugs = {label: label.split()[0].lower() for label in labels}
+    shown = next((label for label in labels if slugs[label] == current().get("tab")), labels[0])
+    write = bound(
+        f"tab_{slugs[labels[0]]}", shown, lambda label: update(tab=slugs[label] if label != labels[0] else None)
+    )
+    return st.tabs(labels, **write)

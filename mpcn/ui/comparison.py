@@ -54,10 +54,10 @@ def side_by_side(chosen: Selection) -> None:
     ]
     show.table(rows, "The two models' verdicts")
     st.subheader("On the chosen pair", anchor=False)
-    for number, (column, (key, model)) in enumerate(zip(st.columns(2, gap="medium"), models.items(), strict=True)):
-        account = Account.of(Scenario(model.engine, chosen.user, chosen.item))
+    accounts = {key: Account.of(Scenario(model.engine, chosen.user, chosen.item)) for key, model in models.items()}
+    for number, (column, (key, account)) in enumerate(zip(st.columns(2, gap="medium"), accounts.items(), strict=True)):
         with column:
             show.answer(explanation.ratings(account), labels[key])
             figures.prose(account, 0, f"_{number}")
             explanation.planted_truth(chosen, account, 0)
-            figures.chart(waterfall(account.contributions, account.scale), f"_{number}")
+            figures.chart(waterfall(account, accounts.values()), f"_{number}")

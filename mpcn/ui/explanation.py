@@ -11,7 +11,7 @@ from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.explain.account import Account
 from mpcn.explain.scenario import Review, Scenario
 from mpcn.explain.waterfall import HELD_FIXED, review_label, signed
-from mpcn.explain.what_if import effect_map
+from mpcn.explain.what_if import effect_map, random_ratings
 from mpcn.export.explanation import Explanation
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection
@@ -26,9 +26,17 @@ def title(chosen: Selection, scenario: Scenario, template: str) -> None:
 def ratings(account: Account, before: Account | None = None) -> dict[str, str]:
     numbers = {"Predicted": f"{account.rating:.2f}"}
     if before:
-        return numbers | {"Original": f"{before.rating:.2f}", "Change": signed(account.rating - before.rating)}
+        return numbers | {
+            "Original": f"{before.rating:.2f}",
+            "Change": signed(round(account.rating, 2) - round(before.rating, 2)),
+        }
     truth = {f"True ({account.part})": f"{account.true_rating:g}"} if account.part else {"True": "–"}
-    return numbers | truth | {"Baseline": f"{account.baseline:.2f}"}
+    return numbers | truth | {"Baseline (no text)": f"{account.baseline:.2f}"}
+
+
+def trust(chosen: Selection) -> str:
+    verdict = chosen.model.report["verdict"]
+    return ("" if verdict["meaningful"] else "⚠ ") + verdict["headline"]
 
 
 def review_card(side: int, review: Review | None, detail: str = "") -> Markup:
@@ -80,7 +88,7 @@ def planted_truth(chosen: Selection, account: Account, pointer: int) -> None:
 def contributions(account: Account) -> None:
     whole, detail = st.columns(2, gap="medium")
     with whole:
-        figures.chart(waterfall.waterfall(account.contributions, account.scale))
+        figures.chart(waterfall.waterfall(account))
     with detail:
         rows = {
             f"{number}. {short(row.label, 70)}": row for number, row in enumerate(account.contributions) if row.parts
@@ -92,8 +100,17 @@ def contributions(account: Account) -> None:
             figures.chart(waterfall.opened(rows[label], account.scale))
         st.caption(
             "An **offset** is how far this user's, or this item's, other ratings lie from the average, shrunk when "
-            f"they are few. {HELD_FIXED} *What if* does that."
+            f"they are few. The **baseline** is a separate model made of offsets alone. {HELD_FIXED} *What "
+            "if* does that."
         )
+        chance = random_ratings(account.scenario)
+        st.markdown(
+            f"With **random pointers** this pair gets {chance.mean():.2f} on average, from {chance.min():.2f} "
+            f"to {chance.max():.2f} over {len(chance)} draws."
+        )
+        corpus = account.scenario.engine.corpus
+        if account.part and (written := corpus.texts(corpus.find(account.scenario.pair[None]))[0]):
+            show.put(show.card("What the user really wrote", written, detail="never part of this pair's evidence"))
 
 
 def word_heatmap(account: Account, pointer: int) -> None:

@@ -111,7 +111,8 @@ def soft_weights(chosen: Selection, scenario: Scenario, draw: int) -> None:
     weights, picked = relaxation(scenario, taus, draw)
     pointer = explanation.pointer_picker(chosen)
     st.caption(
-        "At T = 1, as in training. Dividing every score by tau cannot change which is largest, so the pick stays; "
+        "One noise draw at T = 1, as in training, so the pick may not be *Explain*'s; bars run from the "
+        "lowest tau to the highest. Dividing every score by tau cannot change which is largest, so the pick stays; "
         f"only the weights that the gradient sees flatten. This model was trained at tau {chosen.engine.config.tau:g}."
     )
     for side, column in enumerate(st.columns(2, gap="medium")):

@@ -77,7 +77,7 @@ def choose_source() -> Source | None:
     kinds = {"Upload a file": _uploaded, "Public Amazon reviews": _fetched}
     st.session_state.setdefault("source", "Upload a file")
     kind = st.segmented_control("Source", list(kinds), required=True, label_visibility="collapsed", key="source")
-    return kinds[kind]()
+    return kinds[str(kind)]()
 
 
 def _more_options() -> dict[str, Any]:

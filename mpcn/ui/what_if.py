@@ -173,7 +173,7 @@ def before_and_after(chosen: Selection, accounts: dict[str, Account]) -> None:
             figures.prose(account, pointer, f"_{name}")
     for column, (name, account) in zip(st.columns(len(accounts), gap="medium"), accounts.items(), strict=True):
         with column:
-            figures.chart(waterfall(account.contributions, account.scale, f"waterfall_{name.lower()}"))
+            figures.chart(waterfall(account, accounts.values()), f"_{name}")
 
 
 def stars_note(chosen: Selection) -> str:

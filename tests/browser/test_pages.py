@@ -45,7 +45,9 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
 def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
     page, found = settled(visit(server.link("recommend", model="demo-paper", **pair))), paper.recommend(pair["user"])
     open_tab(page, "Why A above B?")
-    expect(page.locator(".mpcn-answer dd").first).to_have_text(f"{found[0].rating - found[-1].rating:+.2f}")
+    expect(page.locator(".mpcn-answer dd").first).to_have_text(
+        f"{round(found[0].rating, 2) - round(found[-1].rating, 2):+.2f}"
+    )
     open_tab(page, "Top items")
     page.get_by_role("button", name="Explain").nth(2).click()
     shows_rating(page, found[2].rating)
