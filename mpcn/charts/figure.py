@@ -6,12 +6,20 @@ specification with new data also redraws much sooner.
 
 import base64
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import altair as alt
+from altair.utils.schemapi import debug_mode
 
 Rows = list[dict[str, Any]]
+
+
+def built_once(build: Callable[..., dict[str, Any]]) -> Callable[..., dict[str, Any]]:
+    """Skips Altair's schema checks, which are slow; the tests draw every chart."""
+    return cache(debug_mode(False)(build))
 
 
 def layer(name: str) -> alt.Chart:

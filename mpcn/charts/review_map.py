@@ -1,12 +1,11 @@
 """Review by review: the affinity map and the effect map, with each pointer as a row band and a column band."""
 
-from functools import cache
 from typing import Any
 
 import altair as alt
 import numpy as np
 
-from mpcn.charts.figure import Figure, Rows, layer, template
+from mpcn.charts.figure import Figure, Rows, built_once, layer, template
 from mpcn.charts.style import DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.data.corpus import ITEM, USER
 from mpcn.explain.account import Account
@@ -21,15 +20,15 @@ LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 KEY = (
     "Rows are the user's reviews and columns the item's, latest first. Each numbered pointer takes a row and a "
     "column (* if forced). The bars are the logits, each review's best affinity, drawn from the lowest; a thin line "
-    "adds the noise, if any. ○ is the cell that gave the row its logit, ◇ the column."
+    "adds the noise, if any. The dot marks the cell that gave the row its logit; the diamond, the column."
 )
 
 
-@cache
+@built_once
 def _template(effect: bool) -> dict[str, Any]:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(nice=False, reverse=True))
-    box: dict[str, Any] = {"x": x, "x2": "x2:Q", "y": y, "y2": "y2:Q"}
+    box: dict[str, Any] = {"x": x, "x2": alt.X2("x2:Q"), "y": y, "y2": alt.Y2("y2:Q")}
     paint = alt.Color("paint:N", scale=None)
     title = "Change in rating (stars)" if effect else "Affinity"
     colour = alt.Fill(
@@ -63,13 +62,19 @@ def _template(effect: bool) -> dict[str, Any]:
         .encode(**box, fill=colour, tooltip=tooltip)
         .add_params(select)
     )
-    label: dict[str, Any] = {"x": x, "y": y, "text": "label:N", "tooltip": "about:N", "color": paint}
+    label: dict[str, Any] = {
+        "x": x,
+        "y": y,
+        "text": alt.Text("label:N"),
+        "tooltip": alt.Tooltip("about:N"),
+        "color": paint,
+    }
     limit = alt.ExprRef("padding.left > 100 ? 108 : 240")  # a file has no fixed margin to fit
     legible = alt.ExprRef(f"datum.paint != '{INK}' || scale('x', 1) - scale('x', 0) > 9 ? 1 : 0")
     chart = alt.layer(
         layer("frame").mark_rect(opacity=0, aria=False).encode(**box, fill=colour),
         cells,
-        layer("bars").mark_rect(aria=False).encode(**box, color=paint, tooltip="about:N"),
+        layer("bars").mark_rect(aria=False).encode(**box, color=paint, tooltip=alt.Tooltip("about:N")),
         layer("bands")
         .mark_rect(filled=False, aria=False)
         .encode(**box, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
@@ -90,16 +95,16 @@ def _template(effect: bool) -> dict[str, Any]:
             align=alt.ExprRef("datum.side ? 'center' : 'left'"),
             baseline=alt.ExprRef("datum.side ? 'top' : 'middle'"),
         )
-        .encode(x=x, y=y, text="label:N", color=paint),
+        .encode(x=x, y=y, text=alt.Text("label:N"), color=paint),
         layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=limit).encode(**label),
         layer("columns")
-        .mark_text(align="left", angle=300, dx=5, fontSize=11, limit=limit, opacity=legible)
+        .mark_text(align="left", angle=293, dx=5, fontSize=11, limit=limit, opacity=legible)
         .encode(**label),
         layer("titles")
         .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
-        .encode(x=x, y=alt.Y("at:Q", scale=None), text="label:N", color=paint),
+        .encode(x=x, y=alt.Y("at:Q", scale=None), text=alt.Text("label:N"), color=paint),
     )
-    return template(chart, 440, left=122, top=94, right=8, bottom=50)
+    return template(chart, 446, left=122, top=104, right=8, bottom=50)
 
 
 def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """One meaning for each colour, readable on light and dark, and labels that are safe to draw."""
 
-import regex
+import re
 
 SIDE_COLOURS = ("#0e9594", "#e07b10")  # user, item
 ACCENT = "#7a68dd"
@@ -10,9 +10,10 @@ NEUTRAL = "#8a8f9c"
 SEQUENTIAL = ["rgba(122, 104, 221, 0.05)", "rgba(122, 104, 221, 0.42)", "rgba(101, 76, 232, 1)"]
 DIVERGING = [DOWN, "rgba(138, 143, 156, 0.06)", UP]
 INK = "currentColor"  # the page's text colour in the app, black in a file
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def short(text: str, limit: int) -> str:
     """One line of at most `limit` characters. Control characters go, because XML cannot hold them."""
-    line = " ".join(regex.sub(r"[\p{Cc}\uFFFE\uFFFF]", " ", text[: 4 * limit + 40]).split())
+    line = " ".join(_CONTROLS.sub(" ", text[: 4 * limit + 40]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

@@ -1,13 +1,12 @@
 """Contributions as a waterfall."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import altair as alt
 
-from mpcn.charts.figure import Figure, layer, template
+from mpcn.charts.figure import Figure, built_once, layer, template
 from mpcn.charts.style import DOWN, INK, NEUTRAL, SIDE_COLOURS, UP, short
 from mpcn.data.corpus import SIDES
 from mpcn.explain.account import Account
@@ -17,7 +16,7 @@ ROW_HEIGHT = 33
 MOST_PARTS = 22
 
 
-@cache
+@built_once
 def _template(rows: int) -> dict[str, Any]:
     x = alt.X(
         "start:Q", title="Stars", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True)
@@ -27,20 +26,22 @@ def _template(rows: int) -> dict[str, Any]:
     paint = alt.Color("paint:N", scale=None)
     steps = layer("steps")
     text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y, tooltip=tooltip)
-    bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(y=y, y2="bottom:Q")
+    bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(
+        y=y, y2=alt.Y2("bottom:Q")
+    )
     chart = alt.layer(
         layer("frame").mark_point(opacity=0, aria=False).encode(x=x),
         steps.transform_filter("datum.row % 2 == 0")
         .transform_calculate(top="datum.row", bottom="datum.row + 1")
         .mark_rect(color=NEUTRAL, opacity=0.09, aria=False)
-        .encode(y=y, y2="bottom:Q"),
-        bars.mark_rect(aria=False).encode(x=x, x2="end:Q", color=paint, tooltip=tooltip),
-        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x="end:Q"),
+        .encode(y=y, y2=alt.Y2("bottom:Q")),
+        bars.mark_rect(aria=False).encode(x=x, x2=alt.X2("end:Q"), color=paint, tooltip=tooltip),
+        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x=alt.X("end:Q")),
         text.mark_text(align="right", fontWeight="bold", fontSize=12).encode(
-            x=alt.value(42), text="value:N", color=paint
+            x=alt.XValue(42), text=alt.Text("value:N"), color=paint
         ),
         text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 54")).encode(
-            x=alt.value(50), text="label:N", color=alt.Color("side:N", scale=None)
+            x=alt.XValue(50), text=alt.Text("label:N"), color=alt.Color("side:N", scale=None)
         ),
     )
     return template(chart, rows * ROW_HEIGHT + 60, left=10, right=14, top=4, bottom=56)

@@ -1,12 +1,11 @@
 """Word by word: the affinity between a pointer's two reviews."""
 
-from functools import cache
 from typing import Any
 
 import altair as alt
 import numpy as np
 
-from mpcn.charts.figure import Figure, Rows, layer, template
+from mpcn.charts.figure import Figure, Rows, built_once, layer, template
 from mpcn.charts.style import SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.explain.account import Pointer
 
@@ -17,7 +16,7 @@ KEY = (
 )
 
 
-@cache
+@built_once
 def _template(rows: int) -> dict[str, Any]:
     # A word may repeat, so each is keyed by its place, and the label drops the key.
     def axis(title: str, colour: str, **more: Any) -> alt.Axis:

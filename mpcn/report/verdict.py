@@ -90,6 +90,6 @@ def verdict(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, Any
     elif depends == "yes":
         advice, found = "Read this model's pointers with care", f"{likeness}, though the rating depends on them"
     else:
-        advice, found = "Do not read this model's pointers as reasons", f"{likeness}, and hardly move the rating"
+        advice, found = "Do not read this model's pointers as reasons", f"{likeness}; they hardly move the rating"
     headline = f"{advice}: across held-out pairs their picks are {found}."
     return {"meaningful": meaningful, "headline": headline, **answers}

@@ -34,7 +34,8 @@ def own_server(tmp_path):
 
 
 def upload(page, index, file):
-    page.locator("input[type=file]").nth(index).set_input_files(file)
+    with page.expect_response(lambda response: "upload_file" in response.url):
+        page.locator("input[type=file]").nth(index).set_input_files(file)
 
 
 def landed(page, tmp_path):
@@ -46,7 +47,6 @@ def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_p
     files = shared_file("Gift_Cards_5.json.gz"), shared_file("meta_Gift_Cards.json.gz")
     page = settled(visit(own_server.link("your_data")))
     upload(page, 1, files[1])
-    expect(page.get_by_text("meta_Gift")).to_be_visible()
     upload(page, 0, files[0])
     expect(page.get_by_text("2,972 read")).to_be_visible()
     settled(page).get_by_role("button", name="Train").click()
@@ -69,7 +69,7 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_pat
         {"name": "avis.csv", "mimeType": "text/csv", "buffer": frame.to_csv(sep=";", index=False).encode("cp1252")},
     )
     expect(page.get_by_role("alert")).to_contain_text("--encoding")
-    page.get_by_text("Reading options").click()
+    page.get_by_text("Reading options", exact=True).click()
     page.get_by_role("textbox", name="--encoding").fill("cp1252")
     page.keyboard.press("Enter")
     for label, column in zip(
