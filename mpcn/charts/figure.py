@@ -39,7 +39,7 @@ def template(chart: Any, height: int, **padding: int) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Figure:
     name: str
-    alt: str  # what it shows, for someone who cannot see it
+    alt: str  # what it shows, for someone who cannot see it, with its numbers
     template: dict[str, Any]
     data: dict[str, Rows]
     key: str = ""  # how to read it; a file carries this under the chart

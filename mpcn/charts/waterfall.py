@@ -87,9 +87,8 @@ def _figure(
 def waterfall(account: Account, beside: Iterable[Account] = ()) -> Figure:
     """From the average to the prediction, on the same axis as the waterfalls `beside` it."""
     start, *rows = account.contributions
-    shown = [row for row in rows if row.kind != "clipping" or row.stars]
     levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
-    return _figure("waterfall", shown, (start.label, start.stars), "Predicted rating", account.scale, levels)
+    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", account.scale, levels)
 
 
 def opened(row: Contribution, scale: tuple[float, float]) -> Figure:

@@ -1,8 +1,9 @@
-"""Held-out pairs that are worth a look. Each function returns rows of the corpus."""
+"""Held-out pairs that are worth a look."""
 
 import numpy as np
 
 from mpcn.bundle import Bundle
+from mpcn.data.corpus import ITEM, USER, Corpus
 
 
 def _errors(model: Bundle) -> np.ndarray:
@@ -30,3 +31,9 @@ def opening_pair(model: Bundle) -> int:
     unclipped = (model.results["prediction"] > low) & (model.results["prediction"] < high)
     scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(model.results["text"]) - _errors(model)
     return int(_top(model, scores, 1)[0])
+
+
+def first_item(corpus: Corpus, user: str) -> str:
+    """Where to start with a user: their test review's item, if they have one."""
+    own = corpus.written_by(corpus.rosters[USER].row(user))
+    return corpus.ids(own[np.argmax(corpus.part[own])] if len(own) else 0)[ITEM]

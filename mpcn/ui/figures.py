@@ -27,6 +27,18 @@ _SAVE_PLOT: dict[str, Any] = {
     "js": Path(__file__).with_name("save_plot.js").read_text("utf-8"),
 }
 
+# Streamlit rebuilds a chart, slowly, whenever its alt text changes. So these are fixed, and name where the numbers are.
+_ALT = {
+    "affinity": (
+        "How well each review by the user matches each review of the item. The evidence tables have the numbers."
+    ),
+    "effect": "The rating with the pointer forced to each cell. The form above the evidence tables tries any cell.",
+    "waterfall": "The steps from the average rating to the prediction, each labelled with its stars.",
+    "parts": "The parts of the opened row, each labelled with its stars.",
+    "difference": "The steps from item B's rating to item A's, each labelled with its stars.",
+    "words": "The affinity between each word of the user's pointed review and each of the item's.",
+}
+
 
 def chart(figure: Figure, key: str = "", on_click: Callable[[dict[str, Any]], None] | None = None) -> None:
     key = f"chart_{figure.name}{key}"
@@ -39,7 +51,7 @@ def chart(figure: Figure, key: str = "", on_click: Callable[[dict[str, Any]], No
     spec = figure.template | {"datasets": {name: pa.Table.from_pylist(rows) for name, rows in figure.data.items()}}
     with st.container(gap=None):
         st.vega_lite_chart(
-            spec=spec, key=key, alt=figure.alt, on_select=selected if on_click else "ignore", width="stretch"
+            spec=spec, key=key, alt=_ALT[figure.name], on_select=selected if on_click else "ignore", width="stretch"
         )
         with st.container(horizontal=True, horizontal_alignment="right"):
             for kind, draw, mime in (("svg", figure.svg, "image/svg+xml"), ("png", figure.png, "image/png")):

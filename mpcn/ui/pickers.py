@@ -62,8 +62,9 @@ def _pair(chosen: Selection) -> None:
         for review in own if side == ITEM else ():
             if (item := corpus.ids(review)[ITEM]) in offered:
                 offered[item] += f" ({PART_NAMES[corpus.part[review]]})"
-        # A new user starts on their own held-out item.
-        write = (lambda user: address.update(user=user, item=None)) if side == USER else None
+        write = (
+            (lambda user: address.update(user=user, item=examples.first_item(corpus, user))) if side == USER else None
+        )
         bound = address.bound(name, id_ if id_ in offered else None, write)
         st.selectbox(name.title(), list(offered), format_func=offered.__getitem__, **bound)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
 from mpcn import bundle, library
@@ -12,7 +11,7 @@ from mpcn.bundle import Bundle
 from mpcn.engine import Engine
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.examples import opening_pair
+from mpcn.explain.examples import first_item, opening_pair
 from mpcn.explain.recommend import Recommendation, recommend
 from mpcn.explain.scenario import Scenario
 from mpcn.export.explanation import Explanation
@@ -87,12 +86,10 @@ def current() -> Selection:
     key, view = model_key(), address.current()
     model = open_model(key)
     user, item = view.get("user"), view.get("item")
-    if user is None or item is None:
-        corpus = model.engine.corpus
-        example = corpus.ids(opening_pair(model))
-        user = example[0] if user is None else user
-        own = corpus.written_by(corpus.rosters[0].row(user))
-        if item is None:  # a held-out review, if this user has one
-            item = corpus.ids(own[np.argmax(corpus.part[own])])[1] if len(own) and user != example[0] else example[1]
+    if user is None:
+        user, example = model.engine.corpus.ids(opening_pair(model))
+        item = example if item is None else item
+    if item is None:
+        item = first_item(model.engine.corpus, user)
     address.update(model=key, user=user, item=item)
     return Selection(key, model, user, item)
