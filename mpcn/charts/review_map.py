@@ -13,7 +13,6 @@ from mpcn.explain.scenario import Review
 from mpcn.explain.topics import topic
 from mpcn.explain.waterfall import noticeable
 
-SELECTION = "cell"
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
@@ -53,7 +52,7 @@ def _template(effect: bool) -> dict[str, Any]:
         alt.Tooltip("item:N", title="Item's review"),
     ]
     # `click` changes after each click, so that the same cell can be chosen twice running.
-    select = alt.selection_point(name=SELECTION, fields=["row", "column", "click"], toggle=False)
+    select = alt.selection_point(name="cell", fields=["row", "column", "click"], toggle=False)
     cells = (
         layer("cells")
         .transform_lookup("row", alt.LookupData(alt.NamedData("rows"), "position", ["about"]), as_=["user"])
@@ -113,8 +112,8 @@ def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> 
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
 
 
-def about(review: Review, limit: int = 260) -> str:
-    return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, limit)}"
+def _about(review: Review) -> str:
+    return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, 260)}"
 
 
 def _margin(account: Account, side: int, pointer: int, start: float, length: float) -> Rows:
@@ -169,7 +168,7 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
             | {
                 "position": slot,
                 "label": f"{slot + 1} {short(topic(account.scenario.engine, review.text), 40)}",
-                "about": about(review),
+                "about": _about(review),
             }
             | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
             for slot, review in enumerate(account.evidence(side))

@@ -36,7 +36,3 @@ class EvidenceIndex:
             return np.zeros(0, np.int64)
         reviews = self._rated[side][pair[side]]
         return reviews[reviews != self.corpus.find(pair[None])[0]]
-
-    def counts(self, side: int) -> np.ndarray:
-        """How many training reviews with text each user, or each item, has."""
-        return self._written[side].lengths

@@ -15,7 +15,13 @@ def wait() -> None:
             import_module(module)
 
 
+def _prepare() -> None:
+    wait()
+    # One pair is too little work to share out, and idle helper threads would spin on the browser's core.
+    import_module("torch").set_num_threads(1)
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=_prepare, daemon=True).start()
     yield
