@@ -1,6 +1,7 @@
 """The command line and the Python calls, as the docs give them."""
 
 import csv
+import html
 import json
 import subprocess
 import sys
@@ -58,9 +59,8 @@ def test_explain_prints_json_text_or_a_page(run, awkward_folder, awkward, tmp_pa
     assert sum(row["stars"] for row in found["contributions"]) == pytest.approx(found["rating"], abs=1e-4)
     assert found["pointers"][0]["user_review"] is None
     assert set(found["pointers"][0]["item_review"]) >= {"user", "item", "text"}
-    assert run(*pair, "--html", "page.html")[0] == 0 and found["caveats"][0] in (tmp_path / "page.html").read_text(
-        "utf-8"
-    )
+    assert run(*pair, "--html", "page.html")[0] == 0
+    assert found["caveats"][0] in html.unescape((tmp_path / "page.html").read_text("utf-8"))
     output = run("explain", awkward_folder, "--user", "markup", "--item", "formula-item")[1]
     assert MARKUP in output and "\x1b" not in output
 
