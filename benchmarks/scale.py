@@ -60,8 +60,11 @@ def explaining(folders: dict[int, Path]) -> None:
 def ranking(folder: Path) -> None:
     model = mpcn.load(folder)
     user, items = model.users[len(model.users) // 2], model.items
-    one_by_one = sum(seconds(partial(model.predict, user, item)) for item in items)
-    together = statistics.median(seconds(partial(model.recommend, user)) for _ in range(5))
+    one_by_one, ranked = 0.0, []
+    for turn in range(10):  # in turns, as above
+        one_by_one += sum(seconds(partial(model.predict, user, item)) for item in items[turn::10])
+        ranked.append(seconds(partial(model.recommend, user)))
+    together = statistics.median(ranked)
     print(
         f"ranking {len(items):,} items: {together:.2f} s, in turn {one_by_one:.1f} s, {one_by_one / together:.0f} times"
     )

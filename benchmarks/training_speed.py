@@ -48,14 +48,10 @@ class Stopwatch(TorchDispatchMode):
 
 
 def breakdown(trainer: Trainer, batches: list[np.ndarray]) -> dict[str, float]:
-    """Milliseconds a step inside torch's operators, by kind."""
+    """Milliseconds a step, by kind. The hundreds of small operators are left out: timing one costs as much as it."""
     with Stopwatch() as watch:
         speed(trainer, batches)
-    spent: dict[str, float] = defaultdict(float)
-    for operator, seconds in watch.seconds.items():
-        kind = next((kind for kind, names in KINDS.items() if operator in names), "other tensor operations")
-        spent[kind] += 1000 * seconds / len(batches)
-    return spent
+    return {kind: 1000 * sum(watch.seconds[name] for name in names) / len(batches) for kind, names in KINDS.items()}
 
 
 def main() -> None:
@@ -67,11 +63,14 @@ def main() -> None:
         dense.forward = partial(dense_forward, dense.engine.network)
         batches = packed.batches(1)
         speed(packed, batches[:5]), speed(dense, batches[:2])  # warm up
-        rounds = [(speed(packed, batches), speed(dense, batches[:6])) for _ in range(ROUNDS)]
-        fast, slow = (statistics.median(column) for column in zip(*rounds, strict=True))
+        rounds = [
+            (speed(packed, batches), speed(dense, batches[:6]), *breakdown(packed, batches).values())
+            for _ in range(ROUNDS)
+        ]
+        fast, slow, *parts = (statistics.median(column) for column in zip(*rounds, strict=True))
         print(f"{recipe}: packed {fast:,.0f}/s, dense {slow:,.0f}/s, {fast / slow:.1f} times")
-        step, spent = 1000 * len(batches[0]) / fast, breakdown(packed, batches)
-        spent["Python, NumPy and autograd"] = step - sum(spent.values())
+        step = 1000 * len(batches[0]) / fast
+        spent = dict(zip(KINDS, parts, strict=True)) | {"elementwise work, indexing and Python": step - sum(parts)}
         print(f"  {step:.1f} ms a step: " + ", ".join(f"{kind} {ms:.1f}" for kind, ms in spent.items()))
 
 

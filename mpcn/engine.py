@@ -18,7 +18,7 @@ from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
 
-CHUNK = 512  # pairs in a pass outside training
+CHUNK = 1024  # pairs in a pass outside training
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -63,15 +63,17 @@ class Engine:
         """The batch that predicts these pairs; `evidence` replaces theirs."""
         evidence = self.index.evidence(pairs) if evidence is None else evidence
         temperature = self.config.temperature if temperature is None else temperature
-        distinct, slots = np.unique(np.append(-1, evidence), return_inverse=True)
-        tokens = self.corpus.tokens.take(distinct[1:])
+        present, slots = evidence >= 0, np.zeros(evidence.shape, np.int64)
+        distinct, places = np.unique(evidence[present], return_inverse=True)
+        slots[present] = places + 1  # row 0 is the empty review
+        tokens = self.corpus.tokens.take(distinct)
         if temperature > 0:
             noise = self.noise(self.corpus.pair_keys(pairs), self.corpus.keys[evidence], draw)
         else:
             noise = np.zeros((len(pairs), 2, self.config.pointers, evidence.shape[2]), np.float32)
         return Batch(
             tokens=Ragged(tokens.values, np.append(0, tokens.starts)),
-            slots=slots[1:].reshape(evidence.shape),
+            slots=slots,
             offsets=self.offsets(*self.bias.sums(pairs)),
             noise=noise,
             temperature=np.full(len(pairs), temperature, np.float32),

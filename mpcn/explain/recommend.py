@@ -52,9 +52,8 @@ def rank(user: Scenario) -> np.ndarray:
     corpus = user.engine.corpus
     unseen = np.ones(len(corpus.rosters[ITEM]), bool)
     unseen[corpus.pairs[corpus.written_by(user.pair[USER]), ITEM]] = False
-    unseen[corpus.rosters[ITEM].rows(new.other for new in user.edits if isinstance(new, NewReview) and new.other)] = (
-        False
-    )
+    named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other)
+    unseen[corpus.rosters[ITEM].rows(named)] = False
     items = np.flatnonzero(unseen)
     scores = [user.engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
     return items[np.argsort(-np.concatenate([np.zeros(0), *scores]), kind="stable")]

@@ -39,7 +39,7 @@ class ReviewAttention(nn.Module):
         if self.typicality is not None:
             # The mean similarity of a review to its side's evidence.
             centre = keys.sum(2, keepdim=True) / mask.sum(2).clamp(min=1)[..., None, None]
-            rows, columns = ((keys * centre).sum(3) * (scale * self.typicality[:, None])).unbind(1)
+            rows, columns = ((centre @ keys.mT).squeeze(2) * (scale * self.typicality[:, None])).unbind(1)
             affinity = affinity + rows[:, :, None] + columns[:, None, :]
         return affinity * (mask[:, 0, :, None] & mask[:, 1, None, :])
 
