@@ -17,11 +17,12 @@ MOST_PARTS = 22
 
 
 @built_once
-def _template(rows: int) -> dict[str, Any]:
+def _template(room: int) -> dict[str, Any]:
+    """The steps, however few, fill the height of `room` rows."""
     x = alt.X(
         "start:Q", title="Stars", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True)
     )
-    y = alt.Y("top:Q", axis=None, scale=alt.Scale(domain=[0, rows], reverse=True, nice=False))
+    y = alt.Y("top:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
     tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("stars:Q", title="Stars", format=".4f")]
     paint = alt.Color("paint:N", scale=None)
     steps = layer("steps")
@@ -30,7 +31,7 @@ def _template(rows: int) -> dict[str, Any]:
         y=y, y2=alt.Y2("bottom:Q")
     )
     chart = alt.layer(
-        layer("frame").mark_point(opacity=0, aria=False).encode(x=x),
+        layer("frame").mark_point(opacity=0, aria=False).encode(x=x, y=y),
         steps.transform_filter("datum.row % 2 == 0")
         .transform_calculate(top="datum.row", bottom="datum.row + 1")
         .mark_rect(color=NEUTRAL, opacity=0.09, aria=False)
@@ -44,7 +45,7 @@ def _template(rows: int) -> dict[str, Any]:
             x=alt.XValue(50), text=alt.Text("label:N"), color=alt.Color("side:N", scale=None)
         ),
     )
-    return template(chart, rows * ROW_HEIGHT + 60, left=10, right=14, top=4, bottom=56)
+    return template(chart, room * ROW_HEIGHT + 60, left=10, right=14, top=4, bottom=56)
 
 
 def _figure(
@@ -54,6 +55,7 @@ def _figure(
     last: str,
     scale: tuple[float, float],
     also: Sequence[float] = (),
+    room: int = 0,
 ) -> Figure:
     def step(label: str, start: float, end: float, value: str, paint: str, side: str | None = None) -> dict[str, Any]:
         ink = SIDE_COLOURS[SIDES.index(side)] if side else INK
@@ -78,17 +80,19 @@ def _figure(
     spare = max(0.0, (scale[1] - scale[0]) / 4 - (max(levels) - min(levels))) / 2
     data = {
         "steps": [one | {"row": row} for row, one in enumerate(steps)],
-        "frame": [{"start": min(levels) - spare}, {"start": max(levels) + spare}],
+        "frame": [{"start": min(levels) - spare, "top": 0}, {"start": max(levels) + spare, "top": len(steps)}],
     }
     text = "; ".join(f"{one['label']} {one['value']}" for one in steps)
-    return Figure(name, text, _template(len(steps)), data, width=480)
+    return Figure(name, text, _template(max(room, len(steps))), data, width=480)
 
 
 def waterfall(account: Account, beside: Iterable[Account] = ()) -> Figure:
     """From the average to the prediction, on the same axis as the waterfalls `beside` it."""
     start, *rows = account.contributions
     levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
-    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", account.scale, levels)
+    # Room for every pointer to differ: a chart that changed height from pair to pair would be rebuilt, slowly.
+    room = sum(row.kind not in ("pointed_review", "empty_side") for row in rows) + 2 * len(account.pointers) + 2
+    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", account.scale, levels, room)
 
 
 def opened(row: Contribution, scale: tuple[float, float]) -> Figure:

@@ -65,10 +65,14 @@ def whole_number(key: str, low: int, high: int) -> int:
     return read(key, parse, low, f"a whole number from {low} to {high}")
 
 
-def bound(key: str, value: Any, write: Callable[[Any], None] | None = None) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and writes a change to the URL."""
+def bound(key: str, value: Any, write: Callable[[Any], None] | None = None, stays: bool = False) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and writes a change to the URL.
+
+    Setting a value makes the browser rebuild the widget, so one that `stays` as it was is set only when it is wrong.
+    """
     widget = f"pick_{key}"
-    st.session_state[widget] = value
+    if not (stays and widget in st.session_state and st.session_state[widget] == value):
+        st.session_state[widget] = value
 
     def changed() -> None:
         chosen = st.session_state[widget]

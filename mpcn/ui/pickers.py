@@ -1,7 +1,8 @@
 """The sidebar: model, user and item, and shortcuts to interesting pairs."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -39,6 +40,16 @@ def choices(roster: Roster, noun: str, key: str, first: Iterable[int] = ()) -> d
     return labels(roster, found)
 
 
+def _picker(
+    title: str, offered: dict[Any, str], value: Any, write: Callable[[Any], None] | None, hint: str | None = None
+) -> None:
+    key = title.lower()
+    stays = st.session_state.get(f"offered_{key}") == offered
+    st.session_state[f"offered_{key}"] = offered
+    bound = address.bound(key, value if value in offered else None, write, stays)
+    st.selectbox(title, list(offered), format_func=offered.__getitem__, placeholder=hint, **bound)
+
+
 def _switch_model(key: str) -> None:
     """Keep the pair if the other model knows it."""
     view = address.current()
@@ -65,8 +76,7 @@ def _pair(chosen: Selection) -> None:
         write = (
             (lambda user: address.update(user=user, item=examples.first_item(corpus, user))) if side == USER else None
         )
-        bound = address.bound(name, id_ if id_ in offered else None, write)
-        st.selectbox(name.title(), list(offered), format_func=offered.__getitem__, **bound)
+        _picker(name.title(), offered, id_, write)
 
 
 def _shortcuts(chosen: Selection) -> None:
@@ -85,9 +95,8 @@ def _shortcuts(chosen: Selection) -> None:
         for rank, review in enumerate(reviews.tolist(), 1):
             predicted = results["prediction"][np.searchsorted(results["review"], review)]
             item = short(corpus.rosters[ITEM].name(corpus.pairs[review, ITEM]), 30)
-            offered[f"{title} {rank}: {predicted:.1f} for {corpus.rating[review]:g}★, {item}"] = review
-    bound = address.bound("shortcut", None, lambda label: go(offered[label]) if label else None)
-    st.selectbox("Jump to", list(offered), placeholder="Largest errors, most text", **bound)
+            offered[title, review] = f"{title} {rank}: {predicted:.1f} for {corpus.rating[review]:g}★, {item}"
+    _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "Largest errors, most text")
     st.button(
         f"Random {chosen.model.report['part']} pair",
         icon=":material/shuffle:",
@@ -103,9 +112,7 @@ def model_labels() -> dict[str, str]:
 
 
 def sidebar() -> None:
-    offered, key = model_labels(), selection.model_key()
-    bound = address.bound("model", key if key in offered else None, _switch_model)
-    st.selectbox("Model", list(offered), format_func=offered.__getitem__, **bound)
+    _picker("Model", model_labels(), selection.model_key(), _switch_model)
     try:
         chosen = selection.current()
     except MPCNError:

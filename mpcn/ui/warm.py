@@ -1,5 +1,6 @@
 """Load the heavy libraries while the browser is still fetching the page's own scripts."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +17,13 @@ def wait() -> None:
 
 
 def _prepare() -> None:
-    wait()
+    # Libraries are never garbage, and each collection that walks them costs a quarter of a second.
+    gc.disable()
+    try:
+        wait()
+    finally:
+        gc.freeze()
+        gc.enable()
     # One pair is too little work to share out, and idle helper threads would spin on the browser's core.
     import_module("torch").set_num_threads(1)
 
