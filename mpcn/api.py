@@ -23,6 +23,7 @@ from mpcn.reading import ReadOptions, read_pairs
 from mpcn.report.compare import compare
 from mpcn.training.parallel import is_leader
 from mpcn.training.progress import progress_bar, silent
+from mpcn.wording import counted
 
 __all__ = ["Edit", "Explanation", "Model", "NewReview", "load", "train"]
 
@@ -66,7 +67,8 @@ class Model:
         try:
             pairs = np.stack(np.broadcast_arrays(*rows), 1)
         except ValueError:
-            raise MPCNError(f"Got {len(rows[USER])} users and {len(rows[ITEM])} items. Give as many of each.") from None
+            sizes = " and ".join(counted(len(rows[side]), SIDES[side]) for side in (USER, ITEM))
+            raise MPCNError(f"Got {sizes}. Give as many of each.") from None
         for side, ids in enumerate(given):
             if len(unknown := np.flatnonzero(rows[side] < 0)):
                 warnings.warn(

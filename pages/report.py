@@ -7,6 +7,7 @@ import streamlit as st
 from mpcn.charts import report as charts
 from mpcn.report import tables
 from mpcn.ui import address, comparison, data_report, figures, selection, show
+from mpcn.wording import counted
 
 chosen = selection.current()
 model, report = chosen.model, chosen.model.report
@@ -30,7 +31,8 @@ errors, faithfulness, pointers, against, data = address.tabs(
 )
 if errors.open:
     with errors:
-        st.caption(f"On {report['pairs']:,} {report['part']} pairs. Lower is better; intervals are paired bootstraps.")
+        pairs = counted(report["pairs"], f"{report['part']} pair")
+        st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
         show.table(tables.errors(report), "Errors beside the baselines")
         left, right = st.columns(2, gap="medium")
         with left:

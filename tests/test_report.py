@@ -10,6 +10,7 @@ from mpcn import MPCNError
 from mpcn.config import Config
 from mpcn.demo.build import train_planted
 from mpcn.report import tables
+from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks
 from mpcn.report.build import build_report
 from mpcn.report.intervals import interval
@@ -69,6 +70,15 @@ def test_pointers_that_matter_but_pick_at_random_are_not_called_meaningful(faith
     verdict = build_report(engine)[0]["verdict"]
     assert (verdict["depends_on_pick"]["answer"], verdict["relevant_pick"]["answer"]) == ("yes", "no")
     assert not verdict["meaningful"]
+
+
+@pytest.mark.parametrize(
+    ("ratio", "low", "answer"), [(1.3, 0.01, "yes"), (1.3, -0.01, "unclear"), (1.01, 0.01, "no"), (0.7, -0.1, "no")]
+)
+def test_the_answer_on_relevance_agrees_with_the_ratio_that_it_quotes(demo, ratio, low, answer):
+    found = {"sides": 100, "cosine": {"pointer": ratio / 10, "random": 0.1}, "over_random": {"low": low}}
+    report = demo.evaluate() | {"relevance": {"user": found, "item": found}}
+    assert verdicts.verdict(report, (1, 5))["relevant_pick"]["answer"] == answer
 
 
 def test_the_stored_errors_are_those_of_predict(demo):

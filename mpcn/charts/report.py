@@ -83,8 +83,8 @@ def rating_histogram(bars: list[dict[str, float]]) -> Plot:
         "x": [bar["rating"] for bar in bars],
         "y": [bar["count"] for bar in bars],
         "texttemplate": "%{y:,}",
+        "marker": {"color": ACCENT},
     }
     text = "Reviews by rating: " + ", ".join(f"{bar['count']:,} at {bar['rating']:g}" for bar in bars)
-    return plot(
-        "ratings", text, [trace | {"marker": {"color": ACCENT}}], {"title": "Rating"}, {"title": "Reviews"}, height=260
-    )
+    ticks = {"tickvals": trace["x"], "tickformat": ".3~g"}
+    return plot("ratings", text, [trace], {"title": "Rating"} | ticks, {"title": "Reviews"}, height=260)

@@ -12,6 +12,7 @@ from mpcn.explain.account import Account
 from mpcn.explain.scenario import Review
 from mpcn.explain.topics import topic
 from mpcn.explain.waterfall import noticeable
+from mpcn.wording import counted
 
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
@@ -188,8 +189,8 @@ def affinity_map(account: Account, pointer: int, click: int = 0) -> Figure:
     values = account.affinity
     row, column = account.trace.picks[0, :, pointer].tolist()
     text = (
-        f"Affinity of {len(values)} reviews by the user to {values.shape[1]} of the item, from {values.min():.2f} to "
-        f"{values.max():.2f}. Pointer {pointer + 1} takes row {row + 1} and column {column + 1}."
+        f"Affinity of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "
+        f"{values.min():.2f} to {values.max():.2f}. Pointer {pointer + 1} takes row {row + 1} and column {column + 1}."
     )
     # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
     extremes = [values.min(), max(values.max(), values.min() + 1)]

@@ -9,6 +9,7 @@ from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
 from mpcn.data.corpus import SIDES
 from mpcn.explain.temperature import Sweep, entropy, pick_probability
+from mpcn.wording import counted
 
 NAMED = 4  # reviews with a line of their own; the rest share one
 
@@ -54,7 +55,7 @@ def probability(sweep: Sweep, side: int, topics: Sequence[str], explained: float
         points = {"x": axis.at(sweep.temperatures), "y": sampled[:, slots].sum(1), "mode": "markers", "marker": marker}
         traces.append(shared | points | {"showlegend": False})
     text = (
-        f"As T rises, the best of the {SIDES[side]}'s {len(logits)} reviews goes from certain to "
+        f"As T rises, the best of the {SIDES[side]}'s {counted(len(logits), 'review')} goes from certain to "
         f"{theory[-1, order[0]]:.0%}."
     )
     y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}

@@ -5,6 +5,7 @@ from typing import Any
 
 from mpcn.data import describe
 from mpcn.report import tables
+from mpcn.wording import counted
 
 
 def printable(lines: list[str]) -> str:
@@ -35,7 +36,7 @@ def data_report(report: dict[str, Any]) -> list[str]:
 
 
 def errors(report: dict[str, Any]) -> list[str]:
-    heading = f"Errors on {report['pairs']:,} {report['part']} pairs ({report['split']['kind']} split):"
+    heading = f"Errors on {counted(report['pairs'], report['part'] + ' pair')} ({report['split']['kind']} split):"
     return [heading, *_table(tables.errors(report))]
 
 

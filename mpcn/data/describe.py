@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from mpcn.wording import counted, percent
+
 
 def facts(report: dict[str, Any]) -> list[dict[str, str]]:
     split, limit = report["split"], report["token_limit"]
@@ -12,13 +14,13 @@ def facts(report: dict[str, Any]) -> list[dict[str, str]]:
     found = {
         "Columns": ", ".join(f"{role} = {name}" for role, name in report["columns"].items() if name),
         "Rows": f"{report['rows_read']:,} read, {report['rows_kept']:,} kept",
-        "Users and items": f"{report['users']:,} users, {report['items']:,} items",
-        "Repeated": f"{report['repeated_pairs']:,} pairs, {report['repeated_texts']:,} texts",
-        "Without text": f"{report['empty_texts']:,} reviews, kept for their ratings",
+        "Users and items": f"{counted(report['users'], 'user')}, {counted(report['items'], 'item')}",
+        "Repeated": f"{counted(report['repeated_pairs'], 'pair')}, {counted(report['repeated_texts'], 'text')}",
+        "Without text": f"{counted(report['empty_texts'], 'review')}; their ratings still count",
         "Reviews per user": spread("reviews_per_user"),
         "Reviews per item": spread("reviews_per_item"),
-        "Token limit": f"{limit['max_tokens']} tokens cuts {limit['reviews_cut']:.0%} of reviews and "
-        f"{limit['tokens_cut']:.0%} of all text",
+        "Token limit": f"{limit['max_tokens']}, which cuts {percent(limit['reviews_cut'])} of reviews and "
+        f"{percent(limit['tokens_cut'])} of all text",
         "Split": split["kind"] + ": " + ", ".join(f"{size:,} {part}" for part, size in split["sizes"].items()),
     }
     return [{"Data": name, "Found": value} for name, value in found.items()]
@@ -44,6 +46,5 @@ def warnings(report: dict[str, Any]) -> list[str]:
 def notes(report: dict[str, Any]) -> list[str]:
     """The least that a person should hear before training starts."""
     reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report["dropped"].items())
-    return [f"Kept {report['rows_kept']:,} of {report['rows_read']:,} rows ({reasons})."] * bool(reasons) + warnings(
-        report
-    )
+    kept = f"Kept {report['rows_kept']:,} of {report['rows_read']:,} rows ({reasons})."
+    return [kept] * bool(reasons) + warnings(report)

@@ -6,6 +6,7 @@ import numpy as np
 
 from mpcn.data.hashing import mix
 from mpcn.errors import MPCNError
+from mpcn.wording import counted
 
 TRAIN, VALID, TEST = 0, 1, 2
 PART_NAMES = ("train", "validation", "test")
@@ -26,7 +27,9 @@ def latest_first(time: np.ndarray, keys: np.ndarray, seed: int) -> np.ndarray:
 
 def random_split(keys: np.ndarray, seed: int, *notes: str) -> Split:
     if len(keys) < FEWEST_REVIEWS:
-        raise MPCNError(f"{len(keys)} reviews are too few to hold any out. Give at least {FEWEST_REVIEWS}.")
+        raise MPCNError(
+            f"With {counted(len(keys), 'review')} there are too few to hold any out. Give at least {FEWEST_REVIEWS}."
+        )
     # A hash of its own: otherwise the split would follow the order that breaks date ties.
     order = np.argsort(mix(seed, 1, keys))
     tenth = max(1, round(len(keys) / 10))
@@ -43,7 +46,7 @@ def time_split(users: np.ndarray, time: np.ndarray, keys: np.ndarray, seed: int)
     counts = np.bincount(users)
     qualified = counts >= 3
     if qualified.sum() < np.clip(len(counts) / 20, 10, 500):
-        note = f"Only {qualified.sum()} users have three or more reviews, so the split is random."
+        note = f"Too few users have three or more reviews ({qualified.sum()}), so the split is random."
         return random_split(keys, seed, note)
     order = latest_first(time, keys, seed)
     order = order[np.argsort(users[order], kind="stable")]
@@ -58,7 +61,9 @@ def given_split(labels: np.ndarray, keys: np.ndarray, seed: int) -> Split:
     parts = np.select([labels == "valid", labels == "test"], [VALID, TEST], TRAIN).astype(np.int8)
     train = np.flatnonzero(parts == TRAIN)
     if len(train) < 3:
-        raise MPCNError(f"The split column marks {len(train)} reviews as train. Mark at least 3, or drop --split-col.")
+        raise MPCNError(
+            f"The split column marks {counted(len(train), 'review')} as train. Mark at least 3, or drop --split-col."
+        )
     notes = []
     if not (parts == VALID).any():
         parts[train[np.argsort(mix(seed, 1, keys[train]))[: max(1, len(train) // 10)]]] = VALID

@@ -8,6 +8,7 @@ from torch import Tensor
 from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.explain.account import Account
 from mpcn.explain.waterfall import total
+from mpcn.wording import counted, percent
 
 _GATES = {
     "published": r"a = \sigma(W_g x) + b_g \odot \tanh(W_u x + b_u)",
@@ -45,7 +46,7 @@ def _reading(account: Account, pointer: int) -> list[Step]:
             "Each review is cut into tokens, and their embeddings are added up into one vector.",
             r"x = \tfrac{1}{\sqrt{n}} \textstyle\sum_k e_k" if config.cosine else r"x = \textstyle\sum_k e_k",
             [
-                f"The {SIDES[side]}'s pointed review has {len(account.batch.tokens[row])} tokens: x = "
+                f"The {SIDES[side]}'s pointed review has {counted(len(account.batch.tokens[row]), 'token')}: x = "
                 f"{_vector(trace.encoded[row])}"
                 for side, row in rows.items()
             ],
@@ -77,7 +78,7 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             + " F has length 1, so this is a cosine, times a learned scale c." * config.cosine
             + " The terms t favour a review that is typical of its own side." * config.typicality,
             rf"s_{{ij}} = c\,({match})" if config.cosine else f"s_{{ij}} = {match}",
-            [f"The {affinity.size} scores run from {affinity.min():.2f} to {affinity.max():.2f}."]
+            [f"The lowest score is {affinity.min():.2f} and the highest {affinity.max():.2f}."]
             if affinity.size
             else [],
         ),
@@ -107,7 +108,7 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             r"\alpha = \mathrm{softmax}_k\big(\mathrm{mean}_l\, F(e_k)^\top M_w F(e_l)\big) \quad "
             r"r = \textstyle\sum_k \alpha_k e_k",
             [
-                f"In the {SIDES[side]}'s review “{word.text}” gets {word.attention:.0%}, "
+                f"In the {SIDES[side]}'s review “{word.text}” gets {percent(word.attention)}, "
                 f"{word.times_uniform:.1f} times an even share."
                 for side, word in peaks.items()
             ],
@@ -122,7 +123,7 @@ def _predicting(account: Account) -> list[Step]:
     return [
         Step(
             "Aggregation",
-            f"{config.pointers} pointer{'s' * (config.pointers > 1)}, {trace.z.shape[1]} numbers",
+            f"{counted(config.pointers, 'pointer')}, {trace.z.shape[1]} numbers",
             f"Each pointer gives one vector a side, and these are {how}."
             + " A summary x̄ of all that side's reviews joins them." * config.review_sum,
             formula

@@ -12,6 +12,7 @@ from mpcn.engine import Engine
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.model.trace import Batch
+from mpcn.wording import counted
 
 NEW_USER = "New user"
 
@@ -189,8 +190,9 @@ class Scenario:
         for pointer, (row, column) in force.items():
             if not (0 <= pointer < forced.shape[1] and 0 <= row < rows and 0 <= column < columns):
                 raise MPCNError(
-                    f"Cannot force pointer {pointer} to ({row}, {column}): there are {forced.shape[1]} pointers, "
-                    f"{rows} rows and {columns} columns, each counted from 0."
+                    f"Cannot force pointer {pointer} to ({row}, {column}): this pair has "
+                    f"{counted(forced.shape[1], 'pointer')}, {counted(rows, 'row')} and {counted(columns, 'column')}, "
+                    "each counted from 0."
                 )
             forced[:, pointer] = row, column
         return forced

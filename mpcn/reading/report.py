@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, Ledger
+from mpcn.wording import counted, percent
 
 _MAX_BARS = 21  # 0 to 10 in halves
 _FEW_REVIEWS = 200
@@ -62,11 +63,15 @@ def _histogram(ratings: np.ndarray) -> list[dict[str, float]]:
 def _about_size(kept: int, read: int, empty_texts: int) -> list[str]:
     warnings = []
     if kept < 0.8 * read:
-        warnings.append(f"{1 - kept / read:.0%} of the rows were dropped. Check the reasons before training.")
+        warnings.append(
+            f"The reader dropped {percent(1 - kept / read)} of the rows. Check the reasons before training."
+        )
     if kept < _FEW_REVIEWS:
-        warnings.append(f"There are only {kept:,} reviews, too few to learn much from or to measure a model on.")
+        warnings.append(
+            f"The data has only {counted(kept, 'review')}, too few to learn much from or to measure a model on."
+        )
     if empty_texts > kept / 2:
-        warnings.append(f"{empty_texts / kept:.0%} of the reviews have no text, so pointers have little to point at.")
+        warnings.append(f"Pointers have little to point at: {percent(empty_texts / kept)} of the reviews have no text.")
     return warnings
 
 
@@ -76,8 +81,8 @@ def _about_ids(role: str, counts: pd.Series) -> list[str]:
     alone = (counts == 1).sum() / counts.sum()
     if alone > 0.5:
         warnings.append(
-            f"The data is too sparse to learn much from: {alone:.0%} of the reviews are their {role}'s only one, "
-            f"which leaves no evidence on the {role}'s side. Add reviews, or try --min-reviews 3."
+            f"The data is too sparse to learn much from: {percent(alone)} of the reviews are their {role}'s only "
+            f"one, which leaves no evidence on the {role}'s side. Add reviews, or try --min-reviews 3."
         )
     ids = counts.index.to_series().sort_values()
     folded = ids.str.lower()

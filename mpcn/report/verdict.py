@@ -4,6 +4,7 @@ from typing import Any
 
 from mpcn.explain.waterfall import noticeable
 from mpcn.report.intervals import Interval, signed_ends
+from mpcn.wording import percent
 
 FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
 SLIGHT_GAIN = 0.05
@@ -44,17 +45,23 @@ def _dependence(report: dict[str, Any], scale: tuple[float, float]) -> dict[str,
 
 
 def _relevance(report: dict[str, Any]) -> dict[str, str]:
-    question, better, ratios = "Is the pick more relevant than chance?", [], []
+    question, better, ratios = "Is the pick more relevant than chance?", [], {}
     for side, found in report["relevance"].items():
         if found["sides"] >= FEWEST_PAIRS and found["cosine"]["random"]:
-            ratio = found["cosine"]["pointer"] / found["cosine"]["random"]
-            ratios.append(f"{ratio:.2f} times on the {side}'s side")
+            ratios[side] = ratio = found["cosine"]["pointer"] / found["cosine"]["random"]
             better += [side] * (found["over_random"]["low"] > 0 and ratio >= RELEVANT)
     if not ratios:
         return _answer(question, "unclear", "Too few sides offer a choice of reviews with words to compare.")
-    answer = ("no", "unclear", "yes")[len(better)]
-    opening = f"Only on the {better[0]}'s side" if answer == "unclear" else answer.title()
-    text = f"{opening}. Its likeness to the review really written, over a random pick's: {' and '.join(ratios)}."
+    if len(better) == 2:
+        answer, opening = "yes", "Yes"
+    elif better:
+        answer, opening = "unclear", f"Clearly so only on the {better[0]}'s side"
+    elif max(ratios.values()) >= RELEVANT:
+        answer, opening = "unclear", "Not clearly: the gap could be chance"
+    else:
+        answer, opening = "no", "No"
+    measured = " and ".join(f"{ratio:.2f} times on the {side}'s side" for side, ratio in ratios.items())
+    text = f"{opening}. Its likeness to the review really written, over a random pick's: {measured}."
     return _answer(question, answer, text)
 
 
@@ -63,7 +70,7 @@ def _text(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, str]:
     matters = found["median_stars"] >= noticeable(scale)
     text = (
         f"{'Yes' if matters else 'Hardly'}. Text moves a typical rating by {found['median_stars']:.2f} stars, and "
-        f"makes {found['share']:.0%} of all movement away from the average."
+        f"makes {percent(found['share'])} of all movement away from the average."
     )
     return _answer("Does text matter to a typical prediction?", "yes" if matters else "no", text)
 
@@ -79,7 +86,7 @@ def verdict(report: dict[str, Any], scale: tuple[float, float]) -> dict[str, Any
     likeness = {
         "yes": "relevant",
         "unclear": "not clearly relevant on both sides",
-        "no": "no more relevant than chance",
+        "no": "about as relevant as chance, or less",
     }[relevant]
     helps = report["faithfulness"]["pointers"]["random"]["mse_change"]["low"] > 0
     meaningful = depends == relevant == "yes" and helps

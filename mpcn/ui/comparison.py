@@ -57,7 +57,8 @@ def side_by_side(chosen: Selection) -> None:
     accounts = {key: Account.of(Scenario(model.engine, chosen.user, chosen.item)) for key, model in models.items()}
     for number, (column, (key, account)) in enumerate(zip(st.columns(2, gap="medium"), accounts.items(), strict=True)):
         with column:
-            show.answer(explanation.ratings(account), labels[key])
+            show.put(show.html("<b>{}</b>", labels[key]))
+            show.answer(explanation.ratings(account), "")
             figures.prose(account, 0, f"_{number}")
             explanation.planted_truth(chosen, account, 0)
             figures.chart(waterfall(account, accounts.values()), f"_{number}")

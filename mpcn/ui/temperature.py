@@ -45,7 +45,8 @@ def controls() -> tuple[list[float], int]:
             **address.bound("temperatures", temperatures, write),
         )
         st.button("Redraw the noise", icon=":material/casino:", on_click=lambda: address.update(draw=draw + 1))
-        st.button(f"Back to draw 0 (now {draw})", on_click=lambda: address.update(draw=None), disabled=not draw)
+        if draw:
+            st.button(f"Back from draw {draw} to the first", on_click=lambda: address.update(draw=None))
     return temperatures, draw
 
 
