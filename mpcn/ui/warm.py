@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
+from threadpoolctl import threadpool_limits
+
 _loading = threading.Lock()
 
 
@@ -26,6 +28,7 @@ def _prepare() -> None:
         gc.enable()
     # One pair is too little work to share out, and idle helper threads would spin on the browser's core.
     import_module("torch").set_num_threads(1)
+    threadpool_limits(1, "blas")
 
 
 @asynccontextmanager
