@@ -161,6 +161,11 @@ def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):
     assert (np.diff([one.rating for one in found]) <= 1e-5).all()
 
 
+def test_a_quote_keeps_the_break_after_a_headline(model):
+    (found,) = model.recommend(None, 1, reviews=[NewReview("Poor battery \r\n\nIt dies early", 1)])
+    assert found.user_quote == "Poor battery\nIt dies early"
+
+
 def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):
     first, second = (model.explain(pair[0], item) for item in model.items[:2])
     assert sum(row.stars for row in difference(first, second)) == pytest.approx(first.rating - second.rating, abs=1e-4)

@@ -1,5 +1,6 @@
 """The best items that a user has not reviewed, and why one stands above another."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -69,7 +70,8 @@ def quote(review: PointedReview | None) -> str | None:
     stop = min([len(words), *(end for end in ends if end > peak)])
     start = max([0, *(end for end in ends if end <= min(peak, stop - FEWEST_QUOTED))])
     first, last = max(start, peak - QUOTED_WORDS), min(stop, peak + QUOTED_WORDS + 1)
-    text = " ".join("".join(word.space + word.text for word in words[first:last]).split())
+    # A line break stays, or a headline would run on into its review.
+    text = re.sub(r"\s*\n\s*", "\n", "".join(word.space + word.text for word in words[first:last]).strip())
     return "…" * (first > start) + text + "…" * (last < stop or (last == len(words) and bool(review.unread)))
 
 

@@ -80,6 +80,6 @@ class Explanation(Account):
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script away from the notebook's.
         return (
-            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:820px;border:0" '
+            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:1060px;border:0" '
             f'srcdoc="{html.escape(self.to_html())}"></iframe></div>'
         )

@@ -15,6 +15,7 @@ from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import noticeable, review_label, signed
 from mpcn.ui import explanation, figures, pickers, show
 from mpcn.ui.selection import Selection
+from mpcn.wording import counted
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
@@ -117,7 +118,7 @@ def write_review(draft: Draft) -> None:
 
 def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> list[dict[str, str]]:
     return [
-        ({} if change is None else {"Without it": f"{change:+z.3f}"})
+        ({} if change is None else {"Change": f"{change:+z.3f}"})
         | {"Review": short(review_label(one.side, one.review), 60), "Stars": f"{one.review.rating:g}"}
         | {"Text": short(one.review.text, 160)}
         for one, change in entries
@@ -140,10 +141,11 @@ def move_rating(draft: Draft, scenario: Scenario, rating: float) -> None:
     if not change:
         st.caption("Choose an amount above or below 0.")
     elif found := what_if.removal_set(scenario, change):
-        st.markdown(f"Leaving out {len(found[0])} gives **{found[1]:.2f}** ({signed(found[1] - rating)}).")
-        show.table(_removal_rows([(one, None) for one in found[0]]), "The reviews to leave out")
+        reviews, moved = found
+        st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
+        show.table(_removal_rows([(one, None) for one in reviews]), "The reviews to leave out")
         if st.button("Leave these out"):
-            draft.add(*(one.removal for one in found[0]))
+            draft.add(*(one.removal for one in reviews))
     else:
         st.info(f"None found: a greedy search of up to {what_if.LARGEST_SET} reviews did not move the rating that far.")
 
