@@ -70,6 +70,7 @@ def network(folder: Path, name: str, seed: int, settings: dict[str, Any], inner:
         for side, relevance in behaviour.relevance(picks).items():
             found |= {f"{side} {rule}": relevance["cosine"][rule] for rule in ("pointer", "random", "tfidf")}
             found[f"{side} over random"] = found[f"{side} pointer"] / found[f"{side} random"]
+            found[f"{side} specific gain"] = relevance["over_unrelated"]["mean"]
     for what, score in score_planted(engine, planted).items() if planted else ():
         found |= {f"planted {what}": score["found"], f"planted {what} chance": score["chance"]}
     if not inner:

@@ -4,16 +4,19 @@ import copy
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import mpcn
 from mpcn import MPCNError
 from mpcn.config import Config
 from mpcn.demo.build import train_planted
 from mpcn.report import tables
 from mpcn.report import verdict as verdicts
-from mpcn.report.behaviour import Picks
-from mpcn.report.build import build_report
+from mpcn.report.behaviour import Picks, relevance
+from mpcn.report.build import build_report, probed
 from mpcn.report.intervals import interval
+from tests.samples import SMALL
 
 
 @pytest.fixture(scope="module")
@@ -77,8 +80,31 @@ def test_pointers_that_matter_but_pick_at_random_are_not_called_meaningful(faith
 )
 def test_the_answer_on_relevance_agrees_with_the_ratio_that_it_quotes(demo, ratio, low, answer):
     found = {"sides": 100, "cosine": {"pointer": ratio / 10, "random": 0.1}, "over_random": {"low": low}}
+    found["over_unrelated"] = {"low": low}
     report = demo.evaluate() | {"relevance": {"user": found, "item": found}}
     assert verdicts.verdict(report, (1, 5))["relevant_pick"]["answer"] == answer
+
+
+def test_long_picks_among_meaningless_reviews_are_not_called_relevant():
+    rng = np.random.default_rng(0)
+    words = np.array([f"w{number}" for number in range(300)])
+    rows = [
+        (user, item, rng.integers(1, 6), " ".join(rng.choice(words, rng.choice([5, 60]))))
+        for user in range(100)
+        for item in rng.choice(60, 10, replace=False)
+    ]
+    reviews = pd.DataFrame(rows, columns=["user", "item", "rating", "text"])
+    model = mpcn.train(reviews, progress=False, **SMALL | {"epochs": 1})
+    picks = Picks(model._engine, probed(model._engine))
+    lengths = np.array([len(text) for text in model._engine.corpus.text.to_pylist()])
+    picks.picks[:, :, 0] = picks.best(lengths[picks.evidence])
+    found = relevance(picks)
+    for side in found.values():
+        assert side["cosine"]["pointer"] > 1.2 * side["cosine"]["random"]
+        assert side["over_unrelated"]["low"] < 0 < side["over_random"]["low"]
+    answer = verdicts.verdict(model.evaluate() | {"relevance": found}, (1, 5))["relevant_pick"]
+    assert answer["answer"] == "unclear"
+    assert "unrelated" in answer["text"]
 
 
 def test_the_stored_errors_are_those_of_predict(demo):

@@ -51,8 +51,8 @@ class Picks:
         return found
 
 
-def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each evidence review: its cosine with the held-out review, its best cosine across, and its length."""
+def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each evidence review's cosine with the held-out review, with another pair's, and best across; and its length."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     corpus = picks.engine.corpus
@@ -60,28 +60,29 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     own, places = places[: len(picks.reviews)], places[len(picks.reviews) :].reshape(picks.evidence.shape)
     texts = corpus.texts(distinct)
     lengths = np.array([len(text) for text in texts])[places]
-    to_own, across = np.zeros(places.shape), np.zeros(places.shape)
+    unrelated = np.roll(own, len(own) // 2)
+    to_own, to_unrelated, across = np.zeros((3, *places.shape))
     # Chinese and Japanese have no spaces, so each of their characters counts as a word.
     words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", token_pattern=words)
     try:
         vectorizer.fit(corpus.texts(sample(corpus.rows(TRAIN), corpus.keys, FITTED_REVIEWS)))
     except ValueError:  # nothing but stop words and symbols: no review resembles another
-        return to_own, across, lengths
+        return to_own, to_unrelated, across, lengths
     vectors = vectorizer.transform(texts)
     width = picks.engine.config.max_reviews
     for pair, slots in enumerate(places):
-        rows = vectors[np.append(slots, own[pair])]
+        rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
         cosines = (rows @ rows.T).toarray()
-        to_own[pair] = cosines[-1, :-1].reshape(2, -1)
-        matches = cosines[:width, width:-1] * np.outer(*picks.real[pair])
+        to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
+        matches = cosines[:width, width:-2] * np.outer(*picks.real[pair])
         across[pair] = matches.max(1), matches.max(0)
-    return to_own, across, lengths
+    return to_own, to_unrelated, across, lengths
 
 
 def relevance(picks: Picks) -> dict[str, Any]:
     """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
-    to_own, across, lengths = _similarities(picks)
+    to_own, to_unrelated, across, lengths = _similarities(picks)
     rules = {
         "pointer": picks.of_pick(to_own),
         "random": picks.by_chance(to_own),
@@ -90,6 +91,9 @@ def relevance(picks: Picks) -> dict[str, Any]:
         "tfidf": picks.of_pick(to_own, picks.best(across)),
         "oracle": picks.of_pick(to_own, picks.best(to_own)),
     }
+    gain = rules["pointer"] - rules["random"]
+    # A long or bland review is like every other, so it gains even where text means nothing.
+    specific = gain - (picks.of_pick(to_unrelated) - picks.by_chance(to_unrelated))
     picked = picks.of_pick(lengths)[..., None]
     percentile = picks.by_chance((lengths < picked) + (lengths == picked) / 2)
     found = {}
@@ -99,7 +103,8 @@ def relevance(picks: Picks) -> dict[str, Any]:
             "sides": int(kept.sum()),
             "skipped": int((~kept).sum()),
             "cosine": {rule: mean_or_none(values[kept, side]) for rule, values in rules.items()},
-            "over_random": interval((rules["pointer"] - rules["random"])[kept, side]) if kept.any() else None,
+            "over_random": interval(gain[kept, side]) if kept.any() else None,
+            "over_unrelated": interval(specific[kept, side]) if kept.any() else None,
             "length_percentile": mean_or_none(percentile[kept, side]),
         }
     return found

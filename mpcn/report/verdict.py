@@ -45,17 +45,22 @@ def _dependence(report: dict[str, Any], scale: tuple[float, float]) -> dict[str,
 
 
 def _relevance(report: dict[str, Any]) -> dict[str, str]:
-    question, better, ratios = "Is the pick more relevant than chance?", [], {}
+    question, ratios = "Is the pick more relevant than chance?", {}
+    gaining, better = [], []
     for side, found in report["relevance"].items():
         if found["sides"] >= FEWEST_PAIRS and found["cosine"]["random"]:
             ratios[side] = ratio = found["cosine"]["pointer"] / found["cosine"]["random"]
-            better += [side] * (found["over_random"]["low"] > 0 and ratio >= RELEVANT)
+            if found["over_random"]["low"] > 0 and ratio >= RELEVANT:
+                gaining.append(side)
+                better += [side] * (found["over_unrelated"]["low"] > 0)
     if not ratios:
         return _answer(question, "unclear", "Too few sides offer a choice of reviews with words to compare.")
     if len(better) == 2:
         answer, opening = "yes", "Yes"
     elif better:
         answer, opening = "unclear", f"Clearly so only on the {better[0]}'s side"
+    elif gaining:
+        answer, opening = "unclear", "Not clearly: the picks gain about as much on unrelated reviews, as long ones do"
     elif max(ratios.values()) >= RELEVANT:
         answer, opening = "unclear", "Not clearly: the gap could be chance"
     else:
