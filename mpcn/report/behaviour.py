@@ -61,7 +61,7 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.
     texts = corpus.texts(distinct)
     lengths = np.array([len(text) for text in texts])[places]
     unrelated = np.roll(own, len(own) // 2)
-    to_own, to_unrelated, across = np.zeros((3, *places.shape))
+    to_own, to_unrelated, across = (np.zeros(places.shape) for _ in range(3))
     # Chinese and Japanese have no spaces, so each of their characters counts as a word.
     words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", token_pattern=words)
