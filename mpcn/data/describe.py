@@ -16,7 +16,7 @@ def facts(report: dict[str, Any]) -> list[dict[str, str]]:
         "Rows": f"{report['rows_read']:,} read, {report['rows_kept']:,} kept",
         "Users and items": f"{counted(report['users'], 'user')}, {counted(report['items'], 'item')}",
         "Repeated": f"{counted(report['repeated_pairs'], 'pair')}, {counted(report['repeated_texts'], 'text')}",
-        "Without text": f"{counted(report['empty_texts'], 'review')}; their ratings still count",
+        "Without text": counted(report["empty_texts"], "review") + ", kept for the stars" * bool(report["empty_texts"]),
         "Reviews per user": spread("reviews_per_user"),
         "Reviews per item": spread("reviews_per_item"),
         "Token limit": f"{limit['max_tokens']}, which cuts {percent(limit['reviews_cut'])} of reviews and "

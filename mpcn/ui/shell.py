@@ -19,14 +19,15 @@ PAGES = (
 
 
 def run() -> None:
+    # Before the navigation, which would otherwise fetch the page's Material icon from Google as the tab's icon.
+    st.set_page_config(page_icon=str(library.app_folder() / "assets" / "icon.svg"), layout="wide")
     pages = [
         st.Page(show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain")
         for name, title, icon in PAGES
         if not (name == "your_data" and library.read_only())
     ]
     page = st.navigation(pages)
-    icon = library.app_folder() / "assets" / "icon.svg"  # a Material icon here would be fetched from Google
-    st.set_page_config(f"{page.title} · MPCN Explorer", str(icon), layout="wide")
+    st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
     show.style()
     address.arrive()
     try:
