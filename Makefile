@@ -7,7 +7,7 @@ run: .venv/runtime
 	$(BIN)/streamlit run app.py
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/development
 	$(BIN)/ruff check .

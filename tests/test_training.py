@@ -15,6 +15,15 @@ def train(frame=None, **settings):
     return mpcn.train(reviews() if frame is None else frame, progress=False, **SMALL | settings)
 
 
+@pytest.fixture
+def two_threads():
+    """Threads are what could add the same numbers in another order."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
 def weights(folder):
     return next(folder.glob("weights-*")).read_bytes()
 
@@ -29,7 +38,7 @@ def interrupt(out, **settings):
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])
-def test_the_same_seed_gives_the_same_model_whatever_the_row_order(recipe):
+def test_the_same_seed_gives_the_same_model_whatever_the_row_order(recipe, two_threads):
     frame, state = reviews(), torch.get_rng_state()
     first = train(recipe=recipe).predict(frame)
     assert torch.get_rng_state().equal(state)

@@ -68,7 +68,7 @@ function drawReview(parent, review, scale, data) {
     foot.append(`${scale.lead}: `);
     top.forEach((word, index) => {
       add(foot, "bdi", "", word.text);
-      foot.append(` ${scale.label(scale.of(word))}${index < top.length - 1 ? ", " : ""}`);
+      foot.append(` ${scale.label(scale.of(word))}${index < top.length - 1 ? " · " : ""}`);
     });
   }
   return spans;
