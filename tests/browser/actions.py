@@ -18,6 +18,10 @@ def shows_rating(page, rating):
 
 def choose(page, label, typed):
     box = page.get_by_role("combobox", name=label, exact=True)
+    # Scrolling shuts an open list, so let the page come to rest first.
+    box.wait_for()
+    settled(page)
+    box.scroll_into_view_if_needed()
     box.click()
     box.fill(typed)
     page.get_by_role("option").filter(has_text=typed).first.click()

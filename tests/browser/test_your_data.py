@@ -33,9 +33,10 @@ def own_server(tmp_path):
         job.discard()
 
 
-def upload(page, index, file):
+def upload(page, label, file):
+    # By label: the two uploaders load in either order.
     with page.expect_response(lambda response: "upload_file" in response.url):
-        page.locator("input[type=file]").nth(index).set_input_files(file)
+        page.get_by_role("region", name=label).locator("input[type=file]").set_input_files(file)
 
 
 def landed(page, tmp_path):
@@ -46,8 +47,8 @@ def landed(page, tmp_path):
 def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_path):
     files = shared_file("Gift_Cards_5.json.gz"), shared_file("meta_Gift_Cards.json.gz")
     page = settled(visit(own_server.link("your_data")))
-    upload(page, 1, files[1])
-    upload(page, 0, files[0])
+    upload(page, "Item titles", files[1])
+    upload(page, "Reviews:", files[0])
     expect(page.get_by_text("2,972 read")).to_be_visible()
     settled(page).get_by_role("button", name="Train").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
@@ -65,7 +66,7 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_pat
     page = settled(visit(own_server.link("your_data")))
     upload(
         page,
-        0,
+        "Reviews:",
         {"name": "avis.csv", "mimeType": "text/csv", "buffer": frame.to_csv(sep=";", index=False).encode("cp1252")},
     )
     expect(page.get_by_role("alert")).to_contain_text("--encoding")
