@@ -30,7 +30,7 @@ from mpcn.model.network import Network
 FORMAT = "mpcn-model"
 VERSION = 1
 MANIFEST = "manifest.json"
-_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|planted)-[0-9a-f]{12}\.\w+")
+_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted)-[0-9a-f]{12}\.\w+")
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,17 @@ def _arrow(table: pa.Table) -> Callable[[Path], None]:
     return write
 
 
+def _pair_columns(pairs: np.ndarray) -> dict[str, Any]:
+    return {name: pairs[:, side].astype(np.int32) for side, name in enumerate(SIDES)}
+
+
+def _pairs(table: pa.Table) -> np.ndarray:
+    return np.stack([table[side].to_numpy() for side in SIDES], 1).astype(np.int64)
+
+
 def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
     engine, corpus = bundle.engine, bundle.engine.corpus
-    reviews = {name: corpus.pairs[:, side].astype(np.int32) for side, name in enumerate(SIDES)} | {
+    reviews = _pair_columns(corpus.pairs) | {
         "rating": corpus.rating,
         "time": corpus.time,
         "part": corpus.part,
@@ -100,6 +108,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "items.arrow": _arrow(corpus.rosters[1].table),
         "results.arrow": _arrow(pa.table(bundle.results)),
     }
+    if len(corpus.dropped):
+        writers["dropped.arrow"] = _arrow(pa.table(_pair_columns(corpus.dropped)))
     if planted := bundle.planted:
         writers["planted.json"] = lambda path: path.write_bytes(json.dumps(asdict(planted)).encode())
     return writers
@@ -183,12 +193,13 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     tokens = reviews["tokens"].chunk(0)
     corpus = Corpus(
         rosters=(Roster(_table(paths["users"])), Roster(_table(paths["items"]))),
-        pairs=np.stack([reviews[side].to_numpy() for side in SIDES], 1).astype(np.int64),
+        pairs=_pairs(reviews),
         rating=reviews["rating"].to_numpy(),
         time=reviews["time"].to_numpy(),
         part=reviews["part"].to_numpy(),
         text=reviews["text"],
         tokens=Ragged(tokens.values.to_numpy(), tokens.offsets.to_numpy()),
+        dropped=_pairs(_table(paths["dropped"])) if "dropped" in paths else np.zeros((0, 2), np.int64),
     )
     config = Config(**manifest["config"])
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())

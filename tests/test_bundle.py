@@ -86,7 +86,7 @@ def test_saving_over_a_model_replaces_it_and_keeps_other_files(demo, folder):
     assert len(list(folder.glob("weights*"))) == 1 and (folder / "notes.txt").exists()
 
 
-@pytest.mark.parametrize("files_written", range(8))
+@pytest.mark.parametrize("files_written", range(9))
 def test_a_full_disk_leaves_the_previous_model_whole(demo, awkward, folder, tmp_path, monkeypatch, files_written):
     before = set(folder.iterdir())
     for target in (folder, tmp_path / "new"):

@@ -3,12 +3,15 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.demo.phrases import ASPECTS, COMPLAINT, PRAISE
 from mpcn.explain import what_if
 from mpcn.explain.recommend import difference
+from tests.samples import SMALL, reviews
 
 WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]
 
@@ -153,6 +156,23 @@ def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model
     pointer = model.explain(user, found[0].item).pointers[0]
     assert found[0].item_quote.strip("…") in pointer.item_review.text
     assert found[0].user_quote.strip("…") in pointer.user_review.text
+
+
+def test_an_item_reviewed_in_a_dropped_row_is_not_recommended(tmp_path):
+    frame = reviews().astype({"rating": str})
+    rows = [
+        ("loner", "P002", "4", "Only ever wrote this.", "2023-06-06"),
+        ("loner", "P003", "", "Forgot the stars.", "2023-06-07"),
+        ("loner", "P004", "great", "Stars in words.", "2023-06-08"),
+        ("loner", "unknown", "", "An item with no kept review.", "2023-06-09"),
+        ("unknown", "P005", "", "A user with no kept review.", "2023-06-09"),
+    ]
+    trained = mpcn.train(pd.concat([frame, pd.DataFrame(rows, columns=frame.columns)]), **SMALL)
+    trained.save(tmp_path / "model")
+    for model in (trained, mpcn.load(tmp_path / "model")):
+        found = {one.item for one in model.recommend("loner", 1000)}
+        assert set(model.items) - found == {"P001", "P002", "P003", "P004"}
+        assert len(model.recommend(None, 1000, reviews=[NewReview("Fine.", 3)])) == len(model.items)
 
 
 def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):

@@ -61,6 +61,7 @@ class Corpus:
     part: np.ndarray
     text: pa.ChunkedArray
     tokens: Ragged
+    dropped: np.ndarray  # [pair, side]: reviewed in the file, though the reader did not keep the row
 
     def __len__(self) -> int:
         return len(self.rating)
@@ -100,6 +101,10 @@ class Corpus:
         """Every review of a user, held-out ones too."""
         width = len(self.rosters[ITEM])
         return np.arange(*np.searchsorted(self._codes, [user * width, (user + 1) * width]))
+
+    def items_reviewed(self, user: int) -> np.ndarray:
+        """Counting the reviews that the reader dropped."""
+        return np.union1d(self.pairs[self.written_by(user), ITEM], self.dropped[self.dropped[:, USER] == user, ITEM])
 
     def ids(self, review: int) -> tuple[str, str]:
         user, item = self.pairs[review]

@@ -59,7 +59,10 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
     tokenizer = Tokenizer.train(texts.iloc[sample(written, keys, TOKENIZER_REVIEWS)].tolist(), config.vocabulary)
     tokens, lengths = tokenizer.encode(texts.array, config.max_tokens)
 
-    corpus = Corpus(rosters, pairs, rating, table["time"].to_numpy(np.float64)[order], split.parts, text, tokens)
+    dropped = np.stack([roster.rows(reviews.dropped[side]) for roster, side in zip(rosters, SIDES, strict=True)], 1)
+    dropped = np.unique(dropped[(dropped >= 0).all(1)], axis=0)
+    time = table["time"].to_numpy(np.float64)[order]
+    corpus = Corpus(rosters, pairs, rating, time, split.parts, text, tokens, dropped)
     report = reviews.report | {
         "split": {
             "kind": split.kind,

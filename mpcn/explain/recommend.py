@@ -52,7 +52,7 @@ def rank(user: Scenario) -> np.ndarray:
     """The items that this user has not reviewed, best first. Ratings before clipping settle ties at the top."""
     corpus = user.engine.corpus
     unseen = np.ones(len(corpus.rosters[ITEM]), bool)
-    unseen[corpus.pairs[corpus.written_by(user.pair[USER]), ITEM]] = False
+    unseen[corpus.items_reviewed(user.pair[USER])] = False
     named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other)
     unseen[corpus.rosters[ITEM].rows(named)] = False
     items = np.flatnonzero(unseen)

@@ -28,6 +28,7 @@ class Reviews:
     item_titles: dict[str, str]
     user_names: dict[str, str]
     report: dict[str, Any]
+    dropped: pd.DataFrame  # the user and item of each row that was read but not kept
 
 
 @dataclass
@@ -60,6 +61,7 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
     )
     rows = pd.DataFrame({"user": clean_ids(cells["user"]), "item": clean_ids(cells["item"]), "text_key": text_keys})
     rows["rating"] = parse_ratings(cells["rating"], "." if chosen["rating"] in raw.numeric else options.decimal)
+    pairs = rows[["user", "item"]]
     rows = _drop_incomplete(rows, cells["rating"], texts, ledger)
     if rows.empty:
         raise MPCNError(
@@ -88,7 +90,7 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
         item_titles |= from_file
         warnings += about_titles
     report = build_report(table, rows_read, ledger, chosen, warnings)
-    return Reviews(table.reset_index(drop=True), item_titles, user_names, report)
+    return Reviews(table.reset_index(drop=True), item_titles, user_names, report, pairs.drop(index=table.index))
 
 
 def _drop_incomplete(rows: pd.DataFrame, ratings: pd.Series, texts: pd.Series, ledger: cleaning.Ledger) -> pd.DataFrame:
