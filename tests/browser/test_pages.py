@@ -11,6 +11,13 @@ def open_tab(page, name):
     settled(page)
 
 
+def open_section(page, title):
+    section = page.get_by_test_id("stExpander").filter(has_text=title)
+    section.get_by_text(title).click()
+    expect(section.get_by_test_id("stElementContainer").first).to_be_visible()
+    settled(page)
+
+
 def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     page = settled(visit(server.link("what_if", model="demo", **pair)))
     review, text = demo.explain(**pair).pointers[0].item_review, "The parcel went to my neighbour first."
@@ -95,8 +102,9 @@ def test_models_of_different_splits_are_not_compared(visit, server, demo):
 @pytest.mark.parametrize(("user", "item"), [("loner", "P001"), ("emoji", "emoji-item"), ("emoji", "long-item")])
 def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, user, item):
     page = settled(visit(server.link(model="awkward", user=user, item=item)))
-    for title in ("Word by word", "All the evidence"):
-        page.get_by_text(title).click()
+    # Lower one first: an opening section moves whatever is below it.
+    for title in ("All the evidence", "Word by word"):
+        open_section(page, title)
     expect(page.get_by_text("The item's reviews (")).to_be_visible()
     expect(page.get_by_test_id("stException")).to_have_count(0)
     for title in (
