@@ -12,7 +12,7 @@ from mpcn.explain.account import Account
 from mpcn.explain.contributions import text_stars
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.waterfall import Contribution, summarise
+from mpcn.explain.waterfall import Contribution, signed, summarise
 from tests.samples import options, random_engine
 
 
@@ -87,6 +87,13 @@ def test_the_summary_says_when_text_hardly_mattered(stars, ending):
         Contribution("pointed_review", label, value) for label, value in zip(("First", "Second"), stars, strict=True)
     ]
     assert summarise([Contribution("average", "Average", 3), *rows], 3 + sum(stars), (1, 5)).endswith(ending)
+
+
+def test_the_summary_calls_the_offsets_what_the_waterfall_does(demo):
+    explanation = demo.explain("young_lynx", "P049")
+    for row in explanation.contributions[1:3]:
+        assert row.kind.endswith("_offset")
+        assert f"{row.label.lower()} {signed(row.stars)}" in explanation.summary
 
 
 def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():

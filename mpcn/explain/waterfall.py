@@ -102,12 +102,7 @@ def signed(stars: float) -> str:
 
 def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:
     """One sentence, made of nothing but the waterfall's numbers."""
-    kinds = {row.kind for row in rows}
-    steps = [
-        f"{name} {signed(total(rows, kind))}"
-        for kind, name in (("user_offset", "the user's rating record"), ("item_offset", "the item's record"))
-        if kind in kinds
-    ]
+    steps = [f"the {row.label.lower()} {signed(row.stars)}" for row in rows if row.kind.endswith("_offset")]
     text_rows = [row for row in rows if row.kind in TEXT_KINDS]
     text, largest = total(rows, *TEXT_KINDS), max(text_rows, key=lambda row: abs(row.stars))
     steps.append(f"review text {signed(text)}")
