@@ -64,6 +64,7 @@ if pointers.open:
         st.markdown(
             "**Relevance** is the TF-IDF cosine between the picked review and the one that the user really wrote."
             + " This model is trained towards it, so it is no independent proof." * bool(chosen.engine.config.guidance)
+            + " The **specific gain** leaves out what the same pick gains on an unrelated review."
         )
         show.table(tables.relevance(report), "Relevance beside simple rules")
         st.markdown("**Habits**")

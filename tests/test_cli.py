@@ -120,3 +120,10 @@ def test_the_public_names_import_without_streamlit():
     assert dir(mpcn) == ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "load", "train"]
     script = "import sys; from mpcn import *; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+
+
+@pytest.mark.parametrize("recipe", ["guided", "paper"])
+def test_a_format_1_report_prints(run, recipe):
+    folder = ROOT / "tests" / "format_1" / recipe
+    status, output, _ = run("evaluate", folder)
+    assert status == 0 and f"{mpcn.load(folder).evaluate()['mse']['model']:.3f}" in output

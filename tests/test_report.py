@@ -118,6 +118,19 @@ def test_the_stored_errors_are_those_of_predict(demo):
         assert side["cosine"]["oracle"] == max(side["cosine"].values())
 
 
+def test_the_relevance_table_shows_the_gains_that_the_verdict_rests_on(demo):
+    report = demo.evaluate()
+    report["relevance"]["user"] |= {
+        "over_random": {"mean": 0.2, "low": 0.1, "high": 0.3},
+        "over_unrelated": {"mean": 0.01, "low": -0.02, "high": 0.04},
+    }
+    report["relevance"]["item"] |= {"over_random": None, "over_unrelated": None}
+    assert [list(row.values())[1:] for row in tables.relevance(report) if "gain" in row["Pick"]] == [
+        ["+0.200 (+0.100 to +0.300)", "–"],
+        ["+0.010 (−0.020 to +0.040)", "–"],
+    ]
+
+
 def test_sides_without_a_choice_are_skipped(awkward):
     engine = awkward._engine
     picks = Picks(engine, engine.corpus.written_by(engine.corpus.rosters[0].row("loner")))

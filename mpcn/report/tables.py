@@ -85,6 +85,10 @@ def relevance(report: dict[str, Any]) -> list[Row]:
         {"Pick": label, **{side: _number(found["cosine"][rule]) for side, found in sides.items()}}
         for rule, label in RULES.items()
     ]
+    for key, label in (("over_random", "gain over random"), ("over_unrelated", "specific gain")):
+        # A format 1 report need not hold the specific gain.
+        gains = {side: _span(found.get(key)) or "–" for side, found in sides.items()}
+        rows.append({"Pick": f"First pointer's {label} (95%)", **gains})
     counts = {side: f"{found['sides']:,} ({found['skipped']:,})" for side, found in sides.items()}
     return [*rows, {"Pick": "Sides counted (skipped: no choice)", **counts}]
 
