@@ -14,7 +14,7 @@ import pandas as pd
 from mpcn import bundle, pipeline
 from mpcn.config import Config
 from mpcn.data.corpus import ITEM, SIDES, USER
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, asked_for, flag
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.recommend import Recommendation, recommend
 from mpcn.explain.scenario import Scenario
@@ -122,7 +122,13 @@ def train(
 ) -> Model:
     """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    settings = ReadOptions(**reading), Config.of(**options)
     folder = None if out is None else Path(out).expanduser()
-    with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
-        return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))
+    try:
+        settings = ReadOptions(**reading), Config.of(**options)
+        with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
+            return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))
+    except MPCNError as error:
+        arguments = [field.name for field in (*fields(ReadOptions), *fields(Config))]
+        for name in asked_for(error, [*arguments, "out", "resume", "device"]):
+            error.add_note(f"In Python, {flag(name)} is the argument {name}.")
+        raise

@@ -131,3 +131,9 @@ def test_a_bad_setting_is_named(settings, message):
 def test_real_reviews_train_to_about_the_baseline():
     mse = mpcn.train(shared_file("filmweb_pl.csv"), progress=False, epochs=2).evaluate()["mse"]
     assert mse["model"] < 1.05 * mse["bias"] < mse["mean"]
+
+
+def test_a_message_that_names_a_flag_also_names_the_python_argument():
+    with pytest.raises(MPCNError, match="--split-col") as raised:
+        train(reviews().assign(part="sometimes"), split_col="part")
+    assert raised.value.__notes__ == ["In Python, --split-col is the argument split_col."]

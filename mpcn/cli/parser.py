@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mpcn.config import PAPER, Config
+from mpcn.errors import flag
 from mpcn.reading import ReadOptions
 
 
@@ -23,7 +24,7 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
             kind = {"action": argparse.BooleanOptionalAction}
         elif choices := field.metadata.get("choices"):
             kind["choices"] = choices
-        group.add_argument("--" + field.name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **kind)
+        group.add_argument(flag(field.name), default=argparse.SUPPRESS, help=text, **kind)
 
 
 def given(arguments: argparse.Namespace, source: type) -> dict[str, Any]:
