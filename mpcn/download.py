@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,31 @@ class Download:
     warnings: tuple[str, ...] = ()  # why there are no titles
 
 
-def download(name: str, *, cache: Path | None = None, base_url: str = DEFAULT_URL, progress: bool = True) -> Download:
+Listener = Callable[[str, int, int], None]  # a file's name, its bytes so far, and its size or 0 if that is unknown
+
+
+@dataclass
+class _Relay:
+    """What pooch asks of a progress bar, passed on to a listener."""
+
+    filename: str
+    listen: Listener
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        # Pooch counts the last chunk as a whole one, and ends by resetting and sending the total.
+        self.done = min(self.done + size, self.total or self.done + size)
+        self.listen(self.filename, self.done, self.total)
+
+    def reset(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def download(
+    name: str, *, cache: Path | None = None, base_url: str = DEFAULT_URL, progress: bool | Listener = True
+) -> Download:
     """Fetch `Category` or `edition/Category`. MPCN_DOWNLOAD_URL names a mirror, unless `base_url` does."""
     edition, category = _parse_name(name)
     if base_url == DEFAULT_URL:
@@ -96,7 +121,7 @@ def _parse_name(name: str) -> tuple[str, str]:
     return match[1] or DEFAULT_EDITION, known.get(match[2].lower(), match[2])
 
 
-def _fetch(url: str, folder: Path, progress: bool) -> Path:
+def _fetch(url: str, folder: Path, progress: bool | Listener) -> Path:
     import pooch
     import requests
     from tqdm import tqdm
@@ -105,7 +130,8 @@ def _fetch(url: str, folder: Path, progress: bool) -> Path:
 
     def fetch_and_check(url: str, target: str, owner: Any) -> None:
         # Pooch moves `target` into the cache only if this returns, so a bad download is never kept.
-        with tqdm(desc=filename, total=1, unit="B", unit_scale=True, disable=not progress) as bar:
+        with tqdm(desc=filename, total=1, unit="B", unit_scale=True, disable=progress is not True) as terminal:
+            bar = _Relay(filename, progress) if callable(progress) else terminal
             hooks = {"response": _check_length}
             pooch.HTTPDownloader(bar, chunk_size=64 * 1024, timeout=_TIMEOUT_SECONDS, hooks=hooks)(url, target, owner)
         _check_content(Path(target), url)

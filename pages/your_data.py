@@ -26,6 +26,6 @@ try:
             st.subheader("Train", anchor=False)
             training.start_form(source, options)
 except MPCNError as error:
-    show.notice(str(error) + " (Options with dashes are under Reading options, above.)" * ("--" in str(error)), "error")
+    upload.refuse(error)
 
 training.own_models()

@@ -11,6 +11,7 @@ from mpcn import download
 from mpcn.charts.style import short
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
+from mpcn.errors import MPCNError, asked_for, flag
 from mpcn.reading import ReadOptions, preview, read_reviews
 from mpcn.ui import show
 
@@ -56,14 +57,27 @@ def _uploaded() -> Source | None:
     return Source(reviews.name.split(".")[0], path, _stored(titles)) if reviews and path else None
 
 
+def _download(name: str) -> download.Download:
+    bar = st.progress(0.0, "Connecting")
+
+    def advance(filename: str, done: int, total: int) -> None:
+        size = " of ".join(f"{count / 1024**2:.2f}" for count in (done, total) if count)
+        bar.progress(done / total if total else 0.0, f"`{filename}` {size} MB")
+
+    try:
+        return download.download(name, progress=advance)
+    finally:
+        bar.empty()
+
+
 def _fetched() -> Source | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
             "Category", list(download.CATEGORIES), format_func=download.CATEGORIES.__getitem__, width=420
         )
-        if st.button("Fetch", icon=":material/download:"):
-            with st.spinner("Fetching the reviews and their titles", show_time=True):
-                st.session_state.fetched = name, download.download(name, progress=False)
+        wanted = st.button("Fetch", icon=":material/download:")
+    if wanted:
+        st.session_state.fetched = name, _download(name)
     fetched_name, fetched = st.session_state.get("fetched", (None, None))
     if fetched_name != name:
         return None
@@ -83,16 +97,25 @@ def choose_source() -> Source | None:
 def _more_options() -> dict[str, Any]:
     options: dict[str, Any] = {}
     fields = ReadOptions.__dataclass_fields__
-    with st.expander("Reading options"), st.container(horizontal=True):
+    with st.expander("Reading options", "option_asked" in st.session_state), st.container(horizontal=True):
         for name in MORE:
-            flag, about = "`--" + name.replace("_", "-") + "`", fields[name].metadata
+            label, about = f"`{flag(name)}`", fields[name].metadata
             if choices := about.get("choices"):
-                options[name] = st.selectbox(flag, choices, None, help=about["help"], width=190)
+                options[name] = st.selectbox(label, choices, None, help=about["help"], width=190)
             else:
-                options[name] = st.text_input(flag, help=about["help"], width=190) or None
+                options[name] = st.text_input(label, help=about["help"], width=190) or None
         about = fields["min_reviews"].metadata
         options["min_reviews"] = st.number_input("`--min-reviews`", 1, help=about["help"], width=190)
     return options
+
+
+def refuse(error: MPCNError) -> None:
+    """Shows the message, with Reading options open if it asks for one of them."""
+    asked = asked_for(error, (*MORE, "min_reviews"))
+    if asked and "option_asked" not in st.session_state:
+        st.session_state.option_asked = True
+        st.rerun()
+    show.notice(str(error) + " (See Reading options, above.)" * bool(asked), "error")
 
 
 @st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the top of the file")

@@ -70,7 +70,6 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_pat
         {"name": "avis.csv", "mimeType": "text/csv", "buffer": frame.to_csv(sep=";", index=False).encode("cp1252")},
     )
     expect(page.get_by_role("alert")).to_contain_text("--encoding")
-    page.get_by_text("Reading options", exact=True).click()
     page.get_by_role("textbox", name="--encoding").fill("cp1252")
     page.keyboard.press("Enter")
     for label, column in zip(
@@ -102,6 +101,16 @@ def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_serv
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("h1")).to_have_text("Train on your own reviews")
     assert not worker.is_running() and not jobs.jobs() and not (tmp_path / "home" / "models").exists()
+
+
+def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, tmp_path):
+    next((tmp_path / "mirror").rglob("*.gz")).unlink()
+    page = settled(visit(own_server.link()))
+    page.get_by_role("button", name="Try real Amazon reviews").click()
+    page.get_by_role("button", name="Fetch").click()
+    expect(page.get_by_role("alert")).to_contain_text("mpcn train FILE")
+    expect(page.get_by_text("Reading options")).to_have_count(0)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 def test_a_read_only_server_offers_no_way_to_change_it(visit, awkward, tmp_path):

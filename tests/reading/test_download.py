@@ -95,6 +95,17 @@ def test_progress_goes_to_stderr_only_when_wanted(capsys, progress):
     assert "Gift_Cards_5.json.gz: 100%" in printed.err if progress else printed.err == ""
 
 
+@pytest.mark.parametrize("sized", [True, False])
+def test_a_listener_hears_the_bytes_rise_to_the_size(server, capsys, sized):
+    body, heard = gzip.compress(b'{"asin": "A1"}\n' * 20_000, compresslevel=0), []
+    server.answers[TITLES_PATH] = whole(body) if sized else (200, {}, body)
+    download("Gift_Cards", progress=lambda *told: heard.append(told))
+    done, totals = zip(*(told[1:] for told in heard if told[0] == "meta_Gift_Cards.json.gz"), strict=True)
+    assert list(done) == sorted(done) and done[0] < len(body) <= done[-1]
+    assert set(totals) == {done[-1] if sized else 0}
+    assert capsys.readouterr().err == ""
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
