@@ -75,8 +75,10 @@ class _Relay:
     done: int = 0
 
     def update(self, size: int) -> None:
-        # Pooch counts the last chunk as a whole one, and ends by resetting and sending the total.
-        self.done = min(self.done + size, self.total or self.done + size)
+        self.done += size
+        if self.total:
+            # Pooch counts the last chunk as a whole one, and ends by sending the total again.
+            self.done = min(self.done, self.total)
         self.listen(self.filename, self.done, self.total)
 
     def reset(self) -> None: ...

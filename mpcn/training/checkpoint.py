@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from mpcn.engine import Engine
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, flag
 from mpcn.files import replacing
 
 
@@ -59,7 +59,7 @@ def restore(path: Path, run: Run) -> None:
     was = about["config"]
     changed = [name for name, value in asdict(run.engine.config).items() if was.get(name) != value]
     if changed:
-        earlier = ", ".join(f"--{name.replace('_', '-')} {was.get(name)}" for name in changed)
+        earlier = ", ".join(f"{flag(name)} {was.get(name)}" for name in changed)
         raise MPCNError(f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume.")
     if about["data"] != _data_digest(run.engine):
         raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
