@@ -104,3 +104,16 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
     assert review.words[1].attention > 3 * review.words[0].attention
     assert np.allclose([word.times_uniform for word in review.words], 1)
     assert review.almost_even
+
+
+def test_the_affinity_of_two_words_is_the_mean_over_their_pieces():
+    engine = random_engine()
+    account = Account.of(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
+    pointer, pieces = account.pointers[0], account.trace.word_affinity(0, 0).detach().numpy()
+    edges = [
+        np.cumsum([len(span.tokens) for span in engine.tokenizer.words(review.text, engine.config.max_tokens)])
+        for review in pointer.reviews
+    ]
+    means = [[block.mean() for block in np.hsplit(band, edges[1])[:-1]] for band in np.vsplit(pieces, edges[0])[:-1]]
+    assert len(means) < len(pieces) and np.ptp(means) > 1e-3
+    np.testing.assert_allclose(pointer.word_affinity, means, atol=1e-5)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+import torch
 
 from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
@@ -132,5 +133,7 @@ def _pointer(scenario: Scenario, trace: Trace, text: TextStars, pointer: int, fo
         picks.append(pointed_review(review, position, spans, attention, text.tokens[side, pointer]))
         merge = merging(spans)
         means.append(merge / merge.sum(1, keepdims=True))
-    affinity = means[USER] @ trace.word_affinity(0, pointer).detach().numpy() @ means[ITEM].T
-    return Pointer(picks[USER], picks[ITEM], forced, affinity)
+    # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
+    rows, columns = map(torch.from_numpy, means)
+    affinity = rows @ trace.word_affinity(0, pointer).detach().double() @ columns.T
+    return Pointer(picks[USER], picks[ITEM], forced, affinity.numpy())
