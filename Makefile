@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint demo
+.PHONY: run test pytest lint demo
 
 run: .venv/runtime
 	$(BIN)/streamlit run app.py
 
-test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+test: lint pytest
+
+# Threads that spin while they wait would starve the other worker.
+pytest: .venv/development
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/development
 	$(BIN)/ruff check .
