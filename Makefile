@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install
 
 .PHONY: run test pytest lint demo
 
@@ -23,10 +24,10 @@ demo: .venv/runtime
 
 .venv/runtime: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(INSTALL) --quiet -r requirements.txt
+	$(INSTALL) --quiet --no-deps --editable .
 	touch $@
 
 .venv/development: requirements-dev.txt .venv/runtime
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(INSTALL) --quiet -r requirements-dev.txt
 	touch $@
