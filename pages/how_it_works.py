@@ -32,7 +32,7 @@ for number, step in enumerate(lesson, 1):
             if step.name == "Pointer":
                 st.page_link(
                     show.page_file("temperature"),
-                    label="See T move a pick, and tau fail to",
+                    label="See why T moves a pick and tau does not",
                     icon=":material/thermostat:",
                     query_params=address.current(),
                 )

@@ -55,7 +55,7 @@ def _column(heading: str, note: str, scenario: Scenario, picks: Sequence[int], f
         explanation.review_card(
             side,
             scenario.sides[side].evidence[pick] if pick >= 0 else None,
-            f"· {('row', 'column')[side]} {pick + 1}{' · differs' * (pick != first[side])}",
+            f"· {('row', 'column')[side]} {pick + 1}{' · differs from the first' * (pick != first[side])}",
         )
         for side, pick in enumerate(picks)
     ]

@@ -11,7 +11,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain import what_if
 from mpcn.explain.account import Account
 from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.scenario import Review, Scenario
 from mpcn.explain.waterfall import noticeable, review_label, signed
 from mpcn.ui import explanation, figures, pickers, show
 from mpcn.ui.selection import Selection
@@ -64,6 +64,12 @@ def _stars(draft: Draft, value: float, key: str) -> float:
     return st.number_input("Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140)
 
 
+def _option_label(side: int, review: Review) -> str:
+    """With the other party's id, so that no two are alike, unless the name already shows it whole."""
+    name, id_ = short(review_label(side, review), 60), (review.item, review.user)[side]
+    return name if review.label == id_ and name.endswith(id_) else f"{name} · {id_}"
+
+
 def edit_review(draft: Draft, scenario: Scenario) -> None:
     options = {(candidate.review.user, candidate.review.item): candidate for candidate in what_if.candidates(scenario)}
     if not options:
@@ -73,9 +79,7 @@ def edit_review(draft: Draft, scenario: Scenario) -> None:
     pointed = [(pick.user, pick.item) for pointer in account.pointers for pick in pointer.reviews[::-1] if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     labels = {
-        ids: f"{short(review_label(one.side, one.review), 60)} · {ids[1 - one.side]}"
-        + " (pointed to)" * (ids in pointed)
-        for ids, one in options.items()
+        ids: _option_label(one.side, one.review) + " (pointed to)" * (ids in pointed) for ids, one in options.items()
     }
     ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=f"edited_{draft.key}")
     candidate, review = options[ids], options[ids].review

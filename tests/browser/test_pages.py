@@ -23,6 +23,9 @@ def open_section(page, title):
 def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     page = settled(visit(server.link("what_if", model="demo", **pair)))
     review, text = demo.explain(**pair).pointers[0].item_review, "The parcel went to my neighbour first."
+    expect(page.get_by_role("combobox", name="Review", exact=True)).to_have_value(
+        f"Item's review by {review.user} (pointed to)"
+    )
     page.get_by_role("textbox", name="Text").fill(text)
     page.get_by_role("spinbutton", name="Stars").fill("3")
     page.get_by_role("button", name="Apply").click()
