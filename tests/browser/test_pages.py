@@ -3,8 +3,6 @@ from playwright.sync_api import expect
 
 from mpcn import Edit, NewReview
 from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
-from tests.browser.server import mpcn_app, serve
-from tests.samples import ROOT
 
 
 def open_tab(page, name):
@@ -124,9 +122,8 @@ def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, us
             expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
 
 
-def test_every_tab_of_a_format_1_report_draws(visit):
-    with serve(mpcn_app(ROOT / "tests" / "format_1" / "guided")) as server:
-        page = settled(visit(server.link("report", model="guided")))
-        for name in ("Errors", "Faithfulness", "Pointers", "Compare models", "Data"):
-            open_tab(page, name)
-            expect(page.get_by_test_id("stException")).to_have_count(0)
+def test_every_tab_of_a_format_1_report_draws(visit, server):
+    page = settled(visit(server.link("report", model="guided")))
+    for name in ("Errors", "Faithfulness", "Pointers", "Compare models", "Data"):
+        open_tab(page, name)
+        expect(page.get_by_test_id("stException")).to_have_count(0)
