@@ -63,19 +63,19 @@ def network(folder: Path, name: str, seed: int, settings: dict[str, Any], inner:
     trainer = Trainer(prepared, Config.of(seed=seed, **settings), Team(torch.device("cpu")))
     engine, _ = fit(trainer, silent, None, False)
     results, truth = judge(engine), engine.corpus.rating[engine.corpus.judged]
-    errors, bias = (results["prediction"] - truth) ** 2, (results["baseline"] - truth) ** 2
+    errors, bias = (results.prediction - truth) ** 2, (results.baseline - truth) ** 2
     found: Figures = {"mse": errors.mean(), "bias": bias.mean(), "over bias": errors.mean() / bias.mean()}
     picks = behaviour.Picks(engine, probed(engine))
     if name == "Instruments" or not inner:
         for side, relevance in behaviour.relevance(picks).items():
-            found |= {f"{side} {rule}": relevance["cosine"][rule] for rule in ("pointer", "random", "tfidf")}
+            found |= {f"{side} {rule}": relevance.cosine[rule] for rule in ("pointer", "random", "tfidf")}
             found[f"{side} over random"] = found[f"{side} pointer"] / found[f"{side} random"]
-            found[f"{side} specific gain"] = relevance["over_unrelated"]["mean"]
+            found[f"{side} specific gain"] = relevance.over_unrelated and relevance.over_unrelated.mean
     for what, score in score_planted(engine, planted).items() if planted else ():
-        found |= {f"planted {what}": score["found"], f"planted {what} chance": score["chance"]}
+        found |= {f"planted {what}": score.found, f"planted {what} chance": score.chance}
     if not inner:
         replaced = faithfulness.pointer_effects(engine, engine.corpus.judged)
-        found |= {"mean": np.mean((engine.bias.mean - truth) ** 2), "word peak": behaviour.habits(picks)["word_peak"]}
+        found |= {"mean": np.mean((engine.bias.mean - truth) ** 2), "word peak": behaviour.habits(picks).word_peak}
         found |= {"random shift": replaced["random shift"].mean()}
         found |= {"less bias (95%)": errors - bias, "random pointers (95%)": replaced["random error"]}
     return found
@@ -103,7 +103,7 @@ def factorization(folder: Path, name: str, seed: int, algorithm: str) -> Figures
 def _cell(values: list[Any]) -> str:
     """Per-pair differences are averaged over the seeds first, and then get their interval."""
     mean = np.mean(values, 0)
-    return "{mean:+.4f} ({low:+.4f} to {high:+.4f})".format(**interval(mean)) if np.ndim(mean) else f"{mean:.3f}"
+    return "{0.mean:+.4f} ({0.low:+.4f} to {0.high:+.4f})".format(interval(mean)) if np.ndim(mean) else f"{mean:.3f}"
 
 
 def tabulate(pool: ProcessPoolExecutor, rows: dict[str, tuple], folder: Path, task: Callable[..., Figures]) -> dict:

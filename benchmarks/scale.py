@@ -13,9 +13,9 @@ from typing import Any
 
 import mpcn
 from benchmarks.corpora import write_corpus
-from mpcn import pipeline
 from mpcn.config import Config
 from mpcn.reading import ReadOptions
+from mpcn.training import pipeline
 from mpcn.training.progress import Progress
 
 SIZES = (10_000, 100_000, 1_000_000)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from mpcn.errors import MPCNError
 
 if TYPE_CHECKING:
-    from mpcn.api import Edit, Explanation, Model, NewReview, load, train
+    from mpcn.api import Edit, Explanation, Model, NewReview, inspect, load, train
 
-__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "load", "train"]
+__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,18 +3,18 @@
 import streamlit as st
 
 from mpcn.explain.lesson import steps
-from mpcn.ui import address, explanation, selection, show
+from mpcn.ui import address, panels, selection, show
 
 chosen = selection.current()
-account = chosen.explain()
-explanation.title(chosen, account.scenario, "How it works, on {} and {}")
+explanation = chosen.explain()
+panels.title(chosen, explanation, "How it works, on {} and {}")
 st.markdown(
     "A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing to a few "
     "reviews that the user wrote and a few that the item received, and reading those closely."
 )
-for note in account.notes:
+for note in explanation.notes:
     show.notice(note)
-lesson = steps(account, explanation.pointer_picker(chosen))
+lesson = steps(explanation, panels.pointer_picker(chosen))
 
 box = "<li><div><b>{}. {}</b><br><bdi>{}</bdi></div></li>"
 boxes = show.joined(show.html(box, number, step.name, step.glance) for number, step in enumerate(lesson, 1))

@@ -5,13 +5,11 @@ import streamlit as st
 
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import gap
-from mpcn.data.corpus import ITEM, USER
-from mpcn.explain.account import Account
+from mpcn.data.sides import ITEM, USER
 from mpcn.explain.recommend import difference
-from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import signed
 from mpcn.export.table import to_csv
-from mpcn.ui import address, explanation, figures, selection, show, what_if
+from mpcn.ui import address, figures, panels, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -21,9 +19,9 @@ as_new_user = bool(written) and st.toggle(
 )
 user, reviews = (None, written) if as_new_user else (chosen.user, [])
 with heading:
-    name = show.name(USER, Scenario(chosen.engine, user, None).name(USER))
+    name = show.name(USER, "New user" if user is None else chosen.model.catalogue.name(USER, user))
     show.title(show.html("What should {} try next?", name), generated=chosen.model.planted is not None)
-    show.text(f"The quotes come from the first pointer's reviews. {explanation.trust(chosen)}", quiet=True)
+    show.text(f"The quotes come from the first pointer's reviews. {panels.trust(chosen)}", quiet=True)
 
 found = chosen.recommend(user, reviews)
 if not found:
@@ -33,7 +31,7 @@ if not found:
 listed, why = address.tabs("Top items", "Why A above B?")
 if listed.open:
     with listed:
-        if sum(one.rating == chosen.engine.corpus.scale[1] for one in found) > 1:
+        if sum(one.rating == chosen.model.scale[1] for one in found) > 1:
             st.caption("Items at the top of the scale are ordered by their rating before clipping.")
         for rank, one in enumerate(found, 1):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -69,7 +67,7 @@ if why.open:
             column.selectbox(letter, list(titles), index, titles.__getitem__)
             for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
         ]
-        first, second = (Account.of(Scenario(chosen.engine, user, item, reviews)) for item in items)
+        first, second = (chosen.model.explain(user, item, edits=reviews) for item in items)
         rows = difference(first, second)
         largest = max(rows, key=lambda row: abs(row.stars))
         show.answer(

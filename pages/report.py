@@ -6,6 +6,7 @@ import streamlit as st
 
 from mpcn.charts import report as charts
 from mpcn.report import tables
+from mpcn.report.records import Example
 from mpcn.ui import address, comparison, data_report, figures, selection, show
 from mpcn.wording import counted
 
@@ -15,35 +16,40 @@ if st.session_state.pop("pair_clicked", False):
     st.switch_page(show.page_file("explain"), query_params=address.current())
 
 
+def plotted() -> list[Example]:
+    """A large set is sampled, but keeps its worst errors."""
+    return list(dict.fromkeys([*model.catalogue.sample(1500, seed=0), *model.catalogue.largest_errors(50)]))
+
+
 def open_pair(point: dict[str, Any]) -> None:
-    user, item = chosen.engine.corpus.ids(int(point["customdata"][0]))
-    address.update(user=user, item=item)
+    example = plotted()[int(point["customdata"][0])]
+    address.update(user=example.user, item=example.item)
     st.session_state.pair_clicked = True
 
 
 show.title("Can this model be trusted?", generated=model.planted is not None)
-show.text(report["verdict"]["headline"])
-answer = '<div class="mpcn-notice mpcn-{0[answer]}"><b>{0[question]}</b><br>{0[text]}</div>'
-show.put(show.grid((show.html(answer, one) for one in report["verdict"].values() if isinstance(one, dict)), 380))
+show.text(report.verdict.headline)
+answer = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
+show.put(show.grid((show.html(answer, one) for one in report.verdict.answers), 380))
 
 errors, faithfulness, pointers, against, data = address.tabs(
     "Errors", "Faithfulness", "Pointers", "Compare models", "Data"
 )
 if errors.open:
     with errors:
-        pairs = counted(report["pairs"], f"{report['part']} pair")
+        pairs = counted(report.pairs, f"{report.part} pair")
         st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
         show.table(tables.errors(report), "Errors beside the baselines")
         left, right = st.columns(2, gap="medium")
         with left:
             st.markdown("**Predicted against true.** Click a point to explain it.")
-            figures.plot(charts.predicted_against_true(model), open_pair)
+            figures.plot(charts.predicted_against_true(plotted(), report.pairs, model.scale), open_pair)
         with right:
             st.markdown("**Learning curve.** The best epoch is kept.")
             figures.plot(charts.learning_curve(model.history))
         st.markdown("**Where the errors are**")
-        figures.plot(charts.grouped_errors("by_rating", "True rating", report["by_rating"]))
-        for column, (side, groups) in zip(st.columns(2, gap="medium"), report["by_evidence"].items(), strict=True):
+        figures.plot(charts.grouped_errors("by_rating", "True rating", report.by_rating))
+        for column, (side, groups) in zip(st.columns(2, gap="medium"), report.by_evidence.items(), strict=True):
             with column:
                 figures.plot(charts.grouped_errors(f"by_{side}", f"The {side}'s training reviews", groups))
 if faithfulness.open:
@@ -63,7 +69,7 @@ if pointers.open:
             show.table(tables.planted(report), "Scores against the planted truth")
         st.markdown(
             "**Relevance** is the TF-IDF cosine between the picked review and the one that the user really wrote."
-            + " This model is trained towards it, so it is no independent proof." * bool(chosen.engine.config.guidance)
+            + " This model is trained towards it, so it is no independent proof." * bool(model.config.guidance)
             + " The **specific gain** leaves out what the same pick gains on an unrelated review."
         )
         show.table(tables.relevance(report), "Relevance beside simple rules")

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mpcn.explain.temperature import DRAWS, sweep
-from mpcn.ui import address, explanation, selection, temperature
+from mpcn.ui import address, panels, selection, temperature
 
 chosen = selection.current()
-scenario = chosen.scenario()
-explanation.title(chosen, scenario, "Temperature: {} and {}")
+explanation = chosen.explain()
+panels.title(chosen, explanation, "Temperature: {} and {}")
 st.markdown(
     "**Sampling temperature T** changes *which* reviews are picked: 0 takes the best match, 1 is what training "
     "sampled, and a large T picks at random.  \n"
@@ -20,13 +20,13 @@ picks, chances, relaxation, training = address.tabs(
 )
 if picks.open:
     with picks:
-        temperature.picks(chosen, scenario, sweep(scenario, temperatures, draw, 0), draw)
+        temperature.picks(chosen, explanation, sweep(explanation, temperatures, draw, 0), draw)
 if chances.open:
     with chances:
-        temperature.chances(scenario, sweep(scenario, temperatures, draw, DRAWS))
+        temperature.chances(explanation, sweep(explanation, temperatures, draw, DRAWS))
 if relaxation.open:
     with relaxation:
-        temperature.soft_weights(chosen, scenario, draw)
+        temperature.soft_weights(chosen, explanation, draw)
 if training.open:
     with training:
         temperature.trained_at(chosen)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mpcn.ui import address, explanation, selection, show, what_if
+from mpcn.ui import address, panels, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -17,13 +17,12 @@ mode = st.segmented_control(
 )
 new_user = mode == "Be a new user"
 draft = what_if.Draft(chosen, new_user)
-scenario = draft.scenario()
-after = chosen.explain(scenario)
+after = draft.explain()
 before = chosen.explain() if draft.edits and not new_user else None
 
 with heading:
-    explanation.title(chosen, scenario, "What if: {} and {}")
-    show.answer(explanation.ratings(after, before), after.summary, *after.notes, what_if.stars_note(chosen))
+    panels.title(chosen, after, "What if: {} and {}")
+    show.answer(panels.ratings(after, before), after.summary, *after.notes, what_if.stars_note(chosen))
 what_if.changes(draft)
 
 if new_user:
@@ -35,17 +34,17 @@ else:
     edit, write, rank, move = address.tabs("Edit a review", "Write one", "Which matter?", "Move the rating")
     if edit.open:
         with edit:
-            what_if.edit_review(draft, scenario)
+            what_if.edit_review(draft, after)
     if write.open:
         with write:
             what_if.write_review(draft)
     if rank.open:
         with rank:
-            what_if.influence(scenario)
+            what_if.influence(after)
     if move.open:
         with move:
-            what_if.move_rating(draft, scenario, after.rating)
+            what_if.move_rating(draft, after)
 
 if draft.edits:
     what_if.before_and_after(chosen, {"Before": before, "After": after} if before else {"Predicted": after})
-    explanation.downloads(after)
+    panels.downloads(after)

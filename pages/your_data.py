@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from mpcn import jobs, library
+from mpcn.background import jobs
 from mpcn.errors import MPCNError
+from mpcn.store import library
 from mpcn.ui import data_report, show, training, upload
 
 if library.read_only():

@@ -13,7 +13,7 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.demo.generate import generate
-from mpcn.engine import Engine
+from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading import read_reviews
 

@@ -13,6 +13,8 @@ import pytest
 
 import mpcn
 from mpcn import MPCNError
+from mpcn.config import Config
+from mpcn.store.migrations import ADDED_SETTINGS
 from tests.samples import ROOT
 
 
@@ -112,3 +114,9 @@ def test_a_kill_just_before_the_manifest_leaves_the_previous_model_whole(awkward
     assert subprocess.run([sys.executable, "-c", script, folder], cwd=ROOT).returncode == 9
     assert len(list(folder.glob("weights*"))) == 2
     assert mpcn.load(folder).users == awkward.users
+
+
+def test_every_setting_added_since_format_1_has_a_value_that_means_as_before():
+    old = json.loads((ROOT / "tests" / "format_1" / "guided" / "manifest.json").read_bytes())["config"]
+    assert set(ADDED_SETTINGS) == set(vars(Config())) - set(old)
+    assert vars(mpcn.load(ROOT / "tests" / "format_1" / "guided").config) == old | ADDED_SETTINGS

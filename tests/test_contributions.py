@@ -8,9 +8,9 @@ import pytest
 import torch
 from hypothesis import given
 
-from mpcn.explain.account import Account
 from mpcn.explain.contributions import text_stars
 from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import Contribution, signed, summarise
 from tests.samples import options, random_engine
@@ -22,8 +22,8 @@ def test_the_parts_add_up_for_every_recipe_and_option(settings):
     pairs = [engine.corpus.ids(3), engine.corpus.ids(200), ("loner", "P001"), ("loner", "pair"), (None, "rare")]
     scenarios = [Scenario(engine, *pair) for pair in pairs] + [Scenario(engine, *pairs[1], [NewReview("Fine.", 1)])]
     for scenario in scenarios:
-        account = Account.of(scenario)
-        assert sum(row.stars for row in account.contributions) == pytest.approx(account.rating, abs=1e-4)
+        explanation = Explanation.of(scenario)
+        assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
 
 
 @pytest.mark.parametrize("aggregation", ["sum", "concat"])
@@ -34,8 +34,10 @@ def test_contributions_are_shapley_values(aggregation):
     ids = engine.corpus.ids(200)
     shown = [review for side in Scenario(engine, *ids).sides for review in side.evidence]
     texts = ["the battery", "is the", "and the", "sound is"]
-    account = Account.of(Scenario(engine, *ids, [Edit(r.user, r.item, t) for r, t in zip(shown, texts, strict=True)]))
-    trace, centre = account.trace, network.mean_pointed
+    explanation = Explanation.of(
+        Scenario(engine, *ids, [Edit(r.user, r.item, t) for r, t in zip(shown, texts, strict=True)])
+    )
+    trace, centre = explanation.trace, network.mean_pointed
     if aggregation == "sum":
         centre = centre.mean(1, keepdim=True).expand_as(centre)
     players = [tuple(place) for place in trace.word_mask[0].nonzero().tolist()]
@@ -49,7 +51,7 @@ def test_contributions_are_shapley_values(aggregation):
             pointed[side, pointer] += trace.attention[0, side, pointer, token] * (embedding - centre[side, pointer])
         return network.stars(network.join(pointed, None)).item()
 
-    found = text_stars(network, account.batch, trace)
+    found = text_stars(network, explanation.batch, trace)
     assert found.start == pytest.approx(worth([]), abs=1e-5)
     for player in players:
         others = [other for other in players if other != player]
@@ -62,10 +64,10 @@ def test_contributions_are_shapley_values(aggregation):
 
 
 def test_an_offset_opens_into_its_reviews_and_one_row_for_the_rest(demo):
-    account = demo.explain(*demo._engine.corpus.ids(0))
-    offset = next(row for row in account.contributions if row.kind == "item_offset")
+    explanation = demo.explain(*demo._engine.corpus.ids(0))
+    offset = next(row for row in explanation.contributions if row.kind == "item_offset")
     assert [part.kind for part in offset.parts] == ["review"] * 20 + ["beyond_evidence"]
-    assert offset.stars == pytest.approx(account.trace.offsets[0, 1].item(), abs=1e-5)
+    assert offset.stars == pytest.approx(explanation.trace.offsets[0, 1].item(), abs=1e-5)
 
 
 def test_the_waterfall_starts_near_the_average_rating(demo, paper):
@@ -100,7 +102,7 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
     engine = random_engine()
     engine.network.word_attention.matrix.data.zero_()
     scenario = Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)])
-    review = Account.of(scenario).pointers[0].user_review
+    review = Explanation.of(scenario).pointers[0].user_review
     assert review.words[1].attention > 3 * review.words[0].attention
     assert np.allclose([word.times_uniform for word in review.words], 1)
     assert review.almost_even
@@ -108,8 +110,8 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
 
 def test_the_affinity_of_two_words_is_the_mean_over_their_pieces():
     engine = random_engine()
-    account = Account.of(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
-    pointer, pieces = account.pointers[0], account.trace.word_affinity(0, 0).detach().numpy()
+    explanation = Explanation.of(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
+    pointer, pieces = explanation.pointers[0], explanation.trace.word_affinity(0, 0).detach().numpy()
     edges = [
         np.cumsum([len(span.tokens) for span in engine.tokenizer.words(review.text, engine.config.max_tokens)])
         for review in pointer.reviews

@@ -12,11 +12,12 @@ from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.demo.generate import generate
 from mpcn.reading import ReadOptions, read_reviews
+from mpcn.records import plain
 from tests.samples import AWKWARD, prepared, reviews
 
 
 def split_of(frame, options=None, **settings):
-    return prepare(read_reviews(frame, options or ReadOptions()), Config.of(**settings)).report["split"]
+    return plain(prepare(read_reviews(frame, options or ReadOptions()), Config.of(**settings)).report.split)
 
 
 def test_the_time_split_holds_out_each_users_last_two():

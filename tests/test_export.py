@@ -26,36 +26,36 @@ def tags(page):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name):
-    account = awkward.explain(MARKUP, f"{name}-item")
+    explanation = awkward.explain(MARKUP, f"{name}-item")
     figures = [
-        review_map.affinity_map(account, 0),
-        review_map.effect_figure(account, 0, effect_map(account, 0)),
-        waterfall.waterfall(account),
-        waterfall.opened(account.contributions[-3], account.scale),
-        word_map.word_map(account.pointers[0]),
+        review_map.affinity_map(explanation, 0),
+        review_map.effect_figure(explanation, 0, effect_map(explanation, 0)),
+        waterfall.waterfall(explanation),
+        waterfall.opened(explanation.contributions[-3], explanation.scale),
+        word_map.word_map(explanation.pointers[0]),
     ]
     for figure in figures:
         drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.svg()).iter()}
         assert "text" in drawn and not drawn & {"script", "img", "image"}
-    review = account.pointers[0].item_review
+    review = explanation.pointers[0].item_review
     assert "".join(word.space + word.text for word in review.words) + review.unread == review.text
     assert bool(review.unread) == (name == "long")
 
 
 def test_a_figure_is_a_png_too(demo):
-    account = demo.explain(demo.users[0], demo.items[0])
-    assert review_map.affinity_map(account, 0).png().startswith(b"\x89PNG")
+    explanation = demo.explain(demo.users[0], demo.items[0])
+    assert review_map.affinity_map(explanation, 0).png().startswith(b"\x89PNG")
 
 
 def test_the_page_has_only_its_own_script_and_fetches_nothing(awkward):
-    account = awkward.explain(MARKUP, "markup-item")
-    page = account.to_html()
+    explanation = awkward.explain(MARKUP, "markup-item")
+    page = explanation.to_html()
     found = tags(page)
     assert [tag for tag, _ in found].count("script") == 1
     assert not [attributes for _, attributes in found if "onerror" in attributes or "href" in attributes]
     assert all(attributes["src"].startswith("data:") for _, attributes in found if "src" in attributes)
     assert "&lt;script&gt;" in page
-    assert tags(account._repr_html_())[1][1]["srcdoc"][:2000] == page[:2000]
+    assert tags(explanation._repr_html_())[1][1]["srcdoc"][:2000] == page[:2000]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@sum", "\t=1", " =1", "\r=1"])
@@ -69,13 +69,16 @@ def test_other_text_comes_back_unchanged(text):
 
 
 def test_csv_and_json_hold_the_explanations_numbers(awkward):
-    account = awkward.explain(MARKUP, "formula-item")
-    rows = list(csv.DictReader(io.StringIO(account.to_csv())))
+    explanation = awkward.explain(MARKUP, "formula-item")
+    rows = list(csv.DictReader(io.StringIO(explanation.to_csv())))
     assert sum(float(row["value"]) for row in rows if row["table"] == "contribution") == pytest.approx(
-        account.rating, abs=1e-4
+        explanation.rating, abs=1e-4
     )
     assert not [row for row in rows if row["row"].startswith(tuple("=+@")) or row["column"].startswith(tuple("=+@"))]
-    assert json.loads(account.to_json())["pointers"][0]["item_review"]["text"] == account.pointers[0].item_review.text
+    assert (
+        json.loads(explanation.to_json())["pointers"][0]["item_review"]["text"]
+        == explanation.pointers[0].item_review.text
+    )
 
 
 def test_an_export_carries_the_models_caveats(paper):
@@ -85,8 +88,8 @@ def test_an_export_carries_the_models_caveats(paper):
 
 
 def test_small_effects_are_drawn_small(awkward):
-    account = awkward.explain(MARKUP, "P001")
-    figure = review_map.effect_figure(account, 0, account.affinity * 0 + account.rating + 0.001)
+    explanation = awkward.explain(MARKUP, "P001")
+    figure = review_map.effect_figure(explanation, 0, explanation.affinity * 0 + explanation.rating + 0.001)
     assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
 
 

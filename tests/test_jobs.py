@@ -5,7 +5,9 @@ import json
 import pytest
 
 import mpcn
-from mpcn import MPCNError, jobs, library
+from mpcn import MPCNError
+from mpcn.background import jobs
+from mpcn.store import library
 from tests.processes import until
 from tests.samples import SMALL, reviews
 
@@ -19,7 +21,7 @@ def file(tmp_path):
 
 
 def ended(job):
-    until(lambda: job.status()["state"] != "running")
+    until(lambda: job.status().state != "running")
     return job.status()
 
 
@@ -27,15 +29,15 @@ def test_a_killed_job_is_found_again_and_resumes(file):
     job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 30, "patience": 30})
     until((job.folder / ".model.checkpoint").exists)
     job._process().kill()
-    assert jobs.jobs() == [job] and ended(job)["state"] == "interrupted"
+    assert jobs.jobs() == [job] and ended(job).state == "interrupted"
     job.launch()
-    assert ended(job)["state"] == "done"
+    assert ended(job).state == "done"
     entry = library.models()[job.key]
     assert entry.label == "Mine" and len(mpcn.load(entry.folder).evaluate()["history"]) == 30
 
 
 def test_a_failed_job_keeps_its_message(file):
-    assert "'words'" in ended(jobs.start("Mine", file, None, {"text_col": "words"}, {}))["error"]
+    assert "'words'" in ended(jobs.start("Mine", file, None, {"text_col": "words"}, {})).error
 
 
 def test_a_read_only_server_starts_no_job(file, monkeypatch):

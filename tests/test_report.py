@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace as changed
 
 import mpcn
 from mpcn import MPCNError
@@ -15,7 +16,8 @@ from mpcn.report import tables
 from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks, relevance
 from mpcn.report.build import build_report, probed
-from mpcn.report.intervals import interval
+from mpcn.report.intervals import Interval, interval
+from mpcn.report.records import Relevance
 from tests.samples import SMALL
 
 
@@ -36,25 +38,25 @@ def beaten(report):
 
 def test_guided_finds_the_planted_truth(faithful):
     report = faithful.report
-    assert report["mse"]["model"] < 0.6 * report["mse"]["bias"]
+    assert report.mse["model"] < 0.6 * report.mse["bias"]
     for name, floor in (("item", 0.9), ("user", 0.8), ("word", 0.8)):
-        assert report["planted"][name]["found"] > floor
-    assert report["planted"]["item"]["chance"] < 0.3
-    assert report["verdict"]["meaningful"]
+        assert report.planted[name].found > floor
+    assert report.planted["item"].chance < 0.3
+    assert report.verdict.meaningful
     assert beaten(report) == ["yes"] * 5
 
 
 def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
     def ignore(network):
         for weights in (network.machine.linear, network.machine.factors):
-            weights.data.view(2, len(weights) // 2, -1)[:, : network.aggregate.width] = 0
+            network.layout.split(weights.data.t()).pointed.zero_()
 
     report = altered(faithful, ignore)
-    assert report["faithfulness"]["pointers"]["random"]["shift"] < 1e-6
-    assert report["verdict"]["depends_on_pick"]["answer"] == "no"
-    assert report["verdict"]["relevant_pick"]["answer"] == "yes"
-    assert not report["verdict"]["meaningful"]
-    assert report["verdict"]["headline"].startswith("Do not read")
+    assert report.faithfulness.pointers["random"].shift < 1e-6
+    assert report.verdict.depends_on_pick.answer == "no"
+    assert report.verdict.relevant_pick.answer == "yes"
+    assert not report.verdict.meaningful
+    assert report.verdict.headline.startswith("Do not read")
 
 
 def test_a_model_that_ignores_text_beats_no_control(faithful):
@@ -64,25 +66,24 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
 
     report = altered(faithful, ignore)
     assert beaten(report) == ["no"] * 5
-    assert report["verdict"]["text_matters"]["answer"] == "no"
-    assert report["mse"]["model"] == pytest.approx(report["mse"]["without_text"], abs=1e-5)
+    assert report.verdict.text_matters.answer == "no"
+    assert report.mse["model"] == pytest.approx(report.mse["without_text"], abs=1e-5)
 
 
 def test_pointers_that_matter_but_pick_at_random_are_not_called_meaningful(faithful):
     engine = replace(faithful.engine, config=replace(faithful.engine.config, temperature=1e6))
-    verdict = build_report(engine)[0]["verdict"]
-    assert (verdict["depends_on_pick"]["answer"], verdict["relevant_pick"]["answer"]) == ("yes", "no")
-    assert not verdict["meaningful"]
+    verdict = build_report(engine)[0].verdict
+    assert (verdict.depends_on_pick.answer, verdict.relevant_pick.answer) == ("yes", "no")
+    assert not verdict.meaningful
 
 
 @pytest.mark.parametrize(
     ("ratio", "low", "answer"), [(1.3, 0.01, "yes"), (1.3, -0.01, "unclear"), (1.01, 0.01, "no"), (0.7, -0.1, "no")]
 )
 def test_the_answer_on_relevance_agrees_with_the_ratio_that_it_quotes(demo, ratio, low, answer):
-    found = {"sides": 100, "cosine": {"pointer": ratio / 10, "random": 0.1}, "over_random": {"low": low}}
-    found["over_unrelated"] = {"low": low}
-    report = demo.evaluate() | {"relevance": {"user": found, "item": found}}
-    assert verdicts.verdict(report, (1, 5))["relevant_pick"]["answer"] == answer
+    found = Relevance(100, 0, {"pointer": ratio / 10, "random": 0.1}, Interval(0, low, 1), 0.5, Interval(0, low, 1))
+    report = changed(demo.report, relevance={"user": found, "item": found})
+    assert verdicts.verdict(report, (1, 5)).relevant_pick.answer == answer
 
 
 def test_long_picks_among_meaningless_reviews_are_not_called_relevant():
@@ -100,31 +101,29 @@ def test_long_picks_among_meaningless_reviews_are_not_called_relevant():
     picks.picks[:, :, 0] = picks.best(lengths[picks.evidence])
     found = relevance(picks)
     for side in found.values():
-        assert side["cosine"]["pointer"] > 1.2 * side["cosine"]["random"]
-        assert side["over_unrelated"]["low"] < 0 < side["over_random"]["low"]
-    answer = verdicts.verdict(model.evaluate() | {"relevance": found}, (1, 5))["relevant_pick"]
-    assert answer["answer"] == "unclear"
-    assert "unrelated" in answer["text"]
+        assert side.cosine["pointer"] > 1.2 * side.cosine["random"]
+        assert side.over_unrelated.low < 0 < side.over_random.low
+    answer = verdicts.verdict(changed(model.report, relevance=found), (1, 5)).relevant_pick
+    assert answer.answer == "unclear"
+    assert "unrelated" in answer.text
 
 
 def test_the_stored_errors_are_those_of_predict(demo):
-    corpus, report = demo._engine.corpus, demo.evaluate()
+    corpus, report = demo._engine.corpus, demo.report
     users, items = zip(*map(corpus.ids, corpus.judged), strict=True)
     errors = demo.predict(users, items) - corpus.rating[corpus.judged]
-    assert report["mse"]["model"] == pytest.approx(np.mean(errors**2), abs=1e-4)
-    assert report["mae"]["model"] == pytest.approx(np.mean(np.abs(errors)), abs=1e-4)
-    assert sum(group["pairs"] for group in report["by_rating"]) == len(errors)
-    for side in report["relevance"].values():
-        assert side["cosine"]["oracle"] == max(side["cosine"].values())
+    assert report.mse["model"] == pytest.approx(np.mean(errors**2), abs=1e-4)
+    assert report.mae["model"] == pytest.approx(np.mean(np.abs(errors)), abs=1e-4)
+    assert sum(group.pairs for group in report.by_rating) == len(errors)
+    for side in report.relevance.values():
+        assert side.cosine["oracle"] == max(side.cosine.values())
 
 
 def test_the_relevance_table_shows_the_gains_that_the_verdict_rests_on(demo):
-    report = demo.evaluate()
-    report["relevance"]["user"] |= {
-        "over_random": {"mean": 0.2, "low": 0.1, "high": 0.3},
-        "over_unrelated": {"mean": 0.01, "low": -0.02, "high": 0.04},
-    }
-    report["relevance"]["item"] |= {"over_random": None, "over_unrelated": None}
+    found = demo.report.relevance
+    user = changed(found["user"], over_random=Interval(0.2, 0.1, 0.3), over_unrelated=Interval(0.01, -0.02, 0.04))
+    item = changed(found["item"], over_random=None, over_unrelated=None)
+    report = changed(demo.report, relevance={"user": user, "item": item})
     assert [list(row.values())[1:] for row in tables.relevance(report) if "gain" in row["Pick"]] == [
         ["+0.200 (+0.100 to +0.300)", "–"],
         ["+0.010 (−0.020 to +0.040)", "–"],
@@ -140,7 +139,7 @@ def test_sides_without_a_choice_are_skipped(awkward):
 def test_the_bootstrap_interval_is_about_two_standard_errors_wide():
     values = np.random.default_rng(0).normal(1, 2, 1600)
     found = interval(values)
-    assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * 2 / 40, rel=0.1)
+    assert found.high - found.low == pytest.approx(2 * 1.96 * 2 / 40, rel=0.1)
 
 
 def test_only_models_of_one_split_are_compared(demo, paper, awkward):

@@ -14,9 +14,9 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TRAIN
-from mpcn.engine import Engine
-from mpcn.explain.account import Account
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.scenario import Scenario
+from mpcn.model.engine import Engine
 from mpcn.reading import read_reviews
 from mpcn.training.parallel import Team
 from mpcn.training.trainer import Trainer
@@ -119,11 +119,11 @@ def test_padding_gets_no_pointer_and_no_attention(settings):
 
 @recipes
 def test_an_empty_side_is_finite_and_says_so(recipe):
-    account = Account.of(Scenario(random_engine(recipe=recipe), "loner", "P001"))
-    assert np.isfinite(account.rating)
-    assert account.pointers[0].user_review is None
-    assert account.pointers[0].item_review is not None
-    assert "user's side is empty" in account.notes[0]
+    explanation = Explanation.of(Scenario(random_engine(recipe=recipe), "loner", "P001"))
+    assert np.isfinite(explanation.rating)
+    assert explanation.pointers[0].user_review is None
+    assert explanation.pointers[0].item_review is not None
+    assert "user's side is empty" in explanation.notes[0]
 
 
 @recipes
@@ -163,9 +163,9 @@ def test_what_is_drawn_comes_from_the_one_pass_that_predicts(recipe):
     user, item = engine.corpus.ids(5)
     expected = engine.predict(engine.corpus.pairs[[5]])[0]
     engine.network.register_forward_hook(lambda _, inputs, trace: passes.append(trace))
-    account = Account.of(Scenario(engine, user, item))
-    assert len(passes) == 1 and account.trace is passes[0]
-    assert account.rating == pytest.approx(expected, abs=1e-5)
-    assert [pointer.item_review.position for pointer in account.pointers] == passes[0].picks[0, 1].tolist()
-    Account.of(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)})
+    explanation = Explanation.of(Scenario(engine, user, item))
+    assert len(passes) == 1 and explanation.trace is passes[0]
+    assert explanation.rating == pytest.approx(expected, abs=1e-5)
+    assert [pointer.item_review.position for pointer in explanation.pointers] == passes[0].picks[0, 1].tolist()
+    Explanation.of(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)})
     assert len(passes) == 2 and passes[1].picks[0, :, 0].tolist() == [0, 1]

@@ -4,10 +4,11 @@ import pytest
 import torch
 
 import mpcn
-from mpcn import MPCNError, pipeline
+from mpcn import MPCNError
 from mpcn.config import Config
 from mpcn.data.split import VALID
 from mpcn.reading import ReadOptions
+from mpcn.training import pipeline
 from tests.samples import SMALL, reviews, shared_file
 
 

@@ -27,8 +27,8 @@ def pair(demo):
     return corpus.ids(corpus.judged[1])
 
 
-def stars(account, kind):
-    return next(row.stars for row in account.contributions if row.kind == kind)
+def stars(explanation, kind):
+    return next(row.stars for row in explanation.contributions if row.kind == kind)
 
 
 def turned_around(demo, rewrite):
@@ -63,30 +63,30 @@ def test_rewriting_the_pointed_review_moves_the_rating_that_way_unless_the_point
 
 
 def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
-    account = model.explain(*pair, force={0: (1, 1)})
-    ratings = what_if.effect_map(account, 1)
+    explanation = model.explain(*pair, force={0: (1, 1)})
+    ratings = what_if.effect_map(explanation, 1)
     for cell in ((0, 0), (2, 5), (1, 19)):
         assert ratings[cell] == pytest.approx(model.explain(*pair, force={0: (1, 1), 1: cell}).rating, abs=1e-5)
-    assert ratings[tuple(account.trace.picks[0, :, 1])] == pytest.approx(account.rating, abs=1e-5)
+    assert ratings[tuple(explanation.trace.picks[0, :, 1])] == pytest.approx(explanation.rating, abs=1e-5)
 
 
 def test_leave_one_out_equals_removing_each_review(model, pair):
-    account = model.explain(*pair)
-    ranked = what_if.leave_one_out(account.scenario)
+    explanation = model.explain(*pair)
+    ranked = what_if.leave_one_out(explanation)
     assert [abs(change) for _, change in ranked] == sorted((abs(change) for _, change in ranked), reverse=True)
     for candidate, change in ranked:
-        assert model.explain(*pair, edits=[candidate.removal]).rating - account.rating == pytest.approx(
+        assert model.explain(*pair, edits=[candidate.removal]).rating - explanation.rating == pytest.approx(
             change, abs=1e-5
         )
 
 
 def test_a_removal_set_does_what_it_says_or_none_is_found(demo, pair):
-    account = demo.explain(*pair)
-    change = 0.5 if account.rating < 3 else -0.5
-    chosen, rating = what_if.removal_set(account.scenario, change)
+    explanation = demo.explain(*pair)
+    change = 0.5 if explanation.rating < 3 else -0.5
+    chosen, rating = what_if.removal_set(explanation, change)
     assert demo.explain(*pair, edits=[one.removal for one in chosen]).rating == pytest.approx(rating, abs=1e-5)
-    assert (rating - account.rating) / change >= 1
-    assert what_if.removal_set(account.scenario, 4.5) is None
+    assert (rating - explanation.rating) / change >= 1
+    assert what_if.removal_set(explanation, 4.5) is None
 
 
 def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mpcn.charts.style import ACCENT, DOWN, SIDE_COLOURS, UP, short
-from mpcn.data.corpus import SIDES
-from mpcn.explain.account import Account
+from mpcn.data.sides import SIDES
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.waterfall import noticeable, review_label
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
@@ -26,8 +26,8 @@ def matches(affinity: np.ndarray) -> list[list[int]]:
     return [others[row[others] >= CLEAR_MATCH].tolist() for row, others in zip(beyond, best, strict=True)]
 
 
-def prose(account: Account, index: int) -> dict[str, Any]:
-    pointer = account.pointers[index]
+def prose(explanation: Explanation, index: int) -> dict[str, Any]:
+    pointer = explanation.pointers[index]
     reviews = []
     for side, review in enumerate(pointer.reviews):
         shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
@@ -54,7 +54,7 @@ def prose(account: Account, index: int) -> dict[str, Any]:
     return {
         "reviews": reviews,
         "fullAttention": FULL_ATTENTION,
-        "fullStars": 5 * noticeable(account.scale),
-        "limit": account.scenario.engine.config.max_tokens,
+        "fullStars": 5 * noticeable(explanation.scale),
+        "limit": explanation.config.max_tokens,
         "colours": {"attention": ACCENT, "up": UP, "down": DOWN},
     }

@@ -7,10 +7,9 @@ import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
 from mpcn.charts.style import DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
-from mpcn.data.corpus import ITEM, USER
-from mpcn.explain.account import Account
-from mpcn.explain.scenario import Review
-from mpcn.explain.topics import topic
+from mpcn.data.sides import ITEM, USER
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.review import Review
 from mpcn.explain.waterfall import noticeable
 from mpcn.wording import counted
 
@@ -117,8 +116,8 @@ def _about(review: Review) -> str:
     return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, 260)}"
 
 
-def _margin(account: Account, side: int, pointer: int, start: float, length: float) -> Rows:
-    logits, noise = account.logits(side), account.noise(side, pointer)
+def _margin(explanation: Explanation, side: int, pointer: int, start: float, length: float) -> Rows:
+    logits, noise = explanation.logits(side), explanation.noise(side, pointer)
     both = np.concatenate([logits, logits + noise])
 
     def place(value: float) -> float:
@@ -134,11 +133,19 @@ def _margin(account: Account, side: int, pointer: int, start: float, length: flo
     return bars
 
 
-def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[float], click: int) -> dict[str, Rows]:
+def _layers(
+    explanation: Explanation, pointer: int, values: np.ndarray, extremes: list[float], click: int
+) -> dict[str, Rows]:
     data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
     data["cells"] = [
         _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
-        | {"row": row, "column": column, "click": click, "value": float(value), "rating": account.rating + float(value)}
+        | {
+            "row": row,
+            "column": column,
+            "click": click,
+            "value": float(value),
+            "rating": explanation.rating + float(value),
+        }
         for (row, column), value in np.ndenumerate(values)
     ]
     reach = []
@@ -147,13 +154,13 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
         room = max(opposite, FEWEST_SLOTS)
         end = opposite + room * (MARGIN + 0.02)
         reach.append(room * (1 + MARGIN + 0.12))
-        data["bars"] += _margin(account, side, pointer, opposite + room * 0.02, room * MARGIN)
-        picks = account.trace.picks[0, side].tolist()
+        data["bars"] += _margin(explanation, side, pointer, opposite + room * 0.02, room * MARGIN)
+        picks = explanation.picks[side].tolist()
         for slot in dict.fromkeys(picks):
             band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
             data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
             numbers = ",".join(
-                f"{number + 1}{'*' * account.pointers[number].forced}"
+                f"{number + 1}{'*' * explanation.pointers[number].forced}"
                 for number, pick in enumerate(picks)
                 if pick == slot
             )
@@ -161,44 +168,46 @@ def _layers(account: Account, pointer: int, values: np.ndarray, extremes: list[f
             data["marks"].append(
                 _box(side, (at, at), (slot + 0.5, 0)) | {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
             )
-        source = int(np.take(account.affinity, picks[pointer], side).argmax())
+        source = int(np.take(explanation.affinity, picks[pointer], side).argmax())
         cell = _box(side, (source + 0.5, 0), (picks[pointer] + 0.5, 0))
         data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
         data[name] = [
             _box(side, (0, 0), (slot + 0.5, 0))
             | {
                 "position": slot,
-                "label": f"{slot + 1} {short(topic(account.scenario.engine, review.text), 40)}",
+                "label": f"{slot + 1} {short(topic, 40)}",
                 "about": _about(review),
             }
             | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
-            for slot, review in enumerate(account.evidence(side))
+            for slot, (review, topic) in enumerate(
+                zip(explanation.evidence(side), explanation.topics(side), strict=True)
+            )
         ]
     data["frame"] = [_box(USER, (0, reach[USER]), (0, reach[ITEM])) | {"value": float(value)} for value in extremes]
-    logits = np.concatenate([account.logits(USER), account.logits(ITEM)])
+    logits = np.concatenate([explanation.logits(USER), explanation.logits(ITEM)])
     data["titles"] = [
         {"x": 0.0, "at": -48, "label": f"Logits {logits.min():z.1f} to {logits.max():z.1f}", "paint": NEUTRAL},
-        {"x": 0.0, "at": -10, "label": f"User: {account.shown(USER)} ↓", "paint": SIDE_COLOURS[USER]},
-        {"x": 0.0, "at": -28, "label": f"Item: {account.shown(ITEM)} →", "paint": SIDE_COLOURS[ITEM]},
+        {"x": 0.0, "at": -10, "label": f"User: {explanation.shown(USER)} ↓", "paint": SIDE_COLOURS[USER]},
+        {"x": 0.0, "at": -28, "label": f"Item: {explanation.shown(ITEM)} →", "paint": SIDE_COLOURS[ITEM]},
     ]
     return data
 
 
-def affinity_map(account: Account, pointer: int, click: int = 0) -> Figure:
+def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figure:
     """Both sides must have evidence."""
-    values = account.affinity
-    row, column = account.trace.picks[0, :, pointer].tolist()
+    values = explanation.affinity
+    row, column = explanation.picks[:, pointer].tolist()
     text = (
         f"Affinity of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "
         f"{values.min():.2f} to {values.max():.2f}. Pointer {pointer + 1} takes row {row + 1} and column {column + 1}."
     )
     # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
     extremes = [values.min(), max(values.max(), values.min() + 1)]
-    return Figure("affinity", text, _template(False), _layers(account, pointer, values, extremes, click), KEY)
+    return Figure("affinity", text, _template(False), _layers(explanation, pointer, values, extremes, click), KEY)
 
 
-def effect_figure(account: Account, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
-    changes = ratings - account.rating
-    limit = max(np.abs(changes).max(), 5 * noticeable(account.scale))  # small effects stay pale
+def effect_figure(explanation: Explanation, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
+    changes = ratings - explanation.rating
+    limit = max(np.abs(changes).max(), 5 * noticeable(explanation.scale))  # small effects stay pale
     text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."
-    return Figure("effect", text, _template(True), _layers(account, pointer, changes, [-limit, limit], click), KEY)
+    return Figure("effect", text, _template(True), _layers(explanation, pointer, changes, [-limit, limit], click), KEY)

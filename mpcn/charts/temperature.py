@@ -7,7 +7,7 @@ import numpy as np
 
 from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
-from mpcn.data.corpus import SIDES
+from mpcn.data.sides import SIDES
 from mpcn.explain.temperature import Sweep, entropy, pick_probability
 from mpcn.wording import counted
 

@@ -8,8 +8,8 @@ import altair as alt
 
 from mpcn.charts.figure import Figure, built_once, layer, template
 from mpcn.charts.style import DOWN, INK, NEUTRAL, SIDE_COLOURS, UP, short
-from mpcn.data.corpus import SIDES
-from mpcn.explain.account import Account
+from mpcn.data.sides import SIDES
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.waterfall import Contribution, signed
 
 ROW_HEIGHT = 33
@@ -86,13 +86,13 @@ def _figure(
     return Figure(name, text, _template(max(room, len(steps))), data, width=480)
 
 
-def waterfall(account: Account, beside: Iterable[Account] = ()) -> Figure:
+def waterfall(explanation: Explanation, beside: Iterable[Explanation] = ()) -> Figure:
     """From the average to the prediction, on the same axis as the waterfalls `beside` it."""
-    start, *rows = account.contributions
+    start, *rows = explanation.contributions
     levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
     # Room for every pointer to differ: a chart that changed height from pair to pair would be rebuilt, slowly.
-    room = sum(row.kind not in ("pointed_review", "empty_side") for row in rows) + 2 * len(account.pointers) + 2
-    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", account.scale, levels, room)
+    room = sum(row.kind not in ("pointed_review", "empty_side") for row in rows) + 2 * len(explanation.pointers) + 2
+    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", explanation.scale, levels, room)
 
 
 def opened(row: Contribution, scale: tuple[float, float]) -> Figure:

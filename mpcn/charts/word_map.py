@@ -7,7 +7,7 @@ import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
 from mpcn.charts.style import SEQUENTIAL, SIDE_COLOURS, short
-from mpcn.explain.account import Pointer
+from mpcn.explain.explanation import Pointer
 
 MOST_WORDS = 100  # a side; more cannot be read on a screen
 KEY = (

@@ -5,18 +5,18 @@ import os
 import shlex
 import sys
 from argparse import Namespace
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import mpcn
-from mpcn import library
 from mpcn.cli import text
 from mpcn.cli.parser import given
 from mpcn.config import Config
 from mpcn.errors import MPCNError
-from mpcn.files import replacing
 from mpcn.reading import ReadOptions
+from mpcn.records import plain
+from mpcn.store import library
+from mpcn.store.files import replacing
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -53,30 +53,25 @@ def app(arguments: Namespace) -> None:
 
 
 def inspect(arguments: Namespace) -> None:
-    from mpcn.data.prepare import prepare
-    from mpcn.reading import read_reviews
-
-    config = Config.of(**given(arguments, Config))
-    report = prepare(read_reviews(arguments.file, ReadOptions(**given(arguments, ReadOptions))), config).report
-    _print(arguments, report, text.data_report(report))
+    report = mpcn.inspect(arguments.file, **given(arguments, ReadOptions), **given(arguments, Config))
+    _print(arguments, plain(report), text.data_report(report))
 
 
 def train(arguments: Namespace) -> None:
-    from mpcn.training.parallel import is_leader
+    from mpcn.api.training import is_leader
 
     options = given(arguments, ReadOptions) | given(arguments, Config)
     if "split" in options and "split_col" in options:
         raise MPCNError("--split and --split-col both choose the split. Give only one.")
     model = mpcn.train(arguments.file, out=arguments.out, resume=arguments.resume, device=arguments.device, **options)
     if is_leader():
-        report = model.evaluate()
         saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
-        print(text.printable([*text.errors(report), "", *text.verdict(report), "", saved]))
+        print(text.printable([*text.errors(model), "", *text.verdict(model), "", saved]))
 
 
 def evaluate(arguments: Namespace) -> None:
-    report = _load(arguments.model).evaluate(_load(arguments.against) if arguments.against else None)
-    _print(arguments, report, text.model_report(report))
+    model, other = _load(arguments.model), _load(arguments.against) if arguments.against else None
+    _print(arguments, model.evaluate(other), text.model_report(model, model.compare(other) if other else None))
 
 
 def explain(arguments: Namespace) -> None:
@@ -84,8 +79,7 @@ def explain(arguments: Namespace) -> None:
     if arguments.html:
         _write(arguments.html, explanation.to_html())
     else:
-        data = explanation.to_dict()
-        _print(arguments, data, text.explanation(data))
+        _print(arguments, explanation.to_dict(), text.explanation(explanation))
 
 
 def predict(arguments: Namespace) -> None:
@@ -100,12 +94,12 @@ def predict(arguments: Namespace) -> None:
 
 
 def recommend(arguments: Namespace) -> None:
-    found = [asdict(one) for one in _load(arguments.model).recommend(arguments.user, arguments.top)]
-    _print(arguments, found, text.recommendations(found))
+    found = _load(arguments.model).recommend(arguments.user, arguments.top)
+    _print(arguments, plain(found), text.recommendations(found))
 
 
 def download(arguments: Namespace) -> None:
-    from mpcn.download import download
+    from mpcn.store.download import download
 
     fetched = download(arguments.name)
     for warning in fetched.warnings:

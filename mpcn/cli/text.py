@@ -1,11 +1,20 @@
 """Reports and explanations as lines for a terminal."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mpcn.data import describe
+from mpcn.data.records import DataReport
+from mpcn.data.sides import SIDES
 from mpcn.report import tables
+from mpcn.report.records import (
+    Comparison,
+)
 from mpcn.wording import counted
+
+if TYPE_CHECKING:
+    from mpcn.api import Explanation, Model
+    from mpcn.explain.recommend import Recommendation
 
 
 def printable(lines: list[str]) -> str:
@@ -25,56 +34,60 @@ def _sections(*sections: list[str]) -> list[str]:
     return [line for section in sections if section for line in (*section, "")][:-1]
 
 
-def data_report(report: dict[str, Any]) -> list[str]:
-    most = max(bar["count"] for bar in report["rating_histogram"])
+def data_report(report: DataReport) -> list[str]:
+    most = max(bar.count for bar in report.rating_histogram)
     histogram = [
-        {"Rating": f"{bar['rating']:g}", "Reviews": f"{bar['count']:,}", "": "#" * round(40 * bar["count"] / most)}
-        for bar in report["rating_histogram"]
+        {"Rating": f"{bar.rating:g}", "Reviews": f"{bar.count:,}", "": "#" * round(40 * bar.count / most)}
+        for bar in report.rating_histogram
     ]
     warnings = [f"Warning: {warning}" for warning in describe.warnings(report)]
     return _sections(*map(_table, (describe.facts(report), describe.dropped(report), histogram)), warnings)
 
 
-def errors(report: dict[str, Any]) -> list[str]:
-    heading = f"Errors on {counted(report['pairs'], report['part'] + ' pair')} ({report['split']['kind']} split):"
-    return [heading, *_table(tables.errors(report))]
+def errors(model: "Model") -> list[str]:
+    pairs = counted(model.report.pairs, f"{model.report.part} pair")
+    return [f"Errors on {pairs} ({model.data.split.kind} split):", *_table(tables.errors(model.report))]
 
 
-def verdict(report: dict[str, Any]) -> list[str]:
-    answers = [f"- {one['question']} {one['text']}" for one in report["verdict"].values() if isinstance(one, dict)]
-    return [report["verdict"]["headline"], *answers]
+def verdict(model: "Model") -> list[str]:
+    found = model.report.verdict
+    return [found.headline, *(f"- {one.question} {one.text}" for one in found.answers)]
 
 
-def model_report(report: dict[str, Any]) -> list[str]:
+def model_report(model: "Model", against: Comparison | None) -> list[str]:
     details = (tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
-    against = [tables.comparison(report["against"])] if "against" in report else []
-    return _sections(verdict(report), errors(report), *(_table(rows(report)) for rows in details), against)
+    compared = [tables.comparison(against)] if against else []
+    return _sections(verdict(model), errors(model), *(_table(rows(model.report)) for rows in details), compared)
 
 
-def explanation(data: dict[str, Any]) -> list[str]:
-    truth = f" True rating: {data['true_rating']:g} ({data['part']})." if data["part"] else ""
-    heading = [data["summary"], f"Bias baseline: {data['baseline']:.2f}.{truth}", *data["notes"]]
-    rows = [{"Stars": f"{row['stars']:+z.3f}", "Contribution": row["label"]} for row in data["contributions"]]
+def explanation(found: "Explanation") -> list[str]:
+    truth = f" True rating: {found.true_rating:g} ({found.part})." if found.part else ""
+    heading = [found.summary, f"Bias baseline: {found.baseline:.2f}.{truth}", *found.notes, *found.caveats]
+    rows = [{"Stars": f"{row.stars:+z.3f}", "Contribution": row.label} for row in found.contributions]
     pointers = [
         [
             f"Pointer {number}",
             *(
-                f"  {side.title()}'s side ({review['label']}): {review['text']}"
-                for side in ("user", "item")
-                if (review := pointer[f"{side}_review"])
+                f"  {side.title()}'s side ({review.label}): {review.text}"
+                for side, review in zip(SIDES, pointer.reviews, strict=True)
+                if review
             ),
         ]
-        for number, pointer in enumerate(data["pointers"], 1)
+        for number, pointer in enumerate(found.pointers, 1)
     ]
     return _sections(heading, _table(rows), *pointers)
 
 
-def recommendations(found: list[dict[str, Any]]) -> list[str]:
+def recommendations(found: "list[Recommendation]") -> list[str]:
     entries = [
         [
-            f"{rank}. {one['title']} [{one['item']}]",
-            f"   {one['summary']}",
-            *(f"   {side.title()}'s side: {one[f'{side}_quote']}" for side in ("user", "item") if one[f"{side}_quote"]),
+            f"{rank}. {one.title} [{one.item}]",
+            f"   {one.summary}",
+            *(
+                f"   {side.title()}'s side: {quote}"
+                for side, quote in zip(SIDES, (one.user_quote, one.item_quote), strict=True)
+                if quote
+            ),
         ]
         for rank, one in enumerate(found, 1)
     ]

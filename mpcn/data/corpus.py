@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ import pyarrow.compute as pc
 
 from mpcn.data.hashing import mix, text_keys
 from mpcn.data.ragged import Ragged
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TEST, TRAIN, VALID
-
-USER, ITEM = 0, 1
-SIDES = ("user", "item")
+from mpcn.errors import MPCNError
+from mpcn.reading.raw import cell_text
+from mpcn.reading.texts import clean_ids
 
 
 class Roster:
@@ -34,11 +36,17 @@ class Roster:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def row(self, id_: str) -> int:
-        return self._rows.get(id_, -1)
+    def row(self, id_: Any) -> int:
+        return int(self.rows([id_])[0])
 
-    def rows(self, ids: Iterable[str]) -> np.ndarray:
-        return np.array([self._rows.get(id_, -1) for id_ in ids], np.int64)
+    def rows(self, ids: Iterable[Any]) -> np.ndarray:
+        """The one place where a caller's id becomes a row. One that is not found as given is read as a file's is."""
+        given = list(ids)
+        rows = np.array([self._rows.get(str(id_), -1) for id_ in given], np.int64)
+        if len(missed := np.flatnonzero(rows < 0)):
+            cleaned = clean_ids(pd.Series([cell_text(given[place]) for place in missed], dtype="str"))
+            rows[missed] = [self._rows.get(id_, -1) for id_ in cleaned]
+        return rows
 
     def name(self, row: int) -> str:
         return self.table["name"][int(row)].as_py()
@@ -83,6 +91,13 @@ class Corpus:
     @cached_property
     def keys(self) -> np.ndarray:
         return self.pair_keys(self.pairs)
+
+    def known(self, side: int, id_: Any) -> int:
+        """The row of an id that must be here."""
+        if (row := self.rosters[side].row(id_)) < 0:
+            examples = ", ".join(map(repr, self.rosters[side].ids[:3]))
+            raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. Its ids look like {examples}.")
+        return row
 
     def pair_keys(self, pairs: np.ndarray) -> np.ndarray:
         return mix(*(np.where(rows >= 0, self.rosters[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))

@@ -1,50 +1,48 @@
 """A data report as labelled rows, for the terminal and the page alike."""
 
-from typing import Any
-
+from mpcn.data.records import DataReport, Spread
 from mpcn.wording import counted, percent
 
 
-def facts(report: dict[str, Any]) -> list[dict[str, str]]:
-    split, limit = report["split"], report["token_limit"]
+def _spread(counts: Spread) -> str:
+    return f"least {counts.min:,}, median {counts.median:,g}, mean {counts.mean:,.1f}, most {counts.max:,}"
 
-    def spread(name: str) -> str:
-        return "least {min:,g}, median {median:,g}, mean {mean:,.1f}, most {max:,g}".format(**report[name])
+
+def facts(report: DataReport) -> list[dict[str, str]]:
+    split, limit = report.split, report.token_limit
 
     found = {
-        "Columns": ", ".join(f"{role} = {name}" for role, name in report["columns"].items() if name),
-        "Rows": f"{report['rows_read']:,} read, {report['rows_kept']:,} kept",
-        "Users and items": f"{counted(report['users'], 'user')}, {counted(report['items'], 'item')}",
-        "Repeated": f"{counted(report['repeated_pairs'], 'pair')}, {counted(report['repeated_texts'], 'text')}",
-        "Without text": counted(report["empty_texts"], "review") + ", kept for the stars" * bool(report["empty_texts"]),
-        "Reviews per user": spread("reviews_per_user"),
-        "Reviews per item": spread("reviews_per_item"),
-        "Token limit": f"{limit['max_tokens']}, which cuts {percent(limit['reviews_cut'])} of reviews and "
-        f"{percent(limit['tokens_cut'])} of all text",
-        "Split": split["kind"] + ": " + ", ".join(f"{size:,} {part}" for part, size in split["sizes"].items()),
+        "Columns": ", ".join(f"{role} = {name}" for role, name in report.columns.items() if name),
+        "Rows": f"{report.rows_read:,} read, {report.rows_kept:,} kept",
+        "Users and items": f"{counted(report.users, 'user')}, {counted(report.items, 'item')}",
+        "Repeated": f"{counted(report.repeated_pairs, 'pair')}, {counted(report.repeated_texts, 'text')}",
+        "Without text": counted(report.empty_texts, "review") + ", kept for the stars" * bool(report.empty_texts),
+        "Reviews per user": _spread(report.reviews_per_user),
+        "Reviews per item": _spread(report.reviews_per_item),
+        "Token limit": f"{limit.max_tokens}, which cuts {percent(limit.reviews_cut)} of reviews and "
+        f"{percent(limit.tokens_cut)} of all text",
+        "Split": split.kind + ": " + ", ".join(f"{size:,} {part}" for part, size in split.sizes.items()),
     }
     return [{"Data": name, "Found": value} for name, value in found.items()]
 
 
-def dropped(report: dict[str, Any]) -> list[dict[str, str]]:
+def dropped(report: DataReport) -> list[dict[str, str]]:
     return [
         {
             "Dropped because": reason,
             "Rows": f"{count:,}",
-            "Examples": "; ".join(
-                f"row {one['row']}: {one['value']}" for one in report["dropped_examples"][reason][:2]
-            ),
+            "Examples": "; ".join(f"row {one.row}: {one.value}" for one in report.dropped_examples[reason][:2]),
         }
-        for reason, count in report["dropped"].items()
+        for reason, count in report.dropped.items()
     ]
 
 
-def warnings(report: dict[str, Any]) -> list[str]:
-    return report["warnings"] + report["split"]["notes"]
+def warnings(report: DataReport) -> list[str]:
+    return report.warnings + report.split.notes
 
 
-def notes(report: dict[str, Any]) -> list[str]:
+def notes(report: DataReport) -> list[str]:
     """The least that a person should hear before training starts."""
-    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report["dropped"].items())
-    kept = f"Kept {report['rows_kept']:,} of {report['rows_read']:,} rows ({reasons})."
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report.dropped.items())
+    kept = f"Kept {report.rows_kept:,} of {report.rows_read:,} rows ({reasons})."
     return [kept] * bool(reasons) + warnings(report)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, USER, Corpus
+from mpcn.data.corpus import Corpus
 from mpcn.data.ragged import Ragged
+from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, latest_first
 
 

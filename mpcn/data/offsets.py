@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, USER, Corpus
+from mpcn.data.corpus import Corpus
+from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, VALID
 
 SHRINKAGES = (0.5, 1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 300)

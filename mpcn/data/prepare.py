@@ -1,15 +1,17 @@
 """From clean rows to a split, tokenized corpus."""
 
 from dataclasses import dataclass
-from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mpcn.config import Config
-from mpcn.data.corpus import SIDES, Corpus, Roster
+from mpcn.data.corpus import Corpus, Roster
 from mpcn.data.hashing import mix
+from mpcn.data.records import DataReport
+from mpcn.data.sides import SIDES
 from mpcn.data.split import PART_NAMES, TRAIN, Split, given_split, random_split, time_split
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
@@ -22,7 +24,7 @@ TOKENIZER_REVIEWS = 20_000
 class Prepared:
     corpus: Corpus
     tokenizer: Tokenizer
-    report: dict[str, Any]
+    report: DataReport
 
 
 def sample(rows: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
@@ -77,4 +79,4 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
             "tokens_cut": float(1 - len(tokens.values) / lengths.sum()),
         },
     }
-    return Prepared(corpus, tokenizer, report)
+    return Prepared(corpus, tokenizer, msgspec.convert(report, DataReport))

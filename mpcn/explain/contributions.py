@@ -51,10 +51,10 @@ def _through_aggregate(network: Network, slope: Tensor, pointed: Tensor, centre:
 @torch.no_grad()
 def text_stars(network: Network, batch: Batch, trace: Trace) -> TextStars:
     centre, sum_centre = _centres(network)
-    machine, width = network.machine, network.aggregate.width
+    machine = network.machine
     slope = network.spread * (machine.linear + machine.quadratic() @ (trace.z[0] + network.join(centre, sum_centre)))
-    by_side = slope.view(2, -1)
-    by_pointer = _through_aggregate(network, by_side[:, :width], trace.pointed[0], centre)
+    slopes = network.layout.split(slope)
+    by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed[0], centre)
 
     ids = torch.zeros(trace.word_mask.shape[1:], dtype=torch.int64)
     ids[trace.word_mask[0]] = torch.from_numpy(trace.words.values[: int(trace.word_mask[0].sum())].astype(np.int64))
@@ -65,7 +65,7 @@ def text_stars(network: Network, batch: Batch, trace: Trace) -> TextStars:
     if sum_centre is not None and trace.review_shares is not None:
         summed = trace.review_shares[0][..., None] * trace.encoded[torch.from_numpy(batch.slots[0])]
         each_centre = sum_centre / mask.sum(1, keepdim=True).clamp(min=1)
-        reviews = ((summed - each_centre[:, None]) * by_side[:, None, width:]).sum(2) * mask
-        empty = empty - (sum_centre * by_side[:, width:]).sum(1)
+        reviews = ((summed - each_centre[:, None]) * slopes.review_sum[:, None]).sum(2) * mask
+        empty = empty - (sum_centre * slopes.review_sum).sum(1)
     arrays = (part.double().numpy() for part in (tokens, reviews, empty * ~mask.any(1)))
     return TextStars(start_rating(network), *arrays)

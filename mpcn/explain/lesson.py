@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from mpcn.data.corpus import ITEM, SIDES, USER
-from mpcn.explain.account import Account
+from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.waterfall import total
 from mpcn.wording import counted, percent
 
@@ -35,18 +35,18 @@ def _vector(values: Tensor) -> str:
     return f"[{', '.join(f'{value:z.2f}' for value in values[:4].tolist())}, …] ({len(values)} numbers)"
 
 
-def _reading(account: Account, pointer: int) -> list[Step]:
-    config, trace = account.scenario.engine.config, account.trace
-    picks = {side: pick for side, pick in enumerate(account.pointers[pointer].reviews) if pick}
-    rows = {side: account.batch.slots[0, side, pick.position] for side, pick in picks.items()}
+def _reading(explanation: Explanation, pointer: int) -> list[Step]:
+    config, trace = explanation.config, explanation.trace
+    picks = {side: pick for side, pick in enumerate(explanation.pointers[pointer].reviews) if pick}
+    rows = {side: explanation.batch.slots[0, side, pick.position] for side, pick in picks.items()}
     return [
         Step(
             "Reviews",
-            f"{len(account.evidence(USER))} by the user, {len(account.evidence(ITEM))} of the item",
+            f"{len(explanation.evidence(USER))} by the user, {len(explanation.evidence(ITEM))} of the item",
             "Each review is cut into tokens, and their embeddings are added up into one vector.",
             r"x = \tfrac{1}{\sqrt{n}} \textstyle\sum_k e_k" if config.cosine else r"x = \textstyle\sum_k e_k",
             [
-                f"The {SIDES[side]}'s pointed review has {counted(len(account.batch.tokens[row]), 'token')}: x = "
+                f"The {SIDES[side]}'s pointed review has {counted(len(explanation.batch.tokens[row]), 'token')}: x = "
                 f"{_vector(trace.encoded[row])}"
                 for side, row in rows.items()
             ],
@@ -63,9 +63,9 @@ def _reading(account: Account, pointer: int) -> list[Step]:
     ]
 
 
-def _pointing(account: Account, pointer: int) -> list[Step]:
-    config, affinity = account.scenario.engine.config, account.affinity
-    picks = {side: pick for side, pick in enumerate(account.pointers[pointer].reviews) if pick}
+def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
+    config, affinity = explanation.config, explanation.affinity
+    picks = {side: pick for side, pick in enumerate(explanation.pointers[pointer].reviews) if pick}
     places = {side: f"{('row', 'column')[side]} {pick.position + 1}" for side, pick in picks.items()}
     peaks = {side: max(pick.words, key=lambda word: word.times_uniform) for side, pick in picks.items()}
     match = r"F(a_i)^\top M F(b_j)" + r" + t_i + t_j" * config.typicality
@@ -86,7 +86,7 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             "Pointer",
             ", ".join(places.values()),
             "A review's logit is its best score. Each side's pointer takes the largest, after Gumbel noise g scaled by "
-            f"the sampling temperature T (here {account.temperature:g}). In training the gradient flows through a "
+            f"the sampling temperature T (here {explanation.temperature:g}). In training the gradient flows through a "
             "softmax of the same scores: tau sharpens that softmax, but cannot change which score is largest."
             + " A later pointer cannot take a review that is already taken."
             * (not config.replacement),
@@ -94,9 +94,9 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
             r"\text{soft} = \mathrm{softmax}\big((\max_j s_{ij} + g_i) / \tau\big)",
             [
                 f"The {SIDES[side]}'s side takes {places[side]}: logit "
-                f"{account.logits(side)[pick.position]:.2f}, noise "
-                f"{account.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is "
-                f"{np.mean(account.logits(side)):.2f}."
+                f"{explanation.logits(side)[pick.position]:.2f}, noise "
+                f"{explanation.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is "
+                f"{np.mean(explanation.logits(side)):.2f}."
                 for side, pick in picks.items()
             ],
         ),
@@ -116,10 +116,10 @@ def _pointing(account: Account, pointer: int) -> list[Step]:
     ]
 
 
-def _predicting(account: Account) -> list[Step]:
-    config, trace = account.scenario.engine.config, account.trace
+def _predicting(explanation: Explanation) -> list[Step]:
+    config, trace = explanation.config, explanation.trace
     formula, how = _AGGREGATIONS[config.aggregation]
-    offsets = total(account.contributions, "user_offset", "item_offset")
+    offsets = total(explanation.contributions, "user_offset", "item_offset")
     return [
         Step(
             "Aggregation",
@@ -136,18 +136,18 @@ def _predicting(account: Account) -> list[Step]:
         ),
         Step(
             "Factorization machine",
-            f"rating {account.rating:.2f}",
+            f"rating {explanation.rating:.2f}",
             "A weight for each number, and one for each pair of numbers, turn z into stars."
             + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets,
             r"f(z) = w_0 + w^\top z + \textstyle\sum_{i<j} \langle v_i, v_j \rangle z_i z_j",
             [
                 "f(z) = "
                 f"{trace.unclipped.item() - offsets:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}; within the "
-                f"scale of {account.scale[0]:g} to {account.scale[1]:g} that is {account.rating:.2f}."
+                f"scale of {explanation.scale[0]:g} to {explanation.scale[1]:g} that is {explanation.rating:.2f}."
             ],
         ),
     ]
 
 
-def steps(account: Account, pointer: int) -> list[Step]:
-    return _reading(account, pointer) + _pointing(account, pointer) + _predicting(account)
+def steps(explanation: Explanation, pointer: int) -> list[Step]:
+    return _reading(explanation, pointer) + _pointing(explanation, pointer) + _predicting(explanation)

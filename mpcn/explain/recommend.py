@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, USER
 from mpcn.data.ragged import Ragged
-from mpcn.engine import Engine, chunks
+from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.account import Account
 from mpcn.explain.edits import NewReview
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import TEXT_KINDS, Contribution, total
 from mpcn.explain.words import PointedReview
+from mpcn.model.engine import Engine, chunks
 from mpcn.model.trace import Batch
 
 QUOTED_WORDS = 14  # on either side of the most attended word
@@ -53,7 +54,7 @@ def rank(user: Scenario) -> np.ndarray:
     corpus = user.engine.corpus
     unseen = np.ones(len(corpus.rosters[ITEM]), bool)
     unseen[corpus.items_reviewed(user.pair[USER])] = False
-    named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other)
+    named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other is not None)
     unseen[corpus.rosters[ITEM].rows(named)] = False
     items = np.flatnonzero(unseen)
     scores = [user.engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
@@ -75,7 +76,7 @@ def quote(review: PointedReview | None) -> str | None:
     return "…" * (first > start) + text + "…" * (last < stop or (last == len(words) and bool(review.unread)))
 
 
-def recommend(engine: Engine, user: str | None, top: int, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
+def recommend(engine: Engine, user: Any, top: int, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
     if top < 1:
         raise MPCNError(f"--top must be at least 1, not {top}.")
     if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
@@ -83,10 +84,10 @@ def recommend(engine: Engine, user: str | None, top: int, reviews: Sequence[NewR
     found = []
     for row in rank(Scenario(engine, user, None, reviews))[:top]:
         item = engine.corpus.rosters[ITEM].ids[row]
-        account = Account.of(Scenario(engine, user, item, reviews))
-        user_quote, item_quote = map(quote, account.pointers[0].reviews)
-        title, text = account.scenario.name(ITEM), total(account.contributions, *TEXT_KINDS)
-        found.append(Recommendation(item, title, account.rating, text, user_quote, item_quote, account.summary))
+        explanation = Explanation.of(Scenario(engine, user, item, reviews))
+        user_quote, item_quote = map(quote, explanation.pointers[0].reviews)
+        title, text = explanation.name(ITEM), total(explanation.contributions, *TEXT_KINDS)
+        found.append(Recommendation(item, title, explanation.rating, text, user_quote, item_quote, explanation.summary))
     return found
 
 
@@ -102,11 +103,11 @@ _GROUPS = {
 }
 
 
-def difference(first: Account, second: Account) -> list[Contribution]:
+def difference(first: Explanation, second: Explanation) -> list[Contribution]:
     """The first waterfall less the second. The rows add up to the gap between the two ratings."""
     groups: dict[str, Contribution] = {}
-    for account, sign in ((first, 1), (second, -1)):
-        for row in account.contributions[1:]:
+    for explanation, sign in ((first, 1), (second, -1)):
+        for row in explanation.contributions[1:]:
             label = _GROUPS[row.kind, row.side]
             before = groups[label].stars if label in groups else 0.0
             groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)

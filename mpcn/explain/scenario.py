@@ -1,31 +1,22 @@
 """One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.data.hashing import text_keys
 from mpcn.data.ragged import Ragged
-from mpcn.engine import Engine
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.review import Review
+from mpcn.model.engine import Engine
 from mpcn.model.trace import Batch
 from mpcn.wording import counted
 
 NEW_USER = "New user"
-
-
-@dataclass(frozen=True)
-class Review:
-    user: str | None
-    item: str | None
-    label: str  # the other party's name: what a user's review is about, or who wrote an item's
-    text: str
-    rating: float
-    date: str | None
-    edited: bool = field(default=False, kw_only=True)  # no longer as its author wrote it
 
 
 @dataclass(frozen=True)
@@ -54,27 +45,25 @@ def stored_review(engine: Engine, review: int, side: int) -> Review:
     return Review(*corpus.ids(review), label, text, float(corpus.rating[review]), corpus.date(review))
 
 
-def known_row(engine: Engine, side: int, id_: str) -> int:
-    row = engine.corpus.rosters[side].row(id_)
-    if row < 0:
-        examples = ", ".join(map(repr, engine.corpus.rosters[side].ids[:3]))
-        raise MPCNError(f"This model has no {SIDES[side]} with the id {id_!r}. Its ids look like {examples}.")
-    return row
-
-
 class Scenario:
     """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
 
-    def __init__(
-        self, engine: Engine, user: str | None, item: str | None, edits: Sequence[Edit | NewReview] = ()
-    ) -> None:
-        self.engine, self.ids, self.edits = engine, (user, item), tuple(edits)
-        self.pair = np.array([-1 if id_ is None else known_row(engine, side, id_) for side, id_ in enumerate(self.ids)])
+    def __init__(self, engine: Engine, user: Any, item: Any, edits: Sequence[Edit | NewReview] = ()) -> None:
+        corpus = engine.corpus
+        self.engine, self.edits = engine, tuple(edits)
+        self.pair = np.array([-1 if id_ is None else corpus.known(side, id_) for side, id_ in enumerate((user, item))])
+        self.ids = self._id(USER, self.pair[USER]), self._id(ITEM, self.pair[ITEM])
         for edit in edits:
             self._check(edit)
         evidence = engine.index.evidence(self.pair[None])[0]
         self.sides = [self._side(side, evidence[side][evidence[side] >= 0]) for side in (USER, ITEM)]
         self.width = max(1, *(len(side.evidence) for side in self.sides))
+
+    def _id(self, side: int, row: int) -> str | None:
+        return None if row < 0 else self.engine.corpus.rosters[side].ids[row]
+
+    def _other(self, new: NewReview) -> int:
+        return -1 if new.other is None else self.engine.corpus.known(1 - SIDES.index(new.side), new.other)
 
     def name(self, side: int) -> str:
         return NEW_USER if self.pair[side] < 0 else self.engine.corpus.rosters[side].name(self.pair[side])
@@ -95,7 +84,7 @@ class Scenario:
                 )
         elif edit.side not in SIDES:
             raise MPCNError(f"A new review's side is 'user' or 'item', not {edit.side!r}.")
-        elif edit.other is not None and edit.other == self.ids[1 - SIDES.index(edit.side)]:
+        elif edit.other is not None and self._other(edit) == self.pair[1 - SIDES.index(edit.side)]:
             raise MPCNError("A pair's own review is never evidence. Write about another item, or as another user.")
 
     def _encode(self, text: str) -> np.ndarray:
@@ -143,9 +132,11 @@ class Scenario:
             tokens = self._encode(new.text)
             if not len(tokens):
                 raise MPCNError("A new review needs some text. Write a sentence or two.")
-            other = -1 if new.other is None else known_row(engine, 1 - side, new.other)
+            other = self._other(new)
             label = "New review" if other < 0 else engine.corpus.rosters[1 - side].name(other)
-            user, item = (self.ids[USER], new.other) if side == USER else (new.other, self.ids[ITEM])
+            user, item = (
+                (self.ids[USER], self._id(ITEM, other)) if side == USER else (self._id(USER, other), self.ids[ITEM])
+            )
             residual = new.rating - engine.bias.mean - engine.bias.offset(1 - side, other)
             review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
             listed.append((review, tokens, int(text_keys([new.text])[0]), residual))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr, softmax
 
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.explanation import Explanation
 from mpcn.model.pointer import point
 
 DRAWS = 200
@@ -26,8 +26,9 @@ class Sweep:
         return (self.sampled_picks[:, :, side, None] == np.arange(len(self.logits[side]))).mean(1)
 
 
-def sweep(scenario: Scenario, temperatures: Sequence[float], draw: int, draws: int = DRAWS) -> Sweep:
+def sweep(explanation: Explanation, temperatures: Sequence[float], draw: int, draws: int = DRAWS) -> Sweep:
     """Every temperature meets the same noise, so that any difference is the temperature's."""
+    scenario = explanation.scenario
     numbers = np.append(draw, np.arange(1, draws + 1))
     batch = scenario.batch(
         len(temperatures) * len(numbers), np.repeat(temperatures, len(numbers)), np.tile(numbers, len(temperatures))
@@ -51,8 +52,9 @@ def entropy(probability: np.ndarray) -> np.ndarray:
     return entr(probability).sum(-1) / np.log(2)
 
 
-def relaxation(scenario: Scenario, taus: Sequence[float], draw: int) -> tuple[np.ndarray, np.ndarray]:
+def relaxation(explanation: Explanation, taus: Sequence[float], draw: int) -> tuple[np.ndarray, np.ndarray]:
     """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
+    scenario = explanation.scenario
     trace = scenario.engine.run(scenario.batch(1, 1.0, draw))
     pointed = [point(trace.scores, trace.mask, tau, scenario.engine.config.replacement, None) for tau in taus]
     return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])

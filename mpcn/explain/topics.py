@@ -4,7 +4,7 @@ from collections import Counter
 
 import regex
 
-from mpcn.engine import Engine
+from mpcn.model.engine import Engine
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{2,}")
 OPENING = 600  # characters

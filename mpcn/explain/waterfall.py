@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpcn.data.corpus import SIDES, USER
+from mpcn.data.sides import SIDES, USER
 from mpcn.explain.contributions import TextStars
-from mpcn.explain.scenario import Review, Scenario
+from mpcn.explain.review import Review
+from mpcn.explain.scenario import Scenario
 from mpcn.explain.words import PointedReview
 from mpcn.model.trace import Trace
 

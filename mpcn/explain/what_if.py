@@ -4,27 +4,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, USER
-from mpcn.explain.account import Account
+from mpcn.data.sides import ITEM, USER
 from mpcn.explain.edits import Edit
-from mpcn.explain.scenario import Review, Scenario, stored_review
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.review import Review
+from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 
 OTHERS_TRIED = 20  # of the reviews beyond the evidence, this many at each end of the residuals
 LARGEST_SET = 8
 
 
-def effect_map(account: Account, pointer: int) -> np.ndarray:
+def effect_map(explanation: Explanation, pointer: int) -> np.ndarray:
     """[row, column]: the rating with this pointer forced to each cell."""
-    rows, columns = account.affinity.shape
+    rows, columns = explanation.affinity.shape
     if not rows * columns:
         return np.zeros((rows, columns))
-    scenario, ratings = account.scenario, []
+    scenario, ratings = explanation.scenario, []
     cells = np.indices((rows, columns)).reshape(2, -1).T
     for part in np.array_split(cells, -(-len(cells) // 512)):
-        forced = np.repeat(np.asarray(account.batch.forced), len(part), 0)
+        forced = np.repeat(np.asarray(explanation.batch.forced), len(part), 0)
         forced[:, :, pointer] = part
-        batch = replace(scenario.batch(len(part), account.temperature, account.draw), forced=forced)
+        batch = replace(scenario.batch(len(part), explanation.temperature, explanation.draw), forced=forced)
         ratings.append(scenario.engine.run(batch).rating.numpy())
     return np.concatenate(ratings).reshape(rows, columns)
 
@@ -43,8 +44,8 @@ class Candidate:
         return Edit(str(self.review.user), str(self.review.item), remove=True)
 
 
-def candidates(scenario: Scenario) -> list[Candidate]:
-    found = []
+def candidates(explanation: Explanation) -> list[Candidate]:
+    scenario, found = explanation.scenario, []
     for side in (USER, ITEM):
         reviews = scenario.sides[side]
         found += [
@@ -74,18 +75,18 @@ def _without(scenario: Scenario, sets: list[list[Candidate]]) -> tuple[np.ndarra
     return trace.rating.numpy(), trace.unclipped.numpy()
 
 
-def leave_one_out(scenario: Scenario) -> list[tuple[Candidate, float]]:
+def leave_one_out(explanation: Explanation) -> list[tuple[Candidate, float]]:
     """Each review with the change in rating when it alone is left out, largest first."""
-    options = candidates(scenario)
-    ratings, _ = _without(scenario, [[], *([option] for option in options)])
+    options = candidates(explanation)
+    ratings, _ = _without(explanation.scenario, [[], *([option] for option in options)])
     return sorted(zip(options, (ratings[1:] - ratings[0]).tolist(), strict=True), key=lambda entry: -abs(entry[1]))
 
 
-def removal_set(scenario: Scenario, change: float) -> tuple[list[Candidate], float] | None:
+def removal_set(explanation: Explanation, change: float) -> tuple[list[Candidate], float] | None:
     """A small set whose removal moves the rating by at least `change`, and the new rating. Greedy, so it may miss."""
-    direction = np.sign(change)
+    scenario, direction = explanation.scenario, np.sign(change)
     goal = direction * (_without(scenario, [[]])[0][0] + change)
-    options, chosen = candidates(scenario), list[Candidate]()
+    options, chosen = candidates(explanation), list[Candidate]()
     while options and len(chosen) < LARGEST_SET:
         ratings, unclipped = _without(scenario, [[*chosen, option] for option in options])
         # Steer by the unclipped rating: at the end of the scale the clipped one shows no progress.
@@ -100,6 +101,7 @@ def removal_set(scenario: Scenario, change: float) -> tuple[list[Candidate], flo
     return None
 
 
-def random_ratings(scenario: Scenario, draws: int = 50) -> np.ndarray:
+def random_ratings(explanation: Explanation, draws: int = 50) -> np.ndarray:
     """The ratings when every pointer picks at random."""
+    scenario = explanation.scenario
     return scenario.engine.run(scenario.batch(draws, RANDOM_TEMPERATURE, np.arange(1, draws + 1))).rating.numpy()

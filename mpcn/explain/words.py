@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mpcn.data.tokenizer import WordSpan
-from mpcn.explain.scenario import Review
+from mpcn.explain.review import Review
 
 ALMOST_EVEN = 1.5  # times uniform; below this no word stands out
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import jinja2
 
 from mpcn.charts import prose, review_map, waterfall, word_map
-from mpcn.data.corpus import ITEM, USER
-from mpcn.explain.account import Account
+from mpcn.data.sides import ITEM, USER
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.waterfall import HELD_FIXED
 
 _TEMPLATE = jinja2.Template(
@@ -14,17 +14,17 @@ _TEMPLATE = jinja2.Template(
 )
 
 
-def render(account: Account, caveats: tuple[str, ...]) -> str:
+def render(explanation: Explanation) -> str:
     return _TEMPLATE.render(
-        account=account,
-        notes=[*account.notes, *caveats],
-        names=[account.scenario.name(side) for side in (USER, ITEM)],
-        affinity=review_map.affinity_map(account, 0) if account.affinity.size else None,
-        waterfall=waterfall.waterfall(account),
+        explanation=explanation,
+        notes=[*explanation.notes, *explanation.caveats],
+        names=[explanation.name(side) for side in (USER, ITEM)],
+        affinity=review_map.affinity_map(explanation, 0) if explanation.affinity.size else None,
+        waterfall=waterfall.waterfall(explanation),
         held_fixed=HELD_FIXED,
-        word_maps=[word_map.word_map(pointer) for pointer in account.pointers],
+        word_maps=[word_map.word_map(pointer) for pointer in explanation.pointers],
         word_key=word_map.KEY,
-        prose=[prose.prose(account, index) for index in range(len(account.pointers))],
+        prose=[prose.prose(explanation, index) for index in range(len(explanation.pointers))],
         prose_script=prose.SCRIPT,
         prose_style=prose.STYLE,
     )

@@ -8,6 +8,7 @@ from mpcn.config import Config
 from mpcn.model.aggregate import Aggregate
 from mpcn.model.factorization import FactorizationMachine
 from mpcn.model.gate import Gate
+from mpcn.model.layout import Layout
 from mpcn.model.packed import Packed
 from mpcn.model.pointer import perturb, point
 from mpcn.model.review_attention import ReviewAttention, pool
@@ -33,7 +34,8 @@ class Network(nn.Module):
         self.word_attention = WordAttention(dim, config.warm_start)
         self.aggregate = Aggregate(config.aggregation, config.pointers, dim)
         self.dropout = nn.Dropout(config.dropout)
-        self.machine = FactorizationMachine(2 * (self.aggregate.width + dim * config.review_sum), config.factors)
+        self.layout = Layout(self.aggregate.width, dim * config.review_sum)
+        self.machine = FactorizationMachine(self.layout.size, config.factors)
         # The machine works in standard deviations from the training mean, so one recipe suits any rating scale.
         self.register_buffer("mean", torch.zeros(()))
         self.register_buffer("spread", torch.ones(()))
@@ -44,9 +46,7 @@ class Network(nn.Module):
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))
 
     def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
-        """z = [user vector; item vector]."""
-        sides = self.aggregate(pointed)
-        return (sides if review_sum is None else torch.cat([sides, review_sum], -1)).flatten(-2)
+        return self.layout.join(self.aggregate(pointed), review_sum)
 
     def stars(self, z: Tensor) -> Tensor:
         return self.mean + self.spread * self.machine(z)

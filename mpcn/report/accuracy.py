@@ -5,43 +5,49 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpcn.engine import Engine
 from mpcn.explain.contributions import start_rating
+from mpcn.model.engine import Engine
 from mpcn.report.intervals import interval
+from mpcn.report.records import (
+    Accuracy,
+    Group,
+    Results,
+    TextShare,
+)
 
 EVIDENCE_BINS = {"0": 0, "1–2": 2, "3–5": 5, "6–10": 10, "11–20": 20, "21+": np.inf}
 
 
-def judge(engine: Engine) -> dict[str, np.ndarray]:
+def judge(engine: Engine) -> Results:
     """For each judged review: the prediction, the baseline, and the stars from text and from offsets."""
     reviews = engine.corpus.judged
     pairs = engine.corpus.pairs[reviews]
     passes = [(trace.rating, trace.unclipped, trace.offsets.sum(1)) for trace in engine.traces(pairs)]
     rating, unclipped, offsets = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
-    return {
-        "review": reviews,
-        "prediction": rating,
-        "baseline": engine.bias.predict(pairs),
-        "text": unclipped - offsets - start_rating(engine.network),
-        "offsets": offsets,
-    }
+    return Results(
+        review=reviews,
+        prediction=rating,
+        baseline=engine.bias.predict(pairs),
+        text=unclipped - offsets - start_rating(engine.network),
+        offsets=offsets,
+    )
 
 
-def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
     frame = pd.DataFrame({name: squared[name] for name in ("model", "bias")})
     return [
-        {"group": str(group), "pairs": len(rows), **rows.mean().to_dict()}
+        Group(str(group).removesuffix(".0"), len(rows), **rows.mean().to_dict())
         for group, rows in frame.groupby(groups, observed=True)
     ]
 
 
-def accuracy(engine: Engine, results: dict[str, np.ndarray]) -> dict[str, Any]:
-    corpus, reviews = engine.corpus, results["review"]
+def accuracy(engine: Engine, results: Results) -> Accuracy:
+    corpus, reviews = engine.corpus, results.review
     truth = corpus.rating[reviews]
     predictions = {
-        "model": results["prediction"],
-        "without_text": np.clip(start_rating(engine.network) + results["offsets"], *corpus.scale),
-        "bias": results["baseline"],
+        "model": results.prediction,
+        "without_text": np.clip(start_rating(engine.network) + results.offsets, *corpus.scale),
+        "bias": results.baseline,
         "mean": np.full(len(truth), engine.bias.mean),
     }
     squared = {name: (values - truth) ** 2 for name, values in predictions.items()}
@@ -49,21 +55,21 @@ def accuracy(engine: Engine, results: dict[str, np.ndarray]) -> dict[str, Any]:
     others = [name for name in predictions if name != "model"]
     by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
     counts = engine.bias.sums(corpus.pairs[reviews])[1]
-    text, offsets = np.abs(results["text"]), np.abs(results["offsets"])
-    return {
-        "pairs": len(truth),
-        "mse": {name: float(errors.mean()) for name, errors in squared.items()},
-        "rmse": {name: float(np.sqrt(errors.mean())) for name, errors in squared.items()},
-        "mae": {name: float(errors.mean()) for name, errors in absolute.items()},
-        "mse_difference": {name: interval(squared["model"] - squared[name]) for name in others},
-        "mae_difference": {name: interval(absolute["model"] - absolute[name]) for name in others},
-        "by_rating": [row | {"group": row["group"].removesuffix(".0")} for row in _grouped(by_rating, squared)],
-        "by_evidence": {
+    text, offsets = np.abs(results.text), np.abs(results.offsets)
+    return Accuracy(
+        pairs=len(truth),
+        mse={name: float(errors.mean()) for name, errors in squared.items()},
+        rmse={name: float(np.sqrt(errors.mean())) for name, errors in squared.items()},
+        mae={name: float(errors.mean()) for name, errors in absolute.items()},
+        mse_difference={name: interval(squared["model"] - squared[name]) for name in others},
+        mae_difference={name: interval(absolute["model"] - absolute[name]) for name in others},
+        by_rating=_grouped(by_rating, squared),
+        by_evidence={
             name: _grouped(pd.cut(counts[:, side], [-1, *EVIDENCE_BINS.values()], labels=list(EVIDENCE_BINS)), squared)
             for side, name in enumerate(("user", "item"))
         },
-        "text": {
-            "median_stars": float(np.median(text)),
-            "share": float(text.sum() / max(text.sum() + offsets.sum(), 1e-12)),
-        },
-    }
+        text=TextShare(
+            median_stars=float(np.median(text)),
+            share=float(text.sum() / max(text.sum() + offsets.sum(), 1e-12)),
+        ),
+    )

@@ -1,17 +1,21 @@
 """What the pointers pick, beside simple rules that need no training."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mpcn.data.corpus import ITEM, SIDES, USER
 from mpcn.data.planted import Planted
 from mpcn.data.prepare import sample
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TRAIN
-from mpcn.engine import Engine, chunks
 from mpcn.explain.words import ALMOST_EVEN, merging
+from mpcn.model.engine import Engine, chunks
 from mpcn.report.intervals import interval, mean_or_none
+from mpcn.report.records import (
+    Habits,
+    PlantedScore,
+    Relevance,
+)
 
 FITTED_REVIEWS = 20_000
 
@@ -80,7 +84,7 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.
     return to_own, to_unrelated, across, lengths
 
 
-def relevance(picks: Picks) -> dict[str, Any]:
+def relevance(picks: Picks) -> dict[str, Relevance]:
     """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
     to_own, to_unrelated, across, lengths = _similarities(picks)
     rules = {
@@ -99,14 +103,14 @@ def relevance(picks: Picks) -> dict[str, Any]:
     found = {}
     for side, name in enumerate(SIDES):
         kept = picks.choice[:, side]
-        found[name] = {
-            "sides": int(kept.sum()),
-            "skipped": int((~kept).sum()),
-            "cosine": {rule: mean_or_none(values[kept, side]) for rule, values in rules.items()},
-            "over_random": interval(gain[kept, side]) if kept.any() else None,
-            "over_unrelated": interval(specific[kept, side]) if kept.any() else None,
-            "length_percentile": mean_or_none(percentile[kept, side]),
-        }
+        found[name] = Relevance(
+            sides=int(kept.sum()),
+            skipped=int((~kept).sum()),
+            cosine={rule: mean_or_none(values[kept, side]) for rule, values in rules.items()},
+            over_random=interval(gain[kept, side]) if kept.any() else None,
+            over_unrelated=interval(specific[kept, side]) if kept.any() else None,
+            length_percentile=mean_or_none(percentile[kept, side]),
+        )
     return found
 
 
@@ -123,36 +127,36 @@ def _moves_with_item(picks: Picks) -> float | None:
     return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & differs])
 
 
-def habits(picks: Picks) -> dict[str, Any]:
+def habits(picks: Picks) -> Habits:
     same = picks.picks[..., :, None] == picks.picks[..., None, :]
     repeats = same.sum((2, 3)) > picks.picks.shape[2]
     one_with_many = (same[:, USER] != same[:, ITEM]).any((1, 2))
     peaks = np.array([ratios.max() for _, ratios in picks.words()])
-    return {
-        "repeats": {name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
-        "one_with_many": mean_or_none(one_with_many[picks.choice.all(1)]),
-        "moves_with_item": _moves_with_item(picks),
-        "word_peak": float(np.median(peaks)) if len(peaks) else None,
-        "almost_even": mean_or_none(peaks < ALMOST_EVEN),
-    }
+    return Habits(
+        repeats={name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
+        one_with_many=mean_or_none(one_with_many[picks.choice.all(1)]),
+        moves_with_item=_moves_with_item(picks),
+        word_peak=float(np.median(peaks)) if len(peaks) else None,
+        almost_even=mean_or_none(peaks < ALMOST_EVEN),
+    )
 
 
-def planted_scores(picks: Picks, planted: Planted) -> dict[str, Any]:
+def planted_scores(picks: Picks, planted: Planted) -> dict[str, PlantedScore]:
     """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
     corpus = picks.engine.corpus
     topics = np.array([planted.aspects(*corpus.ids(review))[0] for review in range(len(corpus))])
     right = (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
     counted = right.any(2) & picks.choice
     scores = {
-        name: {
-            "found": mean_or_none(picks.of_pick(right)[counted[:, side], side]),
-            "chance": mean_or_none(picks.by_chance(right)[counted[:, side], side]),
-        }
+        name: PlantedScore(
+            found=mean_or_none(picks.of_pick(right)[counted[:, side], side]),
+            chance=mean_or_none(picks.by_chance(right)[counted[:, side], side]),
+        )
         for side, name in enumerate(SIDES)
     }
     marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
-    scores["word"] = {
-        "found": mean_or_none([hits[ratios.argmax()] for hits, ratios in marked]),
-        "chance": mean_or_none([hits.mean() for hits, _ in marked]),
-    }
+    scores["word"] = PlantedScore(
+        found=mean_or_none([hits[ratios.argmax()] for hits, ratios in marked]),
+        chance=mean_or_none([hits.mean() for hits, _ in marked]),
+    )
     return scores

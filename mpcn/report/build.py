@@ -1,15 +1,15 @@
 """The whole report, computed once when training ends."""
 
-from typing import Any
-
 import numpy as np
+from msgspec.structs import asdict
 
 from mpcn.data.hashing import mix
 from mpcn.data.planted import Planted
 from mpcn.data.split import PART_NAMES
-from mpcn.engine import Engine
+from mpcn.model.engine import Engine
 from mpcn.report import behaviour, faithfulness
 from mpcn.report.accuracy import accuracy, judge
+from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results
 from mpcn.report.verdict import verdict
 
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
@@ -21,20 +21,23 @@ def probed(engine: Engine) -> np.ndarray:
     return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:PROBED_PAIRS]]
 
 
-def build_report(engine: Engine) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The report, and the result for each judged review."""
+def build_report(engine: Engine) -> tuple[Report, Results]:
     corpus, results, sample = engine.corpus, judge(engine), probed(engine)
     picks = behaviour.Picks(engine, sample)
-    report = {"part": PART_NAMES[corpus.part[sample[0]]], "probed_pairs": len(sample)} | accuracy(engine, results)
-    report["faithfulness"] = {
-        "pointers": faithfulness.replaced_pointers(engine, sample),
-        "reviews": faithfulness.erased_reviews(engine, sample),
-        "words": faithfulness.erased_words(engine, sample),
-    }
-    report["relevance"] = behaviour.relevance(picks)
-    report["habits"] = behaviour.habits(picks)
-    return {"verdict": verdict(report, corpus.scale)} | report, results
+    measures = Measures(
+        **asdict(accuracy(engine, results)),
+        part=PART_NAMES[corpus.part[sample[0]]],
+        probed_pairs=len(sample),
+        faithfulness=Faithfulness(
+            faithfulness.replaced_pointers(engine, sample),
+            faithfulness.erased_reviews(engine, sample),
+            faithfulness.erased_words(engine, sample),
+        ),
+        relevance=behaviour.relevance(picks),
+        habits=behaviour.habits(picks),
+    )
+    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
 
 
-def score_planted(engine: Engine, planted: Planted) -> dict[str, Any]:
+def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     return behaviour.planted_scores(behaviour.Picks(engine, probed(engine)), planted)

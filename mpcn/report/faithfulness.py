@@ -11,11 +11,17 @@ import numpy as np
 from scipy.stats import rankdata
 
 from mpcn.data.ragged import Ragged
-from mpcn.engine import Engine, chunks
 from mpcn.explain.words import merging
+from mpcn.model.engine import Engine, chunks
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
 from mpcn.report.intervals import interval
+from mpcn.report.records import (
+    Controlled,
+    Erasure,
+    Replaced,
+    WordErasure,
+)
 
 RANDOM_DRAWS = 5
 WORD_PAIRS = 300
@@ -32,15 +38,16 @@ def _collected(reviews: np.ndarray, measure: Callable[[np.ndarray], dict[str, np
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _against_control(chosen: np.ndarray, control: np.ndarray) -> dict[str, Any]:
-    return {"chosen": float(chosen.mean()), "random": float(control.mean()), "difference": interval(chosen - control)}
+def _against_control(chosen: np.ndarray, control: np.ndarray) -> Controlled:
+    return Controlled(float(chosen.mean()), float(control.mean()), interval(chosen - control))
 
 
-def _erasure(shifts: dict[str, np.ndarray]) -> dict[str, Any]:
-    return {
-        "comprehensiveness": _against_control(shifts["delete chosen"], shifts["delete random"]),
-        "sufficiency": _against_control(shifts["keep chosen"], shifts["keep random"]),
-    }
+def _erasure(shifts: dict[str, np.ndarray]) -> tuple[Controlled, Controlled]:
+    """Comprehensiveness and sufficiency."""
+    return (
+        _against_control(shifts["delete chosen"], shifts["delete random"]),
+        _against_control(shifts["keep chosen"], shifts["keep random"]),
+    )
 
 
 def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray]:
@@ -61,15 +68,15 @@ def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray
     return _collected(reviews, measure)
 
 
-def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
+def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Replaced]:
     found = pointer_effects(engine, reviews)
     return {
-        name: {"shift": float(found[f"{name} shift"].mean()), "mse_change": interval(found[f"{name} error"])}
+        name: Replaced(float(found[f"{name} shift"].mean()), interval(found[f"{name} error"]))
         for name in ("random", "uniform")
     }
 
 
-def erased_reviews(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
+def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     """Delete, or keep only, the pointed reviews. The pointers then choose again among what is left."""
     rng = np.random.default_rng(0)
 
@@ -85,7 +92,7 @@ def erased_reviews(engine: Engine, reviews: np.ndarray) -> dict[str, Any]:
                 found[f"{action} {name}"] = np.abs(rating - trace.rating.numpy())
         return found
 
-    return _erasure(_collected(reviews, measure))
+    return Erasure(*_erasure(_collected(reviews, measure)))
 
 
 class _FirstPointer:
@@ -125,7 +132,7 @@ def _spearman(first: np.ndarray, second: np.ndarray) -> float:
     return 0.0 if flat else float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
 
 
-def erased_words(engine: Engine, reviews: np.ndarray) -> dict[str, Any] | None:
+def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
     """Delete, or keep only, the most attended fifth of the words; and rank words by leaving each out."""
     rng = np.random.default_rng(0)
     shifts, agreement = [], []
@@ -144,4 +151,4 @@ def erased_words(engine: Engine, reviews: np.ndarray) -> dict[str, Any] | None:
         return None
     names = ("delete chosen", "delete random", "keep chosen", "keep random")
     found = _erasure(dict(zip(names, np.transpose(shifts), strict=True)))
-    return found | {"rank_agreement": _against_control(*np.transpose(agreement)), "pairs": len(shifts)}
+    return WordErasure(*found, _against_control(*np.transpose(agreement)), len(shifts))

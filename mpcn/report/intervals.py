@@ -1,13 +1,13 @@
 """Means with bootstrap intervals."""
 
-from typing import TypedDict
-
 import numpy as np
+
+from mpcn.records import Record
 
 RESAMPLES = 1000
 
 
-class Interval(TypedDict):
+class Interval(Record):
     mean: float
     low: float
     high: float
@@ -18,7 +18,7 @@ def interval(values: np.ndarray) -> Interval:
     rng = np.random.default_rng(0)
     means = [values[rng.integers(len(values), size=len(values))].mean(dtype=float) for _ in range(RESAMPLES)]
     low, high = np.quantile(means, [0.025, 0.975]).tolist()
-    return {"mean": float(values.mean(dtype=float)), "low": low, "high": high}
+    return Interval(float(values.mean(dtype=float)), low, high)
 
 
 def mean_or_none(values: np.ndarray | list[float]) -> float | None:
@@ -27,6 +27,6 @@ def mean_or_none(values: np.ndarray | list[float]) -> float | None:
 
 def signed_ends(found: Interval) -> list[str]:
     """The mean and both ends, with enough digits to show on which side of zero each lies."""
-    values = found["mean"], found["low"], found["high"]
+    values = found.mean, found.low, found.high
     digits = 4 if min(map(abs, values)) < 0.001 else 3
     return [f"{value:+.{digits}f}".replace("-", "−") for value in values]

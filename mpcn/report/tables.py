@@ -1,8 +1,7 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
-from typing import Any
-
 from mpcn.report.intervals import Interval, signed_ends
+from mpcn.report.records import Comparison, Report
 
 Row = dict[str, str]
 
@@ -30,88 +29,87 @@ def _span(found: Interval | None) -> str:
     return "{} ({} to {})".format(*signed_ends(found)) if found else ""
 
 
-def errors(report: dict[str, Any]) -> list[Row]:
+def errors(report: Report) -> list[Row]:
     return [
         {
             "Predictor": label,
-            **{metric.upper(): _number(report[metric][name]) for metric in ("mse", "rmse", "mae")},
-            "Model's MSE less this (95%)": _span(report["mse_difference"].get(name)),
-            "Model's MAE less this (95%)": _span(report["mae_difference"].get(name)),
+            **{metric.upper(): _number(getattr(report, metric)[name]) for metric in ("mse", "rmse", "mae")},
+            "Model's MSE less this (95%)": _span(report.mse_difference.get(name)),
+            "Model's MAE less this (95%)": _span(report.mae_difference.get(name)),
         }
         for name, label in PREDICTORS.items()
     ]
 
 
-def replaced_pointers(report: dict[str, Any]) -> list[Row]:
+def replaced_pointers(report: Report) -> list[Row]:
     labels = {"random": "Random picks", "uniform": "Uniform: all reviews and words alike"}
     return [
         {
             "Pointers replaced by": labels[name],
-            "Rating moves (stars)": _number(found["shift"]),
-            "MSE changes (95%)": _span(found["mse_change"]),
+            "Rating moves (stars)": _number(found.shift),
+            "MSE changes (95%)": _span(found.mse_change),
         }
-        for name, found in report["faithfulness"]["pointers"].items()
+        for name, found in report.faithfulness.pointers.items()
     ]
 
 
-def erasure(report: dict[str, Any]) -> list[Row]:
+def erasure(report: Report) -> list[Row]:
     """The last number of each test is the direction in which a faithful model differs from the control."""
-    tests = (
-        ("reviews", "comprehensiveness", "Delete the pointed reviews (comprehensiveness)", 1),
-        ("reviews", "sufficiency", "Keep only the pointed reviews (sufficiency)", -1),
-        ("words", "comprehensiveness", "Delete the top-attended words (comprehensiveness)", 1),
-        ("words", "sufficiency", "Keep only the top-attended words (sufficiency)", -1),
-        ("words", "rank_agreement", "Attention against leave-one-word-out (Spearman)", 1),
-    )
-    rows = []
-    for level, name, label, direction in tests:
-        if found := (report["faithfulness"][level] or {}).get(name):
-            beats = min(direction * found["difference"][end] for end in ("low", "high")) > 0
-            rows.append(
-                {
-                    "Test": label,
-                    "Model's choice": _number(found["chosen"]),
-                    "Random control": _number(found["random"]),
-                    "Difference (95%)": _span(found["difference"]),
-                    "Beats the control": "yes" if beats else "no",
-                }
-            )
-    return rows
+    reviews, words = report.faithfulness.reviews, report.faithfulness.words
+    tests = [
+        ("Delete the pointed reviews (comprehensiveness)", reviews.comprehensiveness, 1),
+        ("Keep only the pointed reviews (sufficiency)", reviews.sufficiency, -1),
+    ]
+    if words:
+        tests += [
+            ("Delete the top-attended words (comprehensiveness)", words.comprehensiveness, 1),
+            ("Keep only the top-attended words (sufficiency)", words.sufficiency, -1),
+            ("Attention against leave-one-word-out (Spearman)", words.rank_agreement, 1),
+        ]
+    return [
+        {
+            "Test": label,
+            "Model's choice": _number(found.chosen),
+            "Random control": _number(found.random),
+            "Difference (95%)": _span(found.difference),
+            "Beats the control": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
+        }
+        for label, found, sign in tests
+    ]
 
 
-def relevance(report: dict[str, Any]) -> list[Row]:
-    sides = {f"{side.title()}'s side": found for side, found in report["relevance"].items()}
+def relevance(report: Report) -> list[Row]:
+    sides = {f"{side.title()}'s side": found for side, found in report.relevance.items()}
     rows = [
-        {"Pick": label, **{side: _number(found["cosine"][rule]) for side, found in sides.items()}}
+        {"Pick": label, **{side: _number(found.cosine[rule]) for side, found in sides.items()}}
         for rule, label in RULES.items()
     ]
     for key, label in (("over_random", "gain over random"), ("over_unrelated", "specific gain")):
-        # A format 1 report need not hold the specific gain.
-        gains = {side: _span(found.get(key)) or "–" for side, found in sides.items()}
+        gains = {side: _span(getattr(found, key)) or "–" for side, found in sides.items()}
         rows.append({"Pick": f"First pointer's {label} (95%)", **gains})
-    counts = {side: f"{found['sides']:,} ({found['skipped']:,})" for side, found in sides.items()}
+    counts = {side: f"{found.sides:,} ({found.skipped:,})" for side, found in sides.items()}
     return [*rows, {"Pick": "Sides counted (skipped: no choice)", **counts}]
 
 
-def habits(report: dict[str, Any]) -> list[Row]:
-    found, relevant = report["habits"], report["relevance"]
+def habits(report: Report) -> list[Row]:
+    found, relevant = report.habits, report.relevance
     shares = {
-        "Pointers repeat a review of the user's": found["repeats"]["user"],
-        "Pointers repeat a review of the item's": found["repeats"]["item"],
-        "One review is paired with several": found["one_with_many"],
-        "The user's pointer moves when the item changes": found["moves_with_item"],
-        "Length percentile of the user's pick (50% is no bias)": relevant["user"]["length_percentile"],
-        "Length percentile of the item's pick (50% is no bias)": relevant["item"]["length_percentile"],
-        "Word attention is almost even": found["almost_even"],
+        "Pointers repeat a review of the user's": found.repeats["user"],
+        "Pointers repeat a review of the item's": found.repeats["item"],
+        "One review is paired with several": found.one_with_many,
+        "The user's pointer moves when the item changes": found.moves_with_item,
+        "Length percentile of the user's pick (50% is no bias)": relevant["user"].length_percentile,
+        "Length percentile of the item's pick (50% is no bias)": relevant["item"].length_percentile,
+        "Word attention is almost even": found.almost_even,
     }
     rows = [{"Habit": label, "Measured": _number(share, ".0%")} for label, share in shares.items()]
     return [
         *rows,
-        {"Habit": "Top word's attention over uniform (median)", "Measured": _number(found["word_peak"], ".1f") + "×"},
+        {"Habit": "Top word's attention over uniform (median)", "Measured": _number(found.word_peak, ".1f") + "×"},
     ]
 
 
-def planted(report: dict[str, Any]) -> list[Row]:
+def planted(report: Report) -> list[Row]:
     labels = {
         "user": "The user's pointed review is about the deciding aspect",
         "item": "The item's pointed review is about the deciding aspect",
@@ -120,16 +118,16 @@ def planted(report: dict[str, Any]) -> list[Row]:
     return [
         {
             "First pointer": labels[name],
-            "Model": _number(score["found"], ".1%"),
-            "Chance": _number(score["chance"], ".1%"),
+            "Model": _number(score.found, ".1%"),
+            "Chance": _number(score.chance, ".1%"),
         }
-        for name, score in report.get("planted", {}).items()
+        for name, score in (report.planted or {}).items()
     ]
 
 
-def comparison(found: dict[str, Any]) -> str:
-    ours, theirs = found["mse"]
+def comparison(found: Comparison) -> str:
+    ours, theirs = found.mse
     return (
-        f"MSE {ours:.3f} against {theirs:.3f} on the same pairs: a difference of {_span(found['mse_difference'])}, "
-        f"with its 95% interval. Their predictions lie {found['mean_gap']:.2f} stars apart on average."
+        f"MSE {ours:.3f} against {theirs:.3f} on the same pairs: a difference of {_span(found.mse_difference)}, "
+        f"with its 95% interval. Their predictions lie {found.mean_gap:.2f} stars apart on average."
     )

@@ -6,14 +6,19 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 from torch.optim import Optimizer
 
-from mpcn.engine import Engine
 from mpcn.errors import MPCNError, flag
-from mpcn.files import replacing
+from mpcn.model.engine import Engine
+from mpcn.records import plain
+from mpcn.report.records import (
+    Epoch,
+)
+from mpcn.store.files import replacing
 
 
 @dataclass
@@ -22,7 +27,7 @@ class Run:
 
     engine: Engine
     optimizer: Optimizer
-    history: list[dict[str, float]] = field(default_factory=list)
+    history: list[Epoch] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
 
 
@@ -41,7 +46,7 @@ def _data_digest(engine: Engine) -> str:
 def write(path: Path, run: Run) -> None:
     groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
-    about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": run.history}
+    about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": plain(run.history)}
     with replacing(path) as partial:
         partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
 
@@ -64,6 +69,6 @@ def restore(path: Path, run: Run) -> None:
     if about["data"] != _data_digest(run.engine):
         raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
     run.engine.network.load_state_dict(groups.pop("network"))
-    run.best, run.history = groups.pop("best"), about["history"]
+    run.best, run.history = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
     moments = {int(index): state for index, state in groups.items()}
     run.optimizer.load_state_dict(run.optimizer.state_dict() | {"state": moments})

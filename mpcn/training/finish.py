@@ -8,7 +8,7 @@ import torch
 
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN, VALID
-from mpcn.engine import Engine
+from mpcn.model.engine import Engine
 from mpcn.training.refit import Observed, refit
 
 SAMPLED_PAIRS = 20_000  # of training, and of validation

@@ -6,7 +6,7 @@ from scipy.sparse import vstack
 from torch import Tensor
 
 from mpcn.data.split import TRAIN
-from mpcn.engine import Engine, chunks
+from mpcn.model.engine import Engine, chunks
 from mpcn.model.trace import Trace
 from mpcn.training.lexicon import Lexicon
 

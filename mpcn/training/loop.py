@@ -4,19 +4,22 @@ from pathlib import Path
 
 import torch
 
-from mpcn.engine import Engine
 from mpcn.errors import MPCNError
+from mpcn.model.engine import Engine
+from mpcn.report.records import (
+    Epoch,
+)
 from mpcn.training import checkpoint
 from mpcn.training.finish import finish
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
 
-def _best_epoch(history: list[dict[str, float]]) -> int:
-    return int(min(history, key=lambda epoch: epoch["valid_mse"])["epoch"]) if history else 0
+def _best_epoch(history: list[Epoch]) -> int:
+    return min(history, key=lambda epoch: epoch.valid_mse).epoch if history else 0
 
 
-def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[dict[str, float]]]:
+def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
     engine, team, config = trainer.engine, trainer.team, trainer.engine.config
     run = checkpoint.Run(engine, trainer.optimizer)
@@ -36,7 +39,7 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
         if not all(weights.isfinite().all() for weights in engine.network.parameters()):
             raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
         finished, train_mse, valid_mse = finish(engine)
-        run.history.append({"epoch": epoch, "train_mse": train_mse, "valid_mse": team.agree(valid_mse)})
+        run.history.append(Epoch(epoch, train_mse, team.agree(valid_mse)))
         if _best_epoch(run.history) == epoch:
             run.best = finished.network.state_dict()
         if path and team.rank == 0:

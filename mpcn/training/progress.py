@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
+from mpcn.report.records import (
+    Epoch,
+)
+
 
 @dataclass(frozen=True)
 class Progress:
     stage: str
     step: int = 0
     steps: int = 0  # at most: early stopping may end sooner; 0 outside the training loop
-    history: list[dict[str, float]] = field(default_factory=list)
+    history: list[Epoch] = field(default_factory=list)
 
 
 Listener = Callable[[Progress], None]
@@ -38,7 +42,7 @@ def progress_bar() -> Iterator[Listener]:
             bars.append(tqdm(total=progress.steps, initial=progress.step, unit="step", mininterval=0.5))
         bars[0].set_description(progress.stage, refresh=False)
         if progress.history:
-            bars[0].set_postfix_str(f"validation MSE {progress.history[-1]['valid_mse']:.4f}", refresh=False)
+            bars[0].set_postfix_str(f"validation MSE {progress.history[-1].valid_mse:.4f}", refresh=False)
         bars[0].update(progress.step - bars[0].n)
 
     try:

@@ -32,17 +32,17 @@ class Observed:
 
 
 def _penalty(network: Network, variance: Tensor, pointers: float, review_sum: float) -> Tensor:
-    config, width = network.config, network.aggregate.width
-    side = torch.full((len(variance) // 2,), review_sum, dtype=variance.dtype)
-    side[:width] = pointers
-    side[config.dim : width] *= LATER_POINTERS
-    by_side = variance.view(2, -1)
-    side[:width] *= by_side[:, :width].mean() + 1e-9
-    side[width:] *= by_side[:, width:].mean() + 1e-9
+    config, penalty = network.config, torch.empty_like(variance)
+    blocks, variances = network.layout.split(penalty), network.layout.split(variance)
+    blocks.pointed.fill_(pointers)[:, config.dim :] *= LATER_POINTERS
+    blocks.review_sum.fill_(review_sum)
+    for block, spread in zip(blocks, variances, strict=True):
+        block *= spread.mean() + 1e-9
     if config.warm_start:
         # The last place of an embedding starts as the token's tone; a ReLU layer would have mixed it away.
-        side.view(-1, config.dim)[config.aggregation == "neural" :, -1] *= TONE
-    return side.repeat(2)
+        for block in (blocks.review_sum,) if config.aggregation == "neural" else blocks:
+            block[:, config.dim - 1 :: config.dim] *= TONE
+    return penalty
 
 
 def refit(network: Network, seen: Observed) -> None:

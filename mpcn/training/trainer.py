@@ -11,7 +11,7 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import Prepared
 from mpcn.data.split import TRAIN
-from mpcn.engine import Engine
+from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
 from mpcn.training.guidance import Guidance

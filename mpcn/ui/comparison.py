@@ -1,36 +1,28 @@
 """Two models of one split, side by side."""
 
-from contextlib import suppress
-
 import streamlit as st
 
-from mpcn import bundle, library
 from mpcn.charts.waterfall import waterfall
-from mpcn.errors import MPCNError
-from mpcn.explain.account import Account
-from mpcn.explain.scenario import Scenario
 from mpcn.report import tables
-from mpcn.report.compare import compare, require_same_split, same_split
-from mpcn.ui import address, explanation, figures, pickers, selection, show
+from mpcn.store import library
+from mpcn.ui import address, figures, panels, pickers, selection, show
 from mpcn.ui.selection import Selection
 
 
 def _comparable(chosen: Selection, other_tau: bool) -> list[str]:
     """Models of the same split, judged from their manifests; those that differ only in tau first, if asked."""
-    config, ranks = chosen.engine.config, {}
+    config, ranks = chosen.model.config, {}
     for key, entry in library.models().items():
-        with suppress(MPCNError, KeyError):  # a broken model is reported when someone opens it
-            manifest = bundle.read_manifest(entry.folder)
-            if key != chosen.key and same_split(manifest["data"], chosen.model.data):
-                differs = manifest["config"]["tau"] != config.tau, manifest["config"]["recipe"] == config.recipe
-                ranks[key] = other_tau and not all(differs)
+        other, fingerprint = entry.glance() or (config, None)
+        if key != chosen.key and fingerprint == chosen.model.data.split.fingerprint:
+            ranks[key] = other_tau and (other.tau == config.tau or other.recipe != config.recipe)
     return sorted(ranks, key=ranks.__getitem__)
 
 
 def picker(chosen: Selection, other_tau: bool = False) -> str | None:
     keys, given = _comparable(chosen, other_tau), address.current().get("against")
     if given and given not in keys and given != chosen.key:
-        require_same_split(chosen.model, selection.open_model(given))
+        chosen.model.compare(selection.open_model(given))  # raises, and says why they differ
     if not keys:
         st.info(
             "No other model has this data and split, and models of different splits cannot be compared. Train the same "
@@ -46,19 +38,20 @@ def side_by_side(chosen: Selection) -> None:
     if (other := picker(chosen)) is None:
         return
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
-    show.text(tables.comparison(compare(*models.values())))
-    answers = [one for one in chosen.model.report["verdict"].items() if isinstance(one[1], dict)]
+    show.text(tables.comparison(chosen.model.compare(models[other])))
     rows = [
-        {"": answer["question"]} | {labels[key]: model.report["verdict"][name]["text"] for key, model in models.items()}
-        for name, answer in answers
+        {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}
+        for answers in zip(*(model.report.verdict.answers for model in models.values()), strict=True)
     ]
     show.table(rows, "The two models' verdicts")
     st.subheader("On the chosen pair", anchor=False)
-    accounts = {key: Account.of(Scenario(model.engine, chosen.user, chosen.item)) for key, model in models.items()}
-    for number, (column, (key, account)) in enumerate(zip(st.columns(2, gap="medium"), accounts.items(), strict=True)):
+    explanations = {key: model.explain(chosen.user, chosen.item) for key, model in models.items()}
+    for number, (column, (key, explanation)) in enumerate(
+        zip(st.columns(2, gap="medium"), explanations.items(), strict=True)
+    ):
         with column:
             show.put(show.html("<b>{}</b>", labels[key]))
-            show.answer(explanation.ratings(account), "")
-            figures.prose(account, 0, f"_{number}")
-            explanation.planted_truth(chosen, account, 0)
-            figures.chart(waterfall(account, accounts.values()), f"_{number}")
+            show.answer(panels.ratings(explanation), "")
+            figures.prose(explanation, 0, f"_{number}")
+            panels.planted_truth(chosen, explanation, 0)
+            figures.chart(waterfall(explanation, explanations.values()), f"_{number}")

@@ -1,20 +1,19 @@
 """What was read, dropped and cut."""
 
-from typing import Any
-
 import streamlit as st
 
 from mpcn.charts.report import rating_histogram
 from mpcn.data import describe
+from mpcn.data.records import DataReport
 from mpcn.ui import figures, show
 
 
-def draw(report: dict[str, Any]) -> None:
+def draw(report: DataReport) -> None:
     for warning in describe.warnings(report):
         show.notice(warning, "warning")
     left, right = st.columns([3, 2], gap="medium")
     with left:
         show.table(describe.facts(report), "What the file holds")
     with right:
-        figures.plot(rating_histogram(report["rating_histogram"]))
+        figures.plot(rating_histogram(report.rating_histogram))
     show.table(describe.dropped(report), "Dropped rows")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from mpcn.charts import prose as prose_chart
 from mpcn.charts.figure import Figure
-from mpcn.explain.account import Account
+from mpcn.explain.explanation import Explanation
 
 if TYPE_CHECKING:
     from mpcn.charts.plot import Plot
@@ -87,5 +87,5 @@ def plot(figure: "Plot", on_click: Callable[[dict[str, Any]], None] | None = Non
         )
 
 
-def prose(account: Account, pointer: int, key: str = "") -> None:
-    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=prose_chart.prose(account, pointer))
+def prose(explanation: Explanation, pointer: int, key: str = "") -> None:
+    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=prose_chart.prose(explanation, pointer))

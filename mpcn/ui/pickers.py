@@ -1,18 +1,17 @@
 """The sidebar: model, user and item, and shortcuts to interesting pairs."""
 
-import random
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from mpcn import library
+from mpcn.api.catalogue import Catalogue
 from mpcn.charts.style import short
-from mpcn.data.corpus import ITEM, SIDES, USER, Roster
-from mpcn.data.split import PART_NAMES
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain import examples
+from mpcn.report.records import Example
+from mpcn.store import library
 from mpcn.ui import address, selection, show
 from mpcn.ui.selection import Selection
 
@@ -21,23 +20,21 @@ MATCHES = 200
 SHORTLIST = 15
 
 
-def labels(roster: Roster, rows: Iterable[int]) -> dict[str, str]:
+def labels(names: dict[str, str]) -> dict[str, str]:
     """Id to label. The id is part of each label, so it can be searched for, and no two labels are alike."""
-    rows = list(rows)
-    ids, names = (roster.table[field].take(np.array(rows, np.int64)).to_pylist() for field in ("id", "name"))
-    return {id_: id_ if name == id_ else f"{name[:60]} · {id_}" for id_, name in zip(ids, names, strict=True)}
+    return {id_: id_ if name == id_ else f"{name[:60]} · {id_}" for id_, name in names.items()}
 
 
-def choices(roster: Roster, noun: str, key: str, first: Iterable[int] = ()) -> dict[str, str]:
-    """What a picker offers: everyone, or for a long roster the matches of a search box that this draws."""
-    if len(roster) <= LISTED:
-        return labels(roster, dict.fromkeys([*first, *range(len(roster))]))
-    query = st.text_input(f"Search {len(roster):,} {noun}s", key=key, type="search", placeholder="Name or id").strip()
-    if not query:
-        return labels(roster, dict.fromkeys([*first, *range(MATCHES)]))
-    found = roster.search(query, MATCHES)
+def choices(catalogue: Catalogue, side: int, key: str, first: Iterable[str] = ()) -> dict[str, str]:
+    """What a picker offers: everyone, or for a long list the matches of a search box that this draws."""
+    size, query = catalogue.size(side), ""
+    if size > LISTED:
+        query = st.text_input(f"Search {size:,} {SIDES[side]}s", key=key, type="search", placeholder="Name or id")
+    found = catalogue.search(side, query.strip(), size if size <= LISTED else MATCHES)
+    if not query.strip():
+        return labels(catalogue.names(side, first) | found)
     st.caption(f"{len(found)}{'+' * (len(found) >= MATCHES)} found; choose below.")
-    return labels(roster, found)
+    return labels(found)
 
 
 def _picker(
@@ -54,54 +51,47 @@ def _switch_model(key: str) -> None:
     """Keep the pair if the other model knows it."""
     view = address.current()
     try:
-        rosters = selection.open_model(key).engine.corpus.rosters
-        known = all(roster.row(view.get(side, "")) >= 0 for roster, side in zip(rosters, SIDES, strict=True))
+        catalogue = selection.open_model(key).catalogue
+        known = all(catalogue.knows(side, view.get(name, "")) for side, name in enumerate(SIDES))
     except MPCNError:
         known = False  # the page itself will say why it does not open
     address.update(model=key, **({} if known else {"user": None, "item": None}))
 
 
 def _pair(chosen: Selection) -> None:
-    corpus = chosen.engine.corpus
-    own = corpus.written_by(corpus.rosters[USER].row(chosen.user))
-    own = own[np.argsort(-corpus.part[own], kind="stable")][:MATCHES]
+    catalogue = chosen.model.catalogue
+    own = dict(islice(catalogue.reviewed(chosen.user).items(), MATCHES))
+
+    def change_user(user: str) -> None:
+        address.update(user=user, item=catalogue.first_item(user))
+
     for side, id_ in ((USER, chosen.user), (ITEM, chosen.item)):
-        roster, name = corpus.rosters[side], SIDES[side]
-        offered = choices(roster, name, f"search_{name}", corpus.pairs[own, ITEM].tolist() if side == ITEM else ())
-        if id_ not in offered and roster.row(id_) >= 0:
-            offered = labels(roster, [roster.row(id_)]) | offered
-        for review in own if side == ITEM else ():
-            if (item := corpus.ids(review)[ITEM]) in offered:
-                offered[item] += f" ({PART_NAMES[corpus.part[review]]})"
-        write = (
-            (lambda user: address.update(user=user, item=examples.first_item(corpus, user))) if side == USER else None
-        )
-        _picker(name.title(), offered, id_, write)
+        offered = choices(catalogue, side, f"search_{SIDES[side]}", own if side == ITEM else ())
+        if id_ not in offered:
+            offered = labels(catalogue.names(side, [id_])) | offered
+        for item in own.keys() & offered.keys() if side == ITEM else ():
+            offered[item] += f" ({own[item]})"
+        _picker(SIDES[side].title(), offered, id_, change_user if side == USER else None)
 
 
 def _shortcuts(chosen: Selection) -> None:
-    corpus, results = chosen.engine.corpus, chosen.model.results
+    catalogue = chosen.model.catalogue
 
-    def go(review: int) -> None:
-        user, item = corpus.ids(review)
-        address.update(user=user, item=item)
+    def go(example: Example) -> None:
+        address.update(user=example.user, item=example.item)
 
-    lists = {
-        "Largest error": examples.largest_errors(chosen.model, SHORTLIST),
-        "Text mattered most": examples.text_mattered(chosen.model, SHORTLIST),
+    lists = {"Largest error": catalogue.largest_errors, "Text mattered most": catalogue.text_mattered}
+    offered = {
+        (title, one): f"{title} {rank}: {one.prediction:.1f} for {one.rating:g}★, {short(one.names[ITEM], 30)}"
+        for title, examples in lists.items()
+        for rank, one in enumerate(examples(SHORTLIST), 1)
     }
-    offered = {}
-    for title, reviews in lists.items():
-        for rank, review in enumerate(reviews.tolist(), 1):
-            predicted = results["prediction"][np.searchsorted(results["review"], review)]
-            item = short(corpus.rosters[ITEM].name(corpus.pairs[review, ITEM]), 30)
-            offered[title, review] = f"{title} {rank}: {predicted:.1f} for {corpus.rating[review]:g}★, {item}"
     _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "Largest errors, most text")
     st.button(
-        f"Random {chosen.model.report['part']} pair",
+        f"Random {chosen.model.report.part} pair",
         icon=":material/shuffle:",
         width="stretch",
-        on_click=lambda: go(random.choice(results["review"])),
+        on_click=lambda: go(*catalogue.sample(1)),
     )
 
 

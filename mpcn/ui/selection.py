@@ -6,49 +6,41 @@ from pathlib import Path
 
 import streamlit as st
 
-from mpcn import bundle, library
-from mpcn.bundle import Bundle
-from mpcn.engine import Engine
+from mpcn.api import Model, load
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.examples import first_item, opening_pair
-from mpcn.explain.recommend import Recommendation, recommend
-from mpcn.explain.scenario import Scenario
-from mpcn.export.explanation import Explanation
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.recommend import Recommendation
+from mpcn.store import library
 from mpcn.ui import address
 
 RECOMMENDED = 10
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the model")
-def _load(folder: Path, saved_at: int) -> Bundle:
+def _load(folder: Path, saved_at: int) -> Model:
     """One copy for all visitors. `saved_at` makes a retrained folder load afresh."""
-    return bundle.load(folder)
+    return load(folder)
 
 
-def open_model(key: str) -> Bundle:
+def open_model(key: str) -> Model:
     entry = library.models().get(key)
     if entry is None:
         raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
-    manifest = entry.folder / bundle.MANIFEST
-    return _load(entry.folder, manifest.stat().st_mtime_ns if manifest.exists() else 0)
+    return _load(entry.folder, entry.saved_at)
 
 
 @dataclass(frozen=True)
 class Selection:
     key: str
-    model: Bundle
+    model: Model
     user: str
     item: str
 
     @property
-    def engine(self) -> Engine:
-        return self.model.engine
-
-    @property
     def pointer(self) -> int:
         """Counted from 0; the URL and the screen count from 1."""
-        return address.whole_number("pointer", 1, self.engine.config.pointers) - 1
+        return address.whole_number("pointer", 1, self.model.config.pointers) - 1
 
     @property
     def force(self) -> dict[int, tuple[int, int]]:
@@ -62,18 +54,17 @@ class Selection:
         cells = sorted((self.force | {self.pointer: (row, column)}).items())
         address.update(force="_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells))
 
-    def scenario(self, edits: Sequence[Edit | NewReview] = ()) -> Scenario:
-        return Scenario(self.engine, self.user, self.item, edits)
-
-    def explain(self, scenario: Scenario | None = None, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
-        return Explanation.from_model(self.model, scenario or self.scenario(), force)
+    def explain(
+        self, edits: Sequence[Edit | NewReview] = (), force: dict[int, tuple[int, int]] | None = None
+    ) -> Explanation:
+        return self.model.explain(self.user, self.item, edits=edits, force=force)
 
     def recommend(self, user: str | None, reviews: Sequence[NewReview]) -> list[Recommendation]:
         """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
         question = id(self.model), self.key, user, tuple(reviews)
         if st.session_state.get("ranked", (None,))[0] != question:
             with st.spinner("Ranking every item"):
-                st.session_state.ranked = question, recommend(self.engine, user, RECOMMENDED, reviews)
+                st.session_state.ranked = question, self.model.recommend(user, RECOMMENDED, reviews=reviews)
         return st.session_state.ranked[1]
 
 
@@ -87,9 +78,9 @@ def current() -> Selection:
     model = open_model(key)
     user, item = view.get("user"), view.get("item")
     if user is None:
-        user, example = model.engine.corpus.ids(opening_pair(model))
-        item = example if item is None else item
+        example = model.catalogue.opening
+        user, item = example.user, example.item if item is None else item
     if item is None:
-        item = first_item(model.engine.corpus, user)
+        item = model.catalogue.first_item(user)
     address.update(model=key, user=user, item=item)
     return Selection(key, model, user, item)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mpcn import library
 from mpcn.errors import MPCNError
+from mpcn.store import library
 from mpcn.ui import address, pickers, show
 
 # File name and URL path, title, icon.

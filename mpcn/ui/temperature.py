@@ -7,12 +7,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.charts import temperature as charts
-from mpcn.data.corpus import ITEM, USER
-from mpcn.explain.account import Account
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.temperature import DRAWS, Sweep, relaxation
-from mpcn.explain.topics import topic
-from mpcn.ui import address, comparison, explanation, figures, selection, show
+from mpcn.ui import address, comparison, figures, panels, selection, show
 from mpcn.ui.selection import Selection
 
 OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
@@ -50,11 +47,11 @@ def controls() -> tuple[list[float], int]:
     return temperatures, draw
 
 
-def _column(heading: str, note: str, scenario: Scenario, picks: Sequence[int], first: Sequence[int]) -> Markup:
+def _column(heading: str, note: str, explanation: Explanation, picks: Sequence[int], first: Sequence[int]) -> Markup:
     cards = [
-        explanation.review_card(
+        panels.review_card(
             side,
-            scenario.sides[side].evidence[pick] if pick >= 0 else None,
+            explanation.evidence(side)[pick] if pick >= 0 else None,
             f"· {('row', 'column')[side]} {pick + 1}{' · differs from the first' * (pick != first[side])}",
         )
         for side, pick in enumerate(picks)
@@ -63,8 +60,8 @@ def _column(heading: str, note: str, scenario: Scenario, picks: Sequence[int], f
     return show.html(template, heading, note, show.grid(cards, 2000))
 
 
-def picks(chosen: Selection, scenario: Scenario, sweep: Sweep, draw: int) -> None:
-    explained = chosen.engine.config.temperature
+def picks(chosen: Selection, explanation: Explanation, sweep: Sweep, draw: int) -> None:
+    explained = chosen.model.config.temperature
     notes = [
         "★ Explain's rating" * (one == explained and (one == 0 or draw == 0)) for one in sweep.temperatures.tolist()
     ]
@@ -80,44 +77,40 @@ def picks(chosen: Selection, scenario: Scenario, sweep: Sweep, draw: int) -> Non
     show.table(rows, "Each pointer's pick at each temperature")
     if not any(notes):
         st.caption(f"*Explain* uses T = {explained:g}{' and draw 0' * (explained > 0)}.")
-    chosen_picks = sweep.picks[:, :, explanation.pointer_picker(chosen)].tolist()
+    chosen_picks = sweep.picks[:, :, panels.pointer_picker(chosen)].tolist()
     columns = (
-        _column(f"T = {temperature:g}", f"Rating {rating:.2f} {note}", scenario, cell, chosen_picks[0])
+        _column(f"T = {temperature:g}", f"Rating {rating:.2f} {note}", explanation, cell, chosen_picks[0])
         for temperature, rating, note, cell in zip(sweep.temperatures, sweep.rating, notes, chosen_picks, strict=True)
     )
     show.put(show.grid(columns, 210))
 
 
-def chances(scenario: Scenario, sweep: Sweep) -> None:
-    engine, explained = scenario.engine, scenario.engine.config.temperature
-    later = (
-        "Every pointer has these chances." if engine.config.replacement else "Later pointers choose among what is left."
-    )
+def chances(explanation: Explanation, sweep: Sweep) -> None:
+    config, explained = explanation.config, explanation.config.temperature
+    later = "Every pointer has these chances." if config.replacement else "Later pointers choose among what is left."
     st.caption(f"The first pointer. Lines are the theory, softmax(logit / T); marks are {DRAWS} sampled draws. {later}")
     for side, column in enumerate(st.columns(2, gap="medium")):
-        if evidence := scenario.sides[side].evidence:
+        if explanation.evidence(side):
             with column:
-                figures.plot(
-                    charts.probability(sweep, side, [topic(engine, review.text) for review in evidence], explained)
-                )
+                figures.plot(charts.probability(sweep, side, explanation.topics(side), explained))
     left, right = st.columns(2, gap="medium")
     with left:
         figures.plot(charts.uncertainty(sweep, explained))
     with right:
-        figures.plot(charts.spread(sweep, engine.corpus.scale))
+        figures.plot(charts.spread(sweep, explanation.scale))
 
 
-def soft_weights(chosen: Selection, scenario: Scenario, draw: int) -> None:
-    taus = sorted({*TAUS, chosen.engine.config.tau})
-    weights, picked = relaxation(scenario, taus, draw)
-    pointer = explanation.pointer_picker(chosen)
+def soft_weights(chosen: Selection, explanation: Explanation, draw: int) -> None:
+    taus = sorted({*TAUS, chosen.model.config.tau})
+    weights, picked = relaxation(explanation, taus, draw)
+    pointer = panels.pointer_picker(chosen)
     st.caption(
         "One noise draw at T = 1, as in training, so the pick may not be *Explain*'s; bars run from the "
         "lowest tau to the highest. Dividing every score by tau cannot change which is largest, so the pick stays; "
-        f"only the weights that the gradient sees flatten. This model was trained at tau {chosen.engine.config.tau:g}."
+        f"only the weights that the gradient sees flatten. This model was trained at tau {chosen.model.config.tau:g}."
     )
     for side, column in enumerate(st.columns(2, gap="medium")):
-        if count := len(scenario.sides[side].evidence):
+        if count := len(explanation.evidence(side)):
             with column:
                 figures.plot(
                     charts.soft_weights(side, taus, weights[:, side, pointer, :count], picked[0, side, pointer])
@@ -132,17 +125,17 @@ def trained_at(chosen: Selection) -> None:
     if other is None:
         return
     models = (chosen.model, selection.open_model(other))
-    accounts = [Account.of(Scenario(model.engine, chosen.user, chosen.item)) for model in models]
-    pointer = min(explanation.pointer_picker(chosen), *(len(account.pointers) - 1 for account in accounts))
-    cells = [account.trace.picks[0, (USER, ITEM), pointer].tolist() for account in accounts]
+    explanations = [model.explain(chosen.user, chosen.item) for model in models]
+    pointer = min(panels.pointer_picker(chosen), *(len(explanation.pointers) - 1 for explanation in explanations))
+    cells = [explanation.picks[:, pointer].tolist() for explanation in explanations]
     columns = (
         _column(
-            f"Trained at tau {model.engine.config.tau:g} ({model.engine.config.recipe})",
-            f"Rating {account.rating:.2f}; {model.report['part']} MSE {model.report['mse']['model']:.3f}",
-            account.scenario,
+            f"Trained at tau {model.config.tau:g} ({model.config.recipe})",
+            f"Rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}",
+            explanation,
             cell,
             cells[0],
         )
-        for model, account, cell in zip(models, accounts, cells, strict=True)
+        for model, explanation, cell in zip(models, explanations, cells, strict=True)
     )
     show.put(show.grid(columns))

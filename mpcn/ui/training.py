@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn import jobs, library
+from mpcn.background import jobs
 from mpcn.charts.report import learning_curve
 from mpcn.config import Config
+from mpcn.store import library
 from mpcn.ui import address, figures, show
 from mpcn.ui.upload import Source
 
@@ -35,34 +36,30 @@ def _time_left(seconds: float) -> str:
 @st.fragment(run_every=1)
 def _running(job: jobs.Job) -> None:
     status = job.status()
-    if status["state"] != "running":
+    if status.state != "running":
         st.rerun()
-    left = (
-        f": about {_time_left(status['seconds_left'])} left, less if it stops early"
-        if status.get("seconds_left")
-        else ""
-    )
-    show.text(status["stage"] + left)
-    st.progress(status.get("share", 1.0 if status["history"] else 0.0))
+    left = f": about {_time_left(status.seconds_left)} left, less if it stops early" if status.seconds_left else ""
+    show.text(status.stage + left)
+    st.progress(float(bool(status.history)) if status.share is None else status.share)
     if st.button("Cancel", icon=":material/close:"):
         job.discard()
         st.rerun()
-    if status["history"]:
-        figures.plot(learning_curve(status["history"]))
+    if status.history:
+        figures.plot(learning_curve(status.history))
 
 
 def follow(job: jobs.Job) -> None:
     status = job.status()
-    if status["state"] == "done":
+    if status.state == "done":
         job.discard()
         address.update(model=job.key, user=None, item=None)
         st.switch_page(show.page_file("explain"), query_params=address.current())
-    show.title(f"Training {job.read('request').get('name', '')}")
-    if status["state"] == "running":
+    show.title(f"Training {job.read(jobs.Request).name}")
+    if status.state == "running":
         st.caption("It runs in its own process: you can refresh, or leave and come back.")
         _running(job)
         return
-    show.notice(status.get("error", "Training was interrupted. It can go on from its last finished epoch."), "error")
+    show.notice(status.error or "Training was interrupted. It can go on from its last finished epoch.", "error")
     with st.container(horizontal=True):
         st.button("Resume", type="primary", on_click=job.launch)
         st.button("Discard", on_click=job.discard)

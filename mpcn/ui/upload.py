@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn import download
+from mpcn import api
 from mpcn.charts.style import short
-from mpcn.config import Config
-from mpcn.data.prepare import prepare
+from mpcn.data.records import DataReport
 from mpcn.errors import MPCNError, asked_for, flag
-from mpcn.reading import ReadOptions, preview, read_reviews
+from mpcn.reading import ReadOptions, preview
+from mpcn.store import download
 from mpcn.ui import show
 
 ROLES = {
@@ -151,5 +151,5 @@ def confirm_columns(source: Source) -> dict[str, Any] | None:
 
 
 @st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the whole file")
-def inspect(reviews: str, titles: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    return prepare(read_reviews(reviews, ReadOptions(titles=titles, **options)), Config()).report
+def inspect(reviews: str, titles: str | None, options: dict[str, Any]) -> DataReport:
+    return api.inspect(reviews, titles=titles, **options)

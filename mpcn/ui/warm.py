@@ -14,7 +14,7 @@ _loading = threading.Lock()
 def wait() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        for module in ("mpcn.ui.shell", "mpcn.ui.explanation"):
+        for module in ("mpcn.ui.shell", "mpcn.ui.panels"):
             import_module(module)
 
 

@@ -6,14 +6,14 @@ import streamlit as st
 
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import waterfall
-from mpcn.data.corpus import ITEM, SIDES
+from mpcn.data.sides import ITEM, SIDES
 from mpcn.errors import MPCNError
 from mpcn.explain import what_if
-from mpcn.explain.account import Account
 from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.scenario import Review, Scenario
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.review import Review
 from mpcn.explain.waterfall import noticeable, review_label, signed
-from mpcn.ui import explanation, figures, pickers, show
+from mpcn.ui import figures, panels, pickers, show
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted
 
@@ -34,21 +34,18 @@ class Draft:
     def edits(self) -> list:
         return list(self._all)
 
-    def scenario(self, *more: Edit | NewReview) -> Scenario:
+    def explain(self) -> Explanation:
         item = self.chosen.item
         # A new user's review of the very item being explained is that pair's own, so it is no evidence.
         edits = [edit for edit in self._all if self.user is not None or edit.other != item]
-        return Scenario(self.chosen.engine, self.user, item, [*edits, *more])
+        return self.chosen.model.explain(self.user, item, edits=edits)
 
     def add(self, *edits: Edit | NewReview) -> None:
         """A refused edit is reported, and what was typed stays in its box."""
         try:
             if len(self._all) + len(edits) > MOST_EDITS:
                 raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
-            if self.user is None:
-                Scenario(self.chosen.engine, None, None, [*self._all, *edits])
-            else:
-                self.scenario(*edits)
+            self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, [*self._all, *edits])
         except MPCNError as error:
             show.notice(str(error), "error")
             return
@@ -60,7 +57,7 @@ class Draft:
 
 
 def _stars(draft: Draft, value: float, key: str) -> float:
-    low, high = draft.chosen.engine.corpus.scale
+    low, high = draft.chosen.model.scale
     return st.number_input("Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140)
 
 
@@ -70,13 +67,15 @@ def _option_label(side: int, review: Review) -> str:
     return name if review.label == id_ and name.endswith(id_) else f"{name} · {id_}"
 
 
-def edit_review(draft: Draft, scenario: Scenario) -> None:
-    options = {(candidate.review.user, candidate.review.item): candidate for candidate in what_if.candidates(scenario)}
+def edit_review(draft: Draft, explanation: Explanation) -> None:
+    options = {
+        (candidate.review.user, candidate.review.item): candidate for candidate in what_if.candidates(explanation)
+    }
     if not options:
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
-    account = Account.of(draft.chosen.scenario())
-    pointed = [(pick.user, pick.item) for pointer in account.pointers for pick in pointer.reviews[::-1] if pick]
+    original = draft.chosen.explain()
+    pointed = [(pick.user, pick.item) for pointer in original.pointers for pick in pointer.reviews[::-1] if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     labels = {
         ids: _option_label(one.side, one.review) + " (pointed to)" * (ids in pointed) for ids, one in options.items()
@@ -100,7 +99,7 @@ def edit_review(draft: Draft, scenario: Scenario) -> None:
 def write_review(draft: Draft) -> None:
     key, side, other = f"{draft.key}_{len(draft.edits)}", "user", None
     if draft.user is None:
-        offered = pickers.choices(draft.chosen.engine.corpus.rosters[ITEM], "item", "search_reviewed")
+        offered = pickers.choices(draft.chosen.model.catalogue, ITEM, "search_reviewed")
         other = st.selectbox(
             "About (optional)", list(offered), None, offered.__getitem__, f"other_{key}", placeholder="Any item"
         )
@@ -114,7 +113,7 @@ def write_review(draft: Draft) -> None:
     with st.form(f"write_{key}", border=False):
         text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            stars = _stars(draft, draft.chosen.engine.corpus.scale[1], f"new_stars_{key}")
+            stars = _stars(draft, draft.chosen.model.scale[1], f"new_stars_{key}")
             submitted = st.form_submit_button("Add review", type="primary")
     if submitted:
         draft.add(NewReview(text, stars, side, other))
@@ -129,22 +128,22 @@ def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> 
     ]
 
 
-def influence(scenario: Scenario) -> None:
+def influence(explanation: Explanation) -> None:
     st.caption(
         "The change in rating when the model runs again without each review. Beyond the evidence, the "
         f"{what_if.OTHERS_TRIED} at either extreme are tried."
     )
-    show.table(_removal_rows(what_if.leave_one_out(scenario)), "Reviews by what leaving each out does")
+    show.table(_removal_rows(what_if.leave_one_out(explanation)), "Reviews by what leaving each out does")
 
 
-def move_rating(draft: Draft, scenario: Scenario, rating: float) -> None:
-    low, high = scenario.engine.corpus.scale
+def move_rating(draft: Draft, explanation: Explanation) -> None:
+    rating, (low, high) = explanation.rating, explanation.scale
     step = 2 * noticeable((low, high))
     towards_middle = 5 * step * (1 if rating < (low + high) / 2 else -1)
     change = st.number_input("Move the rating by", low - high, high - low, towards_middle, step, width=180)
     if not change:
         st.caption("Choose an amount above or below 0.")
-    elif found := what_if.removal_set(scenario, change):
+    elif found := what_if.removal_set(explanation, change):
         reviews, moved = found
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
         show.table(_removal_rows([(one, None) for one in reviews]), "The reviews to leave out")
@@ -155,14 +154,12 @@ def move_rating(draft: Draft, scenario: Scenario, rating: float) -> None:
 
 
 def changes(draft: Draft) -> None:
-    rosters = draft.chosen.engine.corpus.rosters
+    catalogue = draft.chosen.model.catalogue
     for index, edit in enumerate(draft.edits):
         if isinstance(edit, NewReview):
             line = f"New review, {edit.rating:g}★: {short(edit.text, 110)}"
         else:
-            user, item = (
-                short(rosters[side].name(rosters[side].row(id_)), 40) for side, id_ in enumerate((edit.user, edit.item))
-            )
+            user, item = (short(catalogue.name(side, id_), 40) for side, id_ in enumerate((edit.user, edit.item)))
             line = f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.button(
@@ -171,18 +168,22 @@ def changes(draft: Draft) -> None:
             show.text(line)
 
 
-def before_and_after(chosen: Selection, accounts: dict[str, Account]) -> None:
-    pointer = explanation.pointer_picker(chosen)
-    for column, (name, account) in zip(st.columns(len(accounts), gap="medium"), accounts.items(), strict=True):
+def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) -> None:
+    pointer = panels.pointer_picker(chosen)
+    for column, (name, explanation) in zip(
+        st.columns(len(explanations), gap="medium"), explanations.items(), strict=True
+    ):
         with column:
-            st.markdown(f"**{name}: {account.rating:.2f}**")
-            figures.prose(account, pointer, f"_{name}")
-    for column, (name, account) in zip(st.columns(len(accounts), gap="medium"), accounts.items(), strict=True):
+            st.markdown(f"**{name}: {explanation.rating:.2f}**")
+            figures.prose(explanation, pointer, f"_{name}")
+    for column, (name, explanation) in zip(
+        st.columns(len(explanations), gap="medium"), explanations.items(), strict=True
+    ):
         with column:
-            figures.chart(waterfall(account, accounts.values()), f"_{name}")
+            figures.chart(waterfall(explanation, explanations.values()), f"_{name}")
 
 
 def stars_note(chosen: Selection) -> str:
-    if chosen.engine.config.offsets:
+    if chosen.model.config.offsets:
         return "A review's stars act only through the offsets; its words act only through the network."
     return "Stars act only through offsets, and this model has none, so changing them does nothing."

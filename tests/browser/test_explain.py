@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from mpcn.charts.prose import matches
-from mpcn.explain import examples
 from tests.browser.actions import cell, choose, downloaded, go_to, settled, shows_rating, view
 from tests.browser.server import STREAMLIT_RUN, serve
 from tests.samples import AWKWARD, MARKUP
@@ -52,7 +51,7 @@ def test_the_selection_holds_on_every_page(visit, server, demo):
         expect(page.get_by_test_id("stException")).to_have_count(0)
     shows_rating(page, demo.predict(demo.users[7], "P042"))
     choose(page, "Jump to", "Largest error 1:")
-    shows_rating(page, demo.predict(*demo._engine.corpus.ids(examples.largest_errors(demo._bundle, 1)[0])))
+    shows_rating(page, demo.catalogue.largest_errors(1)[0].prediction)
 
 
 def test_a_click_forces_the_pointer_and_there_is_a_way_back(visit, server, demo, pair):

@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mpcn.download import CATEGORIES, CITATIONS, download
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions, read_reviews
+from mpcn.store.download import CATEGORIES, CITATIONS, download
 from tests.reading.samples import as_json_lines, assert_is_the_sample
 
 REVIEWS = gzip.compress(as_json_lines().encode())

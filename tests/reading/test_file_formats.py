@@ -238,6 +238,6 @@ def test_any_text_survives_a_csv_file(tmp_path_factory, texts, delimiter):
 
 
 def test_the_options_import_without_pandas():
-    code = "import sys, mpcn.download; from mpcn.reading import ReadOptions; print('pandas' in sys.modules)"
+    code = "import sys, mpcn.store.download; from mpcn.reading import ReadOptions; print('pandas' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=Path(__file__).parents[2])
     assert done.stdout.strip() == "False"

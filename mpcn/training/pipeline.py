@@ -6,14 +6,14 @@ from typing import Any
 
 import torch
 
-from mpcn import bundle
-from mpcn.bundle import Bundle
 from mpcn.config import Config
 from mpcn.data.describe import notes
 from mpcn.data.prepare import prepare
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.report.build import build_report
+from mpcn.store import folder
+from mpcn.store.bundle import Bundle
 from mpcn.training.checkpoint import checkpoint_for
 from mpcn.training.loop import fit
 from mpcn.training.parallel import choose_device, is_leader, join_team
@@ -23,7 +23,7 @@ from mpcn.training.trainer import Trainer
 
 def _claim(out: Path) -> None:
     """Find out now, not after an hour of training, whether the model can be written."""
-    bundle.check_destination(out)
+    folder.check_destination(out)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out.parent).close()
@@ -59,6 +59,6 @@ def train(
     listen(Progress("Testing the model for its report", history=history))
     trained = Bundle(engine, prepared.report, history, *build_report(engine))
     if out and checkpoint and is_leader():
-        bundle.save(trained, out)
+        folder.save(trained, out)
         checkpoint.unlink(missing_ok=True)
     return trained

@@ -1,17 +1,17 @@
-"""The process behind a training job: `python -m mpcn.worker FOLDER`."""
+"""The process behind a training job: `python -m mpcn.background.worker FOLDER`."""
 
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from mpcn import library, pipeline
+from mpcn.background.jobs import Job, Request, Status
 from mpcn.config import Config
 from mpcn.errors import MPCNError
-from mpcn.jobs import Job, write_json
 from mpcn.reading import ReadOptions
+from mpcn.store import library
+from mpcn.training import pipeline
 from mpcn.training.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.3
@@ -19,7 +19,7 @@ SECONDS_BETWEEN_REPORTS = 0.3
 
 class Reporter:
     def __init__(self, job: Job) -> None:
-        self.path = job.folder / "status.json"
+        self.job = job
         self.written = 0.0
         self.first: tuple[float, int] | None = None
 
@@ -27,30 +27,30 @@ class Reporter:
         now = time.monotonic()
         if progress.steps and now - self.written < SECONDS_BETWEEN_REPORTS:
             return
-        status: dict[str, Any] = {"stage": progress.stage, "history": progress.history}
+        share = seconds_left = None
         if progress.steps:
             began, first_step = self.first = self.first or (now, progress.step)
             pace = (now - began) / max(progress.step - first_step, 1)
-            status |= {"share": progress.step / progress.steps, "seconds_left": pace * (progress.steps - progress.step)}
-        write_json(self.path, status)
+            share, seconds_left = progress.step / progress.steps, pace * (progress.steps - progress.step)
+        self.job.write(Status("running", progress.stage, progress.history, share, seconds_left))
         self.written = now
 
 
 def work(job: Job) -> None:
-    request, reporter = job.read("request"), Reporter(job)
+    request, reporter = job.read(Request), Reporter(job)
     torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # leave a core for the app
     try:
-        settings = ReadOptions(**request["options"]), Config.of(**request["settings"])
+        settings = ReadOptions(**request.options), Config.of(**request.settings)
         made = job.folder / "model"
         resume = pipeline.checkpoint_for(made).exists()
         pipeline.train(job.folder / "reviews", *settings, made, resume, listen=reporter)
-        (made / library.NAME_FILE).write_text(request["name"], "utf-8")
+        (made / library.NAME_FILE).write_text(request.name, "utf-8")
         shelf = job.folder.parents[1] / "models"
         shelf.mkdir(exist_ok=True)
         made.rename(shelf / job.key)
-        write_json(reporter.path, {"state": "done"})
+        job.write(Status("done"))
     except (MPCNError, OSError, MemoryError) as error:
-        write_json(reporter.path, {"state": "failed", "error": str(error) or "Out of memory. Use fewer reviews."})
+        job.write(Status("failed", error=str(error) or "Out of memory. Use fewer reviews."))
 
 
 if __name__ == "__main__":

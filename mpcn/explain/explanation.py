@@ -2,19 +2,28 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Self
+from importlib import import_module
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from mpcn.data.corpus import ITEM, SIDES, USER
+from mpcn.config import Config
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
 from mpcn.explain.contributions import TextStars, text_stars
-from mpcn.explain.scenario import Review, Scenario
+from mpcn.explain.review import Review
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.topics import topic
 from mpcn.explain.waterfall import Contribution, summarise, waterfall
 from mpcn.explain.words import PointedReview, merging, pointed_review
 from mpcn.model.trace import Batch, Trace
+
+
+def _export() -> Any:
+    """The writers draw charts of an explanation, so they stand above this module and are found on first use."""
+    return import_module("mpcn.export.writers")
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,9 @@ class Pointer:
 
 
 @dataclass(frozen=True, repr=False)
-class Account:
+class Explanation:
+    """Why a model predicts one rating. In a notebook it shows itself."""
+
     user: str | None
     item: str | None
     rating: float
@@ -46,13 +57,35 @@ class Account:
     scenario: Scenario
     batch: Batch
     trace: Trace
+    caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self.user!r} and {self.item!r}: {self.summary}>"
+        return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"
 
     @property
     def scale(self) -> tuple[float, float]:
         return self.scenario.engine.corpus.scale
+
+    @property
+    def config(self) -> Config:
+        return self.scenario.engine.config
+
+    @property
+    def picks(self) -> np.ndarray:
+        """[side, pointer]: a place in the evidence, or -1 on an empty side."""
+        return self.trace.picks[0].numpy()
+
+    @property
+    def written(self) -> str | None:
+        """The review that this user really wrote about this item, which is never evidence."""
+        corpus = self.scenario.engine.corpus
+        return corpus.texts(corpus.find(self.scenario.pair[None]))[0] if self.part else None
+
+    def name(self, side: int) -> str:
+        return self.scenario.name(side)
+
+    def topics(self, side: int) -> list[str]:
+        return [topic(self.scenario.engine, review.text) for review in self.evidence(side)]
 
     def evidence(self, side: int) -> list[Review]:
         return self.scenario.sides[side].evidence
@@ -71,6 +104,21 @@ class Account:
     def noise(self, side: int, pointer: int) -> np.ndarray:
         """In the logits' units, T * g: the pick is the largest logit + this. All zero at T = 0."""
         return self.temperature * self.batch.noise[0, side, pointer, : len(self.evidence(side))]
+
+    def to_dict(self) -> dict[str, Any]:
+        return _export().to_dict(self)
+
+    def to_json(self) -> str:
+        return _export().to_json(self)
+
+    def to_csv(self) -> str:
+        return _export().to_csv(self)
+
+    def to_html(self) -> str:
+        return _export().to_html(self)
+
+    def _repr_html_(self) -> str:
+        return _export().to_frame(self)
 
     @classmethod
     def of(

@@ -1,49 +1,45 @@
-"""The Python interface."""
+"""A trained model, and every question that it answers."""
 
-import copy
 import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from mpcn import bundle, pipeline
-from mpcn.config import Config
-from mpcn.data.corpus import ITEM, SIDES, USER
-from mpcn.errors import MPCNError, asked_for, flag
+from mpcn.api.catalogue import Catalogue
+from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.explanation import Explanation
 from mpcn.explain.recommend import Recommendation, recommend
 from mpcn.explain.scenario import Scenario
-from mpcn.export.explanation import Explanation
-from mpcn.reading import ReadOptions, read_pairs
+from mpcn.reading import read_pairs
+from mpcn.records import plain
 from mpcn.report.compare import compare
-from mpcn.training.parallel import is_leader
-from mpcn.training.progress import progress_bar, silent
+from mpcn.report.records import Comparison
+from mpcn.store.bundle import Bundle
+from mpcn.store.folder import load as load_folder
+from mpcn.store.folder import save as save_folder
 from mpcn.wording import counted
-
-__all__ = ["Edit", "Explanation", "Model", "NewReview", "load", "train"]
-
-
-def _id(value: Any) -> str | None:
-    return None if value is None else str(value)
 
 
 class Model:
     """A trained model with its reviews. Get one from `train` or `load`."""
 
-    def __init__(self, trained: bundle.Bundle) -> None:
+    def __init__(self, trained: Bundle) -> None:
         self._bundle = trained
         self._engine = trained.engine
+        self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
+        self.data, self.history, self.report = trained.data, trained.history, trained.report
+        self.planted = trained.planted
+        self.catalogue = Catalogue(trained)
 
     def __repr__(self) -> str:
-        mse = self._bundle.report["mse"]
+        mse = self.report.mse
         return (
-            f"<Model: {self._engine.config.recipe}, {len(self._engine.corpus):,} reviews, "
-            f"{self._bundle.report['part']} "
+            f"<Model: {self.config.recipe}, {len(self._engine.corpus):,} reviews, {self.report.part} "
             f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})>"
         )
 
@@ -63,7 +59,7 @@ class Model:
         if item is None:
             user, item = (column for _, column in read_pairs(user)[list(SIDES)].items())
         given = [[ids] if np.isscalar(ids) or not isinstance(ids, Iterable) else list(ids) for ids in (user, item)]
-        rows = [roster.rows(map(str, ids)) for roster, ids in zip(self._engine.corpus.rosters, given, strict=True)]
+        rows = [roster.rows(ids) for roster, ids in zip(self._engine.corpus.rosters, given, strict=True)]
         try:
             pairs = np.stack(np.broadcast_arrays(*rows), 1)
         except ValueError:
@@ -90,45 +86,43 @@ class Model:
         draw: int = 0,
     ) -> Explanation:
         """Explain one prediction. `user` None is a new user; `force` is {pointer: (row, column)}, counted from 0."""
-        scenario = Scenario(self._engine, _id(user), str(item), edits)
-        return Explanation.from_model(self._bundle, scenario, force, temperature, draw)
+        explanation = Explanation.of(
+            Scenario(self._engine, user, str(item) if item is None else item, edits), force, temperature, draw
+        )
+        caveats = [self.report.verdict.headline]
+        if self.planted:
+            caveats.append("Demo: these reviews and names are generated.")
+        if user is not None and (edits or force):
+            original = self.predict(explanation.user, explanation.item)
+            caveats.append(f"This is a what-if. With no edits and no forcing, the model predicts {original:.2f}.")
+        return replace(explanation, caveats=tuple(caveats))
+
+    def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
+        """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""
+        Scenario(self._engine, user, item, edits)
 
     def recommend(self, user: Any, top: int = 10, *, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
         """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone."""
-        return recommend(self._engine, _id(user), top, reviews)
+        return recommend(self._engine, user, top, reviews)
+
+    def compare(self, other: "Model") -> Comparison:
+        """Both models' errors on the same held-out pairs."""
+        if self.data.split.fingerprint != other.data.split.fingerprint:
+            raise MPCNError(
+                "These models have different data or splits, so their errors cannot be compared. "
+                "Train both on the same file with the same --split and --split-seed."
+            )
+        ours, theirs = self._bundle.results, other._bundle.results
+        return compare(self._engine.corpus.rating[ours.review], ours.prediction, theirs.prediction)
 
     def evaluate(self, against: "Model | None" = None) -> dict[str, Any]:
         """The report made when training ended; with `against`, also a paired comparison on the same split."""
-        trained = self._bundle
-        report = trained.report | {"split": trained.data["split"], "history": trained.history}
-        return copy.deepcopy(report | ({"against": compare(trained, against._bundle)} if against else {}))
+        more = {"split": self.data.split, "history": self.history}
+        return plain(self.report) | plain(more | ({"against": self.compare(against)} if against else {}))
 
     def save(self, folder: str | Path) -> None:
-        bundle.save(self._bundle, Path(folder).expanduser())
+        save_folder(self._bundle, Path(folder).expanduser())
 
 
 def load(folder: str | Path) -> Model:
-    return Model(bundle.load(Path(folder).expanduser()))
-
-
-def train(
-    reviews: str | Path | pd.DataFrame,
-    *,
-    out: str | Path | None = None,
-    resume: bool = False,
-    device: str = "auto",
-    progress: bool = True,
-    **options: Any,
-) -> Model:
-    """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
-    reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    folder = None if out is None else Path(out).expanduser()
-    try:
-        settings = ReadOptions(**reading), Config.of(**options)
-        with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
-            return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))
-    except MPCNError as error:
-        arguments = [field.name for field in (*fields(ReadOptions), *fields(Config))]
-        for name in asked_for(error, [*arguments, "out", "resume", "device"]):
-            error.add_note(f"In Python, {flag(name)} is the argument {name}.")
-        raise
+    return Model(load_folder(Path(folder).expanduser()))

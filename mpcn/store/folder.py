@@ -1,4 +1,4 @@
-"""A trained model on disk. docs/model-format.md describes the folder."""
+"""Saving and opening a model. docs/model-format.md describes the folder."""
 
 import hashlib
 import json
@@ -6,10 +6,11 @@ import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import torch
@@ -17,48 +18,28 @@ from safetensors.torch import load as load_tensors
 from safetensors.torch import save as save_tensors
 
 from mpcn.config import Config
-from mpcn.data.corpus import SIDES, Corpus, Roster
+from mpcn.data.corpus import Corpus, Roster
 from mpcn.data.offsets import Offsets
 from mpcn.data.planted import Planted
 from mpcn.data.ragged import Ragged
+from mpcn.data.records import DataReport
+from mpcn.data.sides import SIDES
 from mpcn.data.tokenizer import Tokenizer
-from mpcn.engine import Engine
 from mpcn.errors import MPCNError
-from mpcn.files import replacing
+from mpcn.model.engine import Engine
 from mpcn.model.network import Network
+from mpcn.records import plain
+from mpcn.report.records import (
+    Epoch,
+    Report,
+    Results,
+)
+from mpcn.store.bundle import Bundle
+from mpcn.store.files import replacing
+from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
+from mpcn.store.migrations import VERSION, up_to_date
 
-FORMAT = "mpcn-model"
-VERSION = 1
-MANIFEST = "manifest.json"
 _OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted)-[0-9a-f]{12}\.\w+")
-
-
-@dataclass(frozen=True)
-class Bundle:
-    engine: Engine
-    data: dict[str, Any]  # what was read, dropped, split and cut
-    history: list[dict[str, float]]
-    report: dict[str, Any]
-    results: dict[str, np.ndarray]  # for each judged review: its row, prediction, baseline and stars from text
-    planted: Planted | None = None
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    if not folder.is_dir():
-        raise MPCNError(f"There is no model folder at {folder}. Check the path, or make one with `mpcn train`.")
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-    except FileNotFoundError:
-        raise MPCNError(f"{folder} is not a model: it has no {MANIFEST}. Give a folder made by `mpcn train`.") from None
-    except ValueError:
-        raise _damaged(folder, f"{MANIFEST} is cut short or damaged") from None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise MPCNError(f"{folder} is not a model: its {MANIFEST} belongs to something else.")
-    return manifest
-
-
-def _damaged(folder: Path, cause: str) -> MPCNError:
-    return MPCNError(f"The model in {folder} cannot be opened: {cause}. Copy the whole folder again, or train again.")
 
 
 def check_destination(folder: Path) -> None:
@@ -106,7 +87,7 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "reviews.arrow": _arrow(pa.table(reviews)),
         "users.arrow": _arrow(corpus.rosters[0].table),
         "items.arrow": _arrow(corpus.rosters[1].table),
-        "results.arrow": _arrow(pa.table(bundle.results)),
+        "results.arrow": _arrow(pa.table(vars(bundle.results))),
     }
     if len(corpus.dropped):
         writers["dropped.arrow"] = _arrow(pa.table(_pair_columns(corpus.dropped)))
@@ -131,9 +112,9 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "config": asdict(bundle.engine.config),
         "shrinkage": bundle.engine.bias.shrinkage.tolist(),
         "files": files,
-        "data": bundle.data,
-        "history": bundle.history,
-        "report": bundle.report,
+        "data": plain(bundle.data),
+        "history": plain(bundle.history),
+        "report": plain(bundle.report),
     }
     with replacing(folder / MANIFEST) as partial:
         partial.write_bytes(json.dumps(manifest, indent=1, allow_nan=False).encode())
@@ -176,11 +157,11 @@ def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:
     for role, file in files.items():
         path = paths[role] = folder / file["name"]
         if not _OUR_FILE.fullmatch(file["name"]) or not path.is_file():
-            raise _damaged(folder, f"{file['name']} is missing")
+            raise damaged(folder, f"{file['name']} is missing")
         if path.stat().st_size < file["bytes"]:
-            raise _damaged(folder, f"{path.name} is cut short ({path.stat().st_size:,} of {file['bytes']:,} bytes)")
+            raise damaged(folder, f"{path.name} is cut short ({path.stat().st_size:,} of {file['bytes']:,} bytes)")
         if _digest(path) != file["sha256"]:
-            raise _damaged(folder, f"{path.name} is damaged (its checksum differs)")
+            raise damaged(folder, f"{path.name} is damaged (its checksum differs)")
     return paths
 
 
@@ -209,10 +190,10 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     results = _table(paths["results"])
     return Bundle(
         engine=Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network),
-        data=manifest["data"],
-        history=manifest["history"],
-        report=manifest["report"],
-        results={name: results[name].to_numpy() for name in results.column_names},
+        data=msgspec.convert(manifest["data"], DataReport),
+        history=msgspec.convert(manifest["history"], list[Epoch]),
+        report=msgspec.convert(manifest["report"], Report),
+        results=Results(**{name: results[name].to_numpy() for name in results.column_names}),
         planted=Planted(**json.loads(paths["planted"].read_bytes())) if "planted" in paths else None,
     )
 
@@ -225,6 +206,6 @@ def load(folder: Path) -> Bundle:
                 f"The model in {folder} has format {manifest['format_version']}, newer than this version reads "
                 f"({VERSION}). Upgrade MPCN Explorer to open it."
             )
-        return _assemble(manifest, _checked_paths(folder, manifest["files"]))
-    except (KeyError, TypeError, RuntimeError) as error:
-        raise _damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error
+        return _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]))
+    except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
+        raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error

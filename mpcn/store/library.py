@@ -8,6 +8,11 @@ from pathlib import Path
 
 import platformdirs
 
+from mpcn.config import Config
+from mpcn.errors import MPCNError
+from mpcn.store.manifest import MANIFEST, read_manifest
+from mpcn.store.migrations import up_to_date
+
 MODELS_VARIABLE = "MPCN_MODELS"
 READ_ONLY_VARIABLE = "MPCN_READ_ONLY"
 NAME_FILE = "name.txt"
@@ -20,10 +25,23 @@ class Entry:
     folder: Path
     own: bool = False  # trained in the app, so it may be deleted there
 
+    @property
+    def saved_at(self) -> int:
+        manifest = self.folder / MANIFEST
+        return manifest.stat().st_mtime_ns if manifest.exists() else 0
+
+    def glance(self) -> tuple[Config, str] | None:
+        """Its settings and its split's fingerprint, without opening it. None if it is broken; opening it says why."""
+        try:
+            manifest = up_to_date(read_manifest(self.folder))
+            return Config(**manifest["config"]), manifest["data"]["split"]["fingerprint"]
+        except (MPCNError, KeyError, TypeError):
+            return None
+
 
 def app_folder() -> Path:
     """Where app.py, pages/ and assets/ are: inside the package in a wheel, beside it in a clone."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / "_app" if (package / "_app").is_dir() else package.parent
 
 

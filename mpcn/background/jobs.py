@@ -1,6 +1,5 @@
 """Training in a process of its own. All its state is on disk, so a refreshed page, or a new server, finds it again."""
 
-import json
 import secrets
 import shutil
 import subprocess
@@ -9,18 +8,38 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
+import msgspec
 import psutil
+from msgspec.structs import replace
 
-from mpcn import library
 from mpcn.errors import MPCNError
-from mpcn.files import replacing
+from mpcn.records import Record
+from mpcn.report.records import Epoch
+from mpcn.store import library
+from mpcn.store.files import replacing
+
+R = TypeVar("R", bound=Record)
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    with replacing(path) as partial:
-        partial.write_text(json.dumps(content), "utf-8")
+class Request(Record):
+    name: str = ""
+    options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+    settings: dict[str, Any] = {}  # noqa: RUF012
+
+
+class Status(Record):
+    state: Literal["running", "done", "failed", "interrupted"] = "running"
+    stage: str = "Starting"
+    history: list[Epoch] = []  # noqa: RUF012
+    share: float | None = None  # of the most steps that training may take
+    seconds_left: float | None = None
+    error: str | None = None
+
+
+class Process(Record):
+    pid: int | None = None
 
 
 @dataclass(frozen=True)
@@ -32,41 +51,46 @@ class Job:
         """Also the key of the model that it makes."""
         return self.folder.name
 
-    def read(self, name: str) -> dict[str, Any]:
+    def _path(self, kind: type) -> Path:
+        return self.folder / f"{kind.__name__.lower()}.json"
+
+    def read(self, kind: type[R]) -> R:
         try:
-            return json.loads((self.folder / f"{name}.json").read_bytes())
+            return msgspec.json.decode(self._path(kind).read_bytes(), type=kind)
         except FileNotFoundError:
-            return {}
+            return kind()
+
+    def write(self, record: Record) -> None:
+        with replacing(self._path(type(record))) as partial:
+            partial.write_bytes(msgspec.json.encode(record))
 
     def _process(self) -> psutil.Process | None:
-        with suppress(psutil.Error, KeyError):
-            process = psutil.Process(self.read("process")["pid"])
+        with suppress(psutil.Error):
             # The command line tells our worker from a stranger that was given its old id.
-            if str(self.folder) in process.cmdline():
+            if (pid := self.read(Process).pid) and str(self.folder) in (process := psutil.Process(pid)).cmdline():
                 return process
         return None
 
-    def status(self) -> dict[str, Any]:
-        """`state` is running, done, failed or interrupted."""
+    def status(self) -> Status:
         alive = self._process() is not None  # asked first: a worker writes its last word before it exits
-        status = {"state": "running", "stage": "Starting", "history": []} | self.read("status")
-        return status | {"state": "interrupted"} if status["state"] == "running" and not alive else status
+        status = self.read(Status)
+        return replace(status, state="interrupted") if status.state == "running" and not alive else status
 
     def launch(self) -> None:
         """Start the worker. It goes on from the last finished epoch, if there is one."""
-        write_json(self.folder / "status.json", {})
+        self.write(Status())
         # The worker runs beside the package, so that it finds it in a clone that was never installed.
-        command = [sys.executable, "-m", "mpcn.worker", str(self.folder)]
+        command = [sys.executable, "-m", "mpcn.background.worker", str(self.folder)]
         with (self.folder / "log.txt").open("ab") as log:
             worker = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                cwd=Path(__file__).parents[1],
+                cwd=Path(__file__).parents[2],
                 start_new_session=True,
             )
-        write_json(self.folder / "process.json", {"pid": worker.pid})
+        self.write(Process(worker.pid))
 
     def discard(self) -> None:
         """Stop the worker if it still runs, and remove the upload and the checkpoint."""
@@ -91,7 +115,7 @@ def start(name: str, reviews: Path, titles: Path | None, options: dict[str, Any]
         shutil.copyfile(reviews, job.folder / "reviews")
         if titles:
             options = options | {"titles": str(shutil.copyfile(titles, job.folder / "titles"))}
-        write_json(job.folder / "request.json", {"name": name, "options": options, "settings": settings})
+        job.write(Request(name, options, settings))
         job.launch()
     except OSError as error:
         job.discard()

@@ -1,0 +1,83 @@
+"""Who and what a model knows, and held-out pairs that are worth a look. Everything here goes by id, never by row."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mpcn.data.sides import ITEM, USER
+from mpcn.data.split import PART_NAMES
+from mpcn.report.records import Example
+from mpcn.store.bundle import Bundle
+
+
+class Catalogue:
+    def __init__(self, trained: Bundle) -> None:
+        self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
+
+    def size(self, side: int) -> int:
+        return len(self._corpus.rosters[side])
+
+    def knows(self, side: int, id_: Any) -> bool:
+        return self._corpus.rosters[side].row(id_) >= 0
+
+    def name(self, side: int, id_: Any) -> str:
+        return self._corpus.rosters[side].name(self._corpus.known(side, id_))
+
+    def _named(self, side: int, rows: Iterable[int]) -> dict[str, str]:
+        found = self._corpus.rosters[side].table.take(np.fromiter(rows, np.int64))
+        return dict(zip(found["id"].to_pylist(), found["name"].to_pylist(), strict=True))
+
+    def names(self, side: int, ids: Iterable[Any]) -> dict[str, str]:
+        """Id to name, for those of the ids that are known."""
+        rows = self._corpus.rosters[side].rows(ids)
+        return self._named(side, rows[rows >= 0])
+
+    def search(self, side: int, query: str, limit: int) -> dict[str, str]:
+        """Id to name, where either holds the query. An empty query matches all."""
+        roster = self._corpus.rosters[side]
+        return self._named(side, roster.search(query, limit) if query else range(min(limit, len(roster))))
+
+    def reviewed(self, user: Any) -> dict[str, str]:
+        """A user's items, each with the part that its review is in: test first, then validation and train."""
+        corpus = self._corpus
+        own = corpus.written_by(corpus.rosters[USER].row(user))
+        own = own[np.argsort(-corpus.part[own], kind="stable")]
+        return {corpus.ids(review)[ITEM]: PART_NAMES[corpus.part[review]] for review in own}
+
+    def first_item(self, user: Any) -> str:
+        """Where to start with a user: their test review's item, if they have one."""
+        return next(iter(self.reviewed(user)), self._corpus.ids(0)[ITEM])
+
+    def _example(self, place: int) -> Example:
+        corpus, review = self._corpus, self._results.review[place]
+        user, item = (corpus.rosters[side].name(row) for side, row in enumerate(corpus.pairs[review]))
+        prediction = float(self._results.prediction[place])
+        return Example(*corpus.ids(review), (user, item), float(corpus.rating[review]), prediction)
+
+    def _top(self, scores: np.ndarray, count: int) -> list[Example]:
+        best = np.argpartition(-scores, min(count, len(scores)) - 1)[:count]
+        return [self._example(place) for place in best[np.argsort(-scores[best], kind="stable")]]
+
+    @cached_property
+    def _errors(self) -> np.ndarray:
+        return np.abs(self._results.prediction - self._corpus.rating[self._results.review])
+
+    def largest_errors(self, count: int) -> list[Example]:
+        return self._top(self._errors, count)
+
+    def text_mattered(self, count: int) -> list[Example]:
+        return self._top(np.abs(self._results.text), count)
+
+    def sample(self, count: int, seed: int | None = None) -> list[Example]:
+        return self._top(np.random.default_rng(seed).random(len(self._errors)), count)
+
+    @cached_property
+    def opening(self) -> Example:
+        """Plenty of evidence on both sides, text that mattered and a rating that came out about right."""
+        results, (low, high) = self._results, self._corpus.scale
+        evidence = self._engine.bias.sums(self._corpus.pairs[results.review])[1].min(1)
+        unclipped = (results.prediction > low) & (results.prediction < high)
+        scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(results.text) - self._errors
+        return self._top(scores, 1)[0]

@@ -1,0 +1,53 @@
+"""From a review file to a `Model`, or to a report of what the file holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mpcn.api.model import Model
+from mpcn.config import Config
+from mpcn.data.prepare import prepare
+from mpcn.data.records import DataReport
+from mpcn.errors import MPCNError, asked_for, flag
+from mpcn.reading import ReadOptions, read_reviews
+from mpcn.training import pipeline
+from mpcn.training.parallel import is_leader
+from mpcn.training.progress import progress_bar, silent
+
+
+@contextmanager
+def _settings(options: dict[str, Any]) -> Iterator[tuple[ReadOptions, Config]]:
+    """Messages name flags, so a fault also says which arguments those are."""
+    reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
+    try:
+        yield ReadOptions(**reading), Config.of(**options)
+    except MPCNError as error:
+        arguments = [field.name for field in (*fields(ReadOptions), *fields(Config))]
+        for name in asked_for(error, [*arguments, "out", "resume", "device"]):
+            error.add_note(f"In Python, {flag(name)} is the argument {name}.")
+        raise
+
+
+def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
+    """What training with these options would read, drop, split and cut."""
+    with _settings(options) as (reading, config):
+        return prepare(read_reviews(reviews, reading), config).report
+
+
+def train(
+    reviews: str | Path | pd.DataFrame,
+    *,
+    out: str | Path | None = None,
+    resume: bool = False,
+    device: str = "auto",
+    progress: bool = True,
+    **options: Any,
+) -> Model:
+    """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
+    folder = None if out is None else Path(out).expanduser()
+    with _settings(options) as settings, progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
+        return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))

@@ -1,0 +1,1 @@
+"""Training that the app starts, in a process of its own."""

@@ -1,0 +1,153 @@
+"""What a model's report holds. docs/reference.md names the keys that callers may rely on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpcn.records import Record
+from mpcn.report.intervals import Interval
+
+
+class Epoch(Record):
+    epoch: int
+    train_mse: float
+    valid_mse: float
+
+
+@dataclass(frozen=True)
+class Results:
+    """One entry for each judged review."""
+
+    review: np.ndarray  # its row in the corpus
+    prediction: np.ndarray
+    baseline: np.ndarray
+    text: np.ndarray  # stars from text
+    offsets: np.ndarray  # stars from offsets
+
+
+class Group(Record):
+    """The MSE of some of the pairs."""
+
+    group: str
+    pairs: int
+    model: float
+    bias: float
+
+
+class TextShare(Record):
+    median_stars: float
+    share: float
+
+
+class Accuracy(Record):
+    """The dicts are by predictor: model, without_text, bias and mean."""
+
+    pairs: int
+    mse: dict[str, float]
+    rmse: dict[str, float]
+    mae: dict[str, float]
+    mse_difference: dict[str, Interval]
+    mae_difference: dict[str, Interval]
+    by_rating: list[Group]
+    by_evidence: dict[str, list[Group]]  # by side
+    text: TextShare
+
+
+class Replaced(Record):
+    shift: float
+    mse_change: Interval
+
+
+class Controlled(Record):
+    """The model's choice beside a random one of the same size."""
+
+    chosen: float
+    random: float
+    difference: Interval
+
+
+class Erasure(Record):
+    comprehensiveness: Controlled
+    sufficiency: Controlled
+
+
+class WordErasure(Erasure):
+    rank_agreement: Controlled
+    pairs: int
+
+
+class Faithfulness(Record):
+    pointers: dict[str, Replaced]  # by replacement: random and uniform
+    reviews: Erasure
+    words: WordErasure | None
+
+
+class Relevance(Record):
+    sides: int
+    skipped: int
+    cosine: dict[str, float | None]  # by rule
+    over_random: Interval | None
+    length_percentile: float | None
+    over_unrelated: Interval | None = None
+
+
+class Habits(Record):
+    repeats: dict[str, float | None]  # by side
+    one_with_many: float | None
+    moves_with_item: float | None
+    word_peak: float | None
+    almost_even: float | None
+
+
+class PlantedScore(Record):
+    found: float | None
+    chance: float | None
+
+
+class Answer(Record):
+    question: str
+    answer: str  # yes, no or unclear
+    text: str
+
+
+class Verdict(Record):
+    meaningful: bool
+    headline: str
+    beats_baseline: Answer
+    depends_on_pick: Answer
+    relevant_pick: Answer
+    text_matters: Answer
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.beats_baseline, self.depends_on_pick, self.relevant_pick, self.text_matters
+
+
+class Measures(Accuracy):
+    part: str  # test, or validation where a given split has no test
+    probed_pairs: int
+    faithfulness: Faithfulness
+    relevance: dict[str, Relevance]  # by side
+    habits: Habits
+
+
+class Report(Measures):
+    verdict: Verdict
+    planted: dict[str, PlantedScore] | None = None
+
+
+class Comparison(Record):
+    mse: list[float]  # this model's, then the other's
+    mse_difference: Interval
+    mean_gap: float
+
+
+@dataclass(frozen=True)
+class Example:
+    """A held-out pair."""
+
+    user: str
+    item: str
+    names: tuple[str, str]
+    rating: float
+    prediction: float
