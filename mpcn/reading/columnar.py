@@ -17,6 +17,7 @@ def read_frame(frame: pd.DataFrame, request: Request) -> RawTable:
     names = column_names(frame.columns)
     wanted = {name: frame.iloc[:, at] for at, name in enumerate(names) if request.wants(name)}
     collector = Collector()
+    # Cell by cell, since astype(str) would write the id 7 as 7.0 in a column with a gap.
     while collector.count < len(frame) and not request.is_met_by(collector.count):
         start, stop = collector.count, min(collector.count + BATCH_ROWS, len(frame))
         cells = {name: _series_values(column.iloc[start:stop]) for name, column in wanted.items()}

@@ -1,6 +1,10 @@
-"""Open a file by its content, not its name, taking off gzip and zip on the way."""
+"""Open a file by its content, not its name, taking off gzip and zip on the way.
+
+pandas and pyarrow choose the compression by the name, which an upload lacks, and unpack with no limit.
+"""
 
 import gzip
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -38,7 +42,10 @@ def open_content(path: Path, request: Request) -> Iterator[tuple[str, IO[bytes]]
                 yield kind, stream
                 return
             if layer:
-                stream = _spool(stream, size, stack)
+                # Zip, xlsx and Parquet are read from the end, which a packed stream can only do by starting again.
+                shutil.copyfileobj(stream, copy := stack.enter_context(tempfile.TemporaryFile()))
+                stream = copy
+                stream.seek(0)
             if kind == "gzip":
                 unpacked = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb")))
             elif kind == "zip" and not _is_workbook(archive := stack.enter_context(zipfile.ZipFile(stream))):
@@ -47,7 +54,7 @@ def open_content(path: Path, request: Request) -> Iterator[tuple[str, IO[bytes]]
                 stream.seek(0)
                 yield ("xlsx" if kind == "zip" else kind), stream
                 return
-            _measure(unpacked, stream, size, whole=request.sample_rows is None)
+            _measure(unpacked, stream, size, whole=request.sample_rows is None or _kind_of(unpacked) != "text")
             stream = unpacked
         raise MPCNError("The file is an archive inside other archives. Unpack it and pass the table itself.")
 
@@ -122,13 +129,3 @@ def _measure(unpacked: IO[bytes], packed: IO[bytes], size: int, whole: bool) -> 
         if not whole and total > limits.RATIO_APPLIES_FROM_BYTES:
             break
     unpacked.seek(0)
-
-
-def _spool(stream: IO[bytes], size: int, stack: ExitStack) -> IO[bytes]:
-    """Zip, xlsx and Parquet are read from the end, which a packed stream can only do by starting again."""
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    while block := stream.read(1024**2):
-        limits.check_unpacked(copy.tell() + len(block), size)
-        copy.write(block)
-    copy.seek(0)
-    return copy

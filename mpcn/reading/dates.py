@@ -1,5 +1,6 @@
 """Dates as people write them, to seconds since the epoch. A time with no zone is taken as UTC."""
 
+import calendar
 import contextlib
 import datetime
 import math
@@ -15,7 +16,6 @@ from mpcn.reading.options import DATE_ORDERS
 from mpcn.reading.raw import shorten
 
 _DAY = 86_400
-_EPOCH = datetime.date(1970, 1, 1)
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01, in days as a spreadsheet counts them
 _ABSENT = ["", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"]
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
@@ -24,10 +24,12 @@ _CLOCK = re.compile(
     rf"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?:(?P<zone>{'|'.join(_ZONE_HOURS)})\b)?"
     r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
-_THREE_NUMBERS = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?"
-)
-_AMAZON = re.compile(r"(\d\d) (\d{1,2}), (\d{4})")  # "02 28, 2014" is always month first
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_THREE_NUMBERS = {
+    _WEEKDAY + r"(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?": r"\1/\2/\3",
+    r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]": r"\1/\2/\3",
+    r"(\d\d) (\d{1,2}), (\d{4})": r"\3/\1/\2",  # Amazon's "02 28, 2014" is always month first
+}
 _NO_DATES = "or ignore the dates with --time-col none"
 # Past this share, unreadable dates are a spelling that we do not know, not a few slips.
 _TOLERATED_SHARE = 0.01
@@ -63,9 +65,9 @@ def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[s
     return seconds.to_numpy()[codes], warnings
 
 
-def _from_format(texts: pd.Series, layout: str) -> np.ndarray:
-    stamps = pd.to_datetime(texts, format=layout, utc=True, errors="coerce").dt.tz_localize(None).dt.as_unit("us")
-    return np.where(stamps.isna(), np.nan, stamps.to_numpy().astype("int64") / 1e6)
+def _from_format(texts: pd.Series, layout: str) -> pd.Series:
+    stamps = pd.to_datetime(texts, format=layout, utc=True, errors="coerce").dt.as_unit("us")
+    return (stamps - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
 
 
 def _from_numbers(numbers: np.ndarray) -> np.ndarray:
@@ -76,7 +78,7 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
         return np.where(numbers > 0, np.round((numbers - _SPREADSHEET_EPOCH) * _DAY), np.nan)
     for scale, layout in ((1, "%Y"), (1e4, "%Y%m%d"), (1e10, "%Y%m%d%H%M%S")):
         if low >= 1900 * scale and high < 2100 * scale:
-            return _from_format(pd.Series([f"{number:.0f}" for number in numbers], dtype="str"), layout)
+            return _from_format(pd.Series([f"{number:.0f}" for number in numbers], dtype="str"), layout).to_numpy()
     if low >= 1e6 and high < 32e6:
         return np.full(len(numbers), np.nan)  # 31012024 or 01312024, surely not a moment in 1970
     size = np.abs(numbers)
@@ -86,18 +88,20 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
 
 def _from_writing(texts: pd.Series, order: str | None, example: Callable[[int], str]) -> np.ndarray:
     # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
-    parts = [_split_clock(" ".join(text[:200].lower().split())) for text in texts.tolist()]
-    first_seen: dict[str, int] = {}
-    for at, (day, _) in zip(texts.index, parts, strict=True):
-        first_seen.setdefault(day, at)
-    unordered = {day: at for day, at in first_seen.items() if _needs_order(day)}
-    order = order or _infer_order(unordered, example)
-    days = {day: _in_order(day, order) if day in unordered else _self_evident(day) for day in first_seen}
-    return np.array([days[day] + clock for day, clock in parts], dtype="float64")
+    parts = pd.DataFrame(map(_split_clock, texts.tolist()), texts.index, ["day", "clock"])
+    days = parts["day"].drop_duplicates()
+    numbers = days.map(_three_numbers).astype("str")
+    readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
+    unordered = numbers.str.match(r"\d\d?/")
+    seconds = readings[order or _infer_order(readings[unordered], example)].where(unordered, readings["ymd"])
+    seconds = seconds.fillna(days[numbers.eq("")].map(_spelled).astype("float64"))
+    return (parts["day"].map(seconds.set_axis(days)) + parts["clock"]).to_numpy("float64")
 
 
 def _split_clock(text: str) -> tuple[str, float]:
     """The text without its time of day, and that time in seconds after midnight UTC."""
+    # dateutil, which pandas also calls, reads GMT+0200 as two hours west and drops a zone that it does not know.
+    text = " ".join(text[:200].lower().split())
     clock = _CLOCK.search(text) if ":" in text else None
     if not clock:
         return text, 0.0
@@ -114,74 +118,49 @@ def _split_clock(text: str) -> tuple[str, float]:
     return rest.strip(" ,"), seconds
 
 
-def _three_numbers(day: str) -> tuple[str, ...] | None:
-    match = _THREE_NUMBERS.fullmatch(day)
-    return match.groups() if match else None
+def _three_numbers(day: str) -> str:
+    """A day in numbers as 31/1/2024, in ASCII digits, or else nothing."""
+    for pattern, slashed in _THREE_NUMBERS.items():
+        if match := re.fullmatch(pattern, day):
+            return re.sub(r"\d", lambda digit: str(int(digit[0])), match.expand(slashed))
+    return ""
 
 
-def _needs_order(day: str) -> bool:
-    numbers = _three_numbers(day)
-    return numbers is not None and len(numbers[0]) <= 2
+def _in_order(days: pd.Series, order: str) -> pd.Series:
+    layout = "/".join(f"%{part}" for part in order)
+    return _from_format(days, layout.replace("y", "Y")).fillna(_from_format(days, layout))
 
 
-def _infer_order(days: dict[str, int], example: Callable[[int], str]) -> str:
-    """The one order of day, month and year that fits the whole column."""
-    readings = {
-        order: {day: seconds for day in days if not math.isnan(seconds := _in_order(day, order))}
-        for order in DATE_ORDERS
-    }
+def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:
+    """The one order of day, month and year that fits the whole column. pandas would guess it from the first date."""
     # 28/02/14 would also fit year first, were reviews written in the future.
-    now = datetime.datetime.now(datetime.UTC).timestamp()
-    if len(readings["ymd"]) < len(days) or any(seconds > now for seconds in readings["ymd"].values()):
-        del readings["ymd"]
-    best = max(readings, key=lambda order: len(readings[order]))
-    for order, reading in readings.items():
-        if only_there := [day for day in reading if day not in readings[best]]:
-            only_here = next(day for day in readings[best] if day not in reading)
+    if not readings["ymd"].le(pd.Timestamp.now("UTC").timestamp()).all():
+        readings = readings.drop(columns="ymd")
+    fits = readings.notna()
+    best = fits.sum().idxmax()
+    for order in readings:
+        only_here, only_there = fits[best] & ~fits[order], fits[order] & ~fits[best]
+        if only_there.any():
             raise MPCNError(
-                f"The dates mix day-first and month-first: {example(days[only_here])} and "
-                f"{example(days[only_there[0]])}. Write them one way, {_NO_DATES}."
+                f"The dates mix day-first and month-first: {example(only_here.idxmax())} and "
+                f"{example(only_there.idxmax())}. Write them one way, {_NO_DATES}."
             )
-        if len(reading) == len(readings[best]) and reading != readings[best]:
-            day = next(day for day in reading if reading[day] != readings[best][day])
-            one, other = (_EPOCH + datetime.timedelta(seconds=readings[way][day]) for way in (best, order))
+        if not only_here.any() and (differs := fits[best] & readings[best].ne(readings[order])).any():
+            one, other = pd.to_datetime(readings.loc[differs.idxmax(), [best, order]], unit="s")
             raise MPCNError(
-                f"The date {example(days[day])} could be {one.day} {one:%B %Y} or {other.day} {other:%B %Y}. "
+                f"The date {example(differs.idxmax())} could be {one.day} {one:%B %Y} or {other.day} {other:%B %Y}. "
                 f"Choose with --date-order {best} or --date-order {order}."
             )
     return best
 
 
-def _in_order(day: str, order: str) -> float:
-    parts = dict(zip(order, _three_numbers(day) or (), strict=True))
-    if len(parts["y"]) not in (2, 4):
-        return math.nan
-    year = int(parts["y"])
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000
-    return _midnight(year, int(parts["m"]), int(parts["d"]))
-
-
-def _self_evident(day: str) -> float:
-    """A day that starts with its year or spells its month."""
-    if _three_numbers(day):
-        return _in_order(day, "ymd")
-    if match := _AMAZON.fullmatch(day):
-        return _midnight(int(match[3]), int(match[1]), int(match[2]))
-    if match := re.fullmatch(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", day):
-        return _midnight(*map(int, match.groups()))
+def _spelled(day: str) -> float:
+    """A day that spells its month, or a year and a month."""
     day = day.rpartition(" on ")[2]  # "Reviewed in Canada on March 5, 2020"
     if len(day) < 60 and ":" not in day and (re.search("[a-z]{3}", day) or re.fullmatch(r"\d{4}\D\d\d?", day)):
         with contextlib.suppress(ValueError, OverflowError):
             # dateutil fills in what is missing, so a year that comes back unchanged was never there.
             date = parser.parse(day, default=datetime.datetime(4, 1, 1), ignoretz=True)
             if date.year > 1000:
-                return _midnight(date.year, date.month, date.day)
+                return calendar.timegm(date.date().timetuple())
     return math.nan
-
-
-def _midnight(year: int, month: int, day: int) -> float:
-    try:
-        return float((datetime.date(year, month, day) - _EPOCH).days * _DAY)
-    except ValueError:
-        return math.nan

@@ -19,7 +19,7 @@ def read(text: IO[str], start: str, request: Request) -> RawTable:
     # The module's own limit, which is global, is below the longest review that we accept.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
     headers = {mark: _header(start, mark, request) for mark in request.options.separator or _SEPARATORS}
-    # The right separator is the one that splits the header into familiar names.
+    # csv.Sniffer is misled by the commas of prose. The right separator splits the header into familiar names.
     separator = max(headers, key=lambda mark: _merit(headers[mark]))
     doubtful: list[int] = []
     raw = grid.read(_rows(lines.each_line(text), separator, headers[separator].width, doubtful), request)
@@ -42,6 +42,7 @@ def _header(start: str, separator: str, request: Request) -> grid.Header:
 
 
 def _rows(source: Iterator[str], separator: str, width: int, doubtful: list[int]) -> Iterator[list[str]]:
+    # pyarrow and pandas let a stray quote swallow the next rows, and do not keep a skipped row's number.
     taken: list[str] = []  # the lines of the row being parsed
     returned: list[str] = []  # lines that a stray quote ran into, last first
 

@@ -69,6 +69,7 @@ def _is_one_a_line(start: str) -> bool:
 
 
 def _line_values(text: IO[str]) -> Iterator[tuple[int, Any]]:
+    # pyarrow and pandas refuse a whole file for one cut line, and give a column one type, which changes ids.
     for number, line in enumerate(lines.each_line(text), 1):
         line = line.strip().removesuffix(",")
         if line and not line.startswith(_NOT_DATA):
@@ -90,7 +91,7 @@ def _python_literal(line: str) -> Any:
 
 
 def _document_values(text: IO[str]) -> Iterator[Any]:
-    """The elements of an array, or values one after another, without holding the whole document."""
+    """The elements of an array, or values one after another. json.load would hold the whole document."""
     buffer, at, line = "", 0, 1  # `line` is where the buffer starts
     in_array = ended = False
     while True:
@@ -108,8 +109,7 @@ def _document_values(text: IO[str]) -> Iterator[Any]:
                 raise _invalid(error, line, ended) from error
             line += buffer.count("\n", 0, at)
             rest = buffer[at:]
-            size = min(max(1024**2, len(rest)), limits.MAX_JSON_VALUE_CHARS + 1 - len(rest))
-            more = lines.read(text, size, line + rest.count("\n"))
+            more = text.read(min(max(1024**2, len(rest)), limits.MAX_JSON_VALUE_CHARS + 1 - len(rest)))
             buffer, at, ended = rest + more, 0, not more
         except (ValueError, RecursionError) as error:
             raise MPCNError("The JSON is nested too deeply or holds an endless number. Export it again.") from error
@@ -139,6 +139,7 @@ def _unwrapped(values: Iterator[Any], request: Request) -> Iterator[tuple[int, A
 
 def _records_in(document: dict[str, Any], request: Request) -> list[Any]:
     """The records of a document that is one object: an API's envelope, or one of the layouts that pandas writes."""
+    # pandas.read_json must be told the layout, and knows no envelope.
     parts = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         keys = [str(key) for key in document["columns"]]

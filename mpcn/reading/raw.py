@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
@@ -50,41 +50,32 @@ class Collector:
 
     def __init__(self) -> None:
         self.count = 0
-        self._numbers: list[np.ndarray] = []
-        self._batches: list[dict[str, pa.Array]] = []
+        self._batches = [pd.DataFrame(index=np.empty(0, np.int64))]
         self._numeric: set[str] = set()
 
     def add(self, numbers: Sequence[int], columns: dict[str, Sequence[Any]]) -> None:
         self.count += len(numbers)
         if self.count > limits.MAX_ROWS:
             raise MPCNError(f"The data has more than the limit of {limits.MAX_ROWS:,} rows. Pass a part of it.")
-        self._numbers.append(np.asarray(numbers, dtype=np.int64))
-        self._batches.append({name: self._as_text(name, values) for name, values in columns.items()})
+        cells = {name: self._as_text(name, values) for name, values in columns.items()}
+        self._batches.append(pd.DataFrame(cells, index=np.asarray(numbers, dtype=np.int64)))
 
     def finish(self, columns: list[str], **details: Any) -> RawTable:
-        cells = {}
-        for name in dict.fromkeys(name for batch in self._batches for name in batch):
-            chunks = [
-                batch[name] if name in batch else text_array([""] * len(numbers))
-                for batch, numbers in zip(self._batches, self._numbers, strict=True)
-            ]
-            cells[name] = pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str")
-        index = np.concatenate([np.empty(0, np.int64), *self._numbers])
-        return RawTable(columns, pd.DataFrame(cells, index=index), self._numeric, **details)
+        return RawTable(columns, pd.concat(self._batches).fillna(""), self._numeric, **details)
 
-    def _as_text(self, name: str, values: Sequence[Any]) -> pa.Array:
+    def _as_text(self, name: str, values: Sequence[Any]) -> ExtensionArray:
         kinds = set(map(type, values))
         if any(issubclass(kind, float | np.floating) for kind in kinds) and str not in kinds:
             self._numeric.add(name)
         return text_array(values if kinds == {str} else [cell_text(value) for value in values])
 
 
-def text_array(texts: Sequence[str]) -> pa.Array:
+def text_array(texts: Sequence[str]) -> ExtensionArray:
     try:
-        return pa.array(texts, pa.large_string())
+        return pd.array(texts, dtype="str")
     except UnicodeEncodeError:
         # JSON can hold half an emoji, where an exporter cut a text short. No encoding can.
-        return pa.array([text.encode("utf-8", "replace").decode() for text in texts], pa.large_string())
+        return pd.array([text.encode("utf-8", "replace").decode() for text in texts], dtype="str")
 
 
 def cell_text(value: Any) -> str:

@@ -5,7 +5,6 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
@@ -41,8 +40,8 @@ def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Serie
             )
         # Keys are compared within one author only, so 64 bits do, and spare a second copy of every text.
         keys[rows] = [hash(_folded(text)) if text else 0 for text in texts]
-        chunks.append(text_array(texts))
-    return pd.Series(pd.array(pa.chunked_array(chunks, pa.large_string()), dtype="str"), index=bodies.index), keys
+        chunks.append(pd.Series(text_array(texts), bodies.index[rows]))
+    return pd.concat(chunks), keys
 
 
 def _tidy(text: str) -> str:

@@ -66,7 +66,8 @@ def _choose_sheet(book: Any, names: list[str], request: Request) -> Any:
 def _check_size(stream: IO[bytes]) -> None:
     """Calamine lays a sheet out whole, gaps included, and copies a shared text into every cell that uses it.
 
-    So a workbook of a few kilobytes can ask for gigabytes, and its XML is measured first.
+    So a workbook of a few kilobytes can ask for gigabytes, and its XML is measured first: with patterns, since an XML
+    parser stops at control characters that Calamine reads.
     """
     packed = stream.seek(0, io.SEEK_END)
     with zipfile.ZipFile(stream) as archive:

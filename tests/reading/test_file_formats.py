@@ -114,9 +114,10 @@ def test_a_name_is_only_a_local_path(tmp_path, monkeypatch, name):
     assert_is_the_sample(read_reviews(name))
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 3002), ("utf-16", 1)])
-def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, line):
-    content = frame(text=["plain"] * 3000 + ["café"]).to_csv(index=False).encode(encoding)
+def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, line, end):
+    content = frame(text=["plain"] * 3000 + ["café"]).to_csv(index=False, lineterminator=end).encode(encoding)
     with pytest.raises(MPCNError, match=f"line {line:,} .*--encoding"):
         read(tmp_path, content)
     assert read(tmp_path, content, encoding=encoding).table["text"].iloc[-1] == "café"
