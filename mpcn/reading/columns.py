@@ -24,7 +24,7 @@ _USER_NAMES = _each(_PEOPLE, "name") + " profilename userprofilename reviewprofi
 
 # Folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
 _RANKED_NAMES = {
-    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES],
+    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES, "steamid authorsteamid"],
     "item": [
         "item",
         "parentasin",  # Amazon 2023: `asin` there is one size or colour of the product
@@ -36,6 +36,7 @@ _RANKED_NAMES = {
         "rating",
         "overall stars score star starrating reviewrating reviewscore reviewstars reviewoverall overallrating "
         "ratingsoverall ratingoverall userrating userrate userscore reviewsrating ratings rate grade",
+        "votedup recommended isrecommended",  # Steam's thumbs
     ],
     "text": [
         "text",
@@ -49,6 +50,8 @@ _RANKED_NAMES = {
         "reviewtime reviewdate reviewsdate reviewedat reviewedon",
         "date datetime created createdat createdon createddate datecreated posted postedat postedon dateposted "
         "published publishedat publisheddate submittedat submissiontime",
+        "timestampcreated unixtimestampcreated dateadded",  # Steam and Goodreads
+        "at",  # Google Play
     ],
     "title": [_ITEM_NAMES],
     "headline": ["summary headline reviewtitle reviewheadline reviewsummary reviewstitle", "subject heading"],
@@ -60,13 +63,14 @@ _FAMILIAR = {"title"}.union(*(names for ranks in _RANKS.values() for names in ra
 
 ROLES = tuple(_RANKS)
 _REQUIRED = ("user", "item", "rating", "text")
+TYPE_SUFFIX = re.compile(r":(?:token|float)(?:_seq)?\b", re.IGNORECASE)  # RecBole's header: user_id:token
 _WHAT = {"time": "date", "title": "item title", "text": "review text"}
 
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A name without its case, spacing or punctuation: "User ID", "user_id" and "userId" are one."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", TYPE_SUFFIX.sub("", name)).casefold())
 
 
 def _stem(name: str) -> str:

@@ -17,6 +17,8 @@ from mpcn.reading.raw import shorten
 
 _DAY = 86_400
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01, in days as a spreadsheet counts them
+_MODERN = calendar.timegm((1975, 1, 1, 0, 0, 0))
+_CALENDAR = calendar.timegm((1900, 1, 2, 0, 0, 0)), calendar.timegm((9999, 1, 1, 0, 0, 0))
 _ABSENT = ["", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"]
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 _CLOCK = re.compile(
@@ -30,6 +32,8 @@ _THREE_NUMBERS = {
     r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]": r"\1/\2/\3",
     r"(\d\d) (\d{1,2}), (\d{4})": r"\3/\1/\2",  # Amazon's "02 28, 2014" is always month first
 }
+# What MySQL, .NET and Excel write for no date.
+_BLANK_DATE = r"(?:0+[-/.]0+[-/.]0+|0001-01-01|0?1[-/.]0?1[-/.]0001|(?:1/0|00[/.]01)[/.]1900)(?:[ T].*)?"
 _NO_DATES = "or ignore the dates with --time-col none"
 # Past this share, unreadable dates are a spelling that we do not know, not a few slips.
 _TOLERATED_SHARE = 0.01
@@ -49,11 +53,19 @@ def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[s
     seconds[numeric] = _from_numbers(texts[numeric].str.replace(",", ".").astype("float64").to_numpy())
     iso = texts.str.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}T")
     seconds[iso] = _from_format(texts[iso], "ISO8601")
-    written = present & ~numeric & seconds.isna()
+    blank = texts.str.fullmatch(_BLANK_DATE)
+    written = present & ~numeric & ~blank & seconds.isna()
     seconds[written] = _from_writing(texts[written], order, example)
 
-    unreadable = (present & seconds.isna()).to_numpy()
     warnings = []
+    blank |= _placeholders(seconds.mask(blank), texts.str.fullmatch(r"(?:0+|-[0-9]+)(?:[.,]0+)?"))
+    if count := int(blank.to_numpy()[codes].sum()):
+        seconds[blank] = np.nan
+        warnings.append(
+            f"Dates that are a code for 'no date': {count:,}, such as {example(blank.idxmax())}. "
+            "Those reviews are kept undated."
+        )
+    unreadable = (present & ~blank & seconds.isna()).to_numpy()
     if count := int(unreadable[codes].sum()):
         first = example(int(np.argmax(unreadable)))
         if count > _TOLERATED_SHARE * len(cells):
@@ -63,6 +75,16 @@ def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[s
             )
         warnings.append(f"Dates that could not be read: {count:,}, such as {first}. Those reviews are kept undated.")
     return seconds.to_numpy()[codes], warnings
+
+
+def _placeholders(seconds: pd.Series, not_positive: pd.Series) -> pd.Series:
+    """A timestamp of 0 or -1, also once written out in some time zone, and the ends of a database's calendar."""
+    odd = not_positive | seconds.abs().lt(_DAY) | ~seconds.fillna(_MODERN).between(*_CALENDAR)
+    others = seconds[~odd].dropna()
+    # Where time is a count from 0, or the reviews are that old, these are dates like the others.
+    is_modern = others.quantile(0.01, interpolation="lower") > _MODERN
+    is_constant = others.empty and seconds.clip(lower=0).nunique() <= 1
+    return odd if is_modern or is_constant else not_positive & seconds.isna()
 
 
 def _from_format(texts: pd.Series, layout: str) -> pd.Series:
@@ -133,6 +155,7 @@ def _in_order(days: pd.Series, order: str) -> pd.Series:
 
 def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:
     """The one order of day, month and year that fits the whole column. pandas would guess it from the first date."""
+    readings = readings.dropna(how="all")  # a slip that fits no order is no evidence against one
     # 28/02/14 would also fit year first, were reviews written in the future.
     if not readings["ymd"].le(pd.Timestamp.now("UTC").timestamp()).all():
         readings = readings.drop(columns="ymd")

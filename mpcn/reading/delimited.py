@@ -8,7 +8,7 @@ from itertools import islice
 from typing import IO
 
 from mpcn.errors import MPCNError
-from mpcn.reading import grid, limits, lines
+from mpcn.reading import columns, grid, limits, lines
 from mpcn.reading.raw import RawTable, Request, shorten
 
 _SEPARATORS = ",;\t|$^~:"
@@ -18,7 +18,8 @@ _NUMBER = re.compile(r"\s*\d+([.,]\d+)?\s*")
 def read(text: IO[str], start: str, request: Request) -> RawTable:
     # The module's own limit, which is global, is below the longest review that we accept.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
-    headers = {mark: _header(start, mark, request) for mark in request.options.separator or _SEPARATORS}
+    marks = _SEPARATORS.replace(":", "") if columns.TYPE_SUFFIX.search(start.partition("\n")[0]) else _SEPARATORS
+    headers = {mark: _header(start, mark, request) for mark in request.options.separator or marks}
     # csv.Sniffer is misled by the commas of prose. The right separator splits the header into familiar names.
     separator = max(headers, key=lambda mark: _merit(headers[mark]))
     doubtful: list[int] = []

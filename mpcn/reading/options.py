@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,7 +30,7 @@ class ReadOptions:
 
     user_col: str | None = _option("column that says who wrote the review")
     item_col: str | None = _option("column that says what was reviewed")
-    rating_col: str | None = _option("column of numeric ratings, on any scale")
+    rating_col: str | None = _option("column of ratings, on any scale")
     text_col: str | None = _option("column of review texts")
     time_col: str | None = _option("column of review dates, or 'none' to ignore dates")
     title_col: str | None = _option("column of item titles, in the reviews or the titles file, or 'none'")
@@ -43,6 +45,10 @@ class ReadOptions:
     date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=DATE_ORDERS)
     decimal: str | None = _option("the decimal mark in a rating like 1.234: '.' or ','", choices=DECIMAL_MARKS)
     sheet: str | None = _option("the sheet of a workbook, or the file in a zip archive, that holds the reviews")
+    unrated: str | float | Iterable[str | float] | None = _option(
+        "the value that means 'not rated', such as 0 or 0,-1; or 'none' if every number is a rating"
+    )
+    rating_map: str | Mapping[Any, float] | None = _option("a number for each worded rating, such as good=1,bad=0")
 
     def __post_init__(self) -> None:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:
@@ -60,6 +66,37 @@ class ReadOptions:
                 raise MPCNError(
                     f"--encoding {self.encoding!r} is not a text encoding. Common ones are utf-8, cp1252 and utf-16."
                 ) from None
+        if not all(self.unrated_codes):
+            raise MPCNError(f"--unrated must be one value or several, such as 0 or 0,-1, not {self.unrated!r}.")
+        self.rating_words()
+
+    @property
+    def unrated_codes(self) -> list[str]:
+        given = self.unrated
+        if isinstance(given, str):
+            given = given.split(",") if given.strip() and not self.takes_every_rating else None
+        if given is None:
+            return []
+        return [str(code).strip() for code in (given if isinstance(given, Iterable) else [given])]
+
+    @property
+    def takes_every_rating(self) -> bool:
+        return isinstance(self.unrated, str) and self.unrated.strip().lower() == "none"
+
+    def rating_words(self) -> dict[str, float]:
+        """The rating map, with its words in lower case."""
+        given = self.rating_map
+        try:
+            if isinstance(given, str):
+                entries: Any = [entry.rsplit("=", 1) for entry in given.split(",") if entry.strip()]
+            else:
+                entries = () if given is None else given.items()
+            pairs = {(str(word).strip().lower(), float(number)) for word, number in entries}
+            if len(dict(pairs)) == len(pairs) and all(word and math.isfinite(number) for word, number in pairs):
+                return dict(pairs)
+        except (AttributeError, TypeError, ValueError):
+            pass
+        raise MPCNError(f"--rating-map must give each word one number, like good=1,fair=0.5,bad=0, not {given!r}.")
 
     @property
     def separator(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Ratings as people write them: 4, 4.5, 4,5, 4/5, "4 out of 5 stars", 80% and ★★★★☆."""
+"""Ratings as people write them: 4, 4.5, 4,5, 4/5, "4 out of 5 stars", 80%, ★★★★☆, yes and no."""
 
 import math
 import re
@@ -14,15 +14,17 @@ _RATING = re.compile(
     r"\s*(?:(?P<percent>%)|(?:/|out of|of)\s*(?P<top>\d+)(?:[.,]0+)?)?\s*(?:stars?|points?|pts|[★⭐*])?"
 )
 _STARS = re.compile(r"[★⭐]+☆*|☆+")
+_THUMBS = dict.fromkeys(("true", "yes", "t", "y", "👍"), 1.0) | dict.fromkeys(("false", "no", "f", "n", "👎"), 0.0)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over one, or over a thousand
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
-def parse_ratings(cells: pd.Series, decimal: str | None) -> np.ndarray:
+def parse_ratings(cells: pd.Series, decimal: str | None, words: dict[str, float]) -> np.ndarray:
     """One float a cell, NaN where it is no number. The cells are indexed by row number."""
     codes, distinct = pd.factorize(cells)
-    texts = [_tidy(text) for text in distinct.tolist()]
-    matches = [_RATING.fullmatch(text) if len(text) < 60 else None for text in texts]
+    texts = [tidy(text) for text in distinct.tolist()]
+    words = {tidy(word): number for word, number in words.items()}
+    matches = [_RATING.fullmatch(text) if len(text) < 60 and text not in words else None for text in texts]
 
     def example(at: int) -> str:
         return f"{distinct[at].strip()!r} in row {cells.index[np.argmax(codes == at)]:,}"
@@ -51,10 +53,14 @@ def parse_ratings(cells: pd.Series, decimal: str | None) -> np.ndarray:
     for at, text in enumerate(texts):
         if _STARS.fullmatch(text):
             values[at] = len(text.rstrip("☆"))
-    return values[codes]
+    # Among stars a "no" is a slip and not a 0, and among letter grades F is not "false".
+    letters = {text for text in texts if text not in words and len(text) == 1 and text.isalpha()}
+    if np.isin(values[~np.isnan(values)], (0, 1)).all() and letters <= set(_THUMBS) and set(words.values()) <= {0, 1}:
+        words = _THUMBS | words
+    return np.array([words.get(text, value) for text, value in zip(texts, values, strict=True)])[codes]
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     text = text.replace("½", ".5").replace("−", "-").replace("’", "'").replace("\ufe0f", "")
     return unicodedata.normalize("NFKC", text).replace("\u200b", "").strip().lower()
 

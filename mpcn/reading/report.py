@@ -37,7 +37,6 @@ def build_report(
             *_about_size(len(table), rows_read, empty_texts),
             *_about_ids("user", per_user),
             *_about_ids("item", per_item),
-            *_about_ratings(table["rating"]),
             *_about_dates(table),
         ],
     }
@@ -95,17 +94,6 @@ def _about_ids(role: str, counts: pd.Series) -> list[str]:
             f"different {role}s. Export that column as text."
         )
     return warnings
-
-
-def _about_ratings(ratings: pd.Series) -> list[str]:
-    low, high = (ratings.quantile(share, interpolation=way) for share, way in ((0.01, "higher"), (0.99, "lower")))
-    far = ratings[(ratings > high + 2 * (high - low)) | (ratings < low - 2 * (high - low))]
-    if high == low or far.empty:
-        return []
-    return [
-        f"Nearly all ratings lie from {low:g} to {high:g}, but row {far.index[0]:,} has {far.iloc[0]:g}. "
-        "If that is a slip or a code for 'no rating', mend it: it stretches the scale."
-    ]
 
 
 def _about_dates(table: pd.DataFrame) -> list[str]:

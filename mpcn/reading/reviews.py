@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import cleaning, columns
+from mpcn.reading import cleaning, columns, unrated
 from mpcn.reading.dates import parse_dates
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.raw import Request
+from mpcn.reading.raw import RawTable, Request, shorten
 from mpcn.reading.report import build_report
 from mpcn.reading.source import MEND_BROKEN, Source, check_has_rows, load
 from mpcn.reading.texts import clean_ids, join_texts
 from mpcn.reading.titles import names_by_id, read_titles
 
 _DEFAULTS = ReadOptions()
+_STRAY_WORDS_SHARE = 0.05  # more than this are ratings in words, not a few slips
 _PREVIEW_ROWS = 8
 _PREVIEW_SAMPLE_ROWS = 2_000  # enough to tell an item's title from a review's headline
 
@@ -60,9 +61,10 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
         cells.pop("text"), cells.pop("headline", None) if chosen["headline"] != chosen["text"] else None
     )
     rows = pd.DataFrame({"user": clean_ids(cells["user"]), "item": clean_ids(cells["item"]), "text_key": text_keys})
-    rows["rating"] = parse_ratings(cells["rating"], "." if chosen["rating"] in raw.numeric else options.decimal)
+    rows["rating"], missing, about_ratings = _read_ratings(cells["rating"], raw, options)
+    warnings += about_ratings
     pairs = rows[["user", "item"]]
-    rows = _drop_incomplete(rows, cells["rating"], texts, ledger)
+    rows = _drop_incomplete(rows, cells["rating"], missing, texts, ledger)
     if rows.empty:
         raise MPCNError(
             f"No row has a user, an item and a numeric rating. Rows dropped: {ledger.summary()}. Check --user-col "
@@ -79,6 +81,8 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
     table = rows.drop(columns="text_key")
     table.insert(3, "text", texts[texts.index.isin(rows.index)] if len(rows) < len(texts) else texts)
     cleaning.check_learnable(table, chosen, ledger)
+    if not (options.takes_every_rating or options.rating_map):
+        warnings += unrated.suspects(table["rating"])
 
     item_titles = names_by_id(table["item"], cells["title"].loc[table.index]) if "title" in cells else {}
     user_names = names_by_id(table["user"], cells["user_name"].loc[table.index]) if "user_name" in cells else {}
@@ -93,7 +97,30 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
     return Reviews(table.reset_index(drop=True), item_titles, user_names, report, pairs.drop(index=table.index))
 
 
-def _drop_incomplete(rows: pd.DataFrame, ratings: pd.Series, texts: pd.Series, ledger: cleaning.Ledger) -> pd.DataFrame:
+def _read_ratings(cells: pd.Series, raw: RawTable, options: ReadOptions) -> tuple[pd.Series, pd.Series, list[str]]:
+    """The numbers, which rows have no rating, and warnings."""
+    decimal = "." if cells.name in raw.numeric else options.decimal
+    ratings = pd.Series(parse_ratings(cells, decimal, options.rating_words()), cells.index)
+    coded, warnings = unrated.find_unrated(cells, ratings, raw.columns, options)
+    if coded.all():
+        raise MPCNError(f"Every rating is a code for 'not rated'. Check --unrated and --rating-col ({cells.name!r}).")
+    missing = coded | cells.str.strip().eq("")
+    words = cells[ratings.isna() & ~missing]
+    if len(words) > (0 if options.rating_map else _STRAY_WORDS_SHARE * len(cells)):
+        common = ", ".join(repr(shorten(word, 30)) for word in words.str.strip().value_counts().index[:6])
+        about = (
+            f"Ratings that are not numbers: {len(words):,} of {len(cells):,}, first in row {words.index[0]:,}: "
+            f"{common}. Give each word its number with --rating-map, like good=1,bad=0"
+        )
+        if ratings[~missing].nunique() < 2:
+            raise MPCNError(f"{about}, or check --rating-col (now {cells.name!r}).")
+        warnings.append(f"{about}. Until then, those rows are dropped.")
+    return ratings, missing, warnings
+
+
+def _drop_incomplete(
+    rows: pd.DataFrame, ratings: pd.Series, missing: pd.Series, texts: pd.Series, ledger: cleaning.Ledger
+) -> pd.DataFrame:
     users, items = rows["user"], rows["item"]
 
     def whole_row(row: int) -> str:
@@ -101,7 +128,7 @@ def _drop_incomplete(rows: pd.DataFrame, ratings: pd.Series, texts: pd.Series, l
 
     rows = ledger.drop(rows, rows["user"].eq(""), "no user", whole_row)
     rows = ledger.drop(rows, rows["item"].eq(""), "no item", whole_row)
-    rows = ledger.drop(rows, ratings.loc[rows.index].str.strip().eq(""), "no rating", whole_row)
+    rows = ledger.drop(rows, missing.loc[rows.index], "no rating", whole_row)
     return ledger.drop(rows, rows["rating"].isna(), "rating is not a number", ratings.__getitem__)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 from pandas.testing import assert_frame_equal
@@ -79,3 +80,8 @@ def frame(**columns):
 def assert_is_the_sample(reviews):
     assert_frame_equal(reviews.table, EXPECTED, check_exact=True)
     assert (reviews.report["rows_read"], reviews.report["dropped"]) == (len(ROWS), {})
+
+
+def case(name, **options):
+    """Generated text in the layout of a real export."""
+    return read_reviews(Path(__file__).parent / "cases" / name, ReadOptions(**options))

@@ -97,7 +97,7 @@ def test_a_split_column_is_used_only_when_named():
         ({"item": ["x", "x"]}, "same item, 'x'"),
         ({"rating": [5, 5]}, "Every rating is 5"),
         ({"text": [None, " "]}, "No review has any text"),
-        ({"rating": ["good", "bad"]}, "row 1: 'good'.*--rating-col"),
+        ({"rating": ["good", "bad"]}, "row 1: 'good'.*--rating-map.*--rating-col"),
     ],
 )
 def test_data_that_cannot_teach_is_refused(columns, message):

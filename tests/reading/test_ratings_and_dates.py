@@ -115,3 +115,8 @@ def test_a_rare_slip_leaves_its_review_undated_and_is_reported():
     assert reviews.table["time"].isna().tolist() == [False] * 200 + [True] * 3
     assert "could not be read: 1, such as 'soon' in row 201" in reviews.report["warnings"][0]
     assert "no date: 3 of 203" in reviews.report["warnings"][-1]
+
+
+def test_a_slip_does_not_settle_the_order():
+    with pytest.raises(MPCNError, match="--date-order ymd"):
+        times(["24-01-15", "24-01-16"] * 100 + ["99-99-99"])
