@@ -12,6 +12,7 @@ from mpcn.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
+    from mpcn.reading.texts import clean_id, clean_id_list
 
 __all__ = [
     "MAX_REVIEW_CHARS",
@@ -20,6 +21,8 @@ __all__ = [
     "Preview",
     "ReadOptions",
     "Reviews",
+    "clean_id",
+    "clean_id_list",
     "preview",
     "read_pairs",
     "read_reviews",
@@ -30,6 +33,6 @@ def __getattr__(name: str) -> Any:
     # The options and limits come without pandas, so that `mpcn --help` need not wait for it.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from mpcn.reading import reviews
+    from mpcn.reading import reviews, texts
 
-    return getattr(reviews, name)
+    return getattr(texts if name.startswith("clean_id") else reviews, name)

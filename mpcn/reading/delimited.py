@@ -23,7 +23,8 @@ def read(text: IO[str], start: str, request: Request) -> RawTable:
     # csv.Sniffer is misled by the commas of prose. The right separator splits the header into familiar names.
     separator = max(headers, key=lambda mark: _merit(headers[mark]))
     doubtful: list[int] = []
-    raw = grid.read(_rows(lines.each_line(text), separator, headers[separator].width, doubtful), request)
+    rows = _rows(lines.each_line(text), separator, headers[separator].width, doubtful, request.verbatim)
+    raw = grid.read(rows, request)
     if doubtful:
         raw.warnings.append(
             f"Quoted texts whose later lines look like whole rows: {len(doubtful):,}, first at line {doubtful[0]:,}. "
@@ -42,7 +43,9 @@ def _header(start: str, separator: str, request: Request) -> grid.Header:
     return grid.find_header(top, request) if top else grid.Header(0, 0, 0)
 
 
-def _rows(source: Iterator[str], separator: str, width: int, doubtful: list[int]) -> Iterator[list[str]]:
+def _rows(
+    source: Iterator[str], separator: str, width: int, doubtful: list[int], verbatim: bool
+) -> Iterator[list[str]]:
     # pyarrow and pandas let a stray quote swallow the next rows, and do not keep a skipped row's number.
     taken: list[str] = []  # the lines of the row being parsed
     returned: list[str] = []  # lines that a stray quote ran into, last first
@@ -61,6 +64,9 @@ def _rows(source: Iterator[str], separator: str, width: int, doubtful: list[int]
                     if separator == "\t":
                         raise csv.Error
                     doubtful.append(line_number)
+                # Leading spaces are skipped only so that a quote after them still opens a cell.
+                if verbatim and len(spaced := next(csv.reader(taken, delimiter=separator), [])) == len(row):
+                    row = [new if new.lstrip(" ") == old else old for old, new in zip(row, spaced, strict=True)]
                 yield row
                 line_number += len(taken)
                 taken.clear()

@@ -51,6 +51,8 @@ def _columns(records: list[dict[Any, Any]], request: Request) -> Iterator[tuple[
         if dict in set(map(type, cells)):
             parts = dict.fromkeys(part for cell in cells if isinstance(cell, dict) for part in cell)
             inner = [part for part in parts if request.recognises(f"{name}.{part}")]
+            if inner and request.verbatim:
+                inner = list(parts)
         for part in inner:
             yield f"{name}.{part}", [cell.get(part) if isinstance(cell, dict) else None for cell in cells]
         if not inner:

@@ -26,9 +26,10 @@ class Request:
     options: ReadOptions
     recognises: Callable[[str], bool]  # picks the columns to load, and tells the header from a title above it
     sample_rows: int | None = None  # for a preview: stop about here, and load every column
+    verbatim: bool = False  # for columns that are passed on: load every one, and keep a cell's leading spaces
 
     def wants(self, column: str) -> bool:
-        return self.sample_rows is not None or self.recognises(column)
+        return self.verbatim or self.sample_rows is not None or self.recognises(column)
 
     def is_met_by(self, rows: int, broken: int = 0) -> bool:
         """Whether to stop early: there is enough for a preview, or so much is broken that the file will be refused."""

@@ -11,7 +11,7 @@ from mpcn.reading import cleaning, columns, unrated
 from mpcn.reading.dates import parse_dates
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.raw import RawTable, Request, shorten
+from mpcn.reading.raw import RawTable, Request, column_names, shorten
 from mpcn.reading.report import build_report
 from mpcn.reading.source import MEND_BROKEN, Source, check_has_rows, load
 from mpcn.reading.texts import clean_ids, join_texts
@@ -157,9 +157,12 @@ def preview(source: Source, options: ReadOptions = _DEFAULTS) -> Preview:
     return Preview(raw.columns, raw.cells[raw.columns].head(_PREVIEW_ROWS).reset_index(drop=True), guess)
 
 
-def read_pairs(path: Source, options: ReadOptions = _DEFAULTS) -> pd.DataFrame:
-    """The user and item of every row, in order. No row is dropped, so that predictions line up with the input."""
-    raw = load(path, Request(options, columns.recogniser(options)))
+def read_pairs(path: Source, options: ReadOptions = _DEFAULTS, keep_columns: bool = False) -> pd.DataFrame:
+    """The user and item of every row, in order. No row is dropped, so that predictions line up with the input.
+
+    With `keep_columns`, the input's other columns follow, as text.
+    """
+    raw = load(path, Request(options, columns.recogniser(options), verbatim=keep_columns))
     if raw.broken:
         row, start = next(iter(raw.broken.items()))
         raise MPCNError(f"Row {row:,} cannot be read ({raw.broken_reason}): {start!r}. {MEND_BROKEN}")
@@ -170,4 +173,8 @@ def read_pairs(path: Source, options: ReadOptions = _DEFAULTS) -> pd.DataFrame:
     if lacking.any(axis=None):
         row = lacking.any(axis=1).idxmax()
         raise MPCNError(f"Row {row:,} has no {lacking.loc[row].idxmax()}. Fill it in, or remove the row.")
+    if keep_columns:
+        others = [name for name in raw.columns if name not in chosen.values()]
+        # Another column may itself be called user or item.
+        pairs = pd.concat([pairs, raw.cells[others]], axis=1).set_axis(column_names([*pairs, *others]), axis=1)
     return pairs.reset_index(drop=True)

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
-from mpcn.reading.raw import BATCH_ROWS, text_array
+from mpcn.reading.raw import BATCH_ROWS, cell_text, text_array
 
 _INVISIBLE_EDGES = re.compile(r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$")
 
@@ -21,6 +23,20 @@ def clean_ids(cells: pd.Series) -> pd.Series:
         for text in distinct.tolist()
     ]
     return pd.Series(pd.array(ids, dtype="str").take(codes), index=cells.index)
+
+
+def clean_id(value: Any) -> str:
+    """What the reader makes of this id in a file or DataFrame: " ann " is "ann", 7.0 is "7", and None is ""."""
+    return clean_id_list([value])[0]
+
+
+def clean_id_list(values: Iterable[Any]) -> list[str]:
+    """`clean_id` of each value, in order."""
+    if isinstance(values, str | bytes):
+        values = [values]  # one id, not a list of its letters
+    elif isinstance(values, pd.Series | pd.Index) and values.dtype == "float32":
+        values = values.to_numpy()  # iterating would widen 4.1 to 4.099999904632568
+    return clean_ids(pd.Series(text_array([cell_text(value) for value in values]))).tolist()
 
 
 def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Series, np.ndarray]:

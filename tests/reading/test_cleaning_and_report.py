@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, read_pairs, read_reviews
+from mpcn.reading import ReadOptions, clean_id, clean_id_list, read_pairs, read_reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
 from tests.reading.samples import frame, read, save
 
@@ -136,3 +136,47 @@ def test_pairs_keep_their_order_and_their_repeats(tmp_path):
 def test_a_bad_pair_names_its_row(tmp_path, rows, message):
     with pytest.raises(MPCNError, match=message):
         read_pairs(save(tmp_path, "user,item\n" + rows))
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "parquet", "frame"])
+def test_pairs_can_keep_their_other_columns(tmp_path, form):
+    others = {"note": [" a, <br /> &amp; ", "  NA"], "rating": ["4,50", ""], "zip": ["007", 'two\n"lines"']}
+    rows = pd.DataFrame(others)
+    rows.insert(1, "asin", ["x ", "y"])
+    rows.insert(3, "user_id", [" a", "b"])
+    writers = {"csv": lambda: rows.to_csv(index=False), "json": rows.to_json, "parquet": rows.to_parquet}
+    source = rows if form == "frame" else save(tmp_path, writers[form]())
+    kept = read_pairs(source, keep_columns=True).to_dict("list")
+    assert list(kept.items()) == [("user", ["a", "b"]), ("item", ["x", "y"]), *others.items()]
+    assert list(read_pairs(source)) == ["user", "item"]
+
+
+def test_no_kept_column_is_lost_to_a_name_or_to_nesting(tmp_path):
+    path = save(tmp_path, 'user,who,item\nAnn, "a, b",x\n')
+    kept = read_pairs(path, ReadOptions(user_col="who"), keep_columns=True)
+    assert kept.to_dict("records") == [{"user": "a, b", "item": "x", "user (3)": "Ann"}]
+    kept = read_pairs(save(tmp_path, '[{"user": {"id": "a", "age": 30}, "item": "x"}]'), keep_columns=True)
+    assert kept.to_dict("records") == [{"user": "a", "item": "x", "user.age": "30"}]
+
+
+def test_a_callers_id_becomes_what_the_reader_makes_of_it():
+    values = [" ann ", "\u200bZoe\u0308\u00a0", "007", "7.0", 7, 7.0, np.int64(7), np.float32(7), np.str_("a "), b"b"]
+    values += [2**60 + 1, np.float32(4.1), True, "cut \ud83d"]
+    ids = ["ann", "Zoë", "007", "7.0", "7", "7", "7", "7", "a", "b", str(2**60 + 1), "4.1", "True", "cut ?"]
+    assert read_pairs(pd.DataFrame({"user": pd.Series(values, dtype=object), "item": "x"}))["user"].tolist() == ids
+    assert clean_id_list(values) == [clean_id(value) for value in values] == ids
+
+
+@pytest.mark.parametrize(
+    ("values", "ids"),
+    [
+        (np.array([7.0, np.nan]), ["7", ""]),
+        (pd.Series([2**60 + 1, None], dtype="Int64"), [str(2**60 + 1), ""]),
+        (pd.Series([4.1], dtype="float32"), ["4.1"]),
+        (iter([None, 1]), ["", "1"]),
+        ("ann", ["ann"]),
+        ([], []),
+    ],
+)
+def test_ids_come_in_any_container(values, ids):
+    assert clean_id_list(values) == ids
