@@ -156,6 +156,8 @@ def _in_order(days: pd.Series, order: str) -> pd.Series:
 def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:
     """The one order of day, month and year that fits the whole column. pandas would guess it from the first date."""
     readings = readings.dropna(how="all")  # a slip that fits no order is no evidence against one
+    if readings["ymd"].isna().mean() <= _TOLERATED_SHARE:
+        readings = readings.dropna(subset="ymd")  # nor is a stray 31/01/2024 among hundreds like 24-01-15
     # 28/02/14 would also fit year first, were reviews written in the future.
     if not readings["ymd"].le(pd.Timestamp.now("UTC").timestamp()).all():
         readings = readings.drop(columns="ymd")

@@ -120,3 +120,6 @@ def test_a_rare_slip_leaves_its_review_undated_and_is_reported():
 def test_a_slip_does_not_settle_the_order():
     with pytest.raises(MPCNError, match="--date-order ymd"):
         times(["24-01-15", "24-01-16"] * 100 + ["99-99-99"])
+    days = [f"20-{month:02}-{day:02}" for month in range(1, 13) for day in range(1, 21)]
+    with pytest.raises(MPCNError, match="--date-order ymd"):
+        times([*days, "31/01/2024"])
