@@ -1,7 +1,7 @@
 """From a person's review file to one clean table, with an account of every row.
 
 Opening:   source -> containers -> delimited | json_records | workbook | columnar -> raw (cells as text)
-Meaning:   columns, ratings, unrated, dates, texts, titles
+Meaning:   columns, ratings, unrated, dates, texts, markup, titles
 Cleaning:  cleaning, report, and reviews, which runs the steps in order
 """
 

@@ -1,4 +1,4 @@
-"""Ids and review texts, tidied of what saving a file adds to them and nothing more."""
+"""Ids and review texts, tidied of what scraping and saving add to them and nothing more."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
+from mpcn.reading.markup import plain_text
 from mpcn.reading.raw import BATCH_ROWS, cell_text, text_array
 
 _INVISIBLE_EDGES = re.compile(r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$")
@@ -61,7 +62,7 @@ def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Serie
 
 
 def _tidy(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = plain_text(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     return unicodedata.normalize("NFC", text).strip()
 
 

@@ -1,6 +1,5 @@
 """Names that people recognise, for items and users."""
 
-import html
 import re
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading import columns
+from mpcn.reading.markup import decode_entities
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.raw import RawTable, Request
 from mpcn.reading.source import Source, check_has_rows, load
@@ -33,9 +33,7 @@ def _plain(name: str) -> str:
     name = name[: _MAX_NAME_CHARS * 4]
     if _SCRIPT.search(name):
         return ""
-    # Only complete entities: html.unescape alone turns "Cut&copy" into "Cut©".
-    name = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), _TAG.sub(" ", name))
-    return " ".join(name.split())[:_MAX_NAME_CHARS]
+    return " ".join(decode_entities(_TAG.sub(" ", name)).split())[:_MAX_NAME_CHARS]
 
 
 def read_titles(
