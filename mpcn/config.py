@@ -45,6 +45,7 @@ class Config:
     word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
     refit: bool = _setting(True, "after each epoch, refit the machine's linear weights by ridge regression")
+    interest: bool = _setting(True, "also learn which item a user takes up next, and recommend by that")
 
     @classmethod
     def of(cls, **settings: Any) -> "Config":
@@ -73,6 +74,7 @@ PAPER: dict[str, Any] = {
     "word_guidance": 0.0,
     "offsets": False,
     "refit": False,
+    "interest": False,
     "aggregation": "sum",
 }
 

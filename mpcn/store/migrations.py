@@ -2,11 +2,11 @@
 
 from typing import Any
 
-VERSION = 1
+VERSION = 2
 
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
 # Without an entry here, an old model would silently take the setting's default.
-ADDED_SETTINGS: dict[str, Any] = {}
+ADDED_SETTINGS: dict[str, Any] = {"interest": False}
 
 
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
