@@ -6,7 +6,7 @@ import streamlit as st
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import gap
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.recommend import difference
+from mpcn.explain.difference import difference
 from mpcn.explain.waterfall import signed
 from mpcn.export.table import to_csv
 from mpcn.ui import address, figures, panels, selection, show, what_if

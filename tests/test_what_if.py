@@ -10,7 +10,7 @@ import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.demo.phrases import ASPECTS, COMPLAINT, PRAISE
 from mpcn.explain import what_if
-from mpcn.explain.recommend import difference
+from mpcn.explain.difference import difference
 from tests.samples import SMALL, reviews
 
 WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import NewReview
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.many import ratings_of
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.waterfall import TEXT_KINDS, Contribution, total
+from mpcn.explain.waterfall import TEXT_KINDS, total
 from mpcn.explain.words import PointedReview
-from mpcn.model.engine import Engine, chunks
-from mpcn.model.trace import Batch
+from mpcn.model.engine import Engine
 
 QUOTED_WORDS = 14  # on either side of the most attended word
 FEWEST_QUOTED = 5
@@ -33,22 +32,6 @@ class Recommendation:
     summary: str
 
 
-def _against(user: Scenario, items: np.ndarray) -> Batch:
-    """This user's side, new reviews included, opposite each item's stored evidence."""
-    engine, own = user.engine, user.batch()
-    pairs = np.stack([np.full(len(items), user.pair[USER]), items], 1)
-    width = max(user.width, engine.config.max_reviews)
-    evidence = np.full((len(items), 2, width), -1)
-    evidence[:, ITEM, : engine.config.max_reviews] = engine.index.evidence(pairs)[:, ITEM]
-    batch = engine.batch(pairs, evidence)
-    batch.slots[:, USER, : user.width] = np.where(own.slots[0, USER] > 0, own.slots[0, USER] + len(batch.tokens), 0)
-    batch.offsets[:, USER] = own.offsets[0, USER]
-    if engine.config.temperature > 0:
-        noise = engine.noise(engine.corpus.pair_keys(pairs), user.keys[None], 0)
-        batch.noise[:, USER, :, : user.width] = noise[:, USER]
-    return replace(batch, tokens=Ragged.joined(batch.tokens, own.tokens))
-
-
 def rank(user: Scenario) -> np.ndarray:
     """The items that this user has not reviewed, best first. Ratings before clipping settle ties at the top."""
     corpus = user.engine.corpus
@@ -57,8 +40,7 @@ def rank(user: Scenario) -> np.ndarray:
     named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other is not None)
     unseen[corpus.rosters[ITEM].rows(named)] = False
     items = np.flatnonzero(unseen)
-    scores = [user.engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
-    return items[np.argsort(-np.concatenate([np.zeros(0), *scores]), kind="stable")]
+    return items[np.argsort(-ratings_of(user, items), kind="stable")]
 
 
 def quote(review: PointedReview | None) -> str | None:
@@ -89,26 +71,3 @@ def recommend(engine: Engine, user: Any, top: int, reviews: Sequence[NewReview] 
         title, text = explanation.name(ITEM), total(explanation.contributions, *TEXT_KINDS)
         found.append(Recommendation(item, title, explanation.rating, text, user_quote, item_quote, explanation.summary))
     return found
-
-
-_GROUPS = {
-    ("user_offset", "user"): "User's offset",
-    ("item_offset", "item"): "Item's offset",
-    ("pointed_review", "user"): "User's pointed reviews",
-    ("empty_side", "user"): "User's pointed reviews",
-    ("pointed_review", "item"): "Item's pointed reviews",
-    ("empty_side", "item"): "Item's pointed reviews",
-    ("other_reviews", None): "The other reviews",
-    ("clipping", None): "Clipping to the scale",
-}
-
-
-def difference(first: Explanation, second: Explanation) -> list[Contribution]:
-    """The first waterfall less the second. The rows add up to the gap between the two ratings."""
-    groups: dict[str, Contribution] = {}
-    for explanation, sign in ((first, 1), (second, -1)):
-        for row in explanation.contributions[1:]:
-            label = _GROUPS[row.kind, row.side]
-            before = groups[label].stars if label in groups else 0.0
-            groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)
-    return list(groups.values())

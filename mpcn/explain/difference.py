@@ -1,0 +1,26 @@
+"""Why one rating is above another."""
+
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.waterfall import Contribution
+
+_GROUPS = {
+    ("user_offset", "user"): "User's offset",
+    ("item_offset", "item"): "Item's offset",
+    ("pointed_review", "user"): "User's pointed reviews",
+    ("empty_side", "user"): "User's pointed reviews",
+    ("pointed_review", "item"): "Item's pointed reviews",
+    ("empty_side", "item"): "Item's pointed reviews",
+    ("other_reviews", None): "The other reviews",
+    ("clipping", None): "Clipping to the scale",
+}
+
+
+def difference(first: Explanation, second: Explanation) -> list[Contribution]:
+    """The first waterfall less the second. The rows add up to the gap between the two ratings."""
+    groups: dict[str, Contribution] = {}
+    for explanation, sign in ((first, 1), (second, -1)):
+        for row in explanation.contributions[1:]:
+            label = _GROUPS[row.kind, row.side]
+            before = groups[label].stars if label in groups else 0.0
+            groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)
+    return list(groups.values())
