@@ -1,0 +1,105 @@
+"""The scorer joined to a corpus: a user's reviews in, signals for every item out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, vstack
+
+from mpcn.data.ragged import starts_of
+from mpcn.data.sides import ITEM, USER
+from mpcn.interest.habits import NOBODY, Habits
+from mpcn.interest.scorer import Scorer
+from mpcn.interest.words import Words
+from mpcn.model.engine import Engine, chunks
+
+FEW_REVIEWS = 3  # an item's text is the sum of its reviews over (their number + this), so one review proves little
+CELLS = 2_000_000  # rows times items, in memory at once
+
+
+def one_side(engine: Engine, side: int, rows: np.ndarray) -> np.ndarray:
+    """[row, review]: the evidence of these users or items, padded with -1."""
+    pairs = np.full((len(rows), 2), -1)
+    pairs[:, side] = rows
+    return engine.index.evidence(pairs)[:, side]
+
+
+def item_text(engine: Engine, words: Words) -> csr_array:
+    """[word, item]. It is linear in the item's reviews, so a match with it splits exactly among them."""
+    items, parts = np.arange(len(engine.corpus.rosters[ITEM])), []
+    for chunk in chunks(len(items)):
+        evidence = one_side(engine, ITEM, items[chunk])
+        counts = (evidence >= 0).sum(1)
+        shares = np.repeat(1 / (counts + FEW_REVIEWS), counts).astype(np.float32)
+        places = np.arange(len(shares), dtype=np.int32), starts_of(counts).astype(np.int32)
+        means = csr_array((shares, *places), shape=(len(counts), len(shares)))
+        parts.append(means @ words.vectors(engine.corpus.texts(evidence[evidence >= 0])))
+    return vstack(parts, "csr").T.tocsr()
+
+
+@dataclass(frozen=True)
+class History:
+    """The reviews that a user's pointers choose among."""
+
+    vectors: csr_array  # [row, word]
+    items: np.ndarray  # [row] -1 where the model does not know it
+    times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, rows: slice) -> "History":
+        return History(self.vectors[rows], self.items[rows], self.times[rows])
+
+    @property
+    def ages(self) -> np.ndarray:
+        """How many of the others are later. Reviews of one day share an age, and without dates all do."""
+        times = np.where(np.isnan(self.times), -np.inf, self.times)
+        return (times > times[:, None]).sum(1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Ranker:
+    engine: Engine
+    words: Words
+    item_text: csr_array
+    scorer: Scorer
+
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits(self.engine.corpus, self.engine.config.split_seed)
+
+    def signals(self, history: History, without: np.ndarray = NOBODY) -> np.ndarray:
+        """[signal, item, row]."""
+        text = (history.vectors @ self.item_text).toarray()
+        found = text, self.habits.coreview(history.items, without), self.habits.timing(history.times, without)
+        return np.stack(found).transpose(0, 2, 1)
+
+    def stored(self, users: np.ndarray) -> Iterator[tuple[History, np.ndarray]]:
+        """Each user's history and signals. Many are worked out at once, which is far quicker."""
+        corpus, step = self.engine.corpus, CELLS // (self.item_text.shape[1] * self.engine.config.max_reviews) + 1
+        for first in range(0, len(users), step):
+            evidence = one_side(self.engine, USER, users[first : first + step])
+            reviews, starts = evidence[evidence >= 0], starts_of((evidence >= 0).sum(1))
+            joined = History(self.words.vectors(corpus.texts(reviews)), corpus.pairs[reviews, ITEM], corpus.time[reviews])
+            signals = self.signals(joined)
+            for rows in map(slice, starts[:-1], starts[1:]):
+                yield joined[rows], signals[:, :, rows]
+
+    def popularity(self, counts: Any) -> Any:
+        return self.scorer.popularity.item() * np.log1p(counts)
+
+    def liking(self, ratings: Any) -> Any:
+        """What a predicted rating is worth, measured from the mean rating."""
+        return self.scorer.rating.item() * (ratings - self.engine.bias.mean)
+
+    @torch.no_grad()
+    def before_rating(self, signals: np.ndarray, ages: np.ndarray, **choice: Any) -> np.ndarray:
+        """[item]: all of the score but the predicted rating's part, which is slow to work out."""
+        scores = self.popularity(self.habits.counts())
+        if len(ages):
+            scores += self.scorer(torch.from_numpy(signals), torch.from_numpy(ages), **choice).pointed.numpy()
+        return scores

@@ -1,0 +1,70 @@
+"""Reviews as unit vectors of whole words, so that a match between two of them is a sum over shared words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import regex
+from scipy.sparse import csr_array
+
+from mpcn.data.ragged import starts_of
+
+# Scripts without spaces count each character as a word.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_WORD = regex.compile(rf"(?V1){_LETTER}+(?:['’]{_LETTER}+)*|[{_UNSPACED}]")
+MOST_WORDS = 60_000
+COMMON = 0.3  # a word in this share of reviews, or more, says nothing
+CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
+LEAST_TELLING = 0.02
+
+
+def _tally(found: Sequence[Sequence[int]], size: int) -> csr_array:
+    columns = np.fromiter((word for words in found for word in words), np.int32)
+    starts = starts_of(np.array([len(words) for words in found], np.int64)).astype(np.int32)
+    counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), size))
+    counts.sum_duplicates()
+    return counts
+
+
+@dataclass(frozen=True)
+class Words:
+    names: list[str]
+    weights: np.ndarray
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], items: np.ndarray) -> "Words":
+        """A word weighs more if it is rare, and if the reviews that use it are about the same items."""
+        ids: dict[str, int] = {}
+        found = [[ids.setdefault(word, len(ids)) for word in _WORD.findall(text.lower())] for text in texts]
+        present = _tally(found, len(ids)).sign()
+        reviews = present.sum(0)
+        owners = np.unique(items, return_inverse=True)[1]
+        by_item = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ present
+        repeats = by_item.power(2).sum(0) - reviews
+        by_chance = (by_item.T @ (np.bincount(owners) - 1.0)) * reviews / len(texts)
+        telling = np.log((repeats + CHANCE_REPEATS) / (by_chance + CHANCE_REPEATS)).clip(LEAST_TELLING)
+        weights = np.log((COMMON * len(texts) + 3) / reviews) * np.sqrt(telling)
+        kept = np.flatnonzero((weights > 0) & (reviews > 1))
+        kept = kept[np.argsort(-reviews[kept], kind="stable")[:MOST_WORDS]]
+        names = list(ids)
+        return cls([names[word] for word in kept], weights[kept].astype(np.float32))
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {name: word for word, name in enumerate(self.names)}
+
+    def vectors(self, texts: Sequence[str]) -> csr_array:
+        """[text, word]: each row has length 1, or is empty if the text has no known word."""
+        ids = self._ids
+        found = [[ids[word] for word in _WORD.findall(text.lower()) if word in ids] for text in texts]
+        matrix = _tally(found, len(ids))
+        matrix.data = (1 + np.log(matrix.data)) * self.weights[matrix.indices]
+        owners = np.repeat(np.arange(len(texts)), np.diff(matrix.indptr))
+        matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]
+        return matrix
+
+    def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Each word's start, end and id, which is -1 for a word without weight."""
+        return ((*word.span(), self._ids.get(word.group().lower(), -1)) for word in _WORD.finditer(text))
