@@ -22,6 +22,8 @@ from mpcn.report.records import Comparison
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
+from mpcn.themes.finder import ThemeFinder
+from mpcn.themes.records import Themes
 from mpcn.wording import counted
 
 
@@ -35,6 +37,7 @@ class Model:
         self.data, self.history, self.report = trained.data, trained.history, trained.report
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
+        self.theme_finder = ThemeFinder(trained.engine)
 
     def __repr__(self) -> str:
         mse = self.report.mse
@@ -104,6 +107,10 @@ class Model:
     def recommend(self, user: Any, top: int = 10, *, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
         """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone."""
         return recommend(self._engine, user, top, reviews)
+
+    def themes(self, *, item: Any = None, user: Any = None) -> Themes:
+        """What one item's reviewers praise and criticise, or what pleases and annoys one user."""
+        return self.theme_finder.themes(item, user)
 
     def compare(self, other: "Model") -> Comparison:
         """Both models' errors on the same held-out pairs."""

@@ -98,6 +98,13 @@ def recommend(arguments: Namespace) -> None:
     _print(arguments, plain(found), text.recommendations(found))
 
 
+def themes(arguments: Namespace) -> None:
+    from mpcn.cli.themes import lines
+
+    found = _load(arguments.model).themes(item=arguments.item, user=arguments.user)
+    _print(arguments, plain(found), lines(found))
+
+
 def download(arguments: Namespace) -> None:
     from mpcn.store.download import download
 

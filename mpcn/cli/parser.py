@@ -88,6 +88,12 @@ def build_parser() -> argparse.ArgumentParser:
     recommend.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
     json_flag(recommend)
 
+    themes = command("themes", "list what an item is praised and criticised for, or what pleases a user", "model")
+    subject = themes.add_mutually_exclusive_group(required=True)
+    subject.add_argument("--item", metavar="ID")
+    subject.add_argument("--user", metavar="ID")
+    json_flag(themes)
+
     download = command("download", "fetch a public Amazon review category")
     download.add_argument("name", metavar="NAME", help="such as Gift_Cards or 2014/Musical_Instruments")
     return parser

@@ -12,6 +12,7 @@ PAGES = (
     ("temperature", "Temperature", "thermostat"),
     ("what_if", "What if", "edit_note"),
     ("recommend", "Recommend", "recommend"),
+    ("item", "Item", "thumbs_up_down"),
     ("report", "Model report", "fact_check"),
     ("how_it_works", "How it works", "school"),
     ("your_data", "Your data", "upload"),

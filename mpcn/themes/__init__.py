@@ -1,0 +1,1 @@
+"""What reviewers praise and criticise."""
