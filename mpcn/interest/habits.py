@@ -42,7 +42,9 @@ class Habits:
         """For each item, where its reviews stand in the histories, latest first."""
         place = np.zeros(len(self.corpus), np.int64)
         place[self._histories.values] = np.arange(len(self._latest))
-        return Ragged.grouped(place[self._latest], self.corpus.pairs[self._latest, ITEM], len(self.corpus.rosters[ITEM]))
+        return Ragged.grouped(
+            place[self._latest], self.corpus.pairs[self._latest, ITEM], len(self.corpus.rosters[ITEM])
+        )
 
     def counts(self, without: np.ndarray = NOBODY) -> np.ndarray:
         """[item]: its training reviews."""
@@ -109,4 +111,6 @@ class Habits:
     def timing(self, times: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[row, item]: as a share of the item's reviews, so that popularity is not counted twice."""
         return np.sqrt(self.nearby(times, without) / (self.counts(without) + TS), dtype=np.float32)
+
+
 TS = 10

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array, vstack
 
 from mpcn.data.ragged import starts_of
@@ -27,6 +26,15 @@ def one_side(engine: Engine, side: int, rows: np.ndarray) -> np.ndarray:
     return engine.index.evidence(pairs)[:, side]
 
 
+def rivals(engine: Engine, review: int) -> np.ndarray:
+    """[item]: whether it competes for this held-out review. Its own item does; the user's others do not."""
+    user, item = engine.corpus.pairs[review]
+    listed = np.ones(len(engine.corpus.rosters[ITEM]), bool)
+    listed[engine.corpus.items_reviewed(user)] = False
+    listed[item] = True
+    return listed
+
+
 def item_text(engine: Engine, words: Words) -> csr_array:
     """[word, item]. It is linear in the item's reviews, so a match with it splits exactly among them."""
     items, parts = np.arange(len(engine.corpus.rosters[ITEM])), []
@@ -40,6 +48,12 @@ def item_text(engine: Engine, words: Words) -> csr_array:
     return vstack(parts, "csr").T.tocsr()
 
 
+def ages_of(times: np.ndarray) -> np.ndarray:
+    """How many of the other reviews are later. Those of one day share an age, and without dates all do."""
+    times = np.where(np.isnan(times), -np.inf, times)
+    return (times > times[:, None]).sum(1).astype(np.float32)
+
+
 @dataclass(frozen=True)
 class History:
     """The reviews that a user's pointers choose among."""
@@ -48,58 +62,50 @@ class History:
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
 
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, rows: slice) -> "History":
-        return History(self.vectors[rows], self.items[rows], self.times[rows])
-
-    @property
-    def ages(self) -> np.ndarray:
-        """How many of the others are later. Reviews of one day share an age, and without dates all do."""
-        times = np.where(np.isnan(self.times), -np.inf, self.times)
-        return (times > times[:, None]).sum(1).astype(np.float32)
-
 
 @dataclass(frozen=True)
 class Ranker:
     engine: Engine
     words: Words
     item_text: csr_array
+    habits: Habits
     scorer: Scorer
 
-    @cached_property
-    def habits(self) -> Habits:
-        return Habits(self.engine.corpus, self.engine.config.split_seed)
+    @classmethod
+    def of(cls, engine: Engine, words: Words, scorer: Scorer, text: csr_array | None = None) -> "Ranker":
+        text = item_text(engine, words) if text is None else text
+        return cls(engine, words, text, Habits(engine.corpus, engine.config.split_seed), scorer)
 
     def signals(self, history: History, without: np.ndarray = NOBODY) -> np.ndarray:
-        """[signal, item, row]."""
+        """[signal, row, item]."""
         text = (history.vectors @ self.item_text).toarray()
         found = text, self.habits.coreview(history.items, without), self.habits.timing(history.times, without)
-        return np.stack(found).transpose(0, 2, 1)
+        return np.stack(found)
 
-    def stored(self, users: np.ndarray) -> Iterator[tuple[History, np.ndarray]]:
-        """Each user's history and signals. Many are worked out at once, which is far quicker."""
+    def stored(self, users: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each user's signals and their rows' ages. Many are worked out at once, which is far quicker."""
         corpus, step = self.engine.corpus, CELLS // (self.item_text.shape[1] * self.engine.config.max_reviews) + 1
         for first in range(0, len(users), step):
             evidence = one_side(self.engine, USER, users[first : first + step])
             reviews, starts = evidence[evidence >= 0], starts_of((evidence >= 0).sum(1))
-            joined = History(self.words.vectors(corpus.texts(reviews)), corpus.pairs[reviews, ITEM], corpus.time[reviews])
+            joined = History(
+                self.words.vectors(corpus.texts(reviews)), corpus.pairs[reviews, ITEM], corpus.time[reviews]
+            )
             signals = self.signals(joined)
             for rows in map(slice, starts[:-1], starts[1:]):
-                yield joined[rows], signals[:, :, rows]
+                yield signals[:, rows], ages_of(joined.times[rows])
 
     def popularity(self, counts: Any) -> Any:
-        return self.scorer.popularity.item() * np.log1p(counts)
+        return self.scorer.popularity * np.log1p(counts)
 
     def liking(self, ratings: Any) -> Any:
         """What a predicted rating is worth, measured from the mean rating."""
-        return self.scorer.rating.item() * (ratings - self.engine.bias.mean)
+        return self.scorer.rating * (ratings - self.engine.bias.mean)
 
-    @torch.no_grad()
-    def before_rating(self, signals: np.ndarray, ages: np.ndarray, **choice: Any) -> np.ndarray:
+    @cached_property
+    def popular(self) -> np.ndarray:
+        return self.popularity(self.habits.counts()).astype(np.float32)
+
+    def before_rating(self, signals: np.ndarray, ages: np.ndarray) -> np.ndarray:
         """[item]: all of the score but the predicted rating's part, which is slow to work out."""
-        scores = self.popularity(self.habits.counts())
-        if len(ages):
-            scores += self.scorer(torch.from_numpy(signals), torch.from_numpy(ages), **choice).pointed.numpy()
-        return scores
+        return self.popular + self.scorer.at_best(self.scorer.logits(signals, ages))

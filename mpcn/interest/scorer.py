@@ -1,70 +1,79 @@
-"""From signals to a score, through hard pointers. Training, ranking and explaining all use this one pass."""
+"""From signals to a score, through hard pointers.
+
+logit(r, i) = sum over signals of weight * (1 + age of r)^-fading * signal(r, i)  -  recency * log(1 + age of r)
+"""
 
 from dataclasses import dataclass
+from typing import Any
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from mpcn.model.trace import MASKED
+from mpcn.records import Record
 
 TEXT, COREVIEW, TIMING = 0, 1, 2
 SIGNALS = ("text", "coreview", "timing")
 LATER_POINTER = 0.7  # each pointer's weight beside the one before it
 
 
+def pointer_shares(pointers: int) -> np.ndarray:
+    shares = LATER_POINTER ** np.arange(pointers, dtype=np.float32)
+    return shares / shares.sum()
+
+
 @dataclass(frozen=True)
 class Pass:
-    """Every intermediate of the pointers' part of the score."""
+    """Every intermediate of the pointers' part of one pair's score."""
 
-    gain: Tensor  # [..., signal, row] what one unit of each signal is worth in each row
-    recency: Tensor  # [..., row] what each row loses for its age
-    logits: Tensor  # [..., item, row]
-    picks: Tensor  # [..., item, pointer]
-    pointed: Tensor  # [..., item] the weighted mean of the picked logits
+    gain: np.ndarray  # [signal, row] what one unit of each signal is worth in each row
+    parts: np.ndarray  # [signal + 1, row] the logit's terms, the last of which is recency
+    logits: np.ndarray  # [row]
+    picks: np.ndarray  # [..., pointer]
+    shares: np.ndarray  # [pointer]
+    pointed: Any  # [...] the weighted mean of the picked logits
 
 
-class Scorer(nn.Module):
-    """logit(r, i) = sum over signals of weight * (1 + age of r)^-fading * signal(r, i) - recency * log(1 + age of r)."""
+class Scorer(Record):
+    """All that the interest output learns. The defaults are where training starts."""
 
-    shares: Tensor
-    rating: Tensor
+    pointers: int
+    weights: tuple[float, ...] = (15.0, 8.0, 3.0)  # by signal
+    fading: tuple[float, ...] = (0.3, 0.3, 0.5)
+    recency: float = 0.1
+    popularity: float = 0.5
+    rating: float = 0.0  # for each star
 
-    def __init__(self, pointers: int) -> None:
-        super().__init__()
-        # As logarithms: more of a match may never count against an item.
-        self.log_weights = nn.Parameter(torch.tensor([15.0, 6.0, 3.0]).log())
-        self.fading = nn.Parameter(torch.full((len(SIGNALS),), 0.3))
-        self.recency = nn.Parameter(torch.tensor(0.2))
-        self.popularity = nn.Parameter(torch.tensor(0.5))
-        self.register_buffer("rating", torch.tensor(0.0))  # for each star; it is fitted afterwards, on liked items
-        shares = LATER_POINTER ** torch.arange(pointers)
-        self.register_buffer("shares", shares / shares.sum(), persistent=False)
+    def gain(self, ages: np.ndarray) -> np.ndarray:
+        return (np.array(self.weights)[:, None] * (1 + ages) ** -np.array(self.fading)[:, None]).astype(np.float32)
 
-    def forward(
-        self,
-        signals: Tensor,
-        ages: Tensor,
-        mask: Tensor | None = None,
-        noise: Tensor | None = None,
-        forced: Tensor | None = None,
-    ) -> Pass:
-        """`signals` is [..., signal, item, row] and `ages` is [..., row]; there must be a row.
+    def logits(self, signals: np.ndarray, ages: np.ndarray) -> np.ndarray:
+        """[signal, row, item] to [row, item]."""
+        return np.einsum("sr,sri->ri", self.gain(ages), signals) - self.recency * np.log1p(ages)[:, None]
 
-        `noise` is T * g, [..., item, pointer, row]. `forced` is [..., item, pointer], -1 for a free pointer.
-        """
-        age = ages.log1p()
-        gain = torch.exp(self.log_weights[:, None] - self.fading[:, None] * age[..., None, :])
-        recency = -self.recency * age
-        logits = (signals * gain[..., None, :]).sum(-3) + recency[..., None, :]
-        whole = logits.detach() if mask is None else logits.detach().masked_fill(~mask[..., None, :], MASKED)
-        free, picks = whole, []
-        for pointer in range(len(self.shares)):
-            pick = (free if noise is None else free + noise[..., pointer, :]).max(-1).indices
-            if forced is not None:
-                pick = torch.where(forced[..., pointer] >= 0, forced[..., pointer], pick)
-            picks.append(pick)
-            free = free.scatter(-1, pick[..., None], MASKED)
-            if mask is not None or pointer + 1 >= ages.shape[-1]:  # with every review taken, start over
-                free = torch.where((free > MASKED).any(-1, keepdim=True), free, whole)
-        picked = torch.stack(picks, -1)
-        return Pass(gain, recency, logits, picked, logits.gather(-1, picked) @ self.shares)
+    def in_order(self, logits: np.ndarray) -> Any:
+        """[item]: the pointers' part when they take the rows as they come, starting over if there are too few."""
+        if not len(logits):
+            return np.zeros(logits.shape[1], np.float32)
+        return pointer_shares(self.pointers) @ logits[np.arange(self.pointers) % len(logits)]
+
+    def at_best(self, logits: np.ndarray) -> Any:
+        """[item]: what `run` gives without noise or forcing, for all items at once."""
+        best = np.full((min(self.pointers, len(logits)), logits.shape[1]), -np.inf, np.float32)
+        for row in logits:
+            for kept in best:  # an insertion sort in every column at once
+                row, kept[:] = np.minimum(kept, row), np.maximum(kept, row)
+        return self.in_order(best)
+
+    def run(self, signals: np.ndarray, ages: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
+        """One pair's [signal, row]. `noise` is T * g, [..., pointer, row]; `forced` is [..., pointer], -1 if free."""
+        gain, shares = self.gain(ages), pointer_shares(self.pointers)
+        parts = np.vstack([gain * signals.astype(float), -self.recency * np.log1p(ages)])
+        logits, shape = parts.sum(0), np.broadcast_shapes(noise.shape[:-1], forced.shape)
+        picks, taken = np.full(shape, -1), np.zeros((*shape[:-1], len(ages)), bool)
+        if not len(ages):
+            return Pass(gain, parts, logits, picks, shares, np.zeros(shape[:-1]))
+        for pointer in range(self.pointers):
+            free = np.where(taken, -np.inf, logits + noise[..., pointer, :]).argmax(-1)
+            picks[..., pointer] = np.where(forced[..., pointer] >= 0, forced[..., pointer], free)
+            taken |= picks[..., pointer, None] == np.arange(len(ages))
+            taken &= ~taken.all(-1, keepdims=True)  # with every review taken, start over
+        return Pass(gain, parts, logits, picks, shares, logits[picks] @ shares)

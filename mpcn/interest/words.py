@@ -1,8 +1,9 @@
 """Reviews as unit vectors of whole words, so that a match between two of them is a sum over shared words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 import regex
@@ -20,8 +21,18 @@ CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
 LEAST_TELLING = 0.02
 
 
+def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], list[int]]:
+    """A text's word ids. What stands between two spaces mostly recurs, and remembering it is ten times as fast."""
+
+    @lru_cache(200_000)
+    def ids(piece: str) -> tuple[int, ...]:
+        return tuple(id_ for id_ in map(id_of, _WORD.findall(piece)) if id_ is not None)
+
+    return lambda text: list(chain.from_iterable(map(ids, text.lower().split())))
+
+
 def _tally(found: Sequence[Sequence[int]], size: int) -> csr_array:
-    columns = np.fromiter((word for words in found for word in words), np.int32)
+    columns = np.fromiter(chain.from_iterable(found), np.int32)
     starts = starts_of(np.array([len(words) for words in found], np.int64)).astype(np.int32)
     counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), size))
     counts.sum_duplicates()
@@ -37,7 +48,7 @@ class Words:
     def fit(cls, texts: Sequence[str], items: np.ndarray) -> "Words":
         """A word weighs more if it is rare, and if the reviews that use it are about the same items."""
         ids: dict[str, int] = {}
-        found = [[ids.setdefault(word, len(ids)) for word in _WORD.findall(text.lower())] for text in texts]
+        found = list(map(_reader(lambda word: ids.setdefault(word, len(ids))), texts))
         present = _tally(found, len(ids)).sign()
         reviews = present.sum(0)
         owners = np.unique(items, return_inverse=True)[1]
@@ -55,11 +66,13 @@ class Words:
     def _ids(self) -> dict[str, int]:
         return {name: word for word, name in enumerate(self.names)}
 
+    @cached_property
+    def _read(self) -> Callable[[str], list[int]]:
+        return _reader(self._ids.get)
+
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""
-        ids = self._ids
-        found = [[ids[word] for word in _WORD.findall(text.lower()) if word in ids] for text in texts]
-        matrix = _tally(found, len(ids))
+        matrix = _tally(list(map(self._read, texts)), len(self.names))
         matrix.data = (1 + np.log(matrix.data)) * self.weights[matrix.indices]
         owners = np.repeat(np.arange(len(texts)), np.diff(matrix.indptr))
         matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]

@@ -123,6 +123,41 @@ class Verdict(Record):
         return self.beats_baseline, self.depends_on_pick, self.relevant_pick, self.text_matters
 
 
+class Variety(Record):
+    """Of some users' top tens."""
+
+    users: int
+    coverage: float  # the share of all items that appear in any
+    commonest: float  # the share of all places that the ten commonest items hold
+
+
+class Ranking(Record):
+    """The dicts are by ranker: the model, the model with one thing replaced, and the baselines."""
+
+    cases: int
+    items: int
+    ndcg: dict[str, float]
+    hr: dict[str, float]
+    mrr: dict[str, float]
+    difference: dict[str, dict[str, Interval]]  # by metric, then ranker: the model's less that one's
+    baselines: dict[str, str]  # the settings that validation chose
+    skipped: list[str]  # baselines for which the catalogue is too large
+    variety: Variety
+    with_choice: float  # the share of cases whose user has more reviews than there are pointers
+
+
+class InterestVerdict(Record):
+    meaningful: bool
+    headline: str
+    beats_baseline: Answer
+    depends_on_pick: Answer
+    text_matters: Answer
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.beats_baseline, self.depends_on_pick, self.text_matters
+
+
 class Measures(Accuracy):
     part: str  # test, or validation where a given split has no test
     probed_pairs: int
@@ -134,6 +169,8 @@ class Measures(Accuracy):
 class Report(Measures):
     verdict: Verdict
     planted: dict[str, PlantedScore] | None = None
+    ranking: Ranking | None = None  # None without an interest output
+    interest_verdict: InterestVerdict | None = None
 
 
 class Comparison(Record):

@@ -4,28 +4,30 @@ Validation reviews are the targets because they are in no table, so no target ca
 co-review sums. Only nine numbers are learned.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 import torch
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
 from torch import Tensor
 
 from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
+from mpcn.data.ragged import Ragged, starts_of
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import VALID
-from mpcn.interest.ranker import Ranker, item_text, one_side
-from mpcn.interest.scorer import SIGNALS, Scorer
+from mpcn.interest.ranker import Ranker, one_side, rivals
+from mpcn.interest.scorer import SIGNALS, Scorer, pointer_shares
 from mpcn.interest.words import Words
 from mpcn.model.engine import Engine
 
 COUNTED_REVIEWS = 50_000  # for the words' weights
 TARGETS = 2000
 MOST_CELLS = 50_000_000  # targets times items; a large catalogue gets fewer targets
-NEGATIVES = 96
-STEPS, BATCH, RATE = 150, 128, 0.06
+NEGATIVES = 48
+ROUNDS, EVALUATIONS = 3, 12  # of pointing, and of the loss between two of them
 PRIOR = 4.0  # in targets: how firmly a number stays near its start when there are few
 SHORTLIST = 30
 MOST_LIKING = 1.0  # for a standard deviation of ratings
@@ -40,74 +42,78 @@ def _words(engine: Engine) -> Words:
     return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, ITEM])
 
 
-def rivals(engine: Engine, review: int) -> np.ndarray:
-    """[item]: whether it competes for this held-out review. Its own item does; the user's others do not."""
-    user, item = engine.corpus.pairs[review]
-    listed = np.ones(len(engine.corpus.rosters[ITEM]), bool)
-    listed[engine.corpus.items_reviewed(user)] = False
-    listed[item] = True
-    return listed
-
-
 @dataclass(frozen=True)
 class Cases:
-    """The true item comes first among each target's candidates."""
+    """Each target's candidates, the true item first. The rows of all targets lie end to end."""
 
-    signals: Tensor  # [target, signal, candidate, row]
-    ages: Tensor  # [target, row]
-    mask: Tensor  # [target, row]
-    counts: Tensor  # [target, candidate]
-    correction: Tensor  # [target, candidate] the log of the chance that a negative was drawn
+    signals: np.ndarray  # [signal, row, candidate]
+    ages: np.ndarray  # [row]
+    rows: np.ndarray  # [target, place] its rows, padded with -1
+    counts: np.ndarray  # [target, candidate]
+    correction: np.ndarray  # [target, candidate] the log of the chance that a negative was drawn
 
     @classmethod
-    def of(cls, ranker: Ranker, targets: np.ndarray, rng: np.random.Generator) -> "Cases":
-        corpus, counts, rows = ranker.engine.corpus, ranker.habits.counts(), ranker.engine.config.max_reviews
-        signals = np.zeros((len(targets), len(SIGNALS), NEGATIVES + 1, rows), np.float32)
-        ages, mask = np.zeros((len(targets), rows), np.float32), np.zeros((len(targets), rows), bool)
-        items, correction = np.zeros((len(targets), NEGATIVES + 1), np.int64), np.zeros((len(targets), NEGATIVES + 1))
-        for case, (history, found) in enumerate(ranker.stored(corpus.pairs[targets, USER])):
+    def of(cls, ranker: Ranker, targets: np.ndarray) -> "Cases":
+        corpus, rng, columns = ranker.engine.corpus, np.random.default_rng(ranker.engine.config.seed), []
+        counts = ranker.habits.counts()
+        for target, (signals, ages) in zip(targets, ranker.stored(corpus.pairs[targets, USER]), strict=True):
             # Likely items make the telling negatives. The correction keeps the loss that of all the items.
-            chance = rivals(ranker.engine, targets[case]) * np.exp(ranker.before_rating(found, history.ages) / 2)
+            chance = rivals(ranker.engine, target) * np.exp(ranker.before_rating(signals, ages) / 2, dtype=float)
             chance /= chance.sum()
-            items[case] = [corpus.pairs[targets[case], ITEM], *rng.choice(len(chance), NEGATIVES, p=chance)]
-            correction[case] = np.log(chance[items[case]])
-            signals[case, :, :, : len(history)] = found[:, items[case]]
-            ages[case, : len(history)], mask[case, : max(1, len(history))] = history.ages, True
-        width = mask.sum(1).max()
-        arrays = signals[..., :width], ages[:, :width], mask[:, :width], counts[items], correction
-        return cls(*map(torch.from_numpy, arrays))
+            items = np.append(corpus.pairs[target, ITEM], rng.choice(len(chance), NEGATIVES, p=chance))
+            columns.append((signals[:, :, items], ages, counts[items], np.log(chance[items])))
+        found, aged, counted, correction = zip(*columns, strict=True)
+        starts = starts_of(np.array(list(map(len, aged))))
+        rows = Ragged(np.arange(starts[-1]), starts).head(np.arange(len(targets)), max(1, np.diff(starts).max()))
+        # Row -1 is all zeros, and stands in for the reviews of a user who has none.
+        found, aged = (*found, np.zeros((len(SIGNALS), 1, NEGATIVES + 1), np.float32)), (*aged, np.zeros(1, np.float32))
+        return cls(np.concatenate(found, 1), np.concatenate(aged), rows, np.array(counted), np.array(correction))
 
-    def loss(self, scorer: Scorer, chosen: np.ndarray) -> Tensor:
-        pointed = scorer(self.signals[chosen], self.ages[chosen], self.mask[chosen]).pointed
-        scores = pointed + scorer.popularity * self.counts[chosen].log1p() - self.correction[chosen]
-        return -scores.log_softmax(1)[:, 0].mean()
-
-
-def _fit_scorer(ranker: Ranker, targets: np.ndarray) -> None:
-    scorer, rng = ranker.scorer, np.random.default_rng(ranker.engine.config.seed)
-    cases, start = Cases.of(ranker, targets, rng), [weights.detach().clone() for weights in scorer.parameters()]
-    optimizer = torch.optim.Adam(scorer.parameters(), RATE)
-    steps = min(STEPS, len(targets))
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
-    for _ in range(steps):
-        drift = sum((now - then).square().sum() for now, then in zip(scorer.parameters(), start, strict=True))
-        loss = cases.loss(scorer, rng.permutation(len(targets))[:BATCH]) + PRIOR * drift / len(targets)
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
-        schedule.step()
-        for weights in (scorer.fading, scorer.recency, scorer.popularity):
-            weights.data.clamp_(min=0)
+    def picked(self, scorer: Scorer) -> tuple[Tensor, Tensor]:
+        """The signals [signal, target, candidate, pointer] and ages of the rows that these pointers take."""
+        logits = np.where(self.rows[..., None] >= 0, scorer.logits(self.signals, self.ages)[self.rows], -np.inf)
+        places = np.arange(scorer.pointers) % (self.rows >= 0).sum(1).clip(1)[:, None]
+        order = np.take_along_axis(np.argsort(-logits.transpose(0, 2, 1), 2), places[:, None], 2)
+        rows = np.take_along_axis(self.rows[:, None], order, 2)
+        signals = self.signals[:, rows, np.arange(NEGATIVES + 1)[:, None]]
+        return torch.from_numpy(signals), torch.from_numpy(self.ages[rows])
 
 
-def _fit_liking(ranker: Ranker, targets: np.ndarray) -> None:
+def _numbers(scorer: Scorer) -> np.ndarray:
+    """The weights as logarithms, so that more of a match can never count against an item."""
+    return np.array([*np.log(scorer.weights), *scorer.fading, scorer.recency, scorer.popularity])
+
+
+def _refitted(scorer: Scorer, cases: Cases) -> Scorer:
+    """The numbers with the least softmax loss while the pointers stay where they are."""
+    signals, ages = cases.picked(scorer)
+    age, shares, start = ages.log1p(), torch.from_numpy(pointer_shares(scorer.pointers)), _numbers(Scorer(1))
+    popular, correction = (torch.from_numpy(each).float() for each in (np.log1p(cases.counts), cases.correction))
+    parts = len(SIGNALS), len(SIGNALS), 1, 1
+
+    def loss(numbers: np.ndarray) -> tuple[float, np.ndarray]:
+        learned = torch.tensor(numbers, dtype=torch.float32, requires_grad=True)
+        log_weights, fading, recency, popularity = learned[:, None, None, None].split(parts)
+        logits = (signals * torch.exp(log_weights - fading * age)).sum(0) - recency[0] * age
+        scores = logits @ shares + popularity.squeeze() * popular - correction
+        total = PRIOR * (learned - torch.from_numpy(start)).square().sum() - scores.log_softmax(1)[:, 0].sum()
+        return total.item() / len(age), torch.autograd.grad(total / len(age), learned)[0].double().numpy()
+
+    bounds = [(-3.0, 5.0)] * len(SIGNALS) + [(0.0, 5.0)] * (len(SIGNALS) + 2)
+    found = minimize(loss, _numbers(scorer), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
+    log_weights, fading, recency, popularity = np.split(found, np.cumsum(parts)[:-1])
+    weights = tuple(np.exp(log_weights).tolist())
+    return Scorer(scorer.pointers, weights, tuple(fading.tolist()), recency.item(), popularity.item())
+
+
+def _liking(ranker: Ranker, targets: np.ndarray) -> float:
     """A disliked item is still a chosen one, so the rating's weight comes from the targets that were liked."""
     engine, corpus = ranker.engine, ranker.engine.corpus
     users = corpus.pairs[targets, USER]
     liked = targets[corpus.rating[targets] >= [engine.bias.mean + engine.bias.offset(USER, user) for user in users]]
     pairs, before = [], []
-    for target, (history, signals) in zip(liked, ranker.stored(corpus.pairs[liked, USER]), strict=True):
-        scores = np.where(rivals(engine, target), ranker.before_rating(signals, history.ages), -np.inf)
+    for target, (signals, ages) in zip(liked, ranker.stored(corpus.pairs[liked, USER]), strict=True):
+        scores = np.where(rivals(engine, target), ranker.before_rating(signals, ages), -np.inf)
         user, item = corpus.pairs[target]
         if item in (best := np.argsort(-scores, kind="stable")[:SHORTLIST]):
             items = [item, *best[best != item]]
@@ -122,14 +128,15 @@ def _fit_liking(ranker: Ranker, targets: np.ndarray) -> None:
             return LIKING_PRIOR * (weight - MOST_LIKING / 2) ** 2 - likelihood
 
         weight = minimize_scalar(loss, bounds=(0, MOST_LIKING)).x
-    ranker.scorer.rating.fill_(weight / spread)
+    return float(weight / spread)
 
 
 def fit_ranker(engine: Engine) -> Ranker:
-    corpus, words = engine.corpus, _words(engine)
-    ranker = Ranker(engine, words, item_text(engine, words), Scorer(engine.config.pointers))
+    corpus, scorer = engine.corpus, Scorer(engine.config.pointers)
+    ranker = Ranker.of(engine, _words(engine), scorer)
     targets = sample(corpus.rows(VALID), corpus.keys, min(TARGETS, MOST_CELLS // len(corpus.rosters[ITEM]) + 100))
-    _fit_scorer(ranker, targets)
-    _fit_liking(ranker, targets)
-    ranker.scorer.requires_grad_(False)
-    return ranker
+    cases = Cases.of(ranker, targets)
+    for _ in range(ROUNDS):
+        scorer = _refitted(scorer, cases)
+    liking = _liking(replace(ranker, scorer=scorer), targets)
+    return replace(ranker, scorer=msgspec.structs.replace(scorer, rating=liking))

@@ -1,0 +1,100 @@
+"""How high the item that a user took up next stands among all that they had not reviewed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from mpcn.data.hashing import mix
+from mpcn.data.prepare import sample
+from mpcn.data.sides import ITEM
+from mpcn.data.split import VALID
+from mpcn.interest.ranker import Ranker, rivals
+from mpcn.interest.scorer import COREVIEW, TEXT, TIMING
+from mpcn.interest.search import Search, places
+from mpcn.report.intervals import interval
+from mpcn.report.rankers import Baselines, Scores
+from mpcn.report.records import Ranking, Variety
+
+TOP = 10
+CASES = 6000
+MOST_CELLS = 30_000_000  # cases times items; a large catalogue gets fewer cases
+TUNING_CASES = 2000
+LISTED = 500  # users whose whole top ten is worked out
+_SWITCHED_OFF = {"text_off": TEXT, "coreview_off": COREVIEW, "timing_off": TIMING}
+
+
+def gains(place: np.ndarray) -> dict[str, np.ndarray]:
+    return {"ndcg": (place <= TOP) / np.log2(place + 1), "hr": (place <= TOP) * 1.0, "mrr": 1 / place}
+
+
+def cases(ranker: Ranker, reviews: np.ndarray, most: int = CASES) -> np.ndarray:
+    corpus = ranker.engine.corpus
+    return sample(reviews, corpus.keys, min(most, MOST_CELLS // len(corpus.rosters[ITEM]) + 100))
+
+
+def _variants(ranker: Ranker, signals: np.ndarray, ages: np.ndarray, key: int) -> Iterator[tuple[str, np.ndarray]]:
+    """The pointers' part as it is, then with one thing replaced. Nothing is fitted again."""
+    scorer = ranker.scorer
+    logits = scorer.logits(signals, ages)
+    yield "model", scorer.at_best(logits)
+    # One draw for the whole list: a new one for each item would add noise to the order, and flatter the pointers.
+    yield "random_pointers", scorer.in_order(logits[np.argsort(mix(key, np.arange(len(ages))))])
+    yield "latest_reviews", scorer.in_order(logits)
+    for name, signal in _SWITCHED_OFF.items():
+        yield name, scorer.at_best(logits - scorer.gain(ages)[signal, :, None] * signals[signal])
+
+
+def model_places(ranker: Ranker, reviews: np.ndarray) -> tuple[dict[str, np.ndarray], list[np.ndarray], float]:
+    """Each variant's places; some users' top tens; and the share of users with more reviews than pointers."""
+    corpus, before, choices = ranker.engine.corpus, defaultdict(list), []
+    users, items = corpus.pairs[reviews].T
+    for review, (signals, ages) in zip(reviews, ranker.stored(users), strict=True):
+        listed = rivals(ranker.engine, review)
+        choices.append(len(ages) > ranker.scorer.pointers)
+        for name, scores in _variants(ranker, signals, ages, int(corpus.keys[review])):
+            before[name].append(np.where(listed, ranker.popular + scores, -np.inf))
+    search, scores = Search.stored(ranker, users), {name: np.array(rows) for name, rows in before.items()}
+    found = {name: search.places(rows, items, TOP) for name, rows in scores.items()}
+    found["rating_off"] = places(scores["model"], items)
+    some = sample(np.arange(len(reviews)), corpus.keys[reviews], LISTED)
+    return found, Search.stored(ranker, users[some]).best(scores["model"][some], TOP), float(np.mean(choices))
+
+
+def _variety(lists: list[np.ndarray], items: int) -> Variety:
+    counts = np.bincount(np.concatenate(lists), minlength=items)
+    return Variety(len(lists), float(np.mean(counts > 0)), float(np.sort(counts)[-TOP:].sum() / counts.sum()))
+
+
+def ranking(ranker: Ranker, reviews: np.ndarray) -> Ranking:
+    engine, corpus = ranker.engine, ranker.engine.corpus
+    judged, tuning = cases(ranker, reviews), cases(ranker, corpus.rows(VALID), TUNING_CASES)
+    listed = [np.array([rivals(engine, review) for review in part]) for part in (judged, tuning)]
+
+    def baseline_places(scores: Scores, tune: bool) -> np.ndarray:
+        users, items = corpus.pairs[tuning if tune else judged].T
+        return places(np.where(listed[tune], scores(users), -np.inf), items)
+
+    found, lists, with_choice = model_places(ranker, judged)
+    settings, skipped = {}, []
+    for name, variants in Baselines(ranker).families().items():
+        if variants is None:
+            skipped.append(name)
+            continue
+        settings[name], best = max(variants, key=lambda one: gains(baseline_places(one[1], True))["ndcg"].mean())
+        found[name] = baseline_places(best, False)
+    each = {name: gains(place) for name, place in found.items()}
+    metrics = each["model"]
+    return Ranking(
+        cases=len(judged),
+        items=len(corpus.rosters[ITEM]),
+        **{metric: {name: float(one[metric].mean()) for name, one in each.items()} for metric in metrics},
+        difference={
+            metric: {name: interval(ours - one[metric]) for name, one in each.items() if name != "model"}
+            for metric, ours in metrics.items()
+        },
+        baselines=settings,
+        skipped=skipped,
+        variety=_variety(lists, len(corpus.rosters[ITEM])),
+        with_choice=with_choice,
+    )
