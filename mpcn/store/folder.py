@@ -25,7 +25,7 @@ from mpcn.data.ragged import Ragged
 from mpcn.data.records import DataReport
 from mpcn.data.sides import SIDES
 from mpcn.data.tokenizer import Tokenizer
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, memory_guard
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.records import plain
@@ -35,11 +35,13 @@ from mpcn.report.records import (
     Results,
 )
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import replacing
+from mpcn.store.files import replacing, sole_writer
 from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
 from mpcn.store.migrations import VERSION, up_to_date
 
 _OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted)-[0-9a-f]{12}\.\w+")
+_LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.[0-9a-f]{8})?\.partial")
+SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
 
 
 def check_destination(folder: Path) -> None:
@@ -104,7 +106,10 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         with replacing(folder / f".{role}.new") as partial:
             write(partial)
             digest, size = _digest(partial), partial.stat().st_size
-        kept = (folder / f".{role}.new").replace(folder / f"{role}-{digest[:12]}.{suffix}")
+        kept = folder / f"{role}-{digest[:12]}.{suffix}"
+        # The same file may be there and mapped by an open model, and then Windows would not replace it.
+        if not (kept.exists() and _digest(kept) == digest):
+            (folder / f".{role}.new").replace(kept)
         files[role] = {"name": kept.name, "bytes": size, "sha256": digest}
     manifest = {
         "format": FORMAT,
@@ -125,13 +130,19 @@ def _sweep(folder: Path) -> None:
     with suppress(OSError, MPCNError, KeyError):
         named = {file["name"] for file in read_manifest(folder)["files"].values()}
         for path in folder.iterdir():
-            if _OUR_FILE.fullmatch(path.name) and path.name not in named:
-                path.unlink()
+            if (_OUR_FILE.fullmatch(path.name) and path.name not in named) or _LEFT_BY_A_KILL.fullmatch(path.name):
+                with suppress(OSError):  # Windows keeps a mapped file; a later save removes it
+                    path.unlink()
 
 
 def save(bundle: Bundle, folder: Path) -> None:
     folder = folder.resolve()
     check_destination(folder)
+    with sole_writer(folder, SECONDS_TO_WAIT):
+        _save_alone(bundle, folder)
+
+
+def _save_alone(bundle: Bundle, folder: Path) -> None:
     staging = folder.with_name(f".{folder.name}.partial")
     try:
         if (folder / MANIFEST).exists():
@@ -139,6 +150,7 @@ def save(bundle: Bundle, folder: Path) -> None:
             return
         staging.mkdir(parents=True, exist_ok=True)
         _write_into(staging, bundle)
+        _sweep(staging)
         if folder.exists():
             folder.rmdir()
         staging.rename(folder)
@@ -198,7 +210,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     )
 
 
-def load(folder: Path) -> Bundle:
+def _load_once(folder: Path) -> Bundle:
     manifest = read_manifest(folder)
     try:
         if manifest["format_version"] > VERSION:
@@ -206,6 +218,25 @@ def load(folder: Path) -> Bundle:
                 f"The model in {folder} has format {manifest['format_version']}, newer than this version reads "
                 f"({VERSION}). Upgrade MPCN Explorer to open it."
             )
-        return _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]))
+        with memory_guard():
+            return _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]))
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
         raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error
+
+
+def _edition(folder: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        about = (folder / MANIFEST).stat()
+        return about.st_ino, about.st_mtime_ns
+    return None
+
+
+def load(folder: Path) -> Bundle:
+    """It takes no lock, so a read-only folder opens. If a save removes the old files meanwhile, it starts again."""
+    while True:
+        edition = _edition(folder)
+        try:
+            return _load_once(folder)
+        except (MPCNError, OSError):
+            if _edition(folder) == edition:
+                raise

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mpcn.errors import MPCNError
+from mpcn.store.files import patiently
 
 FORMAT = "mpcn-model"
 MANIFEST = "manifest.json"
@@ -14,7 +15,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if not folder.is_dir():
         raise MPCNError(f"There is no model folder at {folder}. Check the path, or make one with `mpcn train`.")
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(patiently((folder / MANIFEST).read_bytes))
     except FileNotFoundError:
         raise MPCNError(f"{folder} is not a model: it has no {MANIFEST}. Give a folder made by `mpcn train`.") from None
     except ValueError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import distributed, nn
 
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, memory_guard
 
 
 def is_leader() -> bool:
@@ -19,7 +19,7 @@ def is_leader() -> bool:
 def choose_device(name: str) -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        name = next(kind for kind, there in present.items() if there)
+        name = "cuda" if present["cuda"] else "cpu"  # MPS has no float64 and lacks some sparse operations
     kind, colon, number = name.partition(":")
     if not present.get(kind) or (colon and number not in map(str, range(torch.cuda.device_count()))):
         usable = ", ".join(kind for kind, there in present.items() if there)
@@ -55,7 +55,8 @@ def join_team(device: torch.device) -> Iterator[Team]:
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Team(device, distributed.get_rank(), size)
+        with memory_guard():
+            yield Team(device, distributed.get_rank(), size)
     except RuntimeError as error:
         raise MPCNError(
             f"A training process failed or was stopped ({str(error).splitlines()[0]}). "

@@ -1,6 +1,7 @@
 """From a review file to a model with its report."""
 
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,12 @@ import torch
 from mpcn.config import Config
 from mpcn.data.describe import notes
 from mpcn.data.prepare import prepare
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.report.build import build_report
 from mpcn.store import folder
 from mpcn.store.bundle import Bundle
+from mpcn.store.files import sole_writer
 from mpcn.training.checkpoint import checkpoint_for
 from mpcn.training.loop import fit
 from mpcn.training.parallel import choose_device, is_leader, join_team
@@ -21,14 +23,15 @@ from mpcn.training.progress import Listener, Progress, silent
 from mpcn.training.trainer import Trainer
 
 
-def _claim(out: Path) -> None:
-    """Find out now, not after an hour of training, whether the model can be written."""
+@contextmanager
+def _claim(out: Path | None) -> Iterator[None]:
+    """Find out now, not after an hour of training, whether the model can be written, and keep other runs out."""
+    if out is None or not is_leader():
+        yield
+        return
     folder.check_destination(out)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise MPCNError(f"Cannot write in {out.parent}: {error.strerror}. Choose another --out.") from error
+    with sole_writer(out):
+        yield
 
 
 def train(
@@ -43,22 +46,20 @@ def train(
     """With `out`, each epoch is checkpointed beside that folder and the model is saved in it."""
     if resume and out is None:
         raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
-    chosen, checkpoint = choose_device(device), None
-    if out:
-        out = out.resolve()
-        _claim(out)
-        checkpoint = checkpoint_for(out)
-    listen(Progress("Reading the reviews"))
-    prepared = prepare(read_reviews(source, options), config)
-    for note in notes(prepared.report):
-        listen(Progress(note))
-    listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
-    # Forked, so that training leaves the caller's random numbers alone.
-    with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
-        engine, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
-    listen(Progress("Testing the model for its report", history=history))
-    trained = Bundle(engine, prepared.report, history, *build_report(engine))
-    if out and checkpoint and is_leader():
-        folder.save(trained, out)
-        checkpoint.unlink(missing_ok=True)
+    chosen, out = choose_device(device), out.resolve() if out else None
+    checkpoint = checkpoint_for(out) if out else None
+    with _claim(out), memory_guard():
+        listen(Progress("Reading the reviews"))
+        prepared = prepare(read_reviews(source, options), config)
+        for note in notes(prepared.report):
+            listen(Progress(note))
+        listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
+        # Forked, so that training leaves the caller's random numbers alone.
+        with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
+            engine, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+        listen(Progress("Testing the model for its report", history=history))
+        trained = Bundle(engine, prepared.report, history, *build_report(engine))
+        if out and checkpoint and is_leader():
+            folder.save(trained, out)
+            checkpoint.unlink(missing_ok=True)
     return trained
