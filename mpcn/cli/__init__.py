@@ -1,13 +1,13 @@
 """The `mpcn` command."""
 
-import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
 
 from mpcn.cli.parser import build_parser
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, memory_guard
+from mpcn.streams import guarded
 
 
 def _fail(message: object, status: int = 1) -> int:
@@ -15,24 +15,22 @@ def _fail(message: object, status: int = 1) -> int:
     return status
 
 
+@guarded()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    from mpcn.cli import commands
-
     # torchrun ends the surviving workers with SIGTERM; they should say so, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), memory_guard():
+            from mpcn.cli import commands
+
             warnings.showwarning = lambda message, *_: print(f"mpcn: warning: {message}", file=sys.stderr)
             getattr(commands, arguments.command)(arguments)
+            sys.stdout.flush()  # a full disk may show only now
     except MPCNError as error:
         return _fail(error)
-    except BrokenPipeError:  # as in `mpcn evaluate MODEL | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         return _fail(f"{error.strerror or error}: {error.filename or 'while writing'}. Check the path and free space.")
-    except MemoryError:
-        return _fail("Out of memory. Lower --batch-size, --max-reviews or --max-tokens, or use fewer reviews.")
     except KeyboardInterrupt:
         resume = " Run the same command with --resume to go on from the last finished epoch."
         return _fail("Stopped." + resume * (arguments.command == "train"), 130)

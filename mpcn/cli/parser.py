@@ -58,7 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "train a model and save it with its report", "file")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
-    train.add_argument("--device", default="auto", help="auto (CUDA or MPS when present), cpu, cuda or mps")
+    train.add_argument("--device", default="auto", help="auto (CUDA when present), cpu, cuda or mps (untried)")
     _flags(train.add_argument_group("settings"), Config)
     for reader in (inspect, train):
         _flags(reader.add_argument_group("reading options"), ReadOptions)

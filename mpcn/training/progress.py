@@ -10,6 +10,7 @@ from tqdm import tqdm
 from mpcn.report.records import (
     Epoch,
 )
+from mpcn.streams import Outlet
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,27 @@ def silent(progress: Progress) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Listener]:
-    """A bar on stderr."""
+    """A bar on stderr. Training goes on if that is closed."""
+    stream = Outlet(sys.stderr)
     bars: list[tqdm] = []
 
     def show(progress: Progress) -> None:
         if not progress.steps:
             while bars:
                 bars.pop().close()
-            print(progress.stage, file=sys.stderr)
+            print(progress.stage, file=stream)
             return
         if not bars:
-            bars.append(tqdm(total=progress.steps, initial=progress.step, unit="step", mininterval=0.5))
+            bars.append(
+                tqdm(
+                    total=progress.steps,
+                    initial=progress.step,
+                    unit="step",
+                    mininterval=0.5,
+                    file=stream,
+                    dynamic_ncols=True,
+                )
+            )
         bars[0].set_description(progress.stage, refresh=False)
         if progress.history:
             bars[0].set_postfix_str(f"validation MSE {progress.history[-1].valid_mse:.4f}", refresh=False)

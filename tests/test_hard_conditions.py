@@ -1,0 +1,85 @@
+"""Commands whose output is closed, full or narrow, or whose memory runs out."""
+
+import errno
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+
+import mpcn
+from mpcn.cli import main
+from mpcn.training.parallel import choose_device
+from mpcn.training.progress import Progress, progress_bar
+from tests.samples import ROOT, reviews
+
+
+class Failing(io.StringIO):
+    def __init__(self, number):
+        super().__init__()
+        self.number = number
+
+    def write(self, text):
+        raise OSError(self.number, os.strerror(self.number))
+
+
+@pytest.fixture
+def train(tmp_path):
+    reviews().to_csv(tmp_path / "reviews.csv", index=False)
+    return ["train", str(tmp_path / "reviews.csv"), "--out", str(tmp_path / "model"), "--epochs", "1", "--dim", "4"]
+
+
+def test_training_is_saved_when_nobody_reads_its_output(train, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    status = subprocess.run([sys.executable, "-m", "mpcn", *train], cwd=ROOT, stdout=writer, stderr=writer).returncode
+    os.close(writer)
+    assert status == 0 and mpcn.load(tmp_path / "model").users
+
+
+@pytest.mark.parametrize("stream", [Failing(errno.EPIPE), Failing(errno.ENOSPC), None])
+def test_a_dead_stderr_stops_no_progress_and_hides_no_failure(monkeypatch, capsys, stream):
+    monkeypatch.setattr(sys, "stderr", stream)
+    with progress_bar() as show:
+        show(Progress("Reading"))
+        show(Progress("Epoch 1", 1, 2))
+    assert main(["evaluate", "nowhere"]) == 1 and not capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("number", "status"), [(errno.EPIPE, 0), (errno.ENOSPC, 1)])
+def test_a_result_that_cannot_be_written_is_a_failure_unless_its_reader_left(monkeypatch, number, status):
+    monkeypatch.setattr(sys, "stdout", Failing(number))
+    assert main(["evaluate", "demo"]) == status
+
+
+def test_another_broken_pipe_is_a_failure(monkeypatch):
+    monkeypatch.setattr("mpcn.cli.commands.evaluate", lambda _: Failing(errno.EPIPE).write(""))
+    assert main(["evaluate", "demo"]) == 1
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_any_encoding_prints_and_a_minus_stays_a_minus(monkeypatch, encoding):
+    monkeypatch.setattr("mpcn.cli.commands.evaluate", lambda _: print("−0.5 ★ 好 🎉"))
+    output = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr(sys, "stdout", output)
+    assert main(["evaluate", "demo"]) == main(["explain", "demo", "--user", "young_lynx", "--item", "P049"]) == 0
+    assert output.buffer.getvalue().splitlines()[0] == rb"-0.5 * \u597d \U0001f389"
+
+
+def test_torch_running_out_of_memory_is_a_message(train, monkeypatch, capsys):
+    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    assert main(train) == 1 and "mpcn: Out of memory" in capsys.readouterr().err
+
+
+def test_a_model_too_large_to_open_is_not_called_damaged(monkeypatch):
+    monkeypatch.setattr("mpcn.store.folder.Network", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(mpcn.MPCNError, match=r"^Out of memory"):
+        mpcn.load(ROOT / "assets" / "demo")
+
+
+def test_auto_never_chooses_mps(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert (choose_device("auto").type, choose_device("mps").type) == ("cpu", "mps")
