@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from mpcn.api.catalogue import Catalogue
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.recommend import Recommendation, recommend
+from mpcn.explain.explanation import Explanation, check_choice
+from mpcn.explain.interest import Interest
+from mpcn.explain.recommend import Recommendation, Recommender, check_output
 from mpcn.explain.scenario import Scenario
 from mpcn.reading import read_pairs
 from mpcn.records import plain
@@ -35,6 +37,7 @@ class Model:
         self._engine = trained.engine
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
+        self.outputs = ("rating", "interest") if trained.ranker else ("rating",)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
         self.theme_finder = ThemeFinder(trained.engine)
@@ -87,26 +90,47 @@ class Model:
         force: dict[int, tuple[int, int]] | None = None,
         temperature: float | None = None,
         draw: int = 0,
+        output: str = "rating",
     ) -> Explanation:
-        """Explain one prediction. `user` None is a new user; `force` is {pointer: (row, column)}, counted from 0."""
-        explanation = Explanation.of(
-            Scenario(self._engine, user, str(item) if item is None else item, edits), force, temperature, draw
-        )
+        """Explain one pair. `user` None is a new user; `force` is {pointer: (row, column)}, counted from 0.
+
+        `force`, `temperature` and `draw` act on the pointers of `output`: the rating's, or those of interest.
+        """
+        ranker, scenario = self._bundle.ranker, Scenario(self._engine, user, str(item) if item is None else item, edits)
+        rated = check_output(output, ranker, "output") == "rating"
+        explanation = Explanation.of(scenario, *((force, temperature, draw) if rated else ()))
         caveats = [self.report.verdict.headline]
         if self.planted:
             caveats.append("Demo: these reviews and names are generated.")
-        if user is not None and (edits or force):
+        if user is not None and (edits or (force and rated)):
             original = self.predict(explanation.user, explanation.item)
             caveats.append(f"This is a what-if. With no edits and no forcing, the model predicts {original:.2f}.")
-        return replace(explanation, caveats=tuple(caveats))
+        if ranker is None:
+            return replace(explanation, caveats=tuple(caveats))
+        if not rated:
+            check_choice(scenario, force or {}, temperature or 0.0, draw)
+        choice = () if rated else (force or {}, temperature or 0.0, draw)
+        interest = partial(Interest.of, ranker, scenario, explanation.rating, *choice)
+        return replace(explanation, caveats=tuple(caveats), score_interest=interest)
 
     def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
         """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""
         Scenario(self._engine, user, item, edits)
 
-    def recommend(self, user: Any, top: int = 10, *, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
-        """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone."""
-        return recommend(self._engine, user, top, reviews)
+    def recommend(
+        self,
+        user: Any,
+        top: int = 10,
+        *,
+        reviews: Sequence[NewReview] = (),
+        by: str | None = None,
+        among: Sequence[Any] | None = None,
+    ) -> list[Recommendation]:
+        """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone.
+
+        `by` is "interest" or "rating"; None is interest if the model has it. `among` limits the list to these items.
+        """
+        return Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews)
 
     def themes(self, *, item: Any = None, user: Any = None) -> Themes:
         """What one item's reviewers praise and criticise, or what pleases and annoys one user."""

@@ -1,7 +1,9 @@
 """Everything that can be said about one prediction, all from the single pass that made it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
 from typing import Any, Self
 
@@ -13,6 +15,9 @@ from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
 from mpcn.explain.contributions import TextStars, text_stars
+from mpcn.explain.interest import Interest
+from mpcn.explain.rating_reason import rating_reason
+from mpcn.explain.reason import Reason
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.topics import topic
@@ -58,9 +63,24 @@ class Explanation:
     batch: Batch
     trace: Trace
     caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
+    score_interest: Callable[[], Interest] | None = None
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"
+
+    @cached_property
+    def interest(self) -> Interest | None:
+        """The other output, worked out on first use. None for a model that has only the rating."""
+        return self.score_interest() if self.score_interest else None
+
+    @cached_property
+    def reasoning(self) -> Reason:
+        picks = [[pick for pointer in self.pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
+        return rating_reason(self.contributions, picks, self.rating, self.scale)
+
+    @property
+    def reason(self) -> str:
+        return self.reasoning.text
 
     @property
     def scale(self) -> tuple[float, float]:
@@ -130,8 +150,7 @@ class Explanation:
     ) -> Self:
         engine, corpus, force = scenario.engine, scenario.engine.corpus, force or {}
         temperature = engine.config.temperature if temperature is None else temperature
-        if not 0 <= temperature < math.inf or draw < 0:
-            raise MPCNError(f"Temperature and draw must be 0 or more, not {temperature} and {draw}.")
+        check_choice(scenario, force, temperature, draw)
         batch = replace(scenario.batch(1, temperature, draw), forced=scenario.forcing(force)[None])
         trace = engine.run(batch)
         text = text_stars(engine.network, batch, trace)
@@ -164,6 +183,12 @@ class Explanation:
             batch=batch,
             trace=trace,
         )
+
+
+def check_choice(scenario: Scenario, force: dict[int, tuple[int, int]], temperature: float, draw: int) -> None:
+    if not 0 <= temperature < math.inf or draw < 0:
+        raise MPCNError(f"Temperature and draw must be 0 or more, not {temperature} and {draw}.")
+    scenario.forcing(force)
 
 
 def _pointer(scenario: Scenario, trace: Trace, text: TextStars, pointer: int, forced: bool) -> Pointer:

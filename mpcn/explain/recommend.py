@@ -1,73 +1,122 @@
-"""The best items that a user has not reviewed, and why one stands above another."""
+"""The best items that a user has not reviewed, each with its reason."""
 
-import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, USER
+from mpcn.data.sides import ITEM, SIDES
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import NewReview
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import Interest
+from mpcn.explain.interest_reason import interest_reason
 from mpcn.explain.many import ratings_of
+from mpcn.explain.outlook import Outlook, Subject, unreviewed
+from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.waterfall import TEXT_KINDS, total
-from mpcn.explain.words import PointedReview
+from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
+from mpcn.wording import counted
 
-QUOTED_WORDS = 14  # on either side of the most attended word
-FEWEST_QUOTED = 5
+OUTPUTS = ("interest", "rating")
+REMEMBERED_ITEMS = 1500
 
 
 @dataclass(frozen=True)
 class Recommendation:
     item: str
     title: str
+    by: str  # the output that orders the list
+    score: float  # interest in points, or the rating before it is clipped to the scale
     rating: float
-    text_stars: float  # how much of the rating comes from text, and so how far the quotes are reasons
-    user_quote: str | None  # from the first pointer's two reviews
+    reason: str
+    user_quote: str | None  # the reason's two quotes
     item_quote: str | None
-    summary: str
+    text_stars: float  # how much of the rating comes from text
+    summary: str  # of the rating
 
 
-def rank(user: Scenario) -> np.ndarray:
-    """The items that this user has not reviewed, best first. Ratings before clipping settle ties at the top."""
-    corpus = user.engine.corpus
-    unseen = np.ones(len(corpus.rosters[ITEM]), bool)
-    unseen[corpus.items_reviewed(user.pair[USER])] = False
-    named = (new.other for new in user.edits if isinstance(new, NewReview) and new.other is not None)
-    unseen[corpus.rosters[ITEM].rows(named)] = False
-    items = np.flatnonzero(unseen)
-    return items[np.argsort(-ratings_of(user, items), kind="stable")]
+@dataclass(frozen=True)
+class Entry:
+    item: str
+    score: float
+    rating: float
+    reason: Reason
 
 
-def quote(review: PointedReview | None) -> str | None:
-    """The sentence around the most attended word, cut to a line or two."""
-    if review is None:
-        return None
-    words = review.words
-    peak = max(range(len(words)), key=lambda index: words[index].times_uniform)
-    ends = [index + 1 for index, word in enumerate(words) if word.text[-1:] in ".!?。！？"]
-    stop = min([len(words), *(end for end in ends if end > peak)])
-    start = max([0, *(end for end in ends if end <= min(peak, stop - FEWEST_QUOTED))])
-    first, last = max(start, peak - QUOTED_WORDS), min(stop, peak + QUOTED_WORDS + 1)
-    # A line break stays, or a headline would run on into its review.
-    text = re.sub(r"\s*\n\s*", "\n", "".join(word.space + word.text for word in words[first:last]).strip())
-    return "…" * (first > start) + text + "…" * (last < stop or (last == len(words) and bool(review.unread)))
+class Recommender:
+    """For one question, about one user or many. `among` limits the items that may be listed."""
+
+    def __init__(
+        self, engine: Engine, ranker: Ranker | None, top: int, by: str | None, among: Sequence[Any] | None
+    ) -> None:
+        if top < 1:
+            raise MPCNError(f"--top must be at least 1, not {top}.")
+        self.engine, self.top, self.by = engine, top, check_output(by, ranker, "--by")
+        self.ranker = ranker if self.by == "interest" else None
+        self._subject: Callable[[int], Subject] = lru_cache(REMEMBERED_ITEMS)(partial(Subject.stored, ranker))
+        self._allowed = np.full(len(engine.corpus.rosters[ITEM]), among is None)
+        if among is not None:
+            self._allowed[known_rows(engine, ITEM, among, "--among")] = True
+
+    def _explain(self, user: Scenario, item: str) -> Explanation:
+        return Explanation.of(Scenario(self.engine, user.ids[0], item, user.edits))
+
+    def entries(self, user: Scenario) -> Iterator[Entry]:
+        ids = self.engine.corpus.rosters[ITEM].ids
+        if self.ranker is None:
+            items = np.flatnonzero(unreviewed(user) & self._allowed)
+            scores = ratings_of(user, items)
+            for place in np.argsort(-scores, kind="stable")[: self.top]:
+                explanation = self._explain(user, ids[items[place]])
+                yield Entry(ids[items[place]], float(scores[place]), explanation.rating, explanation.reasoning)
+            return
+        outlook = Outlook(self.ranker, user)
+        search = outlook.search()
+        (best,) = search.best(np.where(self._allowed, outlook.before_rating(), -np.inf), self.top)
+        for rank, item in enumerate(best.tolist(), 1):
+            interest = Interest(outlook, self._subject(item), float(search.ratings[0, item]))
+            yield Entry(ids[item], interest.score, interest.rating, interest_reason(interest, rank))
+
+    def recommend(self, user: Any, reviews: Sequence[NewReview]) -> list[Recommendation]:
+        if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
+            raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
+        scenario, found = Scenario(self.engine, user, None, reviews), []
+        for entry in self.entries(scenario):
+            rated, reason = self._explain(scenario, entry.item), entry.reason
+            ours, theirs = (quote.text if quote else None for quote in (reason.user_quote, reason.item_quote))
+            named = entry.item, rated.name(ITEM), self.by, entry.score, rated.rating
+            text = total(rated.contributions, *TEXT_KINDS)
+            found.append(Recommendation(*named, reason.text, ours, theirs, text, rated.summary))
+        return found
 
 
-def recommend(engine: Engine, user: Any, top: int, reviews: Sequence[NewReview] = ()) -> list[Recommendation]:
-    if top < 1:
-        raise MPCNError(f"--top must be at least 1, not {top}.")
-    if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
-        raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
-    found = []
-    for row in rank(Scenario(engine, user, None, reviews))[:top]:
-        item = engine.corpus.rosters[ITEM].ids[row]
-        explanation = Explanation.of(Scenario(engine, user, item, reviews))
-        user_quote, item_quote = map(quote, explanation.pointers[0].reviews)
-        title, text = explanation.name(ITEM), total(explanation.contributions, *TEXT_KINDS)
-        found.append(Recommendation(item, title, explanation.rating, text, user_quote, item_quote, explanation.summary))
-    return found
+def check_output(output: str | None, ranker: Ranker | None, name: str) -> str:
+    """None is interest, if the model has that output."""
+    if output not in (None, *OUTPUTS):
+        raise MPCNError(f"{name} must be interest or rating, not {output!r}.")
+    if output == "interest" and ranker is None:
+        raise MPCNError(
+            "This model has no interest output: it is older, or was trained without one. Use the rating, or train "
+            "again with --interest."
+        )
+    return output or ("interest" if ranker else "rating")
+
+
+def known_rows(engine: Engine, side: int, ids: Sequence[Any], source: str) -> np.ndarray:
+    """The rows of the ids that the model knows, each once and in order. The others are named in a warning."""
+    given = [ids] if isinstance(ids, str) else list(ids)
+    rows = engine.corpus.rosters[side].rows(given)
+    unknown = [str(given[place]) for place in np.flatnonzero(rows < 0)]
+    if len(unknown) == len(given):
+        examples = ", ".join(map(repr, engine.corpus.rosters[side].ids[:3]))
+        raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. Its ids look like {examples}.")
+    if unknown:
+        named = ", ".join(map(repr, unknown[:5])) + ", …" * (len(unknown) > 5)
+        warnings.warn(f"Left out {counted(len(unknown), f'unknown {SIDES[side]}')} of {source}: {named}.", stacklevel=4)
+    return np.array(list(dict.fromkeys(rows[rows >= 0].tolist())))

@@ -78,6 +78,14 @@ class Words:
         matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]
         return matrix
 
+    def dense(self, vectors: csr_array, row: int) -> np.ndarray:
+        """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""
+        own = slice(*vectors.indptr[row : row + 2])
+        return np.bincount(vectors.indices[own], vectors.data[own], len(self.names))
+
+    def ids(self, text: str) -> list[int]:
+        return self._read(text)
+
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""
         return ((*word.span(), self._ids.get(word.group().lower(), -1)) for word in _WORD.finditer(text))

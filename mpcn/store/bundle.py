@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mpcn.data.planted import Planted
 from mpcn.data.records import DataReport
+from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
 from mpcn.report.records import Epoch, Report, Results
 
@@ -16,3 +17,4 @@ class Bundle:
     report: Report
     results: Results
     planted: Planted | None = None
+    ranker: Ranker | None = None  # the interest output

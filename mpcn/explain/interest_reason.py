@@ -1,0 +1,120 @@
+"""The reason for an interest score. Every claim in it is one of the score's own parts."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mpcn.data.sentences import sentences
+from mpcn.data.sides import ITEM, USER
+from mpcn.explain.reason import Quote, Reason, reviewed
+from mpcn.explain.review import Review
+from mpcn.interest.words import Words
+from mpcn.wording import counted, listed, ordinal, percent
+
+if TYPE_CHECKING:
+    from mpcn.explain.interest import Interest, Part
+
+NAMES = {
+    "text_match": "matching words",
+    "coreview": "what similar people reviewed",
+    "timing": "when it was being reviewed",
+    "popularity": "popularity",
+    "rating": "the predicted rating",
+}
+WEAK = {
+    "text_match": "its reviews share few telling words with yours",
+    "coreview": "few people reviewed both it and the items that you reviewed",
+    "timing": "it was seldom reviewed around the dates of your reviews",
+    "popularity": "it has few reviews",
+    "rating": "you are predicted to rate it lower than you usually do",
+}
+NAMED_WORDS = 3
+NAMED_SHARE = 0.3  # of the strongest word's points
+READ_REVIEWS = 3  # of the item's: those that match best are searched for a quote
+OTHER_WORDS = 0.25  # in choosing the item's quote, the weight of the words that the user's quote lacks
+
+
+def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray) -> tuple[float, Quote]:
+    """The sentence whose words add most, each weighted by `prefer`."""
+    spans = sentences(review.text) or [(0, len(review.text))]
+    held = [words.ids(review.text[start:end]) for start, end in spans]
+    uses = Counter(word for ids in held for word in ids)
+    worth = [float(points[ids] @ prefer[ids]) for ids in map(sorted, map(set, held))]
+    best = int(np.argmax(worth))
+    return worth[best], Quote(review, *spans[best], float(sum(points[word] / uses[word] for word in held[best])))
+
+
+def _typed(words: Words, quote: Quote, wanted: list[int]) -> str:
+    forms = {word: quote.text[start:end] for start, end, word in reversed(list(words.spans(quote.text)))}
+    return listed([f"“{forms[word]}”" for word in forms if word in wanted][::-1])
+
+
+def _matched(interest: "Interest", row: int) -> tuple[str, Quote | None, Quote | None]:
+    words, columns, points = interest.outlook.ranker.words, interest.subject.vectors, interest.word_points(row)
+    total = points * np.bincount(columns.indices, columns.data, len(points))
+    if not total.any():
+        return "", None, None
+    ours = _quote(interest.evidence(USER)[row], words, total, np.ones(len(total)))[1]
+    # The item's quote should be about what the user's is about.
+    prefer = np.full(len(total), OTHER_WORDS)
+    prefer[words.ids(ours.text)] = 1
+    theirs = max(
+        (
+            _quote(interest.evidence(ITEM)[column], words, points * words.dense(columns, column), prefer)
+            for column in np.argsort(-(columns @ (points * prefer)), kind="stable")[:READ_REVIEWS]
+        ),
+        key=lambda found: found[0],
+    )[1]
+    shared = set(words.ids(ours.text)) & set(words.ids(theirs.text)) or set(words.ids(ours.text))
+    named = sorted(shared, key=lambda word: (-total[word], word))[:NAMED_WORDS]
+    named = [word for word in named if total[word] >= NAMED_SHARE * total[named[0]]]
+    owners = np.repeat(np.arange(columns.shape[0]), np.diff(columns.indptr))
+    using = len(set(owners[np.isin(columns.indices, named)]))
+    which = "that word" if len(named) == 1 else "one of those words"
+    about = (
+        f"You wrote about {_typed(words, ours, named)} in {reviewed(ours.review)}: {ours} "
+        f"{counted(using, 'review')} of this item use{'s' * (using == 1)} {which}, and "
+        f"a {theirs.review.rating:g}★ review says: {theirs}"
+    )
+    return about, ours, theirs
+
+
+def _strongest(interest: "Interest", kind: str) -> "Part":
+    return max((part for part in interest.contributions if part.kind == kind), key=lambda part: part.value)
+
+
+def _cause(interest: "Interest", kind: str) -> str:
+    if kind == "popularity":
+        return f"it is popular, with {counted(interest.subject.count, 'review')}"
+    if kind == "rating":
+        return f"you are predicted to like it ({interest.rating:.1f}★)"
+    row = _strongest(interest, kind).row or 0
+    review = interest.evidence(USER)[row]
+    if kind == "timing":
+        return f"it was being reviewed around the time of {reviewed(review)}"
+    people = interest.coreviewers(row)
+    return (
+        f"{people:,} {'person' if people == 1 else 'people'} who reviewed {review.label}, as you did, reviewed it too"
+    )
+
+
+def interest_reason(interest: "Interest", rank: int) -> Reason:
+    totals = {kind: interest.total(kind) for kind in NAMES}
+    rows = interest.evidence(USER)
+    about, *quotes = _matched(interest, _strongest(interest, "text_match").row or 0) if rows else ("", None, None)
+    opening = f"It ranks {ordinal(rank)} for you"
+    lifting = sorted((kind for kind in NAMES if totals[kind] > 0), key=lambda kind: -totals[kind])
+    if interest.score <= 0 or not lifting:
+        weakest = WEAK[min(totals, key=totals.__getitem__)]
+        return Reason(
+            f"{opening}, with no more than an average score, mainly because {weakest}.", about, False, *quotes
+        )
+    shares = {kind: percent(totals[kind] / sum(map(totals.__getitem__, lifting))) for kind in lifting}
+    first, *others = lifting
+    if first == "text_match":
+        rest = f", and {NAMES[others[0]]} {shares[others[0]]}" if others else ""
+        return Reason(f"{opening}: matching words give {shares[first]} of its lead{rest}.", about, True, *quotes)
+    text = f"give {shares['text_match']}" if "text_match" in shares else "give none"
+    decided = f"{opening}, above all because {_cause(interest, first)} ({shares[first]} of its lead); "
+    return Reason(f"{decided}matching words {text}.", about, False, *quotes)

@@ -1,0 +1,73 @@
+"""The reason for a rating. Every claim in it is a row of the rating's waterfall."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mpcn.data.sentences import sentences
+from mpcn.explain.reason import Quote, Reason, reviewed
+from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed, total
+from mpcn.explain.words import PointedReview
+from mpcn.wording import listed
+
+FEWEST_WORDS = 5  # "Works great" tells nobody anything, so a shorter sentence counts for less
+
+_LEANINGS = {
+    "item_offset": ("others rate this item above average", "others rate this item below average"),
+    "user_offset": ("you tend to rate generously", "you tend to rate strictly"),
+}
+
+
+def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, int]]:
+    """Each sentence that was read, with its stars from all the pointers that took its review, and its length."""
+    found = []
+    for position, review in {pick.position: pick for pick in picks}.items():
+        stars = np.sum([[word.stars for word in pick.words] for pick in picks if pick.position == position], 0)
+        ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
+        for start, end in sentences(review.text) or [(0, len(review.text))]:
+            if (inside := (ends > start) & (ends <= end)).any():
+                found.append((Quote(review, start, end, float(stars[inside].sum())), int(inside.sum())))
+    return found
+
+
+def _best(picks: Sequence[PointedReview], direction: float) -> Quote | None:
+    """The sentence that pulls hardest, the way of `direction` if any does."""
+
+    def pull(found: tuple[Quote, int]) -> tuple[bool, float]:
+        quote, length = found
+        return quote.value * direction > 0, abs(quote.value) * min(1, length / (2 * FEWEST_WORDS))
+
+    return max(_quotes(picks), key=pull)[0] if picks else None
+
+
+def _from_ratings(rows: list[Contribution], least: float) -> str:
+    """The rows that come from stars and not from words, largest first."""
+    clauses = []
+    for row in sorted(rows, key=lambda row: -abs(row.stars))[:2]:
+        if abs(row.stars) >= least or not clauses:
+            leaning = _LEANINGS[row.kind][row.stars < 0] if row.kind in _LEANINGS else f"of {row.label.lower()}"
+            clauses.append(f"{leaning} ({signed(row.stars)})")
+    return listed(clauses)
+
+
+def rating_reason(
+    rows: list[Contribution], picks: Sequence[Sequence[PointedReview]], rating: float, scale: tuple[float, float]
+) -> Reason:
+    """`picks` holds, for each side, what each pointer chose."""
+    text, least = total(rows, *TEXT_KINDS), noticeable(scale)
+    others = [row for row in rows if row.kind not in (*TEXT_KINDS, "average", "clipping")]
+    largest = max((abs(row.stars) for row in others), default=0.0)
+    text_decided = abs(text) >= max(least, largest)
+    ours, theirs = _best(picks[0], 0), _best(picks[1], text)
+    said = [f"in {reviewed(ours.review)} you wrote {ours}"] if ours else []
+    said += [f"a {theirs.review.rating:g}★ review of this item says {theirs}"] if theirs else []
+    about = " and ".join(said)
+    opening = f"You are predicted to give it {rating:.1f}★"
+    if text_decided:
+        rest = f", beside {signed(sum(row.stars for row in others))} from past ratings" * bool(others)
+        decided = f"{opening}, mainly because of what the reviews say ({signed(text)}{rest})."
+        return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
+    cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"
+    effect = f"adds only {signed(text)}" if abs(text) < least else f"adds {signed(text)}"
+    about = about and f"Of the text that the model pointed to, these sentences counted most: {about}"
+    return Reason(f"{opening}, {cause}; review text {effect}.", about, False, ours, theirs)
