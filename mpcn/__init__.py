@@ -11,6 +11,7 @@ from mpcn.errors import MPCNError
 if TYPE_CHECKING:
     from mpcn.api import Edit, Explanation, Model, NewReview, inspect, load, train
 
+__version__ = "0.2.0"
 __all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "train"]
 
 

@@ -1,5 +1,6 @@
 """A trained model, and every question that it answers."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from tqdm import tqdm
 
 from mpcn.api.catalogue import Catalogue
 from mpcn.data.sides import ITEM, SIDES, USER
@@ -15,8 +18,9 @@ from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.explanation import Explanation, check_choice
 from mpcn.explain.interest import Interest
-from mpcn.explain.recommend import Recommendation, Recommender, check_output
+from mpcn.explain.recommend import Recommendation, Recommender, check_output, known_rows
 from mpcn.explain.scenario import Scenario
+from mpcn.export.table import write_csv
 from mpcn.reading import read_pairs
 from mpcn.records import plain
 from mpcn.report.compare import compare
@@ -24,9 +28,12 @@ from mpcn.report.records import Comparison
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
+from mpcn.streams import Outlet
 from mpcn.themes.finder import ThemeFinder
 from mpcn.themes.records import Themes
 from mpcn.wording import counted
+
+LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
 
 
 class Model:
@@ -99,7 +106,7 @@ class Model:
         ranker, scenario = self._bundle.ranker, Scenario(self._engine, user, str(item) if item is None else item, edits)
         rated = check_output(output, ranker, "output") == "rating"
         explanation = Explanation.of(scenario, *((force, temperature, draw) if rated else ()))
-        caveats = [self.report.verdict.headline]
+        caveats = [verdict.headline for verdict in (self.report.verdict, self.report.interest_verdict) if verdict]
         if self.planted:
             caveats.append("Demo: these reviews and names are generated.")
         if user is not None and (edits or (force and rated)):
@@ -131,6 +138,31 @@ class Model:
         `by` is "interest" or "rating"; None is interest if the model has it. `among` limits the list to these items.
         """
         return Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews)
+
+    def recommend_all(
+        self,
+        users: Sequence[Any] | None = None,
+        top: int = 10,
+        *,
+        by: str | None = None,
+        among: Sequence[Any] | None = None,
+        out: str | Path | None = None,
+        progress: bool = True,
+    ) -> pd.DataFrame | None:
+        """Lists for these users, or for all. With `out` they stream into that CSV file and nothing is returned."""
+        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among)
+        ids = self.users
+        if users is not None:
+            ids = [ids[row] for row in known_rows(self._engine, USER, users, "--users")]
+        rows = (
+            (user, rank, entry.item, round(entry.score, 6), round(entry.rating, 6), entry.reason.text)
+            for user in tqdm(ids, "Recommending", unit="user", disable=not progress, file=Outlet(sys.stderr))
+            for rank, entry in enumerate(recommender.entries(Scenario(self._engine, user, None)), 1)
+        )
+        if out is None:
+            return pd.DataFrame(rows, columns=LIST_COLUMNS)
+        write_csv(Path(out).expanduser(), LIST_COLUMNS, rows)
+        return None
 
     def themes(self, *, item: Any = None, user: Any = None) -> Themes:
         """What one item's reviewers praise and criticise, or what pleases and annoys one user."""

@@ -16,7 +16,7 @@ from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions
 from mpcn.records import plain
 from mpcn.store import library
-from mpcn.store.files import replacing
+from mpcn.store.files import output_file
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -28,12 +28,16 @@ def _load(folder: Path) -> "mpcn.Model":
     return mpcn.load(demo.folder if demo and not folder.exists() else folder)
 
 
-def _write(path: Path, content: str) -> None:
-    if not path.parent.is_dir() or path.is_dir():
-        raise MPCNError(f"Cannot write {path}. Give a file name in a folder that exists.")
-    with replacing(path) as partial:
-        partial.write_bytes(content.encode())
+def _write(path: Path, content: str | bytes) -> None:
+    with output_file(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
     print(f"Wrote {path}", file=sys.stderr)
+
+
+def _spare(out: Path | None, **inputs: Path | None) -> None:
+    for name, path in inputs.items():
+        if out and path and out.resolve() == path.resolve():
+            raise MPCNError(f"--out is the {name} file itself, which would be lost. Choose another name.")
 
 
 def app(arguments: Namespace) -> None:
@@ -66,7 +70,7 @@ def train(arguments: Namespace) -> None:
     model = mpcn.train(arguments.file, out=arguments.out, resume=arguments.resume, device=arguments.device, **options)
     if is_leader():
         saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
-        print(text.printable([*text.errors(model), "", *text.verdict(model), "", saved]))
+        print(text.printable([*text.errors(model), "", *text.ranking(model), *text.verdict(model), "", saved]))
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -75,27 +79,50 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def explain(arguments: Namespace) -> None:
+    if (arguments.figure is None) != (arguments.out is None):
+        raise MPCNError("--figure and --out go together, as in --figure waterfall --out waterfall.pdf.")
     explanation = _load(arguments.model).explain(arguments.user, arguments.item)
-    if arguments.html:
+    if arguments.figure:
+        explanation.save_figure(arguments.figure, arguments.out, arguments.pointer - 1)
+        print(f"Wrote {arguments.out}", file=sys.stderr)
+    elif arguments.html:
         _write(arguments.html, explanation.to_html())
+    elif arguments.json:
+        _print(arguments, explanation.to_dict(), [])
     else:
-        _print(arguments, explanation.to_dict(), text.explanation(explanation))
+        _print(arguments, None, [explanation.reason] if arguments.brief else text.explanation(explanation))
 
 
 def predict(arguments: Namespace) -> None:
     from mpcn.export.table import to_csv
     from mpcn.reading import read_pairs
 
-    if arguments.out.resolve() == arguments.pairs.resolve():
-        raise MPCNError("--out is the pairs file itself, which would be lost. Choose another name.")
-    pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)))
+    _spare(arguments.out, pairs=arguments.pairs)
+    pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
     ratings = _load(arguments.model).predict(pairs["user"], pairs["item"])
-    _write(arguments.out, to_csv(pairs.assign(prediction=ratings.round(6))))
+    if "prediction" in pairs:
+        raise MPCNError("The pairs file has a column called prediction. Rename it, or drop --keep-columns.")
+    pairs.insert(2, "prediction", ratings.round(6))
+    _write(arguments.out, to_csv(pairs))
 
 
 def recommend(arguments: Namespace) -> None:
-    found = _load(arguments.model).recommend(arguments.user, arguments.top)
-    _print(arguments, plain(found), text.recommendations(found))
+    from mpcn.reading.id_lists import read_ids
+
+    if arguments.user is None and not arguments.out:
+        raise MPCNError("--all and --users write their lists to a file. Add --out FILE.csv.")
+    _spare(arguments.out, users=arguments.users, among=arguments.among)
+    options = ReadOptions(**given(arguments, ReadOptions))
+    among = read_ids(arguments.among, "item", options) if arguments.among else None
+    users = read_ids(arguments.users, "user", options) if arguments.users else None
+    model = _load(arguments.model)
+    if arguments.out:
+        users = users if arguments.user is None else [arguments.user]
+        model.recommend_all(users, arguments.top, by=arguments.by, among=among, out=arguments.out)
+        print(f"Wrote {arguments.out}", file=sys.stderr)
+    else:
+        found = model.recommend(arguments.user, arguments.top, by=arguments.by, among=among)
+        _print(arguments, plain(found), text.recommendations(model, found))
 
 
 def themes(arguments: Namespace) -> None:

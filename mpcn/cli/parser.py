@@ -5,9 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import mpcn
 from mpcn.config import PAPER, Config
 from mpcn.errors import flag
 from mpcn.reading import ReadOptions
+
+ID_OPTIONS = ("user_col", "item_col", "delimiter", "encoding", "sheet")
+FIGURES = ("affinity", "effect", "words", "waterfall", "interest-affinity", "interest-words", "interest-waterfall")
 
 
 def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
@@ -34,6 +38,7 @@ def given(arguments: argparse.Namespace, source: type) -> dict[str, Any]:
 def build_parser() -> argparse.ArgumentParser:
     # No abbreviations: one that works today would break when a flag is added.
     parser = argparse.ArgumentParser("mpcn", description="Train and explain a recommender.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"MPCN Explorer {mpcn.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, text: str, first: str | None = None) -> argparse.ArgumentParser:
@@ -73,20 +78,29 @@ def build_parser() -> argparse.ArgumentParser:
     form = explain.add_mutually_exclusive_group()
     json_flag(form)
     form.add_argument("--html", type=Path, metavar="FILE", help="write one file that opens offline")
+    form.add_argument("--brief", action="store_true", help="print only the reason")
+    form.add_argument("--figure", choices=FIGURES, help="save one figure to --out")
+    explain.add_argument("--out", type=Path, metavar="FILE", help="the figure's file: .svg, .png or .pdf")
+    explain.add_argument("--pointer", type=int, default=1, metavar="N", help="the figure's pointer (default: 1)")
 
     predict = command("predict", "predict a rating for each pair in a file", "model")
     predict.add_argument("pairs", type=Path, metavar="PAIRS_FILE", help="a file with a user and an item column")
     predict.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="gets user,item,prediction")
-    _flags(
-        predict.add_argument_group("reading options"),
-        ReadOptions,
-        ("user_col", "item_col", "delimiter", "encoding", "sheet"),
-    )
+    predict.add_argument("--keep-columns", action="store_true", help="also write the input's other columns")
 
     recommend = command("recommend", "list the best items that a user has not reviewed", "model")
-    recommend.add_argument("--user", required=True, metavar="ID")
+    whom = recommend.add_mutually_exclusive_group(required=True)
+    whom.add_argument("--user", metavar="ID")
+    whom.add_argument("--users", type=Path, metavar="FILE", help="one id a line, or a table with a user column")
+    whom.add_argument("--all", action="store_true", help="every user of the model")
+    recommend.add_argument("--among", type=Path, metavar="FILE", help="list only the items in this file")
+    recommend.add_argument("--by", choices=("interest", "rating"), help="default: interest, if the model has it")
     recommend.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
-    json_flag(recommend)
+    form = recommend.add_mutually_exclusive_group()
+    json_flag(form)
+    form.add_argument("--out", type=Path, metavar="FILE.csv", help="gets user,rank,item,score,rating,reason")
+    for reader in (predict, recommend):
+        _flags(reader.add_argument_group("reading options"), ReadOptions, ID_OPTIONS)
 
     themes = command("themes", "list what an item is praised and criticised for, or what pleases a user", "model")
     subject = themes.add_mutually_exclusive_group(required=True)

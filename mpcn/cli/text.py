@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 from mpcn.data import describe
 from mpcn.data.records import DataReport
 from mpcn.data.sides import SIDES
-from mpcn.report import tables
-from mpcn.report.records import (
-    Comparison,
-)
+from mpcn.report import ranking_tables, tables
+from mpcn.report.records import Comparison
 from mpcn.wording import counted
 
 if TYPE_CHECKING:
@@ -49,15 +47,37 @@ def errors(model: "Model") -> list[str]:
     return [f"Errors on {pairs} ({model.data.split.kind} split):", *_table(tables.errors(model.report))]
 
 
+def ranking(model: "Model") -> list[str]:
+    if not (found := model.report.ranking):
+        return []
+    heading = ranking_tables.heading(found, model.report.part) + ":"
+    return [heading, *_table(ranking_tables.baselines(found)), *ranking_tables.remarks(found), ""]
+
+
 def verdict(model: "Model") -> list[str]:
-    found = model.report.verdict
-    return [found.headline, *(f"- {one.question} {one.text}" for one in found.answers)]
+    verdicts = {"Rating": model.report.verdict, "Interest": model.report.interest_verdict}
+    return _sections(
+        *(
+            [f"{output}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
+            for output, found in verdicts.items()
+            if found
+        )
+    )
 
 
 def model_report(model: "Model", against: Comparison | None) -> list[str]:
     details = (tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     compared = [tables.comparison(against)] if against else []
-    return _sections(verdict(model), errors(model), *(_table(rows(model.report)) for rows in details), compared)
+    ranked = model.report.ranking
+    changes = _table(ranking_tables.changes(ranked)) if ranked else []
+    return _sections(
+        verdict(model),
+        ranking(model)[:-1],
+        changes,
+        errors(model),
+        *(_table(rows(model.report)) for rows in details),
+        compared,
+    )
 
 
 def explanation(found: "Explanation") -> list[str]:
@@ -75,20 +95,28 @@ def explanation(found: "Explanation") -> list[str]:
         ]
         for number, pointer in enumerate(found.pointers, 1)
     ]
-    return _sections(heading, _table(rows), *pointers)
+    return _sections([found.reason], heading, _table(rows), *pointers, *_interest(found))
 
 
-def recommendations(found: "list[Recommendation]") -> list[str]:
+def _interest(found: "Explanation") -> list[list[str]]:
+    if not (interest := found.interest):
+        return []
+    rows = [
+        {"Points": f"{part.value:+z.3f}", "Contribution to interest": part.label} for part in interest.contributions
+    ]
+    return [[f"Interest: {interest.score:+z.2f} points, where an average item has 0.", interest.reason], _table(rows)]
+
+
+def recommendations(model: "Model", found: "list[Recommendation]") -> list[str]:
+    if not found:
+        return ["There is nothing to list: this user has reviewed every item."]
+    by_interest, verdict = found[0].by == "interest", model.report.verdict_on(found[0].by)
+    heading = [f"Ordered by {'interest' if by_interest else 'predicted rating'}. {verdict.headline}"]
     entries = [
         [
-            f"{rank}. {one.title} [{one.item}]",
-            f"   {one.summary}",
-            *(
-                f"   {side.title()}'s side: {quote}"
-                for side, quote in zip(SIDES, (one.user_quote, one.item_quote), strict=True)
-                if quote
-            ),
+            f"{rank}. {one.title} [{one.item}]  {f'interest {one.score:+z.2f}, ' * by_interest}rating {one.rating:.2f}",
+            f"   {one.reason}",
         ]
         for rank, one in enumerate(found, 1)
     ]
-    return _sections(*entries) or ["This user has reviewed every item."]
+    return _sections(heading, *entries)

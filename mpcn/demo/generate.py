@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from itertools import product
 
 import pandas as pd
@@ -49,10 +50,16 @@ def generate(users: int = 500, items: int = 150, seed: int = 0) -> tuple[pd.Data
         generosity = rng.gauss(0, 0.3)
         # One shared aspect, so that the review to point at is beyond dispute.
         suitable = [item for item in titles if len(planted.aspects(user, item)) == 1]
+        written = []
         for item in rng.sample(suitable, min(len(suitable), rng.randint(9, 16))):
             (aspect,) = planted.aspects(user, item)
             quality = qualities[item][aspect]
             rating = min(5, max(1, round(3.2 + generosity + quality + rng.gauss(0, 0.4))))
             day = FIRST_DAY + pd.Timedelta(days=rng.randrange(900))
-            rows.append((user, item, rating, _review(rng, aspect, quality > 0), day.date().isoformat(), titles[item]))
+            written.append((aspect, day.date().isoformat(), item, rating, _review(rng, aspect, quality > 0)))
+        # People dwell on one concern for a while, and longest on their latest, so what they wrote says what comes next.
+        concerns = Counter(review[0] for review in written)
+        in_turn = sorted(written, key=lambda review: (concerns[review[0]], review))
+        for date, (_, _, item, rating, text) in zip(sorted(review[1] for review in written), in_turn, strict=True):
+            rows.append((user, item, rating, text, date, titles[item]))
     return pd.DataFrame(rows, columns=["user", "item", "rating", "text", "time", "title"]), planted

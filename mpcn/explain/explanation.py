@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -136,6 +137,10 @@ class Explanation:
 
     def to_html(self) -> str:
         return _export().to_html(self)
+
+    def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
+        """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""
+        _export().save_figure(self, name, Path(path).expanduser(), pointer)
 
     def _repr_html_(self) -> str:
         return _export().to_frame(self)

@@ -3,26 +3,42 @@
 import html
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import Interest
 from mpcn.export import table
 
 
-def to_dict(explanation: Explanation) -> dict[str, Any]:
-    pointers = [
+def _pointers(output: Explanation | Interest) -> list[dict[str, Any]]:
+    return [
         {f"{side}_review": review and asdict(review) for side, review in zip(SIDES, pointer.reviews, strict=True)}
         | {"forced": pointer.forced}
-        for pointer in explanation.pointers
+        for pointer in output.pointers
     ]
+
+
+def _interest(interest: Interest) -> dict[str, Any]:
+    return {name: getattr(interest, name) for name in ("score", "rank", "reason", "notes", "temperature", "draw")} | {
+        "contributions": [asdict(part) for part in interest.contributions],
+        "pointers": _pointers(interest),
+        "logits": interest.trace.logits.tolist(),
+        "affinity": interest.affinity.tolist(),
+    }
+
+
+def to_dict(explanation: Explanation) -> dict[str, Any]:
     plain = ("user", "item", "rating", "baseline", "true_rating", "part", "summary", "notes", "temperature", "draw")
     return {name: getattr(explanation, name) for name in plain} | {
+        "reason": explanation.reason,
         "caveats": explanation.caveats,
         "contributions": [asdict(row) for row in explanation.contributions],
-        "pointers": pointers,
+        "pointers": _pointers(explanation),
         "evidence": {
             name: [
                 asdict(review) | {"logit": logit}
@@ -31,11 +47,20 @@ def to_dict(explanation: Explanation) -> dict[str, Any]:
             for side, name in enumerate(SIDES)
         },
         "affinity": explanation.affinity.tolist(),
+        "interest": _interest(explanation.interest) if explanation.interest else None,
     }
 
 
 def to_json(explanation: Explanation) -> str:
     return json.dumps(to_dict(explanation), indent=1, ensure_ascii=False, allow_nan=False)
+
+
+def _cells(name: str, output: Explanation | Interest) -> list[tuple]:
+    users, items = output.evidence(USER), output.evidence(ITEM)
+    return [
+        (name, users[row].label, items[column].label, cell)
+        for (row, column), cell in np.ndenumerate(output.affinity.astype(float))
+    ]
 
 
 def to_csv(explanation: Explanation) -> str:
@@ -51,9 +76,11 @@ def to_csv(explanation: Explanation) -> str:
         for side, review in zip(SIDES, pointer.reviews, strict=True):
             words = review.words if review else []
             rows += [("attention", f"pointer {number}, {side}", word.text, word.attention) for word in words]
-    for user_review, values in zip(explanation.evidence(USER), explanation.affinity.tolist(), strict=True):
-        for item_review, value in zip(explanation.evidence(ITEM), values, strict=True):
-            rows.append(("affinity", user_review.label, item_review.label, value))
+    rows += _cells("affinity", explanation)
+    if interest := explanation.interest:
+        rows += [("interest", "score", "", interest.score), ("interest", "rank", "", interest.rank)]
+        rows += [("interest_contribution", part.label, "", part.value) for part in interest.contributions]
+        rows += _cells("interest_affinity", interest)
     return table.to_csv(pd.DataFrame(rows, columns=["table", "row", "column", "value"]))
 
 
@@ -62,6 +89,12 @@ def to_html(explanation: Explanation) -> str:
     from mpcn.export.page import render  # the charts' libraries load slowly
 
     return render(explanation)
+
+
+def save_figure(explanation: Explanation, name: str, path: Path, pointer: int) -> None:
+    from mpcn.export.figures import save
+
+    save(explanation, name, path, pointer)
 
 
 def to_frame(explanation: Explanation) -> str:

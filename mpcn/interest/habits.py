@@ -1,4 +1,8 @@
-"""What other people's training reviews say without their text: who reviewed what together, and when."""
+"""What other people's training reviews say without their text: who reviewed what together, and when.
+
+Co-reviews are worked out from the histories on each request, so no table of item by item is ever built. The constants
+and exponents were chosen on validation.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +20,10 @@ EARLIER = 0.7  # a link to what the author reviewed before, beside one to what c
 PERIODS = 100  # each holds as many reviews
 REACH = 2.0  # periods
 BEFORE = 0.1  # the weight of the periods before a date, beside those after it
+UNDATED = 0.25  # the weight of a link that lacks a date
+FEW_LINKED, FEW_TIMED = 3, 10  # added to an item's count, so that a handful of reviews proves little
 DAY = 86_400
 NOBODY = np.zeros(0, np.int64)
-GAP, AUTHOR, SRC, DST, DIST, SH = 0.15, 0.25, 0.5, 0.25, 0.5, 3
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Habits:
         return counts - np.bincount(self.corpus.pairs[without, ITEM], minlength=len(counts))
 
     def links(self, sources: np.ndarray, without: np.ndarray = NOBODY) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each link from a review of a source item to another by its author: the source, that review, its weight."""
+        """Each link from a source item's review to another by its author: the source, that review and a weight."""
         corpus, histories = self.corpus, self._histories
         heads = self._places.head(sources, min(LINKING_REVIEWS, self._places.lengths[sources].max(initial=0)))
         source, here = np.nonzero(heads >= 0)[0], heads[heads >= 0]
@@ -65,8 +70,8 @@ class Habits:
         source, here, there, author = source[kept], here[kept], there[kept], author[kept]
         days = np.abs(corpus.time[histories.values[there]] - corpus.time[histories.values[here]]) / DAY
         # Without dates the order of a history is arbitrary, so it must not count.
-        nearness = np.where(there < here, 1, EARLIER) * np.abs(there - here) ** -DIST * (1 + days) ** -GAP
-        weight = np.where(np.isnan(days), 0.25, nearness) * histories.lengths[author] ** -AUTHOR
+        nearness = np.where(there < here, 1, EARLIER) * np.abs(there - here) ** -0.5 * (1 + days) ** -0.15
+        weight = np.where(np.isnan(days), UNDATED, nearness) * histories.lengths[author] ** -0.25
         return source, histories.values[there], weight
 
     def coreview(self, sources: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
@@ -77,7 +82,7 @@ class Habits:
         cells = source * len(counts) + self.corpus.pairs[review, ITEM]
         sums = np.bincount(cells, weight, len(distinct) * len(counts)).reshape(-1, len(counts))
         linking = np.minimum(counts[distinct], LINKING_REVIEWS)[:, None]
-        return np.sqrt(sums / ((linking + SH) ** SRC * (counts + SH) ** DST), dtype=np.float32)[rows]
+        return np.sqrt(sums / ((linking + FEW_LINKED) ** 0.5 * (counts + FEW_LINKED) ** 0.25), dtype=np.float32)[rows]
 
     @cached_property
     def _dated(self) -> np.ndarray:
@@ -110,7 +115,4 @@ class Habits:
 
     def timing(self, times: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[row, item]: as a share of the item's reviews, so that popularity is not counted twice."""
-        return np.sqrt(self.nearby(times, without) / (self.counts(without) + TS), dtype=np.float32)
-
-
-TS = 10
+        return np.sqrt(self.nearby(times, without) / (self.counts(without) + FEW_TIMED), dtype=np.float32)

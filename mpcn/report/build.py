@@ -1,14 +1,19 @@
 """The whole report, computed once when training ends."""
 
+from typing import Any
+
 import numpy as np
 from msgspec.structs import asdict
 
 from mpcn.data.hashing import mix
 from mpcn.data.planted import Planted
 from mpcn.data.split import PART_NAMES
+from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
 from mpcn.report import behaviour, faithfulness
 from mpcn.report.accuracy import accuracy, judge
+from mpcn.report.ranking import ranking
+from mpcn.report.ranking_verdict import interest_verdict
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results
 from mpcn.report.verdict import verdict
 
@@ -21,7 +26,7 @@ def probed(engine: Engine) -> np.ndarray:
     return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:PROBED_PAIRS]]
 
 
-def build_report(engine: Engine) -> tuple[Report, Results]:
+def build_report(engine: Engine, ranker: Ranker | None = None) -> tuple[Report, Results]:
     corpus, results, sample = engine.corpus, judge(engine), probed(engine)
     picks = behaviour.Picks(engine, sample)
     measures = Measures(
@@ -36,7 +41,9 @@ def build_report(engine: Engine) -> tuple[Report, Results]:
         relevance=behaviour.relevance(picks),
         habits=behaviour.habits(picks),
     )
-    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
+    ranked = ranking(ranker, corpus.judged) if ranker else None
+    of_interest: dict[str, Any] = {"ranking": ranked, "interest_verdict": interest_verdict(ranked)} if ranked else {}
+    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale), **of_interest), results
 
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:

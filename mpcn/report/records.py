@@ -172,6 +172,9 @@ class Report(Measures):
     ranking: Ranking | None = None  # None without an interest output
     interest_verdict: InterestVerdict | None = None
 
+    def verdict_on(self, output: str) -> Verdict | InterestVerdict:
+        return self.interest_verdict if output == "interest" and self.interest_verdict else self.verdict
+
 
 class Comparison(Record):
     mse: list[float]  # this model's, then the other's

@@ -38,6 +38,15 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def output_file(path: Path) -> Iterator[Path]:
+    """As `replacing`, for a path that a person gave."""
+    if not path.parent.is_dir() or path.is_dir():
+        raise MPCNError(f"Cannot write {path}. Give a file name in a folder that exists.")
+    with replacing(path) as partial:
+        yield partial
+
+
+@contextmanager
 def sole_writer(folder: Path, wait: float = 0) -> Iterator[None]:
     """Keep other processes and threads from writing this model. It nests, so it can span a load, a change and a save.
 

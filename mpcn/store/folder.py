@@ -16,6 +16,7 @@ import pyarrow as pa
 import torch
 from safetensors.torch import load as load_tensors
 from safetensors.torch import save as save_tensors
+from scipy.sparse import csr_array
 
 from mpcn.config import Config
 from mpcn.data.corpus import Corpus, Roster
@@ -23,23 +24,22 @@ from mpcn.data.offsets import Offsets
 from mpcn.data.planted import Planted
 from mpcn.data.ragged import Ragged
 from mpcn.data.records import DataReport
-from mpcn.data.sides import SIDES
+from mpcn.data.sides import ITEM, SIDES
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError, memory_guard
+from mpcn.interest.ranker import Ranker
+from mpcn.interest.scorer import Scorer
+from mpcn.interest.words import Words
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.records import plain
-from mpcn.report.records import (
-    Epoch,
-    Report,
-    Results,
-)
+from mpcn.report.records import Epoch, Report, Results
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import replacing, sole_writer
 from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
 from mpcn.store.migrations import VERSION, up_to_date
 
-_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted)-[0-9a-f]{12}\.\w+")
+_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
 _LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.[0-9a-f]{8})?\.partial")
 SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
 
@@ -93,6 +93,11 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
     }
     if len(corpus.dropped):
         writers["dropped.arrow"] = _arrow(pa.table(_pair_columns(corpus.dropped)))
+    if ranker := bundle.ranker:
+        text = ranker.item_text
+        by_word = {"item": text.indices.astype(np.int32), "value": text.data}
+        lists = {name: pa.LargeListArray.from_arrays(text.indptr, values) for name, values in by_word.items()}
+        writers["words.arrow"] = _arrow(pa.table({"word": ranker.words.names, "weight": ranker.words.weights} | lists))
     if planted := bundle.planted:
         writers["planted.json"] = lambda path: path.write_bytes(json.dumps(asdict(planted)).encode())
     return writers
@@ -116,6 +121,7 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "format_version": VERSION,
         "config": asdict(bundle.engine.config),
         "shrinkage": bundle.engine.bias.shrinkage.tolist(),
+        "scorer": plain(bundle.ranker.scorer) if bundle.ranker else None,
         "files": files,
         "data": plain(bundle.data),
         "history": plain(bundle.history),
@@ -181,6 +187,14 @@ def _table(path: Path) -> pa.Table:
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
+def _ranker(engine: Engine, scorer: dict[str, Any], table: pa.Table) -> Ranker:
+    items, values = (table[name].combine_chunks() for name in ("item", "value"))
+    arrays = values.values.to_numpy(), items.values.to_numpy(), items.offsets.to_numpy().astype(np.int32)
+    text = csr_array(arrays, shape=(len(table), len(engine.corpus.rosters[ITEM])))
+    words = Words(table["word"].to_pylist(), table["weight"].to_numpy())
+    return Ranker.of(engine, words, msgspec.convert(scorer, Scorer), text)
+
+
 def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     reviews = _table(paths["reviews"])
     tokens = reviews["tokens"].chunk(0)
@@ -200,8 +214,10 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         network = Network(config, len(tokenizer)).eval()
     network.load_state_dict(load_tensors(paths["weights"].read_bytes()))
     results = _table(paths["results"])
+    engine = Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network)
     return Bundle(
-        engine=Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network),
+        engine=engine,
+        ranker=_ranker(engine, manifest["scorer"], _table(paths["words"])) if "words" in paths else None,
         data=msgspec.convert(manifest["data"], DataReport),
         history=msgspec.convert(manifest["history"], list[Epoch]),
         report=msgspec.convert(manifest["report"], Report),

@@ -17,6 +17,7 @@ from mpcn.store import folder
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import sole_writer
 from mpcn.training.checkpoint import checkpoint_for
+from mpcn.training.interest import fit_ranker
 from mpcn.training.loop import fit
 from mpcn.training.parallel import choose_device, is_leader, join_team
 from mpcn.training.progress import Listener, Progress, silent
@@ -57,8 +58,12 @@ def train(
         # Forked, so that training leaves the caller's random numbers alone.
         with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
             engine, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+        ranker = None
+        if config.interest:
+            listen(Progress("Learning what people take up next", history=history))
+            ranker = fit_ranker(engine)
         listen(Progress("Testing the model for its report", history=history))
-        trained = Bundle(engine, prepared.report, history, *build_report(engine))
+        trained = Bundle(engine, prepared.report, history, *build_report(engine, ranker), ranker=ranker)
         if out and checkpoint and is_leader():
             folder.save(trained, out)
             checkpoint.unlink(missing_ok=True)
