@@ -44,6 +44,7 @@ class Config:
     guidance: float = _setting(5.0, "weight of the loss that guides pointers")
     word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
+    taste: bool = _setting(True, "add terms for a user's taste to the offsets, where they gain on validation")
     refit: bool = _setting(True, "after each epoch, refit the machine's linear weights by ridge regression")
     interest: bool = _setting(True, "also learn which item a user takes up next, and recommend by that")
 
@@ -73,6 +74,7 @@ PAPER: dict[str, Any] = {
     "guidance": 0.0,
     "word_guidance": 0.0,
     "offsets": False,
+    "taste": False,
     "refit": False,
     "interest": False,
     "aggregation": "sum",

@@ -93,6 +93,7 @@ def dense_forward(network, batch, surrogate=False):
     pairs = einsum("bi,ij,bj->b", kept, (machine.factors @ machine.factors.T).triu(1), kept)
     offsets = network.offset_weight * torch.from_numpy(batch.offsets)
     unclipped = network.mean + network.spread * (machine.intercept + kept @ machine.linear + pairs) + offsets.sum(1)
+    unclipped = unclipped + torch.from_numpy(batch.taste) @ network.taste_weight
 
     picks = torch.where(mask.any(2, keepdim=True), hard.argmax(3), -1)
     return SimpleNamespace(

@@ -85,6 +85,9 @@ def random_engine(**settings):
         network.spread.fill_(1.2)
         network.scale.copy_(torch.tensor(data.corpus.scale))
         network.offset_weight.copy_(torch.tensor([0.8, 1.3]))
+        if config.taste and config.offsets:
+            network.taste_weight.copy_(torch.tensor([4.0, 6.0, 2.0]))
+            network.taste_centre[:-1] = torch.randn(config.dim - 1) * 0.1
     return Engine.of(data.tokenizer, Offsets.fit(data.corpus, (3, 5)), network)
 
 

@@ -63,6 +63,7 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
     def ignore(network):
         network.machine.linear.data.zero_()
         network.machine.factors.data.zero_()
+        network.taste_weight[:2] = 0  # these read text too
 
     report = altered(faithful, ignore)
     assert beaten(report) == ["no"] * 5

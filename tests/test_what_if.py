@@ -98,7 +98,7 @@ def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):
     assert [review.text for review in added] == ["Fresh words.", *(review.text for review in before.evidence(1))]
 
 
-def test_stars_act_only_through_offsets(demo, paper, pair):
+def test_stars_act_through_offsets_and_never_through_the_network(demo, paper, pair):
     review = demo.explain(*pair).evidence(0)[0]
     low, high = ([Edit(review.user, review.item, rating=value)] for value in (1, 5))
     assert paper.explain(*pair, edits=low).rating == paper.explain(*pair, edits=high).rating

@@ -1,7 +1,7 @@
 """Why one rating is above another."""
 
 from mpcn.explain.explanation import Explanation
-from mpcn.explain.waterfall import Contribution
+from mpcn.explain.waterfall import TASTE_LABELS, Contribution
 
 _GROUPS = {
     ("user_offset", "user"): "User's offset",
@@ -20,7 +20,7 @@ def difference(first: Explanation, second: Explanation) -> list[Contribution]:
     groups: dict[str, Contribution] = {}
     for explanation, sign in ((first, 1), (second, -1)):
         for row in explanation.contributions[1:]:
-            label = _GROUPS[row.kind, row.side]
+            label = TASTE_LABELS.get(row.kind) or _GROUPS[row.kind, row.side]
             before = groups[label].stars if label in groups else 0.0
             groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)
     return list(groups.values())

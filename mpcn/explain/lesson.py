@@ -120,6 +120,7 @@ def _predicting(explanation: Explanation) -> list[Step]:
     config, trace = explanation.config, explanation.trace
     formula, how = _AGGREGATIONS[config.aggregation]
     offsets = total(explanation.contributions, "user_offset", "item_offset")
+    taste, has_taste = trace.taste.sum().item(), explanation.scenario.engine.taste is not None
     return [
         Step(
             "Aggregation",
@@ -138,11 +139,13 @@ def _predicting(explanation: Explanation) -> list[Step]:
             "Factorization machine",
             f"rating {explanation.rating:.2f}",
             "A weight for each number, and one for each pair of numbers, turn z into stars."
-            + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets,
+            + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets
+            + " So are the taste terms, which weigh those ratings by how well they fit this pair." * has_taste,
             r"f(z) = w_0 + w^\top z + \textstyle\sum_{i<j} \langle v_i, v_j \rangle z_i z_j",
             [
                 "f(z) = "
-                f"{trace.unclipped.item() - offsets:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}; within the "
+                f"{trace.unclipped.item() - offsets - taste:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}"
+                f"{f', taste {taste:+z.2f}' * has_taste}; within the "
                 f"scale of {explanation.scale[0]:g} to {explanation.scale[1]:g} that is {explanation.rating:.2f}."
             ],
         ),

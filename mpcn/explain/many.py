@@ -21,6 +21,10 @@ def _against(user: Scenario, items: np.ndarray) -> Batch:
     batch = engine.batch(pairs, evidence)
     batch.slots[:, USER, : user.width] = np.where(own.slots[0, USER] > 0, own.slots[0, USER] + len(batch.tokens), 0)
     batch.offsets[:, USER] = own.offsets[0, USER]
+    if engine.taste:
+        sums, (totals, counts) = engine.taste.sums(pairs), engine.bias.sums(pairs)
+        sums[:, USER], totals[:, USER], counts[:, USER] = user.taste_sums[USER], user.totals[USER], user.counts[USER]
+        batch.taste[:] = engine.taste.terms(sums, totals, counts)
     if engine.config.temperature > 0:
         noise = engine.noise(engine.corpus.pair_keys(pairs), user.keys[None], 0)
         batch.noise[:, USER, :, : user.width] = noise[:, USER]
@@ -29,5 +33,12 @@ def _against(user: Scenario, items: np.ndarray) -> Batch:
 
 def ratings_of(user: Scenario, items: np.ndarray) -> np.ndarray:
     """The unclipped rating of each item row by this user, new reviews included. `user` has no item."""
-    scores = [user.engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
-    return np.concatenate([np.zeros(0), *scores])
+    engine = user.engine
+    scores = [engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
+    ratings = np.concatenate([np.zeros(0), *scores])
+    # A pair's own review must leave the user's side, so an item that is already reviewed needs a pass of its own.
+    reviewed = engine.corpus.pairs[engine.index.eligible(user.pair, USER), ITEM]
+    for place in np.flatnonzero(np.isin(items, reviewed)):
+        pair = Scenario(engine, user.ids[USER], engine.corpus.rosters[ITEM].ids[items[place]], user.edits)
+        ratings[place] = engine.run(pair.batch()).unclipped.item()
+    return ratings

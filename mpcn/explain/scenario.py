@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.review import Review
+from mpcn.explain.taste import edited_sums
 from mpcn.model.engine import Engine
+from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch
 from mpcn.wording import counted
 
@@ -22,12 +25,15 @@ NEW_USER = "New user"
 @dataclass(frozen=True)
 class Side:
     evidence: list[Review]
-    tokens: list[np.ndarray]  # these three run parallel to `evidence`
+    tokens: list[np.ndarray]  # these four run parallel to `evidence`
     keys: list[int]
     residuals: list[float]
+    partners: list[int]  # the other party's row, or -1
     new: int  # how many, at the front of the evidence, are new reviews
-    others: np.ndarray  # the reviews that reach only the offset: older ones, and those without text
+    others: np.ndarray  # the reviews that reach only the offset and taste: older ones, and those without text
     other_residuals: np.ndarray
+    touched: np.ndarray  # the stored reviews that are evidence or are edited
+    retyped: dict[int, np.ndarray]  # the tokens of those with new text
 
     @property
     def count(self) -> int:
@@ -97,8 +103,10 @@ class Scenario:
         kept = np.ones(len(rows), bool)
         places = np.flatnonzero(np.isin(rows, shown)).tolist()
         entries = {place: (stored_review(engine, rows[place], side), corpus.tokens[rows[place]]) for place in places}
+        retyped = {}
         for edit in (edit for edit in self.edits if isinstance(edit, Edit)):
             for place in np.flatnonzero(rows == self._row(edit)).tolist():
+                places.append(place)
                 kept[place] &= not edit.remove
                 if edit.rating is not None:
                     residuals[place] = (
@@ -109,8 +117,10 @@ class Scenario:
                             replace(entries[place][0], rating=float(edit.rating), edited=True),
                             entries[place][1],
                         )
-                if edit.text is not None and place in entries:
-                    entries[place] = replace(entries[place][0], text=edit.text, edited=True), self._encode(edit.text)
+                if edit.text is not None:
+                    tokens = retyped[int(rows[place])] = self._encode(edit.text)
+                    if place in entries:
+                        entries[place] = replace(entries[place][0], text=edit.text, edited=True), tokens
 
         # A freed place is not refilled, and a new review always gets one.
         listed = self._new_reviews(side)
@@ -118,11 +128,13 @@ class Scenario:
         for place, (review, tokens) in entries.items():
             if kept[place] and len(tokens):
                 others[place] = False
-                listed.append((review, tokens, int(corpus.keys[rows[place]]), float(residuals[place])))
+                key, partner = int(corpus.keys[rows[place]]), int(corpus.pairs[rows[place], 1 - side])
+                listed.append((review, tokens, key, float(residuals[place]), partner))
         if self.edits:
             _refuse_twins([entry[0] for entry in listed], side)
-        evidence, token_rows, keys, shown_residuals = ([entry[column] for entry in listed] for column in range(4))
-        return Side(evidence, token_rows, keys, shown_residuals, new, rows[others], residuals[others])
+        evidence, texts, keys, left, partners = ([entry[column] for entry in listed] for column in range(5))
+        touched = np.unique(rows[places])
+        return Side(evidence, texts, keys, left, partners, new, rows[others], residuals[others], touched, retyped)
 
     def _new_reviews(self, side: int) -> list[tuple]:
         engine, listed = self.engine, []
@@ -139,7 +151,7 @@ class Scenario:
             )
             residual = new.rating - engine.bias.mean - engine.bias.offset(1 - side, other)
             review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
-            listed.append((review, tokens, int(text_keys([new.text])[0]), residual))
+            listed.append((review, tokens, int(text_keys([new.text])[0]), residual, other))
         return listed
 
     @property
@@ -149,6 +161,17 @@ class Scenario:
     @property
     def totals(self) -> np.ndarray:
         return np.array([side.total for side in self.sides])
+
+    @cached_property
+    def taste_sums(self) -> np.ndarray:
+        """[side, 3, dim]; empty for a model without taste terms."""
+        taste = self.engine.taste
+        return edited_sums(taste, self.pair, self.sides) if taste else np.zeros((2, 3, 0))
+
+    @cached_property
+    def taste_terms(self) -> np.ndarray:
+        taste = self.engine.taste
+        return taste.terms(self.taste_sums, self.totals, self.counts) if taste else np.zeros(len(TERMS), np.float32)
 
     @property
     def keys(self) -> np.ndarray:
@@ -170,6 +193,7 @@ class Scenario:
             tokens=Ragged.of([[], *self.sides[USER].tokens, *self.sides[ITEM].tokens]),
             slots=slots,
             offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
+            taste=np.tile(self.taste_terms, (copies, 1)),
             noise=np.broadcast_to(noise, (copies, *noise.shape[1:])).copy(),
             temperature=np.full(copies, temperature, np.float32),
         )

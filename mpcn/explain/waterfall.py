@@ -7,11 +7,21 @@ import numpy as np
 from mpcn.data.sides import SIDES, USER
 from mpcn.explain.contributions import TextStars
 from mpcn.explain.review import Review
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.scenario import Scenario, Side
+from mpcn.explain.taste import evidence_shares
 from mpcn.explain.words import PointedReview
+from mpcn.model.taste import SLOPE, TERM_SIDES, TERMS, Taste
 from mpcn.model.trace import Trace
 
 TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
+# Made of star ratings. In the first two, text decides only which items or users are alike.
+TASTE_LABELS = dict(
+    zip(
+        TERMS,
+        ("User's taste for items like this", "Item's appeal to users like this", "User's weight on the item's offset"),
+        strict=True,
+    )
+)
 HELD_FIXED = (
     "The parts add up exactly, with pointers and attention held where they are. Deleting a review or a word and "
     "running again can give a different change."
@@ -44,18 +54,33 @@ def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -
     return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts))
 
 
+def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribution]:
+    parts = [
+        Contribution("review", f"{review.label} ({review.rating:g}★)", value)
+        for review, value in zip(reviews.evidence, stars, strict=True)
+    ]
+    if len(reviews.others):
+        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} beyond the evidence", rest))
+    return parts
+
+
 def _offset(scenario: Scenario, side: int) -> Contribution:
     reviews = scenario.sides[side]
     engine = scenario.engine
     weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
-    parts = [
-        Contribution("review", f"{review.label} ({review.rating:g}★)", residual * weight)
-        for review, residual in zip(reviews.evidence, reviews.residuals, strict=True)
-    ]
-    if len(reviews.others):
-        stars = float(reviews.other_residuals.sum()) * weight
-        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} beyond the evidence", stars))
+    stars = [residual * weight for residual in reviews.residuals]
+    parts = _by_review(reviews, stars, float(reviews.other_residuals.sum()) * weight)
     return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
+
+
+def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contribution:
+    side = TERM_SIDES[term]
+    reviews, weight = scenario.sides[side], scenario.engine.network.taste_weight[term].item()
+    shares = np.zeros((len(reviews.evidence), *scenario.taste_sums.shape))
+    shares[:, side] = evidence_shares(taste, side, reviews)
+    stars = (weight * taste.terms(scenario.taste_sums, scenario.totals, scenario.counts, shares)[:, term]).tolist()
+    parts = _by_review(reviews, stars, trace.taste[0, term].item() - sum(stars))
+    return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
 
 
 def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contribution:
@@ -74,6 +99,9 @@ def waterfall(
     config = scenario.engine.config
     rows = [Contribution("average", "Average rating", text.start)]
     rows += [_offset(scenario, side) for side in range(2) if config.offsets]
+    if taste := scenario.engine.taste:
+        weighted = scenario.engine.network.taste_weight.nonzero().flatten().tolist()
+        rows += [_taste(scenario, taste, trace, term) for term in weighted]
     others = []
     for side, chosen in enumerate(picks):
         positions = dict.fromkeys(pick.position for pick in chosen)
@@ -104,6 +132,8 @@ def signed(stars: float) -> str:
 def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:
     """One sentence, made of nothing but the waterfall's numbers."""
     steps = [f"the {row.label.lower()} {signed(row.stars)}" for row in rows if row.kind.endswith("_offset")]
+    if any(row.kind in TERMS for row in rows):
+        steps.append(f"taste shown by other ratings {signed(total(rows, *TERMS))}")
     text_rows = [row for row in rows if row.kind in TEXT_KINDS]
     text, largest = total(rows, *TEXT_KINDS), max(text_rows, key=lambda row: abs(row.stars))
     steps.append(f"review text {signed(text)}")
@@ -120,4 +150,6 @@ def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float
         ending = "the reviews pull both ways, so text hardly mattered overall"
     else:
         ending = "text hardly mattered"
+    if abs(text) < noticeable(scale) <= abs(total(rows, *TERMS[:SLOPE])):
+        ending += ", except in finding which items and users are alike"
     return f"Predicted {rating:.2f} from an average of {rows[0].stars:.2f}, with {', '.join(steps)}; {ending}."

@@ -1,6 +1,6 @@
 """Interventions on one pair. Each is a batch for the ordinary forward pass."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from mpcn.explain.edits import Edit
 from mpcn.explain.explanation import Explanation
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.explain.taste import evidence_shares, other_shares
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 
 OTHERS_TRIED = 20  # of the reviews beyond the evidence, this many at each end of the residuals
@@ -36,8 +37,9 @@ class Candidate:
 
     side: int
     review: Review
-    position: int  # in the evidence, or -1 if it reaches only the offset
+    position: int  # in the evidence, or -1 if it reaches only the offset and taste
     residual: float
+    share: np.ndarray = field(compare=False, repr=False)  # of its side's taste sums
 
     @property
     def removal(self) -> Edit:
@@ -47,17 +49,20 @@ class Candidate:
 def candidates(explanation: Explanation) -> list[Candidate]:
     scenario, found = explanation.scenario, []
     for side in (USER, ITEM):
-        reviews = scenario.sides[side]
+        reviews, taste = scenario.sides[side], scenario.engine.taste
+        shares = evidence_shares(taste, side, reviews) if taste else np.zeros((len(reviews.evidence), 3, 0))
         found += [
-            Candidate(side, review, position, reviews.residuals[position])
+            Candidate(side, review, position, reviews.residuals[position], shares[position])
             for position, review in enumerate(reviews.evidence)
             if position >= reviews.new
         ]
         if scenario.engine.config.offsets:
             order = np.argsort(reviews.other_residuals, kind="stable")
-            for place in np.unique(np.concatenate([order[:OTHERS_TRIED], order[-OTHERS_TRIED:]])):
+            places = np.unique(np.concatenate([order[:OTHERS_TRIED], order[-OTHERS_TRIED:]]))
+            shares = other_shares(taste, side, reviews, places) if taste else np.zeros((len(places), 3, 0))
+            for place, share in zip(places, shares, strict=True):
                 review = stored_review(scenario.engine, reviews.others[place], side)
-                found.append(Candidate(side, review, -1, float(reviews.other_residuals[place])))
+                found.append(Candidate(side, review, -1, float(reviews.other_residuals[place]), share))
     return found
 
 
@@ -65,12 +70,16 @@ def _without(scenario: Scenario, sets: list[list[Candidate]]) -> tuple[np.ndarra
     """The rating, clipped and not, with each set left out."""
     batch = scenario.batch(len(sets))
     totals, counts = (np.tile(each, (len(sets), 1)) for each in (scenario.totals, scenario.counts))
+    sums = np.repeat(scenario.taste_sums[None], len(sets), 0)
     for copy, left_out in enumerate(sets):
         for candidate in left_out:
             totals[copy, candidate.side] -= candidate.residual
             counts[copy, candidate.side] -= 1
+            sums[copy, candidate.side] -= candidate.share
             if candidate.position >= 0:
                 batch.slots[copy, candidate.side, candidate.position] = 0
+    if scenario.engine.taste:
+        batch.taste[:] = scenario.engine.taste.terms(sums, totals, counts)
     trace = scenario.engine.run(replace(batch, offsets=scenario.engine.offsets(totals, counts)))
     return trace.rating.numpy(), trace.unclipped.numpy()
 

@@ -16,6 +16,7 @@ from mpcn.data.ragged import Ragged
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
+from mpcn.model.taste import TERMS, Taste
 from mpcn.model.trace import Batch, Trace
 
 CHUNK = 1024  # pairs in a pass outside training
@@ -46,6 +47,17 @@ class Engine:
     def topicality(self) -> np.ndarray:
         return topicality(self.corpus.tokens, len(self.tokenizer))
 
+    @cached_property
+    def taste(self) -> Taste | None:
+        """None where no taste term has a weight."""
+        network = self.network
+        return (
+            Taste(self.bias, network.embeddings, network.taste_centre.numpy()) if network.taste_weight.any() else None
+        )
+
+    def taste_terms(self, pairs: np.ndarray) -> np.ndarray:
+        return self.taste.of_pairs(pairs) if self.taste else np.zeros((len(pairs), len(TERMS)), np.float32)
+
     def noise(self, pair_keys: np.ndarray, review_keys: np.ndarray, draw: int | np.ndarray) -> np.ndarray:
         """[pair, side, pointer, review]. Tied to each review's identity, so removing one leaves the rest alone."""
         streams = np.arange(2 * self.config.pointers).reshape(1, 2, -1, 1)
@@ -75,6 +87,7 @@ class Engine:
             tokens=Ragged(tokens.values, np.append(0, tokens.starts)),
             slots=slots,
             offsets=self.offsets(*self.bias.sums(pairs)),
+            taste=self.taste_terms(pairs),
             noise=noise,
             temperature=np.full(len(pairs), temperature, np.float32),
         )

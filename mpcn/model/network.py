@@ -12,6 +12,7 @@ from mpcn.model.layout import Layout
 from mpcn.model.packed import Packed
 from mpcn.model.pointer import perturb, point
 from mpcn.model.review_attention import ReviewAttention, pool
+from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
 from mpcn.model.word_attention import WordAttention
 
@@ -21,6 +22,8 @@ class Network(nn.Module):
     spread: Tensor
     scale: Tensor
     offset_weight: Tensor
+    taste_weight: Tensor
+    taste_centre: Tensor
     mean_pointed: Tensor
     mean_review_sum: Tensor
 
@@ -41,6 +44,9 @@ class Network(nn.Module):
         self.register_buffer("spread", torch.ones(()))
         self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
         self.register_buffer("offset_weight", torch.ones(2))
+        # Fitted after each epoch. Only saved where they are used, so weights from before they existed still load.
+        self.register_buffer("taste_weight", torch.zeros(len(TERMS)), persistent=config.taste)
+        self.register_buffer("taste_centre", torch.zeros(dim), persistent=config.taste)
         # Means over training, from which contributions are measured.
         self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))
@@ -94,7 +100,8 @@ class Network(nn.Module):
 
         z = self.join(pointed, review_sum)
         offsets = self.offset_weight * reviews.tensor(batch.offsets)
-        unclipped = self.stars(self.dropout(z)) + offsets.sum(1)
+        taste = self.taste_weight * reviews.tensor(batch.taste)
+        unclipped = self.stars(self.dropout(z)) + offsets.sum(1) + taste.sum(1)
         return Trace(
             mask=mask,
             encoded=encoded,
@@ -115,6 +122,7 @@ class Network(nn.Module):
             review_sum=review_sum,
             z=z,
             offsets=offsets,
+            taste=taste,
             unclipped=unclipped,
             rating=unclipped.clamp(*self.scale),
         )

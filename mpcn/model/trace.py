@@ -19,6 +19,7 @@ class Batch:
     tokens: Ragged  # each distinct review once; row 0 is empty and stands for padding
     slots: np.ndarray  # [pair, side, review] rows of `tokens`
     offsets: np.ndarray  # [pair, side] stars
+    taste: np.ndarray  # [pair, term] before their weights
     noise: np.ndarray  # [pair, side, pointer, review] standard Gumbel
     temperature: np.ndarray  # [pair] sampling temperature; 0 ignores the noise
     forced: np.ndarray | None = None  # [pair, side, pointer] a slot, or -1 to leave the pointer free
@@ -48,7 +49,8 @@ class Trace:
     review_sum: Tensor | None  # [pair, side, dim]
     z: Tensor  # [pair, feature] step 6
     offsets: Tensor  # [pair, side] stars
-    unclipped: Tensor  # [pair] step 7, offsets included
+    taste: Tensor  # [pair, term] stars
+    unclipped: Tensor  # [pair] step 7, offsets and taste included
     rating: Tensor  # [pair]
 
     def pointed_tokens(self, pair: int, side: int, pointer: int) -> np.ndarray:

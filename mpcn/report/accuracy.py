@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mpcn.explain.contributions import start_rating
-from mpcn.model.engine import Engine
+from mpcn.model.engine import Engine, chunks
+from mpcn.model.taste import SLOPE
 from mpcn.report.intervals import interval
 from mpcn.report.records import (
     Accuracy,
@@ -22,13 +23,13 @@ def judge(engine: Engine) -> Results:
     """For each judged review: the prediction, the baseline, and the stars from text and from offsets."""
     reviews = engine.corpus.judged
     pairs = engine.corpus.pairs[reviews]
-    passes = [(trace.rating, trace.unclipped, trace.offsets.sum(1)) for trace in engine.traces(pairs)]
-    rating, unclipped, offsets = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
+    passes = [(one.rating, one.unclipped - one.taste.sum(1), one.offsets.sum(1)) for one in engine.traces(pairs)]
+    rating, before_taste, offsets = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
     return Results(
         review=reviews,
         prediction=rating,
         baseline=engine.bias.predict(pairs),
-        text=unclipped - offsets - start_rating(engine.network),
+        text=before_taste - offsets - start_rating(engine.network),
         offsets=offsets,
     )
 
@@ -44,9 +45,12 @@ def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
 def accuracy(engine: Engine, results: Results) -> Accuracy:
     corpus, reviews = engine.corpus, results.review
     truth = corpus.rating[reviews]
+    pairs, weights = corpus.pairs[reviews], engine.network.taste_weight.numpy()
+    taste = np.concatenate([engine.taste_terms(pairs[chunk]) for chunk in chunks(len(pairs))]) * weights
     predictions = {
         "model": results.prediction,
-        "without_text": np.clip(start_rating(engine.network) + results.offsets, *corpus.scale),
+        # The other two taste terms need text to tell what is alike.
+        "without_text": np.clip(start_rating(engine.network) + results.offsets + taste[:, SLOPE], *corpus.scale),
         "bias": results.baseline,
         "mean": np.full(len(truth), engine.bias.mean),
     }
@@ -54,8 +58,8 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
     absolute = {name: np.abs(values - truth) for name, values in predictions.items()}
     others = [name for name in predictions if name != "model"]
     by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
-    counts = engine.bias.sums(corpus.pairs[reviews])[1]
-    text, offsets = np.abs(results.text), np.abs(results.offsets)
+    counts = engine.bias.sums(pairs)[1]
+    text, from_ratings = np.abs(results.text), np.abs(results.offsets + taste.sum(1))
     return Accuracy(
         pairs=len(truth),
         mse={name: float(errors.mean()) for name, errors in squared.items()},
@@ -70,6 +74,6 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
         },
         text=TextShare(
             median_stars=float(np.median(text)),
-            share=float(text.sum() / max(text.sum() + offsets.sum(), 1e-12)),
+            share=float(text.sum() / max(text.sum() + from_ratings.sum(), 1e-12)),
         ),
     )

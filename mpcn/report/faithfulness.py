@@ -1,6 +1,6 @@
 """Does the rating rest on what the pictures highlight? Each test has a random control of the same size.
 
-Offsets stay fixed throughout, so only the text's part is measured.
+Offsets and taste terms stay fixed throughout, so only the network's part is measured.
 """
 
 from collections.abc import Callable
@@ -117,7 +117,7 @@ class _FirstPointer:
         batch, rows = self.batch, list[np.ndarray]()
         copies = {
             name: np.repeat(getattr(batch, name), len(variants), 0)
-            for name in ("slots", "offsets", "noise", "temperature")
+            for name in ("slots", "offsets", "taste", "noise", "temperature")
         }
         for copy, variant in enumerate(variants):
             for side, kept in variant.items():

@@ -6,7 +6,7 @@ VERSION = 2
 
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
 # Without an entry here, an old model would silently take the setting's default.
-ADDED_SETTINGS: dict[str, Any] = {"interest": False}
+ADDED_SETTINGS: dict[str, Any] = {"taste": False, "interest": False}
 
 
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:

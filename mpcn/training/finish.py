@@ -10,6 +10,7 @@ from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN, VALID
 from mpcn.model.engine import Engine
 from mpcn.training.refit import Observed, refit
+from mpcn.training.taste import fit_taste
 
 SAMPLED_PAIRS = 20_000  # of training, and of validation
 
@@ -35,5 +36,8 @@ def finish(training: Engine) -> tuple[Engine, float, float]:
     if engine.config.refit:
         refit(network, Observed(n, z, offsets, rating))
     predicted = network.stars(z) + offsets @ network.offset_weight
+    if engine.config.taste and engine.config.offsets:
+        predicted += torch.from_numpy(fit_taste(engine, reviews, n, predicted.numpy()))
     errors = (predicted.clamp(*network.scale) - rating).square()
-    return engine, errors[:n].mean().item(), errors[n:].mean().item()
+    # A new engine, because this one has noted that its network has no taste terms.
+    return replace(engine), errors[:n].mean().item(), errors[n:].mean().item()

@@ -1,5 +1,6 @@
 """Epochs, early stopping and checkpoints."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -45,5 +46,6 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
         if path and team.rank == 0:
             checkpoint.write(path, run)
 
+    # A new engine, without what this one derived from the weights in training.
     engine.network.cpu().eval().load_state_dict(run.best)
-    return engine, run.history
+    return replace(engine), run.history
