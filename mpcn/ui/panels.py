@@ -10,7 +10,7 @@ from mpcn.charts.style import short
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.explain.explanation import Explanation
 from mpcn.explain.review import Review
-from mpcn.explain.waterfall import HELD_FIXED, review_label, signed
+from mpcn.explain.waterfall import HELD_FIXED, TASTE_LABELS, TASTE_NOTE, review_label, signed
 from mpcn.explain.what_if import effect_map, random_ratings
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection
@@ -104,6 +104,8 @@ def contributions(explanation: Explanation) -> None:
             f"they are few. The **baseline** is a separate model made of offsets alone. {HELD_FIXED} *What "
             "if* does that."
         )
+        if any(row.kind in TASTE_LABELS for row in explanation.contributions):
+            st.caption(TASTE_NOTE)
         chance = random_ratings(explanation)
         st.markdown(
             f"With **random pointers** this pair gets {chance.mean():.2f} on average, from {chance.min():.2f} "

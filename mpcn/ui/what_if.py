@@ -184,6 +184,11 @@ def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) ->
 
 
 def stars_note(chosen: Selection) -> str:
+    if chosen.model.config.taste and chosen.model.config.offsets:
+        return (
+            "A review's stars act through the offsets and any taste terms. Its words act through the network, and "
+            "decide which items and users the taste terms count as alike."
+        )
     if chosen.model.config.offsets:
         return "A review's stars act only through the offsets; its words act only through the network."
     return "Stars act only through offsets, and this model has none, so changing them does nothing."
