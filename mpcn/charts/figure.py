@@ -5,6 +5,8 @@ specification with new data also redraws much sooner.
 """
 
 import base64
+import html
+import json
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +14,15 @@ from functools import cache
 from typing import Any
 
 import altair as alt
+import regex
 from altair.utils.schemapi import debug_mode
 
+from mpcn.charts import renderer
+from mpcn.charts.style import drawable
+
 Rows = list[dict[str, Any]]
+_TWO_UNITS = regex.compile(r"(?=[\U00010000-\U0010ffff])\X")  # in UTF-16, as most emoji are
+_PRIVATE_USE = range(0xE000, 0xF900)
 
 
 def built_once(build: Callable[..., dict[str, Any]]) -> Callable[..., dict[str, Any]]:
@@ -36,6 +44,31 @@ def template(chart: Any, height: int, **padding: int) -> dict[str, Any]:
     return sized.to_dict(validate=False) | {"config": {"view": {"stroke": None}}}
 
 
+def _svg(spec: dict[str, Any]) -> str:
+    """Vega cuts a long label between any two UTF-16 units, and half an emoji stops the renderer.
+
+    So each emoji is laid out as one unused character, and put back afterwards.
+    """
+    used = set(json.dumps(spec, ensure_ascii=False))
+    spare = (char for char in map(chr, _PRIVATE_USE) if char not in used)
+    stand_ins: dict[str, str] = {}
+
+    def stand_in(match: regex.Match) -> str:
+        if match[0] not in stand_ins and (char := next(spare, None)):
+            stand_ins[match[0]] = char
+        return stand_ins.get(match[0], "\ufffd")
+
+    def safe(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: safe(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [safe(inner) for inner in value]
+        return _TWO_UNITS.sub(stand_in, drawable(value)) if isinstance(value, str) else value
+
+    svg = renderer.to_svg(safe(spec))
+    return svg.translate({ord(char): html.escape(emoji) for emoji, char in stand_ins.items()})
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str
@@ -53,14 +86,10 @@ class Figure:
         return spec | ({"title": key | {"fontWeight": "normal", "offset": 12}} if self.key else {})
 
     def svg(self) -> str:
-        import vl_convert
-
-        return vl_convert.vegalite_to_svg(self._spec(), allowed_base_urls=[])
+        return _svg(self._spec())
 
     def png(self, scale: float = 3) -> bytes:
-        import vl_convert
-
-        return vl_convert.svg_to_png(self.svg(), scale=scale)
+        return renderer.to_png(self.svg(), scale)
 
     def png_address(self) -> str:
         return "data:image/png;base64," + base64.b64encode(self.png(1.5)).decode()

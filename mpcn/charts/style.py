@@ -1,6 +1,6 @@
 """One meaning for each colour, readable on light and dark, and labels that are safe to draw."""
 
-import re
+import regex
 
 SIDE_COLOURS = ("#0e9594", "#e07b10")  # user, item
 ACCENT = "#7a68dd"
@@ -10,10 +10,18 @@ NEUTRAL = "#8a8f9c"
 SEQUENTIAL = ["rgba(122, 104, 221, 0.05)", "rgba(122, 104, 221, 0.42)", "rgba(101, 76, 232, 1)"]
 DIVERGING = [DOWN, "rgba(138, 143, 156, 0.06)", UP]
 INK = "currentColor"  # the page's text colour in the app, black in a file
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+# XML cannot hold control characters or half a pair. A change of direction would reverse the numbers after a label.
+_CONTROLS = regex.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_GRAPHEME = regex.compile(r"\X")
+
+
+def drawable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
 
 
 def short(text: str, limit: int) -> str:
-    """One line of at most `limit` characters. Control characters go, because XML cannot hold them."""
-    line = " ".join(_CONTROLS.sub(" ", text[: 4 * limit + 40]).split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    """One line of at most `limit` characters, never cut inside a flag, a joined emoji or an accented letter."""
+    line = " ".join(drawable(text[: 4 * limit + 40]).split())
+    if len(line) <= limit:
+        return line
+    return "".join(_GRAPHEME.findall(line[:limit])[:-1]).rstrip() + "…"

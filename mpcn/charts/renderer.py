@@ -1,0 +1,83 @@
+"""Vega-Lite to SVG and PNG, in a process of its own.
+
+The renderer's JavaScript engine aborts, and cannot be caught, where address space is capped. The process is kept
+between charts because it starts slowly, and it ends when ours does.
+"""
+
+import atexit
+import base64
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from mpcn.errors import MPCNError
+
+_SERVE = """
+import base64, json, sys, vl_convert
+for line in sys.stdin:
+    kind, source, scale = json.loads(line)
+    try:
+        if kind == "svg":
+            answer = {"made": vl_convert.vegalite_to_svg(source, allowed_base_urls=[])}
+        else:
+            answer = {"made": base64.b64encode(vl_convert.svg_to_png(source, scale=scale)).decode()}
+    except Exception as error:
+        answer = {"error": str(error)}
+    print(json.dumps(answer), flush=True)
+"""
+_turn = threading.Lock()
+_processes: dict[int, subprocess.Popen] = {}  # by owner, so that a fork does not share its parent's
+
+
+@atexit.register
+def _stop() -> None:
+    if process := _processes.pop(os.getpid(), None):
+        process.kill()
+        with suppress(OSError), process:
+            pass
+
+
+def _process() -> Any:
+    if os.getpid() not in _processes or _processes[os.getpid()].poll() is not None:
+        _stop()
+        _processes[os.getpid()] = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+    return _processes[os.getpid()]
+
+
+def _ask(*request: Any) -> str:
+    line, reply = json.dumps(request), ""
+    with _turn:
+        try:
+            with suppress(OSError):
+                print(line, file=(process := _process()).stdin, flush=True)
+                reply = process.stdout.readline()
+        finally:
+            if not reply.endswith("\n"):  # also on Ctrl-C, or the next chart would get this one's answer
+                _stop()
+    if not reply.endswith("\n"):
+        raise MPCNError(
+            "The chart renderer stopped. The usual cause is a cap on virtual memory (`ulimit -v`): it reserves far "
+            "more than it uses. Lift the cap, or export the numbers as JSON or CSV."
+        )
+    answer = json.loads(reply)
+    if "error" in answer:
+        raise MPCNError(f"The chart could not be drawn ({answer['error'][:200]}). Export the numbers as JSON or CSV.")
+    return answer["made"]
+
+
+def to_svg(spec: dict[str, Any]) -> str:
+    return _ask("svg", spec, None)
+
+
+def to_png(svg: str, scale: float) -> bytes:
+    return base64.b64decode(_ask("png", svg, scale))
