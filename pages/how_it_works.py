@@ -1,24 +1,32 @@
-"""From reviews to a rating, step by step, on the chosen pair."""
+"""From reviews to a rating or an interest score, step by step, on the chosen pair."""
 
 import streamlit as st
 
+from mpcn.explain.interest_lesson import interest_steps
 from mpcn.explain.lesson import steps
 from mpcn.ui import address, panels, selection, show
 
 chosen = selection.current()
-explanation = chosen.explain()
+explanation = chosen.explain(force=chosen.force)
 panels.title(chosen, explanation, "How it works, on {} and {}")
-st.markdown(
-    "A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing to a few "
-    "reviews that the user wrote and a few that the item received, and reading those closely."
-)
-for note in explanation.notes:
+if interest := panels.output_picker(chosen, explanation):
+    st.markdown(
+        "**Interest** scores how likely a user is to take an item up next. It points to a few reviews that the user "
+        "wrote, and asks how well each leads to this item. It is this project's addition to the published model."
+    )
+else:
+    st.markdown(
+        "A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing to a few "
+        "reviews that the user wrote and a few that the item received, and reading those closely."
+    )
+for note in (interest or explanation).notes:
     show.notice(note)
-lesson = steps(explanation, panels.pointer_picker(chosen))
+pointer = panels.pointer_picker(chosen)
+lesson = interest_steps(interest, pointer) if interest else steps(explanation, pointer)
 
 box = "<li><div><b>{}. {}</b><br><bdi>{}</bdi></div></li>"
 boxes = show.joined(show.html(box, number, step.name, step.glance) for number, step in enumerate(lesson, 1))
-show.put(show.html('<ol class="mpcn-steps" aria-label="The steps from reviews to a rating">{}</ol>', boxes))
+show.put(show.html('<ol class="mpcn-steps" aria-label="The steps from reviews to the answer">{}</ol>', boxes))
 
 for number, step in enumerate(lesson, 1):
     with st.container(border=True):

@@ -7,7 +7,7 @@ import streamlit as st
 from mpcn.charts import report as charts
 from mpcn.report import tables
 from mpcn.report.records import Example
-from mpcn.ui import address, comparison, data_report, figures, selection, show
+from mpcn.ui import address, comparison, data_report, figures, selection, show, verdict
 from mpcn.wording import counted
 
 chosen = selection.current()
@@ -28,13 +28,14 @@ def open_pair(point: dict[str, Any]) -> None:
 
 
 show.title("Can this model be trusted?", generated=model.planted is not None)
-show.text(report.verdict.headline)
-answer = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
-show.put(show.grid((show.html(answer, one) for one in report.verdict.answers), 380))
+verdict.draw(report)
 
-errors, faithfulness, pointers, against, data = address.tabs(
-    "Errors", "Faithfulness", "Pointers", "Compare models", "Data"
+errors, ranking, faithfulness, pointers, against, data = address.tabs(
+    "Errors", "Ranking", "Faithfulness", "Pointers", "Compare models", "Data"
 )
+if ranking.open:
+    with ranking:
+        verdict.ranking(report)
 if errors.open:
     with errors:
         pairs = counted(report.pairs, f"{report.part} pair")
@@ -54,6 +55,7 @@ if errors.open:
                 figures.plot(charts.grouped_errors(f"by_{side}", f"The {side}'s training reviews", groups))
 if faithfulness.open:
     with faithfulness:
+        st.caption("These tests are of the rating's pointers. Those of interest are under *Ranking*.")
         st.markdown("**Does the choice matter?** If it does, replacing it moves the rating and raises the error.")
         show.table(tables.replaced_pointers(report), "Replaced pointers")
         st.markdown(

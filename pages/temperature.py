@@ -8,6 +8,7 @@ from mpcn.ui import address, panels, selection, temperature
 chosen = selection.current()
 explanation = chosen.explain()
 panels.title(chosen, explanation, "Temperature: {} and {}")
+panels.unforced(chosen)
 st.markdown(
     "**Sampling temperature T** changes *which* reviews are picked: 0 takes the best match, 1 is what training "
     "sampled, and a large T picks at random.  \n"

@@ -22,7 +22,9 @@ before = chosen.explain() if draft.edits and not new_user else None
 
 with heading:
     panels.title(chosen, after, "What if: {} and {}")
-    show.answer(panels.ratings(after, before), after.summary, *after.notes, what_if.stars_note(chosen))
+    interest = panels.output_picker(chosen, after)
+    panels.answer(chosen, after, before, what_if.stars_note(chosen))
+    panels.unforced(chosen)
 what_if.changes(draft)
 
 if new_user:
@@ -34,13 +36,13 @@ else:
     edit, write, rank, move = address.tabs("Edit a review", "Write one", "Which matter?", "Move the rating")
     if edit.open:
         with edit:
-            what_if.edit_review(draft, after)
+            what_if.edit_review(draft)
     if write.open:
         with write:
             what_if.write_review(draft)
     if rank.open:
         with rank:
-            what_if.influence(after)
+            what_if.influence(draft, after, interest)
     if move.open:
         with move:
             what_if.move_rating(draft, after)

@@ -91,5 +91,8 @@ class Figure:
     def png(self, scale: float = 3) -> bytes:
         return renderer.to_png(self.svg(), scale)
 
+    def pdf(self) -> bytes:
+        return renderer.to_pdf(self.svg())
+
     def png_address(self) -> str:
         return "data:image/png;base64," + base64.b64encode(self.png(1.5)).decode()

@@ -10,8 +10,18 @@ function add(parent, tag, className = "", text = "") {
 const tint = (colour, strength) => `color-mix(in srgb, ${colour} ${70 * Math.min(1, Math.max(0, strength))}%, transparent)`;
 const signed = (value, digits) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
 
-function scales({ colours, fullAttention, fullStars }) {
+function scales({ colours, fullAttention, fullStars, fullPoints }) {
   return {
+    points: {
+      name: "Text match",
+      of: (word) => word.points,
+      label: (points) => signed(points, 2),
+      shade: (points) => tint(colours.attention, points / fullPoints),
+      stops: [fullPoints / 5, fullPoints / 2, fullPoints],
+      unit: "points of interest",
+      lead: "Most points",
+      notable: (word) => word.points >= 0.005,
+    },
     attention: {
       name: "Attention",
       of: (word) => word.times,
@@ -52,6 +62,7 @@ function drawReview(parent, review, scale, data) {
     span.tabIndex = index ? -1 : 0;
     return span;
   });
+  text.append(review.ending ?? "");
   if (review.unread) {
     add(text, "span", "cut", `✂ the model stops reading at ${data.limit} tokens`);
     add(text, "span", "quiet", review.unread);
@@ -62,7 +73,9 @@ function drawReview(parent, review, scale, data) {
     .filter((word, index) => index === 0 || scale.notable(word))
     .slice(0, 3);
   const foot = add(card, "div", "quiet foot");
-  if (review.even && scale.name === "Attention") {
+  if (scale.name === "Text match" && !top[0]?.points) {
+    foot.append("No telling word is shared.");
+  } else if (review.even && scale.name === "Attention") {
     foot.append(`Attention is almost even: no word gets over ${scale.label(top[0].times)} its share.`);
   } else {
     foot.append(`${scale.lead}: `);
@@ -88,6 +101,12 @@ function linkWords(root, spans, reviews, readout) {
       spans[1 - side][other].classList.add("lit");
       return `\u2068${reviews[1 - side].words[other].text}\u2069 ${affinity.toFixed(2)}`;
     });
+    if ("points" in word) {
+      readout.textContent = word.points
+        ? `“\u2068${word.text}\u2069” adds ${word.points.toFixed(3)} points here, because both sides use it.`
+        : `“\u2068${word.text}\u2069” adds nothing: it is too common, or the other side does not use it.`;
+      return;
+    }
     readout.textContent =
       `“\u2068${word.text}\u2069”: ${(100 * word.share).toFixed(1)}% of attention (${word.times.toFixed(1)}×), ` +
       `${signed(word.stars, 3)} stars.` +
@@ -107,13 +126,13 @@ function linkWords(root, spans, reviews, readout) {
 
 function drawProse(root, data) {
   const all = scales(data);
-  const mode = root.dataset.mode ?? "attention";
+  const mode = data.modes.includes(root.dataset.mode) ? root.dataset.mode : data.modes[0];
   const scale = all[mode];
   root.replaceChildren();
   const bar = add(root, "div", "bar");
   const buttons = add(bar, "span", "modes");
-  for (const [key, { name }] of Object.entries(all)) {
-    const button = add(buttons, "button", "", name);
+  for (const key of data.modes) {
+    const button = add(buttons, "button", "", all[key].name);
     button.setAttribute("aria-pressed", key === mode);
     button.onclick = () => {
       root.dataset.mode = key;
@@ -131,4 +150,12 @@ function drawProse(root, data) {
   const readout = add(root, "div", "quiet readout");
   readout.setAttribute("aria-live", "polite");
   linkWords(root, spans, data.reviews, readout);
+  // A long review opens at the word that counts most.
+  spans.forEach((words, side) => {
+    const values = data.reviews[side].words?.map((word) => Math.abs(scale.of(word))) ?? [];
+    const best = words[values.indexOf(Math.max(...values))];
+    const box = best?.parentElement;
+    const below = best ? best.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom : 0;
+    if (below > 0) box.scrollTop = below + box.clientHeight / 2;
+  });
 }

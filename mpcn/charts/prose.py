@@ -1,5 +1,6 @@
 """A pointer's two reviews as shaded prose. prose.js draws it, in the app and in exported files."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,13 @@ import numpy as np
 from mpcn.charts.style import ACCENT, DOWN, SIDE_COLOURS, UP, short
 from mpcn.data.sides import SIDES
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import Interest
 from mpcn.explain.waterfall import noticeable, review_label
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
 FULL_ATTENTION = 8  # times uniform; fixed, so that even attention looks even
+FULL_POINTS = 0.15
 MOST_MATCHES = 4
 CLEAR_MATCH = 1.0  # affinity above both words' own means
 
@@ -52,9 +55,37 @@ def prose(explanation: Explanation, index: int) -> dict[str, Any]:
             }
         reviews.append(shown)
     return {
+        "modes": ["attention", "stars"],
         "reviews": reviews,
         "fullAttention": FULL_ATTENTION,
         "fullStars": 5 * noticeable(explanation.scale),
         "limit": explanation.config.max_tokens,
         "colours": {"attention": ACCENT, "up": UP, "down": DOWN},
     }
+
+
+def matched_prose(interest: Interest, index: int) -> dict[str, Any]:
+    """For interest, where a word counts only if the other side uses the same word."""
+    pointer, reviews = interest.pointers[index], []
+    for side, (review, other) in enumerate(zip(pointer.reviews, pointer.reviews[::-1], strict=True)):
+        shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
+        if review:
+            places = defaultdict(list)
+            for place, word in enumerate(other.words if other else ()):
+                places[word.text.lower()] += [(place, 0)] * bool(word.points)
+            scope = ("matched with all the item's reviews", f"one of the {len(interest.evidence(side))} that count")[
+                side
+            ]
+            shown |= {
+                "title": short(review_label(side, review), 110),
+                "detail": " · ".join(
+                    filter(None, (f"{review.rating:g}★", review.date, "forced" * pointer.forced, scope))
+                ),
+                "ending": review.ending,
+                "words": [
+                    vars(word) | {"points": round(word.points, 5), "matches": places.get(word.text.lower(), [])}
+                    for word in review.words
+                ],
+            }
+        reviews.append(shown)
+    return {"modes": ["points"], "reviews": reviews, "fullPoints": FULL_POINTS, "colours": {"attention": ACCENT}}

@@ -1,4 +1,4 @@
-"""Vega-Lite to SVG and PNG, in a process of its own.
+"""Vega-Lite to SVG, PNG and PDF, in a process of its own.
 
 The renderer's JavaScript engine aborts, and cannot be caught, where address space is capped. The process is kept
 between charts because it starts slowly, and it ends when ours does.
@@ -24,7 +24,8 @@ for line in sys.stdin:
         if kind == "svg":
             answer = {"made": vl_convert.vegalite_to_svg(source, allowed_base_urls=[])}
         else:
-            answer = {"made": base64.b64encode(vl_convert.svg_to_png(source, scale=scale)).decode()}
+            made = vl_convert.svg_to_pdf(source) if kind == "pdf" else vl_convert.svg_to_png(source, scale=scale)
+            answer = {"made": base64.b64encode(made).decode()}
     except Exception as error:
         answer = {"error": str(error)}
     print(json.dumps(answer), flush=True)
@@ -81,3 +82,7 @@ def to_svg(spec: dict[str, Any]) -> str:
 
 def to_png(svg: str, scale: float) -> bytes:
     return base64.b64decode(_ask("png", svg, scale))
+
+
+def to_pdf(svg: str) -> bytes:
+    return base64.b64decode(_ask("pdf", svg, None))

@@ -24,12 +24,11 @@ KEY = (
 
 
 @built_once
-def _template(effect: bool) -> dict[str, Any]:
+def map_template(title: str, effect: bool = False) -> dict[str, Any]:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(nice=False, reverse=True))
-    box: dict[str, Any] = {"x": x, "x2": alt.X2("x2:Q"), "y": y, "y2": alt.Y2("y2:Q")}
+    area: dict[str, Any] = {"x": x, "x2": alt.X2("x2:Q"), "y": y, "y2": alt.Y2("y2:Q")}
     paint = alt.Color("paint:N", scale=None)
-    title = "Change in rating (stars)" if effect else "Affinity"
     colour = alt.Fill(
         "value:Q",
         scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="rgb"),
@@ -58,7 +57,7 @@ def _template(effect: bool) -> dict[str, Any]:
         .transform_lookup("row", alt.LookupData(alt.NamedData("rows"), "position", ["about"]), as_=["user"])
         .transform_lookup("column", alt.LookupData(alt.NamedData("columns"), "position", ["about"]), as_=["item"])
         .mark_rect(cursor="pointer", aria=False)
-        .encode(**box, fill=colour, tooltip=tooltip)
+        .encode(**area, fill=colour, tooltip=tooltip)
         .add_params(select)
     )
     label: dict[str, Any] = {
@@ -71,12 +70,12 @@ def _template(effect: bool) -> dict[str, Any]:
     limit = alt.ExprRef("padding.left > 100 ? 108 : 240")  # a file has no fixed margin to fit
     legible = alt.ExprRef(f"datum.paint != '{INK}' || scale('x', 1) - scale('x', 0) > 9 ? 1 : 0")
     chart = alt.layer(
-        layer("frame").mark_rect(opacity=0, aria=False).encode(**box, fill=colour),
+        layer("frame").mark_rect(opacity=0, aria=False).encode(**area, fill=colour),
         cells,
-        layer("bars").mark_rect(aria=False).encode(**box, color=paint, tooltip=alt.Tooltip("about:N")),
+        layer("bars").mark_rect(aria=False).encode(**area, color=paint, tooltip=alt.Tooltip("about:N")),
         layer("bands")
         .mark_rect(filled=False, aria=False)
-        .encode(**box, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
+        .encode(**area, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
         layer("sources")
         .mark_point(fill="white", stroke="#222", strokeWidth=1.2, opacity=1, aria=False)
         .encode(
@@ -106,7 +105,7 @@ def _template(effect: bool) -> dict[str, Any]:
     return template(chart, 446, left=122, top=104, right=8, bottom=50)
 
 
-def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
+def box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
     """A rectangle in a row (the user's side) or in a column."""
     (x, x2), (y, y2) = (along, across) if side == USER else (across, along)
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
@@ -126,71 +125,81 @@ def _margin(explanation: Explanation, side: int, pointer: int, start: float, len
     bars = []
     for slot, (logit, extra) in enumerate(zip(logits.tolist(), noise.tolist(), strict=True)):
         text = f"Logit {logit:.3f}" + (f", noise {extra:+.3f}, together {logit + extra:.3f}" if extra else "")
-        bars.append(_box(side, (start, place(logit)), (slot + 0.2, slot + 0.8)) | {"paint": NEUTRAL, "about": text})
+        bars.append(box(side, (start, place(logit)), (slot + 0.2, slot + 0.8)) | {"paint": NEUTRAL, "about": text})
         if extra:
             span = place(logit), place(logit + extra)
-            bars.append(_box(side, span, (slot + 0.43, slot + 0.57)) | {"paint": INK, "about": text})
+            bars.append(box(side, span, (slot + 0.43, slot + 0.57)) | {"paint": INK, "about": text})
     return bars
+
+
+class Canvas:
+    """The cells and the labels of a map, with room in its margins for bars."""
+
+    def __init__(self, values: np.ndarray, extremes: list[float], click: int, margins: tuple[float, float]) -> None:
+        self.shape, self.margins = values.shape, margins
+        self.data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
+        self.data["cells"] = [
+            box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
+            | {"row": row, "column": column, "click": click, "value": float(value)}
+            for (row, column), value in np.ndenumerate(values)
+        ]
+        across, down = (self._room(side) * (1.12 + margins[side]) for side in (USER, ITEM))
+        self.data["frame"] = [box(USER, (0, across), (0, down)) | {"value": float(value)} for value in extremes]
+
+    def _room(self, side: int) -> int:
+        return max(self.shape[1 - side], FEWEST_SLOTS)
+
+    def margin(self, side: int) -> tuple[float, float]:
+        """Where a side's bars start, and the longest that they may be."""
+        return self.shape[1 - side] + self._room(side) * 0.02, self._room(side) * self.margins[side]
+
+    def point(self, side: int, picks: list[int], forced: list[bool], pointer: int) -> None:
+        end = sum(self.margin(side))
+        for slot in dict.fromkeys(picks):
+            band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
+            self.data["bands"].append(box(side, (0, end), (slot, slot + 1)) | band)
+            numbers = ",".join(
+                f"{number + 1}{'*' * forced[number]}" for number, pick in enumerate(picks) if pick == slot
+            )
+            at = end + self._room(side) * 0.015
+            mark = {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
+            self.data["marks"].append(box(side, (at, at), (slot + 0.5, 0)) | mark)
+
+    def dot(self, side: int, slot: int, other: int) -> None:
+        cell = box(side, (other + 0.5, 0), (slot + 0.5, 0))
+        self.data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
+
+    def label(self, side: int, reviews: list[Review], topics: list[str], picks: list[int]) -> None:
+        self.data[("rows", "columns")[side]] = [
+            box(side, (0, 0), (slot + 0.5, 0))
+            | {"position": slot, "label": f"{slot + 1} {short(topic, 40)}", "about": _about(review)}
+            | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
+            for slot, (review, topic) in enumerate(zip(reviews, topics, strict=True))
+        ]
+
+    def title(self, shown: list[str], *above: tuple[str, str]) -> None:
+        """The corner's lines, from the bottom up. `above` are (text, colour)."""
+        lines = [(f"User: {shown[USER]} ↓", SIDE_COLOURS[USER]), (f"Item: {shown[ITEM]} →", SIDE_COLOURS[ITEM]), *above]
+        self.data["titles"] = [
+            {"x": 0.0, "at": -10 - 16 * line, "label": text, "paint": paint} for line, (text, paint) in enumerate(lines)
+        ]
 
 
 def _layers(
     explanation: Explanation, pointer: int, values: np.ndarray, extremes: list[float], click: int
 ) -> dict[str, Rows]:
-    data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
-    data["cells"] = [
-        _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
-        | {
-            "row": row,
-            "column": column,
-            "click": click,
-            "value": float(value),
-            "rating": explanation.rating + float(value),
-        }
-        for (row, column), value in np.ndenumerate(values)
-    ]
-    reach = []
-    for side, name in ((USER, "rows"), (ITEM, "columns")):
-        opposite = values.shape[1 - side]
-        room = max(opposite, FEWEST_SLOTS)
-        end = opposite + room * (MARGIN + 0.02)
-        reach.append(room * (1 + MARGIN + 0.12))
-        data["bars"] += _margin(explanation, side, pointer, opposite + room * 0.02, room * MARGIN)
-        picks = explanation.picks[side].tolist()
-        for slot in dict.fromkeys(picks):
-            band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
-            data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
-            numbers = ",".join(
-                f"{number + 1}{'*' * explanation.pointers[number].forced}"
-                for number, pick in enumerate(picks)
-                if pick == slot
-            )
-            at = end + room * 0.015
-            data["marks"].append(
-                _box(side, (at, at), (slot + 0.5, 0)) | {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
-            )
-        source = int(np.take(explanation.affinity, picks[pointer], side).argmax())
-        cell = _box(side, (source + 0.5, 0), (picks[pointer] + 0.5, 0))
-        data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
-        data[name] = [
-            _box(side, (0, 0), (slot + 0.5, 0))
-            | {
-                "position": slot,
-                "label": f"{slot + 1} {short(topic, 40)}",
-                "about": _about(review),
-            }
-            | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
-            for slot, (review, topic) in enumerate(
-                zip(explanation.evidence(side), explanation.topics(side), strict=True)
-            )
-        ]
-    data["frame"] = [_box(USER, (0, reach[USER]), (0, reach[ITEM])) | {"value": float(value)} for value in extremes]
+    canvas = Canvas(values, extremes, click, (MARGIN, MARGIN))
+    for cell in canvas.data["cells"]:
+        cell["rating"] = explanation.rating + cell["value"]
+    for side, picks in enumerate(explanation.picks.tolist()):
+        canvas.data["bars"] += _margin(explanation, side, pointer, *canvas.margin(side))
+        canvas.point(side, picks, [one.forced for one in explanation.pointers], pointer)
+        canvas.dot(side, picks[pointer], int(np.take(explanation.affinity, picks[pointer], side).argmax()))
+        canvas.label(side, explanation.evidence(side), explanation.topics(side), picks)
     logits = np.concatenate([explanation.logits(USER), explanation.logits(ITEM)])
-    data["titles"] = [
-        {"x": 0.0, "at": -48, "label": f"Logits {logits.min():z.1f} to {logits.max():z.1f}", "paint": NEUTRAL},
-        {"x": 0.0, "at": -10, "label": f"User: {explanation.shown(USER)} ↓", "paint": SIDE_COLOURS[USER]},
-        {"x": 0.0, "at": -28, "label": f"Item: {explanation.shown(ITEM)} →", "paint": SIDE_COLOURS[ITEM]},
-    ]
-    return data
+    span = f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL
+    canvas.title([explanation.shown(USER), explanation.shown(ITEM)], span)
+    return canvas.data
 
 
 def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figure:
@@ -203,11 +212,19 @@ def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figu
     )
     # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
     extremes = [values.min(), max(values.max(), values.min() + 1)]
-    return Figure("affinity", text, _template(False), _layers(explanation, pointer, values, extremes, click), KEY)
+    return Figure(
+        "affinity", text, map_template("Affinity"), _layers(explanation, pointer, values, extremes, click), KEY
+    )
 
 
 def effect_figure(explanation: Explanation, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
     changes = ratings - explanation.rating
     limit = max(np.abs(changes).max(), 5 * noticeable(explanation.scale))  # small effects stay pale
     text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."
-    return Figure("effect", text, _template(True), _layers(explanation, pointer, changes, [-limit, limit], click), KEY)
+    return Figure(
+        "effect",
+        text,
+        map_template("Change in rating (stars)", True),
+        _layers(explanation, pointer, changes, [-limit, limit], click),
+        KEY,
+    )

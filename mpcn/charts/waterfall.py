@@ -17,13 +17,11 @@ MOST_PARTS = 22
 
 
 @built_once
-def _template(room: int) -> dict[str, Any]:
+def _template(room: int, unit: str) -> dict[str, Any]:
     """The steps, however few, fill the height of `room` rows."""
-    x = alt.X(
-        "start:Q", title="Stars", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True)
-    )
+    x = alt.X("start:Q", title=unit, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True))
     y = alt.Y("top:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
-    tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("stars:Q", title="Stars", format=".4f")]
+    tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("stars:Q", title=unit, format=".4f")]
     paint = alt.Color("paint:N", scale=None)
     steps = layer("steps")
     text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y, tooltip=tooltip)
@@ -48,7 +46,7 @@ def _template(room: int) -> dict[str, Any]:
     return template(chart, room * ROW_HEIGHT + 60, left=10, right=14, top=4, bottom=56)
 
 
-def _figure(
+def steps_figure(
     name: str,
     rows: Sequence[Contribution],
     first: tuple[str, float] | None,
@@ -56,6 +54,7 @@ def _figure(
     scale: tuple[float, float],
     also: Sequence[float] = (),
     room: int = 0,
+    unit: str = "Stars",
 ) -> Figure:
     def step(label: str, start: float, end: float, value: str, paint: str, side: str | None = None) -> dict[str, Any]:
         ink = SIDE_COLOURS[SIDES.index(side)] if side else INK
@@ -83,7 +82,7 @@ def _figure(
         "frame": [{"start": min(levels) - spare, "top": 0}, {"start": max(levels) + spare, "top": len(steps)}],
     }
     text = "; ".join(f"{one['label']} {one['value']}" for one in steps)
-    return Figure(name, text, _template(max(room, len(steps))), data, width=480)
+    return Figure(name, text, _template(max(room, len(steps)), unit), data, width=480)
 
 
 def waterfall(explanation: Explanation, beside: Iterable[Explanation] = ()) -> Figure:
@@ -92,17 +91,21 @@ def waterfall(explanation: Explanation, beside: Iterable[Explanation] = ()) -> F
     levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
     # Room for every pointer to differ: a chart that changed height from pair to pair would be rebuilt, slowly.
     room = sum(row.kind not in ("pointed_review", "empty_side") for row in rows) + 2 * len(explanation.pointers) + 2
-    return _figure("waterfall", rows, (start.label, start.stars), "Predicted rating", explanation.scale, levels, room)
+    return steps_figure(
+        "waterfall", rows, (start.label, start.stars), "Predicted rating", explanation.scale, levels, room
+    )
 
 
-def opened(row: Contribution, scale: tuple[float, float]) -> Figure:
+def opened(row: Contribution, scale: tuple[float, float], unit: str = "Stars", name: str = "parts") -> Figure:
     """One row's parts, largest first."""
     parts = sorted(row.parts, key=lambda part: -abs(part.stars))
     if len(rest := parts[MOST_PARTS:]) > 1:
         parts[MOST_PARTS:] = [Contribution("rest", f"{len(rest)} smaller parts", sum(part.stars for part in rest))]
-    return _figure("parts", parts, None, "Together", scale)
+    return steps_figure(name, parts, None, "Together", scale, unit=unit)
 
 
-def gap(rows: Sequence[Contribution], scale: tuple[float, float], lower: tuple[str, float], upper: str) -> Figure:
-    """From one item's rating to another's."""
-    return _figure("difference", rows, lower, upper, scale)
+def gap(
+    rows: Sequence[Contribution], scale: tuple[float, float], lower: tuple[str, float], upper: str, unit: str = "Stars"
+) -> Figure:
+    """From one item's rating, or interest, to another's."""
+    return steps_figure("difference", rows, lower, upper, scale, unit=unit)

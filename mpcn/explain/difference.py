@@ -1,6 +1,7 @@
-"""Why one rating is above another."""
+"""Why one rating, or one interest score, is above another."""
 
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import TERMS, Interest
 from mpcn.explain.waterfall import TASTE_LABELS, Contribution
 
 _GROUPS = {
@@ -24,3 +25,9 @@ def difference(first: Explanation, second: Explanation) -> list[Contribution]:
             before = groups[label].stars if label in groups else 0.0
             groups[label] = Contribution(row.kind, label, before + sign * row.stars, row.side)
     return list(groups.values())
+
+
+def interest_difference(first: Interest, second: Interest) -> list[Contribution]:
+    """Each kind of part, summed over the pointed reviews. The rows add up to the gap between the two scores."""
+    names = TERMS | {"popularity": "Popularity", "rating": "Predicted rating"}
+    return [Contribution(kind, name, first.total(kind) - second.total(kind)) for kind, name in names.items()]

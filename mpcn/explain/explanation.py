@@ -122,6 +122,9 @@ class Explanation:
     def logits(self, side: int) -> np.ndarray:
         return self.trace.logits[0, side, : len(self.evidence(side))].numpy()
 
+    def review_numbers(self, side: int) -> dict[str, np.ndarray]:
+        return {"Logit": self.logits(side)}
+
     def noise(self, side: int, pointer: int) -> np.ndarray:
         """In the logits' units, T * g: the pick is the largest logit + this. All zero at T = 0."""
         return self.temperature * self.batch.noise[0, side, pointer, : len(self.evidence(side))]

@@ -1,7 +1,8 @@
 """Why one item stands where it does in one user's list, all from the single pass that scored it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,25 @@ from mpcn.data.sides import ITEM, USER
 from mpcn.explain.interest_reason import interest_reason
 from mpcn.explain.matches import MatchedReview, matched_review
 from mpcn.explain.outlook import Outlook, Subject
+from mpcn.explain.reason import Reason
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.ranker import FEW_REVIEWS, Ranker
 from mpcn.interest.scorer import TEXT, Pass
+from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.wording import counted
 
 EXACT_RANKS = 100  # below this, a rank may rest on guesses of other items' ratings
 # A logit's terms, in the order of `Pass.parts`.
 TERMS = {"text_match": "Text match", "coreview": "Co-reviews", "timing": "Timing", "recency": "Recency"}
+GLOSSARY = {
+    "Points": "are measured from an average item. One more point makes an item about 2.7 times as likely to come next.",
+    "Text match": "counts the telling words that a review shares with the item's reviews. It finds a shared topic, not "
+    "praise.",
+    "Co-reviews": "are the people who reviewed both items close together. They use no text.",
+    "Timing": "is the share of the item's reviews from around that review's date, or soon after. It uses no text.",
+    "Recency": "favours a pointer that takes a recent review over one that takes an old one.",
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,22 @@ class Interest:
 
     def evidence(self, side: int) -> list[Review]:
         return (self.outlook.evidence, self.subject.evidence)[side]
+
+    def shown(self, side: int) -> str:
+        """Such as "20 of 143"."""
+        return f"{len(self.evidence(side))} of {(self.outlook.scenario.sides[USER].count, self.subject.count)[side]:,}"
+
+    def topics(self, side: int) -> list[str]:
+        """Each review's two weightiest words."""
+        names, vectors = self.outlook.ranker.words.names, (self.outlook.history.vectors, self.subject.vectors)[side]
+        best = (
+            vectors.indices[first + np.argsort(-vectors.data[first:last])[:2]]
+            for first, last in pairwise(vectors.indptr)
+        )
+        return [
+            ", ".join(names[word] for word in words) or one.text
+            for words, one in zip(best, self.evidence(side), strict=True)
+        ]
 
     @cached_property
     def _likeness(self) -> np.ndarray:
@@ -126,6 +153,11 @@ class Interest:
         """[row, column] in points. A row adds up to the text term of its logit."""
         return self.trace.gain[TEXT, :, None] * self._likeness
 
+    def review_numbers(self, side: int) -> dict[str, np.ndarray]:
+        if side == USER:
+            return {"Logit": self.trace.logits} | dict(zip(TERMS.values(), self.trace.parts, strict=True))
+        return {"Points": np.array([self.share(row) for row in range(len(self.trace.logits))]) @ self.affinity}
+
     def share(self, row: int) -> float:
         """A review's weight in the score: that of all the pointers that took it."""
         return float(self.trace.shares @ (self.trace.picks == row))
@@ -171,6 +203,11 @@ class Interest:
             Part("rating", f"Predicted rating: {self.rating:.2f}", self._liking),
         ]
 
+    def at_random(self, draws: int = 50) -> np.ndarray:
+        """The scores when every pointer picks at random."""
+        free = replace(self, force={})
+        return free.scores(free.run(RANDOM_TEMPERATURE * self.gumbel(np.arange(1, draws + 1))))
+
     def total(self, kind: str) -> float:
         return sum(part.value for part in self.contributions if part.kind == kind)
 
@@ -190,5 +227,9 @@ class Interest:
         return [note for side, note in empty.items() if not self.evidence(side)] + forced
 
     @cached_property
+    def reasoning(self) -> Reason:
+        return interest_reason(self, self.rank)
+
+    @property
     def reason(self) -> str:
-        return interest_reason(self, self.rank).text
+        return self.reasoning.text

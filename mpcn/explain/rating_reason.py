@@ -8,6 +8,7 @@ from mpcn.data.sentences import sentences
 from mpcn.explain.reason import Quote, Reason, reviewed
 from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed, total
 from mpcn.explain.words import PointedReview
+from mpcn.model.taste import SLOPE, TERMS
 from mpcn.wording import listed
 
 FEWEST_WORDS = 5  # "Works great" tells nobody anything, so a shorter sentence counts for less
@@ -15,6 +16,15 @@ FEWEST_WORDS = 5  # "Works great" tells nobody anything, so a shorter sentence c
 _LEANINGS = {
     "item_offset": ("others rate this item above average", "others rate this item below average"),
     "user_offset": ("you tend to rate generously", "you tend to rate strictly"),
+    TERMS[0]: (
+        "your ratings of other items suggest a taste for it",
+        "your ratings of other items suggest a distaste for it",
+    ),
+    TERMS[1]: (
+        "its ratings suggest that it suits people who write like you",
+        "its ratings suggest that it does not suit people who write like you",
+    ),
+    TERMS[SLOPE]: ("of how closely you follow other people's ratings",) * 2,
 }
 
 
@@ -42,11 +52,10 @@ def _best(picks: Sequence[PointedReview], direction: float) -> Quote | None:
 
 def _from_ratings(rows: list[Contribution], least: float) -> str:
     """The rows that come from stars and not from words, largest first."""
-    clauses = []
+    clauses: list[str] = []
     for row in sorted(rows, key=lambda row: -abs(row.stars))[:2]:
         if abs(row.stars) >= least or not clauses:
-            leaning = _LEANINGS[row.kind][row.stars < 0] if row.kind in _LEANINGS else f"of {row.label.lower()}"
-            clauses.append(f"{leaning} ({signed(row.stars)})")
+            clauses.append(f"{_LEANINGS[row.kind][row.stars < 0]} ({signed(row.stars)})")
     return listed(clauses)
 
 
@@ -55,7 +64,7 @@ def rating_reason(
 ) -> Reason:
     """`picks` holds, for each side, what each pointer chose."""
     text, least = total(rows, *TEXT_KINDS), noticeable(scale)
-    others = [row for row in rows if row.kind not in (*TEXT_KINDS, "average", "clipping")]
+    others = [row for row in rows if row.kind in _LEANINGS]
     largest = max((abs(row.stars) for row in others), default=0.0)
     text_decided = abs(text) >= max(least, largest)
     ours, theirs = _best(picks[0], 0), _best(picks[1], text)

@@ -31,6 +31,10 @@ class Reason:
     item_quote: Quote | None = None
 
     @property
+    def quotes(self) -> tuple[str | None, ...]:
+        return tuple(quote.text if quote else None for quote in (self.user_quote, self.item_quote))
+
+    @property
     def text(self) -> str:
         """The quotes lead only when text is the cause."""
         return " ".join(filter(None, (self.about, self.decided) if self.text_decided else (self.decided, self.about)))

@@ -1,7 +1,7 @@
 """The best items that a user has not reviewed, each with its reason."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -59,7 +59,8 @@ class Recommender:
             raise MPCNError(f"--top must be at least 1, not {top}.")
         self.engine, self.top, self.by = engine, top, check_output(by, ranker, "--by")
         self.ranker = ranker if self.by == "interest" else None
-        self._subject: Callable[[int], Subject] = lru_cache(REMEMBERED_ITEMS)(partial(Subject.stored, ranker))
+        if ranker:
+            self._subject = lru_cache(REMEMBERED_ITEMS)(partial(Subject.stored, ranker))
         self._allowed = np.full(len(engine.corpus.rosters[ITEM]), among is None)
         if among is not None:
             self._allowed[known_rows(engine, ITEM, among, "--among")] = True
@@ -89,7 +90,7 @@ class Recommender:
         scenario, found = Scenario(self.engine, user, None, reviews), []
         for entry in self.entries(scenario):
             rated, reason = self._explain(scenario, entry.item), entry.reason
-            ours, theirs = (quote.text if quote else None for quote in (reason.user_quote, reason.item_quote))
+            ours, theirs = reason.quotes
             named = entry.item, rated.name(ITEM), self.by, entry.score, rated.rating
             text = total(rated.contributions, *TEXT_KINDS)
             found.append(Recommendation(*named, reason.text, ours, theirs, text, rated.summary))

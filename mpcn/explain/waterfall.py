@@ -24,7 +24,8 @@ TASTE_LABELS = dict(
 )
 TASTE_NOTE = (
     "The user's taste, the item's appeal and the user's weight on the item's offset come from other star ratings, not "
-    "from what a review says. Text only decides which items and users count as alike; an unlike one pulls the other way."
+    "from what a review says. Text only decides which items and users count as alike; an unlike one pulls the "
+    "other way."
 )
 HELD_FIXED = (
     "The parts add up exactly, with pointers and attention held where they are. Deleting a review or a word and "

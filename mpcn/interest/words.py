@@ -88,4 +88,4 @@ class Words:
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""
-        return ((*word.span(), self._ids.get(word.group().lower(), -1)) for word in _WORD.finditer(text))
+        return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in _WORD.finditer(text))

@@ -1,7 +1,6 @@
 """A file that lists users, or items."""
 
 import csv
-from dataclasses import replace
 from pathlib import Path
 
 from mpcn.errors import MPCNError
@@ -16,9 +15,9 @@ def read_ids(path: Path, role: str, options: ReadOptions) -> list[str]:
     """The `role` column of a table, or else one id a line. In a plain list a comma is part of the id."""
     raw = load(path, Request(options, columns.recogniser(options, also=("id",))))
     named = [name for name in raw.columns if columns.fold(name) == "id"]
-    if options.column(role) or (named := columns.candidates(role, raw.columns) or named):
-        chosen = options if options.column(role) else replace(options, **{f"{role}_col": named[0]})
-        ids = raw.cells[columns.require(raw, chosen, (role,))[role]].tolist()
+    named = [] if options.column(role) else columns.candidates(role, raw.columns) or named
+    if named or options.column(role):
+        ids = raw.cells[named[0] if len(named) == 1 else columns.require(raw, options, (role,))[role]].tolist()
     else:
         try:
             ids = [",".join(row) for row in csv.reader(path.read_text(options.encoding or "utf-8-sig").splitlines())]

@@ -52,8 +52,8 @@ def model_places(ranker: Ranker, reviews: np.ndarray) -> tuple[dict[str, np.ndar
     for review, (signals, ages) in zip(reviews, ranker.stored(users), strict=True):
         listed = rivals(ranker.engine, review)
         choices.append(len(ages) > ranker.scorer.pointers)
-        for name, scores in _variants(ranker, signals, ages, int(corpus.keys[review])):
-            before[name].append(np.where(listed, ranker.popular + scores, -np.inf))
+        for name, pointed in _variants(ranker, signals, ages, int(corpus.keys[review])):
+            before[name].append(np.where(listed, ranker.popular + pointed, -np.inf))
     search, scores = Search.stored(ranker, users), {name: np.array(rows) for name, rows in before.items()}
     found = {name: search.places(rows, items, TOP) for name, rows in scores.items()}
     found["rating_off"] = places(scores["model"], items)

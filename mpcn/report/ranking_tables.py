@@ -43,7 +43,8 @@ def changes(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
 
 
 def heading(ranking: Ranking, part: str) -> str:
-    return f"The item of each of {counted(ranking.cases, f'{part} review')}, ranked among all that its user had not reviewed"
+    reviews = counted(ranking.cases, f"{part} review")
+    return f"For each of {reviews}, how high its item ranks among all that its user had not reviewed"
 
 
 def remarks(ranking: Ranking) -> list[str]:

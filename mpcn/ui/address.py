@@ -12,9 +12,9 @@ import streamlit as st
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
-KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab")
+KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab", "output", "by")
 # What stops making sense when something else changes.
-_DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item": ("force",)}
+_DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item": ("force",), "output": ("force",)}
 
 
 def arrive() -> None:
@@ -54,6 +54,11 @@ def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
         return parse(text)
     except ValueError:
         raise MPCNError(f"This link's {key} is {text!r}, but it must be {wanted}. Mend the link.") from None
+
+
+def one_of(key: str, choices: Sequence[str]) -> str:
+    """The first is the default."""
+    return read(key, lambda text: choices[choices.index(text)], choices[0], " or ".join(choices) + " for this model")
 
 
 def whole_number(key: str, low: int, high: int) -> int:

@@ -10,6 +10,7 @@ import streamlit as st
 from mpcn.charts import prose as prose_chart
 from mpcn.charts.figure import Figure
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import Interest
 
 if TYPE_CHECKING:
     from mpcn.charts.plot import Plot
@@ -33,9 +34,12 @@ _ALT = {
         "How well each review by the user matches each review of the item. The evidence tables have the numbers."
     ),
     "effect": "The rating with the pointer forced to each cell. The form above the evidence tables tries any cell.",
+    "interest-affinity": "The text match of each review by the user with each of the item, and each row's logit.",
+    "interest-waterfall": "The steps from an average item's interest to this item's, each labelled with its points.",
+    "interest-words": "The words that both sides use, each labelled with its points.",
     "waterfall": "The steps from the average rating to the prediction, each labelled with its stars.",
-    "parts": "The parts of the opened row, each labelled with its stars.",
-    "difference": "The steps from item B's rating to item A's, each labelled with its stars.",
+    "parts": "The parts of the opened row, each labelled with its value.",
+    "difference": "The steps from item B's score to item A's, each labelled with its value.",
     "words": "The affinity between each word of the user's pointed review and each of the item's.",
 }
 
@@ -87,5 +91,10 @@ def plot(figure: "Plot", on_click: Callable[[dict[str, Any]], None] | None = Non
         )
 
 
-def prose(explanation: Explanation, pointer: int, key: str = "") -> None:
-    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=prose_chart.prose(explanation, pointer))
+def prose(output: Explanation | Interest, pointer: int, key: str = "") -> None:
+    data = (
+        prose_chart.matched_prose(output, pointer)
+        if isinstance(output, Interest)
+        else prose_chart.prose(output, pointer)
+    )
+    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=data)

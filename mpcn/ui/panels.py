@@ -6,9 +6,11 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.charts import review_map, waterfall, word_map
+from mpcn.charts.interest import match_map
 from mpcn.charts.style import short
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import EXACT_RANKS, Interest
 from mpcn.explain.review import Review
 from mpcn.explain.waterfall import HELD_FIXED, TASTE_LABELS, TASTE_NOTE, review_label, signed
 from mpcn.explain.what_if import effect_map, random_ratings
@@ -22,20 +24,66 @@ def title(chosen: Selection, explanation: Explanation, template: str) -> None:
     show.title(show.html(template, *names), generated=chosen.model.planted is not None)
 
 
+def output_picker(chosen: Selection, explanation: Explanation) -> Interest | None:
+    """The interest score if that is the output to explain, and None for the rating."""
+    if len(chosen.model.outputs) > 1:
+
+        def write(output: str) -> None:
+            address.update(output=None if output == "rating" else output, force=None)
+
+        st.segmented_control(
+            "Output to explain",
+            chosen.model.outputs,
+            format_func={
+                "rating": "Rating: how much they would like it",
+                "interest": "Interest: whether it comes next",
+            }.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **address.bound("output", chosen.output, write),
+        )
+    return explanation.interest if chosen.output == "interest" else None
+
+
+def _changed(name: str, now: float, before: float) -> dict[str, str]:
+    return {name: f"{now:z.2f}", "Original": f"{before:z.2f}", "Change": signed(round(now, 2) - round(before, 2))}
+
+
 def ratings(explanation: Explanation, before: Explanation | None = None) -> dict[str, str]:
-    numbers = {"Predicted": f"{explanation.rating:.2f}"}
     if before:
-        return numbers | {
-            "Original": f"{before.rating:.2f}",
-            "Change": signed(round(explanation.rating, 2) - round(before.rating, 2)),
-        }
+        return _changed("Predicted", explanation.rating, before.rating)
     truth = {f"True ({explanation.part})": f"{explanation.true_rating:g}"} if explanation.part else {"True": "–"}
-    return numbers | truth | {"Baseline (no text)": f"{explanation.baseline:.2f}"}
+    return {"Predicted": f"{explanation.rating:.2f}"} | truth | {"Baseline (no text)": f"{explanation.baseline:.2f}"}
 
 
-def trust(chosen: Selection) -> str:
-    verdict = chosen.model.report.verdict
+def answer(chosen: Selection, explanation: Explanation, before: Explanation | None = None, *asides: str) -> None:
+    """The chosen output's numbers and its reason."""
+    if chosen.output == "rating" or not (interest := explanation.interest):
+        show.answer(
+            ratings(explanation, before),
+            show.quoting(explanation.reason, *explanation.reasoning.quotes),
+            *explanation.notes,
+            *asides,
+        )
+        return
+    numbers = {"Interest (points)": signed(interest.score)}
+    if before and before.interest:
+        numbers = _changed("Interest (points)", interest.score, before.interest.score)
+    rank = "about " * (interest.rank > EXACT_RANKS) + f"{interest.rank:,}"
+    show.answer(
+        numbers | {"Rank": rank}, show.quoting(interest.reason, *interest.reasoning.quotes), *interest.notes, *asides
+    )
+
+
+def trust(chosen: Selection, output: str | None = None) -> str:
+    verdict = chosen.model.report.verdict_on(output or chosen.output)
     return ("" if verdict.meaningful else "⚠ ") + verdict.headline
+
+
+def unforced(chosen: Selection) -> None:
+    """For a page that lets the pointers choose, whatever the link forces."""
+    if chosen.force:
+        show.notice("The pointers that are forced on Explain are free on this page, so its numbers differ from those.")
 
 
 def review_card(side: int, review: Review | None, detail: str = "") -> Markup:
@@ -53,7 +101,7 @@ def pointer_picker(chosen: Selection) -> int:
     return chosen.pointer
 
 
-def review_heatmap(chosen: Selection, explanation: Explanation, effect: bool = False) -> None:
+def review_heatmap(chosen: Selection, explanation: Explanation | Interest, effect: bool = False) -> None:
     """A click forces the chosen pointer to that cell."""
     clicks = st.session_state.get("clicks", 0)
 
@@ -61,7 +109,9 @@ def review_heatmap(chosen: Selection, explanation: Explanation, effect: bool = F
         st.session_state.clicks = clicks + 1
         chosen.force_to(int(cell["row"]), int(cell["column"]))
 
-    if effect:
+    if isinstance(explanation, Interest):
+        figure = match_map(explanation, chosen.pointer, clicks)
+    elif effect:
         figure = review_map.effect_figure(explanation, chosen.pointer, effect_map(explanation, chosen.pointer), clicks)
     else:
         figure = review_map.affinity_map(explanation, chosen.pointer, clicks)
@@ -87,6 +137,7 @@ def planted_truth(chosen: Selection, explanation: Explanation, pointer: int) -> 
 def contributions(explanation: Explanation) -> None:
     whole, detail = st.columns(2, gap="medium")
     with whole:
+        show.text(explanation.summary, quiet=True)
         figures.chart(waterfall.waterfall(explanation))
     with detail:
         rows = {
@@ -95,14 +146,19 @@ def contributions(explanation: Explanation) -> None:
             if row.parts
         }
         label = st.selectbox(
-            "Open up a row", list(rows), index=None, placeholder="An offset's reviews, a review's words", key="opened"
+            "Open up a row",
+            list(rows),
+            index=None,
+            placeholder="An offset's reviews, a review's words",
+            key="opened",
+            persist_state="session",
         )
         if label:
             figures.chart(waterfall.opened(rows[label], explanation.scale))
         st.caption(
             "An **offset** is how far this user's, or this item's, other ratings lie from the average, shrunk when "
-            f"they are few. The **baseline** is a separate model made of offsets alone. {HELD_FIXED} *What "
-            "if* does that."
+            f"they are few. The **baseline** is a separate model made of offsets alone. {HELD_FIXED} To try that, use "
+            "the *What if* page."
         )
         if any(row.kind in TASTE_LABELS for row in explanation.contributions):
             st.caption(TASTE_NOTE)
@@ -123,7 +179,7 @@ def word_heatmap(explanation: Explanation, pointer: int) -> None:
         st.caption("One side is empty, so there are no words to match.")
 
 
-def evidence(chosen: Selection, explanation: Explanation) -> None:
+def evidence(chosen: Selection, explanation: Explanation | Interest) -> None:
     """What the heatmap shows on hover, and what its click does, for keyboard and touch."""
     if explanation.affinity.size:
         with st.form("force", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
@@ -136,13 +192,14 @@ def evidence(chosen: Selection, explanation: Explanation) -> None:
     for side, (place, other) in enumerate((("Row", "Item"), ("Column", "Author"))):
         rows = [
             {place: slot + 1, other: short(review.label, 40), "Stars": f"{review.rating:g}", "Date": review.date or "–"}
-            | {"Logit": f"{explanation.logits(side)[slot]:.2f}", "Text": short(review.text, 600)}
+            | {name: f"{values[slot]:z.2f}" for name, values in explanation.review_numbers(side).items()}
+            | {"Text": short(review.text, 600)}
             for slot, review in enumerate(explanation.evidence(side))
         ]
         st.markdown(f"**The {SIDES[side]}'s reviews ({explanation.shown(side)})**")
         show.table(rows, f"The {SIDES[side]}'s evidence")
     cells = [
-        {"Row": row + 1, **{str(column + 1): f"{value:.1f}" for column, value in enumerate(values)}}
+        {"Row": row + 1, **{str(column + 1): f"{value:z.2f}" for column, value in enumerate(values)}}
         for row, values in enumerate(explanation.affinity)
     ]
     st.markdown("**Affinity**")

@@ -50,12 +50,14 @@ def _picker(
 def _switch_model(key: str) -> None:
     """Keep the pair if the other model knows it."""
     view = address.current()
+    kept: dict[str, str | None] = {"output": None, "by": None}
     try:
-        catalogue = selection.open_model(key).catalogue
-        known = all(catalogue.knows(side, view.get(name, "")) for side, name in enumerate(SIDES))
+        model = selection.open_model(key)
+        kept = {name: view.get(name) if view.get(name) in model.outputs else None for name in kept}
+        known = all(model.catalogue.knows(side, view.get(name, "")) for side, name in enumerate(SIDES))
     except MPCNError:
         known = False  # the page itself will say why it does not open
-    address.update(model=key, **({} if known else {"user": None, "item": None}))
+    address.update(model=key, **kept, **({} if known else {"user": None, "item": None}))
 
 
 def _pair(chosen: Selection) -> None:

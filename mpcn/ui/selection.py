@@ -43,6 +43,11 @@ class Selection:
         return address.whole_number("pointer", 1, self.model.config.pointers) - 1
 
     @property
+    def output(self) -> str:
+        """Which output the pictures explain, and whose pointers are forced."""
+        return address.one_of("output", self.model.outputs)
+
+    @property
     def force(self) -> dict[int, tuple[int, int]]:
         def parse(text: str) -> dict[int, tuple[int, int]]:
             cells = (map(int, one.split("-")) for one in text.split("_"))
@@ -57,14 +62,14 @@ class Selection:
     def explain(
         self, edits: Sequence[Edit | NewReview] = (), force: dict[int, tuple[int, int]] | None = None
     ) -> Explanation:
-        return self.model.explain(self.user, self.item, edits=edits, force=force)
+        return self.model.explain(self.user, self.item, edits=edits, force=force, output=self.output)
 
-    def recommend(self, user: str | None, reviews: Sequence[NewReview]) -> list[Recommendation]:
+    def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Recommendation]:
         """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
-        question = id(self.model), self.key, user, tuple(reviews)
+        question = id(self.model), self.key, user, tuple(reviews), by
         if st.session_state.get("ranked", (None,))[0] != question:
             with st.spinner("Ranking every item"):
-                st.session_state.ranked = question, self.model.recommend(user, RECOMMENDED, reviews=reviews)
+                st.session_state.ranked = question, self.model.recommend(user, RECOMMENDED, reviews=reviews, by=by)
         return st.session_state.ranked[1]
 
 

@@ -52,6 +52,19 @@ def title(content: Markup | str, generated: bool = False) -> None:
     put(html('<div class="mpcn-title"><h1>{}</h1>{}</div>', content, tag))
 
 
+def quoting(reason: str, *quotes: str | None) -> Markup:
+    """A reason with the user's quote, then the item's, each in its side's colour."""
+    done = Markup()
+    for colour, quote in zip(SIDE_COLOURS, quotes, strict=False):
+        before, found, after = reason.partition(f"“{quote}”")
+        if quote and found:
+            done, reason = (
+                done + html('{}<bdi class="mpcn-quote" style="--side: {}">{}</bdi>', before, colour, found),
+                after,
+            )
+    return done + reason
+
+
 def answer(numbers: Mapping[str, str], sentence: str, *asides: str) -> None:
     """The first number is the one that matters."""
     figures = joined(html("<div><dt>{}</dt><dd>{}</dd></div>", *number) for number in numbers.items())

@@ -63,7 +63,8 @@ def _column(heading: str, note: str, explanation: Explanation, picks: Sequence[i
 def picks(chosen: Selection, explanation: Explanation, sweep: Sweep, draw: int) -> None:
     explained = chosen.model.config.temperature
     notes = [
-        "★ Explain's rating" * (one == explained and (one == 0 or draw == 0)) for one in sweep.temperatures.tolist()
+        "★ Explain's rating" * (one == explained and not chosen.force and (one == 0 or draw == 0))
+        for one in sweep.temperatures.tolist()
     ]
     rows = [
         {"T": f"{temperature:g}", "Rating": f"{sweep.rating[index]:.2f}"}

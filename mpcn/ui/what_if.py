@@ -1,9 +1,13 @@
 """The parts of the What if page. Edits live in the visitor's own session, never in the shared model."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
+from mpcn.charts import interest as interest_charts
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import waterfall
 from mpcn.data.sides import ITEM, SIDES
@@ -11,6 +15,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain import what_if
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.explanation import Explanation
+from mpcn.explain.interest import Interest
 from mpcn.explain.review import Review
 from mpcn.explain.waterfall import noticeable, review_label, signed
 from mpcn.ui import figures, panels, pickers, show
@@ -34,14 +39,14 @@ class Draft:
     def edits(self) -> list:
         return list(self._all)
 
-    def explain(self) -> Explanation:
+    def explain(self, *more: Edit) -> Explanation:
         item = self.chosen.item
         # A new user's review of the very item being explained is that pair's own, so it is no evidence.
         edits = [edit for edit in self._all if self.user is not None or edit.other != item]
-        return self.chosen.model.explain(self.user, item, edits=edits)
+        return self.chosen.model.explain(self.user, item, edits=[*edits, *more], output=self.chosen.output)
 
-    def add(self, *edits: Edit | NewReview) -> None:
-        """A refused edit is reported, and what was typed stays in its box."""
+    def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
+        """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
         try:
             if len(self._all) + len(edits) > MOST_EDITS:
                 raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
@@ -50,6 +55,8 @@ class Draft:
             show.notice(str(error), "error")
             return
         self._all += edits
+        st.session_state.reviews_added = st.session_state.get("reviews_added", 0) + isinstance(edits[0], NewReview)
+        st.session_state.spent = st.session_state.get("spent", Counter()) + Counter(spent)
         st.rerun()
 
     def undo(self, index: int) -> None:
@@ -58,7 +65,9 @@ class Draft:
 
 def _stars(draft: Draft, value: float, key: str) -> float:
     low, high = draft.chosen.model.scale
-    return st.number_input("Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140)
+    return st.number_input(
+        "Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140, persist_state="session"
+    )
 
 
 def _option_label(side: int, review: Review) -> str:
@@ -67,54 +76,61 @@ def _option_label(side: int, review: Review) -> str:
     return name if review.label == id_ and name.endswith(id_) else f"{name} · {id_}"
 
 
-def edit_review(draft: Draft, explanation: Explanation) -> None:
-    options = {
-        (candidate.review.user, candidate.review.item): candidate for candidate in what_if.candidates(explanation)
-    }
-    if not options:
+def edit_review(draft: Draft) -> None:
+    # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
+    original = draft.chosen.explain()
+    if not (options := {(one.review.user, one.review.item): one for one in what_if.candidates(original)}):
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
-    original = draft.chosen.explain()
-    pointed = [(pick.user, pick.item) for pointer in original.pointers for pick in pointer.reviews[::-1] if pick]
+    shown = original.interest if draft.chosen.output == "interest" and original.interest else original
+    picks = [pick for pointer in shown.pointers for pick in pointer.reviews[: 2 if shown is original else 1][::-1]]
+    pointed = [(pick.user, pick.item) for pick in picks if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
-    labels = {
-        ids: _option_label(one.side, one.review) + " (pointed to)" * (ids in pointed) for ids, one in options.items()
-    }
-    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=f"edited_{draft.key}")
-    candidate, review = options[ids], options[ids].review
-    key = f"{draft.key}_{hash(review)}"
-    with st.form(f"edit_{key}", border=False):
-        beyond = candidate.position < 0
-        label = "Text (beyond the evidence, so it is not read)" if beyond else "Text"
-        text = st.text_area(label, review.text, key=f"text_{key}", disabled=beyond)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            stars = _stars(draft, review.rating, f"stars_{key}")
-            apply, remove = st.form_submit_button("Apply", type="primary"), st.form_submit_button("Leave it out")
+    mark = " (pointed to)"
+    labels = {ids: _option_label(one.side, one.review) + mark * (ids in pointed) for ids, one in options.items()}
+    key = f"edited_{draft.key}_{draft.chosen.output}"
+    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, persist_state="session")
+    own = [edit for edit in draft.edits if isinstance(edit, Edit) and (edit.user, edit.item) == ids]
+    if any(edit.remove for edit in own):
+        st.caption("This review is left out. Undo that to edit it.")
+        return
+    review = options[ids].review
+    for edit in own:
+        review = replace(
+            review,
+            text=review.text if edit.text is None else edit.text,
+            rating=review.rating if edit.rating is None else edit.rating,
+        )
+    # No form: what is typed into one never reaches the server, so it would be lost on a change of tab.
+    key, beyond = f"{draft.key}_{hash(review)}", options[ids].position < 0
+    key, box = f"{key}_{st.session_state.get('spent', Counter())[key]}", key  # so that Undo shows the old text again
+    label = "Text (an older review, so only its stars are used)" if beyond else "Text"
+    text = st.text_area(label, review.text, key=f"text_{key}", disabled=beyond, persist_state="session") or ""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stars = _stars(draft, review.rating, f"stars_{key}")
+        apply, remove = st.button("Apply", type="primary"), st.button("Leave it out")
     if remove:
-        draft.add(candidate.removal)
+        draft.add(options[ids].removal)
     if apply and (text, stars) != (review.text, review.rating):
-        draft.add(Edit(str(review.user), str(review.item), text if text != review.text else None, stars))
+        draft.add(Edit(str(review.user), str(review.item), text if text != review.text else None, stars), spent=[box])
 
 
 def write_review(draft: Draft) -> None:
-    key, side, other = f"{draft.key}_{len(draft.edits)}", "user", None
+    # Counted, not the list's length: an Undo must not empty what is being typed.
+    key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
+    kept: dict[str, Any] = {"persist_state": "session"}
     if draft.user is None:
         offered = pickers.choices(draft.chosen.model.catalogue, ITEM, "search_reviewed")
         other = st.selectbox(
-            "About (optional)", list(offered), None, offered.__getitem__, f"other_{key}", placeholder="Any item"
+            "About (optional)", list(offered), None, offered.__getitem__, f"other_{key}", placeholder="Any item", **kept
         )
     else:
-        side = st.radio(
-            "Written",
-            SIDES,
-            format_func={"user": "by this user", "item": "about this item"}.__getitem__,
-            horizontal=True,
-        )
-    with st.form(f"write_{key}", border=False):
-        text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            stars = _stars(draft, draft.chosen.model.scale[1], f"new_stars_{key}")
-            submitted = st.form_submit_button("Add review", type="primary")
+        written = {"user": "by this user", "item": "about this item"}
+        side = st.radio("Written", SIDES, 0, written.__getitem__, f"side_{draft.key}", horizontal=True, **kept)
+    text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT, **kept)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stars = _stars(draft, draft.chosen.model.scale[1], f"new_stars_{key}")
+        submitted = st.button("Add review", type="primary")
     if submitted:
         draft.add(NewReview(text, stars, side, other))
 
@@ -128,19 +144,38 @@ def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> 
     ]
 
 
-def influence(explanation: Explanation) -> None:
-    st.caption(
-        "The change in rating when the model runs again without each review. Beyond the evidence, the "
-        f"{what_if.OTHERS_TRIED} at either extreme are tried."
-    )
-    show.table(_removal_rows(what_if.leave_one_out(explanation)), "Reviews by what leaving each out does")
+def influence(draft: Draft, explanation: Explanation, interest: Interest | None) -> None:
+    caption = f"The change in {draft.chosen.output} when the model runs again without each review."
+    if interest:
+        with st.spinner("Leaving out each review in turn"):
+            without = {
+                one: draft.explain(one.removal).interest for one in what_if.candidates(explanation) if one.position >= 0
+            }
+            moves = [(one, found.score - interest.score) for one, found in without.items() if found]
+        moves.sort(key=lambda move: -abs(move[1]))
+    else:
+        caption += f" Of the older reviews, the {what_if.OTHERS_TRIED} most and least generous are tried."
+        moves = what_if.leave_one_out(explanation)
+    st.caption(caption)
+    show.table(_removal_rows(moves), "Reviews by what leaving each out does")
 
 
 def move_rating(draft: Draft, explanation: Explanation) -> None:
     rating, (low, high) = explanation.rating, explanation.scale
+    if draft.chosen.output != "rating":
+        st.caption(f"This tab searches for the rating, now {rating:.2f}, and not for interest.")
     step = 2 * noticeable((low, high))
     towards_middle = 5 * step * (1 if rating < (low + high) / 2 else -1)
-    change = st.number_input("Move the rating by", low - high, high - low, towards_middle, step, width=180)
+    change = st.number_input(
+        "Move the rating by",
+        low - high,
+        high - low,
+        towards_middle,
+        step,
+        key=f"move_{draft.key}",
+        width=180,
+        persist_state="session",
+    )
     if not change:
         st.caption("Choose an amount above or below 0.")
     elif found := what_if.removal_set(explanation, change):
@@ -169,21 +204,26 @@ def changes(draft: Draft) -> None:
 
 
 def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) -> None:
-    pointer = panels.pointer_picker(chosen)
-    for column, (name, explanation) in zip(
-        st.columns(len(explanations), gap="medium"), explanations.items(), strict=True
-    ):
-        with column:
-            st.markdown(f"**{name}: {explanation.rating:.2f}**")
-            figures.prose(explanation, pointer, f"_{name}")
-    for column, (name, explanation) in zip(
-        st.columns(len(explanations), gap="medium"), explanations.items(), strict=True
-    ):
-        with column:
-            figures.chart(waterfall(explanation, explanations.values()), f"_{name}")
+    pointer, wanted = panels.pointer_picker(chosen), chosen.output == "interest"
+    interests = {name: one.interest for name, one in explanations.items() if wanted and one.interest}
+    texts, charts = (st.columns(len(explanations), gap="medium") for _ in range(2))
+    for place, (name, explanation) in enumerate(explanations.items()):
+        interest = interests.get(name)
+        with texts[place]:
+            st.markdown(
+                f"**{name}: {f'interest {signed(interest.score)}' if interest else f'{explanation.rating:.2f}'}**"
+            )
+            figures.prose(interest or explanation, pointer, f"_{name}")
+        with charts[place]:
+            if interest:
+                figures.chart(interest_charts.waterfall(interest, interests.values()), f"_{name}")
+            else:
+                figures.chart(waterfall(explanation, explanations.values()), f"_{name}")
 
 
 def stars_note(chosen: Selection) -> str:
+    if chosen.output == "interest":
+        return "A review's words act through the text match. Its stars act only through the predicted rating."
     if chosen.model.config.taste and chosen.model.config.offsets:
         return (
             "A review's stars act through the offsets and any taste terms. Its words act through the network, and "

@@ -1,0 +1,70 @@
+"""The steps to an interest score, each with its formula, a plain sentence and one pair's live numbers."""
+
+from mpcn.data.sides import ITEM, USER
+from mpcn.explain.interest import TERMS, Interest
+from mpcn.explain.lesson import Step
+from mpcn.explain.waterfall import signed
+from mpcn.interest.ranker import FEW_REVIEWS
+from mpcn.wording import counted, listed, percent
+
+
+def interest_steps(interest: Interest, pointer: int) -> list[Step]:
+    trace, scorer = interest.trace, interest.outlook.ranker.scorer
+    rows = [row for row in trace.picks[[pointer]].tolist() if row >= 0]  # none for a user without reviews
+    terms = dict(zip(TERMS, trace.parts[:, rows].sum(1).tolist(), strict=True))
+    sizes = [len(interest.evidence(side)) for side in (USER, ITEM)]
+    from_pointers = interest.score - interest.total("popularity") - interest.total("rating")
+    return [
+        Step(
+            "Reviews",
+            f"{sizes[USER]} by the user, {sizes[ITEM]} of the item",
+            "Each whole review becomes a TF-IDF vector of length 1. A word is telling, and weighs more, if it is rare "
+            "and tends to recur in the reviews of one item.",
+            r"v_r \propto (1 + \log \text{uses}) \cdot \text{weight of the word}",
+            [f"The weightiest words of row {row + 1} are {interest.topics(USER)[row]}." for row in rows],
+        ),
+        Step(
+            "Text match",
+            f"a {sizes[USER]} × {sizes[ITEM]} map",
+            "Each review r by the user is held against each of the item's n reviews q, and the cosines are added up. "
+            "So the match splits exactly among the item's reviews, and among the words that they share.",
+            rf"\text{{text}}_r = \tfrac{{1}}{{n + {FEW_REVIEWS}}} \textstyle\sum_q v_r \cdot v_q",
+            [f"Row {row + 1} gets {terms['text_match']:.2f} points from its words." for row in rows],
+        ),
+        Step(
+            "Other signals",
+            "co-reviews and timing",
+            "Two signals use no text: how closely other people reviewed r's item and this one together, and what share "
+            "of this item's reviews date from around r or soon after. Each signal k has a learned weight w and fades "
+            "with the age of r, which is the number of later reviews by the user.",
+            r"\ell_r = \textstyle\sum_k w_k (1 + \text{age})^{-f_k} \text{signal}_k - c \log(1 + \text{age})",
+            [
+                f"Row {row + 1}: {listed([f'{TERMS[kind].lower()} {signed(value)}' for kind, value in terms.items()])} "
+                f"make a logit of {trace.logits[row]:z.2f}."
+                for row in rows
+            ],
+        ),
+        Step(
+            "Pointer",
+            "".join(f"row {row + 1}" for row in rows),
+            "Each pointer takes the largest logit that is not yet taken, after Gumbel noise g scaled by the sampling "
+            f"temperature T (here {interest.temperature:g}). A review that no pointer takes adds nothing.",
+            r"\text{pick} = \arg\max_r\, (\ell_r + T g_r)",
+            [
+                f"Pointer {pointer + 1} takes row {row + 1}, with {percent(trace.shares[pointer])} of the weight."
+                for row in rows
+            ],
+        ),
+        Step(
+            "Score",
+            f"interest {signed(interest.score)}",
+            f"The weighted mean of the {counted(scorer.pointers, 'picked logit')} joins the item's number of "
+            "reviews N and its predicted rating. Each part is shown less what an average item gets. "
+            "The weights were learned so that the item which a user really reviewed next outscores the others.",
+            r"\text{interest} = \textstyle\sum_p s_p\, \ell_{\text{pick}_p} + d \log(1 + N) + e \cdot \text{rating}",
+            [
+                f"Pointers {signed(from_pointers)}, popularity {signed(interest.total('popularity'))} and the predicted "
+                f"rating {signed(interest.total('rating'))} make {signed(interest.score)}."
+            ],
+        ),
+    ]

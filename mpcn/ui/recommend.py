@@ -1,0 +1,91 @@
+"""The parts of the Recommend page."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from mpcn.charts import interest as interest_charts
+from mpcn.charts.style import short
+from mpcn.charts.waterfall import gap
+from mpcn.explain.difference import difference, interest_difference
+from mpcn.explain.edits import NewReview
+from mpcn.explain.recommend import Recommendation
+from mpcn.explain.waterfall import signed
+from mpcn.export.table import to_csv
+from mpcn.ui import address, figures, show
+from mpcn.ui.selection import Selection
+
+ORDERS = {
+    "interest": "Ordered by interest: how likely this user is to take an item up next, in points above "
+    "an average item.",
+    "rating": "Ordered by predicted rating, which says how much this user would like an item, not whether they would "
+    "choose it.",
+}
+
+
+def order_picker(chosen: Selection) -> str:
+    orders = chosen.model.outputs[::-1]
+    by = address.one_of("by", orders)
+    if len(orders) == 1:
+        st.caption("This model has no interest output. Train it again to recommend by interest.")
+    else:
+        labels = {"interest": "By interest", "rating": "By predicted rating"}
+        bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
+        st.segmented_control(
+            "Order", orders, format_func=labels.__getitem__, required=True, label_visibility="collapsed", **bound
+        )
+    return by
+
+
+def entries(chosen: Selection, found: list[Recommendation], as_new_user: bool) -> None:
+    by = found[0].by
+    if by == "rating" and sum(one.rating == chosen.model.scale[1] for one in found) > 1:
+        st.caption("Items at the top of the scale are ordered by their rating before clipping.")
+    for rank, one in enumerate(found, 1):
+        numbers = f"interest {signed(one.score)} · " * (by == "interest") + f"predicted {one.rating:.2f}★"
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            heading = '<b>{}. <bdi>{}</bdi></b> <span class="mpcn-quiet">{}</span>'
+            show.put(show.html(heading, rank, short(one.title, 90), numbers))
+            if st.button("Explain", key=f"explain_{rank}", icon=":material/arrow_forward:", type="tertiary"):
+                address.update(item=one.item, output=by if by == "interest" else None)
+                st.session_state.mode = "Be a new user" if as_new_user else "Edit this pair"
+                st.switch_page(show.page_file("what_if" if as_new_user else "explain"), query_params=address.current())
+        show.put(
+            show.html('<div class="mpcn-entry">{}</div>', show.quoting(one.reason, one.user_quote, one.item_quote))
+        )
+    table = to_csv(pd.DataFrame(found))
+    st.download_button("CSV", table, "recommendations.csv", "text/csv", icon=":material/download:", on_click="ignore")
+
+
+def why_above(chosen: Selection, found: list[Recommendation], user: str | None, reviews: Sequence[NewReview]) -> None:
+    titles = {one.item: f"{rank}. {short(one.title, 60)}" for rank, one in enumerate(found, 1)}
+    kept = hash(tuple(titles))  # a new list starts again from its first and last
+    items = [
+        column.selectbox(
+            letter, list(titles), index, titles.__getitem__, f"why_{letter}_{kept}", persist_state="session"
+        )
+        for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
+    ]
+    first, second = (chosen.model.explain(user, item, edits=reviews) for item in items)
+    if found[0].by == "interest" and first.interest and second.interest:
+        name, scores = "interest", (first.interest.score, second.interest.score)
+        rows, scale, unit = (
+            interest_difference(first.interest, second.interest),
+            interest_charts.SCALE,
+            interest_charts.UNIT,
+        )
+    else:
+        name, scores = "rating", (first.rating, second.rating)
+        rows, scale, unit = difference(first, second), first.scale, "Stars"
+    largest = max(rows, key=lambda row: abs(row.stars))
+    show.answer(
+        {
+            f"A's lead in {name}": signed(round(scores[0], 2) - round(scores[1], 2)),
+            "A": f"{scores[0]:z.2f}",
+            "B": f"{scores[1]:z.2f}",
+        },
+        f"The largest difference between them is “{largest.label}”, at {signed(largest.stars)}. Each row below is what "
+        "A gets from that part, minus what B gets.",
+    )
+    figures.chart(gap(rows, scale, (f"B: {titles[items[1]]}", scores[1]), f"A: {titles[items[0]]}", unit))
