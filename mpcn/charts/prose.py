@@ -70,7 +70,7 @@ def matched_prose(interest: Interest, index: int) -> dict[str, Any]:
     for side, (review, other) in enumerate(zip(pointer.reviews, pointer.reviews[::-1], strict=True)):
         shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
         if review:
-            places = defaultdict(list)
+            places: dict[str, list[tuple[int, int]]] = defaultdict(list)
             for place, word in enumerate(other.words if other else ()):
                 places[word.text.lower()] += [(place, 0)] * bool(word.points)
             scope = ("matched with all the item's reviews", f"one of the {len(interest.evidence(side))} that count")[

@@ -59,7 +59,7 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             "Score",
             f"interest {signed(interest.score)}",
             f"The weighted mean of the {counted(scorer.pointers, 'picked logit')} joins the item's number of "
-            "reviews N and its predicted rating. Each part is shown less what an average item gets. "
+            "reviews N and its predicted rating. Each part is measured from an average item. "
             "The weights were learned so that the item which a user really reviewed next outscores the others.",
             r"\text{interest} = \textstyle\sum_p s_p\, \ell_{\text{pick}_p} + d \log(1 + N) + e \cdot \text{rating}",
             [

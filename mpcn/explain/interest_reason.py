@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 NAMES = {
     "text_match": "matching words",
-    "coreview": "what similar people reviewed",
+    "coreview": "co-reviews by other people",
     "timing": "when it was being reviewed",
     "popularity": "popularity",
     "rating": "the predicted rating",
@@ -29,18 +29,22 @@ WEAK = {
     "popularity": "it has few reviews",
     "rating": "you are predicted to rate it lower than you usually do",
 }
-NAMED_WORDS = 3
-NAMED_SHARE = 0.3  # of the strongest word's points
-READ_REVIEWS = 3  # of the item's: those that match best are searched for a quote
+NAMED_WORDS = 2
+NAMED_SHARE = 0.4  # of the strongest word's points
+READ_REVIEWS = 4  # of the item's: those that match best are searched for a quote
+ECHO = 0.01  # the weight of a sentence that only repeats the user's quote
 OTHER_WORDS = 0.25  # in choosing the item's quote, the weight of the words that the user's quote lacks
 
 
-def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray) -> tuple[float, Quote]:
+def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray, said: str = "") -> tuple[float, Quote]:
     """The sentence whose words add most, each weighted by `prefer`."""
     spans = sentences(review.text) or [(0, len(review.text))]
     held = [words.ids(review.text[start:end]) for start, end in spans]
     uses = Counter(word for ids in held for word in ids)
     worth = [float(points[ids] @ prefer[ids]) for ids in map(sorted, map(set, held))]
+    worth = [
+        value * (ECHO if review.text[slice(*span)] == said else 1) for value, span in zip(worth, spans, strict=True)
+    ]
     best = int(np.argmax(worth))
     return worth[best], Quote(review, *spans[best], float(sum(points[word] / uses[word] for word in held[best])))
 
@@ -61,12 +65,14 @@ def _matched(interest: "Interest", row: int) -> tuple[str, Quote | None, Quote |
     prefer[words.ids(ours.text)] = 1
     theirs = max(
         (
-            _quote(interest.evidence(ITEM)[column], words, points * words.dense(columns, column), prefer)
+            _quote(interest.evidence(ITEM)[column], words, points * words.dense(columns, column), prefer, ours.text)
             for column in np.argsort(-(columns @ (points * prefer)), kind="stable")[:READ_REVIEWS]
         ),
         key=lambda found: found[0],
     )[1]
     shared = set(words.ids(ours.text)) & set(words.ids(theirs.text)) or set(words.ids(ours.text))
+    # A word of one or two letters seldom names a topic, unless nothing longer is shared.
+    shared = {word for word in shared if len(words.names[word]) > 2} or shared
     named = sorted(shared, key=lambda word: (-total[word], word))[:NAMED_WORDS]
     named = [word for word in named if total[word] >= NAMED_SHARE * total[named[0]]]
     owners = np.repeat(np.arange(columns.shape[0]), np.diff(columns.indptr))
@@ -86,17 +92,14 @@ def _strongest(interest: "Interest", kind: str) -> "Part":
 
 def _cause(interest: "Interest", kind: str) -> str:
     if kind == "popularity":
-        return f"it is popular, with {counted(interest.subject.count, 'review')}"
+        return f"its popularity ({counted(interest.subject.count, 'review')})"
     if kind == "rating":
-        return f"you are predicted to like it ({interest.rating:.1f}★)"
+        return f"the {interest.rating:.1f}★ that you are predicted to give it"
     row = _strongest(interest, kind).row or 0
     review = interest.evidence(USER)[row]
     if kind == "timing":
-        return f"it was being reviewed around the time of {reviewed(review)}"
-    people = interest.coreviewers(row)
-    return (
-        f"{people:,} {'person' if people == 1 else 'people'} who reviewed {review.label}, as you did, reviewed it too"
-    )
+        return f"its being reviewed around the time of {reviewed(review)}"
+    return f"co-reviews: {counted(interest.coreviewers(row), 'other reviewer')} of {review.label} also reviewed it"
 
 
 def interest_reason(interest: "Interest", rank: int) -> Reason:
@@ -114,7 +117,12 @@ def interest_reason(interest: "Interest", rank: int) -> Reason:
     first, *others = lifting
     if first == "text_match":
         rest = f", and {NAMES[others[0]]} {shares[others[0]]}" if others else ""
-        return Reason(f"{opening}: matching words give {shares[first]} of its lead{rest}.", about, True, *quotes)
+        return Reason(
+            f"{opening}: matching words give {shares[first]} of its lead over an average item{rest}.",
+            about,
+            True,
+            *quotes,
+        )
     text = f"give {shares['text_match']}" if "text_match" in shares else "give none"
-    decided = f"{opening}, above all because {_cause(interest, first)} ({shares[first]} of its lead); "
+    decided = f"{opening}. Of its lead over an average item, {shares[first]} comes from {_cause(interest, first)}; "
     return Reason(f"{decided}matching words {text}.", about, False, *quotes)

@@ -9,7 +9,6 @@ from mpcn.explain.reason import Quote, Reason, reviewed
 from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed, total
 from mpcn.explain.words import PointedReview
 from mpcn.model.taste import SLOPE, TERMS
-from mpcn.wording import listed
 
 FEWEST_WORDS = 5  # "Works great" tells nobody anything, so a shorter sentence counts for less
 
@@ -52,11 +51,15 @@ def _best(picks: Sequence[PointedReview], direction: float) -> Quote | None:
 
 def _from_ratings(rows: list[Contribution], least: float) -> str:
     """The rows that come from stars and not from words, largest first."""
-    clauses: list[str] = []
-    for row in sorted(rows, key=lambda row: -abs(row.stars))[:2]:
-        if abs(row.stars) >= least or not clauses:
-            clauses.append(f"{_LEANINGS[row.kind][row.stars < 0]} ({signed(row.stars)})")
-    return listed(clauses)
+    first, *rest = sorted(rows, key=lambda row: -abs(row.stars))[:2]
+    clauses = [f"{_LEANINGS[row.kind][row.stars < 0]} ({signed(row.stars)})" for row in (first, *rest)]
+    if not rest or abs(rest[0].stars) < least:
+        return clauses[0]
+    return (
+        (" and " if first.stars * rest[0].stars > 0 else ", though ")
+        .join(clauses)
+        .replace("though of", "though also because of")
+    )
 
 
 def rating_reason(
@@ -77,6 +80,6 @@ def rating_reason(
         decided = f"{opening}, mainly because of what the reviews say ({signed(text)}{rest})."
         return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
     cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"
-    effect = f"adds only {signed(text)}" if abs(text) < least else f"adds {signed(text)}"
+    effect = f"moves it by {'only ' * (abs(text) < least)}{signed(text)}"
     about = about and f"Of the text that the model pointed to, these sentences counted most: {about}"
     return Reason(f"{opening}, {cause}; review text {effect}.", about, False, ours, theirs)
