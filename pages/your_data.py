@@ -9,8 +9,10 @@ from mpcn.ui import data_report, show, training, upload
 
 if library.read_only():
     raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
-if running := jobs.jobs():
+# A form that has a file in it stays, even if another tab starts to train.
+if (running := jobs.jobs()) and not st.session_state.get("drafting"):
     training.follow(running[0])
+    training.own_models()
     st.stop()
 
 show.title("Train on your own reviews")
@@ -18,7 +20,11 @@ st.caption(
     "Each row needs a user, an item, a rating and some text. Everything stays on the machine that runs this app."
 )
 try:
-    if source := upload.choose_source():
+    source = upload.choose_source()
+    st.session_state.drafting = source is not None
+    if running and not source:
+        st.rerun()
+    if source:
         st.subheader("Confirm the columns", anchor=False)
         if options := upload.confirm_columns(source):
             report = upload.inspect(str(source.reviews), str(source.titles) if source.titles else None, options)

@@ -1,12 +1,16 @@
 """Training in the background, and the list of models."""
 
 import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.background import jobs
+from mpcn.background import jobs, worker
 from mpcn.store import library
 from tests.processes import until
 from tests.samples import SMALL, reviews
@@ -38,6 +42,58 @@ def test_a_killed_job_is_found_again_and_resumes(file):
 
 def test_a_failed_job_keeps_its_message(file):
     assert "'words'" in ended(jobs.start("Mine", file, None, {"text_col": "words"}, {})).error
+
+
+def test_a_stopped_job_keeps_its_file_and_many_clicks_start_one_worker(file):
+    job = jobs.start("Mine", file, None, {}, SMALL)
+    first = job._process()
+    job.stop()
+    assert not first.is_running() and job.status().state == "stopped" and (job.folder / "reviews").exists()
+    with ThreadPoolExecutor() as pool:
+        workers = set(pool.map(lambda _: job.launch() or job._process(), range(4)))
+    assert len(workers) == 1 and job.status().state == "running"
+    job.discard()
+    job.launch()
+    job.stop()
+    assert not workers.pop().is_running() and not list(job.folder.parent.iterdir())
+
+
+@pytest.fixture
+def idle(file, monkeypatch):
+    """A job whose worker the test runs itself."""
+    monkeypatch.setattr(jobs.Job, "_spawn", lambda _: None)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    return jobs.start("Mine", file, None, {}, SMALL)
+
+
+def test_a_worker_that_runs_out_of_memory_says_so(idle, monkeypatch):
+    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    worker.work(idle)
+    assert idle.status().error.startswith("Out of memory")
+
+
+def test_a_worker_killed_after_saving_does_not_train_again(idle, awkward_folder, awkward):
+    shutil.copytree(awkward_folder, idle.folder / "model")
+    (idle.folder / "reviews").unlink()
+    worker.work(idle)
+    idle.write(jobs.Status("running"))  # killed again, before its last word
+    assert idle.status().state == "done" and mpcn.load(idle.shelved).users == awkward.users
+
+
+def test_a_deleted_model_whose_files_are_held_is_unlisted_and_removed_later(awkward_folder, monkeypatch):
+    folder = shutil.copytree(awkward_folder, library.home() / "models" / "mine")
+    (folder / library.NAME_FILE).write_text("Mine")
+
+    def unlink(path, unlink=os.unlink, **options):
+        if str(path).endswith(".arrow"):  # as Windows does while they are mapped
+            raise PermissionError(13, "Access is denied")
+        unlink(path, **options)
+
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "unlink", unlink)
+        library.delete("mine")
+        assert "mine" not in library.models() and library.finish_deleting() == [folder]
+    assert not library.finish_deleting() and not folder.exists()
 
 
 def test_a_read_only_server_starts_no_job(file, monkeypatch):

@@ -8,10 +8,12 @@ import torch
 
 from mpcn.background.jobs import Job, Request, Status
 from mpcn.config import Config
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions
 from mpcn.store import library
+from mpcn.store.files import patiently
 from mpcn.training import pipeline
+from mpcn.training.checkpoint import checkpoint_for
 from mpcn.training.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.3
@@ -36,21 +38,28 @@ class Reporter:
         self.written = now
 
 
+def _train(job: Job) -> None:
+    request, made = job.read(Request), job.folder / "model"
+    if not made.exists():  # or only the last step is left
+        settings = ReadOptions(**request.options), Config.of(**request.settings)
+        resume = checkpoint_for(made).exists()
+        pipeline.train(job.folder / "reviews", *settings, made, resume, listen=Reporter(job))
+    (made / library.NAME_FILE).write_text(request.name, "utf-8")
+    job.shelved.parent.mkdir(exist_ok=True)
+    patiently(lambda: made.rename(job.shelved))
+
+
 def work(job: Job) -> None:
-    request, reporter = job.read(Request), Reporter(job)
     torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # leave a core for the app
     try:
-        settings = ReadOptions(**request.options), Config.of(**request.settings)
-        made = job.folder / "model"
-        resume = pipeline.checkpoint_for(made).exists()
-        pipeline.train(job.folder / "reviews", *settings, made, resume, listen=reporter)
-        (made / library.NAME_FILE).write_text(request.name, "utf-8")
-        shelf = job.folder.parents[1] / "models"
-        shelf.mkdir(exist_ok=True)
-        made.rename(shelf / job.key)
+        with memory_guard():
+            _train(job)
         job.write(Status("done"))
-    except (MPCNError, OSError, MemoryError) as error:
-        job.write(Status("failed", error=str(error) or "Out of memory. Use fewer reviews."))
+    except (MPCNError, OSError) as error:
+        job.write(Status("failed", error=str(error)))
+    except Exception as error:
+        job.write(Status("failed", error=f"Training failed with {error!r}. {job.folder / 'log.txt'} has the details."))
+        raise
 
 
 if __name__ == "__main__":

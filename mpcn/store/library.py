@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import platformdirs
 
 from mpcn.config import Config
 from mpcn.errors import MPCNError
+from mpcn.store.files import patiently
 from mpcn.store.manifest import MANIFEST, read_manifest
 from mpcn.store.migrations import up_to_date
 
 MODELS_VARIABLE = "MPCN_MODELS"
 READ_ONLY_VARIABLE = "MPCN_READ_ONLY"
 NAME_FILE = "name.txt"
+_DELETED = "deleted.txt"
 DEMOS = {"demo": "Demo: guided", "demo-paper": "Demo: paper", "demo-tau2": "Demo: guided, tau 2"}
 
 
@@ -58,8 +61,11 @@ def demos() -> dict[str, Entry]:
 
 
 def _own() -> dict[str, Entry]:
-    names = sorted(home().glob(f"models/*/{NAME_FILE}"), key=lambda path: -path.stat().st_mtime)
-    return {path.parent.name: Entry(path.read_text("utf-8"), path.parent, own=True) for path in names}
+    found = []
+    for path in home().glob(f"models/*/{NAME_FILE}"):
+        with suppress(FileNotFoundError):  # another tab is deleting it
+            found.append((path.stat().st_mtime, Entry(path.read_text("utf-8"), path.parent, own=True)))
+    return {entry.folder.name: entry for _, entry in sorted(found, key=lambda one: -one[0])}
 
 
 def models() -> dict[str, Entry]:
@@ -78,5 +84,16 @@ def models() -> dict[str, Entry]:
 def delete(key: str) -> None:
     entry = models().get(key)
     if entry and entry.own:
-        (entry.folder / NAME_FILE).unlink()  # first, so that a half-deleted model is never listed
-        shutil.rmtree(entry.folder, ignore_errors=True)
+        with suppress(FileNotFoundError):  # first, so that a half-deleted model is never listed
+            patiently(lambda: (entry.folder / NAME_FILE).replace(entry.folder / _DELETED))
+        finish_deleting()
+
+
+def finish_deleting() -> list[Path]:
+    """Windows keeps the files of a model that is still open, so its mark goes last. Returns the folders that remain."""
+    for mark in list(home().glob(f"models/*/{_DELETED}")):
+        with suppress(OSError):
+            for path in set(mark.parent.iterdir()) - {mark}:
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            shutil.rmtree(mark.parent)
+    return [mark.parent for mark in home().glob(f"models/*/{_DELETED}")]

@@ -24,9 +24,15 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
         name = st.text_input("Model name", source.name[:60], 60, width=280).strip() or "My model"
         epochs = st.number_input("Most epochs", 1, 1000, defaults.epochs, width=150)
         tau = st.number_input("Training tau", 0.01, 100.0, defaults.tau, 0.1, width=150)
-        if st.button("Train", type="primary", icon=":material/play_arrow:"):
-            jobs.start(name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau})
-            st.rerun()
+        wanted = st.button("Train", type="primary", icon=":material/play_arrow:")
+    if others := jobs.jobs():
+        other = others[0].read(jobs.Request).name
+        show.notice(f"Another tab started training {other}. One model trains at a time: finish or discard it there.")
+        st.button("Leave this form and show that run", on_click=st.session_state.pop, args=("drafting", None))
+    elif wanted:
+        jobs.start(name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau})
+        st.session_state.drafting = False
+        st.rerun()
 
 
 def _time_left(seconds: float) -> str:
@@ -41,8 +47,8 @@ def _running(job: jobs.Job) -> None:
     left = f": about {_time_left(status.seconds_left)} left, less if it stops early" if status.seconds_left else ""
     show.text(status.stage + left)
     st.progress(float(bool(status.history)) if status.share is None else status.share)
-    if st.button("Cancel", icon=":material/close:"):
-        job.discard()
+    if st.button("Cancel", icon=":material/close:", key=f"cancel_{job.key}"):
+        job.stop()
         st.rerun()
     if status.history:
         figures.plot(learning_curve(status.history))
@@ -59,10 +65,17 @@ def follow(job: jobs.Job) -> None:
         st.caption("It runs in its own process: you can refresh, or leave and come back.")
         _running(job)
         return
-    show.notice(status.error or "Training was interrupted. It can go on from its last finished epoch.", "error")
+    ended = {"stopped": "Training was stopped.", "interrupted": "Training was interrupted."}.get(status.state, "")
+    show.notice(status.error or ended, "info" if status.state == "stopped" else "error")
+    show.text("Resume goes on from the last finished epoch. Discard removes this run and its copy of your file.")
+    # No callbacks: a click in a stale tab must do nothing if the run has been resumed or replaced since.
     with st.container(horizontal=True):
-        st.button("Resume", type="primary", on_click=job.launch)
-        st.button("Discard", on_click=job.discard)
+        if st.button("Resume", type="primary", key=f"resume_{job.key}"):
+            job.launch()
+            st.rerun()
+        if st.button("Discard", key=f"discard_{job.key}"):
+            job.discard()
+            st.rerun()
 
 
 def _delete(key: str) -> None:
@@ -72,6 +85,8 @@ def _delete(key: str) -> None:
 
 
 def own_models() -> None:
+    for folder in library.finish_deleting():
+        show.notice(f"A deleted model's files are still in use in {folder}. They go once the app is restarted.")
     own = {key: entry for key, entry in library.models().items() if entry.own}
     if own:
         st.subheader("Your models", anchor=False)

@@ -1,7 +1,7 @@
 """Choosing a review file on the page, and confirming how to read it."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from mpcn.data.records import DataReport
 from mpcn.errors import MPCNError, asked_for, flag
 from mpcn.reading import ReadOptions, preview
 from mpcn.store import download
-from mpcn.ui import show
+from mpcn.ui import address, show
 
 ROLES = {
     "user": "User",
@@ -24,8 +24,9 @@ ROLES = {
     "title": "Title",
 }
 OPTIONAL = ("time", "title")
-# Reading options that the reader's messages may ask for. `titles` is not among them: it is a path.
-MORE = ("delimiter", "encoding", "sheet", "headline_col", "split_col", "date_order", "decimal")
+# Every reading option that has no picker of its own.
+_PICKED = ("titles", *(f"{role}_col" for role in ROLES))
+MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,12 @@ def _stored(upload: Any) -> Path | None:
     folder, paths = st.session_state.uploads
     if upload.file_id not in paths:
         path = Path(folder.name) / f"upload-{len(paths) + 1}"
-        path.write_bytes(upload.getbuffer())
+        try:
+            path.write_bytes(upload.getbuffer())
+        except OSError as error:
+            raise MPCNError(
+                f"Could not keep the upload in {folder.name}: {error.strerror}. Free some space."
+            ) from error
         paths[upload.file_id] = path
     return paths[upload.file_id]
 
@@ -89,29 +95,32 @@ def _fetched() -> Source | None:
 
 def choose_source() -> Source | None:
     kinds = {"Upload a file": _uploaded, "Public Amazon reviews": _fetched}
-    st.session_state.setdefault("source", "Upload a file")
-    kind = st.segmented_control("Source", list(kinds), required=True, label_visibility="collapsed", key="source")
-    return kinds[str(kind)]()
+    # Kept apart from the widget, which the browser rebuilds empty after it has been off the page.
+    kind = st.session_state.get("source", "Upload a file")
+    bound = address.bound("source", kind, lambda chosen: st.session_state.update(source=chosen or kind))
+    st.segmented_control("Source", list(kinds), required=True, label_visibility="collapsed", **bound)
+    return kinds[kind]()
 
 
-def _more_options() -> dict[str, Any]:
+def _more_options(source: Source) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    fields = ReadOptions.__dataclass_fields__
     with st.expander("Reading options", "option_asked" in st.session_state), st.container(horizontal=True):
-        for name in MORE:
-            label, about = f"`{flag(name)}`", fields[name].metadata
-            if choices := about.get("choices"):
-                options[name] = st.selectbox(label, choices, None, help=about["help"], width=190)
+        for name, option in MORE.items():
+            # Keyed by the file: one file's code for "not rated" may be a rating in the next.
+            label, key = f"`{flag(name)}`", f"option_{name}_{hash(source.reviews)}"
+            common: dict[str, Any] = {"key": key, "help": option.metadata["help"], "width": 190}
+            if choices := option.metadata.get("choices"):
+                options[name] = st.selectbox(label, choices, None, **common)
+            elif isinstance(option.default, int):
+                options[name] = st.number_input(label, 1, value=option.default, **common)
             else:
-                options[name] = st.text_input(label, help=about["help"], width=190) or None
-        about = fields["min_reviews"].metadata
-        options["min_reviews"] = st.number_input("`--min-reviews`", 1, help=about["help"], width=190)
+                options[name] = st.text_input(label, **common) or None
     return options
 
 
 def refuse(error: MPCNError) -> None:
     """Shows the message, with Reading options open if it asks for one of them."""
-    asked = asked_for(error, (*MORE, "min_reviews"))
+    asked = asked_for(error, MORE)
     if asked and "option_asked" not in st.session_state:
         st.session_state.option_asked = True
         st.rerun()
@@ -125,7 +134,7 @@ def _preview(path: str, options: dict[str, Any]) -> Any:
 
 def confirm_columns(source: Source) -> dict[str, Any] | None:
     """The reading options, or None until every needed column is chosen."""
-    options = _more_options()
+    options = _more_options(source)
     top = _preview(str(source.reviews), options)
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")

@@ -12,7 +12,7 @@ from mpcn.background import jobs
 from tests.browser.actions import choose, go_to, settled, shows_rating, view
 from tests.browser.server import mpcn_app, serve
 from tests.processes import until
-from tests.samples import reviews, shared_file
+from tests.samples import ROOT, reviews, shared_file
 
 
 @pytest.fixture
@@ -99,8 +99,58 @@ def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_serv
     (job,) = until(jobs.jobs)
     worker = until(job._process)
     page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Training was stopped")).to_be_visible()
+    assert not worker.is_running() and (job.folder / "reviews").exists()
+    page.get_by_role("button", name="Discard").click()
     expect(page.locator("h1")).to_have_text("Train on your own reviews")
-    assert not worker.is_running() and not jobs.jobs() and not (tmp_path / "home" / "models").exists()
+    assert not job.folder.exists() and not (tmp_path / "home" / "models").exists()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def test_two_tabs_through_train_cancel_resume_and_discard(visit, own_server):
+    cases = ROOT / "tests" / "reading" / "cases"
+    first, second = (settled(visit(own_server.link("your_data"))) for _ in range(2))
+    upload(first, "Reviews:", cases / "markup.jsonl")
+    upload(second, "Reviews:", cases / "stray_codes.jsonl")
+    expect(second.get_by_role("button", name="Train")).to_be_visible()
+    press(first, "Train")
+    press(first, "Cancel")
+    expect(first.get_by_text("Training was stopped")).to_be_visible()
+    (job,) = jobs.jobs()
+
+    press(second, "Train")
+    expect(second.get_by_text("Another tab started training markup")).to_be_visible()
+    expect(second.get_by_text("120 read")).to_be_visible()
+    press(second, "show that run")
+    press(second, "Resume")
+    worker = until(job._process)
+    worker.suspend()  # or it might finish first
+    press(first, "Discard")  # stale: the run is going again
+    expect(first.get_by_role("button", name="Cancel")).to_be_visible()
+    assert jobs.jobs() == [job] and worker.is_running()
+
+    press(first, "Cancel")
+    expect(second.get_by_text("Training was stopped")).to_be_visible()
+    press(first, "Discard")
+    until(lambda: not job.folder.exists())
+    press(second, "Resume")  # stale: the run is gone
+    for page in (first, second):
+        expect(page.locator("h1")).to_have_text("Train on your own reviews")
+        upload(settled(page), "Reviews:", cases / "stray_codes.jsonl")
+        expect(page.get_by_role("note").filter(has_text="--unrated")).to_be_visible()
+    assert not jobs.jobs()
+
+    settled(first).get_by_text("Reading options", exact=True).click()
+    first.get_by_role("textbox", name="--unrated").fill("0")
+    first.keyboard.press("Enter")
+    expect(first.get_by_text("119 kept")).to_be_visible()
+    expect(first.get_by_role("textbox", name="--rating-map")).to_be_visible()
+    again = {"name": "again.jsonl", "mimeType": "text/plain", "buffer": (cases / "stray_codes.jsonl").read_bytes()}
+    upload(settled(first), "Reviews:", again)  # a new upload starts with no options
+    expect(first.get_by_text("120 kept")).to_be_visible()
 
 
 def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, tmp_path):
