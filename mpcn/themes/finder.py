@@ -1,36 +1,181 @@
-"""The themes of an item or a user."""
+"""The themes of an item or a user, from training reviews alone."""
 
-from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
-from mpcn.data.sentences import sentences
-from mpcn.data.sides import ITEM, USER
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.topics import topic
 from mpcn.model.engine import Engine
-from mpcn.themes.records import Theme, Themes
+from mpcn.themes import network, ranking
+from mpcn.themes.glossary import Glossary, stars
+from mpcn.themes.mentions import Passage
+from mpcn.themes.records import Rival, Source, Span, Standing, Suited, Theme, Themes, Topic
+from mpcn.themes.terms import Terms
+from mpcn.themes.words import Stream
+from mpcn.wording import counted
+
+FEWEST_REVIEWS = 4
+MOST_REVIEWS = 300
+MOST_CHARACTERS = 250_000
+REVIEW_CHARACTERS = 10_000
+TOPICS = 8
+UNSORTED = 20
+RIVALS = 3
+CANDIDATE_USERS = 300
+SUITED = 5
+
+
+@dataclass(frozen=True)
+class _Reading:
+    side: int
+    row: int
+    reviews: np.ndarray  # corpus rows, latest first
+    available: int
+    texts: list[str]
+
+
+def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span | None:
+    """The mean inside less the mean outside, with a 95% interval."""
+    groups = ratings[inside], ratings[~inside]
+    if min(map(len, groups)) < 2:
+        return None
+    # Two imagined reviews of the corpus's spread, or a handful of five-star reviews would give an interval of no width.
+    error = np.sqrt(sum((one.var() * len(one) + 2 * spread**2) / (len(one) + 1) / len(one) for one in groups))
+    gap, reach = float(groups[0].mean() - groups[1].mean()), float(stdtrit(len(ratings), 0.975) * error)
+    return Span(gap, gap - reach, gap + reach)
+
+
+def _summary(reading: _Reading, praised: list[Theme], criticised: list[Theme]) -> str:
+    read = len(reading.reviews)
+    if read < FEWEST_REVIEWS:
+        return f"Too few reviews for themes: {read} in training with text, and {FEWEST_REVIEWS} are needed."
+    among = counted(read, "training review")
+    if read < reading.available:
+        among = f"the latest {read:,} of {counted(reading.available, 'training review')}"
+    if not praised and not criticised:
+        return f"Nothing is clearly praised or criticised in {among}."
+    good, bad = (
+        ", ".join(f"“{one.name}”" for one in group[:3]) or "nothing clearly" for group in (praised, criticised)
+    )
+    if reading.side == USER:
+        return f"In {among}, this user praises {good} and criticises {bad}."
+    return f"In {among}, reviewers praise {good} and criticise {bad}."
 
 
 class ThemeFinder:
+    """What it learns about the corpus is derived on first use and kept."""
+
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine, self._corpus = engine, engine.corpus
+
+    @cached_property
+    def _glossary(self) -> Glossary:
+        return Glossary.fit(self._engine)
+
+    @cached_property
+    def _space(self) -> network.ItemSpace:
+        return network.ItemSpace.of(self._engine, FEWEST_REVIEWS)
+
+    def _read(self, side: int, row: int) -> _Reading:
+        pair = np.full(2, -1)
+        pair[side] = row
+        rated = self._engine.index.eligible(pair, side)
+        starts = self._corpus.tokens.starts
+        written = rated[starts[rated + 1] > starts[rated]]
+        texts = self._corpus.texts(written[:MOST_REVIEWS])
+        kept = np.searchsorted(np.cumsum([min(len(text), REVIEW_CHARACTERS) for text in texts]), MOST_CHARACTERS)
+        return _Reading(side, row, written[:kept], len(written), texts[:kept])
+
+    def _passage(self, reading: _Reading) -> Passage:
+        liked = stars(self._engine, self._corpus.rating[reading.reviews], self._glossary.spread)
+        return Passage.of(self._glossary, reading.texts, liked, REVIEW_CHARACTERS)
+
+    def _source(self, reading: _Reading, place: int) -> Source:
+        corpus, review, other = self._corpus, reading.reviews[place], 1 - reading.side
+        label = corpus.rosters[other].name(corpus.pairs[review, other])
+        rating = float(corpus.rating[review])
+        return Source(*corpus.ids(review), label, rating, corpus.date(review), reading.texts[place])
+
+    def _found(self, reading: _Reading) -> tuple[list[Theme], list[Theme], list[Topic]]:
+        passage, ratings = self._passage(reading), self._corpus.rating[reading.reviews]
+        name = self._corpus.rosters[reading.side].name(reading.row)
+        terms = Terms(self._glossary, passage, Stream.of([name]).words[1:] if reading.side == ITEM else None)
+        deletions = network.Deletions(self._engine, reading.side, reading.row)
+
+        def theme(choice: ranking.Choice, stance: int) -> Theme:
+            places, shortened = choice.term.places, network.without(passage, choice.places)
+            naming = np.isin(np.arange(len(ratings)), passage.review[places])
+            return Theme(
+                name=choice.name,
+                words=terms.words(choice.term),
+                reviews=passage.count(places, stance),
+                opposed=passage.count(places, -stance),
+                mentions=passage.count(places),
+                effect=rating_gap(ratings, naming, self._glossary.spread),
+                model_effect=deletions.effect({reading.reviews[place]: text for place, text in shortened.items()}),
+                quotes=[passage.sentence(place) for place in choice.quoted],
+                sources=[self._source(reading, passage.review[place]) for place in choice.quoted],
+            )
+
+        praised, criticised = ([theme(one, way) for one in ranking.choose(passage, terms, way)] for way in (1, -1))
+        usual = sorted(terms.all, key=lambda term: -term.weight * passage.count(term.places))[:TOPICS]
+        topics = {terms.name(term): passage.count(term.places) for term in usual[::-1]}
+        listed = sorted(topics.items(), key=lambda topic: -topic[1])
+        return praised, criticised, [Topic(name, count) for name, count in listed if count > 1]
 
     def themes(self, item: Any, user: Any) -> Themes:
         if (item is None) == (user is None):
             raise MPCNError("Themes belong to one item or one user. Give either an item or a user.")
-        engine, corpus = self._engine, self._engine.corpus
-        side = USER if item is None else ITEM
-        pair = np.full(2, -1)
-        pair[side] = row = corpus.known(side, user if item is None else item)
-        reviews = engine.index.eligible(pair, side)[:100]
-        groups: list[dict[str, list[str]]] = [defaultdict(list), defaultdict(list)]
-        for rating, text in zip(corpus.rating[reviews], corpus.texts(reviews), strict=True):
-            for start, end in sentences(text)[:1]:
-                groups[int(rating < engine.bias.mean)][topic(engine, text)].append(text[start:end])
-        praised, criticised = (
-            [Theme(name, name.split(", "), len(group[name]), group[name][:3]) for name in group] for group in groups
+        side, id_ = (USER, user) if item is None else (ITEM, item)
+        reading, roster = self._read(side, self._corpus.known(side, id_)), self._corpus.rosters[side]
+        read = len(reading.reviews)
+        praised, criticised, topics = self._found(reading) if read >= FEWEST_REVIEWS else ([], [], [])
+        return Themes(
+            side=SIDES[side],
+            id=roster.ids[reading.row],
+            name=roster.name(reading.row),
+            reviews=read,
+            available=reading.available,
+            summary=_summary(reading, praised, criticised),
+            praised=praised,
+            criticised=criticised,
+            topics=topics,
+            unsorted=[] if praised or criticised else [self._source(reading, at) for at in range(min(read, UNSORTED))],
         )
-        roster = corpus.rosters[side]
-        return Themes(roster.ids[row], roster.name(row), praised, criticised)
+
+    def rivals(self, found: Themes) -> list[Rival]:
+        """The item itself and then those whose reviews read most like its own, each counted on the item's themes."""
+        roster, row = self._corpus.rosters[ITEM], self._corpus.known(ITEM, found.id)
+        if found.reviews < FEWEST_REVIEWS:
+            return []
+        words = {theme.name: theme.words for theme in (*found.praised, *found.criticised)}
+        rivals = []
+        for item, cosine in ({row: 1.0} | self._space.nearest(row, RIVALS)).items():
+            reading = self._read(ITEM, item)
+            passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
+            places = {name: passage.places(forms) for name, forms in words.items()}
+            standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
+            rivals.append(Rival(roster.ids[item], roster.name(item), cosine, rating, len(reading.reviews), standings))
+        return rivals
+
+    def suited(self, found: Themes) -> list[Suited]:
+        """Among a sample of those who have not reviewed the item, the users for whom the model most beats offsets."""
+        engine, roster = self._engine, self._corpus.rosters[USER]
+        pairs = network.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
+        pairs = pairs[self._corpus.find(pairs) < 0]
+        ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
+        best = np.argsort(baselines - ratings, kind="stable")[:SUITED]
+        suited = []
+        for place in best[ratings[best] > baselines[best]]:
+            user = pairs[place, USER]
+            passage = self._passage(self._read(USER, user))
+            topics = [Topic(theme.name, passage.count(passage.places(theme.words))) for theme in found.praised]
+            numbers = float(ratings[place]), float(baselines[place])
+            suited.append(
+                Suited(roster.ids[user], roster.name(user), *numbers, [one for one in topics if one.mentions])
+            )
+        return suited

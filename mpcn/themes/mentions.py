@@ -1,0 +1,80 @@
+"""Every place where some reviews name a thing, and what they say of it there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpcn.data.sentences import sentences
+from mpcn.themes.glossary import Glossary
+from mpcn.themes.words import PAUSE, Stream
+
+REACH = 9  # words on either side
+FADING = 0.8  # of a word's say, with each word between it and the thing
+PAST_A_PAUSE = 0.4
+CLEAR = 2.5  # the tone around a mention from which it is an opinion
+MILD = 2.5  # the tone of mild praise
+OPINION_NEARBY = 1.1  # the least faded tone of its strongest word, so that small words cannot add up to an opinion
+# What an opinion needs beyond CLEAR, by how far its review's stars agree with it.
+AGREEMENT, NEEDED = (-0.6, -0.3, 0.0, 1.0), (99.0, 4.5, 1.5, -0.5)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Some reviews, cut into sentences and words."""
+
+    texts: list[str]
+    stars: np.ndarray  # [review]
+    spans: np.ndarray  # [sentence, (review, start, end)]
+    stream: Stream
+    rows: np.ndarray  # [word] in the glossary
+    review: np.ndarray  # [place]
+    clarity: np.ndarray  # [place] from 0.5 to 1 where there is a stance
+    stance: np.ndarray  # [place] 1 for praise, -1 for blame, 0 for neither
+
+    @classmethod
+    def of(cls, glossary: Glossary, texts: list[str], stars: np.ndarray, limit: int) -> "Passage":
+        """`stars` are the reviews' ratings, in standard deviations from one that is neither good nor bad."""
+        spans = [(review, *span) for review, text in enumerate(texts) for span in sentences(text[:limit])]
+        stream = Stream.of([texts[review][start:end] for review, start, end in spans])
+        rows, table = glossary.find(stream.words), np.array(spans, np.int64).reshape(-1, 3)
+        review, ids = table[stream.owner, 0], rows[stream.ids]
+        mild = MILD * (glossary.mild[ids] & (stars[review] > 0.5))
+        tones, opinions = glossary.tone.of(ids) + mild, glossary.tone.opinion[ids] + mild
+        around, peak = _around(stream, tones, opinions)
+        around += tones - glossary.tone.word[ids]  # its pair with the word before, but not its own tone
+        sign = np.sign(around)
+        strongest = np.where(sign > 0, *peak)
+        margin = np.abs(around) - CLEAR - np.interp(sign * stars[review], AGREEMENT, NEEDED)
+        sentence_agrees = np.bincount(stream.owner, tones, len(spans))[stream.owner] * sign >= CLEAR / 2
+        stance = sign * ((margin >= 0) & (strongest >= OPINION_NEARBY) & sentence_agrees)
+        # As in "sturdy clip" or "clip is flimsy", with no pause between.
+        said = [np.roll(opinions, step) * sign > 0 for step in (1, -1, -2)]
+        beside = said[0] | said[1] | (said[2] & (np.roll(ids, -1) != PAUSE))
+        clarity = 0.5 + (margin.clip(0, 4) + strongest.clip(0, 4)) / 25 + 0.18 * beside
+        return cls(texts, stars, table, stream, rows, review, clarity, stance.astype(np.int64))
+
+    def places(self, words: list[str]) -> np.ndarray:
+        return np.flatnonzero(np.array([word in words for word in self.stream.words])[self.stream.ids])
+
+    def count(self, places: np.ndarray, stance: int | None = None) -> int:
+        """How many reviews these places are in, or those of them with this stance."""
+        return len(set(self.review[places if stance is None else places[self.stance[places] == stance]].tolist()))
+
+    def sentence(self, place: int) -> str:
+        review, start, end = self.spans[self.stream.owner[place]]
+        return self.texts[review][start:end]
+
+
+def _around(stream: Stream, tones: np.ndarray, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[place] the faded sum of the nearby tones in its sentence, and [2, place] the strongest opinion each way."""
+    total, peak = np.zeros(len(tones)), np.zeros((2, len(tones)))
+    passes = np.where(stream.ids == PAUSE, PAST_A_PAUSE, FADING)
+    for direction in (1, -1):
+        weight = np.ones(len(tones))
+        for step in range(direction, direction * (REACH + 1), direction):
+            weight *= np.roll(stream.owner, step) == stream.owner
+            total += weight * np.roll(tones, step)
+            heard = weight * np.roll(opinions, step)
+            peak = np.maximum(peak, [heard, -heard])
+            weight *= np.roll(passes, step)
+    return total, peak

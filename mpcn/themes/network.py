@@ -1,0 +1,96 @@
+"""The figures that are the model's own: what a theme adds to a prediction, and which items read alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mpcn.data.ragged import Ragged
+from mpcn.data.sides import ITEM
+from mpcn.model.engine import Engine
+from mpcn.themes.mentions import Passage
+from mpcn.themes.records import Span
+
+PARTNERS = 16  # users, or items, that a theme's effect is averaged over
+COMPARED_ITEMS = 5000  # the most reviewed
+
+
+def others(engine: Engine, side: int, row: int, count: int) -> np.ndarray:
+    """[pair, side]: one party with a fixed sample of the other side's, among those that have training reviews."""
+    active = np.flatnonzero(engine.bias.counts[1 - side][:-1])
+    keys = engine.corpus.rosters[1 - side].keys[active]
+    sampled = np.sort(active[np.argpartition(keys, min(count, len(keys)) - 1)[:count]])
+    pairs = np.full((len(sampled), 2), row)
+    pairs[:, 1 - side] = sampled
+    return pairs
+
+
+def without(passage: Passage, places: np.ndarray) -> dict[int, str]:
+    """The texts that hold these places, less the sentences that do."""
+    texts: dict[int, str] = {}
+    for review, start, end in passage.spans[np.unique(passage.stream.owner[places])[::-1]].tolist():
+        text = texts.get(review, passage.texts[review])
+        texts[review] = text[:start] + text[end:]
+    return texts
+
+
+class Deletions:
+    """Predicts again with some of one party's reviews rewritten."""
+
+    def __init__(self, engine: Engine, side: int, row: int) -> None:
+        pairs = others(engine, side, row, PARTNERS)
+        self._engine, self._side = engine, side
+        self._evidence, self._batch = engine.index.evidence(pairs)[:, side], engine.batch(pairs)
+        self._ratings = engine.run(self._batch).rating.numpy()
+
+    def effect(self, texts: dict[int, str]) -> Span | None:
+        """`texts` go by corpus row. None where the network would read just what it read before."""
+        engine, batch = self._engine, self._batch
+        reviews = [review for review in texts if review in self._evidence]
+        tokens, _ = engine.tokenizer.encode([texts[review] for review in reviews], engine.config.max_tokens)
+        if all(np.array_equal(tokens[place], engine.corpus.tokens[review]) for place, review in enumerate(reviews)):
+            return None
+        slots = batch.slots.copy()
+        for place, review in enumerate(reviews):
+            slots[:, self._side][self._evidence == review] = len(batch.tokens) + place if len(tokens[place]) else 0
+        edited = replace(batch, tokens=Ragged.joined(batch.tokens, tokens), slots=slots)
+        added = self._ratings - engine.run(edited).rating.numpy()
+        return Span(float(added.mean()), float(added.min()), float(added.max()))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+
+
+def _topics(engine: Engine, items: np.ndarray) -> np.ndarray:
+    """[item, dim] the sum of the embeddings in an item's evidence, each weighted by how much it names a topic."""
+    evidence = engine.index.evidence(np.stack([np.full(len(items), -1), items], 1))[:, ITEM]
+    tokens = engine.corpus.tokens.take(evidence[evidence >= 0])
+    owners = np.repeat(np.nonzero(evidence >= 0)[0], tokens.lengths)
+    entries = engine.topicality[tokens.values], (owners, tokens.values)
+    embeddings = engine.network.embeddings.detach().numpy()
+    if engine.config.warm_start:
+        embeddings = embeddings[:, :-1]  # the last place is tone, and a rival may be better or worse
+    return _unit(csr_array(entries, shape=(len(items), len(embeddings))) @ embeddings)
+
+
+@dataclass(frozen=True)
+class ItemSpace:
+    engine: Engine
+    items: np.ndarray
+    centre: np.ndarray
+    vectors: np.ndarray
+
+    @classmethod
+    def of(cls, engine: Engine, fewest: int) -> "ItemSpace":
+        counts = engine.bias.counts[ITEM][:-1]
+        items = np.argsort(-counts, kind="stable")[: min(COMPARED_ITEMS, (counts >= fewest).sum())]
+        vectors = _topics(engine, items)
+        centre = vectors.sum(0) / max(len(items), 1)
+        return cls(engine, items, centre, _unit(vectors - centre))
+
+    def nearest(self, item: int, count: int) -> dict[int, float]:
+        cosines = self.vectors @ _unit(_topics(self.engine, np.array([item])) - self.centre)[0]
+        order = np.argsort(-cosines, kind="stable")
+        order = order[(self.items[order] != item) & (cosines[order] > 0)][:count]
+        return dict(zip(self.items[order].tolist(), cosines[order].tolist(), strict=True))

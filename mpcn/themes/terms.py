@@ -1,0 +1,101 @@
+"""The things that one item's or one user's reviews talk about."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from mpcn.themes.glossary import Glossary
+from mpcn.themes.mentions import Passage
+from mpcn.themes.words import PAUSE, same_word
+
+NOUN = 0.0  # the least noun score
+SUBJECT = 0.85  # the least subject score
+STRONG_OPINION = 3.0
+EVERYWHERE = 0.5  # share of all reviews: such a word tells no item from another
+PHRASE = 0.5  # share of a word's uses with one neighbour, from which the two are its name
+KIND_CLUMPING = 0.25  # "tuner" clumps by item, and "price" does not
+
+
+@dataclass(frozen=True)
+class Term:
+    forms: list[int]  # of one word, the most used first
+    places: np.ndarray
+    weight: float  # higher for a clear noun, and for one that these reviews use more than others do
+    surely_aspect: bool
+
+
+class Terms:
+    def __init__(self, glossary: Glossary, passage: Passage, item_name: list[str] | None) -> None:
+        """`item_name` is None for a user's reviews, which are about many items."""
+        self._passage, stream, rows = passage, passage.stream, passage.rows
+        ids, size = stream.ids, len(rows)
+        share, noun, subject = glossary.share[rows], glossary.noun[rows], glossary.subject[rows]
+        reviews = np.bincount(np.unique(passage.review * size + ids) % size, minlength=size)
+        inside = np.roll(ids, 1) != PAUSE
+        capitals = np.bincount(ids, stream.capital & inside, size) / (np.bincount(ids, inside, size) + 0.5)
+        self._proper = proper = (capitals > 0.55) & glossary.capitals_mark_names
+        opinion = (np.abs(glossary.tone.word[rows]) > STRONG_OPINION) & (noun < 1)
+        plain = glossary.neutral[rows] & ~opinion & (share < EVERYWHERE)
+        self._fits_a_name = plain & (share < 0.15) & (proper | (noun > -0.3))
+
+        parts = item_name or []
+        own = np.array([any(word[:3] == part[:3] and same_word(word, part) for part in parts) for word in stream.words])
+        # Where the item's name is not known, a name in its reviews is mostly its brand.
+        names = (share < 0.05) & (own.any() or item_name is None)
+        fit = plain & np.where(proper, names, (noun > NOUN) & (subject > SUBJECT))
+        banned = own | glossary.whole[rows]
+        after_this = np.bincount(ids, np.roll(glossary.demonstrative[rows[ids]], 1), size)
+        order = np.argsort(ids, kind="stable")
+        starts = np.searchsorted(ids[order], np.arange(size + 1))
+
+        groups = self._forms(np.flatnonzero((plain & (fit | (noun > -0.5))) | banned), reviews)
+        for forms in groups:
+            head, pointed = forms[0], sum(after_this[form] for form in forms)
+            if pointed and item_name is not None and glossary.clumping[rows[head]] > KIND_CLUMPING:
+                # "These strings" is the kind of thing that the item is.
+                used, common = np.diff(starts)[forms].sum(), reviews[head] >= 0.4 * len(passage.texts)
+                banned[head] |= pointed >= (0.04 * used if common else max(2, 0.2 * used))
+            banned[forms] = banned[forms].any()
+        describes_item = np.roll(banned[ids], -1)  # "a great patch cable" does not praise a patch
+
+        self.all: list[Term] = []
+        for forms in groups:
+            if fit[head := forms[0]] and not banned[head]:
+                places = np.sort(np.concatenate([order[starts[one] : starts[one + 1]] for one in forms]))
+                if describes_item[places].mean() < (0.25 if proper[head] else 0.5):
+                    lift = (reviews[head] + 1) / (share[head] * len(passage.texts) + 1)
+                    weight = min(lift, 4) ** 0.4 * (
+                        0.9 if proper[head] else min(0.6 + noun[head] / 2, 1) * subject[head] ** 0.7
+                    )
+                    self.all.append(Term(forms, places, weight, bool(not proper[head] and subject[head] > 1)))
+
+    def _forms(self, words: np.ndarray, reviews: np.ndarray) -> list[list[int]]:
+        spelled = self._passage.stream.words
+        by_start: dict[str, list[list[int]]] = {}
+        for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
+            alike = by_start.setdefault(spelled[word][:3], [])
+            group = next((group for group in alike if same_word(spelled[group[0]], spelled[word])), [])
+            if not group:
+                alike.append(group)
+            group.append(word)
+        return [group for alike in by_start.values() for group in alike]
+
+    def words(self, term: Term) -> list[str]:
+        return [self._passage.stream.words[form] for form in term.forms]
+
+    def name(self, term: Term) -> str:
+        """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""
+        stream, head = self._passage.stream, term.forms[0]
+        places, phrase = term.places[stream.ids[term.places] == head], [head]
+        for step in (-1, 1):
+            [(other, count)] = Counter(stream.ids[places + step].tolist()).most_common(1)
+            alike = other != head and self._proper[other] == self._proper[head]
+            if alike and self._fits_a_name[other] and count >= max(2, PHRASE * len(term.places)):
+                phrase = [other, head][::-step]
+                break
+        name = " ".join(stream.words[one] for one in phrase)
+        pattern = regex.compile(r"\b" + r"\W+".join(map(regex.escape, name.split())) + r"\b", regex.IGNORECASE)
+        written = [found[0] for place in places[:9] if (found := pattern.search(self._passage.sentence(place)))]
+        return Counter(written).most_common(1)[0][0] if self._proper[head] and written else name

@@ -1,0 +1,139 @@
+"""The panels of the Item page."""
+
+import json
+
+import streamlit as st
+from markupsafe import Markup
+
+from mpcn.charts.style import DOWN, UP, short
+from mpcn.charts.themes import bar
+from mpcn.data.sides import ITEM, SIDES
+from mpcn.export.table import to_csv
+from mpcn.records import plain
+from mpcn.themes import tables
+from mpcn.themes.finder import CANDIDATE_USERS
+from mpcn.themes.network import PARTNERS
+from mpcn.themes.records import Source, Theme, Themes
+from mpcn.ui import address, show
+from mpcn.ui.selection import Selection
+
+_STYLE = """<style>
+.mpcn-themes { align-items: start; column-gap: 20px; }
+.mpcn-themes h2 { font-size: 1.1rem; padding: 0; }
+.mpcn-theme { margin-top: 8px; }
+.mpcn-theme h3 { display: inline; font-size: 1.05rem; padding: 0 6px 0 0; }
+.mpcn-theme-bar { display: flex; height: 6px; margin: 4px 0; border-radius: 3px; overflow: hidden; background: #8882; }
+.mpcn-theme details { margin-top: 5px; }
+.mpcn-theme summary { cursor: pointer; }
+.mpcn-theme details p { max-height: 16em; margin: 4px 0 8px; padding-inline-start: 10px;
+  border-inline-start: 2px solid #8885; }
+.mpcn-theme mark { background: #7a68dd44; color: inherit; }
+</style>"""
+
+
+def _byline(source: Source) -> str:
+    return " · ".join(filter(None, (f"{source.rating:g}★", short(source.label, 40), source.date)))
+
+
+def _quote(quote: str, source: Source) -> Markup:
+    template = (
+        '<details><summary>“<bdi>{}</bdi>” <span class="mpcn-quiet">{:g}★</span></summary>'
+        '<bdi class="mpcn-quiet">{}</bdi><p dir="auto" tabindex="0">{}<mark>{}</mark>{}</p></details>'
+    )
+    return show.html(template, quote, source.rating, _byline(source), *source.text.partition(quote))
+
+
+def _card(theme: Theme, found: Themes, praise: bool) -> Markup:
+    sides = (theme.reviews, theme.opposed) if praise else (theme.opposed, theme.reviews)
+    return show.html(
+        '<div class="mpcn-card mpcn-theme" style="border-color: {}"><h3><bdi>{}</bdi></h3> {}{}'
+        '<div class="mpcn-quiet">Rating gap: {} · In the model: {}</div>{}</div>',
+        UP if praise else DOWN,
+        theme.name,
+        tables.tally(theme, found),
+        bar(*sides, theme.mentions, found.reviews),
+        tables.gap(theme),
+        tables.in_the_model(theme),
+        show.joined(map(_quote, theme.quotes, theme.sources)),
+    )
+
+
+def _downloads(found: Themes) -> None:
+    files = (
+        ("csv", "text/csv", lambda: to_csv(tables.frame(found))),
+        ("json", "application/json", lambda: json.dumps(plain(found), indent=1, ensure_ascii=False)),
+    )
+    with st.container(horizontal=True):
+        for kind, mime, write in files:
+            name = f"{found.side}-themes.{kind}"
+            st.download_button(kind.upper(), write, name, mime, name, on_click="ignore", icon=":material/download:")
+
+
+def themes(found: Themes) -> None:
+    show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
+    if found.topics:
+        show.text(f"Most written about, by number of reviews: {tables.topics(found)}.", quiet=True)
+    if not found.praised and not found.criticised:
+        side = SIDES.index(found.side)
+        show.put(show.grid(show.card("", source.text, side, _byline(source)) for source in found.unsorted))
+        return
+    st.html(_STYLE)
+    show.text(f"{tables.COUNTS} Click a quote to open its review.", quiet=True)
+    nothing = show.html('<div class="mpcn-quiet">Nothing that enough reviews say clearly.</div>')
+    columns = show.joined(
+        show.html(
+            "<section><h2>{}</h2>{}</section>",
+            title,
+            show.joined(_card(theme, found, listed is found.praised) for theme in listed) or nothing,
+        )
+        for title, listed in tables.lists(found).items()
+    )
+    show.put(show.html('<div class="mpcn-grid mpcn-themes" style="--least: 340px">{}</div>', columns))
+    others = SIDES[1 - SIDES.index(found.side)]
+    show.text("A bar spans all the reviews read: blue praise, red criticise, and grey only mention.", quiet=True)
+    show.text(tables.GAP, quiet=True)
+    show.text(f"{tables.MODEL} Shown: the mean, least and most over up to {PARTNERS} {others}s.", quiet=True)
+    _downloads(found)
+
+
+def rivals(chosen: Selection, found: Themes) -> None:
+    near = chosen.model.theme_finder.rivals(found)
+    if len(near) < 2:
+        show.notice("There are too few reviews, of this item or of others like it, to find rivals.")
+        return
+    show.text(
+        "The rivals are the model's: the items whose reviews lie nearest in its word embeddings. "
+        "The rest are counts of the reviews that praise (▲) and criticise (▼) each of this item's themes.",
+        quiet=True,
+    )
+    show.table(tables.rivals(near), "This item and its rivals")
+    with st.container(horizontal=True):
+        for place, rival in enumerate(near[1:], 1):
+            st.button(f"Open rival {place}", on_click=address.update, kwargs={"item": rival.item, "tab": None})
+
+
+def suited(chosen: Selection, found: Themes) -> None:
+    users = chosen.model.theme_finder.suited(found)
+    show.text(
+        f"Among up to {CANDIDATE_USERS} users who have not reviewed it, those for whom the model predicts most above "
+        "a baseline that reads no text. What they write about is a count, and need not be the model's reason.",
+        quiet=True,
+    )
+    if not users:
+        show.notice("The model predicts above the baseline for none of them.")
+        return
+    low, high = chosen.model.scale
+    if users[0].rating - users[0].baseline < 0.05 * (high - low):
+        show.notice("These gains are small: the model sees little difference between users for this item.", "warning")
+    show.table(tables.suited(users), "Users that it suits")
+    with st.container(horizontal=True):
+        for place, one in enumerate(users, 1):
+            if st.button(f"Explain user {place}"):
+                address.update(user=one.user, tab=None)
+                st.switch_page(show.page_file("explain"), query_params=address.current())
+
+
+def title(chosen: Selection, side: int) -> None:
+    name = chosen.model.catalogue.name(side, chosen.item if side == ITEM else chosen.user)
+    question = "What do reviewers say about {}?" if side == ITEM else "What pleases and annoys {}?"
+    show.title(show.html(question, show.name(side, name)), generated=chosen.model.planted is not None)
