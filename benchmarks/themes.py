@@ -15,7 +15,6 @@ from mpcn.data.sides import ITEM
 from mpcn.data.split import TRAIN
 from mpcn.demo.phrases import ASPECTS
 from mpcn.store import library
-from tests.browser.actions import settled
 from tests.browser.server import chromium, mpcn_app, serve
 
 CLICKS = 15
@@ -55,7 +54,7 @@ def by_tfidf(model: mpcn.Model) -> Namer:
     return names
 
 
-def accuracy(model: mpcn.Model, namer: Namer) -> list[tuple[int, int, int]]:
+def accuracy(model: mpcn.Model, namer: Namer, step: int = 1) -> list[tuple[int, int, int]]:
     """For praise and for blame: right, unanswered, and the items that have a training review of such an aspect."""
     assert model.planted
     corpus, words, planted = model._engine.corpus, aspect_words(), model.planted
@@ -63,7 +62,7 @@ def accuracy(model: mpcn.Model, namer: Namer) -> list[tuple[int, int, int]]:
     for user, item in map(corpus.ids, corpus.rows(TRAIN)):
         reviewed.setdefault(item, set()).update(planted.aspects(user, item))
     counts = np.zeros((2, 3), int)
-    for item, aspects in reviewed.items():
+    for item, aspects in sorted(reviewed.items())[::step]:
         for way, names in enumerate(namer(item)):
             true = [aspect for aspect in aspects if (planted.qualities[item][aspect] < 0) == way]
             first = set(names[0].lower().split()) if names else set()
@@ -80,20 +79,11 @@ def speed(folder: Path) -> None:
     found = model.themes(item=most)
     print(f"{folder.name}: first use {time.perf_counter() - start:.1f} s; reads {found.reviews} of {found.available}")
     with serve(mpcn_app(folder)) as server, chromium() as browser:
-        first = visit(browser, server.link())
-        first.get_by_role("combobox", name="Model", exact=True).click()
-        first.get_by_role("option").filter(has_text=folder.name).last.click()
-        first.wait_for_timeout(2000)
-        view = re.sub(r"^[^?]*\?", "", settled(first).evaluate("location.href"))
-        pages = [first, visit(browser, server.link("item") + view)]
+        pages = [visit(browser, server.link(page, model=folder.name)) for page in ("", "item")]
         times = np.zeros((CLICKS + 1, 2))
         for turn in range(CLICKS + 1):
             for column, page in enumerate(pages):
                 for item in (other, most):
-                    if (search := page.get_by_placeholder("Name or id").last).count() and len(model.items) > 2000:
-                        search.fill(item)
-                        search.press("Enter")
-                        page.wait_for_timeout(1000)
                     box = page.get_by_role("combobox", name="Item", exact=True)
                     box.click()
                     box.fill(item)
@@ -116,7 +106,9 @@ def read(folder: Path, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", type=Path, help="model folders to time; with none, score the demo")
+    parser.add_argument(
+        "models", nargs="*", type=Path, help="model folders to time, of up to 2,000 items; with none, score the demo"
+    )
     parser.add_argument("--read", type=int, metavar="SEED", help="print ten random items' themes, and time nothing")
     arguments = parser.parse_args()
     for folder in arguments.models:

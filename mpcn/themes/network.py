@@ -35,7 +35,7 @@ def without(passage: Passage, places: np.ndarray) -> dict[int, str]:
 
 
 class Deletions:
-    """Predicts again with some of one party's reviews rewritten."""
+    """Predicts again with some of one party's reviews rewritten. Offsets and taste terms stay as they were."""
 
     def __init__(self, engine: Engine, side: int, row: int) -> None:
         pairs = others(engine, side, row, PARTNERS)

@@ -14,8 +14,8 @@ GAP = (
     "with its 95% interval."
 )
 MODEL = (
-    "In the model: how much these sentences add to a prediction, found by deleting them. "
-    "The network reads only the opening of the latest reviews."
+    "In the model: how much these sentences add to a prediction, found by deleting them from what the "
+    "network reads, which is only the opening of the latest reviews. Offsets and taste terms are held fixed."
 )
 
 

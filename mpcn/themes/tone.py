@@ -13,6 +13,7 @@ FEWEST_REVIEWS = 5  # for a pair of words
 STEM = 5  # letters; words that begin alike share some tone, which an inflected language needs
 PENALTY = 12.0
 OPINION = 1.2  # the tone from which a word may be an opinion by itself
+DECIDED = 0.65  # the leaning from which it is one in any case
 COMPARED, CONTEXTS, MILD_WORDS = 2000, 400, 25
 STRONGEST = 6.0  # so that one word cannot outvote a sentence
 
@@ -61,7 +62,10 @@ class Tone:
         low, high = np.quantile(leaning[ids[ids != PAUSE]], [0.04, 0.96]).clip(-0.35, 0.35)
         one_sided = np.where(word > 0, leaning > high, leaning < low) & (np.abs(word) > OPINION)
         telling = (np.abs(word) > 2 * OPINION) & (np.sign(word) * leaning > 0.15) & (usage < 0.004)
-        opinion = word * (one_sided | telling)
+        # The regression splits one tone among words that always come together; their leaning is not split.
+        decided = (np.abs(leaning) > DECIDED) & (reviews[:size] >= 15) & (word * leaning > 0) & (stems != stems[-1])
+        word = np.where(decided, np.sign(word) * np.abs(word).clip(2), word)
+        opinion = word * (one_sided | telling | decided)
         return cls(word, pd.Index(pairs[kept]), pair, opinion, leaning)
 
     def mild(self, ids: np.ndarray, possible: np.ndarray) -> np.ndarray:
