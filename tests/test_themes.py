@@ -119,7 +119,7 @@ def test_an_item_suits_users_who_care_about_what_it_is_good_at(demo):
     for item in demo.items[:8]:
         anyone = np.mean([worth(user, item) for user in demo.users])
         for one in demo.theme_finder.suited(demo.themes(item=item)):
-            assert item not in demo.catalogue.reviewed(one.user)
+            assert one.writes_about and item not in demo.catalogue.reviewed(one.user)
             assert one.rating == pytest.approx(demo.predict(one.user, item), abs=1e-4)
             gains.append(worth(one.user, item) - anyone)
     assert np.mean(gains) > 3 * np.std(gains) / len(gains) ** 0.5

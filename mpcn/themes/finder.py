@@ -26,6 +26,7 @@ TOPICS = 8
 UNSORTED = 20
 RIVALS = 3
 CANDIDATE_USERS = 300
+READ_USERS = 40
 SUITED = 5
 
 
@@ -47,6 +48,11 @@ def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span |
     error = np.sqrt(sum((one.var() * len(one) + 2 * spread**2) / (len(one) + 1) / len(one) for one in groups))
     gap, reach = float(groups[0].mean() - groups[1].mean()), float(stdtrit(len(ratings), 0.975) * error)
     return Span(gap, gap - reach, gap + reach)
+
+
+def _mentions(stream: Stream, themes: list[Theme]) -> list[Topic]:
+    counts = {theme.name: len(set(stream.owner[stream.places(theme.words)].tolist())) for theme in themes}
+    return [Topic(name, count) for name, count in counts.items() if count]
 
 
 def _summary(reading: _Reading, praised: list[Theme], criticised: list[Theme]) -> str:
@@ -157,25 +163,30 @@ class ThemeFinder:
         for item, cosine in ({row: 1.0} | self._space.nearest(row, RIVALS)).items():
             reading = self._read(ITEM, item)
             passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
-            places = {name: passage.places(forms) for name, forms in words.items()}
+            places = {name: passage.stream.places(forms) for name, forms in words.items()}
             standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
             rivals.append(Rival(roster.ids[item], roster.name(item), cosine, rating, len(reading.reviews), standings))
         return rivals
 
     def suited(self, found: Themes) -> list[Suited]:
-        """Among a sample of those who have not reviewed the item, the users for whom the model most beats offsets."""
+        """Users who have not reviewed the item, by how far the model's rating beats the bias baseline.
+
+        The model also rates highly for users with nothing in common with the item, so each must write more about its
+        praised themes than about its criticised ones.
+        """
         engine, roster = self._engine, self._corpus.rosters[USER]
         pairs = network.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
         pairs = pairs[self._corpus.find(pairs) < 0]
         ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
-        best = np.argsort(baselines - ratings, kind="stable")[:SUITED]
-        suited = []
+        best = np.argsort(baselines - ratings, kind="stable")[: READ_USERS if found.praised else 0]
+        suited: list[Suited] = []
         for place in best[ratings[best] > baselines[best]]:
             user = pairs[place, USER]
-            passage = self._passage(self._read(USER, user))
-            topics = [Topic(theme.name, passage.count(passage.places(theme.words))) for theme in found.praised]
-            numbers = float(ratings[place]), float(baselines[place])
-            suited.append(
-                Suited(roster.ids[user], roster.name(user), *numbers, [one for one in topics if one.mentions])
-            )
+            stream = Stream.of(self._read(USER, user).texts)
+            good, bad = _mentions(stream, found.praised), _mentions(stream, found.criticised)
+            if sum(one.mentions for one in good) > sum(one.mentions for one in bad):
+                numbers = float(ratings[place]), float(baselines[place])
+                suited.append(Suited(roster.ids[user], roster.name(user), *numbers, good))
+            if len(suited) == SUITED:
+                break
         return suited

@@ -29,6 +29,7 @@ class Passage:
     rows: np.ndarray  # [word] in the glossary
     review: np.ndarray  # [place]
     clarity: np.ndarray  # [place] from 0.5 to 1 where there is a stance
+    direct: np.ndarray  # [place] the opinion word stands right beside it
     stance: np.ndarray  # [place] 1 for praise, -1 for blame, 0 for neither
 
     @classmethod
@@ -51,10 +52,7 @@ class Passage:
         said = [np.roll(opinions, step) * sign > 0 for step in (1, -1, -2)]
         beside = said[0] | said[1] | (said[2] & (np.roll(ids, -1) != PAUSE))
         clarity = 0.5 + (margin.clip(0, 4) + strongest.clip(0, 4)) / 25 + 0.18 * beside
-        return cls(texts, stars, table, stream, rows, review, clarity, stance.astype(np.int64))
-
-    def places(self, words: list[str]) -> np.ndarray:
-        return np.flatnonzero(np.array([word in words for word in self.stream.words])[self.stream.ids])
+        return cls(texts, stars, table, stream, rows, review, clarity, beside, stance.astype(np.int64))
 
     def count(self, places: np.ndarray, stance: int | None = None) -> int:
         """How many reviews these places are in, or those of them with this stance."""

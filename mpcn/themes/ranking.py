@@ -42,6 +42,8 @@ def _strength(passage: Passage, term: Term, places: np.ndarray, stance: int) -> 
     alone = alone and max(_quotable(passage, place) for place in places) >= LONE_OPINION
     if not (len(clarity) >= 2 or alone) or opposed > OUTNUMBERED * len(clarity):
         return 0.0
+    if not passage.direct[places].any():
+        return 0.0
     # An opinion in few of a word's uses is more often about something else in the sentence.
     judged = len(clarity) / passage.count(term.places)
     return term.weight * clarity.sum() * (judged * len(clarity) / (len(clarity) + opposed)) ** 0.3

@@ -50,7 +50,7 @@ def topics(found: Themes) -> str:
 
 def rivals(found: list[Rival]) -> list[dict[str, str]]:
     """A row for each theme and a column for each item. The numbers keep two items of one name apart."""
-    heads = ["This item", *(f"{place}. {one.name[:40]}" for place, one in enumerate(found[1:], 1))]
+    heads = ["This item", *(f"{place}.\xa0{one.name[:40]}" for place, one in enumerate(found[1:], 1))]
     rows = [
         ("Likeness (model)", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
         ("Reviews read", [f"{one.reviews}" for one in found]),
@@ -67,12 +67,10 @@ def rivals(found: list[Rival]) -> list[dict[str, str]]:
 def suited(found: list[Suited]) -> list[dict[str, str]]:
     return [
         {
-            "User": f"{place}. {one.name}",
+            "User": f"{place}.\xa0{one.name}",
             "Predicted (model)": f"{one.rating:.2f}",
             "Over the baseline (model)": _signed(one.rating - one.baseline, 2),
-            "Their reviews that mention its praised themes (count)": (
-                ", ".join(f"{topic.name} ({topic.mentions})" for topic in one.writes_about) or "none"
-            ),
+            "Writes about (count)": (", ".join(f"{topic.name} ({topic.mentions})" for topic in one.writes_about)),
         }
         for place, one in enumerate(found, 1)
     ]

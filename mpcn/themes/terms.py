@@ -14,7 +14,7 @@ NOUN = 0.0  # the least noun score
 SUBJECT = 0.85  # the least subject score
 STRONG_OPINION = 3.0
 EVERYWHERE = 0.5  # share of all reviews: such a word tells no item from another
-PHRASE = 0.5  # share of a word's uses with one neighbour, from which the two are its name
+PROPER_PHRASE, COMMON_PHRASE = 0.4, 0.6  # share of a word's uses with one neighbour, from which the two are its name
 KIND_CLUMPING = 0.25  # "tuner" clumps by item, and "price" does not
 
 
@@ -38,7 +38,7 @@ class Terms:
         self._proper = proper = (capitals > 0.55) & glossary.capitals_mark_names
         opinion = (np.abs(glossary.tone.word[rows]) > STRONG_OPINION) & (noun < 1)
         plain = glossary.neutral[rows] & ~opinion & (share < EVERYWHERE)
-        self._fits_a_name = plain & (share < 0.15) & (proper | (noun > -0.3))
+        self._fits_a_name = plain & (share < 0.15) & ~proper & (noun > -0.3)
 
         parts = item_name or []
         own = np.array([any(word[:3] == part[:3] and same_word(word, part) for part in parts) for word in stream.words])
@@ -91,8 +91,11 @@ class Terms:
         places, phrase = term.places[stream.ids[term.places] == head], [head]
         for step in (-1, 1):
             [(other, count)] = Counter(stream.ids[places + step].tolist()).most_common(1)
-            alike = other != head and self._proper[other] == self._proper[head]
-            if alike and self._fits_a_name[other] and count >= max(2, PHRASE * len(term.places)):
+            if self._proper[head]:
+                fits = stream.capital[places + step][stream.ids[places + step] == other].mean() > 0.8
+            else:
+                fits = self._fits_a_name[other] and count >= COMMON_PHRASE * len(term.places)
+            if fits and other != head and count >= max(2, PROPER_PHRASE * len(term.places)):
                 phrase = [other, head][::-step]
                 break
         name = " ".join(stream.words[one] for one in phrase)

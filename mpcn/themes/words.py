@@ -7,13 +7,16 @@ from os.path import commonprefix
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 
+from mpcn.data.ragged import Ragged, starts_of
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SPACED = rf"[\w--[{_UNSPACED}]]"
-_WORD = regex.compile(rf"(?V1){_SPACED}++(?:['’]{_SPACED}++)*+|\w|[.,;:!?()\n。，！？、]")
+_WORD = regex.compile(rf"(?V1){_SPACED}++(?:['’]{_SPACED}++)*+|\w|[.,;:!?()。，！？、]")
 PAUSE = 0  # the id of every punctuation mark, and of the end of a text
 
 
@@ -26,14 +29,21 @@ class Stream:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Stream":
-        rows = [_WORD.findall(text + ".") for text in texts]
+        chunks = pc.utf8_split_whitespace(pa.array([text.replace("\n", " . ") + " ." for text in texts], pa.string()))
+        distinct = chunks.flatten().dictionary_encode()
+        # The pattern is slow, so it sees each distinct run of characters once.
+        rows = [_WORD.findall(chunk) for chunk in distinct.dictionary.to_pylist()]
         coded = pa.array(chain(["."], *rows), pa.string()).dictionary_encode()
-        forms, places = coded.dictionary.to_pylist(), coded.indices.to_numpy()[1:]
+        forms, starts = coded.dictionary.to_pylist(), starts_of(np.array([len(row) for row in rows], np.int64))
+        places = Ragged(coded.indices.to_numpy()[1:], starts).take(distinct.indices.to_numpy())
         words: dict[str, int] = {}
         ids = np.array([words.setdefault(form.lower() if form[0].isalnum() else ".", len(words)) for form in forms])
         capital = np.array([form[0].isupper() for form in forms])
-        owner = np.repeat(np.arange(len(rows)), np.array([len(row) for row in rows], np.int64))
-        return cls(list(words), ids[places], owner, capital[places])
+        owner = np.repeat(chunks.value_parent_indices().to_numpy(), places.lengths)
+        return cls(list(words), ids[places.values], owner, capital[places.values])
+
+    def places(self, words: list[str]) -> np.ndarray:
+        return np.flatnonzero(np.array([word in words for word in self.words])[self.ids])
 
 
 def same_word(first: str, second: str) -> bool:

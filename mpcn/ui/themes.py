@@ -25,7 +25,7 @@ _STYLE = """<style>
 .mpcn-theme-bar { display: flex; height: 6px; margin: 4px 0; border-radius: 3px; overflow: hidden; background: #8882; }
 .mpcn-theme details { margin-top: 5px; }
 .mpcn-theme summary { cursor: pointer; }
-.mpcn-theme details p { max-height: 16em; margin: 4px 0 8px; padding-inline-start: 10px;
+.mpcn-theme details p { max-height: none; margin: 4px 0 8px; padding-inline-start: 10px;
   border-inline-start: 2px solid #8885; }
 .mpcn-theme mark { background: #7a68dd44; color: inherit; }
 </style>"""
@@ -116,11 +116,12 @@ def suited(chosen: Selection, found: Themes) -> None:
     users = chosen.model.theme_finder.suited(found)
     show.text(
         f"Among up to {CANDIDATE_USERS} users who have not reviewed it, those for whom the model predicts most above "
-        "a baseline that reads no text. What they write about is a count, and need not be the model's reason.",
+        "a baseline that reads no text, and who write more about its praised themes than its criticised ones. "
+        "What they write about is a count of their reviews, and need not be the model's reason.",
         quiet=True,
     )
     if not users:
-        show.notice("The model predicts above the baseline for none of them.")
+        show.notice("No such user was found." if found.praised else "No praised theme was found to match users on.")
         return
     low, high = chosen.model.scale
     if users[0].rating - users[0].baseline < 0.05 * (high - low):
