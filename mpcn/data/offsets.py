@@ -1,6 +1,7 @@
 """Mean + user offset + item offset: the bias baseline, and the base that `guided` builds on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -58,6 +59,19 @@ class Offsets:
             best = min([best, *((value, best[ITEM]) for value in SHRINKAGES)], key=error)
             best = min([best, *((best[USER], value) for value in SHRINKAGES)], key=error)
         return cls.fit(corpus, best)
+
+    @cached_property
+    def squares(self) -> tuple[np.ndarray, ...]:
+        """As `totals`, of the squared residuals."""
+        owners, squared = self.corpus.pairs, self.residuals**2
+        return tuple(np.bincount(owners[:, side], squared[:, side], len(self.counts[side])) for side in (USER, ITEM))
+
+    @cached_property
+    def variance(self) -> float:
+        """Of the training ratings about the baseline."""
+        train = self.corpus.rows(TRAIN)
+        offsets = self.totals[USER] / (self.counts[USER] + self.shrinkage[USER])
+        return float(np.mean((self.residuals[train, USER] - offsets[self.corpus.pairs[train, USER]]) ** 2)) + 1e-12
 
     def sums(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[pair, side]: the residuals' total and their number, without the pair's own review."""

@@ -15,6 +15,7 @@ from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.review import Review
 from mpcn.explain.taste import edited_sums
 from mpcn.model.engine import Engine
+from mpcn.model.ranges import Doubt
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch
 from mpcn.wording import counted
@@ -42,6 +43,10 @@ class Side:
     @property
     def total(self) -> float:
         return sum(self.residuals) + float(self.other_residuals.sum())
+
+    @property
+    def squares(self) -> float:
+        return float(np.square(self.residuals).sum() + np.square(self.other_residuals).sum())
 
 
 def stored_review(engine: Engine, review: int, side: int) -> Review:
@@ -197,6 +202,13 @@ class Scenario:
             noise=np.broadcast_to(noise, (copies, *noise.shape[1:])).copy(),
             temperature=np.full(copies, temperature, np.float32),
         )
+
+    def range(self, rating: float) -> tuple[float, float]:
+        """The 80% range around a rating predicted for this scenario."""
+        squares = np.array([[side.squares for side in self.sides]])
+        doubt = Doubt.of(self.engine.bias, np.array([rating]), self.totals[None], self.counts[None], squares)
+        low, high = doubt.ranges(self.engine.calibration)[0].tolist()
+        return low, high
 
     def forcing(self, force: dict[int, tuple[int, int]]) -> np.ndarray:
         """[side, pointer] for `Batch.forced`, from {pointer: (row, column)}."""

@@ -13,13 +13,16 @@ from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
 from mpcn.data.ragged import Ragged
+from mpcn.data.split import VALID
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
+from mpcn.model.ranges import Doubt
 from mpcn.model.taste import TERMS, Taste
 from mpcn.model.trace import Batch, Trace
 
 CHUNK = 1024  # pairs in a pass outside training
+CALIBRATING_PAIRS = 2000  # for a model that was saved without ranges
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -101,3 +104,16 @@ class Engine:
 
     def predict(self, pairs: np.ndarray) -> np.ndarray:
         return np.concatenate([np.zeros(0), *(trace.rating.cpu().numpy() for trace in self.traces(pairs))])
+
+    @cached_property
+    def calibration(self) -> np.ndarray:
+        if self.network.calibration.isfinite().all():
+            return self.network.calibration.double().numpy()
+        valid = self.corpus.rows(VALID)
+        valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
+        pairs = self.corpus.pairs[valid]
+        return Doubt.of_pairs(self.bias, pairs, self.predict(pairs)).calibrate(self.corpus.rating[valid])
+
+    def ranges(self, pairs: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+        """[pair, 2]: the 80% range around each pair's predicted rating."""
+        return Doubt.of_pairs(self.bias, pairs, ratings).ranges(self.calibration)

@@ -11,10 +11,15 @@ from mpcn.model.gate import Gate
 from mpcn.model.layout import Layout
 from mpcn.model.packed import Packed
 from mpcn.model.pointer import perturb, point
+from mpcn.model.ranges import CALIBRATION
 from mpcn.model.review_attention import ReviewAttention, pool
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
 from mpcn.model.word_attention import WordAttention
+
+
+def _uncalibrated(network: "Network", state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    state.setdefault(prefix + "calibration", torch.full_like(network.calibration, torch.nan))
 
 
 class Network(nn.Module):
@@ -24,6 +29,7 @@ class Network(nn.Module):
     offset_weight: Tensor
     taste_weight: Tensor
     taste_centre: Tensor
+    calibration: Tensor
     mean_pointed: Tensor
     mean_review_sum: Tensor
 
@@ -47,6 +53,9 @@ class Network(nn.Module):
         # Fitted after each epoch. Only saved where they are used, so weights from before they existed still load.
         self.register_buffer("taste_weight", torch.zeros(len(TERMS)), persistent=config.taste)
         self.register_buffer("taste_centre", torch.zeros(dim), persistent=config.taste)
+        # Of the 80% range; NaN until it is fitted, and in weights from before it existed.
+        self.register_buffer("calibration", torch.full((CALIBRATION,), torch.nan))
+        self.register_load_state_dict_pre_hook(_uncalibrated)
         # Means over training, from which contributions are measured.
         self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))

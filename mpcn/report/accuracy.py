@@ -8,6 +8,7 @@ import pandas as pd
 from mpcn.explain.contributions import start_rating
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.taste import SLOPE
+from mpcn.report.coverage import coverage
 from mpcn.report.intervals import interval
 from mpcn.report.records import (
     Accuracy,
@@ -76,4 +77,5 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
             median_stars=float(np.median(text)),
             share=float(text.sum() / max(text.sum() + from_ratings.sum(), 1e-12)),
         ),
+        ranges=coverage(engine, results),
     )

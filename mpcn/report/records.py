@@ -39,7 +39,16 @@ class TextShare(Record):
     share: float
 
 
-class Accuracy(Record):
+class Coverage(Record):
+    """Of 80% ranges."""
+
+    coverage: float  # the share of true ratings inside
+    width: float  # the mean, in stars
+    score: float  # the width plus ten times the distance by which a rating falls outside; lower is better
+    by_evidence: dict[str, tuple[float, float]]  # coverage and width, for the thirds with least and most evidence
+
+
+class Accuracy(Record, kw_only=True):
     """The dicts are by predictor: model, without_text, bias and mean."""
 
     pairs: int
@@ -51,6 +60,7 @@ class Accuracy(Record):
     by_rating: list[Group]
     by_evidence: dict[str, list[Group]]  # by side
     text: TextShare
+    ranges: dict[str, Coverage] | None = None  # model and constant; None in a report from before ranges
 
 
 class Replaced(Record):

@@ -41,6 +41,23 @@ def errors(report: Report) -> list[Row]:
     ]
 
 
+def ranges(report: Report) -> list[Row]:
+    labels = {"model": "This model's", "constant": "One width for all"}
+    return [
+        {
+            "80% range": labels[name],
+            "True ratings inside": f"{found.coverage:.1%}",
+            "Mean width (stars)": f"{found.width:.2f}",
+            "Interval score": f"{found.score:.3f}",
+            **{
+                f"Third with {third} evidence": f"{inside:.0%} inside, {width:.2f} wide"
+                for third, (inside, width) in found.by_evidence.items()
+            },
+        }
+        for name, found in (report.ranges or {}).items()
+    ]
+
+
 def replaced_pointers(report: Report) -> list[Row]:
     labels = {"random": "Random picks", "uniform": "Uniform: all reviews and words alike"}
     return [

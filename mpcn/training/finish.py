@@ -9,6 +9,7 @@ import torch
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN, VALID
 from mpcn.model.engine import Engine
+from mpcn.model.ranges import Doubt
 from mpcn.training.refit import Observed, refit
 from mpcn.training.taste import fit_taste
 
@@ -38,6 +39,9 @@ def finish(training: Engine) -> tuple[Engine, float, float]:
     predicted = network.stars(z) + offsets @ network.offset_weight
     if engine.config.taste and engine.config.offsets:
         predicted += torch.from_numpy(fit_taste(engine, reviews, n, predicted.numpy()))
-    errors = (predicted.clamp(*network.scale) - rating).square()
+    predicted = predicted.clamp(*network.scale)
+    doubt = Doubt.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
+    network.calibration.copy_(torch.from_numpy(doubt.calibrate(corpus.rating[valid])))
+    errors = (predicted - rating).square()
     # A new engine, because this one has noted that its network has no taste terms.
     return replace(engine), errors[:n].mean().item(), errors[n:].mean().item()

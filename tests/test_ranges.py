@@ -1,0 +1,79 @@
+"""The 80% range of a rating."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import mpcn
+from mpcn.data.split import TEST, VALID
+from mpcn.explain.scenario import Scenario
+from mpcn.model.engine import Engine
+from mpcn.model.ranges import Doubt
+from mpcn.report import tables
+from tests.samples import ROOT, random_engine
+
+ROUNDING = np.array([-1e-4, 1e-4])  # the pair that set the width lies on its edge
+
+
+def covered(ends, truth):
+    return (ends[:, 0] <= truth) & (truth <= ends[:, 1])
+
+
+def test_whole_star_ratings_are_covered_four_times_in_five_in_easy_and_hard_cases():
+    bias, rng, n = random_engine().bias, np.random.default_rng(0), 20_000
+    counts, noise = rng.integers(20, 40, (n, 2)), rng.choice([0.5, 1.2], n)
+    ratings = rng.uniform(2, 5, n)
+    doubt = Doubt.of(bias, ratings, np.zeros((n, 2)), counts, counts * noise[:, None] ** 2)
+    calibrating, truth = np.clip(np.round(rng.normal(ratings, noise, (2, n))), 1, 5)
+    ends = doubt.ranges(doubt.calibrate(calibrating))
+    assert covered(ends, truth).mean() == pytest.approx(0.8, abs=0.015)  # about four standard errors
+    for size in (0.5, 1.2):
+        assert covered(ends, truth)[noise == size].mean() == pytest.approx(0.8, abs=0.04)
+    assert ((ends[:, 0] >= 1) & (ends[:, 0] < ratings) & (ratings < ends[:, 1]) & (ends[:, 1] <= 5)).all()
+
+
+def test_a_range_is_wider_with_less_evidence(awkward):
+    engine = awkward._engine
+    counts = np.array([[0, 0], [0, 20], [2, 20], [20, 20]])
+    doubt = Doubt.of(engine.bias, np.full(4, 3.0), np.zeros((4, 2)), counts, counts * engine.bias.variance)
+    assert (np.diff(np.ptp(doubt.ranges(engine.calibration), axis=1)) < 0).all()
+
+
+def test_a_scenario_has_its_pairs_range(awkward):
+    engine = awkward._engine
+    pairs = engine.corpus.pairs[::50]
+    ratings = engine.predict(pairs)
+    expected = [Scenario(engine, *engine.corpus.ids(50 * row)).range(rating) for row, rating in enumerate(ratings)]
+    np.testing.assert_allclose(engine.ranges(pairs, ratings), expected, atol=1e-6)
+
+
+def test_the_calibration_is_saved_and_comes_from_validation_alone(awkward):
+    engine, corpus = awkward._engine, awkward._engine.corpus
+    valid = corpus.rows(VALID)
+    assert engine.network.calibration.isfinite().all()
+    ends = engine.ranges(corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
+    assert 0.8 <= covered(ends + ROUNDING, corpus.rating[valid]).mean() <= 0.8 + 2 / len(valid)
+    untrained = random_engine()
+    corpus = untrained.corpus
+    changed = replace(corpus, rating=np.where(corpus.part == TEST, 1, corpus.rating))
+    other = Engine.of(untrained.tokenizer, replace(untrained.bias, corpus=changed), untrained.network)
+    assert np.array_equal(other.calibration, untrained.calibration)
+
+
+@pytest.mark.parametrize("recipe", ["guided", "paper"])
+def test_a_model_from_before_ranges_is_calibrated_on_first_use(recipe):
+    model = mpcn.load(ROOT / "tests" / "format_1" / recipe)
+    engine, valid = model._engine, model._engine.corpus.rows(VALID)
+    ends = engine.ranges(engine.corpus.pairs[valid], engine.predict(engine.corpus.pairs[valid]))
+    assert 0.8 <= covered(ends + ROUNDING, engine.corpus.rating[valid]).mean() <= 0.8 + 2 / len(valid)
+    assert tables.ranges(model.report) == []
+
+
+def test_the_report_gives_coverage_on_test_beside_one_width_for_all(awkward):
+    engine, judged = awkward._engine, awkward._engine.corpus.judged
+    ends = engine.ranges(engine.corpus.pairs[judged], engine.predict(engine.corpus.pairs[judged]))
+    found = awkward.report.ranges["model"]
+    assert found.coverage == pytest.approx(covered(ends, engine.corpus.rating[judged]).mean())
+    assert found.width == pytest.approx(np.ptp(ends, axis=1).mean())
+    assert [row["80% range"] for row in tables.ranges(awkward.report)] == ["This model's", "One width for all"]
