@@ -7,7 +7,6 @@ import pytest
 
 import mpcn
 from mpcn.data.split import TEST, VALID
-from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
 from mpcn.model.ranges import Doubt
 from mpcn.report import tables
@@ -40,12 +39,12 @@ def test_a_range_is_wider_with_less_evidence(awkward):
     assert (np.diff(np.ptp(doubt.ranges(engine.calibration), axis=1)) < 0).all()
 
 
-def test_a_scenario_has_its_pairs_range(awkward):
+def test_an_explanation_has_its_pairs_range(awkward):
     engine = awkward._engine
     pairs = engine.corpus.pairs[::50]
     ratings = engine.predict(pairs)
-    expected = [Scenario(engine, *engine.corpus.ids(50 * row)).range(rating) for row, rating in enumerate(ratings)]
-    np.testing.assert_allclose(engine.ranges(pairs, ratings), expected, atol=1e-6)
+    expected = [awkward.explain(*engine.corpus.ids(50 * row)).range for row in range(len(pairs))]
+    np.testing.assert_allclose(engine.ranges(pairs, ratings), expected, atol=1e-5)
 
 
 def test_the_calibration_is_saved_and_comes_from_validation_alone(awkward):

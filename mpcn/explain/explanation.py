@@ -84,6 +84,11 @@ class Explanation:
         return self.reasoning.text
 
     @property
+    def range(self) -> tuple[float, float]:
+        """Holds the true rating four times in five."""
+        return self.scenario.range(self.rating)
+
+    @property
     def scale(self) -> tuple[float, float]:
         return self.scenario.engine.corpus.scale
 
