@@ -41,6 +41,12 @@ if errors.open:
         pairs = counted(report.pairs, f"{report.part} pair")
         st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
         show.table(tables.errors(report), "Errors beside the baselines")
+        if report.ranges:
+            st.markdown(
+                "**Does the 80% range hold 80% of true ratings?** The interval score adds a penalty for misses to the "
+                "width, so lower is better."
+            )
+            show.table(tables.ranges(report), "Coverage of the 80% range")
         left, right = st.columns(2, gap="medium")
         with left:
             st.markdown("**Predicted against true.** Click a point to explain it.")

@@ -66,7 +66,7 @@ def verdict(model: "Model") -> list[str]:
 
 
 def model_report(model: "Model", against: Comparison | None) -> list[str]:
-    details = (tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
+    details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     compared = [tables.comparison(against)] if against else []
     ranked = model.report.ranking
     changes = _table(ranking_tables.changes(ranked)) if ranked else []
