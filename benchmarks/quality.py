@@ -13,7 +13,7 @@ import pandas as pd
 import surprise
 import torch
 
-from mpcn.config import Config
+from mpcn.config import RECIPES, Config
 from mpcn.data.planted import Planted
 from mpcn.data.prepare import Prepared, prepare
 from mpcn.data.split import TEST, TRAIN, VALID
@@ -36,31 +36,34 @@ SETS = {
     "Planted": (None, "time"),
 }
 ABLATIONS: dict[str, Any] = {
-    **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "refit", "review_sum"), False),
+    **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "taste", "refit", "review_sum"), False),
     **{"guidance": 0, "word_guidance": 0, "replacement": True, "aggregation": "sum", "temperature": 1},
 }
 Figures = dict[str, Any]
 
 
 @cache
-def load(folder: Path, name: str, inner_seed: int | None) -> tuple[Prepared, Planted | None]:
+def load(
+    folder: Path, name: str, inner_seed: int | None, max_tokens: int = Config.max_tokens
+) -> tuple[Prepared, Planted | None]:
     """With `inner_seed`, the test reviews are dropped and the rest split again: safe to base choices on."""
     file, split = SETS[name]
     source, planted = (folder / file, None) if file else generate()
-    prepared = prepare(read_reviews(source), Config(split=split))
+    prepared = prepare(read_reviews(source), Config(split=split, max_tokens=max_tokens))
     if inner_seed is not None:
         corpus = prepared.corpus
         rows = np.flatnonzero(corpus.part != TEST)
         frame = pd.DataFrame(map(corpus.ids, rows.tolist()), columns=["user", "item"])
         frame = frame.assign(rating=corpus.rating[rows], text=corpus.texts(rows))
-        prepared = prepare(read_reviews(frame), Config(split="random", split_seed=inner_seed))
+        prepared = prepare(read_reviews(frame), Config(split="random", split_seed=inner_seed, max_tokens=max_tokens))
     return prepared, planted
 
 
 def network(folder: Path, name: str, seed: int, settings: dict[str, Any], inner: bool) -> Figures:
     torch.set_num_threads(1)
-    prepared, planted = load(folder, name, seed + 1 if inner else None)
-    trainer = Trainer(prepared, Config.of(seed=seed, **settings), Team(torch.device("cpu")))
+    config = Config.of(seed=seed, **settings)
+    prepared, planted = load(folder, name, seed + 1 if inner else None, config.max_tokens)
+    trainer = Trainer(prepared, config, Team(torch.device("cpu")))
     engine, _ = fit(trainer, silent, None, False)
     results, truth = judge(engine), engine.corpus.rating[engine.corpus.judged]
     errors, bias = (results.prediction - truth) ** 2, (results.baseline - truth) ** 2
@@ -126,7 +129,7 @@ def markdown(header: list[str], rows: list[list[str]]) -> None:
 
 
 def quality_table(pool: ProcessPoolExecutor, folder: Path) -> None:
-    found = tabulate(pool, {recipe: ({"recipe": recipe}, False) for recipe in ("guided", "paper")}, folder, network)
+    found = tabulate(pool, {recipe: ({"recipe": recipe}, False) for recipe in RECIPES}, folder, network)
     found |= tabulate(pool, {"SVD": ("SVD",), "SVD++": ("SVDpp",)}, folder, factorization)
     rows = [
         [f"{row}: {key}", *(sets[name].get(key, "") for name in SETS)]

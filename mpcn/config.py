@@ -1,4 +1,4 @@
-"""Every setting of a model, and the two recipes."""
+"""Every setting of a model, and the recipes."""
 
 import math
 from dataclasses import dataclass, field, fields
@@ -15,7 +15,7 @@ def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: flo
 class Config:
     """The defaults are the `guided` recipe. Build one with `Config.of`, which applies the recipe and checks values."""
 
-    recipe: str = _setting("guided", "which set of defaults to start from", choices=("guided", "paper"))
+    recipe: str = _setting("guided", "which set of defaults to start from", choices=("guided", "paper", "authors"))
     split: str = _setting("time", "how to hold reviews out", choices=("time", "random"))
     seed: int = _setting(0, "seed of the weights, batch order and noise", high=2**32 - 1)
     split_seed: int = _setting(0, "seed of the split and of date ties", high=2**32 - 1)
@@ -24,6 +24,9 @@ class Config:
     batch_size: int = _setting(128, "pairs in a step", low=1)
     learning_rate: float = _setting(3e-3, "Adam's step size", low=1e-9)
     dropout: float = _setting(0.0, "share of the final vector dropped in training", high=0.95)
+    attention_dropout: float = _setting(0.0, "share of the co-attention's keys dropped in training", high=0.95)
+    l2: float = _setting(0.0, "L2 penalty on every weight")
+    clip_norm: float = _setting(0.0, "largest norm of a step's gradient; 0 leaves it alone")
 
     vocabulary: int = _setting(8000, "most SentencePiece tokens", low=400, high=60_000)
     max_reviews: int = _setting(20, "R, reviews a side in the evidence", low=1, high=200)
@@ -37,6 +40,7 @@ class Config:
     aggregation: str = _setting("concat", "how the pointers' vectors combine", choices=("sum", "concat", "neural"))
     review_sum: bool = _setting(True, "add the sum of all evidence reviews to each side")
     replacement: bool = _setting(False, "let several pointers pick the same review")
+    shared_attention: bool = _setting(True, "all pointers use the same review-level and word-level weights")
 
     cosine: bool = _setting(True, "affinity as a scaled cosine of length-scaled reviews")
     typicality: bool = _setting(True, "add to the affinity how typical each review is of its side")
@@ -56,7 +60,7 @@ class Config:
                 raise MPCNError(f"There is no setting called {name!r}. The settings are: {', '.join(known)}.")
             _check(name, value, type(known[name].default), known[name].metadata)
         typed = {name: type(getattr(cls, name))(value) for name, value in settings.items()}
-        return cls(**{**(PAPER if typed.get("recipe") == "paper" else {}), **typed})
+        return cls(**RECIPES[typed.get("recipe", cls.recipe)] | typed)
 
 
 PAPER: dict[str, Any] = {
@@ -79,6 +83,18 @@ PAPER: dict[str, Any] = {
     "interest": False,
     "aggregation": "sum",
 }
+# The authors' released code, which is not the model of their paper.
+AUTHORS: dict[str, Any] = PAPER | {
+    "gate": "none",
+    "shared_attention": False,
+    "review_sum": True,
+    "aggregation": "concat",
+    "max_tokens": 30,
+    "attention_dropout": 0.2,
+    "l2": 1e-6,
+    "clip_norm": 1.0,
+}
+RECIPES: dict[str, dict[str, Any]] = {"guided": {}, "paper": PAPER, "authors": AUTHORS}
 
 
 def _check(name: str, value: Any, kind: type, rule: Any) -> None:

@@ -38,25 +38,30 @@ def dense_forward(network, batch, surrogate=False):
         a = sigmoid(x @ gate.gate.weight.T + gate.gate_bias) * tanh(x @ gate.update.weight.T + gate.update.bias)
 
     # 3. Review co-attention
-    reviews = network.review_attention
-    f = relu(reviews.layer(a))
-    if config.cosine:
-        f = (a + f) / ((a + f).square().sum(3, keepdim=True) + 1e-12).sqrt()
-    s = einsum("bid,de,bje->bij", f[:, 0], reviews.matrix, f[:, 1])
-    if config.typicality:
-        t = einsum("bsid,bsjd,bsj->bsi", f, f, mask.float()) / mask.sum(2, keepdim=True).clamp(min=1)
-        s = s + reviews.typicality[0] * t[:, 0, :, None] + reviews.typicality[1] * t[:, 1, None, :]
+    review_heads, word_heads = network.heads
     real = mask[:, 0, :, None] & mask[:, 1, None, :]
-    s = (s * reviews.log_scale.exp() if config.cosine else s) * real
+    affinities = []
+    for reviews in review_heads:
+        f = relu(reviews.layer(a))
+        if config.cosine:
+            f = (a + f) / ((a + f).square().sum(3, keepdim=True) + 1e-12).sqrt()
+        f = network.attention_dropout(f)
+        s = einsum("bid,de,bje->bij", f[:, 0], reviews.matrix, f[:, 1])
+        if config.typicality:
+            t = einsum("bsid,bsjd,bsj->bsi", f, f, mask.float()) / mask.sum(2, keepdim=True).clamp(min=1)
+            s = s + reviews.typicality[0] * t[:, 0, :, None] + reviews.typicality[1] * t[:, 1, None, :]
+        affinities.append((s * reviews.log_scale.exp() if config.cosine else s) * real)
 
     # 4. Point
-    best = s.masked_fill(~real, MASKED)
-    logits = torch.stack([best.max(2).values, best.max(1).values], 1)
-    logits = torch.where(real.any(2).any(1)[:, None, None], logits, 0.0).masked_fill(~mask, MASKED)
+    head_logits = []
+    for s in affinities:
+        best = s.masked_fill(~real, MASKED)
+        logits = torch.stack([best.max(2).values, best.max(1).values], 1)
+        head_logits.append(torch.where(real.any(2).any(1)[:, None, None], logits, 0.0).masked_fill(~mask, MASKED))
     temperature = torch.from_numpy(batch.temperature)[:, None, None]
     free, scores, soft, hard = mask, [], [], []
     for p in range(config.pointers):
-        g = torch.from_numpy(batch.noise[:, :, p])
+        logits, g = head_logits[0 if config.shared_attention else p], torch.from_numpy(batch.noise[:, :, p])
         scores.append(torch.where(temperature > 0, logits / (temperature + (temperature == 0)) + g, logits))
         soft.append(masked_softmax(scores[p] / config.tau, free))
         hard.append(torch.eye(mask.shape[2])[scores[p].masked_fill(~free, MASKED).argmax(2)] * mask)
@@ -68,9 +73,13 @@ def dense_forward(network, batch, surrogate=False):
     is_word = einsum("bspr,bsrl->bspl", hard, is_token.float()) > 0
 
     # 5. Word co-attention
-    words = network.word_attention
-    fw = (relu(words.layer(picked)) + picked * config.warm_start) * is_word[..., None]
-    w = einsum("bpkd,de,bple->bpkl", fw[:, 0], words.matrix, fw[:, 1])
+    w = []
+    for words, own, real_words in zip(
+        word_heads, *(one.chunk(len(word_heads), 2) for one in (picked, is_word)), strict=True
+    ):
+        fw = network.attention_dropout(relu(words.layer(own)) + own * config.warm_start) * real_words[..., None]
+        w.append(einsum("bpkd,de,bple->bpkl", fw[:, 0], words.matrix, fw[:, 1]))
+    w = torch.cat(w, 1)
     lengths = is_word.sum(3, keepdim=True).clamp(min=1)
     word_logits = torch.stack([w.sum(3) / lengths[:, 1], w.sum(2) / lengths[:, 0]], 1).masked_fill(~is_word, MASKED)
     attention = masked_softmax(word_logits, is_word)
@@ -97,7 +106,8 @@ def dense_forward(network, batch, surrogate=False):
 
     picks = torch.where(mask.any(2, keepdim=True), hard.argmax(3), -1)
     return SimpleNamespace(
-        mask=mask, encoded=x, gated=a, affinity=s, logits=logits, scores=scores, soft=soft, picks=picks,
+        mask=mask, encoded=x, gated=a, affinities=torch.stack(affinities, 1),
+        head_logits=torch.stack(head_logits, 2), scores=scores, soft=soft, picks=picks,
         words=batch.tokens.take(np.take_along_axis(batch.slots, picks.numpy(), 2).ravel()),
         word_mask=is_word, word_affinity=w, word_logits=word_logits, attention=attention, pointed=pointed,
         review_sum=review_sum, z=z, offsets=offsets, unclipped=unclipped,

@@ -33,7 +33,7 @@ AWKWARD = {
 
 options = st.fixed_dictionaries(
     {
-        "recipe": st.sampled_from(["guided", "paper"]),
+        "recipe": st.sampled_from(["guided", "paper", "authors"]),
         "gate": st.sampled_from(["published", "usual", "none"]),
         "aggregation": st.sampled_from(["sum", "concat", "neural"]),
         "pointers": st.integers(1, 4),
@@ -41,7 +41,7 @@ options = st.fixed_dictionaries(
         "replacement": st.booleans(),
         "seed": st.integers(0, 100),
     },
-    optional={name: st.booleans() for name in ("cosine", "typicality", "warm_start", "offsets")},
+    optional={name: st.booleans() for name in ("cosine", "typicality", "warm_start", "offsets", "shared_attention")},
 )
 
 

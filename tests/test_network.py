@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 
+from mpcn.config import RECIPES
 from mpcn.data.ragged import Ragged
 from mpcn.model.packed import Packed
 from tests.dense import dense_forward
@@ -19,7 +20,7 @@ def check_trace(engine, batch):
     fast = engine.run(batch)
     with torch.no_grad():
         plain = dense_forward(engine.network, batch)
-    same = "mask affinity logits scores soft picks pointed review_sum z offsets unclipped rating"
+    same = "mask affinities head_logits scores soft picks pointed review_sum z offsets unclipped rating"
     for name in same.split():
         close(getattr(fast, name), getattr(plain, name), name)
     for name in ("encoded", "gated"):
@@ -38,7 +39,7 @@ def test_the_whole_trace_matches_the_dense_version(settings):
         check_trace(engine, engine.batch(varied_pairs(engine.corpus), temperature=temperature))
 
 
-@pytest.mark.parametrize("recipe", ["guided", "paper"])
+@pytest.mark.parametrize("recipe", RECIPES)
 def test_each_recipe_matches_the_dense_version(recipe):
     engine = random_engine(recipe=recipe)
     check_trace(engine, engine.batch(varied_pairs(engine.corpus), temperature=1))

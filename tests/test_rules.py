@@ -157,7 +157,7 @@ def test_removing_a_review_leaves_the_noise_of_the_others(paper):
     assert not np.array_equal(before.noise(0, 0), before.noise(0, 1))
 
 
-@recipes
+@pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])
 def test_what_is_drawn_comes_from_the_one_pass_that_predicts(recipe):
     engine, passes = random_engine(recipe=recipe), []
     user, item = engine.corpus.ids(5)

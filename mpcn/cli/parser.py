@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import mpcn
-from mpcn.config import PAPER, Config
+from mpcn.config import RECIPES, Config
 from mpcn.errors import flag
 from mpcn.reading import ReadOptions
 
@@ -21,8 +21,9 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
             continue
         text, default = field.metadata["help"], field.default
         if default is not None:
-            paper = PAPER.get(field.name, default)
-            text += f" (default: {default}{f'; paper: {paper}' if paper != default else ''})"
+            values = {name: recipe.get(field.name, default) for name, recipe in RECIPES.items()}
+            others = "".join(f"; {name}: {value}" for name, value in values.items() if value != default)
+            text += f" (default: {default}{others})"
         kind: dict[str, Any] = {"type": str if default is None else type(default)}
         if isinstance(default, bool):
             kind = {"action": argparse.BooleanOptionalAction}

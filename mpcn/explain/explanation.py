@@ -65,6 +65,11 @@ class Explanation:
     trace: Trace
     caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
     score_interest: Callable[[], Interest] | None = None
+    viewed: int = 0  # the pointer whose affinity and logits are given; they differ only without shared attention
+
+    def at(self, pointer: int) -> Self:
+        """This explanation, with the affinity and logits that one pointer saw."""
+        return self if self.trace.head(pointer) == self.viewed else replace(self, viewed=pointer)
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"
@@ -122,10 +127,10 @@ class Explanation:
 
     @property
     def affinity(self) -> np.ndarray:
-        return self.trace.affinity[0, : len(self.evidence(USER)), : len(self.evidence(ITEM))].numpy()
+        return self.trace.affinities[0, self.viewed, : len(self.evidence(USER)), : len(self.evidence(ITEM))].numpy()
 
     def logits(self, side: int) -> np.ndarray:
-        return self.trace.logits[0, side, : len(self.evidence(side))].numpy()
+        return self.trace.head_logits[0, side, self.viewed, : len(self.evidence(side))].numpy()
 
     def review_numbers(self, side: int) -> dict[str, np.ndarray]:
         return {"Logit": self.logits(side)}

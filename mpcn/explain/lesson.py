@@ -75,6 +75,7 @@ def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
             "a {} × {} map".format(*affinity.shape),
             "Every review a by the user is scored against every review b of the item, through a small network F and "
             "a learned matrix M."
+            + " Each pointer has its own F and M, here and for words." * (not config.shared_attention)
             + " F has length 1, so this is a cosine, times a learned scale c." * config.cosine
             + " The terms t favour a review that is typical of its own side." * config.typicality,
             rf"s_{{ij}} = c\,({match})" if config.cosine else f"s_{{ij}} = {match}",
@@ -153,4 +154,5 @@ def _predicting(explanation: Explanation) -> list[Step]:
 
 
 def steps(explanation: Explanation, pointer: int) -> list[Step]:
+    explanation = explanation.at(pointer)
     return _reading(explanation, pointer) + _pointing(explanation, pointer) + _predicting(explanation)

@@ -1,5 +1,7 @@
 """The seven steps in order: a batch in, a trace out."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,7 +17,12 @@ from mpcn.model.ranges import CALIBRATION
 from mpcn.model.review_attention import ReviewAttention, pool
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
-from mpcn.model.word_attention import WordAttention
+from mpcn.model.word_attention import WordAttention, score_words
+
+
+def _stacked(heads: list[Tensor], axis: int) -> Tensor:
+    """One head needs no copy."""
+    return heads[0].unsqueeze(axis) if len(heads) == 1 else torch.stack(heads, axis)
 
 
 def _uncalibrated(network: "Network", state: dict[str, Tensor], prefix: str, *_: object) -> None:
@@ -41,6 +48,10 @@ class Network(nn.Module):
         self.gate = nn.Identity() if config.gate == "none" else Gate(dim, config.gate == "published", config.cosine)
         self.review_attention = ReviewAttention(dim, config.cosine, config.typicality)
         self.word_attention = WordAttention(dim, config.warm_start)
+        later = range(0 if config.shared_attention else config.pointers - 1)
+        self.later_reviews = nn.ModuleList(ReviewAttention(dim, config.cosine, config.typicality) for _ in later)
+        self.later_words = nn.ModuleList(WordAttention(dim, config.warm_start) for _ in later)
+        self.attention_dropout = nn.Dropout(config.attention_dropout)
         self.aggregate = Aggregate(config.aggregation, config.pointers, dim)
         self.dropout = nn.Dropout(config.dropout)
         self.layout = Layout(self.aggregate.width, dim * config.review_sum)
@@ -59,6 +70,11 @@ class Network(nn.Module):
         # Means over training, from which contributions are measured.
         self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))
+
+    @property
+    def heads(self) -> tuple[list[Any], list[Any]]:
+        """The review-level and the word-level weights: one of each, or one for every pointer."""
+        return [self.review_attention, *self.later_reviews], [self.word_attention, *self.later_words]
 
     def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
         return self.layout.join(self.aggregate(pointed), review_sum)
@@ -79,10 +95,11 @@ class Network(nn.Module):
         lengths = reviews.lengths.clamp(min=1)[:, None]
         encoded = sums * lengths.rsqrt() if config.cosine else sums
         gated = self.gate(encoded)
-        keys = self.review_attention.keys(gated) * (reviews.lengths > 0)[:, None]
-        affinity = self.review_attention(by_slot(keys), mask)
+        review_heads, word_heads = self.heads
+        written = (reviews.lengths > 0)[:, None]
+        affinities = [head(by_slot(self.attention_dropout(head.keys(gated)) * written), mask) for head in review_heads]
 
-        logits = pool(affinity, mask)
+        logits = _stacked([pool(affinity, mask) for affinity in affinities], 2)
         scores = perturb(logits, reviews.tensor(batch.noise), reviews.tensor(batch.temperature))
         forced = None if batch.forced is None else reviews.tensor(batch.forced)
         picks, soft = point(scores, mask, config.tau, config.replacement, forced)
@@ -91,8 +108,9 @@ class Network(nn.Module):
         words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
         word_lengths = words.lengths.view(*picks.shape, 1)
         word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
-        word_keys = self.word_attention.keys(self.embeddings)
-        word_logits = self.word_attention(word_keys, words, word_mask)
+        word_keys = self.attention_dropout(_stacked([head.keys(self.embeddings) for head in word_heads], 0))
+        word_matrices = _stacked([head.matrix for head in word_heads], 0)
+        word_logits = score_words(word_keys, word_matrices, words, word_mask)
         attention = torch.softmax(word_logits, 3) * word_mask
         pointed = words.sum(self.embeddings, attention.masked_select(word_mask)).view(*picks.shape, -1)
 
@@ -115,8 +133,8 @@ class Network(nn.Module):
             mask=mask,
             encoded=encoded,
             gated=gated,
-            affinity=affinity,
-            logits=logits,
+            affinities=_stacked(affinities, 1),
+            head_logits=logits,
             scores=scores,
             soft=soft,
             picks=picks,
@@ -125,7 +143,7 @@ class Network(nn.Module):
             word_logits=word_logits,
             attention=attention,
             word_keys=word_keys,
-            word_matrix=self.word_attention.matrix,
+            word_matrices=word_matrices,
             pointed=pointed,
             review_shares=shares,
             review_sum=review_sum,

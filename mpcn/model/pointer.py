@@ -9,10 +9,10 @@ RANDOM_TEMPERATURE = 1e12  # so hot that only the noise counts
 
 
 def perturb(logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
-    """[pair, side, pointer, review]: logit / T + g. At T = 0 it is the logit alone."""
+    """[pair, side, pointer, review] from logits by head: logit / T + g. At T = 0 it is the logit alone."""
     temperature = temperature[:, None, None, None]
     noisy = temperature > 0
-    return logits[:, :, None] / torch.where(noisy, temperature, 1.0) + noise * noisy
+    return logits / torch.where(noisy, temperature, 1.0) + noise * noisy
 
 
 def point(scores: Tensor, mask: Tensor, tau: float, replacement: bool, forced: Tensor | None) -> tuple[Tensor, Tensor]:

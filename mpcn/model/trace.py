@@ -33,8 +33,8 @@ class Trace:
     mask: Tensor  # [pair, side, review]
     encoded: Tensor  # [distinct review, dim] step 1; `Batch.slots` says whose
     gated: Tensor  # [distinct review, dim] step 2
-    affinity: Tensor  # [pair, user review, item review] step 3
-    logits: Tensor  # [pair, side, review] step 4
+    affinities: Tensor  # [pair, head, user review, item review] step 3
+    head_logits: Tensor  # [pair, side, head, review] step 4
     scores: Tensor  # [pair, side, pointer, review] logit / T + noise
     soft: Tensor  # [pair, side, pointer, review] the relaxed pointer, which the gradient sees
     picks: Tensor  # [pair, side, pointer] a slot, or -1 on an empty side
@@ -42,8 +42,8 @@ class Trace:
     word_mask: Tensor  # [pair, side, pointer, token]
     word_logits: Tensor  # [pair, side, pointer, token] step 5
     attention: Tensor  # [pair, side, pointer, token]
-    word_keys: Tensor  # [vocabulary, dim] the word-level F of every token
-    word_matrix: Tensor  # [dim, dim] Mw
+    word_keys: Tensor  # [head, vocabulary, dim] the word-level F of every token
+    word_matrices: Tensor  # [head, dim, dim] Mw
     pointed: Tensor  # [pair, side, pointer, dim]
     review_shares: Tensor | None  # [pair, side, review] each review's weight in `review_sum`
     review_sum: Tensor | None  # [pair, side, dim]
@@ -53,10 +53,19 @@ class Trace:
     unclipped: Tensor  # [pair] step 7, offsets and taste included
     rating: Tensor  # [pair]
 
+    def head(self, pointer: int) -> int:
+        return pointer % len(self.word_matrices)
+
+    @property
+    def logits(self) -> Tensor:
+        """[pair, side, review] as the first pointer sees them."""
+        return self.head_logits[:, :, 0]
+
     def pointed_tokens(self, pair: int, side: int, pointer: int) -> np.ndarray:
         return self.words[(pair * 2 + side) * self.picks.shape[2] + pointer].astype(np.int64)
 
     def word_affinity(self, pair: int, pointer: int) -> Tensor:
         """[user token, item token]. The pass needs only its row and column means, so it is built on request."""
-        user, item = (self.word_keys[torch.from_numpy(self.pointed_tokens(pair, side, pointer))] for side in (0, 1))
-        return user @ self.word_matrix @ item.T
+        keys = self.word_keys[self.head(pointer)]
+        user, item = (keys[torch.from_numpy(self.pointed_tokens(pair, side, pointer))] for side in (0, 1))
+        return user @ self.word_matrices[self.head(pointer)] @ item.T

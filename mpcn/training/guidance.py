@@ -52,7 +52,8 @@ class Guidance:
 
     def _pointer_loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
         """Point at the evidence most like what this user wrote about this item."""
-        return _cross_entropy(trace.logits, torch.from_numpy(self.similarity[reviews]).to(trace.logits) ** SHARPNESS)
+        targets = torch.from_numpy(self.similarity[reviews]).to(trace.head_logits) ** SHARPNESS
+        return _cross_entropy(trace.head_logits, targets[:, :, None])
 
     def _word_loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
         """Attend half to words that carry a tone, and half to words that this user went on to use."""

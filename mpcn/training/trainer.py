@@ -42,7 +42,7 @@ class Trainer:
             {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
             {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},
         ]
-        self.optimizer = torch.optim.Adam(groups, config.learning_rate, fused=True)
+        self.optimizer = torch.optim.Adam(groups, config.learning_rate, weight_decay=config.l2, fused=True)
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         """A function of the seed and the epoch alone, which is what lets a run resume exactly."""
@@ -64,4 +64,6 @@ class Trainer:
         trace = self.forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
         self.optimizer.zero_grad()
         (self._loss(share, trace) * weight).backward()
+        if most := self.engine.config.clip_norm:
+            torch.nn.utils.clip_grad_norm_(self.engine.network.parameters(), most)
         self.optimizer.step()
