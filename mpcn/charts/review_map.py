@@ -204,6 +204,7 @@ def _layers(
 
 def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figure:
     """Both sides must have evidence."""
+    explanation = explanation.at(pointer)
     values = explanation.affinity
     row, column = explanation.picks[:, pointer].tolist()
     text = (
@@ -218,6 +219,7 @@ def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figu
 
 
 def effect_figure(explanation: Explanation, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
+    explanation = explanation.at(pointer)
     changes = ratings - explanation.rating
     limit = max(np.abs(changes).max(), 5 * noticeable(explanation.scale))  # small effects stay pale
     text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."

@@ -32,6 +32,12 @@ def _interest(interest: Interest) -> dict[str, Any]:
     }
 
 
+def _own_maps(explanation: Explanation) -> list[Explanation]:
+    """The explanation at each pointer, where each has an affinity map of its own."""
+    config = explanation.config
+    return [] if config.shared_attention else [explanation.at(pointer) for pointer in range(config.pointers)]
+
+
 def to_dict(explanation: Explanation) -> dict[str, Any]:
     plain = ("user", "item", "rating", "baseline", "true_rating", "part", "summary", "notes", "temperature", "draw")
     return {name: getattr(explanation, name) for name in plain} | {
@@ -47,6 +53,7 @@ def to_dict(explanation: Explanation) -> dict[str, Any]:
             for side, name in enumerate(SIDES)
         },
         "affinity": explanation.affinity.tolist(),
+        "affinity_by_pointer": [own.affinity.tolist() for own in _own_maps(explanation)] or None,
         "interest": _interest(explanation.interest) if explanation.interest else None,
     }
 
@@ -77,6 +84,8 @@ def to_csv(explanation: Explanation) -> str:
             words = review.words if review else []
             rows += [("attention", f"pointer {number}, {side}", word.text, word.attention) for word in words]
     rows += _cells("affinity", explanation)
+    for number, own in enumerate(_own_maps(explanation)[1:], 2):
+        rows += _cells(f"affinity_pointer_{number}", own)
     if interest := explanation.interest:
         rows += [("interest", "score", "", interest.score), ("interest", "rank", "", interest.rank)]
         rows += [("interest_contribution", part.label, "", part.value) for part in interest.contributions]

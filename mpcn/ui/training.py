@@ -14,6 +14,7 @@ from mpcn.ui.upload import Source
 RECIPES = {
     "guided": "Recommended. Pointers are taught what to look for.",
     "paper": "As published in 2018. Its pointers are often no better than chance.",
+    "authors": "As in the authors' released code, which differs from their paper.",
 }
 
 

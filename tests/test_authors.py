@@ -1,0 +1,70 @@
+"""The recipe that follows the authors' released code."""
+
+import numpy as np
+import pytest
+import torch
+
+import mpcn
+from mpcn.charts import review_map
+from mpcn.config import Config
+from mpcn.explain import what_if
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.lesson import steps
+from mpcn.explain.scenario import Scenario
+from mpcn.training.parallel import Team
+from mpcn.training.trainer import Trainer
+from tests.samples import SMALL, prepared, random_engine, reviews
+
+
+def stepped(**settings):
+    trainer = Trainer(prepared(), Config.of(recipe="authors", **SMALL | settings), Team(torch.device("cpu")))
+    trainer.step(trainer.batches(1)[0], 1)
+    return trainer.engine
+
+
+def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
+    engine = random_engine(recipe="authors")
+    explanation = Explanation.of(Scenario(engine, *engine.corpus.ids(200)), temperature=0.01)
+    maps = explanation.to_dict()["affinity_by_pointer"]
+    assert not np.allclose(maps[0], maps[1]) and not np.allclose(maps[1], maps[2])
+    for pointer, cells in enumerate(np.array(maps)):
+        own = explanation.at(pointer)
+        for side in (0, 1):
+            assert own.logits(side) == pytest.approx(cells.max(1 - side))
+            assert np.argmax(own.logits(side) + own.noise(side, pointer)) == own.picks[side, pointer]
+        span = f"from {cells.min():.2f} to {cells.max():.2f}"
+        assert span in review_map.affinity_map(explanation, pointer).alt
+        assert f"highest {cells.max():.2f}" in steps(explanation, pointer)[2].numbers[0]
+    assert np.array_equal(explanation.at(2).at(0).affinity, explanation.affinity)
+
+
+def test_every_pointers_weights_learn_and_the_gradient_is_clipped():
+    weights = dict(stepped(clip_norm=1e-3).network.named_parameters())
+    assert sum(name.endswith("matrix") for name in weights) == 6
+    assert all(one.grad.any() for one in weights.values())
+    assert torch.nn.utils.get_total_norm([one.grad for one in weights.values()]) == pytest.approx(1e-3, rel=1e-2)
+
+
+def test_the_penalty_shrinks_the_weights():
+    free, penalised = (stepped(l2=l2).network.embeddings.norm() for l2 in (0, 1))
+    assert penalised < 0.99 * free
+
+
+def test_dropout_reaches_both_co_attentions_only_in_training():
+    engine = random_engine(recipe="authors", dropout=0)
+    batch = engine.batch(engine.corpus.pairs[:8])
+    for training in (False, True):
+        engine.network.train(training)
+        first, second = engine.run(batch), engine.run(batch)
+        assert first.affinities.equal(second.affinities) == first.word_keys.equal(second.word_keys) == (not training)
+
+
+def test_it_trains_opens_again_and_explains(tmp_path):
+    trained = mpcn.train(reviews(), out=tmp_path / "model", progress=False, recipe="authors", **SMALL | {"epochs": 1})
+    model, pair = mpcn.load(tmp_path / "model"), trained._engine.corpus.ids(200)
+    explanation = model.explain(*pair)
+    assert explanation.rating == pytest.approx(trained.predict(*pair), abs=1e-5)
+    assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
+    assert what_if.effect_map(explanation, 2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
+    assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
+    assert "Pointer 3" in explanation.to_html()
