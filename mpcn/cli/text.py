@@ -82,7 +82,12 @@ def model_report(model: "Model", against: Comparison | None) -> list[str]:
 
 def explanation(found: "Explanation") -> list[str]:
     truth = f" True rating: {found.true_rating:g} ({found.part})." if found.part else ""
-    heading = [found.summary, f"Bias baseline: {found.baseline:.2f}.{truth}", *found.notes, *found.caveats]
+    heading = [
+        found.summary,
+        f"80% range: {found.range[0]:.1f} to {found.range[1]:.1f}. Bias baseline: {found.baseline:.2f}.{truth}",
+        *found.notes,
+        *found.caveats,
+    ]
     rows = [{"Stars": f"{row.stars:+z.3f}", "Contribution": row.label} for row in found.contributions]
     pointers = [
         [

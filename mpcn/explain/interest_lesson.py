@@ -63,8 +63,8 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             "The weights were learned so that the item which a user really reviewed next outscores the others.",
             r"\text{interest} = \textstyle\sum_p s_p\, \ell_{\text{pick}_p} + d \log(1 + N) + e \cdot \text{rating}",
             [
-                f"Pointers {signed(from_pointers)}, popularity {signed(interest.total('popularity'))} and the predicted "
-                f"rating {signed(interest.total('rating'))} make {signed(interest.score)}."
+                f"Pointers {signed(from_pointers)}, popularity {signed(interest.total('popularity'))} and the "
+                f"predicted rating {signed(interest.total('rating'))} make {signed(interest.score)}."
             ],
         ),
     ]

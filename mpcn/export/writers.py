@@ -42,6 +42,7 @@ def to_dict(explanation: Explanation) -> dict[str, Any]:
     plain = ("user", "item", "rating", "baseline", "true_rating", "part", "summary", "notes", "temperature", "draw")
     return {name: getattr(explanation, name) for name in plain} | {
         "reason": explanation.reason,
+        "range": list(explanation.range),
         "caveats": explanation.caveats,
         "contributions": [asdict(row) for row in explanation.contributions],
         "pointers": _pointers(explanation),

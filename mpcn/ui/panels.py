@@ -53,7 +53,13 @@ def ratings(explanation: Explanation, before: Explanation | None = None) -> dict
     if before:
         return _changed("Predicted", explanation.rating, before.rating)
     truth = {f"True ({explanation.part})": f"{explanation.true_rating:g}"} if explanation.part else {"True": "–"}
-    return {"Predicted": f"{explanation.rating:.2f}"} | truth | {"Baseline (no text)": f"{explanation.baseline:.2f}"}
+    likely = {"80% range": "{:.1f}–{:.1f}".format(*explanation.range)}
+    return (
+        {"Predicted": f"{explanation.rating:.2f}"}
+        | likely
+        | truth
+        | {"Baseline (no text)": f"{explanation.baseline:.2f}"}
+    )
 
 
 def answer(chosen: Selection, explanation: Explanation, before: Explanation | None = None, *asides: str) -> None:
