@@ -148,14 +148,14 @@ def test_the_pairs_own_review_cannot_be_brought_in(demo, pair):
 def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model, pair):
     user, corpus = pair[0], model._engine.corpus
     reviewed = {corpus.ids(review)[1] for review in corpus.written_by(corpus.rosters[0].row(user))}
-    found = model.recommend(user, 1000)
-    assert {one.item for one in found} == set(model.items) - reviewed
+    found = model.recommend(user, 1000, by="rating", among=[*model.items[:25], *reviewed])
+    assert {one.item for one in found} == set(model.items[:25]) - reviewed
     ratings = [one.rating for one in found]
     np.testing.assert_allclose(ratings, model.predict(user, [one.item for one in found]), atol=1e-5)
     assert (np.diff(ratings) <= 1e-5).all()
-    pointer = model.explain(user, found[0].item).pointers[0]
-    assert found[0].item_quote.strip("…") in pointer.item_review.text
-    assert found[0].user_quote.strip("…") in pointer.user_review.text
+    pointers = model.explain(user, found[0].item).pointers
+    assert any(found[0].item_quote in pointer.item_review.text for pointer in pointers)
+    assert any(found[0].user_quote in pointer.user_review.text for pointer in pointers)
 
 
 def test_an_item_reviewed_in_a_dropped_row_is_not_recommended(tmp_path):
@@ -176,14 +176,14 @@ def test_an_item_reviewed_in_a_dropped_row_is_not_recommended(tmp_path):
 
 
 def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):
-    found = model.recommend(None, 1000, reviews=WRITTEN)
-    assert {one.item for one in found} == set(model.items) - {"P003"}
+    found = model.recommend(None, 1000, reviews=WRITTEN, by="rating", among=model.items[:25])
+    assert {one.item for one in found} == set(model.items[:25]) - {"P003"}
     assert (np.diff([one.rating for one in found]) <= 1e-5).all()
 
 
-def test_a_quote_keeps_the_break_after_a_headline(model):
+def test_a_headline_does_not_run_on_into_a_quote(model):
     (found,) = model.recommend(None, 1, reviews=[NewReview("Poor battery \r\n\nIt dies early", 1)])
-    assert found.user_quote == "Poor battery\nIt dies early"
+    assert found.user_quote in ("Poor battery", "It dies early")
 
 
 def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):

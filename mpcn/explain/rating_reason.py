@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mpcn.data.sentences import sentences
+from mpcn.data.sides import ITEM, USER
 from mpcn.explain.reason import Quote, Reason, reviewed
 from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed, total
 from mpcn.explain.words import PointedReview
@@ -70,7 +71,10 @@ def rating_reason(
     others = [row for row in rows if row.kind in _LEANINGS]
     largest = max((abs(row.stars) for row in others), default=0.0)
     text_decided = abs(text) >= max(least, largest)
-    ours, theirs = _best(picks[0], 0), _best(picks[1], text)
+    theirs = _best(picks[ITEM], text)
+    # The user's quote comes from a review that was read beside the item's.
+    paired = {one.position for one, other in zip(*picks, strict=False) if theirs and other.text == theirs.review.text}
+    ours = _best([pick for pick in picks[USER] if pick.position in paired or not paired], 0)
     said = [f"in {reviewed(ours.review)} you wrote {ours}"] if ours else []
     said += [f"a {theirs.review.rating:g}★ review of this item says {theirs}"] if theirs else []
     about = " and ".join(said)

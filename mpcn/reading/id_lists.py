@@ -7,7 +7,7 @@ from mpcn.errors import MPCNError
 from mpcn.reading import columns
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.raw import Request
-from mpcn.reading.source import load
+from mpcn.reading.source import check_has_rows, load
 from mpcn.reading.texts import clean_id_list
 
 
@@ -17,6 +17,7 @@ def read_ids(path: Path, role: str, options: ReadOptions) -> list[str]:
     named = [name for name in raw.columns if columns.fold(name) == "id"]
     named = [] if options.column(role) else columns.candidates(role, raw.columns) or named
     if named or options.column(role):
+        check_has_rows(raw)
         ids = raw.cells[named[0] if len(named) == 1 else columns.require(raw, options, (role,))[role]].tolist()
     else:
         try:

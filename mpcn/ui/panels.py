@@ -187,7 +187,8 @@ def word_heatmap(explanation: Explanation, pointer: int) -> None:
 
 def evidence(chosen: Selection, explanation: Explanation | Interest) -> None:
     """What the heatmap shows on hover, and what its click does, for keyboard and touch."""
-    explanation = explanation.at(chosen.pointer)
+    if isinstance(explanation, Explanation):
+        explanation = explanation.at(chosen.pointer)
     if explanation.affinity.size:
         with st.form("force", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             for name, size in zip(("Row", "Column"), explanation.affinity.shape, strict=True):

@@ -47,8 +47,10 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
         shows_rating(page, demo.explain(None, pair["item"], edits=written[:count]).rating)
     go_to(page, "Recommend")
     best = demo.recommend(None, 1, reviews=written)[0]
-    expect(page.get_by_text(f"1. {best.title} · predicted {best.rating:.2f}")).to_be_visible()
+    expect(page.get_by_text(f"1. {best.title} interest {best.score:+.2f}")).to_be_visible()
     page.get_by_role("button", name="Explain").first.click()
+    expect(page.locator(".mpcn-answer")).to_contain_text(best.reason)
+    page.get_by_text("Rating: how much").click()
     shows_rating(page, best.rating)
 
 

@@ -1,0 +1,86 @@
+"""The interest output on each page, and what must survive a rerun."""
+
+from playwright.sync_api import expect
+
+from mpcn import Edit
+from mpcn.explain.waterfall import signed
+from tests.browser.actions import cell, choose, go_to, settled, shows_rating, view
+
+
+def shows_interest(page, explanation):
+    expect(page.locator(".mpcn-answer dd").first).to_have_text(signed(explanation.interest.score))
+    expect(page.locator(".mpcn-answer")).to_contain_text(explanation.interest.reason)
+    settled(page)
+
+
+def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, server, demo, pair):
+    page, found = settled(visit(server.link("recommend", model="demo", **pair))), demo.recommend(pair["user"])
+    expect(page.locator(".mpcn-entry")).to_have_text([one.reason for one in found])
+    page.get_by_role("button", name="Explain").nth(2).click()
+    ids = pair["user"], found[2].item
+    shows_interest(page, demo.explain(*ids))
+    assert view(page)["output"] == "interest" and "It ranks 3rd" in demo.explain(*ids).interest.reason
+    columns = demo.explain(*ids).interest.affinity.shape[1]
+    cell(page, "interest-affinity", 5 * columns + 2).click()
+    forced = demo.explain(*ids, force={0: (5, 2)}, output="interest")
+    shows_interest(page, forced)
+    go_to(page, "How it works")
+    expect(page.get_by_text(f"interest {signed(forced.interest.score)}")).to_be_visible()
+    go_to(page, "Explain")
+    page.get_by_text("Rating: how much").click()
+    shows_rating(page, found[2].rating)
+    assert not {"force", "output"} & set(view(page))
+
+
+def test_why_a_is_above_b_explains_the_order_that_is_shown(visit, server, demo, pair):
+    page = settled(visit(server.link("recommend", model="demo", tab="why", **pair)))
+    for by in ("interest", "rating"):
+        found = demo.recommend(pair["user"], by=by)
+        value = found[0].score if by == "interest" else found[0].rating
+        expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{value:.2f}")
+        expect(page.get_by_text(f"A's lead in {by}")).to_be_visible()
+        page.get_by_text("By predicted rating", exact=True).click()
+
+
+def test_a_second_edit_is_kept_and_so_is_unapplied_text(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", output="interest", **pair)))
+    review = demo.explain(**pair).interest.pointers[1].user_review
+    choose(page, "Review", review.label)
+    box, edits = page.get_by_role("textbox", name="Text"), []
+    for before, text in ((review.text, "zebra banana window"), ("zebra banana window", "The battery lasts all week")):
+        expect(box).to_have_value(before)
+        settled(page)
+        box.fill(text)
+        page.get_by_role("button", name="Apply").click()
+        edits.append(Edit(review.user, review.item, text, review.rating))
+        expect(page.get_by_role("button", name="Undo")).to_have_count(len(edits))
+        expect(page.locator(".mpcn-answer")).to_contain_text(demo.explain(**pair, edits=edits).interest.reason)
+    settled(page)
+    box.fill("not applied yet")
+    page.get_by_role("tab", name="Which matter?").click()
+    expect(page.get_by_text("The change in interest")).to_be_visible()
+    page.get_by_role("tab", name="Edit a review").click()
+    expect(box).to_have_value("not applied yet")
+    for left in (1, 0):
+        settled(page).get_by_role("button", name="Undo").last.click()
+        expect(page.get_by_role("button", name="Undo")).to_have_count(left)
+    expect(box).to_have_value(review.text)
+
+
+def test_each_page_shows_the_forced_pass_or_says_that_it_does_not(visit, server, demo, pair):
+    forced = demo.explain(**pair, force={0: (1, 2)}).rating
+    page = visit(server.link(model="demo", force="1-2-3", **pair))
+    shows_rating(page, forced)
+    go_to(page, "How it works")
+    expect(page.get_by_text(f"rating {forced:.2f}", exact=True)).to_be_visible()
+    go_to(page, "What if")
+    expect(page.get_by_text("forced on Explain are free on this page")).to_be_visible()
+
+
+def test_interest_draws_for_an_empty_side_and_is_refused_by_a_model_without_it(visit, server):
+    page = settled(visit(server.link(model="awkward", user="loner", item="rare", output="interest")))
+    for title in ("What if", "How it works", "Explain"):
+        go_to(page, title)
+        expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
+    page = settled(visit(server.link(model="demo-paper", output="interest")))
+    expect(page.get_by_role("alert")).to_contain_text("must be rating for this model")
