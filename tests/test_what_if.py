@@ -153,6 +153,7 @@ def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model
     ratings = [one.rating for one in found]
     np.testing.assert_allclose(ratings, model.predict(user, [one.item for one in found]), atol=1e-5)
     assert (np.diff(ratings) <= 1e-5).all()
+    assert found[0].summary == model.explain(user, found[0].item).summary
     pointers = model.explain(user, found[0].item).pointers
     assert any(found[0].item_quote in pointer.item_review.text for pointer in pointers)
     assert any(found[0].user_quote in pointer.user_review.text for pointer in pointers)

@@ -23,7 +23,7 @@ from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.topics import topic
 from mpcn.explain.waterfall import Contribution, summarise, waterfall
-from mpcn.explain.words import PointedReview, merging, pointed_review
+from mpcn.explain.words import PointedReview, Word, merging, pointed_review
 from mpcn.model.trace import Batch, Trace
 
 
@@ -201,6 +201,22 @@ class Explanation:
             batch=batch,
             trace=trace,
         )
+
+
+def outline(scenario: Scenario) -> tuple[float, list[Contribution]]:
+    """The rating and its waterfall, with each pointed review as one lump. Finding its words is most of the work."""
+    batch = scenario.batch()
+    trace = scenario.engine.run(batch)
+    text = text_stars(scenario.engine.network, batch, trace)
+    picks = [
+        [
+            PointedReview(**vars(reviews.evidence[place]), position=place, words=[Word("", "", 1, 1, stars)], unread="")
+            for place, stars in zip(trace.picks[0, side].tolist(), text.tokens[side].sum(1).tolist(), strict=True)
+            if place >= 0
+        ]
+        for side, reviews in enumerate(scenario.sides)
+    ]
+    return trace.rating.item(), waterfall(scenario, trace, text, picks)
 
 
 def check_choice(scenario: Scenario, force: dict[int, tuple[int, int]], temperature: float, draw: int) -> None:

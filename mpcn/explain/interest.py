@@ -136,7 +136,7 @@ class Interest:
     def _liking(self) -> float:
         return float(self.outlook.ranker.scorer.rating * (self.rating - self.outlook.usual_rating))
 
-    @property
+    @cached_property
     def score(self) -> float:
         return float(self.scores(self.trace))
 

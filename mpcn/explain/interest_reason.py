@@ -1,11 +1,9 @@
 """The reason for an interest score. Every claim in it is one of the score's own parts."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mpcn.data.sentences import sentences
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.reason import Quote, Reason, reviewed
 from mpcn.explain.review import Review
@@ -38,15 +36,10 @@ OTHER_WORDS = 0.25  # in choosing the item's quote, the weight of the words that
 
 def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray, said: str = "") -> tuple[float, Quote]:
     """The sentence whose words add most, each weighted by `prefer`."""
-    spans = sentences(review.text) or [(0, len(review.text))]
-    held = [words.ids(review.text[start:end]) for start, end in spans]
-    uses = Counter(word for ids in held for word in ids)
-    worth = [float(points[ids] @ prefer[ids]) for ids in map(sorted, map(set, held))]
-    worth = [
-        value * (ECHO if review.text[slice(*span)] == said else 1) for value, span in zip(worth, spans, strict=True)
-    ]
-    best = int(np.argmax(worth))
-    return worth[best], Quote(review, *spans[best], float(sum(points[word] / uses[word] for word in held[best])))
+    spans, held, owners = words.sentences(review.text)
+    worth = np.bincount(owners, points[held] * prefer[held], len(spans))
+    worth = worth * [ECHO if review.text[start:end] == said else 1 for start, end in spans]
+    return float(worth.max()), Quote(review, *spans[worth.argmax()])
 
 
 def _typed(words: Words, quote: Quote, wanted: list[int]) -> str:

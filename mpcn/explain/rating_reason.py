@@ -28,7 +28,7 @@ _LEANINGS = {
 }
 
 
-def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, int]]:
+def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float, int]]:
     """Each sentence that was read, with its stars from all the pointers that took its review, and its length."""
     found = []
     for position, review in {pick.position: pick for pick in picks}.items():
@@ -36,16 +36,16 @@ def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, int]]:
         ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
         for start, end in sentences(review.text) or [(0, len(review.text))]:
             if (inside := (ends > start) & (ends <= end)).any():
-                found.append((Quote(review, start, end, float(stars[inside].sum())), int(inside.sum())))
+                found.append((Quote(review, start, end), float(stars[inside].sum()), int(inside.sum())))
     return found
 
 
 def _best(picks: Sequence[PointedReview], direction: float) -> Quote | None:
     """The sentence that pulls hardest, the way of `direction` if any does."""
 
-    def pull(found: tuple[Quote, int]) -> tuple[bool, float]:
-        quote, length = found
-        return quote.value * direction > 0, abs(quote.value) * min(1, length / (2 * FEWEST_WORDS))
+    def pull(found: tuple[Quote, float, int]) -> tuple[bool, float]:
+        _, stars, length = found
+        return stars * direction > 0, abs(stars) * min(1, length / (2 * FEWEST_WORDS))
 
     return max(_quotes(picks), key=pull)[0] if picks else None
 

@@ -12,7 +12,6 @@ class Quote:
     review: Review
     start: int
     end: int
-    value: float  # what its words add to the output
 
     @property
     def text(self) -> str:

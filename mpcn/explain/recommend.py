@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, SIDES
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import NewReview
-from mpcn.explain.explanation import Explanation
+from mpcn.explain.explanation import Explanation, outline
 from mpcn.explain.interest import Interest
 from mpcn.explain.interest_reason import interest_reason
 from mpcn.explain.many import ratings_of
 from mpcn.explain.outlook import Outlook, Subject, unreviewed
 from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.waterfall import TEXT_KINDS, total
+from mpcn.explain.waterfall import TEXT_KINDS, summarise, total
 from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
 from mpcn.wording import counted
@@ -65,16 +65,13 @@ class Recommender:
         if among is not None:
             self._allowed[known_rows(engine, ITEM, among, "--among")] = True
 
-    def _explain(self, user: Scenario, item: str) -> Explanation:
-        return Explanation.of(Scenario(self.engine, user.ids[0], item, user.edits))
-
     def entries(self, user: Scenario) -> Iterator[Entry]:
         ids = self.engine.corpus.rosters[ITEM].ids
         if self.ranker is None:
             items = np.flatnonzero(unreviewed(user) & self._allowed)
             scores = ratings_of(user, items)
             for place in np.argsort(-scores, kind="stable")[: self.top]:
-                explanation = self._explain(user, ids[items[place]])
+                explanation = Explanation.of(Scenario(self.engine, user.ids[USER], ids[items[place]], user.edits))
                 yield Entry(ids[items[place]], float(scores[place]), explanation.rating, explanation.reasoning)
             return
         outlook = Outlook(self.ranker, user)
@@ -89,11 +86,16 @@ class Recommender:
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
         scenario, found = Scenario(self.engine, user, None, reviews), []
         for entry in self.entries(scenario):
-            rated, reason = self._explain(scenario, entry.item), entry.reason
+            pair, reason = Scenario(self.engine, user, entry.item, reviews), entry.reason
+            rating, rows = outline(pair)
             ours, theirs = reason.quotes
-            named = entry.item, rated.name(ITEM), self.by, entry.score, rated.rating
-            text = total(rated.contributions, *TEXT_KINDS)
-            found.append(Recommendation(*named, reason.text, ours, theirs, text, rated.summary))
+            named = entry.item, pair.name(ITEM), self.by, entry.score, rating
+            text = total(rows, *TEXT_KINDS)
+            found.append(
+                Recommendation(
+                    *named, reason.text, ours, theirs, text, summarise(rows, rating, self.engine.corpus.scale)
+                )
+            )
         return found
 
 

@@ -56,7 +56,8 @@ class Search:
 
     def best(self, before: np.ndarray, top: int) -> list[np.ndarray]:
         """Each list's best items, in order; ties go to the earlier id."""
-        most = top = min(top, before.shape[1])
+        top = min(top, before.shape[1])
+        most = 2 * top if len(before) == 1 else top  # for one list, a pass costs more than the ratings in it
         while True:
             bar = np.partition(self._bounded(before, self._least), -top, 1)[:, -top, None]
             if not self._settle(before, (before + self._most >= bar) & (before > -np.inf), most):

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from scipy.sparse import csr_array
 
 from mpcn.data.ragged import starts_of
+from mpcn.data.sentences import sentences
 
 # Scripts without spaces count each character as a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -19,6 +21,7 @@ MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
 CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
 LEAST_TELLING = 0.02
+REMEMBERED_TEXTS = 10_000
 
 
 def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], list[int]]:
@@ -37,6 +40,12 @@ def _tally(found: Sequence[Sequence[int]], size: int) -> csr_array:
     counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), size))
     counts.sum_duplicates()
     return counts
+
+
+class Sentences(NamedTuple):
+    spans: list[tuple[int, int]]
+    words: np.ndarray  # each sentence's distinct words, end to end
+    owners: np.ndarray  # whose they are
 
 
 @dataclass(frozen=True)
@@ -85,6 +94,19 @@ class Words:
 
     def ids(self, text: str) -> list[int]:
         return self._read(text)
+
+    @cached_property
+    def sentences(self) -> Callable[[str], Sentences]:
+        """Remembered, since many lists quote the same popular items."""
+
+        @lru_cache(REMEMBERED_TEXTS)
+        def split(text: str) -> Sentences:
+            spans = sentences(text) or [(0, len(text))]
+            held = [list(set(self._read(text[start:end]))) for start, end in spans]
+            owners = np.repeat(np.arange(len(spans), dtype=np.int32), list(map(len, held)))
+            return Sentences(spans, np.fromiter(chain.from_iterable(held), np.int32), owners)
+
+        return split
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""
