@@ -43,7 +43,7 @@ def measure(model: mpcn.Model, pairs: int) -> None:
         pools = [all_sentences(whole.evidence(side)) for side in (USER, ITEM)]
         for output, rows in found.items():
             reason = (whole.interest if output == "interest" and whole.interest else whole).reasoning
-            if not (reason.user_quote and reason.item_quote and all(pools)):
+            if not (reason.about and reason.user_quote and reason.item_quote and all(pools)):
                 continue
             tries = [[pool[rng.integers(len(pool))] for pool in pools] for _ in range(RANDOM_TRIES)]
             moves = [

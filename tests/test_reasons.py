@@ -27,7 +27,8 @@ def test_quotes_are_whole_sentences_of_reviews_that_counted(explanations):
                 pointed = [pointer.reviews[side] for pointer in output.pointers]
                 counted = output.evidence(side) if side and hasattr(output, "rank") else pointed
                 assert quote.review.text in [review.text for review in counted]
-                assert (quote.start, quote.end) in sentences(quote.review.text) and f"“{quote.text}”" in output.reason
+                assert (quote.start, quote.end) in sentences(quote.review.text)
+                assert (f"“{quote.text}”" in output.reason) == ("“" in reason.about)
     assert quoted > 60
 
 
@@ -60,7 +61,7 @@ def test_a_quote_leads_an_interest_reason_only_when_text_is_its_largest_part(exp
             0.01,
             0.0,
             0.02,
-            "You are predicted to give it 4.0★, which is about the average; review text moves it by only",
+            "You are predicted to give it 4.0★, which is about the average; review text hardly moves it",
         ),
         (0.1, 0.1, 0.9, "In your review of"),
     ],

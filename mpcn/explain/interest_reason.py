@@ -31,14 +31,15 @@ NAMED_WORDS = 2
 NAMED_SHARE = 0.4  # of the strongest word's points
 READ_REVIEWS = 4  # of the item's: those that match best are searched for a quote
 ECHO = 0.01  # the weight of a sentence that only repeats the user's quote
-OTHER_WORDS = 0.25  # in choosing the item's quote, the weight of the words that the user's quote lacks
+OTHER_WORDS = 0.25  # in choosing a quote, the weight of the words that are not its topic
+WORTH_TELLING = 0.025  # points; a word that adds less is mostly a coincidence, so a reason leaves it out
 
 
 def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray, said: str = "") -> tuple[float, Quote]:
     """The sentence whose words add most, each weighted by `prefer`."""
     spans, held, owners = words.sentences(review.text)
-    worth = np.bincount(owners, points[held] * prefer[held], len(spans))
-    worth = worth * [ECHO if review.text[start:end] == said else 1 for start, end in spans]
+    fresh = np.array([ECHO if review.text[start:end] == said else 1.0 for start, end in spans])
+    worth = fresh * np.bincount(owners, points[held] * prefer[held], len(spans))
     return float(worth.max()), Quote(review, *spans[worth.argmax()])
 
 
@@ -47,14 +48,17 @@ def _typed(words: Words, quote: Quote, wanted: list[int]) -> str:
     return listed([f"“{forms[word]}”" for word in forms if word in wanted][::-1])
 
 
-def _matched(interest: "Interest", row: int) -> tuple[str, Quote | None, Quote | None]:
-    words, columns, points = interest.outlook.ranker.words, interest.subject.vectors, interest.word_points(row)
-    total = points * np.bincount(columns.indices, columns.data, len(points))
-    if not total.any():
+def _matched(interest: "Interest") -> tuple[str, Quote | None, Quote | None]:
+    """The two quotes around the word that adds most to the score, and what to say of them, if it is worth saying."""
+    words, columns = interest.outlook.ranker.words, interest.subject.vectors
+    used = np.bincount(columns.indices, columns.data, len(words.names))
+    by_row = {row: interest.word_points(row) for row in interest.trace.picks.tolist() if row >= 0}
+    row = max(by_row, key=lambda row: (by_row[row] * used).max(initial=0), default=-1)
+    if row < 0 or not (total := by_row[row] * used).any():
         return "", None, None
-    ours = _quote(interest.evidence(USER)[row], words, total, np.ones(len(total)))[1]
-    # The item's quote should be about what the user's is about.
-    prefer = np.full(len(total), OTHER_WORDS)
+    points, prefer = by_row[row], np.full(len(total), OTHER_WORDS)
+    prefer[total.argmax()] = 1
+    ours = _quote(interest.evidence(USER)[row], words, total, prefer)[1]
     prefer[words.ids(ours.text)] = 1
     theirs = max(
         (
@@ -63,20 +67,24 @@ def _matched(interest: "Interest", row: int) -> tuple[str, Quote | None, Quote |
         ),
         key=lambda found: found[0],
     )[1]
-    shared = set(words.ids(ours.text)) & set(words.ids(theirs.text)) or set(words.ids(ours.text))
+    shared = set(words.ids(ours.text)) & set(words.ids(theirs.text))
     # A word of one or two letters seldom names a topic, unless nothing longer is shared.
     shared = {word for word in shared if len(words.names[word]) > 2} or shared
+    if total[list(shared)].sum() < WORTH_TELLING:
+        return "", ours, theirs
     named = sorted(shared, key=lambda word: (-total[word], word))[:NAMED_WORDS]
     named = [word for word in named if total[word] >= NAMED_SHARE * total[named[0]]]
     owners = np.repeat(np.arange(columns.shape[0]), np.diff(columns.indptr))
     using = len(set(owners[np.isin(columns.indices, named)]))
-    which = "that word" if len(named) == 1 else "one of those words"
-    about = (
-        f"You wrote about {_typed(words, ours, named)} in {reviewed(ours.review)}: {ours} "
-        f"{counted(using, 'review')} of this item use{'s' * (using == 1)} {which}, and "
-        f"a {theirs.review.rating:g}★ review says: {theirs}"
+    which, stars = "that word" if len(named) == 1 else "one of those words", f"{theirs.review.rating:g}★"
+    others = f"One review of this item, with {stars}, uses {which}:"
+    if using > 1:
+        others = f"{using} reviews of this item use {which}, and one with {stars} says:"
+    return (
+        f"You wrote about {_typed(words, ours, named)} in {reviewed(ours.review)}: {ours} {others} {theirs}",
+        ours,
+        theirs,
     )
-    return about, ours, theirs
 
 
 def _strongest(interest: "Interest", kind: str) -> "Part":
@@ -91,31 +99,31 @@ def _cause(interest: "Interest", kind: str) -> str:
     row = _strongest(interest, kind).row or 0
     review = interest.evidence(USER)[row]
     if kind == "timing":
-        return f"its being reviewed around the time of {reviewed(review)}"
-    return f"co-reviews: {counted(interest.coreviewers(row), 'other reviewer')} of {review.label} also reviewed it"
+        return f"its being reviewed around or soon after the date of {reviewed(review)}"
+    people = counted(interest.coreviewers(row), "other reviewer")
+    return f"co-reviews, such as the {people} of {review.label} who also reviewed it"
 
 
 def interest_reason(interest: "Interest", rank: int) -> Reason:
     totals = {kind: interest.total(kind) for kind in NAMES}
-    rows = interest.evidence(USER)
-    about, *quotes = _matched(interest, _strongest(interest, "text_match").row or 0) if rows else ("", None, None)
+    about, ours, theirs = _matched(interest)
     opening = f"It ranks {ordinal(rank)} for you"
     lifting = sorted((kind for kind in NAMES if totals[kind] > 0), key=lambda kind: -totals[kind])
     if interest.score <= 0 or not lifting:
         weakest = WEAK[min(totals, key=totals.__getitem__)]
-        return Reason(
-            f"{opening}, with no more than an average score, mainly because {weakest}.", about, False, *quotes
-        )
+        decided = f"{opening}, with no more than an average score, mainly because {weakest}."
+        return Reason(decided, about, False, ours, theirs)
     shares = {kind: percent(totals[kind] / sum(map(totals.__getitem__, lifting))) for kind in lifting}
     first, *others = lifting
     if first == "text_match":
         rest = f", and {NAMES[others[0]]} {shares[others[0]]}" if others else ""
-        return Reason(
-            f"{opening}: matching words give {shares[first]} of its lead over an average item{rest}.",
-            about,
-            True,
-            *quotes,
-        )
-    text = f"give {shares['text_match']}" if "text_match" in shares else "give none"
-    decided = f"{opening}. Of its lead over an average item, {shares[first]} comes from {_cause(interest, first)}; "
-    return Reason(f"{decided}matching words {text}.", about, False, *quotes)
+        decided = f"{opening}: matching words give {shares[first]} of its lead over an average item{rest}."
+        return Reason(decided, about or "No single word stands out.", bool(about), ours, theirs)
+    decided = f"{opening}, and {shares[first]} of its lead over an average item comes from {_cause(interest, first)}."
+    if not about and others and others[0] != "text_match":
+        decided += f" Another {shares[others[0]]} comes from {_cause(interest, others[0])}."
+    if "text_match" not in shares:
+        return Reason(f"{decided} Its words match yours no better than an average item's.", "", False, ours, theirs)
+    if not about:
+        return Reason(f"{decided} Matching words give {shares['text_match']}.", "", False, ours, theirs)
+    return Reason(f"{decided} Matching words give {shares['text_match']}:", "y" + about[1:], False, ours, theirs)

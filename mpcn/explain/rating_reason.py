@@ -11,7 +11,7 @@ from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed,
 from mpcn.explain.words import PointedReview
 from mpcn.model.taste import SLOPE, TERMS
 
-FEWEST_WORDS = 5  # "Works great" tells nobody anything, so a shorter sentence counts for less
+FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
 
 _LEANINGS = {
     "item_offset": ("others rate this item above average", "others rate this item below average"),
@@ -28,26 +28,25 @@ _LEANINGS = {
 }
 
 
-def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float, int]]:
-    """Each sentence that was read, with its stars from all the pointers that took its review, and its length."""
+def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float]]:
+    """Each sentence that was read, with the stars that would go with it if the pointers stayed where they are."""
     found = []
     for position, review in {pick.position: pick for pick in picks}.items():
-        stars = np.sum([[word.stars for word in pick.words] for pick in picks if pick.position == position], 0)
+        same = [pick for pick in picks if pick.position == position]
+        stars, attention = np.array([[(word.stars, word.attention) for word in pick.words] for pick in same]).T
         ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
         for start, end in sentences(review.text) or [(0, len(review.text))]:
             if (inside := (ends > start) & (ends <= end)).any():
-                found.append((Quote(review, start, end), float(stars[inside].sum()), int(inside.sum())))
+                # Without it, the rest of the review would share its attention.
+                rest = stars[~inside].sum(0) / attention[~inside].sum(0).clip(1e-9)
+                pull = float(np.sum(stars.sum(0) - rest)) * min(1, inside.sum() / FEWEST_WORDS)
+                found.append((Quote(review, start, end), pull))
     return found
 
 
-def _best(picks: Sequence[PointedReview], direction: float) -> Quote | None:
+def _best(picks: Sequence[PointedReview], direction: float) -> tuple[Quote | None, float]:
     """The sentence that pulls hardest, the way of `direction` if any does."""
-
-    def pull(found: tuple[Quote, float, int]) -> tuple[bool, float]:
-        _, stars, length = found
-        return stars * direction > 0, abs(stars) * min(1, length / (2 * FEWEST_WORDS))
-
-    return max(_quotes(picks), key=pull)[0] if picks else None
+    return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
 
 
 def _from_ratings(rows: list[Contribution], least: float) -> str:
@@ -71,12 +70,12 @@ def rating_reason(
     others = [row for row in rows if row.kind in _LEANINGS]
     largest = max((abs(row.stars) for row in others), default=0.0)
     text_decided = abs(text) >= max(least, largest)
-    theirs = _best(picks[ITEM], text)
+    theirs, pull = _best(picks[ITEM], text * text_decided)
     # The user's quote comes from a review that was read beside the item's.
     paired = {one.position for one, other in zip(*picks, strict=False) if theirs and other.text == theirs.review.text}
-    ours = _best([pick for pick in picks[USER] if pick.position in paired or not paired], 0)
+    ours = _best([pick for pick in picks[USER] if pick.position in paired or not paired], pull)[0]
     said = [f"in {reviewed(ours.review)} you wrote {ours}"] if ours else []
-    said += [f"a {theirs.review.rating:g}★ review of this item says {theirs}"] if theirs else []
+    said += [f"a review of this item with {theirs.review.rating:g}★ says {theirs}"] if theirs else []
     about = " and ".join(said)
     opening = f"You are predicted to give it {rating:.1f}★"
     if text_decided:
@@ -84,6 +83,6 @@ def rating_reason(
         decided = f"{opening}, mainly because of what the reviews say ({signed(text)}{rest})."
         return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
     cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"
-    effect = f"moves it by {'only ' * (abs(text) < least)}{signed(text)}"
+    effect = f"hardly moves it ({signed(text)})" if abs(text) < least else f"moves it by {signed(text)}"
     about = about and f"Of the text that the model pointed to, these sentences counted most: {about}"
     return Reason(f"{opening}, {cause}; review text {effect}.", about, False, ours, theirs)
