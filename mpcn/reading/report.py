@@ -10,6 +10,7 @@ from mpcn.wording import counted, percent
 
 _MAX_BARS = 21  # 0 to 10 in halves
 _FEW_REVIEWS = 200
+_NO_VALUE = r"n/a|nan|null|none|<na>|\\n|\[deleted\]|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)"
 
 
 def build_report(
@@ -92,6 +93,17 @@ def _about_ids(role: str, counts: pd.Series) -> list[str]:
         warnings.append(
             f"Some {role} ids, such as {ids[rounded].iloc[0]!r}, look rounded by a spreadsheet, which can merge "
             f"different {role}s. Export that column as text."
+        )
+    if (floats := ids.str.fullmatch(r"[0-9]+\.0")).mean() > 0.5:
+        warnings.append(
+            f"Most {role} ids, such as {ids[floats].iloc[0]!r}, look like whole numbers saved as decimals. Ids are "
+            "text, so they match other files only with the '.0'. Export that column as text."
+        )
+    if (blank := folded.str.fullmatch(_NO_VALUE)).any():
+        code = counts[ids[blank]].idxmax()
+        warnings.append(
+            f"The {role} id {code!r}, on {counted(int(counts[code]), 'review')}, looks like a code for a missing value, "
+            f"but is read as one {role}. If it is such a code, empty those cells."
         )
     return warnings
 
