@@ -102,8 +102,8 @@ def _about_ids(role: str, counts: pd.Series) -> list[str]:
     if (blank := folded.str.fullmatch(_NO_VALUE)).any():
         code = counts[ids[blank]].idxmax()
         warnings.append(
-            f"The {role} id {code!r}, on {counted(int(counts[code]), 'review')}, looks like a code for a missing value, "
-            f"but is read as one {role}. If it is such a code, empty those cells."
+            f"The {role} id {code!r}, on {counted(int(counts[code]), 'review')}, looks like a code for a missing "
+            f"value, but is read as one {role}. If it is such a code, empty those cells."
         )
     return warnings
 
