@@ -37,7 +37,8 @@ def measure(model: mpcn.Model, pairs: int) -> None:
     vectors = TfidfVectorizer(sublinear_tf=True, stop_words="english")
     vectors.fit(corpus.texts(corpus.rows(TRAIN)[:: len(corpus) // 10_000 + 1]))
     found: dict[str, dict[str, list[float]]] = {output: defaultdict(list) for output in model.outputs}
-    for review in probed(model._engine)[:pairs]:
+    # From the end: the rules that choose quotes were worked out on the first pairs of Instruments.
+    for review in probed(model._engine)[-pairs:]:
         ids = corpus.ids(review)
         whole = model.explain(*ids)
         pools = [all_sentences(whole.evidence(side)) for side in (USER, ITEM)]

@@ -123,7 +123,8 @@ def interest_reason(interest: "Interest", rank: int) -> Reason:
     if not about and others and others[0] != "text_match":
         decided += f" Another {shares[others[0]]} comes from {_cause(interest, others[0])}."
     if "text_match" not in shares:
-        return Reason(f"{decided} Its words match yours no better than an average item's.", "", False, ours, theirs)
+        decided += " Overall, its words match yours no better than an average item's"
+        return Reason(decided + (", though" if about else "."), about and "y" + about[1:], False, ours, theirs)
     if not about:
         return Reason(f"{decided} Matching words give {shares['text_match']}.", "", False, ours, theirs)
     return Reason(f"{decided} Matching words give {shares['text_match']}:", "y" + about[1:], False, ours, theirs)
