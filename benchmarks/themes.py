@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import expect
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mpcn
@@ -17,7 +18,7 @@ from mpcn.demo.phrases import ASPECTS
 from mpcn.store import library
 from tests.browser.server import chromium, mpcn_app, serve
 
-CLICKS = 15
+CLICKS = 7
 Namer = Callable[[str], list[list[str]]]  # an item's praised names and its criticised names
 
 
@@ -78,6 +79,7 @@ def speed(folder: Path) -> None:
     start = time.perf_counter()
     found = model.themes(item=most)
     print(f"{folder.name}: first use {time.perf_counter() - start:.1f} s; reads {found.reviews} of {found.available}")
+    expect.set_options(timeout=120_000)
     with serve(mpcn_app(folder)) as server, chromium() as browser:
         pages = [visit(browser, server.link(page, model=folder.name)) for page in ("", "item")]
         times = np.zeros((CLICKS + 1, 2))

@@ -83,8 +83,8 @@ class Glossary:
         noun = nouns.noun_scores(words, ids, clumping, opinion, np.flatnonzero((used_in >= 10) & ~opinion)[1:-1])
         named = (noun > 0) & neutral & ~opinion
         subject = nouns.subject_scores(ids, named, opinion)
-        if subject is None:  # the noun score must then do this job as well
-            subject = noun.clip(0, 1.5)
+        if subject is None:  # the noun score must then do this job as well, and it is a guess for a rare word
+            subject = (1.5 * noun).clip(0, 1.8) * used_in / (used_in + 12)
         demonstrative = nouns.demonstratives(ids, items, named & (subject > 0.5), len(texts) / 10) & ~opinion
         pointed_at = np.bincount(ids, np.roll(demonstrative[ids], 1), size) / (np.bincount(ids, minlength=size) + 5)
         whole = pointed_at > POINTED_AT
