@@ -81,7 +81,7 @@ def speed(folder: Path) -> None:
     print(f"{folder.name}: first use {time.perf_counter() - start:.1f} s; reads {found.reviews} of {found.available}")
     expect.set_options(timeout=120_000)
     with serve(mpcn_app(folder)) as server, chromium() as browser:
-        pages = [visit(browser, server.link(page, model=folder.name)) for page in ("", "item")]
+        pages = [visit(browser, server.link(page, model=folder.name, item=most)) for page in ("", "item")]
         times = np.zeros((CLICKS + 1, 2))
         for turn in range(CLICKS + 1):
             for column, page in enumerate(pages):
@@ -89,8 +89,10 @@ def speed(folder: Path) -> None:
                     box = page.get_by_role("combobox", name="Item", exact=True)
                     box.click()
                     box.fill(item)
+                    option = page.get_by_role("option").filter(has_text=item).first
+                    option.wait_for()
                     page.wait_for_timeout(200)
-                    times[turn, column] = timed_click(page, page.get_by_role("option").first.click)
+                    times[turn, column] = timed_click(page, option.click)
     explain, themes = np.median(times[1:], 0)
     print(f"  themes {themes:.0f} ms, explaining a pair {explain:.0f} ms: {themes / explain:.2f} times (must 3, aim 1)")
 
