@@ -1,5 +1,6 @@
 """The whole report, computed once when training ends."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,11 @@ def build_report(engine: Engine, ranker: Ranker | None = None) -> tuple[Report, 
         relevance=behaviour.relevance(picks),
         habits=behaviour.habits(picks),
     )
-    ranked = ranking(ranker, corpus.judged) if ranker else None
-    of_interest: dict[str, Any] = {"ranking": ranked, "interest_verdict": interest_verdict(ranked)} if ranked else {}
+    of_interest: dict[str, Any] = {}
+    if ranker:
+        ranked, place = ranking(ranker, corpus.judged)
+        of_interest = {"ranking": ranked, "interest_verdict": interest_verdict(ranked)}
+        results = replace(results, place=place)
     return Report(**asdict(measures), verdict=verdict(measures, corpus.scale), **of_interest), results
 
 

@@ -66,7 +66,8 @@ def _variety(lists: list[np.ndarray], items: int) -> Variety:
     return Variety(len(lists), float(np.mean(counts > 0)), float(np.sort(counts)[-TOP:].sum() / counts.sum()))
 
 
-def ranking(ranker: Ranker, reviews: np.ndarray) -> Ranking:
+def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
+    """The figures, and the place that the model gave each review's item: 0 for a review that is not a case."""
     engine, corpus = ranker.engine, ranker.engine.corpus
     judged, tuning = cases(ranker, reviews), cases(ranker, corpus.rows(VALID), TUNING_CASES)
     listed = [np.array([rivals(engine, review) for review in part]) for part in (judged, tuning)]
@@ -85,6 +86,8 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> Ranking:
         found[name] = baseline_places(best, False)
     each = {name: gains(place) for name, place in found.items()}
     metrics = each["model"]
+    place = np.zeros(len(corpus), np.int64)
+    place[judged] = found["model"]
     return Ranking(
         cases=len(judged),
         items=len(corpus.rosters[ITEM]),
@@ -97,4 +100,4 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> Ranking:
         skipped=skipped,
         variety=_variety(lists, len(corpus.rosters[ITEM])),
         with_choice=with_choice,
-    )
+    ), place[reviews]

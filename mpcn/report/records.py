@@ -23,6 +23,7 @@ class Results:
     baseline: np.ndarray
     text: np.ndarray  # stars from text
     offsets: np.ndarray  # stars from offsets
+    place: np.ndarray | None = None  # of its item by interest, from 1; 0 where that was not worked out
 
 
 class Group(Record):

@@ -89,7 +89,7 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "reviews.arrow": _arrow(pa.table(reviews)),
         "users.arrow": _arrow(corpus.rosters[0].table),
         "items.arrow": _arrow(corpus.rosters[1].table),
-        "results.arrow": _arrow(pa.table(vars(bundle.results))),
+        "results.arrow": _arrow(pa.table({name: one for name, one in vars(bundle.results).items() if one is not None})),
     }
     if len(corpus.dropped):
         writers["dropped.arrow"] = _arrow(pa.table(_pair_columns(corpus.dropped)))
