@@ -1,6 +1,6 @@
 """From a review file to a `Model`, or to a report of what the file holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import fields
 from pathlib import Path
@@ -14,6 +14,8 @@ from mpcn.data.prepare import prepare
 from mpcn.data.records import DataReport
 from mpcn.errors import MPCNError, asked_for, flag
 from mpcn.reading import ReadOptions, read_reviews
+from mpcn.studies.plan import plan
+from mpcn.studies.runs import conduct
 from mpcn.training import pipeline
 from mpcn.training.parallel import is_leader
 from mpcn.training.progress import progress_bar, silent
@@ -51,3 +53,23 @@ def train(
     folder = None if out is None else Path(out).expanduser()
     with _settings(options) as settings, progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
         return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))
+
+
+def study(
+    reviews: str | Path | pd.DataFrame,
+    *,
+    out: str | Path,
+    seeds: int = 3,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    jobs: int = 1,
+    device: str = "auto",
+    progress: bool = True,
+    **options: Any,
+) -> pd.DataFrame:
+    """Train every combination of `vary` with several seeds, `jobs` at a time, and write one table into `out`.
+
+    Finished runs are kept there, so the same call goes on where a stopped one ended.
+    """
+    with _settings(options) as (reading, _):
+        runs = plan(lambda: read_reviews(reviews, reading), options, vary or {}, seeds, device)
+        return conduct(runs, Path(out).expanduser(), jobs, progress)

@@ -9,6 +9,11 @@ from mpcn.cli.parser import build_parser
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.streams import guarded
 
+_GOING_ON = {
+    "train": " Run the same command with --resume to go on from the last finished epoch.",
+    "study": " Run the same command to go on from the runs that finished.",
+}
+
 
 def _fail(message: object, status: int = 1) -> int:
     print(f"mpcn: {message}", file=sys.stderr)
@@ -32,6 +37,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.strerror or error}: {error.filename or 'while writing'}. Check the path and free space.")
     except KeyboardInterrupt:
-        resume = " Run the same command with --resume to go on from the last finished epoch."
-        return _fail("Stopped." + resume * (arguments.command == "train"), 130)
+        return _fail("Stopped." + _GOING_ON.get(arguments.command, ""), 130)
     return 0

@@ -10,7 +10,7 @@ from typing import Any
 
 import mpcn
 from mpcn.cli import text
-from mpcn.cli.parser import given
+from mpcn.cli.parser import given, varied
 from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions
@@ -61,13 +61,25 @@ def inspect(arguments: Namespace) -> None:
     _print(arguments, plain(report), text.data_report(report))
 
 
-def train(arguments: Namespace) -> None:
-    from mpcn.api.training import is_leader
-
+def _training_options(arguments: Namespace) -> dict[str, Any]:
     options = given(arguments, ReadOptions) | given(arguments, Config)
     if "split" in options and "split_col" in options:
         raise MPCNError("--split and --split-col both choose the split. Give only one.")
-    model = mpcn.train(arguments.file, out=arguments.out, resume=arguments.resume, device=arguments.device, **options)
+    return options | {"out": arguments.out, "device": arguments.device}
+
+
+def study(arguments: Namespace) -> None:
+    from mpcn.studies.table import markdown
+
+    plan = {"seeds": arguments.seeds, "vary": varied(arguments.vary), "jobs": arguments.jobs}
+    print(markdown(mpcn.study(arguments.file, **plan, **_training_options(arguments))))
+    print(f"Wrote study.csv, study.md and study.tex in {arguments.out}", file=sys.stderr)
+
+
+def train(arguments: Namespace) -> None:
+    from mpcn.api.training import is_leader
+
+    model = mpcn.train(arguments.file, resume=arguments.resume, **_training_options(arguments))
     if is_leader():
         saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
         print(text.printable([*text.errors(model), "", *text.ranking(model), *text.verdict(model), "", saved]))

@@ -1,13 +1,14 @@
 """The commands and their flags. Settings and reading options come from their dataclasses, so each is written once."""
 
 import argparse
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import mpcn
 from mpcn.config import RECIPES, Config
-from mpcn.errors import flag
+from mpcn.errors import MPCNError, flag
 from mpcn.reading import ReadOptions
 
 ID_OPTIONS = ("user_col", "item_col", "delimiter", "encoding", "sheet")
@@ -34,6 +35,23 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
 
 def given(arguments: argparse.Namespace, source: type) -> dict[str, Any]:
     return {field.name: getattr(arguments, field.name) for field in fields(source) if field.name in arguments}
+
+
+def _value(text: str) -> Any:
+    with suppress(ValueError):
+        return float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def varied(entries: list[str]) -> dict[str, list[Any]]:
+    """`Config.of` checks the names and values."""
+    found: dict[str, list[Any]] = {}
+    for entry in entries:
+        name, _, values = entry.partition("=")
+        if not name or not values:
+            raise MPCNError(f"--vary takes a setting and its values, such as pointers=1,3, not {entry!r}.")
+        found.setdefault(name.replace("-", "_"), []).extend(_value(value.strip()) for value in values.split(","))
+    return found
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -64,9 +82,17 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "train a model and save it with its report", "file")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
-    train.add_argument("--device", default="auto", help="auto (CUDA when present), cpu, cuda or mps (untried)")
-    _flags(train.add_argument_group("settings"), Config)
-    for reader in (inspect, train):
+
+    study = command("study", "train several seeds and settings into one table of means and intervals", "file")
+    study.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets the table, and keeps each run")
+    study.add_argument("--seeds", type=int, default=3, metavar="N", help="runs of each variant (default: 3)")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    study.add_argument("--vary", metavar="NAME=V1,V2", help="settings to try in every combination", **several)
+    study.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at the same time (default: 1)")
+    for trainer in (train, study):
+        trainer.add_argument("--device", default="auto", help="auto (CUDA when present), cpu, cuda or mps (untried)")
+        _flags(trainer.add_argument_group("settings"), Config)
+    for reader in (inspect, train, study):
         _flags(reader.add_argument_group("reading options"), ReadOptions)
 
     evaluate = command("evaluate", "show a model's report", "model")

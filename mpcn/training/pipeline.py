@@ -11,7 +11,7 @@ from mpcn.config import Config
 from mpcn.data.describe import notes
 from mpcn.data.prepare import prepare
 from mpcn.errors import MPCNError, memory_guard
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading import ReadOptions, Reviews, read_reviews
 from mpcn.report.build import build_report
 from mpcn.store import folder
 from mpcn.store.bundle import Bundle
@@ -51,7 +51,7 @@ def train(
     checkpoint = checkpoint_for(out) if out else None
     with _claim(out), memory_guard():
         listen(Progress("Reading the reviews"))
-        prepared = prepare(read_reviews(source, options), config)
+        prepared = prepare(source if isinstance(source, Reviews) else read_reviews(source, options), config)
         for note in notes(prepared.report):
             listen(Progress(note))
         listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
