@@ -8,10 +8,12 @@ import numpy as np
 from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
 from mpcn.data.sides import SIDES
-from mpcn.explain.temperature import Sweep, entropy, pick_probability
+from mpcn.explain.interest import Interest
+from mpcn.explain.temperature import Sweep, entropy, own_temperature, pick_probability
 from mpcn.wording import counted
 
 NAMED = 4  # reviews with a line of their own; the rest share one
+LEAST_POINTS = 2.0  # the shortest axis of interest scores
 
 
 class _Axis:
@@ -22,15 +24,16 @@ class _Axis:
         self.zero, self.top = warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3
         self.grid = np.append(0, np.geomspace(self.zero * 1.2, self.top, 70))
         self.ticks = np.union1d(sweep.temperatures, [0, 0.1, 1, 10])
+        self.own = own_temperature(sweep.output)
 
     def at(self, temperatures: np.ndarray) -> np.ndarray:
         return np.maximum(temperatures, self.zero)
 
-    def layout(self, explained: float) -> dict[str, Any]:
-        x = float(self.at(np.array(explained)))
+    def layout(self) -> dict[str, Any]:
+        x = float(self.at(np.array(self.own)))
         ticks = {"tickvals": self.at(self.ticks), "ticktext": [f"{tick:g}" for tick in self.ticks]}
         line = {"color": NEUTRAL, "dash": "dot", "width": 1}
-        mark = {"text": "Explain's T", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
+        mark = {"text": "The model's own T", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
         return {
             "x": {"title": "Sampling temperature T (log scale)", "type": "log"} | ticks,
             "shapes": [{"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
@@ -38,12 +41,12 @@ class _Axis:
         }
 
 
-def probability(sweep: Sweep, side: int, topics: Sequence[str], explained: float) -> Plot:
-    axis, logits = _Axis(sweep), sweep.logits[side]
+def probability(sweep: Sweep, side: int, topics: Sequence[str]) -> Plot:
+    axis, logits = _Axis(sweep), sweep.logits[side][0]
     theory, sampled = pick_probability(logits, axis.grid), sweep.frequency(side)
     order = np.argsort(-logits, kind="stable")
     series = [
-        (f"{slot + 1}. {label(topics[slot], 22)}", [slot], SERIES[rank]) for rank, slot in enumerate(order[:NAMED])
+        (f"{label(topics[slot], 22)} ({slot + 1})", [slot], SERIES[rank]) for rank, slot in enumerate(order[:NAMED])
     ]
     if len(order) > NAMED:
         series.append((f"The other {len(order) - NAMED}", list(order[NAMED:]), NEUTRAL))
@@ -59,10 +62,10 @@ def probability(sweep: Sweep, side: int, topics: Sequence[str], explained: float
         f"{theory[-1, order[0]]:.0%}."
     )
     y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}
-    return plot(f"probability_{SIDES[side]}", text, traces, y=y, height=380, **axis.layout(explained))
+    return plot(f"probability_{SIDES[side]}", text, traces, y=y, height=380, **axis.layout())
 
 
-def uncertainty(sweep: Sweep, explained: float) -> Plot:
+def uncertainty(sweep: Sweep) -> Plot:
     axis = _Axis(sweep)
     traces = [
         {
@@ -74,31 +77,36 @@ def uncertainty(sweep: Sweep, explained: float) -> Plot:
             "line": {"color": SIDE_COLOURS[side], "dash": DASHES[side]},
             "hovertemplate": "%{y:.2f} bits",
         }
-        for side, logits in enumerate(sweep.logits)
+        for side, logits in enumerate(by_pointer[0] for by_pointer in sweep.logits)
         if len(logits)
     ]
     text = "The first pointer's entropy rises with T from 0 towards that of a uniform pick."
-    return plot(
-        "entropy", text, traces, y={"title": "Entropy of the pick (bits)"}, showlegend=True, **axis.layout(explained)
-    )
+    return plot("entropy", text, traces, y={"title": "Entropy of the pick (bits)"}, showlegend=True, **axis.layout())
 
 
-def spread(sweep: Sweep, scale: tuple[float, float]) -> Plot:
+def spread(sweep: Sweep) -> Plot:
     names = [f"T = {temperature:g}" for temperature in sweep.temperatures]
-    draws = sweep.sampled_ratings.shape[1]
-    boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_ratings.ravel()}
-    this = {"type": "scatter", "mode": "markers", "name": "This draw", "x": names, "y": sweep.rating}
+    draws = sweep.sampled_scores.shape[1]
+    boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_scores.ravel()}
+    this = {"type": "scatter", "mode": "markers", "name": "This draw", "x": names, "y": sweep.scores}
     traces: list[dict[str, Any]] = [
         boxes | {"marker": {"color": NEUTRAL, "size": 3}, "yhoverformat": ".2f"},
         this | {"marker": {"color": ACCENT, "symbol": "diamond", "size": 11}, "yhoverformat": ".2f"},
     ]
-    deviations = zip(names, sweep.sampled_ratings.std(1), strict=True)
-    text = "Standard deviation of the rating: " + ", ".join(f"{value:.2f} at {name}" for name, value in deviations)
-    pad = (scale[1] - scale[0]) / 40  # the whole scale, so that a small spread looks small
-    return plot("spread", text, traces, {}, {"title": "Predicted rating", "range": [scale[0] - pad, scale[1] + pad]})
+    deviations = zip(names, sweep.sampled_scores.std(1), strict=True)
+    text = f"Standard deviation of the {sweep.name}: " + ", ".join(f"{value:.2f} at {at}" for at, value in deviations)
+    # A long axis, so that a small spread looks small.
+    if isinstance(sweep.output, Interest):
+        scores = np.append(sweep.sampled_scores, sweep.scores)
+        spare = max(LEAST_POINTS - np.ptp(scores), 0) / 2
+        title, low, high = "Interest (points)", scores.min() - spare, scores.max() + spare
+    else:
+        title, (low, high) = "Predicted rating", sweep.output.scale
+    pad = (high - low) / 40
+    return plot("spread", text, traces, {}, {"title": title, "range": [low - pad, high + pad]})
 
 
-def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: int) -> Plot:
+def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: int, topics: Sequence[str]) -> Plot:
     """`weights` is [tau, review]."""
     traces = [
         {
@@ -107,7 +115,7 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
             "x": np.arange(1, len(row) + 1),
             "y": row,
             "marker": {"color": SERIES[rank]},
-            "hovertemplate": "review %{x}: %{y:.3f}",
+            "hovertemplate": "%{x}: %{y:.3f}",
         }
         for rank, (tau, row) in enumerate(zip(taus, weights, strict=True))
     ]
@@ -122,13 +130,15 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
     if pick > weights.shape[1] / 2:  # keep the words inside the chart
         note |= {"text": "picked at every tau ▼", "xanchor": "right", "xshift": 7}
     text = (
-        f"Review {pick + 1} is picked at every tau; its soft weight falls from {weights[0, pick]:.2f} to "
-        f"{weights[-1, pick]:.2f}."
+        f"The {SIDES[side]}'s review {pick + 1} is picked at every tau; its soft weight goes from "
+        f"{weights[0, pick]:.2f} to {weights[-1, pick]:.2f}."
     )
     x = {
         "title": f"The {SIDES[side]}'s reviews",
-        "dtick": 1 + weights.shape[1] // 25,
-        "tickangle": 0,
+        "tickvals": np.arange(1, len(topics) + 1),
+        "ticktext": [label(topic, 18) for topic in topics],
+        "tickangle": -90,
         "range": [0.4, weights.shape[1] + 0.6],
     }
-    return plot(f"tau_{SIDES[side]}", text, traces, x, {"title": "Soft weight", "range": [0, 1.12]}, annotations=[note])
+    y = {"title": "Soft weight", "range": [0, 1.12]}
+    return plot(f"tau_{SIDES[side]}", text, traces, x, y, annotations=[note], height=400)

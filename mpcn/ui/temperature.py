@@ -1,4 +1,4 @@
-"""The parts of the Temperature page."""
+"""The Temperature page's tabs about the sampling temperature T, for either output."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,23 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.charts import temperature as charts
+from mpcn.charts import temperature_maps
+from mpcn.charts.style import short
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.explain.explanation import Explanation
-from mpcn.explain.temperature import DRAWS, Sweep, relaxation
-from mpcn.ui import address, comparison, figures, panels, selection, show
+from mpcn.explain.interest import Interest
+from mpcn.explain.temperature import DRAWS, STOPS, own_temperature, sweep
+from mpcn.ui import address, figures, panels, show
 from mpcn.ui.selection import Selection
 
 OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DEFAULT = [0.0, 1.0, 5.0]
 MOST = 6
-TAUS = (0.1, 0.5, 2.0)
+PLACES = ("row", "column")
+MEANING = (
+    "A pointer scores each review, adds random noise times T, and takes the highest. So T = 0 takes the best match, "
+    "and a large T picks almost at random. The chance of each review is softmax(score / T)."
+)
 
 
 def _parse(text: str) -> list[float]:
@@ -25,118 +33,100 @@ def _parse(text: str) -> list[float]:
     return values
 
 
-def controls() -> tuple[list[float], int]:
+def _temperatures() -> list[float]:
     wanted = f"up to {MOST} numbers, each 0 or from 0.001 to 10000, joined by _"
-    temperatures, draw = address.read("temperatures", _parse, DEFAULT, wanted), address.whole_number("draw", 0, 10**9)
+    temperatures = address.read("temperatures", _parse, DEFAULT, wanted)
 
     def write(values: list[float]) -> None:
         address.update(temperatures="_".join(f"{value:g}" for value in sorted(values)) or None)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
-            "Sampling temperatures T",
-            sorted({*OFFERED, *temperatures}),
-            format_func="{:g}".format,
-            max_selections=MOST,
-            width=440,
-            **address.bound("temperatures", temperatures, write),
-        )
-        st.button("Redraw the noise", icon=":material/casino:", on_click=lambda: address.update(draw=draw + 1))
-        if draw:
-            st.button(f"Back from draw {draw} to the first", on_click=lambda: address.update(draw=None))
-    return temperatures, draw
+    st.multiselect(
+        "Sampling temperatures T",
+        sorted({*OFFERED, *temperatures}),
+        format_func="{:g}".format,
+        max_selections=MOST,
+        width=340,
+        help=MEANING,
+        **address.bound("temperatures", temperatures, write),
+    )
+    return temperatures
 
 
-def _column(heading: str, note: str, explanation: Explanation, picks: Sequence[int], first: Sequence[int]) -> Markup:
+def noise_draw() -> int:
+    draw = address.whole_number("draw", 0, 10**9)
+    st.button("Redraw the noise", icon=":material/casino:", on_click=lambda: address.update(draw=draw + 1))
+    if draw:
+        st.button(f"Back from draw {draw} to the first", on_click=lambda: address.update(draw=None))
+    return draw
+
+
+def picked_reviews(
+    heading: str, note: str, output: Explanation | Interest, picks: Sequence[int], first: Sequence[int], moved: str
+) -> Markup:
+    """One pointer's review on each side. `moved` marks a pick that is not the `first`."""
     cards = [
-        panels.review_card(
-            side,
-            explanation.evidence(side)[pick] if pick >= 0 else None,
-            f"· {('row', 'column')[side]} {pick + 1}{' · differs from the first' * (pick != first[side])}",
-        )
+        panels.review_card(side, output.evidence(side)[pick] if pick >= 0 else None, moved * (pick != first[side]))
         for side, pick in enumerate(picks)
     ]
     template = '<div><b>{}</b><div class="mpcn-quiet" style="min-height: 1.8em">{}</div>{}</div>'
     return show.html(template, heading, note, show.grid(cards, 2000))
 
 
-def picks(chosen: Selection, explanation: Explanation, sweep: Sweep, draw: int) -> None:
-    explained = chosen.model.config.temperature
-    notes = [
-        "★ Explain's rating" * (one == explained and not chosen.force and (one == 0 or draw == 0))
-        for one in sweep.temperatures.tolist()
-    ]
-    rows = [
-        {"T": f"{temperature:g}", "Rating": f"{sweep.rating[index]:.2f}"}
-        | {
-            f"Pointer {pointer + 1} (row, column)": ", ".join(str(pick + 1) if pick >= 0 else "–" for pick in cell)
-            for pointer, cell in enumerate(sweep.picks[index].T)
-        }
-        | {"": notes[index]}
-        for index, temperature in enumerate(sweep.temperatures)
-    ]
-    show.table(rows, "Each pointer's pick at each temperature")
-    if not any(notes):
-        st.caption(f"*Explain* uses T = {explained:g}{' and draw 0' * (explained > 0)}.")
-    chosen_picks = sweep.picks[:, :, panels.pointer_picker(chosen)].tolist()
-    columns = (
-        _column(f"T = {temperature:g}", f"Rating {rating:.2f} {note}", explanation, cell, chosen_picks[0])
-        for temperature, rating, note, cell in zip(sweep.temperatures, sweep.rating, notes, chosen_picks, strict=True)
+def _named(topics: Sequence[Sequence[str]], picks: Sequence[int]) -> str:
+    named = (
+        f"{SIDES[side].title()}: \u2068{short(topics[side][pick], 30)}\u2069 ({PLACES[side]} {pick + 1})"
+        for side, pick in enumerate(picks)
+        if pick >= 0
     )
+    return " · ".join(named) or "–"
+
+
+def picks(chosen: Selection, output: Explanation | Interest) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        temperatures, pointer, draw = _temperatures(), panels.pointer_picker(chosen), noise_draw()
+    own, topics = own_temperature(output), [output.topics(side) for side in (USER, ITEM)]
+    swept = sweep(output, sorted({*STOPS, *temperatures, own}), draw, 0)
+    show.text(f"The sampling temperature T sets how much random noise goes into each pick. {swept.summary}")
+    st.components.v2.component(
+        "temperature_maps", html='<div class="maps"></div>', css=temperature_maps.STYLE, js=temperature_maps.SCRIPT
+    )(key="temperature_maps", data=temperature_maps.maps(swept, topics, pointer, temperatures))
+    show.text(" ".join([*output.notes, panels.trust(chosen)]), quiet=True)
+
+    rows, columns, name = [], [], swept.name.capitalize()
+    first = swept.picks[swept.place(temperatures[0]), :, pointer].tolist()
+    for temperature in temperatures:
+        taken, score = swept.picks[place := swept.place(temperature)], swept.written(swept.scores[place])
+        note = "★ As on Explain" * (temperature == own and not chosen.force and (own == 0 or draw == 0))
+        pointers = {f"Pointer {number}": _named(topics, cell) for number, cell in enumerate(taken.T.tolist(), 1)}
+        rows.append({"T": f"{temperature:g}", name: score} | pointers | {"": note})
+        heading, moved = f"T = {temperature:g}", f"· not the pick at T\u00a0=\u00a0{temperatures[0]:g}"
+        columns.append(picked_reviews(heading, f"{name} {score}", output, taken[:, pointer].tolist(), first, moved))
+    st.subheader("Every pointer's picks", anchor=False)
+    show.table(rows, f"Each pointer's pick, and the {swept.name}, at each temperature")
+    st.caption(f"The model itself works out the {swept.name} at T = {own:g}{', on the first draw' * (own > 0)}.")
+    st.subheader(f"The reviews that pointer {pointer + 1} takes", anchor=False)
     show.put(show.grid(columns, 210))
 
 
-def chances(explanation: Explanation, sweep: Sweep) -> None:
-    config, explained = explanation.config, explanation.config.temperature
-    later = "Every pointer has these chances." if config.replacement else "Later pointers choose among what is left."
-    st.caption(f"The first pointer. Lines are the theory, softmax(logit / T); marks are {DRAWS} sampled draws. {later}")
-    for side, column in enumerate(st.columns(2, gap="medium")):
-        if explanation.evidence(side):
-            with column:
-                figures.plot(charts.probability(sweep, side, explanation.topics(side), explained))
-    left, right = st.columns(2, gap="medium")
-    with left:
-        figures.plot(charts.uncertainty(sweep, explained))
-    with right:
-        figures.plot(charts.spread(sweep, explanation.scale))
-
-
-def soft_weights(chosen: Selection, explanation: Explanation, draw: int) -> None:
-    taus = sorted({*TAUS, chosen.model.config.tau})
-    weights, picked = relaxation(explanation, taus, draw)
-    pointer = panels.pointer_picker(chosen)
-    st.caption(
-        "One noise draw at T = 1, as in training, so the pick may not be *Explain*'s; bars run from the "
-        "lowest tau to the highest. Dividing every score by tau cannot change which is largest, so the pick stays; "
-        f"only the weights that the gradient sees flatten. This model was trained at tau {chosen.model.config.tau:g}."
+def chances(output: Explanation | Interest) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        temperatures, draw = _temperatures(), noise_draw()
+    swept = sweep(output, temperatures, draw, DRAWS)
+    st.markdown(
+        f"How likely the first pointer of the {swept.name} is to take each review, as T rises. Lines are the exact "
+        f"chances, and marks are the shares seen in {DRAWS} draws of the noise."
     )
-    for side, column in enumerate(st.columns(2, gap="medium")):
-        if count := len(explanation.evidence(side)):
-            with column:
-                figures.plot(
-                    charts.soft_weights(side, taus, weights[:, side, pointer, :count], picked[0, side, pointer])
-                )
-
-
-def trained_at(chosen: Selection) -> None:
-    st.caption(
-        "Tau changes what the pointers learn, so each value needs a model of its own. Both predict as in *Explain*."
-    )
-    other = comparison.picker(chosen, other_tau=True)
-    if other is None:
+    sides = [side for side, logits in enumerate(swept.logits) if logits.size]
+    if not sides:
+        st.caption("The pointers have no reviews to pick from.")
         return
-    models = (chosen.model, selection.open_model(other))
-    explanations = [model.explain(chosen.user, chosen.item) for model in models]
-    pointer = min(panels.pointer_picker(chosen), *(len(explanation.pointers) - 1 for explanation in explanations))
-    cells = [explanation.picks[:, pointer].tolist() for explanation in explanations]
-    columns = (
-        _column(
-            f"Trained at tau {model.config.tau:g} ({model.config.recipe})",
-            f"Rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}",
-            explanation,
-            cell,
-            cells[0],
-        )
-        for model, explanation, cell in zip(models, explanations, cells, strict=True)
+    plots = [charts.probability(swept, side, output.topics(side)) for side in sides]
+    plots += [charts.uncertainty(swept), charts.spread(swept)]
+    for first in range(0, len(plots), 2):
+        for column, plot in zip(st.columns(2, gap="medium"), plots[first : first + 2], strict=False):
+            with column:
+                figures.plot(plot)
+    st.caption(
+        "Entropy measures how uncertain the pick is: 0 bits is a sure pick, and each bit doubles the number of likely "
+        f"reviews. The boxes show the {swept.name} over the same {DRAWS} draws, with every pointer sampling."
     )
-    show.put(show.grid(columns))

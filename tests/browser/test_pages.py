@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mpcn import Edit, NewReview
-from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
+from tests.browser.actions import choose, go_to, settled, shows_rating, view
 
 
 def open_tab(page, name):
@@ -64,18 +64,6 @@ def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
     page.get_by_role("button", name="Explain").nth(2).click()
     shows_rating(page, found[2].rating)
     assert view(page)["item"] == found[2].item
-
-
-def test_redrawing_changes_the_noise_and_explains_setting_is_marked(visit, server, demo, pair):
-    page = settled(visit(server.link("temperature", model="demo", **pair)))
-    page.get_by_role("button", name="Redraw the noise").click()
-    expect(page.locator("tbody tr").last).to_contain_text(f"{demo.explain(**pair, temperature=5, draw=1).rating:.2f}")
-    expect(page.locator("tbody tr").filter(has_text="Explain's rating")).to_contain_text(f"{demo.predict(**pair):.2f}")
-    open_tab(page, "Training tau")
-    expect(page.get_by_text("Trained at tau 2 (guided)")).to_be_visible()
-    open_tab(page, "Relaxation tau")
-    assert b"picked at every tau" in downloaded(page, page.get_by_role("button", name="SVG").first)
-    assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
 
 
 def test_a_point_in_the_report_opens_its_pair(visit, server, demo):

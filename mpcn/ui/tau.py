@@ -1,0 +1,66 @@
+"""The Temperature page's tabs about tau, which only the rating's pointers have."""
+
+import streamlit as st
+
+from mpcn.charts import temperature as charts
+from mpcn.explain.explanation import Explanation
+from mpcn.explain.temperature import relaxation
+from mpcn.ui import comparison, figures, panels, selection, show
+from mpcn.ui.selection import Selection
+from mpcn.ui.temperature import noise_draw, picked_reviews
+
+TAUS = (0.1, 0.5, 2.0)
+
+
+def _rating_only(chosen: Selection) -> None:
+    if chosen.output != "rating":
+        show.notice("This tab is about the rating, not interest. The interest score is trained without a tau.")
+
+
+def soft_weights(chosen: Selection, explanation: Explanation) -> None:
+    _rating_only(chosen)
+    st.markdown(
+        "**Tau never changes which review a rating pointer picks.** A hard pick has no gradient, so training learns "
+        "through soft weights over all the reviews, and tau sets how sharp those are. This model was trained at tau "
+        f"{chosen.model.config.tau:g}."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pointer, draw = panels.pointer_picker(chosen), noise_draw()
+    taus = sorted({*TAUS, chosen.model.config.tau})
+    weights, picked = relaxation(explanation, taus, draw)
+    for side, column in enumerate(st.columns(2, gap="medium")):
+        if topics := explanation.topics(side):
+            soft = weights[:, side, pointer, : len(topics)]
+            with column:
+                figures.plot(charts.soft_weights(side, taus, soft, picked[0, side, pointer], topics))
+    st.caption(
+        "The weights are softmax((score + noise) / tau) on one draw of the noise at T = 1, as in training, so the pick "
+        "may not be the one on *Explain*."
+    )
+
+
+def trained_at(chosen: Selection) -> None:
+    _rating_only(chosen)
+    st.markdown(
+        "Tau changes what the rating's pointers learn, so each value needs a model of its own. Here two models "
+        "predict this pair's rating, each with its own picks."
+    )
+    other = comparison.picker(chosen, other_tau=True)
+    if other is None:
+        return
+    models = (chosen.model, selection.open_model(other))
+    explanations = [model.explain(chosen.user, chosen.item) for model in models]
+    pointer = min(panels.pointer_picker(chosen), *(len(explanation.pointers) - 1 for explanation in explanations))
+    cells = [explanation.picks[:, pointer].tolist() for explanation in explanations]
+    columns = (
+        picked_reviews(
+            f"Trained at tau {model.config.tau:g} ({model.config.recipe})",
+            f"Predicted rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}",
+            explanation,
+            cell,
+            cells[0],
+            "· not the first model's pick",
+        )
+        for model, explanation, cell in zip(models, explanations, cells, strict=True)
+    )
+    show.put(show.grid(columns))
