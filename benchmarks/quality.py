@@ -51,9 +51,10 @@ def detailed(planted: Planted | None, trained: Bundle) -> Figures:
     return msgspec.structs.replace(found, values=values)
 
 
-def quality(reviews: Reviews, planted: Planted | None, split: str, seeds: int) -> list[Run]:
-    variants = {recipe: Config.of(recipe=recipe, split=split) for recipe in RECIPES}
-    return training_runs(reviews, variants, seeds, "cpu", partial(detailed, planted))
+def quality(reviews: Reviews, planted: Planted | None, split: str, seeds: int, recipe: str) -> list[Run]:
+    return training_runs(
+        reviews, {recipe: Config.of(recipe=recipe, split=split)}, seeds, "cpu", partial(detailed, planted)
+    )
 
 
 def ablation(reviews: Reviews, planted: Planted | None, split: str, seeds: int) -> list[Run]:
@@ -100,7 +101,11 @@ def factorizations(reviews: Reviews, planted: Planted | None, split: str, seeds:
     ]
 
 
-TABLES: dict[str, Callable[..., list[Run]]] = {"quality": quality, "surprise": factorizations, "ablation": ablation}
+TABLES: dict[str, Callable[..., list[Run]]] = {
+    **{recipe: partial(quality, recipe=recipe) for recipe in RECIPES},
+    "surprise": factorizations,
+    "ablation": ablation,
+}
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ def _matched(interest: "Interest") -> tuple[str, Quote | None, Quote | None]:
         ),
         key=lambda found: found[0],
     )[1]
-    shared = set(words.ids(ours.text)) & set(words.ids(theirs.text))
+    shared = set(np.intersect1d(words.ids(ours.text), words.ids(theirs.text)).tolist())
     # A word of one or two letters seldom names a topic, unless nothing longer is shared.
     shared = {word for word in shared if len(words.names[word]) > 2} or shared
     if total[list(shared)].sum() < WORTH_TELLING:

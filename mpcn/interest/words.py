@@ -21,21 +21,21 @@ MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
 CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
 LEAST_TELLING = 0.02
-REMEMBERED_TEXTS = 10_000
+REMEMBERED_TEXTS = 20_000
 
 
-def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], list[int]]:
+def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
     """A text's word ids. What stands between two spaces mostly recurs, and remembering it is ten times as fast."""
 
     @lru_cache(200_000)
     def ids(piece: str) -> tuple[int, ...]:
         return tuple(id_ for id_ in map(id_of, _WORD.findall(piece)) if id_ is not None)
 
-    return lambda text: list(chain.from_iterable(map(ids, text.lower().split())))
+    return lambda text: np.fromiter(chain.from_iterable(map(ids, text.lower().split())), np.int32)
 
 
-def _tally(found: Sequence[Sequence[int]], size: int) -> csr_array:
-    columns = np.fromiter(chain.from_iterable(found), np.int32)
+def _tally(found: Sequence[np.ndarray], size: int) -> csr_array:
+    columns = np.concatenate([np.zeros(0, np.int32), *found])
     starts = starts_of(np.array([len(words) for words in found], np.int64)).astype(np.int32)
     counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), size))
     counts.sum_duplicates()
@@ -76,12 +76,13 @@ class Words:
         return {name: word for word, name in enumerate(self.names)}
 
     @cached_property
-    def _read(self) -> Callable[[str], list[int]]:
-        return _reader(self._ids.get)
+    def ids(self) -> Callable[[str], np.ndarray]:
+        """A text's words that have a weight. Remembered, since training and a run of lists read the same reviews."""
+        return lru_cache(REMEMBERED_TEXTS)(_reader(self._ids.get))
 
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""
-        matrix = _tally(list(map(self._read, texts)), len(self.names))
+        matrix = _tally(list(map(self.ids, texts)), len(self.names))
         matrix.data = (1 + np.log(matrix.data)) * self.weights[matrix.indices]
         owners = np.repeat(np.arange(len(texts)), np.diff(matrix.indptr))
         matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]
@@ -92,17 +93,16 @@ class Words:
         own = slice(*vectors.indptr[row : row + 2])
         return np.bincount(vectors.indices[own], vectors.data[own], len(self.names))
 
-    def ids(self, text: str) -> list[int]:
-        return self._read(text)
-
     @cached_property
     def sentences(self) -> Callable[[str], Sentences]:
         """Remembered, since many lists quote the same popular items."""
 
+        read = _reader(self._ids.get)
+
         @lru_cache(REMEMBERED_TEXTS)
         def split(text: str) -> Sentences:
             spans = sentences(text) or [(0, len(text))]
-            held = [list(set(self._read(text[start:end]))) for start, end in spans]
+            held = [list(set(read(text[start:end]).tolist())) for start, end in spans]
             owners = np.repeat(np.arange(len(spans), dtype=np.int32), list(map(len, held)))
             return Sentences(spans, np.fromiter(chain.from_iterable(held), np.int32), owners)
 

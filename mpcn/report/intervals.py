@@ -4,7 +4,7 @@ import numpy as np
 
 from mpcn.records import Record
 
-RESAMPLES = 1000
+RESAMPLES, BLOCKS = 1000, 50
 
 
 class Interval(Record):
@@ -16,7 +16,8 @@ class Interval(Record):
 def interval(values: np.ndarray) -> Interval:
     """The mean and its 95% interval. Pass per-pair differences to compare two things on the same pairs."""
     rng = np.random.default_rng(0)
-    means = [values[rng.integers(len(values), size=len(values))].mean(dtype=float) for _ in range(RESAMPLES)]
+    shape = RESAMPLES // BLOCKS, len(values)
+    means = [values[rng.integers(len(values), size=shape)].mean(1, dtype=float) for _ in range(BLOCKS)]
     low, high = np.quantile(means, [0.025, 0.975]).tolist()
     return Interval(float(values.mean(dtype=float)), low, high)
 
