@@ -37,7 +37,7 @@ def test_a_quote_leads_an_interest_reason_only_when_text_is_its_largest_part(exp
     for interest in (explanation.interest for explanation in explanations):
         largest = max(("text_match", "coreview", "timing", "popularity", "rating"), key=interest.total)
         led.append(interest.reason.startswith("You wrote"))
-        assert led[-1] == (largest == "text_match" and interest.score > 0)
+        assert led[-1] == (largest == "text_match" and interest.score > 0 and "“" in interest.reason)
         assert f"It ranks {ordinal(interest.rank)} for you" in interest.reason
     assert any(led) and not all(led)
 

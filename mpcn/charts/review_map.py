@@ -18,8 +18,9 @@ MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 KEY = (
     "Rows are the user's reviews and columns the item's, latest first. Each numbered pointer takes a row and a "
-    "column (* if forced). The bars are the logits, each review's best affinity, drawn from the lowest; a thin line "
-    "adds the noise, if any. The dot marks the cell that gave the row its logit; the diamond, the column."
+    "column (* if forced). The grey bars show each review's logit, which is its highest affinity, counted from the "
+    "lowest logit; a thin line adds the noise, if there is any. The dot marks the best cell of the picked row, and "
+    "the diamond that of the picked column."
 )
 
 

@@ -84,5 +84,5 @@ def rating_reason(
         return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
     cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"
     effect = f"hardly moves it ({signed(text)})" if abs(text) < least else f"moves it by {signed(text)}"
-    about = about and f"Of the text that the model pointed to, these sentences counted most: {about}"
+    about = about and f"Among the passages that the pointers read, {about}"
     return Reason(f"{opening}, {cause}; review text {effect}.", about, False, ours, theirs)

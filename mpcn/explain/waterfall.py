@@ -65,7 +65,7 @@ def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribut
         for review, value in zip(reviews.evidence, stars, strict=True)
     ]
     if len(reviews.others):
-        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} beyond the evidence", rest))
+        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} older or without text", rest))
     return parts
 
 

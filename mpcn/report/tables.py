@@ -34,15 +34,15 @@ def errors(report: Report) -> list[Row]:
         {
             "Predictor": label,
             **{metric.upper(): _number(getattr(report, metric)[name]) for metric in ("mse", "rmse", "mae")},
-            "Model's MSE less this (95%)": _span(report.mse_difference.get(name)),
-            "Model's MAE less this (95%)": _span(report.mae_difference.get(name)),
+            "Model's MSE minus this (95% interval)": _span(report.mse_difference.get(name)),
+            "Model's MAE minus this (95% interval)": _span(report.mae_difference.get(name)),
         }
         for name, label in PREDICTORS.items()
     ]
 
 
 def ranges(report: Report) -> list[Row]:
-    labels = {"model": "This model's", "constant": "One width for all"}
+    labels = {"model": "This model's", "constant": "One width for all pairs"}
     return [
         {
             "80% range": labels[name],
@@ -50,7 +50,7 @@ def ranges(report: Report) -> list[Row]:
             "Mean width (stars)": f"{found.width:.2f}",
             "Interval score": f"{found.score:.3f}",
             **{
-                f"Third with {third} evidence": f"{inside:.0%} inside, {width:.2f} wide"
+                f"The third of pairs with {third} reviews": f"{inside:.0%} inside, {width:.2f} wide"
                 for third, (inside, width) in found.by_evidence.items()
             },
         }
@@ -59,12 +59,12 @@ def ranges(report: Report) -> list[Row]:
 
 
 def replaced_pointers(report: Report) -> list[Row]:
-    labels = {"random": "Random picks", "uniform": "Uniform: all reviews and words alike"}
+    labels = {"random": "Random picks", "uniform": "No choice: all reviews and words count equally"}
     return [
         {
             "Pointers replaced by": labels[name],
-            "Rating moves (stars)": _number(found.shift),
-            "MSE changes (95%)": _span(found.mse_change),
+            "Mean change in rating (stars)": _number(found.shift),
+            "Change in MSE (95% interval)": _span(found.mse_change),
         }
         for name, found in report.faithfulness.pointers.items()
     ]
@@ -86,10 +86,10 @@ def erasure(report: Report) -> list[Row]:
     return [
         {
             "Test": label,
-            "Model's choice": _number(found.chosen),
-            "Random control": _number(found.random),
-            "Difference (95%)": _span(found.difference),
-            "Beats the control": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
+            "What the model chose": _number(found.chosen),
+            "As many chosen at random": _number(found.random),
+            "Difference (95% interval)": _span(found.difference),
+            "Better than random": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
         }
         for label, found, sign in tests
     ]
@@ -101,11 +101,11 @@ def relevance(report: Report) -> list[Row]:
         {"Pick": label, **{side: _number(found.cosine[rule]) for side, found in sides.items()}}
         for rule, label in RULES.items()
     ]
-    for key, label in (("over_random", "gain over random"), ("over_unrelated", "specific gain")):
+    for key, label in (("over_random", "gain over random"), ("over_unrelated", "gain, corrected for length")):
         gains = {side: _span(getattr(found, key)) or "–" for side, found in sides.items()}
-        rows.append({"Pick": f"First pointer's {label} (95%)", **gains})
+        rows.append({"Pick": f"First pointer's {label} (95% interval)", **gains})
     counts = {side: f"{found.sides:,} ({found.skipped:,})" for side, found in sides.items()}
-    return [*rows, {"Pick": "Sides counted (skipped: no choice)", **counts}]
+    return [*rows, {"Pick": "Pairs counted (and skipped, with one review or none)", **counts}]
 
 
 def habits(report: Report) -> list[Row]:
@@ -122,7 +122,10 @@ def habits(report: Report) -> list[Row]:
     rows = [{"Habit": label, "Measured": _number(share, ".0%")} for label, share in shares.items()]
     return [
         *rows,
-        {"Habit": "Top word's attention over uniform (median)", "Measured": _number(found.word_peak, ".1f") + "×"},
+        {
+            "Habit": "The top word's attention, as a multiple of an even share (median)",
+            "Measured": _number(found.word_peak, ".1f") + "×",
+        },
     ]
 
 

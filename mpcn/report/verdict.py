@@ -65,7 +65,7 @@ def _relevance(report: Measures) -> Answer:
     else:
         answer, opening = "no", "No"
     measured = " and ".join(f"{ratio:.2f} times on the {side}'s side" for side, ratio in ratios.items())
-    text = f"{opening}. Its likeness to the review really written, over a random pick's: {measured}."
+    text = f"{opening}. Likeness to the review really written, as a multiple of a random pick's: {measured}."
     return Answer(question, answer, text)
 
 
@@ -74,7 +74,7 @@ def _text(report: Measures, scale: tuple[float, float]) -> Answer:
     matters = found.median_stars >= noticeable(scale)
     text = (
         f"{'Yes' if matters else 'Hardly'}. Text moves a typical rating by {found.median_stars:.2f} stars, and "
-        f"makes {percent(found.share)} of all movement away from the average."
+        f"accounts for {percent(found.share)} of how far predictions lie from the average."
     )
     return Answer("Does text matter to a typical prediction?", "yes" if matters else "no", text)
 
@@ -87,20 +87,20 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
         "text_matters": _text(report, scale),
     }
     depends, relevant = (answers[name].answer for name in ("depends_on_pick", "relevant_pick"))
-    likeness = {
-        "yes": "relevant",
-        "unclear": "not clearly relevant on both sides",
-        "no": "about as relevant as chance, or less",
+    picks = {
+        "yes": "pick relevant reviews",
+        "unclear": "do not clearly pick relevant reviews on both sides",
+        "no": "pick reviews that are no more relevant than random ones",
     }[relevant]
     helps = report.faithfulness.pointers["random"].mse_change.low > 0
     meaningful = depends == relevant == "yes" and helps
     if meaningful:
-        advice, found = "This model's pointers are meaningful", "relevant, and random ones predict worse"
-    elif depends == relevant == "yes":
-        advice, found = "Read this model's pointers with care", "relevant, but random ones predict about as well"
+        advice, effect = "The rating's pointers are meaningful", "and random picks predict worse"
     elif depends == "yes":
-        advice, found = "Read this model's pointers with care", f"{likeness}, though the rating depends on them"
+        advice = "Read the rating's pointers with care"
+        effect = "but random picks predict about as well" if relevant == "yes" else "yet the rating depends on them"
     else:
-        advice, found = "Do not read this model's pointers as reasons", f"{likeness}; they hardly move the rating"
-    headline = f"{advice}: across held-out pairs their picks are {found}."
+        advice = "Do not read the rating's pointers as reasons"
+        effect = f"{'but' if relevant == 'yes' else 'and'} the picks hardly move the rating"
+    headline = f"{advice}: on held-out reviews they {picks}, {effect}."
     return Verdict(meaningful, headline, **answers)

@@ -6,28 +6,33 @@ from mpcn.errors import MPCNError
 from mpcn.store import library
 from mpcn.ui import address, pickers, show
 
-# File name and URL path, title, icon.
-PAGES = (
-    ("explain", "Explain", "visibility"),
-    ("temperature", "Temperature", "thermostat"),
-    ("what_if", "What if", "edit_note"),
-    ("recommend", "Recommend", "recommend"),
-    ("item", "Item", "thumbs_up_down"),
-    ("report", "Model report", "fact_check"),
-    ("how_it_works", "How it works", "school"),
-    ("your_data", "Your data", "upload"),
-)
+# By what people come to do: file name and URL path, title, icon.
+PAGES = {
+    "Explain a pair": (
+        ("explain", "Explain", "visibility"),
+        ("what_if", "What if", "edit_note"),
+        ("temperature", "Temperature", "thermostat"),
+        ("how_it_works", "How it works", "school"),
+    ),
+    "Find items": (("recommend", "Recommend", "recommend"), ("item", "Item", "thumbs_up_down")),
+    "Check and train": (("report", "Model report", "fact_check"), ("your_data", "Your data", "upload")),
+}
 
 
 def run() -> None:
     # Before the navigation, which would otherwise fetch the page's Material icon from Google as the tab's icon.
     st.set_page_config(page_icon=str(library.app_folder() / "assets" / "icon.svg"), layout="wide")
-    pages = [
-        st.Page(show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain")
-        for name, title, icon in PAGES
-        if not (name == "your_data" and library.read_only())
-    ]
-    page = st.navigation(pages)
+    pages = {
+        group: [
+            st.Page(
+                show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain"
+            )
+            for name, title, icon in listed
+            if not (name == "your_data" and library.read_only())
+        ]
+        for group, listed in PAGES.items()
+    }
+    page = st.navigation(pages, expanded=True)
     st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
     show.style()
     address.arrive()
