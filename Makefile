@@ -1,11 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install
+TORCH := $(shell grep '^torch==' requirements.txt)
+# On Linux, PyPI's torch brings gigabytes of CUDA libraries, and the CPU build is here. Leave it empty to skip this.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: run test pytest lint demo
+.PHONY: run cuda test pytest lint demo
 
 run: .venv/runtime
 	$(BIN)/streamlit run app.py
+
+# With three equals signs, an installed 2.x+cpu does not count as 2.x.
+cuda:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install '$(subst ==,===,$(TORCH))'
 
 test: lint pytest
 
@@ -22,8 +30,13 @@ lint: .venv/development
 demo: .venv/runtime
 	$(BIN)/python -m mpcn.demo.build
 
+# pip prefers 2.x+cpu to 2.x, and passes over an index that does not answer. Only torch is looked up there, so that
+# costs one short wait.
 .venv/runtime: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
+ifneq ($(TORCH_INDEX),)
+	-$(BIN)/pip install --no-deps --retries 1 --timeout 10 --extra-index-url $(TORCH_INDEX) $(TORCH)
+endif
 	$(INSTALL) --quiet -r requirements.txt
 	$(INSTALL) --quiet --no-deps --editable .
 	touch $@
