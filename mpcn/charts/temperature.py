@@ -140,5 +140,5 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
         "tickangle": -90,
         "range": [0.4, weights.shape[1] + 0.6],
     }
-    y = {"title": "Soft weight", "range": [0, 1.12]}
+    y = {"title": "Rating pointer's soft weight", "range": [0, 1.12]}
     return plot(f"tau_{SIDES[side]}", text, traces, x, y, annotations=[note], height=400)

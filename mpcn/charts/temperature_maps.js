@@ -108,13 +108,15 @@ function drawStop(svg, data, size, stop) {
     element.dataset.room = size.all - 12;
   };
   line(`${size.named ? "At the slider: " : ""}${stop.label} · ${data.output} ${stop.score}`, size.named ? 13 : 18, { "font-size": 13, "font-weight": 700, class: "heading" });
-  drawSide(group, data, size, stop, 0);
+  const right = drawSide(group, data, size, stop, 0) - LINE;
   let bottom = drawSide(group, data, size, stop, 1);
   if (size.named) {
     ["User's reviews ↓", "Item's reviews →"].forEach((text, side) => {
       const shown = data.reviews[side].length ? text : `No ${SIDES[side].toLowerCase()} reviews`;
       line(shown, size.top - 8 - LINE * side, { fill: data.colours.sides[side], "font-weight": 700, "font-size": 11 });
     });
+    const above = data.reviews[0].length ? ["chance", `Pointer ${data.pointer + 1}'s`] : [];
+    above.forEach((text, up) => line(text, size.top - 4 - 11 * up, { x: right, "text-anchor": "end", "font-size": 10 }));
   } else {
     line(`Pointer ${data.pointer + 1} takes (chance):`, (bottom += LINE), { opacity: 0.78 });
     for (const [side, text] of namedPicks(data, stop)) {

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from mpcn.charts import temperature as charts
 from mpcn.charts import temperature_maps
 from mpcn.charts.style import short
-from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data.sides import ITEM, USER
 from mpcn.explain.explanation import Explanation
 from mpcn.explain.interest import Interest
 from mpcn.explain.temperature import DRAWS, STOPS, own_temperature, sweep
@@ -19,7 +19,6 @@ from mpcn.ui.selection import Selection
 OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DEFAULT = [0.0, 1.0, 5.0]
 MOST = 6
-PLACES = ("row", "column")
 MEANING = (
     "A pointer scores each review, adds random noise times T, and takes the highest. So T = 0 takes the best match, "
     "and a large T picks almost at random. The chance of each review is softmax(score / T)."
@@ -74,11 +73,9 @@ def picked_reviews(
 
 def _named(topics: Sequence[Sequence[str]], picks: Sequence[int]) -> str:
     named = (
-        f"{SIDES[side].title()}: \u2068{short(topics[side][pick], 30)}\u2069 ({PLACES[side]} {pick + 1})"
-        for side, pick in enumerate(picks)
-        if pick >= 0
+        f"\u2068{short(topics[side][pick], 30)}\u2069 ({pick + 1})" for side, pick in enumerate(picks) if pick >= 0
     )
-    return " · ".join(named) or "–"
+    return " + ".join(named) or "–"
 
 
 def picks(chosen: Selection, output: Explanation | Interest) -> None:
@@ -93,17 +90,23 @@ def picks(chosen: Selection, output: Explanation | Interest) -> None:
     show.text(" ".join([*output.notes, panels.trust(chosen)]), quiet=True)
 
     rows, columns, name = [], [], swept.name.capitalize()
+    as_explained = not chosen.force and (own == 0 or draw == 0)
     first = swept.picks[swept.place(temperatures[0]), :, pointer].tolist()
     for temperature in temperatures:
         taken, score = swept.picks[place := swept.place(temperature)], swept.written(swept.scores[place])
-        note = "★ As on Explain" * (temperature == own and not chosen.force and (own == 0 or draw == 0))
+        star = " ★" * (temperature == own and as_explained)
         pointers = {f"Pointer {number}": _named(topics, cell) for number, cell in enumerate(taken.T.tolist(), 1)}
-        rows.append({"T": f"{temperature:g}", name: score} | pointers | {"": note})
+        rows.append({"T": f"{temperature:g}{star}", name: score} | pointers)
         heading, moved = f"T = {temperature:g}", f"· not the pick at T\u00a0=\u00a0{temperatures[0]:g}"
         columns.append(picked_reviews(heading, f"{name} {score}", output, taken[:, pointer].tolist(), first, moved))
     st.subheader("Every pointer's picks", anchor=False)
     show.table(rows, f"Each pointer's pick, and the {swept.name}, at each temperature")
-    st.caption(f"The model itself works out the {swept.name} at T = {own:g}{', on the first draw' * (own > 0)}.")
+    sides = "the user's review" + ", then the item's," * (len(swept.logits) > 1)
+    st.caption(
+        f"Each pick is {sides} by its topic and its number on *Explain*. The model predicts at "
+        f"T = {own:g}{' on the first draw' * (own > 0)}"
+        + (", which is the ★ row and what *Explain* shows." if as_explained and own in temperatures else ".")
+    )
     st.subheader(f"The reviews that pointer {pointer + 1} takes", anchor=False)
     show.put(show.grid(columns, 210))
 
