@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from mpcn.errors import MPCNError
 
 if TYPE_CHECKING:
-    from mpcn.api import Edit, Explanation, Model, NewReview, inspect, load, study, train
+    from mpcn.api import Edit, Explanation, Model, NewReview, inspect, load, study, train, update
 
 __version__ = "0.2.0"
-__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "study", "train"]
+__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "study", "train", "update"]
 
 
 def __getattr__(name: str) -> Any:

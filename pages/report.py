@@ -28,6 +28,8 @@ def open_pair(point: dict[str, Any]) -> None:
 
 
 show.title("Can this model be trusted?", generated=model.planted is not None)
+if model.changes.notes:
+    show.notice(" ".join(model.changes.notes))
 verdict.draw(report)
 
 errors, ranking, faithfulness, pointers, against, data = address.tabs(
@@ -38,7 +40,7 @@ if ranking.open:
         verdict.ranking(report)
 if errors.open:
     with errors:
-        pairs = counted(report.pairs, f"{report.part} pair")
+        pairs = counted(report.pairs, f"{report.part} pair") + " of the held-out run" * bool(model.changes.notes)
         st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
         show.table(tables.errors(report), "Errors beside the baselines")
         if report.ranges:
@@ -49,7 +51,8 @@ if errors.open:
             show.table(tables.ranges(report), "Coverage of the 80% range")
         left, right = st.columns(2, gap="medium")
         with left:
-            st.markdown("**Predicted against true.** Click a point to explain it.")
+            now = " as the model is now, which may predict otherwise" * bool(model.changes.notes)
+            st.markdown(f"**Predicted against true.** Click a point to explain it{now}.")
             figures.plot(charts.predicted_against_true(plotted(), report.pairs, model.scale), open_pair)
         with right:
             st.markdown("**Learning curve.** The best epoch is kept.")
@@ -85,7 +88,11 @@ if pointers.open:
         show.table(tables.habits(report), "How the pointers behave")
 if against.open:
     with against:
+        comparison.outside(chosen)
         comparison.side_by_side(chosen)
 if data.open:
     with data:
+        if model.changes.updates:
+            show.table(model.changes.rows, "Updates since the report")
+            st.markdown("**The file that the model was trained on**")
         data_report.draw(model.data)

@@ -15,6 +15,9 @@ from mpcn.store.bundle import Bundle
 class Catalogue:
     def __init__(self, trained: Bundle) -> None:
         self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
+        self._truth = trained.truth
+        # Otherwise the examples are those of the held-out run, and the model has since taken their reviews in.
+        self.holds_out = bool(len(self._corpus.judged))
 
     def size(self, side: int) -> int:
         return len(self._corpus.rosters[side])
@@ -54,7 +57,7 @@ class Catalogue:
         corpus, review = self._corpus, self._results.review[place]
         user, item = (corpus.rosters[side].name(row) for side, row in enumerate(corpus.pairs[review]))
         prediction = float(self._results.prediction[place])
-        return Example(*corpus.ids(review), (user, item), float(corpus.rating[review]), prediction)
+        return Example(*corpus.ids(review), (user, item), float(self._truth[place]), prediction)
 
     def _top(self, scores: np.ndarray, count: int) -> list[Example]:
         best = np.argpartition(-scores, min(count, len(scores)) - 1)[:count]
@@ -62,7 +65,7 @@ class Catalogue:
 
     @cached_property
     def _errors(self) -> np.ndarray:
-        return np.abs(self._results.prediction - self._corpus.rating[self._results.review])
+        return np.abs(self._results.prediction - self._truth)
 
     def largest_errors(self, count: int) -> list[Example]:
         return self._top(self._errors, count)

@@ -2,17 +2,19 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from mpcn.api.catalogue import Catalogue
+from mpcn.api.comparing import paired_errors, with_model, with_outside
+from mpcn.api.split import split_table, write_split
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
@@ -23,8 +25,7 @@ from mpcn.explain.scenario import Scenario
 from mpcn.export.table import write_csv
 from mpcn.reading import read_pairs
 from mpcn.records import plain
-from mpcn.report.compare import compare
-from mpcn.report.records import Comparison
+from mpcn.report.records import Comparison, Versus
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
@@ -44,6 +45,7 @@ class Model:
         self._engine = trained.engine
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
+        self.changes = trained.changes
         self.outputs = ("rating", "interest") if trained.ranker else ("rating",)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
@@ -53,7 +55,8 @@ class Model:
         mse = self.report.mse
         return (
             f"<Model: {self.config.recipe}, {len(self._engine.corpus):,} reviews, {self.report.part} "
-            f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})>"
+            f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})"
+            f"{' in the held-out run' * bool(self.changes.notes)}>"
         )
 
     @property
@@ -170,18 +173,35 @@ class Model:
 
     def compare(self, other: "Model") -> Comparison:
         """Both models' errors on the same held-out pairs."""
-        if self.data.split.fingerprint != other.data.split.fingerprint:
-            raise MPCNError(
-                "These models have different data or splits, so their errors cannot be compared. "
-                "Train both on the same file with the same --split and --split-seed."
-            )
-        ours, theirs = self._bundle.results, other._bundle.results
-        return compare(self._engine.corpus.rating[ours.review], ours.prediction, theirs.prediction)
+        return paired_errors(self._bundle, other._bundle)
 
-    def evaluate(self, against: "Model | None" = None) -> dict[str, Any]:
-        """The report made when training ended; with `against`, also a paired comparison on the same split."""
-        more = {"split": self.data.split, "history": self.history}
-        return plain(self.report) | plain(more | ({"against": self.compare(against)} if against else {}))
+    def comparisons(self, against: "Rivals") -> list[Versus]:
+        """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
+        return [
+            with_model(self._bundle, rival._bundle, name)
+            if isinstance(rival, Model)
+            else with_outside(self._bundle, rival, name)
+            for name, rival in _named(against).items()
+        ]
+
+    def evaluate(self, against: "Rivals | None" = None) -> dict[str, Any]:
+        """The report made when training ended; with `against`, also paired comparisons on the same split."""
+        more: dict[str, Any] = {"split": self.data.split, "history": self.history}
+        if self.changes.notes:
+            more["changes"] = self.changes
+        if against is not None:
+            rivals = _named(against)
+            more["comparisons"] = self.comparisons(rivals)
+            if len(rivals) == 1 and isinstance(only := next(iter(rivals.values())), Model):
+                more["against"] = self.compare(only)
+        return plain(self.report) | plain(more)
+
+    def split(self, out: str | Path | None = None) -> pd.DataFrame:
+        """The cleaned reviews that the report was made on, each with its part. With `out`, also as a CSV file."""
+        table = split_table(self._bundle)
+        if out is not None:
+            write_split(table, Path(out).expanduser())
+        return table
 
     def save(self, folder: str | Path) -> None:
         save_folder(self._bundle, Path(folder).expanduser())
@@ -189,3 +209,18 @@ class Model:
 
 def load(folder: str | Path) -> Model:
     return Model(load_folder(Path(folder).expanduser()))
+
+
+Rival: TypeAlias = Model | str | Path | pd.DataFrame
+Rivals: TypeAlias = Rival | Sequence[Rival] | Mapping[str, Rival]
+
+
+def _named(against: Rivals) -> dict[str, Rival]:
+    """A folder is opened as a model. What has no path or key is named by its place."""
+    if not isinstance(against, Mapping):
+        given = against if isinstance(against, list | tuple) else [against]
+        against = {str(one if isinstance(one, str | Path) else place): one for place, one in enumerate(given, 1)}
+    return {
+        name: load(one) if isinstance(one, str | Path) and Path(one).expanduser().is_dir() else one
+        for name, one in against.items()
+    }

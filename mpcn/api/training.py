@@ -45,6 +45,7 @@ def train(
     *,
     out: str | Path | None = None,
     resume: bool = False,
+    final: bool = False,
     device: str = "auto",
     progress: bool = True,
     **options: Any,
@@ -52,7 +53,7 @@ def train(
     """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
     folder = None if out is None else Path(out).expanduser()
     with _settings(options) as settings, progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
-        return Model(pipeline.train(reviews, *settings, folder, resume, device, listen))
+        return Model(pipeline.train(reviews, *settings, folder, resume, device, listen, final))
 
 
 def study(

@@ -23,9 +23,13 @@ def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
     print(json.dumps(data, indent=1, allow_nan=False) if getattr(arguments, "json", False) else text.printable(lines))
 
 
+def _folder(given: Path) -> Path:
+    demo = library.demos().get(str(given))
+    return demo.folder if demo and not given.exists() else given
+
+
 def _load(folder: Path) -> "mpcn.Model":
-    demo = library.demos().get(str(folder))
-    return mpcn.load(demo.folder if demo and not folder.exists() else folder)
+    return mpcn.load(_folder(folder))
 
 
 def _write(path: Path, content: str | bytes) -> None:
@@ -79,15 +83,38 @@ def study(arguments: Namespace) -> None:
 def train(arguments: Namespace) -> None:
     from mpcn.api.training import is_leader
 
-    model = mpcn.train(arguments.file, resume=arguments.resume, **_training_options(arguments))
+    model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
         saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
-        print(text.printable([*text.errors(model), "", *text.ranking(model), *text.verdict(model), "", saved]))
+        print(
+            text.printable(
+                [*text.errors(model), "", *text.ranking(model), *text.verdict(model), "", *model.changes.notes, saved]
+            )
+        )
 
 
 def evaluate(arguments: Namespace) -> None:
-    model, other = _load(arguments.model), _load(arguments.against) if arguments.against else None
-    _print(arguments, model.evaluate(other), text.model_report(model, model.compare(other) if other else None))
+    model = _load(arguments.model)
+    rivals = {str(path): _load(path) if _folder(path).is_dir() else path for path in arguments.against}
+    if arguments.json:
+        _print(arguments, model.evaluate(rivals or None), [])
+        return
+    only = next(iter(rivals.values())) if len(rivals) == 1 else None
+    against = model.compare(only) if isinstance(only, mpcn.Model) else None
+    _print(arguments, None, text.model_report(model, against, model.comparisons(rivals)))
+
+
+def update(arguments: Namespace) -> None:
+    folder, reading = _folder(arguments.model), given(arguments, ReadOptions)
+    if folder != arguments.model and not arguments.out:
+        raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
+    done = mpcn.update(folder, arguments.file, remove_users=arguments.remove_user, out=arguments.out, **reading)
+    _print(arguments, plain(done), done.lines)
+
+
+def split(arguments: Namespace) -> None:
+    _load(arguments.model).split(arguments.out)
+    print(f"Wrote {arguments.out}", file=sys.stderr)
 
 
 def explain(arguments: Namespace) -> None:

@@ -82,6 +82,20 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "train a model and save it with its report", "file")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
+    train.add_argument("--final", action="store_true", help="after making the report, train again on every review")
+
+    update = command("update", "add new reviews to a model without training, or remove a user's", "model")
+    update.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a review file")
+    update.add_argument("--remove-user", action="append", default=[], metavar="ID", help="may be given several times")
+    update.add_argument("--out", type=Path, metavar="MODEL", help="save there, and leave MODEL as it is")
+    json_flag(update)
+    adding = tuple(field.name for field in fields(ReadOptions) if field.name not in ("split_col", "min_reviews"))
+    _flags(update.add_argument_group("reading options"), ReadOptions, adding)
+
+    split = command("split", "write the cleaned reviews with their split, for another tool to train on", "model")
+    split.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv", help="gets user,item,rating,text,time,split"
+    )
 
     study = command("study", "train several seeds and settings into one table of means and intervals", "file")
     study.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets the table, and keeps each run")
@@ -96,7 +110,13 @@ def build_parser() -> argparse.ArgumentParser:
         _flags(reader.add_argument_group("reading options"), ReadOptions)
 
     evaluate = command("evaluate", "show a model's report", "model")
-    evaluate.add_argument("--against", type=Path, metavar="MODEL", help="compare with a model of the same split")
+    evaluate.add_argument(
+        "--against",
+        type=Path,
+        metavar="MODEL_OR_FILE",
+        help="models of the same split, or files of user,item,prediction or user,rank,item",
+        **several,
+    )
     json_flag(evaluate)
 
     explain = command("explain", "explain one prediction", "model")

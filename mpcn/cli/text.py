@@ -7,7 +7,7 @@ from mpcn.data import describe
 from mpcn.data.records import DataReport
 from mpcn.data.sides import SIDES
 from mpcn.report import ranking_tables, tables
-from mpcn.report.records import Comparison
+from mpcn.report.records import Comparison, Versus
 from mpcn.wording import counted
 
 if TYPE_CHECKING:
@@ -65,17 +65,20 @@ def verdict(model: "Model") -> list[str]:
     )
 
 
-def model_report(model: "Model", against: Comparison | None) -> list[str]:
+def model_report(model: "Model", against: Comparison | None, rivals: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     compared = [tables.comparison(against)] if against else []
     ranked = model.report.ranking
     changes = _table(ranking_tables.changes(ranked)) if ranked else []
     return _sections(
+        model.changes.notes,
         verdict(model),
         ranking(model)[:-1],
         changes,
         errors(model),
         *(_table(rows(model.report)) for rows in details),
+        _table(tables.comparisons(rivals)),
+        tables.problems(rivals),
         compared,
     )
 

@@ -1,7 +1,7 @@
 """All the reviews of one model, with outside ids kept apart from row numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any
@@ -70,6 +70,7 @@ class Corpus:
     text: pa.ChunkedArray
     tokens: Ragged
     dropped: np.ndarray  # [pair, side]: reviewed in the file, though the reader did not keep the row
+    fixed_scale: tuple[float, float] | None = None  # that of the trained network, which an update must not move
 
     def __len__(self) -> int:
         return len(self.rating)
@@ -86,7 +87,10 @@ class Corpus:
     def scale(self) -> tuple[float, float]:
         """The rating scale, from training alone so that a held-out rating cannot move a prediction."""
         ratings = self.rating[self.part == TRAIN]
-        return float(ratings.min()), float(ratings.max())
+        return self.fixed_scale or (float(ratings.min()), float(ratings.max()))
+
+    def all_in_training(self) -> "Corpus":
+        return replace(self, part=np.full(len(self), TRAIN, np.int8))
 
     @cached_property
     def keys(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from mpcn.errors import MPCNError
 from mpcn.wording import counted
 
 TRAIN, VALID, TEST = 0, 1, 2
+ADDED = 3  # a review that came after the split was made
 PART_NAMES = ("train", "validation", "test")
 FEWEST_REVIEWS = 5
 

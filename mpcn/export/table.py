@@ -14,9 +14,13 @@ ROWS_AT_ONCE = 5000
 _FORMULA = r"^(?![+-]\d+(?:\.\d+)?\Z)(?=[\t\r]|\s*[=+\-@＝＋－＠])"
 
 
-def to_csv(frame: pd.DataFrame, header: bool = True) -> str:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    texts = frame.select_dtypes(exclude="number").astype(object).fillna("")
+def formulas(column: pd.Series) -> pd.Series:
+    return column[column.astype(object).str.contains(_FORMULA)]
+
+
+def to_csv(frame: pd.DataFrame, header: bool = True, exact: Sequence[str] = ()) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front, except in the `exact` columns."""
+    texts = frame.drop(columns=list(exact)).select_dtypes(exclude="number").astype(object).fillna("")
     guarded = {name: column.str.replace(_FORMULA, "'", regex=True) for name, column in texts.items()}
     # CRLF as the standard has it; it also makes the writer quote a lone CR inside a cell.
     return frame.assign(**guarded).to_csv(index=False, header=header, lineterminator="\r\n")

@@ -39,8 +39,11 @@ class Preview:
     guess: dict[str, str | None]  # None where no column fits a role, or several do
 
 
-def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
-    """Read and clean a file or DataFrame of reviews, accounting for every row."""
+def read_reviews(source: Source, options: ReadOptions = _DEFAULTS, to_train: bool = True) -> Reviews:
+    """Read and clean a file or DataFrame of reviews, accounting for every row.
+
+    Without `to_train` they only join a trained model, so a single review will do.
+    """
     raw = load(source, Request(options, columns.recogniser(options)))
     check_has_rows(raw)
     chosen = columns.require(raw, options)
@@ -80,8 +83,9 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
 
     table = rows.drop(columns="text_key")
     table.insert(3, "text", texts[texts.index.isin(rows.index)] if len(rows) < len(texts) else texts)
-    cleaning.check_learnable(table, chosen, ledger)
-    if not (options.takes_every_rating or options.rating_map):
+    if to_train:
+        cleaning.check_learnable(table, chosen, ledger)
+    if to_train and not (options.takes_every_rating or options.rating_map):
         warnings += unrated.suspects(table["rating"])
 
     item_titles = names_by_id(table["item"], cells["title"].loc[table.index]) if "title" in cells else {}
@@ -93,7 +97,7 @@ def read_reviews(source: Source, options: ReadOptions = _DEFAULTS) -> Reviews:
         from_file, about_titles = read_titles(options.titles, for_titles, str(chosen["item"]), table["item"])
         item_titles |= from_file
         warnings += about_titles
-    report = build_report(table, rows_read, ledger, chosen, warnings)
+    report = build_report(table, rows_read, ledger, chosen, warnings) | ({} if to_train else {"warnings": warnings})
     return Reviews(table.reset_index(drop=True), item_titles, user_names, report, pairs.drop(index=table.index))
 
 

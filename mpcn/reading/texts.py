@@ -56,7 +56,7 @@ def join_texts(bodies: pd.Series, headlines: pd.Series | None) -> tuple[pd.Serie
                 f"over the limit of {limits.MAX_REVIEW_CHARS:,}. Shorten it, or look for an unclosed quote there."
             )
         # Keys are compared within one author only, so 64 bits do, and spare a second copy of every text.
-        keys[rows] = [hash(_folded(text)) if text else 0 for text in texts]
+        keys[rows] = [hash(folded(text)) if text else 0 for text in texts]
         chunks.append(pd.Series(text_array(texts), bodies.index[rows]))
     return pd.concat(chunks), keys
 
@@ -66,7 +66,7 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     text = text.casefold().replace("\n", " ")
     # Splitting into words is the slowest step of reading, and most texts have only single spaces already.
     return text if text.isprintable() and "  " not in text else " ".join(text.split())

@@ -24,6 +24,7 @@ class Results:
     text: np.ndarray  # stars from text
     offsets: np.ndarray  # stars from offsets
     place: np.ndarray | None = None  # of its item by interest, from 1; 0 where that was not worked out
+    rating: np.ndarray | None = None  # the true one, kept here once an update may have replaced it in the corpus
 
 
 class Group(Record):
@@ -191,6 +192,27 @@ class Comparison(Record):
     mse: list[float]  # this model's, then the other's
     mse_difference: Interval
     mean_gap: float
+
+
+class Problem(Record):
+    count: int
+    examples: list[str]
+    text: str  # what they are, and what was done about them
+
+
+class Versus(Record, omit_defaults=True):
+    """Another model or tool, on the held-out reviews that both cover. A difference is this model's less the other's."""
+
+    name: str
+    problems: dict[str, Problem]
+    pairs: int | None = None
+    mse: float | None = None
+    model_mse: float | None = None
+    mse_difference: Interval | None = None
+    cases: int | None = None
+    ndcg: float | None = None
+    model_ndcg: float | None = None
+    ndcg_difference: Interval | None = None
 
 
 @dataclass(frozen=True)

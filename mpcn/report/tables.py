@@ -1,7 +1,7 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
 from mpcn.report.intervals import Interval, signed_ends
-from mpcn.report.records import Comparison, Report
+from mpcn.report.records import Comparison, Report, Versus
 
 Row = dict[str, str]
 
@@ -151,3 +151,36 @@ def comparison(found: Comparison) -> str:
         f"MSE {ours:.3f} against {theirs:.3f} on the same pairs: a difference of {_span(found.mse_difference)}, "
         f"with its 95% interval. Their predictions lie {found.mean_gap:.2f} stars apart on average."
     )
+
+
+def _better(gap: Interval, sign: int) -> str:
+    """`sign` is 1 where higher is better."""
+    return "unclear" if gap.low <= 0 <= gap.high else "this model" if gap.mean * sign > 0 else "the other"
+
+
+def comparisons(found: list[Versus]) -> list[Row]:
+    return [
+        {
+            "Against": one.name,
+            "Figure": figure,
+            "Reviews": f"{count:,}",
+            "This model": _number(ours, ".4f"),
+            "The other": _number(theirs, ".4f"),
+            "Difference (95%)": _span(gap),
+            "Better": _better(gap, sign),
+        }
+        for one in found
+        for figure, sign, count, ours, theirs, gap in (
+            ("MSE", -1, one.pairs, one.model_mse, one.mse, one.mse_difference),
+            ("NDCG@10", 1, one.cases, one.model_ndcg, one.ndcg, one.ndcg_difference),
+        )
+        if gap
+    ]
+
+
+def problems(found: list[Versus]) -> list[str]:
+    return [
+        f"{one.name}: {problem.text} Count: {problem.count:,}, such as {'; '.join(problem.examples)}."
+        for one in found
+        for problem in one.problems.values()
+    ]

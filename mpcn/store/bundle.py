@@ -1,7 +1,10 @@
 """Everything that a model folder holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from mpcn.data.changes import Changes
 from mpcn.data.planted import Planted
 from mpcn.data.records import DataReport
 from mpcn.interest.ranker import Ranker
@@ -18,3 +21,15 @@ class Bundle:
     results: Results
     planted: Planted | None = None
     ranker: Ranker | None = None  # the interest output
+    changes: Changes = field(default_factory=Changes)
+    split: np.ndarray | None = None  # each review's part when the report was made, if it may differ now
+
+    @property
+    def tested_parts(self) -> np.ndarray:
+        return self.engine.corpus.part if self.split is None else self.split
+
+    @property
+    def truth(self) -> np.ndarray:
+        """The ratings that `results` were judged against."""
+        results = self.results
+        return self.engine.corpus.rating[results.review] if results.rating is None else results.rating

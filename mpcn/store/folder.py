@@ -19,6 +19,7 @@ from safetensors.torch import save as save_tensors
 from scipy.sparse import csr_array
 
 from mpcn.config import Config
+from mpcn.data.changes import Changes
 from mpcn.data.corpus import Corpus, Roster
 from mpcn.data.offsets import Offsets
 from mpcn.data.planted import Planted
@@ -83,6 +84,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "text": corpus.text,
         "tokens": pa.LargeListArray.from_arrays(corpus.tokens.starts, corpus.tokens.values),
     }
+    if bundle.split is not None:
+        reviews["split"] = bundle.split
     writers: dict[str, Callable[[Path], Any]] = {
         "weights.safetensors": lambda path: path.write_bytes(save_tensors(engine.network.state_dict())),
         "tokenizer.model": lambda path: path.write_bytes(engine.tokenizer.proto),
@@ -121,9 +124,11 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "format_version": VERSION,
         "config": asdict(bundle.engine.config),
         "shrinkage": bundle.engine.bias.shrinkage.tolist(),
+        "scale": bundle.engine.corpus.scale,
         "scorer": plain(bundle.ranker.scorer) if bundle.ranker else None,
         "files": files,
         "data": plain(bundle.data),
+        "changes": plain(bundle.changes),
         "history": plain(bundle.history),
         "report": plain(bundle.report),
     }
@@ -207,6 +212,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         text=reviews["text"],
         tokens=Ragged(tokens.values.to_numpy(), tokens.offsets.to_numpy()),
         dropped=_pairs(_table(paths["dropped"])) if "dropped" in paths else np.zeros((0, 2), np.int64),
+        fixed_scale=tuple(manifest["scale"]) if "scale" in manifest else None,
     )
     config = Config(**manifest["config"])
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
@@ -219,6 +225,8 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         engine=engine,
         ranker=_ranker(engine, manifest["scorer"], _table(paths["words"])) if "words" in paths else None,
         data=msgspec.convert(manifest["data"], DataReport),
+        changes=msgspec.convert(manifest.get("changes", {}), Changes),
+        split=reviews["split"].to_numpy() if "split" in reviews.column_names else None,
         history=msgspec.convert(manifest["history"], list[Epoch]),
         report=msgspec.convert(manifest["report"], Report),
         results=Results(**{name: results[name].to_numpy() for name in results.column_names}),

@@ -131,6 +131,11 @@ def _liking(ranker: Ranker, targets: np.ndarray) -> float:
     return float(weight / spread)
 
 
+def final_ranker(engine: Engine, tested: Ranker) -> Ranker:
+    """The scorer needs held-out targets, so it stays the tested model's."""
+    return Ranker.of(engine, _words(engine), tested.scorer)
+
+
 def fit_ranker(engine: Engine) -> Ranker:
     corpus, scorer = engine.corpus, Scorer(engine.config.pointers)
     ranker = Ranker.of(engine, _words(engine), scorer)

@@ -5,13 +5,16 @@ from pathlib import Path
 
 import torch
 
+from mpcn.data.offsets import Offsets
+from mpcn.data.prepare import Prepared
 from mpcn.errors import MPCNError
 from mpcn.model.engine import Engine
 from mpcn.report.records import (
     Epoch,
 )
 from mpcn.training import checkpoint
-from mpcn.training.finish import finish
+from mpcn.training.finish import Finished, finish
+from mpcn.training.parallel import Team
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
@@ -20,7 +23,17 @@ def _best_epoch(history: list[Epoch]) -> int:
     return min(history, key=lambda epoch: epoch.valid_mse).epoch if history else 0
 
 
-def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[Epoch]]:
+def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: Listener) -> None:
+    torch.manual_seed(hash((trainer.engine.config.seed, epoch, trainer.team.rank)) % 2**63)
+    batches = trainer.batches(epoch)
+    for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
+        trainer.step(reviews, epoch)
+        listen(replace(stage, step=step, steps=epochs * len(batches)))
+    if not all(weights.isfinite().all() for weights in trainer.engine.network.parameters()):
+        raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
+
+
+def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Finished, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
     engine, team, config = trainer.engine, trainer.team, trainer.engine.config
     run = checkpoint.Run(engine, trainer.optimizer)
@@ -32,20 +45,25 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
 
     while len(run.history) < min(config.epochs, _best_epoch(run.history) + config.patience):
         epoch = len(run.history) + 1
-        torch.manual_seed(hash((config.seed, epoch, team.rank)) % 2**63)
-        batches = trainer.batches(epoch)
-        for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
-            trainer.step(reviews, epoch)
-            listen(Progress(f"Epoch {epoch}", step, config.epochs * len(batches), run.history))
-        if not all(weights.isfinite().all() for weights in engine.network.parameters()):
-            raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
+        _epoch(trainer, epoch, config.epochs, Progress(f"Epoch {epoch}", history=run.history), listen)
         finished, train_mse, valid_mse = finish(engine)
         run.history.append(Epoch(epoch, train_mse, team.agree(valid_mse)))
         if _best_epoch(run.history) == epoch:
-            run.best = finished.network.state_dict()
+            run.best = finished.engine.network.state_dict() | {"choice": finished.choice}
         if path and team.rank == 0:
             checkpoint.write(path, run)
 
     # A new engine, without what this one derived from the weights in training.
+    choice = run.best.pop("choice")
     engine.network.cpu().eval().load_state_dict(run.best)
-    return replace(engine), run.history
+    return Finished(replace(engine), choice), run.history
+
+
+def fit_final(prepared: Prepared, tested: Finished, history: list[Epoch], team: Team, listen: Listener) -> Engine:
+    """A new network on every review. Nothing is left to validate on, so every choice is the tested model's."""
+    corpus, epochs = prepared.corpus.all_in_training(), _best_epoch(history)
+    bias = Offsets.fit(corpus, tuple(tested.engine.bias.shrinkage))
+    trainer = Trainer(replace(prepared, corpus=corpus), tested.engine.config, team, bias)
+    for epoch in range(1, epochs + 1):
+        _epoch(trainer, epoch, epochs, Progress(f"Final fit, epoch {epoch}", history=history), listen)
+    return finish(trainer.engine, tested)[0].engine

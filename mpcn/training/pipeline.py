@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from mpcn.config import Config
+from mpcn.data.changes import Changes
 from mpcn.data.describe import notes
 from mpcn.data.prepare import prepare
 from mpcn.errors import MPCNError, memory_guard
@@ -17,8 +19,8 @@ from mpcn.store import folder
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import sole_writer
 from mpcn.training.checkpoint import checkpoint_for
-from mpcn.training.interest import fit_ranker
-from mpcn.training.loop import fit
+from mpcn.training.interest import final_ranker, fit_ranker
+from mpcn.training.loop import fit, fit_final
 from mpcn.training.parallel import choose_device, is_leader, join_team
 from mpcn.training.progress import Listener, Progress, silent
 from mpcn.training.trainer import Trainer
@@ -43,6 +45,7 @@ def train(
     resume: bool = False,
     device: str = "auto",
     listen: Listener = silent,
+    final: bool = False,
 ) -> Bundle:
     """With `out`, each epoch is checkpointed beside that folder and the model is saved in it."""
     if resume and out is None:
@@ -57,13 +60,22 @@ def train(
         listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
         # Forked, so that training leaves the caller's random numbers alone.
         with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
-            engine, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+            tested, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+            engine, whole = tested.engine, None
+            if final:
+                listen(Progress("Training again, on every review", history=history))
+                whole = fit_final(prepared, tested, history, team, listen)
         ranker = None
         if config.interest:
             listen(Progress("Learning what people take up next", history=history))
             ranker = fit_ranker(engine)
         listen(Progress("Testing the model for its report", history=history))
         trained = Bundle(engine, prepared.report, history, *build_report(engine, ranker), ranker=ranker)
+        if whole:
+            ranker = final_ranker(whole, ranker) if ranker else None
+            trained = replace(
+                trained, engine=whole, ranker=ranker, changes=Changes(final=True), split=engine.corpus.part
+            )
         if out and checkpoint and is_leader():
             folder.save(trained, out)
             checkpoint.unlink(missing_ok=True)

@@ -45,7 +45,18 @@ def _penalty(network: Network, variance: Tensor, pointers: float, review_sum: fl
     return penalty
 
 
-def refit(network: Network, seen: Observed) -> None:
+def _choose(errors: Tensor, n: int, freedom: Tensor) -> Tensor:
+    validation = errors[n:].mean(0)
+    # Validation alone is too small to choose among so many, so generalised cross-validation on training joins in.
+    cross_validation = errors[:n].mean(0) / (1 - freedom[:, None] / n).clamp(min=1e-3) ** 2
+    best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
+    # The interactions were fitted on these very training pairs, so only validation can judge them.
+    scale = int(validation[best[0], 0] > (1 - INTERACTION_GAIN) * validation[best[1], 1])
+    return torch.tensor([best[scale], scale])
+
+
+def refit(network: Network, seen: Observed, choice: Tensor | None = None) -> Tensor:
+    """Return which penalty and interaction scale it took. Given that `choice`, it needs no validation pairs."""
     config, machine, n = network.config, network.machine, seen.training
     centre = seen.z[:n].mean(0)
     z = seen.z - centre
@@ -68,13 +79,9 @@ def refit(network: Network, seen: Observed) -> None:
     weights = torch.stack(solutions, 1)  # [feature, penalty, scale]
     fitted = (x @ weights.flatten(1)).view(len(x), *weights.shape[1:]) + interactions[:, None]
     errors = ((base[:, None, None] + network.spread * fitted).clamp(*network.scale) - seen.rating[:, None, None]) ** 2
-    validation = errors[n:].mean(0)
-    # Validation alone is too small to choose among so many, so generalised cross-validation on training joins in.
-    cross_validation = errors[:n].mean(0) / (1 - torch.stack(freedom)[:, None] / n).clamp(min=1e-3) ** 2
-    best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
-    # The interactions were fitted on these very training pairs, so only validation can judge them.
-    scale = int(validation[best[0], 0] > (1 - INTERACTION_GAIN) * validation[best[1], 1])
-    linear, trust, intercept = weights[:, best[scale], scale].split([features, 2, 1])
+    choice = _choose(errors, n, torch.stack(freedom)) if choice is None else choice
+    taken, scale = choice.tolist()
+    linear, trust, intercept = weights[:, taken, scale].split([features, 2, 1])
 
     machine.factors.mul_(scales[scale].sqrt())
     quadratic = machine.quadratic()
@@ -82,3 +89,4 @@ def refit(network: Network, seen: Observed) -> None:
     machine.intercept.copy_(intercept[0] - linear @ centre + centre @ quadratic @ centre)
     # Never negative: more stars on a review must not lower its offset.
     network.offset_weight.copy_((1 + trust).clamp(min=0.0))
+    return choice

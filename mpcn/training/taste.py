@@ -12,8 +12,13 @@ from mpcn.model.taste import TERMS, Taste, directions
 LEAST_GAIN = 0.002  # of validation MSE: what each term must win to be kept
 
 
-def fit_taste(engine: Engine, reviews: np.ndarray, training: int, unclipped: np.ndarray) -> np.ndarray:
-    """Set the network's taste buffers, and return the stars that they add. Training reviews come first."""
+def fit_taste(
+    engine: Engine, reviews: np.ndarray, training: int, unclipped: np.ndarray, chosen: tuple[bool, ...] = ()
+) -> np.ndarray:
+    """Set the network's taste buffers, and return the stars that they add. Training reviews come first.
+
+    With `chosen`, those terms are kept and no validation reviews are needed.
+    """
     network, corpus, n = engine.network, engine.corpus, training
     pairs, rating = corpus.pairs[reviews], corpus.rating[reviews]
     tokens = corpus.tokens.take(reviews[:n])
@@ -31,6 +36,6 @@ def fit_taste(engine: Engine, reviews: np.ndarray, training: int, unclipped: np.
         errors = np.clip(unclipped[n:] + terms[n:] @ found, *corpus.scale) - rating[n:]
         return np.mean(errors**2) * (1 + LEAST_GAIN * np.count_nonzero(found))
 
-    best = min(map(weights, product((False, True), repeat=len(TERMS))), key=cost)
+    best = weights(chosen) if chosen else min(map(weights, product((False, True), repeat=len(TERMS))), key=cost)
     network.taste_weight.copy_(torch.from_numpy(best))
     return terms @ best

@@ -22,8 +22,8 @@ WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the trai
 
 
 class Trainer:
-    def __init__(self, prepared: Prepared, config: Config, team: Team) -> None:
-        corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
+    def __init__(self, prepared: Prepared, config: Config, team: Team, bias: Offsets | None = None) -> None:
+        corpus, bias = prepared.corpus, bias or Offsets.tuned(prepared.corpus)
         self.team, self.reviews = team, corpus.rows(TRAIN)
         torch.manual_seed(config.seed)
         network = Network(config, len(prepared.tokenizer))

@@ -1,9 +1,15 @@
-"""Two models of one split, side by side."""
+"""Two models of one split, side by side, and a model beside another tool's file."""
+
+import tempfile
+from pathlib import Path
 
 import streamlit as st
 
 from mpcn.charts.waterfall import waterfall
+from mpcn.data.sides import ITEM, USER
+from mpcn.errors import MPCNError
 from mpcn.report import tables
+from mpcn.report.records import Versus
 from mpcn.store import library
 from mpcn.ui import address, figures, panels, pickers, selection, show
 from mpcn.ui.selection import Selection
@@ -34,17 +40,47 @@ def picker(chosen: Selection, other_tau: bool = False) -> str | None:
     return st.selectbox("Compare with", keys, format_func=labels.__getitem__, width=360, **bound)
 
 
+def _draw(found: list[Versus], about: str) -> None:
+    show.table(tables.comparisons(found), about)
+    for problem in tables.problems(found):
+        show.notice(problem, "warning")
+
+
+def outside(chosen: Selection) -> None:
+    if library.read_only():
+        return
+    with st.expander("Compare with another tool's predictions or lists"):
+        st.markdown(
+            "Train the other tool on the file from `mpcn split MODEL --out split.csv`. Then give its ratings as "
+            "`user,item,prediction`, or its lists as `user,rank,item`."
+        )
+        uploads = st.file_uploader("Predictions or ranked lists", accept_multiple_files=True)
+        for upload in uploads:
+            with tempfile.TemporaryDirectory(prefix="mpcn-") as folder:
+                (path := Path(folder) / "upload").write_bytes(upload.getbuffer())
+                try:
+                    _draw(chosen.model.comparisons({upload.name: path}), "This model beside the file")
+                except MPCNError as error:
+                    show.notice(str(error), "error")
+
+
 def side_by_side(chosen: Selection) -> None:
     if (other := picker(chosen)) is None:
         return
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
+    if models[other].changes.notes:
+        show.notice(f"{labels[other]}: {models[other].changes.notes[0]}")
     show.text(tables.comparison(chosen.model.compare(models[other])))
+    _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [
         {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}
         for answers in zip(*(model.report.verdict.answers for model in models.values()), strict=True)
     ]
     show.table(rows, "The two models' verdicts")
     st.subheader("On the chosen pair", anchor=False)
+    if not all(models[other].catalogue.knows(*one) for one in ((USER, chosen.user), (ITEM, chosen.item))):
+        st.info("One of the models has been updated, and the other does not know this pair. Choose another.")
+        return
     explanations = {key: model.explain(chosen.user, chosen.item) for key, model in models.items()}
     for number, (column, (key, explanation)) in enumerate(
         zip(st.columns(2, gap="medium"), explanations.items(), strict=True)

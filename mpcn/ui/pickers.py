@@ -83,14 +83,20 @@ def _shortcuts(chosen: Selection) -> None:
         address.update(user=example.user, item=example.item)
 
     lists = {"Largest error": catalogue.largest_errors, "Text mattered most": catalogue.text_mattered}
+    # A changed model no longer predicts what its report recorded.
+    label = (
+        "{} {} (held-out run): {one.rating:g}★"
+        if chosen.model.changes.notes
+        else "{} {}: {one.prediction:.1f} for {one.rating:g}★"
+    )
     offered = {
-        (title, one): f"{title} {rank}: {one.prediction:.1f} for {one.rating:g}★, {short(one.names[ITEM], 30)}"
+        (title, one): f"{label.format(title, rank, one=one)}, {short(one.names[ITEM], 30)}"
         for title, examples in lists.items()
         for rank, one in enumerate(examples(SHORTLIST), 1)
     }
     _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "Largest errors, most text")
     st.button(
-        f"Random {chosen.model.report.part} pair",
+        f"Random {chosen.model.report.part if catalogue.holds_out else 'reviewed'} pair",
         icon=":material/shuffle:",
         width="stretch",
         on_click=lambda: go(*catalogue.sample(1)),

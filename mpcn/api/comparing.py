@@ -1,0 +1,160 @@
+"""A model's held-out results, paired with another model's or with another tool's file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data.split import ADDED
+from mpcn.errors import MPCNError
+from mpcn.reading import read_pairs
+from mpcn.reading.raw import shorten
+from mpcn.report import compare
+from mpcn.report.ranking import TOP
+from mpcn.report.records import Comparison, Problem, Versus
+from mpcn.store.bundle import Bundle
+
+PAIR = list(SIDES)
+EXAMPLES = 3
+
+
+def _held_out(trained: Bundle) -> pd.DataFrame:
+    corpus, results = trained.engine.corpus, trained.results
+    table = pd.DataFrame(map(corpus.ids, results.review), columns=PAIR)
+    place = 0 if results.place is None else results.place
+    return table.assign(truth=trained.truth, ours=results.prediction, place=place)
+
+
+def _problems(**kinds: tuple[pd.DataFrame, str]) -> dict[str, Problem]:
+    """Each kind is given as its rows of ids, and a sentence."""
+    return {
+        kind: Problem(
+            len(rows), [" and ".join(repr(shorten(id_, 40)) for id_ in row) for row in rows[:EXAMPLES].to_numpy()], text
+        )
+        for kind, (rows, text) in kinds.items()
+        if len(rows)
+    }
+
+
+def _both(ours: Bundle, theirs: Bundle) -> pd.DataFrame:
+    """`_merge` says which rows only one has: a user may have been removed from the other."""
+    both = _held_out(ours).merge(_held_out(theirs), "left", PAIR, suffixes=("", "_other"), indicator=True)
+    if ours.data.split.fingerprint != theirs.data.split.fingerprint or both["ours_other"].isna().all():
+        raise MPCNError(
+            "These models have different data or splits, so their errors cannot be compared. "
+            "Train both on the same file with the same --split and --split-seed."
+        )
+    return both
+
+
+def paired_errors(ours: Bundle, theirs: Bundle) -> Comparison:
+    return compare.compare(*_both(ours, theirs).dropna()[["truth", "ours", "ours_other"]].to_numpy().T)
+
+
+def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
+    try:
+        table = _both(ours, theirs)
+    except MPCNError as error:
+        raise MPCNError(f"{error} (The other model is {name}.)") from None
+    both, missing = table.dropna(), table[table["ours_other"].isna()]
+    found = compare.errors(*both[["truth", "ours", "ours_other"]].to_numpy().T)
+    places = both[["place", "place_other"]].to_numpy()
+    if len(places := places[places.min(1) > 0]):
+        found |= compare.places(*places.T)
+    gone = missing[PAIR], "Held-out pairs that were removed from that model are left out for both."
+    return Versus(name, _problems(missing=gone), **found)
+
+
+def _numbers(cells: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(cells.str.strip(), errors="coerce").astype(float)
+    if len(bad := cells[~(numbers.abs() < 1e100)]):
+        raise MPCNError(
+            f"Data row {bad.index[0] + 1:,} has {shorten(bad.iloc[0], 40)!r} as its {cells.name}, which is not a "
+            f"number (rows like it: {len(bad):,}). Mend or remove those rows."
+        )
+    return numbers
+
+
+def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
+    repeated, (low, high) = table.duplicated(PAIR), trained.engine.corpus.scale
+    held, given = _held_out(trained), table[~repeated]
+    joined = held.merge(given, "left", PAIR)
+    both, unknown = joined.dropna(), given.merge(held, "left", PAIR).query("truth.isna()")
+    if both.empty:
+        raise MPCNError(f"None of its pairs is a {trained.report.part} pair of this model. `mpcn split` lists those.")
+    problems = _problems(
+        missing=(joined[joined["prediction"].isna()][PAIR], "Held-out pairs that it lacks are left out for both."),
+        repeated=(table[repeated][PAIR], "Where it repeats a pair, only the first prediction counts."),
+        unknown=(unknown[PAIR], f"Pairs that are not among the {trained.report.part} pairs are ignored."),
+        off_scale=(
+            both[~both["prediction"].between(low, high)][PAIR],
+            f"Predictions outside {low:g} to {high:g} count as they are, though this model clips its own.",
+        ),
+    )
+    return {"problems": problems, **compare.errors(*both[["truth", "ours", "prediction"]].to_numpy().T)}
+
+
+def _reviewed(trained: Bundle, table: pd.DataFrame) -> np.ndarray:
+    """Whether each row's user had reviewed its item when the report was made."""
+    corpus = trained.engine.corpus
+    pairs = np.stack([corpus.rosters[side].rows(table[SIDES[side]]) for side in (USER, ITEM)], 1)
+    known = np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped])
+    return pd.MultiIndex.from_arrays(pairs.T).isin(pd.MultiIndex.from_arrays(known.T))
+
+
+def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
+    """By the model's own rule: a held-out item competes with all that its user had not reviewed."""
+    held = _held_out(trained)
+    if (cases := held.query("place > 0")).empty:
+        raise MPCNError("It holds ranked lists, but this model's lists were never tested. Train with --interest.")
+    table = table.sort_values("rank", kind="stable")
+    repeated = table.duplicated(PAIR)
+    listed, given = cases["user"].isin(table["user"]), table[~repeated]
+    if not listed.any():
+        raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
+    both, reviewed = cases[listed], _reviewed(trained, given)
+    own = both.merge(given, "left", PAIR)["rank"].to_numpy()
+    rivals = both.assign(case=np.arange(len(both)), own=own).merge(given[~reviewed], on="user", suffixes=("_own", ""))
+    rivals = rivals[rivals["item"] != rivals["item_own"]]
+    every, before, tied = (
+        np.bincount(rivals["case"][rows], minlength=len(both))
+        for rows in (slice(None), rivals["rank"] < rivals["own"], rivals["rank"] == rivals["own"])
+    )
+    # A tie never favours the held-out item, as in the model's own places.
+    places = np.where(np.isnan(own), np.inf, before + (tied + 1) // 2 + 1)
+    users, items = (trained.engine.corpus.rosters[side].rows(given[SIDES[side]]) for side in (USER, ITEM))
+    targets = pd.MultiIndex.from_frame(given[PAIR]).isin(pd.MultiIndex.from_frame(held[PAIR]))
+    problems = _problems(
+        missing=(cases[~listed][PAIR], "Held-out reviews whose user has no list are left out for both."),
+        repeated=(table[repeated][PAIR], "Where a list repeats an item, only its best rank counts."),
+        unknown=(given[users < 0][["user"]].drop_duplicates(), "Lists of users unknown to this model are ignored."),
+        unknown_items=(given[items < 0][["item"]].drop_duplicates(), "Items unknown to this model keep their ranks."),
+        reviewed=(
+            given[reviewed & ~targets][PAIR],
+            "Other items that the user reviewed are skipped, as for this model.",
+        ),
+        short=(
+            both[np.isnan(own) & (every < TOP)][["user"]],
+            f"Lists with under {TOP} items left and no hit count as misses. Give longer lists.",
+        ),
+        no_hits=(
+            both[PAIR][: len(both) * np.isnan(own).all()],
+            "No list holds its held-out item. Check that the lists leave out only training items.",
+        ),
+    )
+    return {"problems": problems, **compare.places(both["place"].to_numpy(), places)}
+
+
+def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str) -> Versus:
+    """With a rank column it holds lists, and otherwise predicted ratings."""
+    try:
+        table = read_pairs(source, keep_columns=True)
+        named = {column.strip().lower(): column for column in table.columns}
+        for column, measure in (("rank", _lists), ("prediction", _predictions)):
+            if column in named:
+                return Versus(name, **measure(trained, table[PAIR].assign(**{column: _numbers(table[named[column]])})))
+        raise MPCNError("It needs the columns user,item,prediction for ratings, or user,rank,item for lists.")
+    except MPCNError as error:
+        raise MPCNError(f"Cannot compare with {name}. {error}") from error

@@ -1,0 +1,72 @@
+"""What has happened to a model since its report was made."""
+
+from mpcn.records import Record
+from mpcn.wording import counted, listed
+
+STILL_LEARNED = (
+    "The weights and the vocabulary were learned with the reviews of that time, those of removed users included. "
+    "Only training again without them changes that."
+)
+
+
+class Update(Record):
+    """Counts only: it is kept in the manifest, where no removed user may be named."""
+
+    date: str
+    added: int = 0
+    replaced: int = 0
+    new_users: int = 0
+    new_items: int = 0
+    removed_users: int = 0
+    removed_reviews: int = 0
+    released: int = 0  # held-out reviews that became evidence
+
+    @property
+    def summary(self) -> str:
+        new = [
+            counted(count, f"new {noun}")
+            for count, noun in ((self.new_users, "user"), (self.new_items, "item"))
+            if count
+        ]
+        removed = f"{counted(self.removed_users, 'user')} with {counted(self.removed_reviews, 'review')}"
+        done = {
+            f"added {counted(self.added, 'review')}" + f" (with {listed(new)})" * bool(new): self.added,
+            f"replaced {counted(self.replaced, 'review')}": self.replaced,
+            f"removed {removed}": self.removed_users,
+            f"made {counted(self.released, 'held-out review')} evidence": self.released,
+        }
+        return listed([text for text, count in done.items() if count])
+
+
+class Outcome(Update):
+    """Of one call, for the person who made it."""
+
+    notes: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        return [f"The update {self.summary}." if self.summary else "No review was new or changed.", *self.notes]
+
+
+class Changes(Record):
+    final: bool = False
+    updates: tuple[Update, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        """Empty for the very model that the report measured."""
+        if not self.final and not self.updates:
+            return []
+        notes = ["The report's figures belong to the held-out run, not to the model as it is now."]
+        if self.final:
+            notes.append("This is a final model: after that run, it was trained again on every review.")
+        if self.updates:
+            sums = {name: sum(getattr(one, name) for one in self.updates) for name in Update.__struct_fields__[1:]}
+            total = Update(self.updates[-1].date, **sums)
+            notes.append(f"Since then, {counted(len(self.updates), 'update')} up to {total.date} {total.summary}.")
+            notes += [STILL_LEARNED] * bool(total.removed_users)
+        return notes
+
+    @property
+    def rows(self) -> list[dict[str, str]]:
+        return [{"Updated on": one.date, "Change": one.summary.capitalize()} for one in self.updates[::-1]]

@@ -1,0 +1,126 @@
+"""New reviews join a model under the rules that cleaned its training file."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mpcn.data.corpus import Corpus, Roster
+from mpcn.data.ragged import Ragged
+from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data.split import ADDED, TRAIN
+from mpcn.errors import MPCNError
+from mpcn.reading import Reviews
+from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from mpcn.reading.texts import folded
+from mpcn.store.bundle import Bundle
+from mpcn.updating.rebuild import rebuild, renumbered
+from mpcn.wording import counted
+
+
+def _pairs(rosters: tuple[Roster, Roster], table: pd.DataFrame) -> np.ndarray:
+    return np.stack([roster.rows(table[side]) for roster, side in zip(rosters, SIDES, strict=True)], 1)
+
+
+def _twins(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
+    """Rows that repeat the text of another review by their author, one that stays in the model."""
+    twin, texts = np.zeros(len(table), bool), table["text"].tolist()
+    users, own = corpus.rosters[USER].rows(table["user"]), table["own"].to_numpy()
+    for user, rows in pd.Series(users).groupby(users).indices.items():
+        stored = corpus.written_by(user)
+        having = dict(zip(map(folded, corpus.texts(stored)), stored, strict=True))
+        same = np.array([having.get(folded(texts[row]), -1) if texts[row] else -1 for row in rows])
+        # A row that is left out replaces nothing, which can make a twin of another row.
+        for _ in rows:
+            found = (same >= 0) & ~np.isin(same, own[rows][~twin[rows]])
+            if (found == twin[rows]).all():
+                break
+            twin[rows] = found
+    return twin
+
+
+def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    if np.isnan(corpus.time).all():
+        notes.append(
+            "This model has no dates, so a new review is not preferred to an old one where a side has more than it "
+            "reads. To change that, train on a file with dates."
+        )
+        return table.assign(time=np.nan)
+    if undated := int(table["time"].isna().sum()):
+        notes.append(f"Today's date was given to {counted(undated, 'review')} without one.")
+    return table.assign(time=table["time"].fillna(float(int(time.time()))))
+
+
+def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
+    """The rows that change the model, each with the review that it replaces in `own`, and what became of the rest."""
+    table = reviews.table.assign(own=corpus.find(_pairs(corpus.rosters, reviews.table)))
+    own = table["own"].to_numpy()
+    same = (own >= 0) & (corpus.rating[own] == table["rating"].to_numpy())
+    same[same] = np.array(corpus.texts(own[same]), object) == table["text"][same].to_numpy(object)
+    older = (own >= 0) & ~same & (table["time"].to_numpy() < corpus.time[own])
+    table = table[~same & ~older]
+    low, high = corpus.scale
+    if len(off := table[~table["rating"].between(low, high)]):
+        first = off.iloc[0]
+        raise MPCNError(
+            f"This model's scale is {low:g} to {high:g}, and the file has {counted(len(off), 'rating')} off it, such "
+            f"as {first['rating']:g} by {first['user']!r} for {first['item']!r}. Nothing was changed. Mend the file, "
+            "give --unrated if that value means 'not rated', or train a new model."
+        )
+    twin = _twins(corpus, table)
+    found = {"already in the model": same.sum(), REPEATED_PAIR: older.sum(), REPEATED_TEXT: twin.sum()}
+    left_out = Counter(reviews.report["dropped"]) + Counter(found)
+    notes = [f"Left out: {counted(int(count), 'row')} ({reason})." for reason, count in left_out.items()]
+    notes += reviews.report["warnings"]
+    return _dated(corpus, table[~twin], notes) if not twin.all() else table[:0], notes
+
+
+def _roster(old: Roster, ids: pd.Series, names: Mapping[str, str]) -> Roster:
+    known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
+    return Roster.of(sorted({*old.ids, *ids}), dict(names) | known)
+
+
+def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list[str]]:
+    """The model with these reviews, the counts of its `Update`, and notes. With nothing new it is the same object."""
+    engine, old = trained.engine, trained.engine.corpus
+    table, notes = _fresh(old, reviews)
+    if table.empty:
+        return trained, {}, notes
+    rosters = (
+        _roster(old.rosters[USER], table["user"], reviews.user_names),
+        _roster(old.rosters[ITEM], table["item"], reviews.item_titles),
+    )
+    named = replace(old, rosters=rosters)
+    pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(rosters, table)])
+    rows = np.setdiff1d(np.arange(len(pairs)), table["own"])
+    rows = rows[np.lexsort(pairs[rows].T[::-1])]
+    # Every row of the file was reviewed, so one that is left out must not be recommended either.
+    dropped = np.concatenate([_pairs(rosters, reviews.dropped), _pairs(rosters, reviews.table)])
+    text = pa.chunked_array([*old.text.chunks, pa.array(table["text"].tolist(), pa.large_string())])
+    tokens = engine.tokenizer.encode(table["text"].tolist(), engine.config.max_tokens)[0]
+    corpus = Corpus(
+        rosters=rosters,
+        pairs=pairs[rows],
+        rating=np.append(old.rating, table["rating"])[rows],
+        time=np.append(old.time, table["time"])[rows],
+        part=np.full(len(rows), TRAIN, np.int8),
+        text=pa.chunked_array([text.take(rows).combine_chunks()]),
+        tokens=Ragged.joined(old.tokens, tokens).take(rows),
+        dropped=renumbered(old.dropped, old, named),
+    )
+    dropped = dropped[(dropped >= 0).all(1) & (corpus.find(dropped) < 0)]
+    corpus = replace(corpus, dropped=np.unique(np.concatenate([corpus.dropped, dropped]), axis=0))
+    counts = {
+        "added": len(corpus) - len(old),
+        "replaced": int((table["own"] >= 0).sum()),
+        "new_users": len(rosters[USER]) - len(old.rosters[USER]),
+        "new_items": len(rosters[ITEM]) - len(old.rosters[ITEM]),
+        "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
+    }
+    split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
+    # The demo's planted truth says nothing of these reviews.
+    return replace(rebuild(trained, corpus, split), planted=None), counts, notes

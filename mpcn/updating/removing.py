@@ -1,0 +1,72 @@
+"""Take users out of everything that a model folder lists. What was learned from them stays."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from mpcn.data.corpus import Corpus, Roster
+from mpcn.data.records import DataReport
+from mpcn.data.sides import ITEM, USER
+from mpcn.data.split import TRAIN
+from mpcn.errors import MPCNError
+from mpcn.interest.ranker import Ranker
+from mpcn.interest.words import Words
+from mpcn.store.bundle import Bundle
+from mpcn.updating.rebuild import rebuild, renumbered
+
+_QUOTES_A_CELL = re.compile(r"(?<!\w)['\"]")
+
+
+def _without_examples(data: DataReport) -> DataReport:
+    """An example or a quoted cell does not say whose it is, so all of them go."""
+    return msgspec.structs.replace(
+        data,
+        dropped_examples={reason: [] for reason in data.dropped_examples},
+        warnings=[warning for warning in data.warnings if not _QUOTES_A_CELL.search(warning)],
+    )
+
+
+def _without_their_words(ranker: Ranker, texts: list[str]) -> Ranker:
+    """Such as a signature: words of theirs that no item's text holds any more."""
+    words = ranker.words
+    unused = np.flatnonzero(np.diff(ranker.item_text.indptr) == 0)
+    kept = np.setdiff1d(np.arange(len(words.names)), np.intersect1d(words.vectors(texts).indices, unused))
+    fewer = Words([words.names[word] for word in kept], words.weights[kept])
+    return replace(ranker, words=fewer, item_text=ranker.item_text[kept])
+
+
+def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int]]:
+    """An item that only they reviewed goes too."""
+    old = trained.engine.corpus
+    gone = sorted({old.known(USER, user) for user in users})
+    theirs = np.isin(old.pairs[:, USER], gone)
+    rows = np.flatnonzero(~theirs)
+    if theirs[trained.results.review].all() or not (old.part[rows] == TRAIN).any():
+        raise MPCNError("Too little of this model would be left. Train a new one without these users, and delete it.")
+    user_roster, item_roster = (
+        Roster(old.rosters[side].table.take(np.unique(old.pairs[rows, side]))) for side in (USER, ITEM)
+    )
+    named = replace(old, rosters=(user_roster, item_roster))
+    dropped = renumbered(old.dropped, old, named)
+    corpus = Corpus(
+        rosters=named.rosters,
+        pairs=renumbered(old.pairs[rows], old, named),
+        rating=old.rating[rows],
+        time=old.time[rows],
+        part=old.part[rows],
+        text=pa.chunked_array([old.text.take(rows).combine_chunks()]),
+        tokens=old.tokens.take(rows),
+        dropped=dropped[(dropped >= 0).all(1)],
+    )
+    left = replace(rebuild(trained, corpus, trained.tested_parts[rows]), data=_without_examples(trained.data))
+    if left.ranker:
+        left = replace(left, ranker=_without_their_words(left.ranker, old.texts(np.flatnonzero(theirs))))
+    if planted := left.planted:
+        interests = {user: planted.interests[user] for user in user_roster.ids}
+        left = replace(left, planted=replace(planted, interests=interests))
+    return left, {"removed_users": len(gone), "removed_reviews": int(theirs.sum())}

@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mpcn
+from mpcn.cli import main
+from mpcn.report.ranking import gains
+from tests.samples import ROOT
+
+
+@pytest.fixture(scope="module")
+def held_out(awkward):
+    return awkward.split().query("split == 'test'").reset_index(drop=True)
+
+
+def test_the_split_file_reads_back_with_the_same_fingerprint(awkward, awkward_folder, tmp_path, capsys):
+    path = tmp_path / "split.csv"
+    assert main(["split", str(awkward_folder), "--out", str(path)]) == 0
+    assert "'=1+1'" in capsys.readouterr().err
+    table = pd.read_csv(path)
+    assert list(table) == ["user", "item", "rating", "text", "time", "split"]
+    assert "'=2+2" in table.text.tolist()
+    assert mpcn.inspect(path, split_col="split").split.fingerprint == awkward.data.split.fingerprint
+
+
+def test_a_split_without_dates_reads_back_too(tmp_path):
+    model = mpcn.load(ROOT / "tests" / "format_1" / "guided")
+    model._engine.corpus.__dict__["time"] = np.full(model.data.rows_kept, np.nan)
+    model.split(path := tmp_path / "split.csv")
+    assert mpcn.inspect(path, split_col="split").split.fingerprint == model.data.split.fingerprint
+
+
+def test_outside_predictions_are_paired_by_id_and_every_stray_is_counted(awkward, held_out):
+    theirs = held_out[["user", "item"]].assign(prediction=held_out.rating - 0.5)
+    extra = pd.DataFrame({"user": ["stranger", theirs.user[2]], "item": ["P001", theirs.item[2]], "prediction": 99})
+    (found,) = awkward.comparisons(pd.concat([theirs[:1:-1], extra]))
+    ours = (awkward.predict(held_out[2:]) - held_out.rating[2:]) ** 2
+    assert (found.pairs, found.mse, found.ndcg) == (len(held_out) - 2, 0.25, None)
+    assert found.mse_difference.mean == pytest.approx(ours.mean() - 0.25, abs=1e-5)
+    counts = {kind: problem.count for kind, problem in found.problems.items()}
+    assert counts == {"missing": 2, "repeated": 1, "unknown": 1, "off_scale": (held_out.rating[2:] == 1).sum()}
+    assert found.problems["unknown"].examples == ["'stranger' and 'P001'"]
+
+
+def test_outside_lists_are_judged_by_the_rule_of_the_models_own_baselines(awkward, held_out):
+    counts = awkward.split().query("split == 'train'").item.value_counts().reindex(awkward.items, fill_value=0)
+    ranks = counts.rank(ascending=False, method="min").rename_axis("item").reset_index(name="rank")
+    (found,) = awkward.comparisons(held_out[["user"]].merge(ranks, "cross"))
+    assert found.ndcg == pytest.approx(awkward.report.ranking.ndcg["popularity"])
+    assert found.model_ndcg == pytest.approx(awkward.report.ranking.ndcg["model"])
+    assert found.ndcg_difference == awkward.report.ranking.difference["ndcg"]["popularity"]
+    assert list(found.problems) == ["reviewed"]
+
+
+def test_faults_in_lists_are_counted(awkward, held_out):
+    hits = held_out[["user", "item"]][2:].assign(rank=2)
+    others = held_out[["user"]][1:].assign(item="unheard-of", rank=1)
+    stranger = pd.DataFrame({"user": ["stranger"], "item": "P001", "rank": 1})
+    (found,) = awkward.comparisons(pd.concat([hits, others, hits[:3].assign(rank=7), stranger]))
+    counts = {kind: problem.count for kind, problem in found.problems.items()}
+    assert counts == {"missing": 1, "repeated": 3, "unknown": 1, "unknown_items": 1, "short": 1}
+    assert found.ndcg == pytest.approx(gains(np.array(2))["ndcg"] * len(hits) / len(others))
+    assert "no_hits" in awkward.comparisons(awkward.recommend_all(held_out.user[:2], progress=False))[0].problems
+
+
+def test_the_command_takes_models_and_files_together(awkward, awkward_folder, held_out, tmp_path, capsys):
+    held_out[["user", "item"]].assign(prediction=3).to_csv(path := tmp_path / "three.csv", index=False)
+    command = ["evaluate", str(awkward_folder), "--against", str(awkward_folder), str(path)]
+    assert main([*command, "--json"]) == 0
+    itself, three = json.loads(capsys.readouterr().out)["comparisons"]
+    assert (itself["mse"], itself["ndcg"]) == pytest.approx(
+        (awkward.report.mse["model"], awkward.report.ranking.ndcg["model"])
+    )
+    assert (three["name"], three["mse"]) == (str(path), pytest.approx(((held_out.rating - 3) ** 2).mean()))
+    assert main(command) == 0
+    assert f"{three['mse']:.4f}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("user,item,score\na,b,1\n", "needs the columns"),
+        ("user,item,prediction\na,b,1\nc,d,nan\n", "row 2 has 'nan'"),
+        ("user,item,prediction\na,b,1\n", "None of its pairs"),
+        ("user,rank,item\na,1,b\n", "None of its users"),
+        ("", "empty"),
+    ],
+)
+def test_a_file_that_cannot_be_compared_is_named(awkward, tmp_path, content, message):
+    (path := tmp_path / "theirs.csv").write_text(content)
+    with pytest.raises(mpcn.MPCNError, match=f"theirs.csv.*{message}"):
+        awkward.evaluate(against=path)
