@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Page
 from tests.browser.actions import settled, view
 from tests.browser.server import STREAMLIT_RUN, chromium, mpcn_app, serve
 
-CLICKS = 60
+CLICKS = 40
 ONE_WIDGET = """import streamlit as st
 choice = st.sidebar.selectbox("User", range(20))
 st.html(f'<h1 class="mpcn-title">{choice}</h1>')
@@ -70,8 +70,9 @@ def visit(browser: Browser, link: str) -> Page:
 
 def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
     with serve(one_widget(folder, "")) as plain, serve(mpcn_app(*models)) as app:
-        base, explain, temperature = (
-            visit(browser, link) for link in (plain.link(), app.link(), app.link("temperature"))
+        base, interest = visit(browser, plain.link()), visit(browser, app.link(output="interest"))
+        explain, temperature, recommend, item = (
+            visit(browser, app.link(page)) for page in ("", "temperature", "recommend", "item")
         )
         actions: dict[str, Callable[[int], float]] = {
             "one widget": partial(pick, base, "User"),
@@ -81,6 +82,9 @@ def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
                 explain, explain.get_by_text(f"Pointer {2 - turn % 2}", exact=True).click
             ),
             "temperature": partial(change_temperature, temperature),
+            "user, for interest": partial(pick, interest, "User"),
+            "user, on Recommend": partial(pick, recommend, "User"),
+            "item, on Item": partial(pick, item, "Item"),
         }
         times = np.array([[act(turn) for act in actions.values()] for turn in range(CLICKS + 2)])[2:]
     slow = np.percentile(times, 95, 0)

@@ -36,7 +36,8 @@ def train(file: Path, out: Path) -> str:
     pipeline.train(file, ReadOptions(), Config.of(epochs=1), out, listen=listen)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return (
-        f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Testing'] - marks['Epoch']:.1f} s, "
+        f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Learning'] - marks['Epoch']:.1f} s, "
+        f"interest {marks['Testing'] - marks['Learning']:.1f} s, "
         f"report and save {time.perf_counter() - marks['Testing']:.1f} s, peak {peak:.2f} GB"
     )
 
@@ -59,15 +60,12 @@ def explaining(folders: dict[int, Path]) -> None:
 
 def ranking(folder: Path) -> None:
     model = mpcn.load(folder)
-    user, items = model.users[len(model.users) // 2], model.items
-    one_by_one, ranked = 0.0, []
-    for turn in range(10):  # in turns, as above
-        one_by_one += sum(seconds(partial(model.predict, user, item)) for item in items[turn::10])
-        ranked.append(seconds(partial(model.recommend, user)))
-    together = statistics.median(ranked)
-    print(
-        f"ranking {len(items):,} items: {together:.2f} s, in turn {one_by_one:.1f} s, {one_by_one / together:.0f} times"
-    )
+    first = seconds(partial(model.recommend, model.users[0]))
+    users = model.users[:: len(model.users) // 7]
+    # In turns, as above.
+    times = [[seconds(partial(model.recommend, user, by=by)) for by in ("interest", "rating")] for user in users]
+    interest, rating = map(statistics.median, zip(*times, strict=True))
+    print(f"a top ten of {len(model.items):,}: {interest:.2f} s ({first:.1f} s at first), by rating {rating:.2f} s")
 
 
 def main() -> None:
@@ -84,7 +82,8 @@ def main() -> None:
                 pool.submit(write_corpus, file, size).result()
             print(f"{size:,} reviews: {pool.submit(train, file, model).result()}", flush=True)
     explaining(models)
-    ranking(models[100_000])
+    for model in models.values():
+        ranking(model)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mpcn.api import Model, load
 from mpcn.errors import MPCNError
-from mpcn.explain.edits import Edit, NewReview
+from mpcn.explain.edits import NewReview
 from mpcn.explain.explanation import Explanation
 from mpcn.explain.recommend import Recommendation
 from mpcn.store import library
@@ -59,14 +59,17 @@ class Selection:
         cells = sorted((self.force | {self.pointer: (row, column)}).items())
         address.update(force="_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells))
 
-    def explain(
-        self, edits: Sequence[Edit | NewReview] = (), force: dict[int, tuple[int, int]] | None = None
-    ) -> Explanation:
-        return self.model.explain(self.user, self.item, edits=edits, force=force, output=self.output)
+    def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
+        """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
+        kept = st.session_state.setdefault("explained", {})
+        question = self.model, self.user, self.item, self.output, tuple((force or {}).items())
+        found = kept.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
+        st.session_state.explained = dict([*list(kept.items())[-1:], (question, found)])
+        return found
 
     def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Recommendation]:
         """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
-        question = id(self.model), self.key, user, tuple(reviews), by
+        question = self.model, user, tuple(reviews), by
         if st.session_state.get("ranked", (None,))[0] != question:
             with st.spinner("Ranking every item"):
                 st.session_state.ranked = question, self.model.recommend(user, RECOMMENDED, reviews=reviews, by=by)
