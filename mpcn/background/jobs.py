@@ -1,6 +1,5 @@
 """Training in a process of its own. All its state is on disk, so a refreshed page, or a new server, finds it again."""
 
-import secrets
 import shutil
 import subprocess
 import sys
@@ -32,6 +31,7 @@ class Request(Record):
     name: str = ""
     options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
     settings: dict[str, Any] = {}  # noqa: RUF012
+    final: bool = False
 
 
 class Status(Record):
@@ -148,18 +148,25 @@ def jobs() -> list[Job]:
     return [Job(path.parent) for path in sorted(library.home().resolve().glob("jobs/*/request.json"))]
 
 
-def start(name: str, reviews: Path, titles: Path | None, options: dict[str, Any], settings: dict[str, Any]) -> Job:
+def start(
+    name: str,
+    reviews: Path,
+    titles: Path | None,
+    options: dict[str, Any],
+    settings: dict[str, Any],
+    final: bool = False,
+) -> Job:
     """Every path is ours: the name that a person gives is only ever a label."""
     if library.read_only():
         raise MPCNError("This server is read-only, so it does not train. Run `mpcn app` on your own machine.")
-    job = Job(library.home().resolve() / "jobs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}")
+    job = Job(library.home().resolve() / "jobs" / library.new_key())
     with sole_writer(job.folder, wait=30):
         try:
             job.folder.mkdir(parents=True)
             shutil.copyfile(reviews, job.folder / "reviews")
             if titles:
                 options = options | {"titles": str(shutil.copyfile(titles, job.folder / "titles"))}
-            job.write(Request(name, options, settings))
+            job.write(Request(name, options, settings, final))
         except OSError as error:
             job.discard()
             raise _could_not_start(error) from error

@@ -34,6 +34,8 @@ class Reporter:
             began, first_step = self.first = self.first or (now, progress.step)
             pace = (now - began) / max(progress.step - first_step, 1)
             share, seconds_left = progress.step / progress.steps, pace * (progress.steps - progress.step)
+        else:
+            self.first = None  # a final fit counts its steps from the start again
         self.job.write(Status("running", progress.stage, progress.history, share, seconds_left))
         self.written = now
 
@@ -43,7 +45,7 @@ def _train(job: Job) -> None:
     if not made.exists():  # or only the last step is left
         settings = ReadOptions(**request.options), Config.of(**request.settings)
         resume = checkpoint_for(made).exists()
-        pipeline.train(job.folder / "reviews", *settings, made, resume, listen=Reporter(job))
+        pipeline.train(job.folder / "reviews", *settings, made, resume, listen=Reporter(job), final=request.final)
     (made / library.NAME_FILE).write_text(request.name, "utf-8")
     job.shelved.parent.mkdir(exist_ok=True)
     patiently(lambda: made.rename(job.shelved))

@@ -2,7 +2,9 @@
 
 import json
 import os
+import secrets
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +60,10 @@ def read_only() -> bool:
 
 def demos() -> dict[str, Entry]:
     return {key: Entry(label, app_folder() / "assets" / key) for key, label in DEMOS.items()}
+
+
+def new_key() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def _own() -> dict[str, Entry]:

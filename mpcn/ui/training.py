@@ -21,6 +21,11 @@ RECIPES = {
 def start_form(source: Source, options: dict[str, Any]) -> None:
     recipe = st.radio("Recipe", list(RECIPES), captions=list(RECIPES.values()), horizontal=True)
     defaults = Config.of(recipe=recipe)
+    final = st.checkbox(
+        "Finish by training on every review",
+        help="For real use. Otherwise the held-out reviews, usually each user's latest two, are never evidence. It "
+        "takes longer, and the report's figures stay those of the held-out run.",
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Model name", source.name[:60], 60, width=280).strip() or "My model"
         epochs = st.number_input("Most epochs", 1, 1000, defaults.epochs, width=150)
@@ -31,7 +36,9 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
         show.notice(f"Another tab started training {other}. One model trains at a time: finish or discard it there.")
         st.button("Leave this form and show that run", on_click=st.session_state.pop, args=("drafting", None))
     elif wanted:
-        jobs.start(name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau})
+        jobs.start(
+            name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau}, final
+        )
         st.session_state.drafting = False
         st.rerun()
 

@@ -1,0 +1,39 @@
+from playwright.sync_api import expect
+
+import mpcn
+from tests.browser.actions import go_to, settled, view
+from tests.browser.server import mpcn_app, serve
+from tests.browser.test_your_data import upload
+from tests.samples import MARKUP
+
+
+def file(name, text):
+    return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+
+
+def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, awkward_folder, tmp_path):
+    with serve(mpcn_app(awkward_folder), MPCN_HOME=str(tmp_path / "home")) as server:
+        page = settled(visit(server.link("your_data")))
+        page.get_by_text("Add these reviews to a model").click()
+        expect(page.get_by_text("They will be added to “awkward”")).to_be_visible()
+        upload(settled(page), "Reviews:", file("today.csv", "user,item,rating,text\nnew,P001,4,Still works.\n"))
+        page.get_by_role("button", name="Update a copy").click()
+        expect(page.get_by_role("note")).to_contain_text("added 1 review (with 1 new user)")
+        expect(page.get_by_text("changed in place")).to_be_visible()
+        settled(page).get_by_role("button", name="Update").click()
+        expect(page.get_by_role("note")).to_contain_text("No review was new or changed")
+        assert "new" in mpcn.load(tmp_path / "home" / "models" / view(settled(page))["model"]).users
+        assert "new" not in mpcn.load(awkward_folder).users
+
+        go_to(page, "Model report")
+        expect(page.get_by_role("note").first).to_contain_text("belong to the held-out run")
+        expect(page.get_by_role("button", name="Random reviewed pair")).to_be_visible()
+        page.get_by_role("tab", name="Compare models").click()
+        page.get_by_text("Compare with another tool").click()
+        theirs = awkward.split().query("split == 'test'")[["user", "item"]].assign(prediction=3)
+        theirs.loc[-1] = MARKUP, "P001", 3
+        upload(settled(page), "Predictions or ranked lists", file("theirs.csv", theirs.to_csv(index=False)))
+        expect(page.get_by_role("row").filter(has_text="theirs.csv")).to_contain_text(
+            f"{awkward.report.mse['model']:.4f}"
+        )
+        expect(page.get_by_text("Count: 1, such as '<script>")).to_be_visible()
