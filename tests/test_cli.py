@@ -117,7 +117,18 @@ def test_predict_takes_ids_lists_and_frames(demo):
 
 
 def test_the_public_names_import_without_streamlit():
-    assert dir(mpcn) == ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "train"]
+    assert dir(mpcn) == [
+        "Edit",
+        "Explanation",
+        "MPCNError",
+        "Model",
+        "NewReview",
+        "inspect",
+        "load",
+        "study",
+        "train",
+        "update",
+    ]
     script = "import sys; from mpcn import *; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
 
