@@ -8,6 +8,7 @@ const LARGE = { left: 100, top: 108, width: 216, height: 220, bar: [64, 30], all
 const SMALL = { left: 8, top: 28, width: 108, height: 130, bar: [34, 26], all: 180, named: false };
 const FEWEST_SLOTS = 6; // a map of one or two reviews keeps small cells
 const LINE = 14;
+const SHADES = 32;
 
 function add(parent, tag, className = "", text = "") {
   return Object.assign(parent.appendChild(document.createElement(tag)), { className, textContent: text });
@@ -30,15 +31,18 @@ function box(side, along, across) {
   return { x, y, width, height };
 }
 
+// One path for each shade, since thousands of rectangles are slow to lay out.
 function drawCells(svg, data, size) {
   const [high, wide] = [0, 1].map((side) => slotSize(data, size, side));
-  const cells = shape(svg, "g", { class: "cells", fill: data.colours.cell });
+  const paths = [];
   data.cells.forEach((row, down) =>
     row.forEach((value, across) => {
-      const place = box(0, [size.left + across * wide, wide * 0.94], [size.top + down * high, high * 0.94]);
-      shape(cells, "rect", { ...place, "fill-opacity": 0.05 + 0.95 * value ** 1.35 });
+      const shade = Math.round(value * SHADES);
+      paths[shade] = `${paths[shade] ?? ""}M${across} ${down}h.94v.94h-.94z`;
     }),
   );
+  const cells = shape(svg, "g", { fill: data.colours.cell, transform: `translate(${size.left} ${size.top}) scale(${wide} ${high})` });
+  paths.forEach((d, shade) => shape(cells, "path", { d, "fill-opacity": 0.05 + 0.95 * (shade / SHADES) ** 1.35 }));
 }
 
 // One side's labels, bars and picks. Gives back where its bars end.
@@ -200,8 +204,7 @@ function drawSlider(top, data, moved) {
   return show();
 }
 
-export default function ({ parentElement, data }) {
-  const root = parentElement.querySelector(".maps");
+function drawAll(root, data) {
   root.replaceChildren();
   const stop = drawSlider(add(root, "div", "top"), data, (moved) => {
     drawStop(live, data, LARGE, moved);
@@ -210,8 +213,7 @@ export default function ({ parentElement, data }) {
   const pictures = add(root, "div", "pictures");
   const live = drawMap(add(pictures, "div", "live"), data, LARGE, stop);
   const rest = add(pictures, "div", "rest");
-  const beside = add(rest, "div", "beside");
-  for (const index of data.beside) drawMap(beside, data, SMALL, data.stops[index]);
+  add(rest, "div", "beside");
   add(rest, "p", "quiet", data.key);
   const foot = add(rest, "div", "foot");
   add(foot, "span", "quiet", data.shade);
@@ -219,5 +221,18 @@ export default function ({ parentElement, data }) {
   for (const format of ["svg", "png"]) {
     add(foot, "button", "", `↓ ${format.toUpperCase()}`).onclick = () => save(root, data, format);
   }
+}
+
+export default function ({ parentElement, data: { beside, ...data } }) {
+  const [root, drawn] = [parentElement.querySelector(".maps"), JSON.stringify(data)];
+  // Choosing another temperature adds or removes one small map, and leaves the rest as it is.
+  if (root.drawn !== drawn) {
+    drawAll(root, data);
+    Object.assign(root, { drawn, small: [] });
+  }
+  const row = root.querySelector(".beside");
+  const wanted = beside.map((index) => (root.small[index] ??= drawMap(row, data, SMALL, data.stops[index])));
+  [...row.children].filter((map) => !wanted.includes(map)).forEach((map) => map.remove());
+  wanted.forEach((map, place) => row.children[place] === map || row.insertBefore(map, row.children[place] ?? null));
   fit(root);
 }

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from scipy.special import softmax
 
 from mpcn.explain.temperature import STOPS
-from tests.browser.actions import downloaded, settled, view
+from tests.browser.actions import choose, downloaded, settled, view
 from tests.browser.test_pages import open_tab
 from tests.samples import MARKUP
 
@@ -72,6 +72,18 @@ def test_dragging_asks_the_server_nothing_and_the_slider_keeps_its_place(visit, 
     page.get_by_text("Interest: whether it comes next").click()
     expect(page.locator(".live .heading")).to_contain_text("Interest")
     check_map(page.locator(".live svg"), demo, pair, "interest", 100, 0)
+
+
+def test_adding_and_removing_a_temperature_keeps_the_maps_in_order(visit, server, demo, pair):
+    page = settled(visit(server.link("temperature", model="demo", **pair)))
+    choose(page, "Sampling temperatures T", "0.5")
+    page.keyboard.press("Escape")
+    expect(page.locator(".beside svg")).to_have_count(4)
+    settled(page).get_by_role("button", name="Remove 1", exact=True).click()
+    expect(page.locator(".beside svg")).to_have_count(3)
+    for shown, temperature in zip(page.locator(".beside svg").all(), (0, 0.5, 5), strict=True):
+        check_map(shown, demo, pair, "rating", temperature, 0)
+    assert view(page)["temperatures"] == "0_0.5_5"
 
 
 def test_redrawing_changes_the_noise_and_explains_setting_is_marked(visit, server, demo, pair):
