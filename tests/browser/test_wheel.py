@@ -14,7 +14,7 @@ def test_the_installed_command_runs_from_an_empty_folder(visit, tmp_path):
     empty.mkdir()
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site, ROOT], check=True)
     found = subprocess.run(
-        [sys.executable, "-c", "from mpcn import library; print(library.app_folder())"],
+        [sys.executable, "-c", "from mpcn.store import library; print(library.app_folder())"],
         cwd=empty, env=os.environ | {"PYTHONPATH": str(site)}, capture_output=True, text=True,
     )  # fmt: skip
     assert found.stdout.strip() == str(site / "mpcn" / "_app")
