@@ -12,6 +12,7 @@ import mpcn
 from mpcn import MPCNError
 from mpcn.background import jobs, worker
 from mpcn.store import library
+from mpcn.store.manifest import read_manifest
 from tests.processes import until
 from tests.samples import SMALL, reviews
 
@@ -109,3 +110,9 @@ def test_named_models_get_distinct_keys_and_are_never_deleted(tmp_path, monkeypa
     assert list(library.models())[:3] == ["demo-2", "demo-3", "demo"]
     library.delete("demo-2")
     assert folders[0].exists()
+
+
+def test_a_job_can_end_with_a_final_fit(file):
+    job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 1}, final=True)
+    assert ended(job).state == "done"
+    assert read_manifest(job.shelved)["changes"]["final"]

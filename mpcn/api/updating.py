@@ -59,7 +59,9 @@ def update(
             listen(Progress("Removing users"))
             trained, removed = remove(trained, users)
             counts, notes = counts | removed, [*notes, STILL_LEARNED]
-            notes += [f"{source} still holds their reviews."] * (source.resolve() != target.resolve())
+            notes += [f"The original folder, {source}, still holds their reviews."] * (
+                source.resolve() != target.resolve()
+            )
         done = Update(date.today().isoformat(), **counts)
         if trained is not before:
             changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))

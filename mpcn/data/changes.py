@@ -4,8 +4,8 @@ from mpcn.records import Record
 from mpcn.wording import counted, listed
 
 STILL_LEARNED = (
-    "The weights and the vocabulary were learned with the reviews of that time, those of removed users included. "
-    "Only training again without them changes that."
+    "If a removed user was in the training file, the weights and the vocabulary were learned with their reviews. "
+    "That stays so until the model is trained again without them."
 )
 
 

@@ -55,7 +55,8 @@ def trained_at(chosen: Selection) -> None:
     columns = (
         picked_reviews(
             f"Trained at tau {model.config.tau:g} ({model.config.recipe})",
-            f"Predicted rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}",
+            f"Predicted rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}"
+            + " in the held-out run" * bool(model.changes.notes),
             explanation,
             cell,
             cells[0],

@@ -29,7 +29,7 @@ def _update(key: str, source: Source, options: dict[str, Any]) -> None:
         if not entry.own:
             (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
         # Inside the spinner, since a click elsewhere may end this run at the next element.
-        st.session_state.updated = source.reviews, done.lines
+        st.session_state.updated = (source.reviews, out.name), done.lines
         address.update(model=out.name, user=None, item=None)
     st.rerun()
 
@@ -42,6 +42,6 @@ def form(key: str, source: Source, options: dict[str, Any]) -> None:
     )
     if st.button("Update" if own else "Update a copy", type="primary", icon=":material/add:"):
         _update(key, source, options)
-    file, lines = st.session_state.get("updated", (None, []))
-    if file == source.reviews:
+    done_to, lines = st.session_state.get("updated", (None, []))
+    if done_to == (source.reviews, key):
         show.notice(" ".join(lines))
