@@ -121,7 +121,7 @@ class Model:
             check_choice(scenario, force or {}, temperature or 0.0, draw)
         choice = () if rated else (force or {}, temperature or 0.0, draw)
         interest = partial(Interest.of, ranker, scenario, explanation.rating, *choice)
-        return replace(explanation, caveats=tuple(caveats), score_interest=interest)
+        return replace(explanation, caveats=tuple(caveats), score_interest=interest, words=ranker.words)
 
     def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
         """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""

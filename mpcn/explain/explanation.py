@@ -24,6 +24,7 @@ from mpcn.explain.scenario import Scenario
 from mpcn.explain.topics import topic
 from mpcn.explain.waterfall import Contribution, summarise, waterfall
 from mpcn.explain.words import PointedReview, Word, merging, pointed_review
+from mpcn.interest.words import Words
 from mpcn.model.trace import Batch, Trace
 
 
@@ -65,6 +66,7 @@ class Explanation:
     trace: Trace
     caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
     score_interest: Callable[[], Interest] | None = None
+    words: Words | None = None  # for naming topics
     viewed: int = 0  # the pointer whose affinity and logits are given; they differ only without shared attention
 
     def at(self, pointer: int) -> Self:
@@ -116,7 +118,7 @@ class Explanation:
         return self.scenario.name(side)
 
     def topics(self, side: int) -> list[str]:
-        return [topic(self.scenario.engine, review.text) for review in self.evidence(side)]
+        return [topic(self.scenario.engine, review.text, self.words) for review in self.evidence(side)]
 
     def evidence(self, side: int) -> list[Review]:
         return self.scenario.sides[side].evidence

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from mpcn.explain.outlook import Outlook, Subject
 from mpcn.explain.reason import Reason
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.topics import topic
 from mpcn.interest.ranker import FEW_REVIEWS, Ranker
 from mpcn.interest.scorer import TEXT, Pass
 from mpcn.model.pointer import RANDOM_TEMPERATURE
@@ -82,16 +82,8 @@ class Interest:
         return f"{len(self.evidence(side))} of {(self.outlook.scenario.sides[USER].count, self.subject.count)[side]:,}"
 
     def topics(self, side: int) -> list[str]:
-        """Each review's two weightiest words."""
-        names, vectors = self.outlook.ranker.words.names, (self.outlook.history.vectors, self.subject.vectors)[side]
-        best = (
-            vectors.indices[first + np.argsort(-vectors.data[first:last])[:2]]
-            for first, last in pairwise(vectors.indptr)
-        )
-        return [
-            ", ".join(names[word] for word in words) or one.text
-            for words, one in zip(best, self.evidence(side), strict=True)
-        ]
+        ranker = self.outlook.ranker
+        return [topic(ranker.engine, review.text, ranker.words) for review in self.evidence(side)]
 
     @cached_property
     def _likeness(self) -> np.ndarray:

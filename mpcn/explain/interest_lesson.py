@@ -21,7 +21,7 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             "Each whole review becomes a TF-IDF vector of length 1. A word is telling, and weighs more, if it is rare "
             "and tends to recur in the reviews of one item.",
             r"v_r \propto (1 + \log \text{uses}) \cdot \text{weight of the word}",
-            [f"The weightiest words of row {row + 1} are {interest.topics(USER)[row]}." for row in rows],
+            [f"Row {row + 1} is about {interest.topics(USER)[row]}." for row in rows],
         ),
         Step(
             "Text match",

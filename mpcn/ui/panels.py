@@ -35,8 +35,8 @@ def output_picker(chosen: Selection, explanation: Explanation) -> Interest | Non
             "Output to explain",
             chosen.model.outputs,
             format_func={
-                "rating": "Rating: how much they would like it",
-                "interest": "Interest: whether it comes next",
+                "rating": "Rating: will they like it?",
+                "interest": "Interest: is it next?",
             }.__getitem__,
             required=True,
             label_visibility="collapsed",

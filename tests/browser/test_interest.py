@@ -27,7 +27,7 @@ def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, se
     go_to(page, "How it works")
     expect(page.get_by_text(f"interest {signed(forced.interest.score)}")).to_be_visible()
     go_to(page, "Explain")
-    page.get_by_text("Rating: how much").click()
+    page.get_by_text("Rating: will they").click()
     shows_rating(page, found[2].rating)
     assert not {"force", "output"} & set(view(page))
 

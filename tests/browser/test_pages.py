@@ -50,7 +50,7 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
     expect(page.get_by_text(f"1. {best.title} interest {best.score:+.2f}")).to_be_visible()
     page.get_by_role("button", name="Explain").first.click()
     expect(page.locator(".mpcn-answer")).to_contain_text(best.reason)
-    page.get_by_text("Rating: how much").click()
+    page.get_by_text("Rating: will they").click()
     shows_rating(page, best.rating)
 
 

@@ -69,7 +69,7 @@ def test_dragging_asks_the_server_nothing_and_the_slider_keeps_its_place(visit, 
     assert len(sent) == before
     open_tab(page, "Chances")
     open_tab(page, "Picks")
-    page.get_by_text("Interest: whether it comes next").click()
+    page.get_by_text("Interest: is it next?").click()
     expect(page.locator(".live .heading")).to_contain_text("Interest")
     check_map(page.locator(".live svg"), demo, pair, "interest", 100, 0)
 
