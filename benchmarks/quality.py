@@ -44,7 +44,7 @@ def detailed(planted: Planted | None, trained: Bundle) -> Figures:
     more: dict[str, Any] = {"Top word's attention over an even share": report.habits.word_peak}
     for side, relevance in report.relevance.items():
         more |= {f"Relevance, {side}'s side: {rule}": relevance.cosine[rule] for rule in ("pointer", "random", "tfidf")}
-        more[f"Specific gain, {side}'s side"] = relevance.over_unrelated
+        more[f"Gain corrected for length, {side}'s side"] = relevance.over_unrelated
     for what, score in score_planted(trained.engine, planted).items() if planted else ():
         more |= {f"Planted {what} found": score.found, f"Planted {what} by chance": score.chance}
     values = found.values | {name: value for name, value in more.items() if value is not None}

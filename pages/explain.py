@@ -12,8 +12,10 @@ pointer = chosen.pointer
 explanation = chosen.explain(force=chosen.force)
 original = chosen.explain() if chosen.force else None
 
-panels.title(chosen, explanation, "How would {} rate {}?" if chosen.output == "rating" else "Will {} take up {} next?")
-interest = panels.output_picker(chosen, explanation)
+question = "How would {} rate {}?" if chosen.output == "rating" else "Will {} take up {} next?"
+with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+    panels.title(chosen, explanation, question)
+    interest = panels.output_picker(chosen, explanation)
 shown = interest or explanation
 panels.answer(chosen, explanation, original, panels.trust(chosen))
 

@@ -81,10 +81,11 @@ if pointers.open:
         st.markdown(
             "**Relevance** is the TF-IDF cosine between the picked review and the one that the user really wrote."
             + " This model is trained towards it, so it is no independent proof." * bool(model.config.guidance)
-            + " The **specific gain** leaves out what the same pick gains on an unrelated review."
+            + " A long review resembles any other, so the **gain corrected for length** leaves out what the same pick "
+            "gains on an unrelated review."
         )
         show.table(tables.relevance(report), "Relevance beside simple rules")
-        st.markdown("**Habits**")
+        st.markdown("**How the rating's pointers behave**")
         show.table(tables.habits(report), "How the pointers behave")
 if against.open:
     with against:

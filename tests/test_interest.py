@@ -195,7 +195,7 @@ def test_a_model_without_interest_recommends_by_rating_and_says_so(paper, pair):
 
 def test_a_catalogue_too_large_for_a_baseline_skips_it_and_says_so(awkward, monkeypatch):
     monkeypatch.setattr(rankers, "MOST_ITEMS", 5)
-    found = ranking(awkward._bundle.ranker, awkward._engine.corpus.judged)
+    found, _ = ranking(awkward._bundle.ranker, awkward._engine.corpus.judged)
     assert found.skipped == ["item_knn", "ease"] and "ease" not in found.ndcg and "skipped" in remarks(found)[-1]
     assert found.ndcg["model"] == awkward.report.ranking.ndcg["model"]
 

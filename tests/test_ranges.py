@@ -75,4 +75,4 @@ def test_the_report_gives_coverage_on_test_beside_one_width_for_all(awkward):
     found = awkward.report.ranges["model"]
     assert found.coverage == pytest.approx(covered(ends, engine.corpus.rating[judged]).mean())
     assert found.width == pytest.approx(np.ptp(ends, axis=1).mean())
-    assert [row["80% range"] for row in tables.ranges(awkward.report)] == ["This model's", "One width for all"]
+    assert [row["80% range"] for row in tables.ranges(awkward.report)] == ["This model's", "One width for all pairs"]

@@ -33,7 +33,7 @@ def altered(model, change):
 
 
 def beaten(report):
-    return [row["Beats the control"] for row in tables.erasure(report)]
+    return [row["Better than random"] for row in tables.erasure(report)]
 
 
 def test_guided_finds_the_planted_truth(faithful):

@@ -130,7 +130,7 @@ def test_a_bad_setting_is_named(settings, message):
 
 
 def test_real_reviews_train_to_about_the_baseline():
-    mse = mpcn.train(shared_file("filmweb_pl.csv"), progress=False, epochs=2).evaluate()["mse"]
+    mse = mpcn.train(shared_file("filmweb_pl.csv"), progress=False, epochs=2, interest=False).evaluate()["mse"]
     assert mse["model"] < 1.05 * mse["bias"] < mse["mean"]
 
 

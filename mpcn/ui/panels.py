@@ -1,5 +1,6 @@
 """The parts of an explanation that several pages show."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -45,8 +46,8 @@ def output_picker(chosen: Selection, explanation: Explanation) -> Interest | Non
     return explanation.interest if chosen.output == "interest" else None
 
 
-def _changed(name: str, now: float, before: float) -> dict[str, str]:
-    return {name: f"{now:z.2f}", "Original": f"{before:z.2f}", "Change": signed(round(now, 2) - round(before, 2))}
+def _changed(name: str, now: float, before: float, written: Callable[[float], str] = "{:.2f}".format) -> dict[str, str]:
+    return {name: written(now), "Original": written(before), "Change": signed(round(now, 2) - round(before, 2))}
 
 
 def ratings(explanation: Explanation, before: Explanation | None = None) -> dict[str, str]:
@@ -74,7 +75,7 @@ def answer(chosen: Selection, explanation: Explanation, before: Explanation | No
         return
     numbers = {"Interest (points)": signed(interest.score)}
     if before and before.interest:
-        numbers = _changed("Interest (points)", interest.score, before.interest.score)
+        numbers = _changed("Interest (points)", interest.score, before.interest.score, signed)
     rank = "about " * (interest.rank > EXACT_RANKS) + f"{interest.rank:,}"
     show.answer(
         numbers | {"Rank": rank}, show.quoting(interest.reason, *interest.reasoning.quotes), *interest.notes, *asides

@@ -30,7 +30,7 @@ def test_the_first_screen_has_the_rating_the_sentence_and_the_heatmap(visit, ser
     expected = demo.explain(view(page)["user"], view(page)["item"])
     shows_rating(page, expected.rating)
     for part in (
-        page.get_by_text(expected.summary),
+        page.get_by_text(expected.reason),
         page.locator(".st-key-chart_affinity svg.marks"),
         page.get_by_text("Demo: generated"),
     ):

@@ -7,7 +7,9 @@ from tests.browser.actions import choose, go_to, settled, shows_rating, view
 
 def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
-    expect(page.get_by_role("tabpanel", name=name).locator("[data-testid=stElementContainer]").first).to_be_visible()
+    expect(
+        page.get_by_role("tabpanel", name=name).locator("[data-testid=stElementContainer]:visible").first
+    ).to_be_visible()
     settled(page)
 
 
