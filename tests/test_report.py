@@ -73,8 +73,11 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
 
 def test_pointers_that_matter_but_pick_at_random_are_not_called_meaningful(faithful):
     engine = replace(faithful.engine, config=replace(faithful.engine.config, temperature=1e6))
-    verdict = build_report(engine)[0].verdict
-    assert (verdict.depends_on_pick.answer, verdict.relevant_pick.answer) == ("yes", "no")
+    report = build_report(engine)[0]
+    verdict = report.verdict
+    # A random pick is above chance half of the time, and then the right answer is "unclear".
+    assert all(side.over_random.low < 0 < side.over_random.high for side in report.relevance.values())
+    assert verdict.depends_on_pick.answer == "yes" and verdict.relevant_pick.answer != "yes"
     assert not verdict.meaningful
 
 

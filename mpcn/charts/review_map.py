@@ -103,7 +103,7 @@ def map_template(title: str, effect: bool = False) -> dict[str, Any]:
         .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
         .encode(x=x, y=alt.Y("at:Q", scale=None), text=alt.Text("label:N"), color=paint),
     )
-    return template(chart, 446, left=122, top=104, right=8, bottom=50)
+    return template(chart, 430, left=122, top=104, right=8, bottom=50)
 
 
 def box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:

@@ -63,6 +63,13 @@ class Draft:
         del self._all[index : index + 1]
 
 
+def _pressed(label: str, **style: Any) -> bool:
+    """Leaving a box starts a rerun of its own, which can cut short the one that carries the click. So it is noted."""
+    key = f"pressed_{label}"
+    st.button(label, on_click=st.session_state.update, args=({key: True},), **style)
+    return st.session_state.pop(key, False)
+
+
 def _stars(draft: Draft, value: float, key: str) -> float:
     low, high = draft.chosen.model.scale
     return st.number_input(
@@ -108,7 +115,7 @@ def edit_review(draft: Draft) -> None:
     text = st.text_area(label, review.text, key=f"text_{key}", disabled=beyond, persist_state="session") or ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, review.rating, f"stars_{key}")
-        apply, remove = st.button("Apply", type="primary"), st.button("Leave it out")
+        apply, remove = _pressed("Apply", type="primary"), _pressed("Leave it out")
     if remove:
         draft.add(options[ids].removal)
     if apply and (text, stars) != (review.text, review.rating):
@@ -130,7 +137,7 @@ def write_review(draft: Draft) -> None:
     text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT, **kept)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, draft.chosen.model.scale[1], f"new_stars_{key}")
-        submitted = st.button("Add review", type="primary")
+        submitted = _pressed("Add review", type="primary")
     if submitted:
         draft.add(NewReview(text, stars, side, other))
 
