@@ -89,6 +89,7 @@ if pointers.open:
         show.table(tables.habits(report), "How the pointers behave")
 if against.open:
     with against:
+        st.caption("Both sides are judged on the same held-out reviews. Intervals are paired bootstraps.")
         comparison.outside(chosen)
         comparison.side_by_side(chosen)
 if data.open:
