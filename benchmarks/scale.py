@@ -1,4 +1,4 @@
-"""From 10,000 reviews to 1,000,000: preparing, an epoch, memory, opening, explaining and ranking."""
+"""From 10,000 reviews to 1,000,000: preparing, an epoch, memory, opening, explaining and ranking, in processor time."""
 
 import argparse
 import multiprocessing
@@ -22,23 +22,23 @@ SIZES = (10_000, 100_000, 1_000_000)
 
 
 def seconds(call: Callable[[], Any]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     call()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def train(file: Path, out: Path) -> str:
-    marks = {"start": time.perf_counter()}
+    marks = {"start": time.process_time()}
 
     def listen(progress: Progress) -> None:
-        marks.setdefault(progress.stage.split()[0], time.perf_counter())
+        marks.setdefault(progress.stage.split()[0], time.process_time())
 
     pipeline.train(file, ReadOptions(), Config.of(epochs=1), out, listen=listen)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return (
         f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Learning'] - marks['Epoch']:.1f} s, "
         f"interest {marks['Testing'] - marks['Learning']:.1f} s, "
-        f"report and save {time.perf_counter() - marks['Testing']:.1f} s, peak {peak:.2f} GB"
+        f"report and save {time.process_time() - marks['Testing']:.1f} s, peak {peak:.2f} GB"
     )
 
 
