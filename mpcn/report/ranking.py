@@ -7,9 +7,9 @@ import numpy as np
 
 from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
-from mpcn.data.sides import ITEM
+from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import VALID
-from mpcn.interest.ranker import Ranker, rivals
+from mpcn.interest.ranker import CELLS, Ranker, rivals
 from mpcn.interest.scorer import COREVIEW, TEXT, TIMING
 from mpcn.interest.search import Search, places
 from mpcn.report.intervals import interval
@@ -18,7 +18,7 @@ from mpcn.report.records import Ranking, Variety
 
 TOP = 10
 CASES = 6000
-MOST_CELLS = 30_000_000  # cases times items; a large catalogue gets fewer cases
+MOST_CELLS = 20_000_000  # cases times items; a large catalogue gets fewer cases
 TUNING_CASES = 2000
 LISTED = 500  # users whose whole top ten is worked out
 _SWITCHED_OFF = {"text_off": TEXT, "coreview_off": COREVIEW, "timing_off": TIMING}
@@ -45,20 +45,28 @@ def _variants(ranker: Ranker, signals: np.ndarray, ages: np.ndarray, key: int) -
         yield name, scorer.at_best(logits - scorer.gain(ages)[signal, :, None] * signals[signal])
 
 
+def _parts(ranker: Ranker, reviews: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(reviews, len(reviews) * ranker.item_text.shape[1] // CELLS + 1)
+
+
 def model_places(ranker: Ranker, reviews: np.ndarray) -> tuple[dict[str, np.ndarray], list[np.ndarray], float]:
     """Each variant's places; some users' top tens; and the share of users with more reviews than pointers."""
-    corpus, before, choices = ranker.engine.corpus, defaultdict(list), []
-    users, items = corpus.pairs[reviews].T
-    for review, (signals, ages) in zip(reviews, ranker.stored(users), strict=True):
-        listed = rivals(ranker.engine, review)
-        choices.append(len(ages) > ranker.scorer.pointers)
-        for name, pointed in _variants(ranker, signals, ages, int(corpus.keys[review])):
-            before[name].append(np.where(listed, ranker.popular + pointed, -np.inf))
-    search, scores = Search.stored(ranker, users), {name: np.array(rows) for name, rows in before.items()}
-    found = {name: search.places(rows, items, TOP) for name, rows in scores.items()}
-    found["rating_off"] = places(scores["model"], items)
-    some = sample(np.arange(len(reviews)), corpus.keys[reviews], LISTED)
-    return found, Search.stored(ranker, users[some]).best(scores["model"][some], TOP), float(np.mean(choices))
+    corpus, found, lists, choices = ranker.engine.corpus, defaultdict(list), [], []
+    sampled = sample(reviews, corpus.keys, min(LISTED, CELLS // ranker.item_text.shape[1] + 20))
+    for part in filter(len, _parts(ranker, reviews)):
+        (users, items), before = corpus.pairs[part].T, defaultdict(list)
+        for review, (signals, ages) in zip(part, ranker.stored(users), strict=True):
+            listed = rivals(ranker.engine, review)
+            choices.append(len(ages) > ranker.scorer.pointers)
+            for name, pointed in _variants(ranker, signals, ages, int(corpus.keys[review])):
+                before[name].append(np.where(listed, ranker.popular + pointed, -np.inf))
+        search, own = Search.stored(ranker, users), np.array(before["model"])
+        for name, rows in before.items():
+            found[name].append(search.places(np.array(rows), items, TOP))
+        found["rating_off"].append(places(own, items))
+        if (some := np.isin(part, sampled)).any():
+            lists += Search.stored(ranker, users[some]).best(own[some], TOP)
+    return {name: np.concatenate(parts) for name, parts in found.items()}, lists, float(np.mean(choices))
 
 
 def _variety(lists: list[np.ndarray], items: int) -> Variety:
@@ -70,11 +78,19 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     """The figures, and the place that the model gave each review's item: 0 for a review that is not a case."""
     engine, corpus = ranker.engine, ranker.engine.corpus
     judged, tuning = cases(ranker, reviews), cases(ranker, corpus.rows(VALID), TUNING_CASES)
-    listed = [np.array([rivals(engine, review) for review in part]) for part in (judged, tuning)]
+    parts = [
+        [
+            (corpus.pairs[part], np.array([rivals(engine, one) for one in part]))
+            for part in _parts(ranker, some)
+            if len(part)
+        ]
+        for some in (judged, tuning)
+    ]
 
     def baseline_places(scores: Scores, tune: bool) -> np.ndarray:
-        users, items = corpus.pairs[tuning if tune else judged].T
-        return places(np.where(listed[tune], scores(users), -np.inf), items)
+        return np.concatenate(
+            [places(np.where(listed, scores(pairs[:, USER]), -np.inf), pairs[:, ITEM]) for pairs, listed in parts[tune]]
+        )
 
     found, lists, with_choice = model_places(ranker, judged)
     settings, skipped = {}, []

@@ -25,7 +25,7 @@ from mpcn.model.engine import Engine
 
 COUNTED_REVIEWS = 50_000  # for the words' weights
 TARGETS = 2000
-MOST_CELLS = 50_000_000  # targets times items; a large catalogue gets fewer targets
+MOST_CELLS = 20_000_000  # targets times items; a large catalogue gets fewer targets
 NEGATIVES = 48
 ROUNDS, EVALUATIONS = 3, 12  # of pointing, and of the loss between two of them
 PRIOR = 4.0  # in targets: how firmly a number stays near its start when there are few
