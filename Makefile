@@ -17,9 +17,9 @@ cuda:
 
 test: lint pytest
 
-# Threads that spin while they wait would starve the other worker.
+# Threads that spin while they wait would starve the other worker. In file order, the slow browser tests start first.
 pytest: .venv/development
-	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/development
 	$(BIN)/ruff check .

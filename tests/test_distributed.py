@@ -47,7 +47,7 @@ def test_two_processes_get_one_processs_gradients(tmp_path):
 def test_a_killed_worker_ends_the_job_and_it_resumes_with_one_writer(tmp_path):
     reviews().to_csv(tmp_path / "reviews.csv", index=False)
     train = ["mpcn", "train", tmp_path / "reviews.csv", "--out", tmp_path / "model", "--dim", 8]
-    train += ["--epochs", 25, "--patience", 25]
+    train += ["--epochs", 25, "--patience", 25, "--max-reviews", 3, "--max-tokens", 8, "--batch-size", 512]
     job = torchrun(*train)
     until(lambda: (tmp_path / ".model.checkpoint").exists() or job.poll() is not None)
     next(child for child in psutil.Process(job.pid).children() if child.environ().get("RANK") == "1").kill()

@@ -19,7 +19,8 @@ _DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item"
 
 def arrive() -> None:
     """Changing page empties the URL, so the last view is remembered and put back."""
-    given = {key: st.query_params[key] for key in KEYS if key in st.query_params}
+    # In one read: a run that is being replaced may still be rewriting the address, and a key could slip between two.
+    given = {key: value for key, value in st.query_params.to_dict().items() if key in KEYS}
     _store(given or st.session_state.get("view", {}))
 
 

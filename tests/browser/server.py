@@ -61,4 +61,5 @@ def chromium():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     assert path, "The browser tests need Chromium on PATH, or its path in CHROMIUM."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # Imitating a GPU costs a third of a page's load, and no page needs one.
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-software-rasterizer"])

@@ -14,6 +14,8 @@ from tests.browser.server import mpcn_app, serve
 from tests.processes import until
 from tests.samples import ROOT, reviews, shared_file
 
+TRAIN = re.compile(r"\bTrain$")
+
 
 @pytest.fixture
 def own_server(tmp_path):
@@ -50,7 +52,7 @@ def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_p
     upload(page, "Item titles", files[1])
     upload(page, "Reviews:", files[0])
     expect(page.get_by_text("2,972 read")).to_be_visible()
-    settled(page).get_by_role("button", name="Train").click()
+    settled(page).get_by_role("button", name=TRAIN).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.reload()
     expect(page.locator("h1")).to_have_text("Training Gift_Cards_5")
@@ -78,7 +80,7 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_pat
         choose(page, label, column)
     expect(page.get_by_text("random split")).to_be_visible()
     page.get_by_role("textbox", name="Model name").fill("../../<b>mine</b>")
-    settled(page).get_by_role("button", name="Train").click()
+    settled(page).get_by_role("button", name=TRAIN).click()
     assert "loner" in landed(page, tmp_path).users
     (folder,) = (tmp_path / "home" / "models").iterdir()
     assert re.fullmatch(r"[0-9a-f-]+", folder.name) and not list((tmp_path / "home" / "jobs").iterdir())
@@ -95,7 +97,7 @@ def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_serv
     page.get_by_role("button", name="Try real Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
     expect(page.get_by_text("Please cite")).to_be_visible()
-    page.get_by_role("button", name="Train").click()
+    page.get_by_role("button", name=TRAIN).click()
     (job,) = until(jobs.jobs)
     worker = until(job._process)
     page.get_by_role("button", name="Cancel").click()
@@ -115,7 +117,7 @@ def test_two_tabs_through_train_cancel_resume_and_discard(visit, own_server):
     first, second = (settled(visit(own_server.link("your_data"))) for _ in range(2))
     upload(first, "Reviews:", cases / "markup.jsonl")
     upload(second, "Reviews:", cases / "stray_codes.jsonl")
-    expect(second.get_by_role("button", name="Train")).to_be_visible()
+    expect(second.get_by_role("button", name=TRAIN)).to_be_visible()
     press(first, "Train")
     press(first, "Cancel")
     expect(first.get_by_text("Training was stopped")).to_be_visible()
