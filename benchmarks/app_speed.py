@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Page
 from tests.browser.actions import settled, view
 from tests.browser.server import STREAMLIT_RUN, chromium, mpcn_app, serve
 
-CLICKS = 40
+CLICKS = 30
 ONE_WIDGET = """import streamlit as st
 choice = st.sidebar.selectbox("User", range(20))
 st.html(f'<h1 class="mpcn-title">{choice}</h1>')

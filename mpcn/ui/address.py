@@ -19,7 +19,6 @@ _DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item"
 
 def arrive() -> None:
     """Changing page empties the URL, so the last view is remembered and put back."""
-    # In one read: a run that is being replaced may still be rewriting the address, and a key could slip between two.
     given = {key: value for key, value in st.query_params.to_dict().items() if key in KEYS}
     _store(given or st.session_state.get("view", {}))
 
@@ -74,10 +73,10 @@ def whole_number(key: str, low: int, high: int) -> int:
 def bound(key: str, value: Any, write: Callable[[Any], None] | None = None, stays: bool = False) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and writes a change to the URL.
 
-    Setting a value makes the browser rebuild the widget, so one that `stays` as it was is set only when it is wrong.
+    Setting a value makes the browser rebuild the widget, so one that `stays`, being right already, is not set.
     """
     widget = f"pick_{key}"
-    if not (stays and widget in st.session_state and st.session_state[widget] == value):
+    if not stays:
         st.session_state[widget] = value
 
     def changed() -> None:

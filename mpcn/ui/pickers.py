@@ -43,8 +43,13 @@ def _picker(
     key = title.lower()
     stays = st.session_state.get(f"offered_{key}") == offered
     st.session_state[f"offered_{key}"] = offered
-    bound = address.bound(key, value if value in offered else None, write, stays)
-    st.selectbox(title, list(offered), format_func=offered.__getitem__, placeholder=hint, **bound)
+    value = value if value in offered else None
+    kept = stays and st.session_state.get(f"pick_{key}", ...) == value
+    bound = address.bound(key, value, write, kept)
+    # A value is sent to the browser only when it is set. A picker that loads after that run falls back on its default
+    # and reports it as a choice, so the default must be the value too.
+    index = None if value is None else list(offered).index(value) if kept else 0
+    st.selectbox(title, list(offered), index, format_func=offered.__getitem__, placeholder=hint, **bound)
 
 
 def _switch_model(key: str) -> None:

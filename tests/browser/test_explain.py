@@ -38,6 +38,22 @@ def test_the_first_screen_has_the_rating_the_sentence_and_the_heatmap(visit, ser
     expect(page.get_by_text(f"Item: {expected.shown(1)}")).to_be_visible()
 
 
+def test_a_picker_that_loads_late_does_not_change_the_view(visit, server, demo, pair):
+    page, held = visit("data:text/html,"), []
+    page.route(re.compile(r"/Selectbox\.[^/]*\.js"), lambda route: held.append(route))
+    page.goto(server.link("temperature", model="demo", **pair))
+    for draw in (1, 2):
+        settled(page).get_by_role("button", name="Redraw the noise").click()
+        page.wait_for_function(f"location.href.includes('draw={draw}')")
+        if draw == 1:
+            settled(page)
+            assert held
+            for route in held:
+                route.continue_()
+            page.get_by_role("combobox", name="Model").wait_for()
+    assert view(settled(page)) == {"model": "demo", **pair, "draw": "2"}
+
+
 def test_the_selection_holds_on_every_page(visit, server, demo):
     page = settled(visit(server.link(model="demo")))
     choose(page, "User", demo.users[7])
