@@ -16,8 +16,7 @@ from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
-from mpcn.reading.raw import cell_text
-from mpcn.reading.texts import clean_ids
+from mpcn.reading.texts import clean_id_list
 
 
 class Roster:
@@ -44,7 +43,7 @@ class Roster:
         given = list(ids)
         rows = np.array([self._rows.get(str(id_), -1) for id_ in given], np.int64)
         if len(missed := np.flatnonzero(rows < 0)):
-            cleaned = clean_ids(pd.Series([cell_text(given[place]) for place in missed], dtype="str"))
+            cleaned = clean_id_list(given[place] for place in missed)
             rows[missed] = [self._rows.get(id_, -1) for id_ in cleaned]
         return rows
 

@@ -12,8 +12,8 @@ from mpcn.data.ragged import Ragged, starts_of
 
 TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
 # Marks and joiners stay with their word. Scripts without spaces are cut between tokens instead.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNIT = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+(?:['’][\w--[{_UNSPACED}]]+)*|(?=\S)\X")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNIT = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]+(?:['’][\w--[{UNSPACED}]]+)*|(?=\S)\X")
 
 
 @dataclass(frozen=True)

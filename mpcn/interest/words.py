@@ -12,11 +12,11 @@ from scipy.sparse import csr_array
 
 from mpcn.data.ragged import starts_of
 from mpcn.data.sentences import sentences
+from mpcn.data.tokenizer import UNSPACED
 
 # Scripts without spaces count each character as a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_WORD = regex.compile(rf"(?V1){_LETTER}+(?:['’]{_LETTER}+)*|[{_UNSPACED}]")
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
+_WORD = regex.compile(rf"(?V1){_LETTER}+(?:['’]{_LETTER}+)*|[{UNSPACED}]")
 MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
 CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half

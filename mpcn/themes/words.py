@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 
 from mpcn.data.ragged import Ragged, starts_of
+from mpcn.data.tokenizer import UNSPACED
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_SPACED = rf"[\w--[{_UNSPACED}]]"
+_SPACED = rf"[\w--[{UNSPACED}]]"
 _WORD = regex.compile(rf"(?V1){_SPACED}++(?:['’]{_SPACED}++)*+|\w|[.,;:!?()。，！？、]")
 PAUSE = 0  # the id of every punctuation mark, and of the end of a text
 
