@@ -27,7 +27,7 @@ if not found:
 listed, why = address.tabs("Top items", "Why A above B?")
 if listed.open:
     with listed:
-        recommend.entries(chosen, found, as_new_user)
+        recommend.entries(chosen, found, by, user, reviews)
 if why.open:
     with why:
-        recommend.why_above(chosen, found, user, reviews)
+        recommend.why_above(chosen, found, by, user, reviews)

@@ -20,7 +20,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.explanation import Explanation, check_choice
 from mpcn.explain.interest import Interest
-from mpcn.explain.recommend import Recommendation, Recommender, check_output, known_rows
+from mpcn.explain.recommend import Entry, Recommendation, Recommender, check_output, known_rows
 from mpcn.explain.scenario import Scenario
 from mpcn.export.table import write_csv
 from mpcn.reading import read_pairs
@@ -141,6 +141,10 @@ class Model:
         `by` is "interest" or "rating"; None is interest if the model has it. `among` limits the list to these items.
         """
         return Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews)
+
+    def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str) -> list[Entry]:
+        """The list that `recommend` gives, in half the time, since no rating is split into its parts."""
+        return Recommender(self._engine, self._bundle.ranker, top, by, None).shortlist(user, reviews)
 
     def recommend_all(
         self,

@@ -82,7 +82,9 @@ def waterfall(interest: Interest, beside: Iterable[Interest] = ()) -> Figure:
     """From an average item to this one, on the same axis as the waterfalls `beside` it."""
     rows = list(map(as_row, interest.contributions))
     levels = [level for other in beside for level in accumulate(part.value for part in other.contributions)]
-    return steps_figure("interest-waterfall", rows, ("An average item", 0.0), "Interest", SCALE, levels, unit=UNIT)
+    # Room for every pointer to differ: a chart that changed height from pair to pair would be rebuilt, slowly.
+    room = len(TERMS) * len(interest.pointers) + 4
+    return steps_figure("interest-waterfall", rows, ("An average item", 0.0), "Interest", SCALE, levels, room, UNIT)
 
 
 def opened_part(part: Part) -> Figure:

@@ -44,6 +44,7 @@ class Recommendation:
 @dataclass(frozen=True)
 class Entry:
     item: str
+    title: str
     score: float
     rating: float
     reason: Reason
@@ -66,30 +67,34 @@ class Recommender:
             self._allowed[known_rows(engine, ITEM, among, "--among")] = True
 
     def entries(self, user: Scenario) -> Iterator[Entry]:
-        ids = self.engine.corpus.rosters[ITEM].ids
+        ids, name = (roster := self.engine.corpus.rosters[ITEM]).ids, roster.name
         if self.ranker is None:
             items = np.flatnonzero(unreviewed(user) & self._allowed)
             scores = ratings_of(user, items)
             for place in np.argsort(-scores, kind="stable")[: self.top]:
                 explanation = Explanation.of(Scenario(self.engine, user.ids[USER], ids[items[place]], user.edits))
-                yield Entry(ids[items[place]], float(scores[place]), explanation.rating, explanation.reasoning)
+                named = ids[items[place]], name(items[place])
+                yield Entry(*named, float(scores[place]), explanation.rating, explanation.reasoning)
             return
         outlook = Outlook(self.ranker, user)
         search = outlook.search()
         (best,) = search.best(np.where(self._allowed, outlook.before_rating(), -np.inf), self.top)
         for rank, item in enumerate(best.tolist(), 1):
             interest = Interest(outlook, self._subject(item), float(search.ratings[0, item]))
-            yield Entry(ids[item], interest.score, interest.rating, interest_reason(interest, rank))
+            yield Entry(ids[item], name(item), interest.score, interest.rating, interest_reason(interest, rank))
 
-    def recommend(self, user: Any, reviews: Sequence[NewReview]) -> list[Recommendation]:
+    def shortlist(self, user: Any, reviews: Sequence[NewReview]) -> list[Entry]:
         if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
-        scenario, found = Scenario(self.engine, user, None, reviews), []
-        for entry in self.entries(scenario):
+        return list(self.entries(Scenario(self.engine, user, None, reviews)))
+
+    def recommend(self, user: Any, reviews: Sequence[NewReview]) -> list[Recommendation]:
+        found = []
+        for entry in self.shortlist(user, reviews):
             pair, reason = Scenario(self.engine, user, entry.item, reviews), entry.reason
             rating, rows = outline(pair)
             ours, theirs = reason.quotes
-            named = entry.item, pair.name(ITEM), self.by, entry.score, rating
+            named = entry.item, entry.title, self.by, entry.score, rating
             text = total(rows, *TEXT_KINDS)
             found.append(
                 Recommendation(

@@ -1,6 +1,7 @@
 """The parts of the Recommend page."""
 
 from collections.abc import Sequence
+from urllib.parse import quote, unquote
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +11,7 @@ from mpcn.charts.style import short
 from mpcn.charts.waterfall import gap
 from mpcn.explain.difference import difference, interest_difference
 from mpcn.explain.edits import NewReview
-from mpcn.explain.recommend import Recommendation
+from mpcn.explain.recommend import Entry
 from mpcn.explain.waterfall import signed
 from mpcn.export.table import to_csv
 from mpcn.ui import address, figures, show
@@ -22,6 +23,10 @@ ORDERS = {
     "rating": "Ordered by predicted rating, which says how much this user would like an item, not whether they would "
     "choose it.",
 }
+_ENTRY = (
+    '<div class="mpcn-listed"><div><b>{}. <bdi>{}</bdi></b> <span class="mpcn-quiet">{}</span></div>'
+    '<button value="{}">Explain →</button><div class="mpcn-entry">{}</div></div>'
+)
 
 
 def order_picker(chosen: Selection) -> str:
@@ -38,27 +43,26 @@ def order_picker(chosen: Selection) -> str:
     return by
 
 
-def entries(chosen: Selection, found: list[Recommendation], as_new_user: bool) -> None:
-    by = found[0].by
+def entries(chosen: Selection, found: list[Entry], by: str, user: str | None, reviews: Sequence[NewReview]) -> None:
     if by == "rating" and sum(one.rating == chosen.model.scale[1] for one in found) > 1:
         st.caption("Items at the top of the scale are ordered by their rating before clipping.")
+    rows = []
     for rank, one in enumerate(found, 1):
         numbers = f"interest {signed(one.score)} · " * (by == "interest") + f"predicted {one.rating:.2f}★"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            heading = '<b>{}. <bdi>{}</bdi></b> <span class="mpcn-quiet">{}</span>'
-            show.put(show.html(heading, rank, short(one.title, 90), numbers))
-            if st.button("Explain", key=f"explain_{rank}", icon=":material/arrow_forward:", type="tertiary"):
-                address.update(item=one.item, output=by if by == "interest" else None)
-                st.session_state.mode = "Be a new user" if as_new_user else "Edit this pair"
-                st.switch_page(show.page_file("what_if" if as_new_user else "explain"), query_params=address.current())
-        show.put(
-            show.html('<div class="mpcn-entry">{}</div>', show.quoting(one.reason, one.user_quote, one.item_quote))
-        )
-    table = to_csv(pd.DataFrame(found))
+        reason = show.quoting(one.reason.text, *one.reason.quotes)
+        rows.append(show.html(_ENTRY, rank, short(one.title, 90), numbers, quote(one.item), reason))
+    if item := show.choice("recommended", show.joined(rows)):
+        address.update(item=unquote(item), output=by if by == "interest" else None)
+        st.session_state.mode = "Be a new user" if user is None else "Edit this pair"
+        st.switch_page(show.page_file("what_if" if user is None else "explain"), query_params=address.current())
+
+    def table() -> str:
+        return to_csv(pd.DataFrame(chosen.model.recommend(user, len(found), reviews=reviews, by=by)))
+
     st.download_button("CSV", table, "recommendations.csv", "text/csv", icon=":material/download:", on_click="ignore")
 
 
-def why_above(chosen: Selection, found: list[Recommendation], user: str | None, reviews: Sequence[NewReview]) -> None:
+def why_above(chosen: Selection, found: list[Entry], by: str, user: str | None, reviews: Sequence[NewReview]) -> None:
     titles = {one.item: f"{rank}. {short(one.title, 60)}" for rank, one in enumerate(found, 1)}
     kept = hash(tuple(titles))  # a new list starts again from its first and last
     items = [
@@ -68,7 +72,7 @@ def why_above(chosen: Selection, found: list[Recommendation], user: str | None, 
         for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
     ]
     first, second = (chosen.model.explain(user, item, edits=reviews) for item in items)
-    if found[0].by == "interest" and first.interest and second.interest:
+    if by == "interest" and first.interest and second.interest:
         name, scores = "interest", (first.interest.score, second.interest.score)
         rows, scale, unit = (
             interest_difference(first.interest, second.interest),

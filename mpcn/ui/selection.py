@@ -10,7 +10,7 @@ from mpcn.api import Model, load
 from mpcn.errors import MPCNError
 from mpcn.explain.edits import NewReview
 from mpcn.explain.explanation import Explanation
-from mpcn.explain.recommend import Recommendation
+from mpcn.explain.recommend import Entry
 from mpcn.store import library
 from mpcn.ui import address
 
@@ -67,12 +67,12 @@ class Selection:
         st.session_state.explained = dict([*list(kept.items())[-1:], (question, found)])
         return found
 
-    def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Recommendation]:
+    def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Entry]:
         """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
         question = self.model, user, tuple(reviews), by
         if st.session_state.get("ranked", (None,))[0] != question:
             with st.spinner("Ranking every item"):
-                st.session_state.ranked = question, self.model.recommend(user, RECOMMENDED, reviews=reviews, by=by)
+                st.session_state.ranked = question, self.model.shortlist(user, RECOMMENDED, reviews, by)
         return st.session_state.ranked[1]
 
 

@@ -1,5 +1,8 @@
 """What every page has: navigation, the pickers, and one way to show a fault."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from mpcn.errors import MPCNError
@@ -36,10 +39,23 @@ def run() -> None:
     st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
     show.style()
     address.arrive()
-    try:
+    with _faults():
         with st.sidebar:
             pickers.sidebar()
         page.run()
+
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    try:
+        yield
     except MPCNError as error:
         show.notice(str(error), "error")
-        st.button("Start from an example", on_click=address.reset)
+        if st.button("Start from an example"):
+            address.reset()
+            st.rerun()
+
+
+def alone(draw: Callable[[], None]) -> None:
+    """Draw a page whose controls leave the pair as it is. Their clicks skip the sidebar, whose long lists are slow."""
+    st.fragment(_faults()(draw))()

@@ -10,6 +10,11 @@ from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
 from mpcn.store import library
 
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
+_CHOICE = """export default ({ parentElement, data, setTriggerValue }) => {
+  const root = parentElement.querySelector(".mpcn");
+  if (root.drawn !== data.html) root.innerHTML = root.drawn = data.html;
+  root.onclick = ({ target }) => target.matches("button") && setTriggerValue("pressed", target.value);
+};"""
 
 
 def page_file(name: str) -> Path:
@@ -31,6 +36,12 @@ def joined(parts: Iterable[Markup]) -> Markup:
 
 def put(content: Markup) -> None:
     st.html(html('<div class="mpcn">{}</div>', content))
+
+
+def choice(key: str, content: Markup) -> str | None:
+    """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
+    listed = st.components.v2.component("choice", html='<div class="mpcn"></div>', js=_CHOICE, isolate_styles=False)
+    return listed(key=key, data={"html": str(content)}, on_pressed_change=lambda: None).pressed
 
 
 def text(content: str, quiet: bool = False) -> None:
