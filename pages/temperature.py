@@ -2,27 +2,22 @@
 
 from mpcn.ui import address, panels, selection, shell, tau, temperature
 
+chosen = selection.current()
+explanation = chosen.explain()
+panels.title(chosen, explanation, "Temperature: {} and {}")
+output = panels.output_picker(chosen, explanation) or explanation
+panels.unforced(chosen)
 
-def page() -> None:
-    chosen = selection.current()
-    explanation = chosen.explain()
-    panels.title(chosen, explanation, "Temperature: {} and {}")
-    output = panels.output_picker(chosen, explanation) or explanation
-    panels.unforced(chosen)
-
-    picks, chances, relaxation, training = address.tabs("Picks", "Chances", "Relaxation tau", "Training tau")
-    if picks.open:
-        with picks:
-            temperature.picks(chosen, output)
-    if chances.open:
-        with chances:
-            temperature.chances(output)
-    if relaxation.open:
-        with relaxation:
-            tau.soft_weights(chosen, explanation)
-    if training.open:
-        with training:
-            tau.trained_at(chosen)
-
-
-shell.alone(page)
+picks, chances, relaxation, training = address.tabs("Picks", "Chances", "Relaxation tau", "Training tau")
+if picks.open:
+    with picks:
+        shell.alone(lambda: temperature.picks(chosen, output))
+if chances.open:
+    with chances:
+        temperature.chances(output)
+if relaxation.open:
+    with relaxation:
+        tau.soft_weights(chosen, explanation)
+if training.open:
+    with training:
+        tau.trained_at(chosen)

@@ -138,3 +138,10 @@ def test_a_format_1_report_prints(run, recipe):
     folder = ROOT / "tests" / "format_1" / recipe
     status, output, _ = run("evaluate", folder)
     assert status == 0 and f"{mpcn.load(folder).evaluate()['mse']['model']:.3f}" in output
+
+
+def test_the_first_page_does_not_wait_for_libraries_that_only_training_or_other_pages_need():
+    script = "import sys, mpcn.ui.warm; mpcn.ui.warm.wait(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert "torch" in (modules := set(loaded.stdout.split()))
+    assert not modules & {"scipy.stats", "scipy.optimize", "sklearn", "vl_convert"}

@@ -37,7 +37,7 @@ def test_a_stopped_study_goes_on_and_gives_the_figures_of_plain_training(tmp_pat
     assert mean["pointers=2", "NDCG@10 by EASE"] == pytest.approx(second.report.ranking.ndcg["ease"], abs=1e-6)
     for name in ("MSE", "NDCG@10"):
         gap = mean["pointers=2", name] - mean["pointers=1", name]
-        assert mean["pointers=2", f"{name} less the first variant's"] == pytest.approx(gap, abs=1e-5)
+        assert mean["pointers=2", f"{name} minus the first variant's"] == pytest.approx(gap, abs=1e-5)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "study.csv"), table)
 
     monkeypatch.setattr(plan.pipeline, "train", lambda *_, **__: 1 / 0)
@@ -57,8 +57,8 @@ def test_intervals_are_over_seeds_or_over_paired_reviews():
     rows = table.set_index(["variant", "figure"])[["mean", "low", "high"]]
     assert np.allclose(rows.loc["one", "x_%"], [2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5], atol=1e-3)
     assert list(rows.loc["one", "gap"]) == [-1, -2, 1]
-    assert list(rows.loc["two", "MSE less the first variant's"]) == [0.5] * 3
-    assert ("other", "MSE less the first variant's") not in rows.index
+    assert list(rows.loc["two", "MSE minus the first variant's"]) == [0.5] * 3
+    assert ("other", "MSE minus the first variant's") not in rows.index
     assert "| x_% | 2.0000 ± 2.4841 |" in markdown(table)
     assert r"x\_\% & 2.0000 $\pm$ 2.4841 &" in latex(table)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from mpcn.data.ragged import Ragged
 from mpcn.explain.words import merging
@@ -127,9 +127,14 @@ class _FirstPointer:
         return np.abs(_rating(self.engine, batch, tokens=tokens, forced=forced, **copies) - self.rating)
 
 
+def _places(values: np.ndarray) -> np.ndarray:
+    """From 0, with ties in the order given."""
+    return np.argsort(np.argsort(values, kind="stable"))
+
+
 def _spearman(first: np.ndarray, second: np.ndarray) -> float:
     flat = min(np.ptp(first), np.ptp(second)) < 1e-6  # nothing to rank
-    return 0.0 if flat else float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])
+    return 0.0 if flat else float(np.corrcoef(pd.Series(first).rank(), pd.Series(second).rank())[0, 1])
 
 
 def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
@@ -140,7 +145,7 @@ def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
         first = _FirstPointer(engine, review)
         if not first.attention:
             continue
-        top = {side: rankdata(-a, "ordinal") <= np.ceil(TOP_WORDS * len(a)) for side, a in first.attention.items()}
+        top = {side: _places(-a) < np.ceil(TOP_WORDS * len(a)) for side, a in first.attention.items()}
         control = {side: rng.permutation(marked) for side, marked in top.items()}
         deleted = [{side: ~marked for side, marked in words.items()} for words in (top, control)]
         shifts.append(first.shifts([*deleted, top, control]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from mpcn.report.intervals import Interval, interval
 from mpcn.studies.figures import Figures
@@ -24,7 +24,7 @@ def _summary(values: list[Any]) -> tuple[float, float, float, str]:
         mean, low, high = np.mean([(one.mean, one.low, one.high) for one in values], 0)
         return mean, low, high, "reviews"
     mean, count = float(np.mean(values)), len(values)
-    half = student.ppf(0.975, count - 1) * np.std(values, ddof=1) / np.sqrt(count) if count > 1 else np.nan
+    half = stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(count) if count > 1 else np.nan
     return mean, mean - half, mean + half, "seeds"
 
 
@@ -37,7 +37,7 @@ def _paired(runs: list[Figures], first: list[Figures]) -> Iterator[tuple[str, In
             for ours, theirs in zip(runs, first, strict=True):
                 by_split.setdefault(ours.split, []).append(np.subtract(ours.by_case[name], theirs.by_case[name]))
             each = [interval(np.mean(differences, 0)) for differences in by_split.values()]
-            yield f"{name} less the first variant's", Interval(*_summary(each)[:3])
+            yield f"{name} minus the first variant's", Interval(*_summary(each)[:3])
 
 
 def summarise(found: Mapping[str, list[Figures]]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from mpcn.explain.review import Review
 from mpcn.explain.waterfall import HELD_FIXED, TASTE_LABELS, TASTE_NOTE, review_label, signed
 from mpcn.explain.what_if import effect_map, random_ratings
 from mpcn.ui import address, figures, show
-from mpcn.ui.selection import Selection
+from mpcn.ui.selection import Selection, kept
 
 
 def title(chosen: Selection, explanation: Explanation, template: str) -> None:
@@ -169,7 +169,7 @@ def contributions(explanation: Explanation) -> None:
         )
         if any(row.kind in TASTE_LABELS for row in explanation.contributions):
             st.caption(TASTE_NOTE)
-        chance = random_ratings(explanation)
+        chance = kept("at_random", explanation, None, lambda: random_ratings(explanation))
         st.markdown(
             f"With **random pointers** this pair gets {chance.mean():.2f} on average, from {chance.min():.2f} "
             f"to {chance.max():.2f} over {len(chance)} draws."

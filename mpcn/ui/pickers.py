@@ -94,11 +94,15 @@ def _shortcuts(chosen: Selection) -> None:
         if chosen.model.changes.notes
         else "{} {}: {one.prediction:.1f} for {one.rating:g}★"
     )
-    offered = {
-        (title, one): f"{label.format(title, rank, one=one)}, {short(one.names[ITEM], 30)}"
-        for title, examples in lists.items()
-        for rank, one in enumerate(examples(SHORTLIST), 1)
-    }
+
+    def listed() -> dict[tuple[str, Example], str]:
+        return {
+            (title, one): f"{label.format(title, rank, one=one)}, {short(one.names[ITEM], 30)}"
+            for title, examples in lists.items()
+            for rank, one in enumerate(examples(SHORTLIST), 1)
+        }
+
+    offered = selection.kept("shortcuts", chosen.model, None, listed)
     _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "Largest errors, most text")
     st.button(
         f"Random {chosen.model.report.part if catalogue.holds_out else 'reviewed'} pair",

@@ -1,8 +1,9 @@
 """The model and the pair that the URL names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from mpcn.explain.recommend import Entry
 from mpcn.store import library
 from mpcn.ui import address
 
+T = TypeVar("T")
 RECOMMENDED = 10
 
 
@@ -28,6 +30,14 @@ def open_model(key: str) -> Model:
     if entry is None:
         raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
     return _load(entry.folder, entry.saved_at)
+
+
+def kept(name: str, subject: object, question: object, work: Callable[[], T]) -> T:
+    """This visitor's last answer, while it is to the same question about the very same subject."""
+    last = st.session_state.get(name)
+    if not last or last[0] is not subject or last[1] != question:
+        last = st.session_state[name] = subject, question, work()
+    return last[2]
 
 
 @dataclass(frozen=True)
@@ -61,19 +71,18 @@ class Selection:
 
     def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
         """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
-        kept = st.session_state.setdefault("explained", {})
+        last = st.session_state.setdefault("explained", {})
         question = self.model, self.user, self.item, self.output, tuple((force or {}).items())
-        found = kept.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
-        st.session_state.explained = dict([*list(kept.items())[-1:], (question, found)])
+        found = last.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
+        st.session_state.explained = dict([*list(last.items())[-1:], (question, found)])
         return found
 
     def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Entry]:
-        """The last answer is kept for this visitor, since ranking a large catalogue takes seconds."""
-        question = self.model, user, tuple(reviews), by
-        if st.session_state.get("ranked", (None,))[0] != question:
+        def rank() -> list[Entry]:
             with st.spinner("Ranking every item"):
-                st.session_state.ranked = question, self.model.shortlist(user, RECOMMENDED, reviews, by)
-        return st.session_state.ranked[1]
+                return self.model.shortlist(user, RECOMMENDED, reviews, by)
+
+        return kept("ranked", self.model, (user, tuple(reviews), by), rank)
 
 
 def model_key() -> str:

@@ -57,5 +57,5 @@ def _faults() -> Iterator[None]:
 
 
 def alone(draw: Callable[[], None]) -> None:
-    """Draw a page whose controls leave the pair as it is. Their clicks skip the sidebar, whose long lists are slow."""
+    """Draw a part whose controls change nothing outside it. Their clicks skip the sidebar, whose lists are slow."""
     st.fragment(_faults()(draw))()

@@ -14,7 +14,7 @@ from mpcn.explain.explanation import Explanation
 from mpcn.explain.interest import Interest
 from mpcn.explain.temperature import DRAWS, STOPS, own_temperature, sweep
 from mpcn.ui import address, figures, panels, show
-from mpcn.ui.selection import Selection
+from mpcn.ui.selection import Selection, kept
 
 OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DEFAULT = [0.0, 1.0, 5.0]
@@ -81,8 +81,10 @@ def _named(topics: Sequence[Sequence[str]], picks: Sequence[int]) -> str:
 def picks(chosen: Selection, output: Explanation | Interest) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         temperatures, pointer, draw = _temperatures(), panels.pointer_picker(chosen), noise_draw()
-    own, topics = own_temperature(output), [output.topics(side) for side in (USER, ITEM)]
-    swept = sweep(output, sorted({*STOPS, *temperatures, own}), draw, 0)
+    own = own_temperature(output)
+    topics = kept("topics", output, None, lambda: [output.topics(side) for side in (USER, ITEM)])
+    stops = sorted({*STOPS, *temperatures, own})
+    swept = kept("swept", output, (stops, draw), lambda: sweep(output, stops, draw, 0))
     show.text(f"The sampling temperature T sets how much random noise goes into each pick. {swept.summary}")
     st.components.v2.component(
         "temperature_maps", html='<div class="maps"></div>', css=temperature_maps.STYLE, js=temperature_maps.SCRIPT
