@@ -21,8 +21,9 @@ choice = st.sidebar.selectbox("User", range(20))
 st.html(f'<h1 class="mpcn-title">{choice}</h1>')
 """
 # From the click to the frame after the page's last change, once the run has ended and the page is still.
-WATCH = """() => { window.measured = new Promise((resolve) => document.addEventListener("pointerup", (click) => {
+WATCH = """() => { window.measured = new Promise((resolve, fail) => document.addEventListener("pointerup", (click) => {
   let painted = 0, changed = 0;
+  setTimeout(() => fail(new Error("The click changed nothing for a minute.")), 60000);
   const observer = new MutationObserver(() => {
     changed = performance.now();
     requestAnimationFrame(() => setTimeout(() => { painted = performance.now(); }));

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
+import scipy  # loads scipy.optimize on first use, which the app's first page need not wait for
 import torch
-from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
 from torch import Tensor
 
@@ -100,7 +100,7 @@ def _refitted(scorer: Scorer, cases: Cases) -> Scorer:
         return total.item() / len(age), torch.autograd.grad(total / len(age), learned)[0].double().numpy()
 
     bounds = [(-3.0, 5.0)] * len(SIGNALS) + [(0.0, 5.0)] * (len(SIGNALS) + 2)
-    found = minimize(loss, _numbers(scorer), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
+    found = scipy.optimize.minimize(loss, _numbers(scorer), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
     log_weights, fading, recency, popularity = np.split(found, np.cumsum(parts)[:-1])
     weights = tuple(np.exp(log_weights).tolist())
     return Scorer(scorer.pointers, weights, tuple(fading.tolist()), recency.item(), popularity.item())
@@ -127,7 +127,7 @@ def _liking(ranker: Ranker, targets: np.ndarray) -> float:
             likelihood = log_softmax(np.array(before) + weight * ratings, 1)[:, 0].sum()
             return LIKING_PRIOR * (weight - MOST_LIKING / 2) ** 2 - likelihood
 
-        weight = minimize_scalar(loss, bounds=(0, MOST_LIKING)).x
+        weight = scipy.optimize.minimize_scalar(loss, bounds=(0, MOST_LIKING)).x
     return float(weight / spread)
 
 

@@ -3,8 +3,8 @@
 from itertools import product
 
 import numpy as np
+import scipy  # loads scipy.optimize on first use, which the app's first page need not wait for
 import torch
-from scipy.optimize import nnls
 
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.taste import TERMS, Taste, directions
@@ -30,7 +30,7 @@ def fit_taste(
     rows = engine.bias.counts[0][pairs[:n, 0]] ** -0.25
 
     def weights(kept: tuple[bool, ...]) -> np.ndarray:
-        return nnls(terms[:n] * kept * rows[:, None], (rating - unclipped)[:n] * rows)[0]
+        return scipy.optimize.nnls(terms[:n] * kept * rows[:, None], (rating - unclipped)[:n] * rows)[0]
 
     def cost(found: np.ndarray) -> float:
         errors = np.clip(unclipped[n:] + terms[n:] @ found, *corpus.scale) - rating[n:]
