@@ -35,6 +35,7 @@ SETS = {
 ABLATIONS: dict[str, Any] = {
     **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "taste", "refit", "review_sum"), False),
     **{"guidance": 0, "word_guidance": 0, "replacement": True, "aggregation": "sum", "temperature": 1},
+    "max_tokens": 300,
 }
 
 

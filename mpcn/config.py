@@ -29,10 +29,10 @@ class Config:
     clip_norm: float = _setting(0.0, "largest norm of a step's gradient; 0 leaves it alone")
 
     vocabulary: int = _setting(8000, "most SentencePiece tokens", low=400, high=60_000)
-    max_reviews: int = _setting(20, "R, reviews a side in the evidence", low=1, high=200)
+    max_reviews: int = _setting(20, "R, most reviews read for the user, and for the item", low=1, high=200)
     max_tokens: int = _setting(100, "L, tokens read from each review", low=1, high=2000)
     dim: int = _setting(50, "D, width of an embedding", low=2, high=1024)
-    pointers: int = _setting(3, "P, pointers a side", low=1, high=20)
+    pointers: int = _setting(3, "P, pointers; each picks a review by the user and one of the item", low=1, high=20)
     factors: int = _setting(10, "rank of the factorization machine", low=1, high=1024)
     tau: float = _setting(0.5, "relaxation temperature in training", low=1e-3)
     temperature: float = _setting(0.0, "sampling temperature at prediction; 0 takes the best match")
@@ -48,9 +48,9 @@ class Config:
     guidance: float = _setting(5.0, "weight of the loss that guides pointers")
     word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
-    taste: bool = _setting(True, "add terms for a user's taste to the offsets, where they gain on validation")
-    refit: bool = _setting(True, "after each epoch, refit the machine's linear weights by ridge regression")
-    interest: bool = _setting(True, "also learn which item a user takes up next, and recommend by that")
+    taste: bool = _setting(True, "add terms for a user's taste to the offsets, if they lower the validation error")
+    refit: bool = _setting(True, "after each epoch, refit the factorization machine's linear part by ridge regression")
+    interest: bool = _setting(True, "also learn which item a user reviews next, and recommend by that")
 
     @classmethod
     def of(cls, **settings: Any) -> "Config":

@@ -14,10 +14,8 @@ def page() -> None:
     explanation = chosen.explain(force=chosen.force)
     original = chosen.explain() if chosen.force else None
 
-    question = "How would {} rate {}?" if chosen.output == "rating" else "Will {} take up {} next?"
-    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
-        panels.title(chosen, explanation, question)
-        interest = panels.output_picker(chosen, explanation)
+    question = "How would {} rate {}?" if chosen.output == "rating" else "Will {} review {} next?"
+    interest = panels.heading(chosen, explanation, question)
     shown = interest or explanation
     panels.answer(chosen, explanation, original, panels.trust(chosen))
 
@@ -29,7 +27,7 @@ def page() -> None:
             and not interest
             and st.toggle(
                 "Effect map",
-                help="The rating with this pointer forced to each cell. Do the bright cells matter?",
+                help="Shows the rating with this pointer forced to each cell, to test whether high affinity matters.",
                 **address.bound(
                     "effect", "effect" in address.current(), lambda on: address.update(effect=1 if on else None)
                 ),
@@ -41,7 +39,7 @@ def page() -> None:
             )
         elif interest:
             st.caption(
-                "An interest pointer picks one of the user's reviews (a row), and holds it against all the item's."
+                "An interest pointer picks one of the user's reviews (a row) and compares it with all the item's."
             )
         else:
             st.caption("A rating pointer picks one of the user's reviews (a row) and one of the item's (a column).")

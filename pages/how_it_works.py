@@ -8,11 +8,10 @@ from mpcn.ui import address, panels, selection, show
 
 chosen = selection.current()
 explanation = chosen.explain(force=chosen.force)
-panels.title(chosen, explanation, "How it works, on {} and {}")
-if interest := panels.output_picker(chosen, explanation):
+if interest := panels.heading(chosen, explanation, "How it works, on {} and {}"):
     st.markdown(
-        "**Interest** scores how likely a user is to take an item up next. It points to a few reviews that the user "
-        "wrote, and asks how well each leads to this item. It is this project's addition to the published model."
+        "**Interest** scores how likely a user is to review an item next. It points to a few reviews that the user "
+        "wrote, and scores how well each predicts this item. It is this project's addition to the published model."
     )
 else:
     st.markdown(

@@ -45,8 +45,8 @@ if errors.open:
         show.table(tables.errors(report), "Errors beside the baselines")
         if report.ranges:
             st.markdown(
-                "**Does the 80% range hold 80% of true ratings?** The interval score adds a penalty for misses to the "
-                "width, so lower is better."
+                "**Does the 80% range hold 80% of true ratings?** The interval score is the width plus a penalty "
+                "for misses, so lower is better."
             )
             show.table(tables.ranges(report), "Coverage of the 80% range")
         left, right = st.columns(2, gap="medium")

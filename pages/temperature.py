@@ -4,8 +4,7 @@ from mpcn.ui import address, panels, selection, shell, tau, temperature
 
 chosen = selection.current()
 explanation = chosen.explain()
-panels.title(chosen, explanation, "Temperature: {} and {}")
-output = panels.output_picker(chosen, explanation) or explanation
+output = panels.heading(chosen, explanation, "Temperature: {} and {}") or explanation
 panels.unforced(chosen)
 
 picks, chances, relaxation, training = address.tabs("Picks", "Chances", "Relaxation tau", "Training tau")

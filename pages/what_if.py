@@ -21,9 +21,10 @@ after = draft.explain()
 before = chosen.explain() if draft.edits and not new_user else None
 
 with heading:
-    panels.title(chosen, after, "What if: {} and {}")
-    interest = panels.output_picker(chosen, after)
-    panels.answer(chosen, after, before, what_if.stars_note(chosen))
+    interest = panels.heading(chosen, after, "What if the reviews were different for {} and {}?")
+    panels.answer(chosen, after, before)
+    lead = "Change a review below, and the model predicts again. Only you see your changes."
+    show.help_text(lead, "How stars and words reach the prediction", what_if.stars_note(chosen))
     panels.unforced(chosen)
 what_if.changes(draft)
 

@@ -72,7 +72,7 @@ def _numbers(cells: pd.Series) -> pd.Series:
     if len(bad := cells[~(numbers.abs() < 1e100)]):
         raise MPCNError(
             f"Data row {bad.index[0] + 1:,} has {shorten(bad.iloc[0], 40)!r} as its {cells.name}, which is not a "
-            f"number (rows like it: {len(bad):,}). Mend or remove those rows."
+            f"number (rows like it: {len(bad):,}). Fix or remove those rows."
         )
     return numbers
 

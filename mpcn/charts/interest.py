@@ -20,10 +20,10 @@ BARS = 0.42  # their length, as a share of the map
 LEAST_CELL = 0.15  # points; a map whose best cell is weaker stays pale
 PAINTS = dict(zip(TERMS, (ACCENT, "#3a9a4a", "#b08a00", NEUTRAL), strict=True))
 KEY = (
-    "Rows are the user's reviews and columns the item's, latest first. A cell is what two reviews' shared words are "
-    "worth, and a row's cells add up to its text match. The bar stacks that with co-reviews and timing, less a grey "
-    "part for the review's age, and ends at the black mark. Each numbered pointer (* if forced) takes the row whose "
-    "mark lies farthest right. No column is picked: all count, and the dot marks the one that is shown."
+    "Rows are the user's reviews and columns the item's, latest first. A cell is the points from two reviews' shared "
+    "words, and a row's cells add up to its text match. The bar adds co-reviews and timing to that, subtracts a grey "
+    "part for the review's age, and ends at the upright line. Each numbered pointer (* if forced) takes the row whose "
+    "line lies farthest right. No column is picked: all count, and the dot marks the one that is shown."
 )
 
 
@@ -62,8 +62,8 @@ def match_map(interest: Interest, pointer: int, click: int = 0) -> Figure:
     canvas.point(USER, picks, [one.forced for one in interest.pointers], pointer)
     if shown:
         canvas.dot(USER, picks[pointer], shown.position)
-    for side in (USER, ITEM):
-        canvas.label(side, interest.evidence(side), interest.topics(side), picks if side == USER else [])
+    for side, marked in ((USER, picks), (ITEM, [shown.position] if shown else [])):
+        canvas.label(side, interest.evidence(side), interest.topics(side), marked)
     legend = [(f"{name} ▬", PAINTS[kind]) for kind, name in reversed(TERMS.items())]
     canvas.title([interest.shown(USER), interest.shown(ITEM)], *legend)
     text = (

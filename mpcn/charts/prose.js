@@ -28,7 +28,7 @@ function scales({ colours, fullAttention, fullStars, fullPoints }) {
       label: (times) => `${times.toFixed(1)}×`,
       shade: (times) => tint(colours.attention, Math.log(times) / Math.log(fullAttention)),
       stops: [1, 2, 4, fullAttention],
-      unit: "times an even share",
+      unit: "attention, where 1× is an even share",
       lead: "Most attended",
       notable: (word) => word.times > 1,
     },
@@ -74,7 +74,7 @@ function drawReview(parent, review, scale, data) {
     .slice(0, 3);
   const foot = add(card, "div", "quiet foot");
   if (scale.name === "Text match" && !top[0]?.points) {
-    foot.append("No telling word is shared.");
+    foot.append("No distinctive word is shared.");
   } else if (review.even && scale.name === "Attention") {
     foot.append(`Attention is almost even: no word gets over ${scale.label(top[0].times)} its share.`);
   } else {
@@ -88,7 +88,7 @@ function drawReview(parent, review, scale, data) {
 }
 
 function linkWords(root, spans, reviews, readout) {
-  const hint = "Hover, tap or arrow to a word for its numbers and its matches in the other review.";
+  const hint = "Select a word (by mouse, touch or arrow keys) to see its numbers and its matches.";
   const clear = () => {
     root.querySelectorAll(".lit, .held").forEach((span) => span.classList.remove("lit", "held"));
     readout.textContent = hint;

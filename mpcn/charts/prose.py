@@ -73,9 +73,7 @@ def matched_prose(interest: Interest, index: int) -> dict[str, Any]:
             places: dict[str, list[tuple[int, int]]] = defaultdict(list)
             for place, word in enumerate(other.words if other else ()):
                 places[word.text.lower()] += [(place, 0)] * bool(word.points)
-            scope = ("matched with all the item's reviews", f"one of the {len(interest.evidence(side))} that count")[
-                side
-            ]
+            scope = ("matched with all the item's reviews", f"one of {len(interest.evidence(side))} matched")[side]
             shown |= {
                 "title": short(review_label(side, review), 110),
                 "detail": " · ".join(

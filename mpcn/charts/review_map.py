@@ -18,9 +18,9 @@ MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 KEY = (
     "Rows are the user's reviews and columns the item's, latest first. Each numbered pointer takes a row and a "
-    "column (* if forced). The grey bars show each review's logit, which is its highest affinity, counted from the "
-    "lowest logit; a thin line adds the noise, if there is any. The dot marks the best cell of the picked row, and "
-    "the diamond that of the picked column."
+    "column (* if forced), preferring those with the highest logit, which is a review's highest affinity. The grey "
+    "bars show the logits, counted from the lowest; a thin line adds the noise, if there is any. The dot marks the "
+    "best cell of the picked row, and the diamond that of the picked column."
 )
 
 
@@ -35,14 +35,15 @@ def map_template(title: str, effect: bool = False) -> dict[str, Any]:
         scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="rgb"),
         legend=alt.Legend(
             title=title,
-            orient="bottom",
+            orient="none",
+            legendX=-70,  # under the row labels too, so that it fits on a phone
+            legendY=alt.ExprRef("height + 16"),
             titleOrient="left",
             titleAnchor="middle",
             titleLimit=170,
             gradientLength=120,
             gradientThickness=9,
             tickCount=3,
-            offset=16,
         ),
     )
     tooltip = [

@@ -33,11 +33,11 @@ class _Axis:
         x = float(self.at(np.array(self.own)))
         ticks = {"tickvals": self.at(self.ticks), "ticktext": [f"{tick:g}" for tick in self.ticks]}
         line = {"color": NEUTRAL, "dash": "dot", "width": 1}
-        mark = {"text": "The model's own T", "showarrow": False, "xanchor": "left", "yref": "paper", "y": 0.5}
+        mark = {"text": "The model's own T", "showarrow": False, "xanchor": "right", "textangle": -90}
         return {
             "x": {"title": "Sampling temperature T (log scale)", "type": "log"} | ticks,
             "shapes": [{"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
-            "annotations": [mark | {"x": np.log10(x)}],
+            "annotations": [mark | {"x": np.log10(x), "y": 0.5, "yref": "paper"}],
         }
 
 

@@ -15,7 +15,7 @@ def lines(found: Themes) -> list[str]:
         for rank, theme in enumerate(themes, 1):
             written += [
                 f"  {rank}. {theme.name}: {tables.tally(theme, found)}",
-                f"     Rating gap: {tables.gap(theme)}. In the model: {tables.in_the_model(theme)}.",
+                f"     Rating gap: {tables.gap(theme)}. Effect on the prediction: {tables.in_the_model(theme)}.",
                 *map(_quote, theme.quotes, theme.sources),
             ]
     if found.topics:

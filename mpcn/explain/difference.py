@@ -17,7 +17,7 @@ _GROUPS = {
 
 
 def difference(first: Explanation, second: Explanation) -> list[Contribution]:
-    """The first waterfall less the second. The rows add up to the gap between the two ratings."""
+    """The first waterfall minus the second. The rows add up to the gap between the two ratings."""
     groups: dict[str, Contribution] = {}
     for explanation, sign in ((first, 1), (second, -1)):
         for row in explanation.contributions[1:]:

@@ -24,9 +24,9 @@ EXACT_RANKS = 100  # below this, a rank may rest on guesses of other items' rati
 TERMS = {"text_match": "Text match", "coreview": "Co-reviews", "timing": "Timing", "recency": "Recency"}
 GLOSSARY = {
     "Points": "are measured from an average item. One more point makes an item about 2.7 times as likely to come next.",
-    "Text match": "counts the telling words that a review shares with the item's reviews. It finds a shared topic, not "
-    "praise.",
-    "Co-reviews": "are the people who reviewed both items close together. They use no text.",
+    "Text match": "counts the distinctive words that a review shares with the item's reviews. It finds a shared topic, "
+    "not praise.",
+    "Co-reviews": "count the people who reviewed both items within a short stretch of their history. They use no text.",
     "Timing": "is the share of the item's reviews from around that review's date, or soon after. It uses no text.",
     "Recency": "favours a pointer that takes a recent review over one that takes an old one.",
 }
@@ -184,7 +184,7 @@ class Interest:
                 Part("review", f"Item's review by {review.label}", value)
                 for review, value in zip(self.evidence(ITEM), (share * self.affinity[row]).tolist(), strict=True)
             ]
-            split.append(Part("average", "Less an average item's match", -float(usual[TEXT])))
+            split.append(Part("average", "Minus an average item's match", -float(usual[TEXT])))
             for term, (kind, name) in enumerate(TERMS.items()):
                 value, label = float(share * trace.parts[term, row] - usual[term]), self.evidence(USER)[row].label
                 if value or term == TEXT:  # without dates, say, there is no timing to show

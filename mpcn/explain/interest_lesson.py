@@ -18,15 +18,15 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
         Step(
             "Reviews",
             f"{sizes[USER]} by the user, {sizes[ITEM]} of the item",
-            "Each whole review becomes a TF-IDF vector of length 1. A word is telling, and weighs more, if it is rare "
-            "and tends to recur in the reviews of one item.",
+            "Each whole review becomes a TF-IDF vector of length 1. A word weighs more if it is distinctive: it is "
+            "rare and tends to recur in the reviews of one item.",
             r"v_r \propto (1 + \log \text{uses}) \cdot \text{weight of the word}",
-            [f"Row {row + 1} is about {interest.topics(USER)[row]}." for row in rows],
+            [f"Row {row + 1} has the topic words “{interest.topics(USER)[row]}”." for row in rows],
         ),
         Step(
             "Text match",
             f"a {sizes[USER]} × {sizes[ITEM]} map",
-            "Each review r by the user is held against each of the item's n reviews q, and the cosines are added up. "
+            "Each review r by the user is compared with each of the item's n reviews q, and the cosines are added up. "
             "So the match splits exactly among the item's reviews, and among the words that they share.",
             rf"\text{{text}}_r = \tfrac{{1}}{{n + {FEW_REVIEWS}}} \textstyle\sum_q v_r \cdot v_q",
             [f"Row {row + 1} gets {terms['text_match']:.2f} points from its words." for row in rows],
@@ -37,7 +37,7 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             "Two signals use no text: how closely other people reviewed r's item and this one together, and what share "
             "of this item's reviews date from around r or soon after. Each signal k has a learned weight w and fades "
             "with the age of r, which is the number of later reviews by the user.",
-            r"\ell_r = \textstyle\sum_k w_k (1 + \text{age})^{-f_k} \text{signal}_k - c \log(1 + \text{age})",
+            r"\ell_r = \textstyle\sum_k w_k (1 + \text{age})^{-f_k} \text{signal}_k \quad - c \log(1 + \text{age})",
             [
                 f"Row {row + 1}: {listed([f'{TERMS[kind].lower()} {signed(value)}' for kind, value in terms.items()])} "
                 f"make a logit of {trace.logits[row]:z.2f}."
@@ -61,7 +61,8 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             f"The weighted mean of the {counted(scorer.pointers, 'picked logit')} joins the item's number of "
             "reviews N and its predicted rating. Each part is measured from an average item. "
             "The weights were learned so that the item which a user really reviewed next outscores the others.",
-            r"\text{interest} = \textstyle\sum_p s_p\, \ell_{\text{pick}_p} + d \log(1 + N) + e \cdot \text{rating}",
+            r"\text{interest} = \textstyle\sum_p s_p\, \ell_{\text{pick}_p}"
+            r"\quad + d \log(1 + N) + e \cdot \text{rating}",
             [
                 f"Pointers {signed(from_pointers)}, popularity {signed(interest.total('popularity'))} and the "
                 f"predicted rating {signed(interest.total('rating'))} make {signed(interest.score)}."

@@ -21,7 +21,7 @@ NAMES = {
     "rating": "the predicted rating",
 }
 WEAK = {
-    "text_match": "its reviews share few telling words with yours",
+    "text_match": "its reviews share few distinctive words with yours",
     "coreview": "few people reviewed both it and the items that you reviewed",
     "timing": "it was seldom reviewed around the dates of your reviews",
     "popularity": "it has few reviews",
@@ -99,7 +99,7 @@ def _cause(interest: "Interest", kind: str) -> str:
     row = _strongest(interest, kind).row or 0
     review = interest.evidence(USER)[row]
     if kind == "timing":
-        return f"its being reviewed around or soon after the date of {reviewed(review)}"
+        return f"timing: people reviewed it around or soon after the date of {reviewed(review)}"
     people = counted(interest.coreviewers(row), "other reviewer")
     return f"co-reviews, such as the {people} of {review.label} who also reviewed it"
 

@@ -79,7 +79,7 @@ def rating_reason(
     about = " and ".join(said)
     opening = f"You are predicted to give it {rating:.1f}★"
     if text_decided:
-        rest = f", beside {signed(sum(row.stars for row in others))} from past ratings" * bool(others)
+        rest = f"; past ratings add {signed(sum(row.stars for row in others))}" * bool(others)
         decided = f"{opening}, mainly because of what the reviews say ({signed(text)}{rest})."
         return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
     cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"

@@ -17,7 +17,7 @@ def evidence_shares(taste: Taste, side: int, reviews: "Side") -> np.ndarray:
 
 
 def other_shares(taste: Taste, side: int, reviews: "Side", places: np.ndarray) -> np.ndarray:
-    """Of some of the reviews beyond the evidence, as edited."""
+    """Of some of the reviews that the network does not read, as edited."""
     corpus, rows = taste.bias.corpus, reviews.others[places]
     tokens = Ragged.of([reviews.retyped.get(row, corpus.tokens[row]) for row in rows.tolist()])
     return taste.shares(side, tokens, corpus.pairs[rows, 1 - side], reviews.other_residuals[places])

@@ -12,7 +12,7 @@ from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.explain.taste import evidence_shares, other_shares
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 
-OTHERS_TRIED = 20  # of the reviews beyond the evidence, this many at each end of the residuals
+OTHERS_TRIED = 20  # of the reviews that the network does not read, this many at each end of the residuals
 LARGEST_SET = 8
 
 

@@ -128,7 +128,7 @@ def _invalid(error: json.JSONDecodeError, line: int, ended: bool) -> MPCNError:
     near = shorten(error.doc[max(0, error.pos - 30) : error.pos + 30])
     return MPCNError(
         f"The JSON is broken or cut short at line {line + error.lineno - 1:,}, near {near!r} ({error.msg}). "
-        "Mend it there, or export it again."
+        "Fix it there, or export it again."
     )
 
 

@@ -151,7 +151,7 @@ class Ranking(Record):
     ndcg: dict[str, float]
     hr: dict[str, float]
     mrr: dict[str, float]
-    difference: dict[str, dict[str, Interval]]  # by metric, then ranker: the model's less that one's
+    difference: dict[str, dict[str, Interval]]  # by metric, then ranker: the model's minus that one's
     baselines: dict[str, str]  # the settings that validation chose
     skipped: list[str]  # baselines for which the catalogue is too large
     variety: Variety
@@ -201,7 +201,7 @@ class Problem(Record):
 
 
 class Versus(Record, omit_defaults=True):
-    """Another model or tool, on the held-out reviews that both cover. A difference is this model's less the other's."""
+    """Another model or tool, on the held-out reviews that both cover. A difference is ours minus theirs."""
 
     name: str
     problems: dict[str, Problem]

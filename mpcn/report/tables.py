@@ -19,6 +19,7 @@ RULES = {
     "tfidf": "Best TF-IDF match",
     "oracle": "Best possible",
 }
+THIRDS = {"least": "The third of pairs with fewest reviews", "most": "The third with most"}
 
 
 def _number(value: float | None, form: str = "z.3f") -> str:
@@ -50,7 +51,7 @@ def ranges(report: Report) -> list[Row]:
             "Mean width (stars)": f"{found.width:.2f}",
             "Interval score": f"{found.score:.3f}",
             **{
-                f"The third of pairs with {third} reviews": f"{inside:.0%} inside, {width:.2f} wide"
+                THIRDS[third]: f"{inside:.0%} inside, {width:.2f} wide"
                 for third, (inside, width) in found.by_evidence.items()
             },
         }
@@ -87,7 +88,7 @@ def erasure(report: Report) -> list[Row]:
         {
             "Test": label,
             "What the model chose": _number(found.chosen),
-            "As many chosen at random": _number(found.random),
+            "The same number at random": _number(found.random),
             "Difference (95% interval)": _span(found.difference),
             "Better than random": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
         }
@@ -111,9 +112,9 @@ def relevance(report: Report) -> list[Row]:
 def habits(report: Report) -> list[Row]:
     found, relevant = report.habits, report.relevance
     shares = {
-        "Pointers repeat a review of the user's": found.repeats["user"],
-        "Pointers repeat a review of the item's": found.repeats["item"],
-        "One review is paired with several": found.one_with_many,
+        "Two pointers take the same review by the user": found.repeats["user"],
+        "Two pointers take the same review of the item": found.repeats["item"],
+        "Pointers share a review on one side and differ on the other": found.one_with_many,
         "The user's pointer moves when the item changes": found.moves_with_item,
         "Length percentile of the user's pick (50% is no bias)": relevant["user"].length_percentile,
         "Length percentile of the item's pick (50% is no bias)": relevant["item"].length_percentile,

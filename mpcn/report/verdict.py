@@ -53,19 +53,19 @@ def _relevance(report: Measures) -> Answer:
                 gaining.append(side)
                 better += [side] * _above_zero(found.over_unrelated)
     if not ratios:
-        return Answer(question, "unclear", "Too few sides offer a choice of reviews with words to compare.")
+        return Answer(question, "unclear", "Too few held-out pairs have several reviews to choose from.")
     if len(better) == 2:
         answer, opening = "yes", "Yes"
     elif better:
         answer, opening = "unclear", f"Clearly so only on the {better[0]}'s side"
     elif gaining:
-        answer, opening = "unclear", "Not clearly: the picks gain about as much on unrelated reviews, as long ones do"
+        answer, opening = "unclear", "Not clearly: the picks may just be long, since they match unrelated reviews too"
     elif max(ratios.values()) >= RELEVANT:
         answer, opening = "unclear", "Not clearly: the gap could be chance"
     else:
         answer, opening = "no", "No"
-    measured = " and ".join(f"{ratio:.2f} times on the {side}'s side" for side, ratio in ratios.items())
-    text = f"{opening}. Likeness to the review really written, as a multiple of a random pick's: {measured}."
+    measured = " and ".join(f"{ratio:.2f} times a random pick's on the {side}'s side" for side, ratio in ratios.items())
+    text = f"{opening}. The pick's similarity to the review that the user went on to write is {measured}."
     return Answer(question, answer, text)
 
 

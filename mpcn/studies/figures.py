@@ -24,7 +24,7 @@ def figures(trained: Bundle) -> Figures:
         "MSE of the bias baseline": report.mse["bias"],
         "MSE of the mean": report.mse["mean"],
         "MSE over the bias baseline's": report.mse["model"] / report.mse["bias"] if report.mse["bias"] else None,
-        "MSE less the bias baseline's": report.mse_difference["bias"],
+        "MSE minus the bias baseline's": report.mse_difference["bias"],
         "MAE": report.mae["model"],
         "MSE added by random pointers": replaced.mse_change,
         "Stars moved by random pointers": replaced.shift,

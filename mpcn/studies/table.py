@@ -15,7 +15,7 @@ COLUMNS = ["variant", "figure", "mean", "low", "high", "interval_over", "seeds"]
 NOTE = (
     "Each figure is a mean over the seeds. After ± comes the 95% interval over seeds, which shows only how much "
     "training varies. Brackets hold a paired 95% interval over the held-out reviews, which shows whether a difference "
-    "is clear of chance."
+    "is larger than chance."
 )
 
 

@@ -40,7 +40,7 @@ class _Reading:
 
 
 def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span | None:
-    """The mean inside less the mean outside, with a 95% interval."""
+    """The mean inside minus the mean outside, with a 95% interval."""
     groups = ratings[inside], ratings[~inside]
     if min(map(len, groups)) < 2:
         return None

@@ -26,7 +26,7 @@ def others(engine: Engine, side: int, row: int, count: int) -> np.ndarray:
 
 
 def without(passage: Passage, places: np.ndarray) -> dict[int, str]:
-    """The texts that hold these places, less the sentences that do."""
+    """The texts that hold these places, without the sentences that do."""
     texts: dict[int, str] = {}
     for review, start, end in passage.spans[np.unique(passage.stream.owner[places])[::-1]].tolist():
         text = texts.get(review, passage.texts[review])

@@ -28,7 +28,7 @@ class Theme(Record):
     reviews: int  # that praise it, for a praised theme; that criticise it, for a criticised one
     opposed: int  # that say the opposite
     mentions: int  # that name it at all
-    effect: Span | None  # a count: their mean rating less that of the other reviews, with its 95% interval
+    effect: Span | None  # a count: their mean rating minus that of the other reviews, with its 95% interval
     model_effect: Span | None  # what its sentences add to a prediction: mean, least and most; None if it reads none
     quotes: list[str]
     sources: list[Source]  # one for each quote

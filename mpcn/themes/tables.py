@@ -10,12 +10,12 @@ COUNTS = (
     "A review counts when its stars and the words around the theme agree, so counts are low and can be wrong."
 )
 GAP = (
-    "Rating gap (a count): the mean rating of the reviews that mention the theme, less that of the others, "
-    "with its 95% interval."
+    "Rating gap: the mean rating of the reviews that mention the theme minus that of the others, "
+    "with its 95% interval. It comes from the data, not from the model."
 )
 MODEL = (
-    "In the model: how much these sentences add to a prediction, found by deleting them from what the "
-    "network reads, which is only the opening of the latest reviews. Offsets and taste terms are held fixed."
+    "Effect on the prediction: how much these sentences add to a predicted rating, found by deleting them from what "
+    "the network reads, which is only the opening of the latest reviews. Offsets and taste terms are held fixed."
 )
 
 
@@ -41,7 +41,7 @@ def gap(theme: Theme) -> str:
 
 
 def in_the_model(theme: Theme) -> str:
-    return _span(theme.model_effect, 2) if theme.model_effect else "not read"
+    return _span(theme.model_effect, 2) if theme.model_effect else "none (not read by the network)"
 
 
 def topics(found: Themes) -> str:
@@ -52,7 +52,7 @@ def rivals(found: list[Rival]) -> list[dict[str, str]]:
     """A row for each theme and a column for each item. The numbers keep two items of one name apart."""
     heads = ["This item", *(f"{place}.\xa0{one.name[:40]}" for place, one in enumerate(found[1:], 1))]
     rows = [
-        ("Likeness (model)", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
+        ("Similarity (model)", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
         ("Reviews read", [f"{one.reviews}" for one in found]),
         ("Mean rating", [f"{one.rating:.1f}" for one in found]),
     ]

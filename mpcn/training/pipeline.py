@@ -67,7 +67,7 @@ def train(
                 whole = fit_final(prepared, tested, history, team, listen)
         ranker = None
         if config.interest:
-            listen(Progress("Learning what people take up next", history=history))
+            listen(Progress("Learning what people review next", history=history))
             ranker = fit_ranker(engine)
         listen(Progress("Testing the model for its report", history=history))
         trained = Bundle(engine, prepared.report, history, *build_report(engine, ranker), ranker=ranker)

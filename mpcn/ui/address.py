@@ -53,7 +53,7 @@ def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
     try:
         return parse(text)
     except ValueError:
-        raise MPCNError(f"This link's {key} is {text!r}, but it must be {wanted}. Mend the link.") from None
+        raise MPCNError(f"This link's {key} is {text!r}, but it must be {wanted}. Fix the link.") from None
 
 
 def one_of(key: str, choices: Sequence[str]) -> str:

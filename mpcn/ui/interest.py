@@ -19,9 +19,9 @@ def contributions(interest: Interest) -> None:
             for number, part in enumerate(interest.contributions, 1)
             if part.parts
         }
-        hint = "What each of the item's reviews gave"
+        hint = "Choose one to see each review's share"
         label = st.selectbox(
-            "Open up a text match", list(rows), None, placeholder=hint, key="opened_match", persist_state="session"
+            "Break a text match down", list(rows), None, placeholder=hint, key="opened_match", persist_state="session"
         )
         if label:
             figures.chart(charts.opened_part(rows[label]))
@@ -39,4 +39,4 @@ def shared_words(interest: Interest, pointer: int) -> None:
         st.caption("The words of the pointed review that the item's reviews use too, and what each adds to the score.")
         figures.chart(figure)
     else:
-        st.caption("The pointed review shares no telling word with the item's reviews.")
+        st.caption("The pointed review shares no distinctive word with the item's reviews.")

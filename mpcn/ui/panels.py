@@ -19,14 +19,16 @@ from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection, kept
 
 
-def title(chosen: Selection, explanation: Explanation, template: str) -> None:
-    """`template` has a place for the user's name and one for the item's."""
+def heading(chosen: Selection, explanation: Explanation, template: str) -> Interest | None:
+    """`template` has a place for the user's name and one for the item's. Gives the interest score, if it is chosen."""
     names = (show.name(side, explanation.name(side)) for side in (USER, ITEM))
-    show.title(show.html(template, *names), generated=chosen.model.planted is not None)
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        show.title(show.html(template, *names), generated=chosen.model.planted is not None)
+        _output_picker(chosen)
+    return explanation.interest if chosen.output == "interest" else None
 
 
-def output_picker(chosen: Selection, explanation: Explanation) -> Interest | None:
-    """The interest score if that is the output to explain, and None for the rating."""
+def _output_picker(chosen: Selection) -> None:
     if len(chosen.model.outputs) > 1:
 
         def write(output: str) -> None:
@@ -43,7 +45,6 @@ def output_picker(chosen: Selection, explanation: Explanation) -> Interest | Non
             label_visibility="collapsed",
             **address.bound("output", chosen.output, write),
         )
-    return explanation.interest if chosen.output == "interest" else None
 
 
 def _changed(name: str, now: float, before: float, written: Callable[[float], str] = "{:.2f}".format) -> dict[str, str]:
@@ -68,7 +69,7 @@ def answer(chosen: Selection, explanation: Explanation, before: Explanation | No
     if chosen.output == "rating" or not (interest := explanation.interest):
         show.answer(
             ratings(explanation, before),
-            show.quoting(explanation.reason, *explanation.reasoning.quotes),
+            show.reason(explanation.reasoning),
             *explanation.notes,
             *asides,
         )
@@ -77,9 +78,7 @@ def answer(chosen: Selection, explanation: Explanation, before: Explanation | No
     if before and before.interest:
         numbers = _changed("Interest (points)", interest.score, before.interest.score, signed)
     rank = "about " * (interest.rank > EXACT_RANKS) + f"{interest.rank:,}"
-    show.answer(
-        numbers | {"Rank": rank}, show.quoting(interest.reason, *interest.reasoning.quotes), *interest.notes, *asides
-    )
+    show.answer(numbers | {"Rank": rank}, show.reason(interest.reasoning), *interest.notes, *asides)
 
 
 def trust(chosen: Selection, output: str | None = None) -> str:
@@ -135,10 +134,8 @@ def planted_truth(chosen: Selection, explanation: Explanation, pointer: int) -> 
         if review:
             (aspect,) = planted.aspects(str(review.user), str(review.item))
             found.append(f"the {SIDES[side]}'s review is about {aspect} {'✓' if aspect in deciding else '✗'}")
-    truth = (
-        f"this rating turns on {reasons}" if deciding else "this item stands out in nothing that this user cares about"
-    )
-    show.text(f"Planted truth, unseen by the model: {truth}. Here {' and '.join(found)}.", quiet=True)
+    truth = f"this rating depends on {reasons}" if deciding else "the item is average in all that this user cares about"
+    show.text(f"The demo's hidden answer (planted truth): {truth}. Here {' and '.join(found)}.", quiet=True)
 
 
 def contributions(explanation: Explanation) -> None:
@@ -153,10 +150,10 @@ def contributions(explanation: Explanation) -> None:
             if row.parts
         }
         label = st.selectbox(
-            "Open up a row",
+            "Break a step down",
             list(rows),
             index=None,
-            placeholder="An offset's reviews, a review's words",
+            placeholder="Choose a step to see its reviews or words",
             key="opened",
             persist_state="session",
         )
@@ -175,7 +172,7 @@ def contributions(explanation: Explanation) -> None:
             f"to {chance.max():.2f} over {len(chance)} draws."
         )
         if written := explanation.written:
-            show.put(show.card("What the user really wrote", written, detail="never part of this pair's evidence"))
+            show.put(show.card("What the user really wrote", written, detail="(hidden from the model for this pair)"))
 
 
 def word_heatmap(explanation: Explanation, pointer: int) -> None:

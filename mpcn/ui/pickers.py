@@ -103,7 +103,7 @@ def _shortcuts(chosen: Selection) -> None:
         }
 
     offered = selection.kept("shortcuts", chosen.model, None, listed)
-    _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "Largest errors, most text")
+    _picker("Jump to", offered, None, lambda found: go(found[1]) if found else None, "An interesting pair")
     st.button(
         f"Random {chosen.model.report.part if catalogue.holds_out else 'reviewed'} pair",
         icon=":material/shuffle:",

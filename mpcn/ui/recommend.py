@@ -18,8 +18,8 @@ from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection
 
 ORDERS = {
-    "interest": "Ordered by interest: how likely this user is to take an item up next, in points above "
-    "an average item.",
+    "interest": "Ordered by interest: a score for how likely this user is to review an item next. An average item "
+    "has 0 points.",
     "rating": "Ordered by predicted rating, which says how much this user would like an item, not whether they would "
     "choose it.",
 }
@@ -49,8 +49,7 @@ def entries(chosen: Selection, found: list[Entry], by: str, user: str | None, re
     rows = []
     for rank, one in enumerate(found, 1):
         numbers = f"interest {signed(one.score)} · " * (by == "interest") + f"predicted {one.rating:.2f}★"
-        reason = show.quoting(one.reason.text, *one.reason.quotes)
-        rows.append(show.html(_ENTRY, rank, short(one.title, 90), numbers, quote(one.item), reason))
+        rows.append(show.html(_ENTRY, rank, short(one.title, 90), numbers, quote(one.item), show.reason(one.reason)))
     if item := show.choice("recommended", show.joined(rows)):
         address.update(item=unquote(item), output=by if by == "interest" else None)
         st.session_state.mode = "Be a new user" if user is None else "Edit this pair"

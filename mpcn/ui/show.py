@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
+from mpcn.explain.reason import Reason
 from mpcn.store import library
 
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
@@ -48,6 +49,12 @@ def text(content: str, quiet: bool = False) -> None:
     put(html('<div class="{}">{}</div>', "mpcn-quiet" * quiet, content))
 
 
+def help_text(lead: str, heading: str, *paragraphs: str) -> None:
+    """A line that is always shown, and method notes that open under it."""
+    template = '<div class="mpcn-quiet">{}<details class="mpcn-help"><summary>{}</summary>{}</details></div>'
+    put(html(template, lead, heading, joined(html("<div>{}</div>", paragraph) for paragraph in paragraphs)))
+
+
 def notice(content: str, kind: str = "info") -> None:
     role = "alert" if kind == "error" else "note"
     put(html('<div class="mpcn-notice mpcn-{}" role="{}">{}</div>', kind, role, content))
@@ -63,8 +70,16 @@ def title(content: Markup | str, generated: bool = False) -> None:
     put(html('<div class="mpcn-title"><h1>{}</h1>{}</div>', content, tag))
 
 
-def quoting(reason: str, *quotes: str | None) -> Markup:
-    """A reason with the user's quote, then the item's, each in its side's colour."""
+def reason(found: Reason) -> Markup:
+    """Quotes that did not decide the output are smaller and paler, so that they do not pass for its cause."""
+    about = _quoting(found.about, *found.quotes)
+    if found.text_decided:
+        return html("{} {}", about, found.decided)
+    return html('{} <span class="mpcn-quiet">{}</span>', found.decided, about)
+
+
+def _quoting(reason: str, *quotes: str | None) -> Markup:
+    """The user's quote, then the item's, each in its side's colour."""
     done = Markup()
     for colour, quote in zip(SIDE_COLOURS, quotes, strict=False):
         before, found, after = reason.partition(f"“{quote}”")

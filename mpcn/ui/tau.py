@@ -42,8 +42,8 @@ def soft_weights(chosen: Selection, explanation: Explanation) -> None:
 def trained_at(chosen: Selection) -> None:
     _rating_only(chosen)
     st.markdown(
-        "Tau changes what the rating's pointers learn, so each value needs a model of its own. Here two models "
-        "predict this pair's rating, each with its own picks."
+        "Tau, the softmax temperature in training, changes what the rating's pointers learn, so each value needs a "
+        "model of its own. This tab compares the picks of two such models on this pair."
     )
     other = comparison.picker(chosen, other_tau=True)
     if other is None:

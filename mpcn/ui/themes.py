@@ -47,7 +47,7 @@ def _card(theme: Theme, found: Themes, praise: bool) -> Markup:
     sides = (theme.reviews, theme.opposed) if praise else (theme.opposed, theme.reviews)
     return show.html(
         '<div class="mpcn-card mpcn-theme" style="border-color: {}"><h3><bdi>{}</bdi></h3> {}{}'
-        '<div class="mpcn-quiet">Rating gap: {} · In the model: {}</div>{}</div>',
+        '<div class="mpcn-quiet">Rating gap: {} · Effect on the prediction: {}</div>{}</div>',
         UP if praise else DOWN,
         theme.name,
         tables.tally(theme, found),
@@ -78,7 +78,15 @@ def themes(found: Themes) -> None:
         show.put(show.grid(show.card("", source.text, side, _byline(source)) for source in found.unsorted))
         return
     st.html(_STYLE)
-    show.text(f"{tables.COUNTS} Click a quote to open its review.", quiet=True)
+    others = SIDES[1 - SIDES.index(found.side)]
+    notes = (
+        tables.COUNTS,
+        "A bar spans all the reviews read: blue for praise, red for criticism, and grey for a mere mention.",
+        tables.GAP,
+        f"{tables.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s.",
+    )
+    lead = "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review."
+    show.help_text(lead, "What the figures mean", *notes)
     nothing = show.html('<div class="mpcn-quiet">Nothing that enough reviews say clearly.</div>')
     columns = show.joined(
         show.html(
@@ -89,10 +97,6 @@ def themes(found: Themes) -> None:
         for title, listed in tables.lists(found).items()
     )
     show.put(show.html('<div class="mpcn-grid mpcn-themes" style="--least: 340px">{}</div>', columns))
-    others = SIDES[1 - SIDES.index(found.side)]
-    show.text("A bar spans all the reviews read: blue praise, red criticise, and grey only mention.", quiet=True)
-    show.text(tables.GAP, quiet=True)
-    show.text(f"{tables.MODEL} Shown: the mean, least and most over up to {PARTNERS} {others}s.", quiet=True)
     _downloads(found)
 
 
@@ -102,8 +106,8 @@ def rivals(chosen: Selection, found: Themes) -> None:
         show.notice("There are too few reviews, of this item or of others like it, to find rivals.")
         return
     show.text(
-        "The rivals are the model's: the items whose reviews lie nearest in its word embeddings. "
-        "The rest are counts of the reviews that praise (▲) and criticise (▼) each of this item's themes.",
+        "The rivals are the items whose reviews are most similar to this one's, by the model's word embeddings. "
+        "The lower rows count the reviews that praise (▲) and criticise (▼) each of this item's themes.",
         quiet=True,
     )
     show.table(tables.rivals(near), "This item and its rivals")
@@ -115,8 +119,8 @@ def rivals(chosen: Selection, found: Themes) -> None:
 def suited(chosen: Selection, found: Themes) -> None:
     users = chosen.model.theme_finder.suited(found)
     show.text(
-        f"Among up to {CANDIDATE_USERS} users who have not reviewed it, those for whom the model predicts most above "
-        "a baseline that reads no text, and who write more about its praised themes than its criticised ones. "
+        f"Of up to {CANDIDATE_USERS} users who have not reviewed this item, these have the predictions farthest above "
+        "a baseline that reads no text, and write more about its praised themes than its criticised ones. "
         "What they write about is a count of their reviews, and need not be the model's reason.",
         quiet=True,
     )

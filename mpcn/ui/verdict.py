@@ -7,6 +7,15 @@ from mpcn.report.records import Report
 from mpcn.ui import show
 
 _ANSWER = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
+_TERMS = (
+    "Held-out reviews were kept out of training, and every figure here is measured on them.",
+    "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
+    "MSE is the mean squared error of the predicted rating, so lower is better. The baseline that reads no text is the "
+    "average rating plus an offset for the user and one for the item.",
+    "Interest is the score that orders recommendations. NDCG@10 measures that order: it is 1 if the item that the user "
+    "really reviewed next comes first, less for a lower place, and 0 outside the top ten.",
+    "A 95% interval that includes 0 means that the difference could be chance.",
+)
 
 
 def draw(report: Report) -> None:
@@ -22,6 +31,7 @@ def draw(report: Report) -> None:
         if found
     )
     show.put(show.grid(columns, 380))
+    show.help_text("", "What the terms mean", *_TERMS)
 
 
 def ranking(report: Report) -> None:

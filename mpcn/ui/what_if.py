@@ -112,7 +112,9 @@ def edit_review(draft: Draft) -> None:
     key, beyond = f"{draft.key}_{hash(review)}", options[ids].position < 0
     key, box = f"{key}_{st.session_state.get('spent', Counter())[key]}", key  # so that Undo shows the old text again
     label = "Text (an older review, so only its stars are used)" if beyond else "Text"
-    text = st.text_area(label, review.text, key=f"text_{key}", disabled=beyond, persist_state="session") or ""
+    text = (
+        st.text_area(label, review.text, key=f"text_{key}", height=140, disabled=beyond, persist_state="session") or ""
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, review.rating, f"stars_{key}")
         apply, remove = _pressed("Apply", type="primary"), _pressed("Leave it out")
@@ -144,7 +146,7 @@ def write_review(draft: Draft) -> None:
 
 def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> list[dict[str, str]]:
     return [
-        ({} if change is None else {"Change": f"{change:+z.3f}"})
+        ({} if change is None else {"Change": f"{change:+z.3f}".replace("-", "−")})
         | {"Review": short(review_label(one.side, one.review), 60), "Stars": f"{one.review.rating:g}"}
         | {"Text": short(one.review.text, 160)}
         for one, change in entries
@@ -161,7 +163,7 @@ def influence(draft: Draft, explanation: Explanation, interest: Interest | None)
             moves = [(one, found.score - interest.score) for one, found in without.items() if found]
         moves.sort(key=lambda move: -abs(move[1]))
     else:
-        caption += f" Of the older reviews, the {what_if.OTHERS_TRIED} most and least generous are tried."
+        caption += f" Of older reviews, only the {what_if.OTHERS_TRIED} most and least generous are tried."
         moves = what_if.leave_one_out(explanation)
     st.caption(caption)
     show.table(_removal_rows(moves), "Reviews by what leaving each out does")
@@ -170,9 +172,10 @@ def influence(draft: Draft, explanation: Explanation, interest: Interest | None)
 def move_rating(draft: Draft, explanation: Explanation) -> None:
     rating, (low, high) = explanation.rating, explanation.scale
     if draft.chosen.output != "rating":
-        st.caption(f"This tab searches for the rating, now {rating:.2f}, and not for interest.")
+        st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the interest score.")
+    st.caption("This finds a few reviews that, if they were left out, would move the prediction by the amount below.")
     step = 2 * noticeable((low, high))
-    towards_middle = 5 * step * (1 if rating < (low + high) / 2 else -1)
+    towards_middle = 2 * step * (1 if rating < (low + high) / 2 else -1)
     change = st.number_input(
         "Move the rating by",
         low - high,
@@ -233,8 +236,9 @@ def stars_note(chosen: Selection) -> str:
         return "A review's words act through the text match. Its stars act only through the predicted rating."
     if chosen.model.config.taste and chosen.model.config.offsets:
         return (
-            "A review's stars act through the offsets and any taste terms. Its words act through the network, and "
-            "decide which items and users the taste terms count as alike."
+            "A review's stars change the offsets (how far a user's or an item's ratings lie from the average) and any "
+            "taste terms (how the user rated similar items, and similar users this item). Its words are read by the "
+            "network, and also decide which items and users count as similar."
         )
     if chosen.model.config.offsets:
         return "A review's stars act only through the offsets; its words act only through the network."

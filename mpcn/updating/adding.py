@@ -68,7 +68,7 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
         first = off.iloc[0]
         raise MPCNError(
             f"This model's scale is {low:g} to {high:g}, and the file has {counted(len(off), 'rating')} off it, such "
-            f"as {first['rating']:g} by {first['user']!r} for {first['item']!r}. Nothing was changed. Mend the file, "
+            f"as {first['rating']:g} by {first['user']!r} for {first['item']!r}. Nothing was changed. Fix the file, "
             "give --unrated if that value means 'not rated', or train a new model."
         )
     twin = _twins(corpus, table)
