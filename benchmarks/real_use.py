@@ -1,0 +1,72 @@
+"""What --final and an update gain on each user's last review, and what the nightly commands cost in processor time."""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import mpcn
+from benchmarks.scale import seconds
+from mpcn.config import Config
+from mpcn.data.prepare import prepare
+from mpcn.data.split import TEST
+from mpcn.interest.search import Search
+from mpcn.reading import read_reviews
+from mpcn.report.ranking import TOP, gains
+
+LISTED_USERS = 200
+
+
+def last_and_earlier(file: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    corpus = prepare(read_reviews(file), Config()).corpus
+    rows = np.arange(len(corpus))
+    frame = pd.DataFrame(map(corpus.ids, rows.tolist()), columns=["user", "item"])
+    frame = frame.assign(rating=corpus.rating, text=corpus.texts(rows), time=pd.to_datetime(corpus.time, unit="s"))
+    return frame[corpus.part == TEST], frame[corpus.part != TEST]
+
+
+def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
+    engine, ranker = model._engine, model._bundle.ranker
+    assert ranker
+    pairs = np.stack([roster.rows(last[side]) for roster, side in zip(engine.corpus.rosters, last, strict=False)], 1)
+    known = (pairs >= 0).all(1)
+    pairs, truth = pairs[known], last["rating"].to_numpy()[known]
+    users, items = pairs.T
+    before = np.array([ranker.before_rating(*history) for history in ranker.stored(users)])
+    for scores, user in zip(before, users, strict=True):
+        scores[engine.corpus.items_reviewed(user)] = -np.inf
+    ndcg = gains(Search.stored(ranker, users).places(before, items, TOP))["ndcg"].mean()
+    ratings = engine.predict(pairs)
+    low, high = engine.ranges(pairs, ratings).T
+    error, inside = np.mean((ratings - truth) ** 2), np.mean((low <= truth) & (truth <= high))
+    return f"MSE {error:.3f}, NDCG@10 {ndcg:.3f}, {inside:.0%} in range, {len(pairs):,} reviews"
+
+
+def measure(file: Path, folder: Path) -> None:
+    last, earlier = last_and_earlier(file)
+    train, update = partial(mpcn.train, earlier, progress=False), partial(mpcn.update, folder / "plain", progress=False)
+    print(f"training on {len(earlier):,} reviews: {seconds(partial(train, out=folder / 'plain')):.0f} s")
+    train(out=folder / "final", final=True)
+    # Any one new review makes the held-out ones evidence. It is left out of the judging.
+    update(last[:1], out=folder / "evidence")
+    for name in ("plain", "evidence", "final"):
+        print(f"{name}: {figures(mpcn.load(folder / name), last[1:])}", flush=True)
+    print(f"adding {len(last):,} reviews: {seconds(partial(update, last, out=folder / 'updated')):.0f} s")
+    model = mpcn.load(folder / "final")
+    users = model.users[:: len(model.users) // LISTED_USERS + 1]
+    spent = seconds(partial(model.recommend_all, users, progress=False))
+    print(f"lists with reasons: {spent / len(users):.2f} s a user, over {len(users)} users")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="dated reviews")
+    with tempfile.TemporaryDirectory() as folder:
+        measure(parser.parse_args().file, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
