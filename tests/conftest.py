@@ -61,18 +61,23 @@ def server(awkward_folder):
         yield started
 
 
+@pytest.fixture(scope="session")
+def profile(browser):
+    """Each tab is a visitor of its own to the app, and tabs of one profile load the page's scripts only once."""
+    return browser.new_context()
+
+
 @pytest.fixture
-def visit(browser):
+def visit(profile):
     """Open a link as a new visitor. Any script error, app error or request to another host fails the test."""
     pages, faults = [], []
 
     def open_link(link, width=1280, height=720):
-        page = browser.new_page(viewport={"width": width, "height": height})
+        page = profile.new_page()
+        page.set_viewport_size({"width": width, "height": height})
         page.on("pageerror", lambda error: faults.append(error))
         local = ("http://127.0.0.1:", "file:", "data:", "blob:")
-        page.route(
-            lambda url: not url.startswith(local), lambda route: (faults.append(route.request.url), route.abort())
-        )
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
         page.goto(link)
         pages.append(page)
         return page
@@ -81,7 +86,8 @@ def visit(browser):
     for page in pages:
         faults += page.get_by_test_id("stException").all_inner_texts()
         faults += ["a review ran as a script"] * bool(page.evaluate("window.broken"))
-        page.context.close()
+        page.evaluate("location.protocol == 'http:' && localStorage.clear()")
+        page.close()
     assert not faults
 
 

@@ -116,7 +116,7 @@ def test_predict_takes_ids_lists_and_frames(demo):
         demo.predict([user, user], items)
 
 
-def test_the_public_names_import_without_streamlit():
+def test_the_public_names_import_without_streamlit_or_slow_libraries_that_few_calls_need():
     assert dir(mpcn) == [
         "Edit",
         "Explanation",
@@ -129,8 +129,10 @@ def test_the_public_names_import_without_streamlit():
         "train",
         "update",
     ]
-    script = "import sys; from mpcn import *; sys.exit('streamlit' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+    script = "import sys; from mpcn import *; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split())
+    assert "torch" in loaded
+    assert not loaded & {"streamlit", "scipy.stats", "scipy.optimize", "sklearn", "vl_convert"}
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])
@@ -138,10 +140,3 @@ def test_a_format_1_report_prints(run, recipe):
     folder = ROOT / "tests" / "format_1" / recipe
     status, output, _ = run("evaluate", folder)
     assert status == 0 and f"{mpcn.load(folder).evaluate()['mse']['model']:.3f}" in output
-
-
-def test_the_first_page_does_not_wait_for_libraries_that_only_training_or_other_pages_need():
-    script = "import sys, mpcn.ui.warm; mpcn.ui.warm.wait(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
-    assert "torch" in (modules := set(loaded.stdout.split()))
-    assert not modules & {"scipy.stats", "scipy.optimize", "sklearn", "vl_convert"}

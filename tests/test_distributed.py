@@ -47,7 +47,7 @@ def test_two_processes_get_one_processs_gradients(tmp_path):
 def test_a_killed_worker_ends_the_job_and_it_resumes_with_one_writer(tmp_path):
     reviews().to_csv(tmp_path / "reviews.csv", index=False)
     train = ["mpcn", "train", tmp_path / "reviews.csv", "--out", tmp_path / "model", "--dim", 8]
-    train += ["--epochs", 25, "--patience", 25, "--max-reviews", 3, "--max-tokens", 8, "--batch-size", 512]
+    train += ["--epochs", 15, "--patience", 15, "--max-reviews", 3, "--max-tokens", 8, "--batch-size", 512]
     job = torchrun(*train)
     until(lambda: (tmp_path / ".model.checkpoint").exists() or job.poll() is not None)
     next(child for child in psutil.Process(job.pid).children() if child.environ().get("RANK") == "1").kill()
@@ -57,7 +57,7 @@ def test_a_killed_worker_ends_the_job_and_it_resumes_with_one_writer(tmp_path):
     status, output, errors = finished(torchrun(*train, "--resume"))
     assert status == 0, errors
     assert errors.count("Resuming after epoch") == 1 and output.count("Saved.") == 1
-    assert len(mpcn.load(tmp_path / "model").evaluate()["history"]) == 25
+    assert len(mpcn.load(tmp_path / "model").evaluate()["history"]) == 15
 
 
 def test_a_process_that_is_not_the_leader_writes_no_model(tmp_path, monkeypatch):

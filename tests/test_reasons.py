@@ -6,7 +6,10 @@ import pytest
 from mpcn.cli import main
 from mpcn.data.sentences import sentences
 from mpcn.explain.rating_reason import rating_reason
+from mpcn.explain.reason import Quote, Reason
+from mpcn.explain.review import Review
 from mpcn.explain.waterfall import Contribution
+from mpcn.ui import show
 from mpcn.wording import ordinal
 
 
@@ -111,3 +114,12 @@ def test_predict_keeps_the_other_columns(demo, tmp_path):
     assert main(["predict", "demo", str(pairs), "--out", str(tmp_path / "out.csv"), "--keep-columns"]) == 0
     rating = round(demo.predict("young_lynx", "P049"), 6)
     assert (tmp_path / "out.csv").read_text().split() == ["user,item,prediction,order", f"young_lynx,P049,{rating},007"]
+
+
+@pytest.mark.parametrize("text_decided", [True, False])
+def test_on_a_page_quotes_are_played_down_unless_they_decided(text_decided):
+    quote = Quote(Review("u", "i", "i", "<b>Loud</b>", 5, None), 0, 11)
+    reason = Reason("It ranks 1st.", f"You wrote {quote}", text_decided, quote)
+    shown = show.reason(reason)
+    assert shown.striptags() == reason.text and "<b>" not in shown
+    assert ("mpcn-quiet" in shown) != text_decided

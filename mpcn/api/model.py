@@ -143,7 +143,7 @@ class Model:
         return Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews)
 
     def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str) -> list[Entry]:
-        """The list that `recommend` gives, in half the time, since no rating is split into its parts."""
+        """The list that `recommend` gives, but sooner, since no rating is split into its parts."""
         return Recommender(self._engine, self._bundle.ranker, top, by, None).shortlist(user, reviews)
 
     def recommend_all(

@@ -36,6 +36,7 @@ def map_template(title: str, effect: bool = False) -> dict[str, Any]:
         legend=alt.Legend(
             title=title,
             orient="none",
+            direction="horizontal",
             legendX=-70,  # under the row labels too, so that it fits on a phone
             legendY=alt.ExprRef("height + 16"),
             titleOrient="left",

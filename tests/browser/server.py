@@ -62,4 +62,6 @@ def chromium():
     assert path, "The browser tests need Chromium on PATH, or its path in CHROMIUM."
     with sync_playwright() as playwright:
         # Imitating a GPU costs a third of a page's load, and no page needs one.
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-software-rasterizer"])
+        plain = ["--disable-gpu", "--disable-software-rasterizer"]
+        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=path, args=plain + offline)

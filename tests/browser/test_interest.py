@@ -1,10 +1,13 @@
 """The interest output on each page, and what must survive a rerun."""
 
+import io
+
+import pandas as pd
 from playwright.sync_api import expect
 
 from mpcn import Edit
 from mpcn.explain.waterfall import signed
-from tests.browser.actions import cell, choose, go_to, settled, shows_rating, view
+from tests.browser.actions import cell, choose, downloaded, go_to, settled, shows_rating, view
 
 
 def shows_interest(page, explanation):
@@ -16,6 +19,8 @@ def shows_interest(page, explanation):
 def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, server, demo, pair):
     page, found = settled(visit(server.link("recommend", model="demo", **pair))), demo.recommend(pair["user"])
     expect(page.locator(".mpcn-entry")).to_have_text([one.reason for one in found])
+    saved = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_role("button", name="CSV"))))
+    assert list(zip(saved["item"], saved["summary"], strict=True)) == [(one.item, one.summary) for one in found]
     page.get_by_role("button", name="Explain").nth(2).click()
     ids = pair["user"], found[2].item
     shows_interest(page, demo.explain(*ids))

@@ -114,8 +114,10 @@ def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, us
             expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
 
 
-def test_every_tab_of_a_format_1_report_draws(visit, server):
-    page = settled(visit(server.link("report", model="guided")))
+def test_every_tab_of_a_format_1_report_draws_and_fits_a_phone(visit, server):
+    page = settled(visit(server.link("report", model="guided"), 390, 800))
     for name in ("Errors", "Faithfulness", "Pointers", "Compare models", "Data"):
         open_tab(page, name)
         expect(page.get_by_test_id("stException")).to_have_count(0)
+        boxes = page.locator("[data-testid=stMain], [role=tablist], .mpcn-table")
+        assert boxes.evaluate_all("boxes => boxes.every((box) => box.scrollWidth <= box.clientWidth + 1)")

@@ -1,5 +1,6 @@
 import gzip
 import re
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -17,22 +18,35 @@ from tests.samples import ROOT, reviews, shared_file
 TRAIN = re.compile(r"\bTrain$")
 
 
-@pytest.fixture
-def own_server(tmp_path):
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("your_data")
+
+
+@pytest.fixture(scope="module")
+def started(folder):
     """With its own data folder, and a mirror of ours in place of the real download address."""
-    category = tmp_path / "mirror" / "amazon_v2" / "categoryFilesSmall" / "Gift_Cards_5.json.gz"
-    category.parent.mkdir(parents=True)
-    category.write_bytes(gzip.compress(reviews().to_json(orient="records", lines=True).encode()))
     with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder / "mirror")
     ) as mirror:
         threading.Thread(target=mirror.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{mirror.server_port}"
-        with serve(mpcn_app(), MPCN_HOME=str(tmp_path / "home"), MPCN_DOWNLOAD_URL=address) as server:
+        with serve(mpcn_app(), MPCN_HOME=str(folder / "home"), MPCN_DOWNLOAD_URL=address) as server:
             yield server
         mirror.shutdown()
+
+
+@pytest.fixture
+def own_server(started, folder, private_home, monkeypatch):
+    """Each test finds the data folder empty and the mirror whole."""
+    monkeypatch.setenv("MPCN_HOME", str(folder / "home"))
+    category = folder / "mirror" / "amazon_v2" / "categoryFilesSmall" / "Gift_Cards_5.json.gz"
+    category.parent.mkdir(parents=True, exist_ok=True)
+    category.write_bytes(gzip.compress(reviews().to_json(orient="records", lines=True).encode()))
+    yield started
     for job in jobs.jobs():
         job.discard()
+    shutil.rmtree(folder / "home", ignore_errors=True)
 
 
 def upload(page, label, file):
@@ -41,12 +55,12 @@ def upload(page, label, file):
         page.get_by_role("region", name=label).locator("input[type=file]").set_input_files(file)
 
 
-def landed(page, tmp_path):
+def landed(page, folder):
     expect(page.locator("h1")).to_contain_text("How would", timeout=180_000)
-    return mpcn.load(tmp_path / "home" / "models" / view(settled(page))["model"])
+    return mpcn.load(folder / "home" / "models" / view(settled(page))["model"])
 
 
-def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_path):
+def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, folder):
     files = shared_file("Gift_Cards_5.json.gz"), shared_file("meta_Gift_Cards.json.gz")
     page = settled(visit(own_server.link("your_data")))
     upload(page, "Item titles", files[1])
@@ -57,13 +71,13 @@ def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, tmp_p
     page.reload()
     expect(page.locator("h1")).to_have_text("Training Gift_Cards_5")
     expect(page.locator(".st-key-plot_learning")).to_be_visible()
-    model = landed(page, tmp_path)
+    model = landed(page, folder)
     choose(page, "Item", "Starbucks")
     expect(page.locator("h1")).to_contain_text("Starbucks")
     shows_rating(page, model.predict(view(settled(page))["user"], view(page)["item"]))
 
 
-def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_path):
+def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder):
     frame = reviews().drop(columns="time").set_axis(["Qui", "Quoi", "Étoiles données", "Ce qu'il dit"], axis=1)
     page = settled(visit(own_server.link("your_data")))
     upload(
@@ -80,19 +94,22 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, tmp_pat
         choose(page, label, column)
     expect(page.get_by_text("random split")).to_be_visible()
     page.get_by_role("textbox", name="Model name").fill("../../<b>mine</b>")
+    page.get_by_role("spinbutton", name="Most epochs").fill("1")
+    page.keyboard.press("Enter")
     settled(page).get_by_role("button", name=TRAIN).click()
-    assert "loner" in landed(page, tmp_path).users
-    (folder,) = (tmp_path / "home" / "models").iterdir()
-    assert re.fullmatch(r"[0-9a-f-]+", folder.name) and not list((tmp_path / "home" / "jobs").iterdir())
+    model = landed(page, folder)
+    assert "loner" in model.users and len(model.history) == 1
+    (saved,) = (folder / "home" / "models").iterdir()
+    assert re.fullmatch(r"[0-9a-f-]+", saved.name) and not list((folder / "home" / "jobs").iterdir())
     go_to(page, "Your data")
     expect(page.get_by_test_id("stMain").get_by_text("../../<b>mine</b>")).to_be_visible()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete it for good").click()
-    until(lambda: not folder.exists())
+    until(lambda: not saved.exists())
     expect(page).to_have_url(re.compile("model=demo"))
 
 
-def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_server, tmp_path):
+def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_server, folder):
     page = settled(visit(own_server.link()))
     page.get_by_role("button", name="Try real Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
@@ -105,7 +122,7 @@ def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_serv
     assert not worker.is_running() and (job.folder / "reviews").exists()
     page.get_by_role("button", name="Discard").click()
     expect(page.locator("h1")).to_have_text("Train on your own reviews")
-    assert not job.folder.exists() and not (tmp_path / "home" / "models").exists()
+    assert not job.folder.exists() and not (folder / "home" / "models").exists()
 
 
 def press(page, name):
@@ -155,8 +172,8 @@ def test_two_tabs_through_train_cancel_resume_and_discard(visit, own_server):
     expect(first.get_by_text("120 kept")).to_be_visible()
 
 
-def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, tmp_path):
-    next((tmp_path / "mirror").rglob("*.gz")).unlink()
+def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, folder):
+    next((folder / "mirror").rglob("*.gz")).unlink()
     page = settled(visit(own_server.link()))
     page.get_by_role("button", name="Try real Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
