@@ -21,7 +21,7 @@ after = draft.explain()
 before = chosen.explain() if draft.edits and not new_user else None
 
 with heading:
-    interest = panels.heading(chosen, after, "What if the reviews were different for {} and {}?")
+    interest = panels.heading(chosen, after, "What if {} or {} had other reviews?")
     panels.answer(chosen, after, before)
     lead = "Change a review below, and the model predicts again. Only you see your changes."
     show.help_text(lead, "How stars and words reach the prediction", what_if.stars_note(chosen))

@@ -28,7 +28,7 @@ function scales({ colours, fullAttention, fullStars, fullPoints }) {
       label: (times) => `${times.toFixed(1)}×`,
       shade: (times) => tint(colours.attention, Math.log(times) / Math.log(fullAttention)),
       stops: [1, 2, 4, fullAttention],
-      unit: "attention, where 1× is an even share",
+      unit: "times the average attention",
       lead: "Most attended",
       notable: (word) => word.times > 1,
     },

@@ -24,8 +24,8 @@ ORDERS = {
     "choose it.",
 }
 _ENTRY = (
-    '<div class="mpcn-listed"><div><b>{}. <bdi>{}</bdi></b> <span class="mpcn-quiet">{}</span></div>'
-    '<button value="{}">Explain →</button><div class="mpcn-entry">{}</div></div>'
+    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">{2}</span></div>'
+    '<button value="{3}" aria-label="Explain {1}">Explain →</button><div class="mpcn-entry">{4}</div></div>'
 )
 
 
