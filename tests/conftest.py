@@ -62,9 +62,11 @@ def server(awkward_folder):
 
 
 @pytest.fixture(scope="session")
-def profile(browser):
-    """Each tab is a visitor of its own to the app, and tabs of one profile load the page's scripts only once."""
-    return browser.new_context()
+def profile(browser, server):
+    """Each tab is a visitor of its own to the app. One stays open, so that the others find its scripts compiled."""
+    context = browser.new_context(reduced_motion="reduce")
+    context.new_page().goto(server.link("_stcore/health"))
+    return context
 
 
 @pytest.fixture

@@ -31,14 +31,14 @@ def ended(job):
 
 
 def test_a_killed_job_is_found_again_and_resumes(file):
-    job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 30, "patience": 30})
+    job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 15, "patience": 15})
     until((job.folder / ".model.checkpoint").exists)
     job._process().kill()
     assert jobs.jobs() == [job] and ended(job).state == "interrupted"
     job.launch()
     assert ended(job).state == "done"
     entry = library.models()[job.key]
-    assert entry.label == "Mine" and len(mpcn.load(entry.folder).evaluate()["history"]) == 30
+    assert entry.label == "Mine" and len(mpcn.load(entry.folder).evaluate()["history"]) == 15
 
 
 def test_a_failed_job_keeps_its_message(file):

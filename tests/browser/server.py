@@ -61,7 +61,7 @@ def chromium():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     assert path, "The browser tests need Chromium on PATH, or its path in CHROMIUM."
     with sync_playwright() as playwright:
-        # Imitating a GPU costs a third of a page's load, and no page needs one.
-        plain = ["--disable-gpu", "--disable-software-rasterizer"]
+        # Imitating a GPU costs a third of a page's load, and no page needs one. Nor does a tab need a process.
+        plain = ["--disable-gpu", "--disable-software-rasterizer", "--process-per-site"]
         offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         yield playwright.chromium.launch(executable_path=path, args=plain + offline)
