@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, expect
 
 from tests.browser.actions import settled, view
 from tests.browser.server import STREAMLIT_RUN, chromium, mpcn_app, serve
@@ -138,6 +138,7 @@ def main() -> None:
     parser.add_argument("models", nargs="*", type=Path, help="default: the demo")
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
+    expect.set_options(timeout=60_000)
     for name in [arguments.only] if arguments.only else parts:
         with tempfile.TemporaryDirectory() as folder, chromium() as browser:
             parts[name](browser, Path(folder), arguments.models)

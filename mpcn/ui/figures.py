@@ -53,7 +53,7 @@ def chart(figure: Figure, key: str = "", on_click: Callable[[dict[str, Any]], No
                 on_click(points[0])
 
     spec = figure.template | {"datasets": {name: pa.Table.from_pylist(rows) for name, rows in figure.data.items()}}
-    with st.container(gap=None):
+    with st.container(gap=None, key=f"{key}_box"):
         st.vega_lite_chart(
             spec=spec, key=key, alt=_ALT[figure.name], on_select=selected if on_click else "ignore", width="stretch"
         )
