@@ -57,7 +57,9 @@ def browser():
 @pytest.fixture(scope="session")
 def server(awkward_folder):
     old = ROOT / "tests" / "format_1"
-    with serve(mpcn_app(awkward_folder, old / "guided", old / "paper")) as started:
+    with serve(
+        mpcn_app(awkward_folder, old / "guided", old / "paper", ROOT / "tests" / "format_2" / "held-out")
+    ) as started:
         yield started
 
 
