@@ -31,7 +31,9 @@ def last_and_earlier(file: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
 def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
     engine, ranker = model._engine, model._bundle.ranker
     assert ranker
-    pairs = np.stack([roster.rows(last[side]) for roster, side in zip(engine.corpus.rosters, last, strict=False)], 1)
+    pairs = np.stack(
+        [id_index.rows(last[side]) for id_index, side in zip(engine.corpus.id_indexes, last, strict=False)], 1
+    )
     known = (pairs >= 0).all(1)
     pairs, truth = pairs[known], last["rating"].to_numpy()[known]
     users, items = pairs.T

@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mpcn
-from mpcn.data.sentences import sentences
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
 from mpcn.explain.reason import Quote
 from mpcn.explain.review import Review
 from mpcn.report.build import probed
 from mpcn.report.intervals import interval
+from mpcn.text.sentences import sentences
 
 RANDOM_TRIES = 3
 

@@ -14,7 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.reading import read_reviews
-from mpcn.training.parallel import Team, choose_device
+from mpcn.training.parallel import ProcessGroup, choose_device
 from mpcn.training.trainer import Trainer
 from tests.dense import dense_forward
 
@@ -57,9 +57,9 @@ def breakdown(trainer: Trainer, batches: list[np.ndarray]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    prepared, team = prepare(read_reviews(parser.parse_args().file), Config()), Team(choose_device("cpu"))
+    prepared, group = prepare(read_reviews(parser.parse_args().file), Config()), ProcessGroup(choose_device("cpu"))
     for recipe in ("guided", "paper"):
-        packed, dense = (Trainer(prepared, Config.of(recipe=recipe), team) for _ in range(2))
+        packed, dense = (Trainer(prepared, Config.of(recipe=recipe), group) for _ in range(2))
         dense.forward = partial(dense_forward, dense.engine.network)
         batches = packed.batches(1)
         speed(packed, batches[:5]), speed(dense, batches[:2])  # warm up

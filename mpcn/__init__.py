@@ -3,7 +3,6 @@
 The names in `__all__` are the public interface; docs/reference.md describes them. Submodules are internal.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mpcn.errors import MPCNError
@@ -19,7 +18,9 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `mpcn --help` need not wait for torch.
     if name not in __all__:
         raise AttributeError(f"module 'mpcn' has no attribute {name!r}")
-    return getattr(import_module("mpcn.api"), name)
+    import mpcn.api
+
+    return getattr(mpcn.api, name)
 
 
 def __dir__() -> list[str]:

@@ -8,8 +8,38 @@ from contextlib import contextmanager
 _NO_MEMORY = re.compile(r"allocate memory|not enough memory|out of memory|bad_alloc|ALLOC_FAILED", re.IGNORECASE)
 
 
-class MPCNError(Exception):
+# A flag with any plain value after it. What is in quotes or backticks is a user's text or a command, and stays.
+_FLAG = re.compile(
+    r"""(?<!\w)(['"`]).*?\1(?!\w)|(?<![^\s(])--([a-z][a-z\d-]*)(?:[ =](none|[dmy]{3}|-?\d+(?:\.\d+)?|[.,])(?!\w))?"""
+)
+_ARGUMENTS = {"remove-user": "remove_users"}
+
+
+def _argument(found: re.Match) -> str:
+    _, name, value = found.groups()
+    if not name:
+        return found[0]
+    name = _ARGUMENTS.get(name, name.replace("-", "_"))
+    return f"`{name}`" if not value else f"`{name}={value if value[-1].isdigit() else repr(value)}`"
+
+
+class _Worded(Exception):
+    """Written once, with options as command-line flags. Python shows them as its own arguments."""
+
+    @property
+    def with_flags(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return _FLAG.sub(_argument, self.with_flags)
+
+
+class MPCNError(_Worded):
     """A fault that the person can mend. The message names the cause and the remedy."""
+
+
+class MPCNWarning(_Worded, UserWarning):
+    """The work went on, but not quite as it was asked for."""
 
 
 @contextmanager
@@ -32,5 +62,5 @@ def flag(option: str) -> str:
 
 def asked_for(error: MPCNError, options: Iterable[str]) -> list[str]:
     """Messages name an option by its flag, so other interfaces must say where theirs is."""
-    named = re.findall(r"--[a-z-]+", str(error))
+    named = re.findall(r"--[a-z-]+", error.with_flags)
     return [option for option in options if flag(option) in named]

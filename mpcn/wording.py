@@ -17,3 +17,7 @@ def ordinal(number: int) -> str:
 
 def listed(things: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(things[:-1]), *things[-1:])))
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")

@@ -2,26 +2,15 @@
 
 import streamlit as st
 
-from mpcn.explain.interest_lesson import interest_steps
-from mpcn.explain.lesson import steps
 from mpcn.ui import address, panels, selection, show
 
 chosen = selection.current()
-explanation = chosen.explain(force=chosen.force)
-if interest := panels.heading(chosen, explanation, "How it works, on {} and {}"):
-    st.markdown(
-        "**Interest** scores how likely a user is to review an item next. It points to a few reviews that the user "
-        "wrote, and scores how well each predicts this item. It is this project's addition to the published model."
-    )
-else:
-    st.markdown(
-        "A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing to a few "
-        "reviews that the user wrote and a few that the item received, and reading those closely."
-    )
-for note in (interest or explanation).notes:
+output = chosen.shown(chosen.explain(force=chosen.force))
+panels.heading(chosen, output, "How it works, on {} and {}")
+st.markdown(output.about.introduction)
+for note in output.notes:
     show.notice(note)
-pointer = panels.pointer_picker(chosen)
-lesson = interest_steps(interest, pointer) if interest else steps(explanation, pointer)
+lesson = output.steps(panels.pointer_picker(chosen))
 
 box = "<li><div><b>{}. {}</b><br><bdi>{}</bdi></div></li>"
 boxes = show.joined(show.html(box, number, step.name, step.glance) for number, step in enumerate(lesson, 1))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mpcn.data.sides import USER
-from mpcn.ui import address, panels, recommend, selection, show, what_if
+from mpcn.ui import address, recommend, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -17,7 +17,7 @@ user, reviews = (None, written) if as_new_user else (chosen.user, [])
 with heading:
     name = show.name(USER, "New user" if user is None else chosen.model.catalogue.name(USER, user))
     show.title(show.html("What should {} try next?", name), generated=chosen.model.planted is not None)
-show.text(f"{recommend.ORDERS[by]} {panels.trust(chosen, by)}", quiet=True)
+show.text(f"{chosen.model.about[by].order} {chosen.model.report.headline(by)}", quiet=True)
 
 found = chosen.recommend(user, reviews, by)
 if not found:

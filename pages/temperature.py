@@ -4,7 +4,8 @@ from mpcn.ui import address, panels, selection, shell, tau, temperature
 
 chosen = selection.current()
 explanation = chosen.explain()
-output = panels.heading(chosen, explanation, "Temperature: {} and {}") or explanation
+output = chosen.shown(explanation)
+panels.heading(chosen, output, "Temperature: {} and {}")
 panels.unforced(chosen)
 
 picks, chances, relaxation, training = address.tabs("Picks", "Chances", "Relaxation tau", "Training tau")

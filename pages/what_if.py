@@ -18,13 +18,14 @@ mode = st.segmented_control(
 new_user = mode == "Be a new user"
 draft = what_if.Draft(chosen, new_user)
 after = draft.explain()
-before = chosen.explain() if draft.edits and not new_user else None
+output = chosen.shown(after)
+before = chosen.shown(chosen.explain()) if draft.edits and not new_user else None
 
 with heading:
-    interest = panels.heading(chosen, after, "What if {} or {} had other reviews?")
-    panels.answer(chosen, after, before)
+    panels.heading(chosen, output, "What if {} or {} had other reviews?")
+    panels.answer(output, before)
     lead = "Change a review below, and the model predicts again. Only you see your changes."
-    show.help_text(lead, "How stars and words reach the prediction", what_if.stars_note(chosen))
+    show.help_text(lead, "How stars and words reach the prediction", output.routes)
     panels.unforced(chosen)
 what_if.changes(draft)
 
@@ -43,11 +44,11 @@ else:
             what_if.write_review(draft)
     if rank.open:
         with rank:
-            what_if.influence(draft, after, interest)
+            what_if.influence(output)
     if move.open:
         with move:
             what_if.move_rating(draft, after)
 
 if draft.edits:
-    what_if.before_and_after(chosen, {"Before": before, "After": after} if before else {"Predicted": after})
+    what_if.before_and_after(chosen, {"Before": before, "After": output} if before else {output.about.headline: output})
     panels.downloads(after)

@@ -7,19 +7,19 @@ import torch
 from safetensors.torch import save_file
 
 from mpcn.config import Config
-from mpcn.training.parallel import join_team
+from mpcn.training.parallel import join_group
 from mpcn.training.trainer import Trainer
 from tests.samples import SMALL, prepared
 
 
 def step(folder):
-    with join_team(torch.device("cpu")) as team:
+    with join_group(torch.device("cpu")) as group:
         for recipe in ("guided", "paper"):
             for size in (33, 1):  # neither splits evenly, and one leaves a process with nothing
-                trainer = Trainer(prepared(), Config.of(recipe=recipe, dropout=0, **SMALL), team)
+                trainer = Trainer(prepared(), Config.of(recipe=recipe, dropout=0, **SMALL), group)
                 trainer.step(trainer.batches(1)[0][:size], 1)
                 gradients = {name: weights.grad.clone() for name, weights in trainer.engine.network.named_parameters()}
-                save_file(gradients, Path(folder) / f"{recipe}-{size}-{team.rank}-of-{team.size}")
+                save_file(gradients, Path(folder) / f"{recipe}-{size}-{group.rank}-of-{group.size}")
 
 
 if __name__ == "__main__":

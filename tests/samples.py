@@ -93,7 +93,7 @@ def random_engine(**settings):
 
 def varied_pairs(corpus):
     """Ordinary pairs, and those with an empty side, two empty sides or a single review."""
-    users, items = corpus.rosters
+    users, items = corpus.id_indexes
     odd = [("loner", "P001"), ("loner", "rare"), ("loner", "pair"), (corpus.ids(0)[0], "unknown"), ("who", "what")]
     return np.concatenate([corpus.pairs[::37], [[users.row(user), items.row(item)] for user, item in odd]])
 

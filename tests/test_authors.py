@@ -5,26 +5,24 @@ import pytest
 import torch
 
 import mpcn
+from mpcn.api import Explanation
 from mpcn.charts import review_map
 from mpcn.config import Config
-from mpcn.explain import what_if
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.lesson import steps
 from mpcn.explain.scenario import Scenario
-from mpcn.training.parallel import Team
+from mpcn.training.parallel import ProcessGroup
 from mpcn.training.trainer import Trainer
 from tests.samples import SMALL, prepared, random_engine, reviews
 
 
 def stepped(**settings):
-    trainer = Trainer(prepared(), Config.of(recipe="authors", **SMALL | settings), Team(torch.device("cpu")))
+    trainer = Trainer(prepared(), Config.of(recipe="authors", **SMALL | settings), ProcessGroup(torch.device("cpu")))
     trainer.step(trainer.batches(1)[0], 1)
     return trainer.engine
 
 
 def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
     engine = random_engine(recipe="authors")
-    explanation = Explanation.of(Scenario(engine, *engine.corpus.ids(200)), temperature=0.01)
+    explanation = Explanation(Scenario(engine, *engine.corpus.ids(200)), temperature=0.01)
     maps = explanation.to_dict()["affinity_by_pointer"]
     assert not np.allclose(maps[0], maps[1]) and not np.allclose(maps[1], maps[2])
     for pointer, cells in enumerate(np.array(maps)):
@@ -34,7 +32,7 @@ def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
             assert np.argmax(own.logits(side) + own.noise(side, pointer)) == own.picks[side, pointer]
         span = f"from {cells.min():.2f} to {cells.max():.2f}"
         assert span in review_map.affinity_map(explanation, pointer).alt
-        assert f"highest {cells.max():.2f}" in steps(explanation, pointer)[2].numbers[0]
+        assert f"highest {cells.max():.2f}" in explanation.steps(pointer)[2].numbers[0]
     assert np.array_equal(explanation.at(2).at(0).affinity, explanation.affinity)
 
 
@@ -65,6 +63,6 @@ def test_it_trains_opens_again_and_explains(tmp_path):
     explanation = model.explain(*pair)
     assert explanation.rating == pytest.approx(trained.predict(*pair), abs=1e-5)
     assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
-    assert what_if.effect_map(explanation, 2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
+    assert explanation.effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
     assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
     assert "Pointer 3" in explanation.to_html()

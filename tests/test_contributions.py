@@ -8,11 +8,13 @@ import pytest
 import torch
 from hypothesis import given
 
-from mpcn.explain.contributions import text_stars
-from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.explanation import Explanation
+from mpcn.api import Explanation
+from mpcn.explain.parts import ALMOST_EVEN, Contribution
+from mpcn.explain.rating.contributions import text_stars
+from mpcn.explain.rating.waterfall import summarise
+from mpcn.explain.review import Edit, NewReview
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.waterfall import Contribution, signed, summarise
+from mpcn.wording import signed
 from tests.samples import options, random_engine
 
 
@@ -22,7 +24,7 @@ def test_the_parts_add_up_for_every_recipe_and_option(settings):
     pairs = [engine.corpus.ids(3), engine.corpus.ids(200), ("loner", "P001"), ("loner", "pair"), (None, "rare")]
     scenarios = [Scenario(engine, *pair) for pair in pairs] + [Scenario(engine, *pairs[1], [NewReview("Fine.", 1)])]
     for scenario in scenarios:
-        explanation = Explanation.of(scenario)
+        explanation = Explanation(scenario)
         assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
 
 
@@ -34,7 +36,7 @@ def test_contributions_are_shapley_values(aggregation):
     ids = engine.corpus.ids(200)
     shown = [review for side in Scenario(engine, *ids).sides for review in side.evidence]
     texts = ["the battery", "is the", "and the", "sound is"]
-    explanation = Explanation.of(
+    explanation = Explanation(
         Scenario(engine, *ids, [Edit(r.user, r.item, t) for r, t in zip(shown, texts, strict=True)])
     )
     trace, centre = explanation.trace, network.mean_pointed
@@ -102,15 +104,15 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
     engine = random_engine()
     engine.network.word_attention.matrix.data.zero_()
     scenario = Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)])
-    review = Explanation.of(scenario).pointers[0].user_review
+    review = Explanation(scenario).pointers[0].user_review
     assert review.words[1].attention > 3 * review.words[0].attention
     assert np.allclose([word.times_uniform for word in review.words], 1)
-    assert review.almost_even
+    assert max(word.times_uniform for word in review.words) < ALMOST_EVEN
 
 
 def test_the_affinity_of_two_words_is_the_mean_over_their_pieces():
     engine = random_engine()
-    explanation = Explanation.of(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
+    explanation = Explanation(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
     pointer, pieces = explanation.pointers[0], explanation.trace.word_affinity(0, 0).detach().numpy()
     edges = [
         np.cumsum([len(span.tokens) for span in engine.tokenizer.words(review.text, engine.config.max_tokens)])

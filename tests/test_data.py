@@ -22,7 +22,7 @@ def split_of(frame, options=None, **settings):
 
 def test_the_time_split_holds_out_each_users_last_two():
     corpus = prepared().corpus
-    for user in range(len(corpus.rosters[0])):
+    for user in range(len(corpus.id_indexes[0])):
         own = corpus.written_by(user)
         parts, times = corpus.part[own], corpus.time[own]
         if len(own) < 3:

@@ -12,7 +12,6 @@ import pytest
 
 from mpcn.charts import review_map, waterfall, word_map
 from mpcn.charts.prose import matches
-from mpcn.explain.what_if import effect_map
 from mpcn.export.table import to_csv
 from tests.samples import AWKWARD, MARKUP
 
@@ -29,10 +28,10 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
     explanation = awkward.explain(MARKUP, f"{name}-item")
     figures = [
         review_map.affinity_map(explanation, 0),
-        review_map.effect_figure(explanation, 0, effect_map(explanation, 0)),
+        review_map.effect_map(explanation, 0),
         waterfall.waterfall(explanation),
-        waterfall.opened(explanation.contributions[-3], explanation.scale),
-        word_map.word_map(explanation.pointers[0]),
+        waterfall.opened(explanation, explanation.contributions[-3].parts),
+        word_map.word_map(explanation, 0),
     ]
     for figure in figures:
         drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.svg()).iter()}
@@ -89,7 +88,8 @@ def test_an_export_carries_the_models_caveats(paper):
 
 def test_small_effects_are_drawn_small(awkward):
     explanation = awkward.explain(MARKUP, "P001")
-    figure = review_map.effect_figure(explanation, 0, explanation.affinity * 0 + explanation.rating + 0.001)
+    explanation.effect_map = lambda _: explanation.affinity * 0 + explanation.rating + 0.001
+    figure = review_map.effect_map(explanation, 0)
     assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
 
 

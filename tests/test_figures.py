@@ -4,14 +4,12 @@ import pytest
 
 from mpcn import MPCNError
 from mpcn.cli import main
-from mpcn.cli.parser import FIGURES
-from mpcn.export.figures import OF_INTEREST, OF_RATING
+from mpcn.export.figures import FIGURES
 
 
 def test_every_figure_saves_and_shows_its_own_numbers(demo, pair, tmp_path):
     explanation = demo.explain(**pair)
-    assert set(FIGURES) == set(OF_RATING | OF_INTEREST)
-    for name in FIGURES:
+    for name in (*FIGURES, *(f"interest-{name}" for name in FIGURES)):
         explanation.save_figure(name, tmp_path / f"{name}.svg", pointer=1)
         assert (tmp_path / f"{name}.svg").read_text().startswith("<svg")
     assert f">{explanation.rating:.2f}<" in (tmp_path / "waterfall.svg").read_text()

@@ -14,8 +14,8 @@ from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
 from mpcn.demo import phrases
-from mpcn.explain.difference import interest_difference
-from mpcn.interest.habits import Habits
+from mpcn.interest.constants import Constants
+from mpcn.interest.coreviews import Coreviews
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.scorer import COREVIEW, TEXT, Scorer
 from mpcn.interest.search import places
@@ -23,7 +23,7 @@ from mpcn.model.engine import Engine
 from mpcn.report import rankers
 from mpcn.report.ranking import gains, model_places, ranking
 from mpcn.report.ranking_tables import remarks
-from mpcn.training.interest import Cases
+from mpcn.training.scorer import Cases
 from tests.samples import SMALL, reviews
 
 
@@ -51,7 +51,7 @@ def test_ranking_every_item_at_once_gives_each_pairs_own_pass(rows, pointers, se
 def test_the_parts_add_up_at_every_level(demo, pair, choices):
     found = interest(demo, *pair.values(), **choices)
     assert sum(part.value for part in found.contributions) == pytest.approx(found.score, abs=1e-6)
-    np.testing.assert_allclose(found.affinity.sum(1), found.trace.parts[TEXT], atol=1e-6)
+    np.testing.assert_allclose(found.affinity.sum(1), found.scored.trace.parts[TEXT], atol=1e-6)
     texts = {part.row: part for part in found.contributions if part.kind == "text_match"}
     for ours, theirs in (pointer.reviews for pointer in found.pointers):
         part = texts[ours.position]
@@ -63,14 +63,15 @@ def test_the_parts_add_up_at_every_level(demo, pair, choices):
 
 def test_forcing_and_temperature_move_only_the_chosen_output(demo, pair):
     plain = demo.explain(**pair)
-    worst = int(plain.interest.trace.logits.argmin())
+    worst = int(plain.interest.scored.trace.logits.argmin())
     forced = demo.explain(**pair, force={0: (worst, 3)}, output="interest")
     assert forced.rating == plain.rating and forced.interest.score < plain.interest.score
     assert [review.position for review in forced.interest.pointers[0].reviews] == [worst, 3]
     assert (
-        demo.explain(**pair, force={0: (worst, 3)}).interest.trace.picks.tolist() == plain.interest.trace.picks.tolist()
+        demo.explain(**pair, force={0: (worst, 3)}).interest.scored.trace.picks.tolist()
+        == plain.interest.scored.trace.picks.tolist()
     )
-    hot = {tuple(interest(demo, *pair.values(), temperature=50, draw=draw).trace.picks) for draw in range(4)}
+    hot = {tuple(interest(demo, *pair.values(), temperature=50, draw=draw).scored.trace.picks) for draw in range(4)}
     assert len(hot) > 1 and plain.interest.at_random().max() <= plain.interest.score + 1e-9
 
 
@@ -78,7 +79,7 @@ def test_forcing_and_temperature_move_only_the_chosen_output(demo, pair):
 def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     written = [NewReview("The battery dies before lunch.", 1, other="P003")] * (user is None)
     found = demo.recommend(user, 5, reviews=written)
-    everything = demo.explain(user, found[0].item, edits=written).interest.outlook
+    everything = demo.explain(user, found[0].item, edits=written).interest.scored.user
     search, before = everything.search(), everything.before_rating()
     items = np.flatnonzero(np.isfinite(before[0]))
     search.learn(items * 0, items)
@@ -86,7 +87,7 @@ def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     explained = [interest(demo, user, one.item, edits=written) for one in found]
     assert [(one.rank, one.reason) for one in explained] == [(rank, one.reason) for rank, one in enumerate(found, 1)]
     np.testing.assert_allclose([one.score for one in explained], [one.score for one in found], atol=1e-4)
-    gap = sum(row.stars for row in interest_difference(explained[0], explained[-1]))
+    gap = sum(row.value for row in explained[0].minus(explained[-1]))
     assert gap == pytest.approx(found[0].score - found[-1].score, abs=1e-4) and gap > 0
 
 
@@ -114,7 +115,7 @@ def test_no_held_out_review_reaches_an_items_text_count_or_coreviews(awkward):
     pairs[held, 1] = 0
     changed = over(awkward, text=pa.chunked_array([texts]), pairs=pairs, time=np.where(held, 0, corpus.time))
     ranker, users = awkward._bundle.ranker, np.arange(len(awkward.users))
-    assert np.array_equal(changed.habits.counts(), np.bincount(corpus.pairs[~held, 1], minlength=len(awkward.items)))
+    assert np.array_equal(changed.coreviews.counts(), np.bincount(corpus.pairs[~held, 1], minlength=len(awkward.items)))
     for (before, _), (after, _) in zip(ranker.stored(users), changed.stored(users), strict=True):
         np.testing.assert_allclose(before, after, atol=1e-6)
 
@@ -136,23 +137,30 @@ def test_a_training_pair_is_scored_without_its_own_review(demo):
     corpus = demo._engine.corpus
     own = corpus.rows(TRAIN)[7]
     found, item = interest(demo, *corpus.ids(own)), corpus.pairs[own, 1]
-    habits = Habits(replace(corpus, part=np.where(np.arange(len(corpus)) == own, VALID, corpus.part)), 0)
-    assert found.subject.count == habits.counts()[item]
+    coreviews = Coreviews(
+        replace(corpus, part=np.where(np.arange(len(corpus)) == own, VALID, corpus.part)), 0, Constants()
+    )
+    assert found.scored.item.count == coreviews.counts()[item]
     assert corpus.ids(own) not in {(review.user, review.item) for review in found.evidence(0) + found.evidence(1)}
-    sources = found.outlook.history.items
-    np.testing.assert_allclose(found.outlook.signals[COREVIEW, :, item], habits.coreview(sources)[:, item], atol=1e-6)
-    assert (demo._bundle.ranker.habits.coreview(sources)[:, item] > habits.coreview(sources)[:, item]).any()
+    sources = found.scored.user.history.items
+    np.testing.assert_allclose(
+        found.scored.user.signals[COREVIEW, :, item], coreviews.coreview(sources)[:, item], atol=1e-6
+    )
+    assert (demo._bundle.ranker.coreviews.coreview(sources)[:, item] > coreviews.coreview(sources)[:, item]).any()
 
 
 def test_edits_reach_the_text_match_the_count_and_the_coreviews(demo, pair):
     before = interest(demo, *pair.values())
     gone = [Edit(review.user, review.item, remove=True) for review in before.evidence(1)]
     after = interest(demo, *pair.values(), edits=gone)
-    assert after.subject.count == before.subject.count - len(gone) and not after.trace.parts[TEXT].any()
-    assert after.trace.parts[COREVIEW].sum() < before.trace.parts[COREVIEW].sum() and "no words" in after.notes[0]
+    assert after.scored.item.count == before.scored.item.count - len(gone) and not after.scored.trace.parts[TEXT].any()
+    assert (
+        after.scored.trace.parts[COREVIEW].sum() < before.scored.trace.parts[COREVIEW].sum()
+        and "no words" in after.notes[0]
+    )
     ours = before.pointers[0].user_review
     blank = interest(demo, *pair.values(), edits=[Edit(ours.user, ours.item, "zebra banana window")])
-    assert blank.trace.parts[TEXT, ours.position] == 0 and blank.score < before.score
+    assert blank.scored.trace.parts[TEXT, ours.position] == 0 and blank.score < before.score
 
 
 def test_a_new_user_who_writes_on_one_aspect_gets_items_that_are_good_at_it(demo):

@@ -10,8 +10,8 @@ import pytest
 from mpcn import MPCNError
 from mpcn.charts import renderer
 from mpcn.charts.style import short
-from mpcn.charts.waterfall import gap
-from mpcn.explain.waterfall import Contribution
+from mpcn.charts.waterfall import steps_figure
+from mpcn.explain.parts import Contribution
 from tests.samples import ROOT
 
 FAMILY, FLAG = "👨‍👩‍👧‍👦", "🇳🇴"
@@ -28,7 +28,7 @@ LABELS = {
 
 
 def figure(*labels):
-    return gap([Contribution("rest", label, 0.1) for label in labels], (1, 5), ("From", 3.0), "To")
+    return steps_figure("a", [Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5))
 
 
 def texts(svg):

@@ -6,8 +6,8 @@ import torch
 from hypothesis import given
 
 from mpcn.config import RECIPES
-from mpcn.data.ragged import Ragged
 from mpcn.model.packed import Packed
+from mpcn.ragged import Ragged
 from tests.dense import dense_forward
 from tests.samples import options, random_engine, varied_pairs
 

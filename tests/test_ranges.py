@@ -8,7 +8,7 @@ import pytest
 import mpcn
 from mpcn.data.split import TEST, VALID
 from mpcn.model.engine import Engine
-from mpcn.model.ranges import Doubt
+from mpcn.model.ranges import RangeModel
 from mpcn.report import tables
 from tests.samples import ROOT, random_engine
 
@@ -23,9 +23,9 @@ def test_whole_star_ratings_are_covered_four_times_in_five_in_easy_and_hard_case
     bias, rng, n = random_engine().bias, np.random.default_rng(0), 20_000
     counts, noise = rng.integers(20, 40, (n, 2)), rng.choice([0.5, 1.2], n)
     ratings = rng.uniform(2, 5, n)
-    doubt = Doubt.of(bias, ratings, np.zeros((n, 2)), counts, counts * noise[:, None] ** 2)
+    range_model = RangeModel.of(bias, ratings, np.zeros((n, 2)), counts, counts * noise[:, None] ** 2)
     calibrating, truth = np.clip(np.round(rng.normal(ratings, noise, (2, n))), 1, 5)
-    ends = doubt.ranges(doubt.calibrate(calibrating))
+    ends = range_model.ranges(range_model.calibrate(calibrating))
     assert covered(ends, truth).mean() == pytest.approx(0.8, abs=0.015)  # about four standard errors
     for size in (0.5, 1.2):
         assert covered(ends, truth)[noise == size].mean() == pytest.approx(0.8, abs=0.04)
@@ -35,8 +35,8 @@ def test_whole_star_ratings_are_covered_four_times_in_five_in_easy_and_hard_case
 def test_a_range_is_wider_with_less_evidence(awkward):
     engine = awkward._engine
     counts = np.array([[0, 0], [0, 20], [2, 20], [20, 20]])
-    doubt = Doubt.of(engine.bias, np.full(4, 3.0), np.zeros((4, 2)), counts, counts * engine.bias.variance)
-    assert (np.diff(np.ptp(doubt.ranges(engine.calibration), axis=1)) < 0).all()
+    range_model = RangeModel.of(engine.bias, np.full(4, 3.0), np.zeros((4, 2)), counts, counts * engine.bias.variance)
+    assert (np.diff(np.ptp(range_model.ranges(engine.calibration), axis=1)) < 0).all()
 
 
 def test_an_explanation_has_its_pairs_range(awkward):

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from mpcn.cli import main
-from mpcn.data.sentences import sentences
-from mpcn.explain.rating_reason import rating_reason
+from mpcn.explain.parts import Contribution
+from mpcn.explain.rating.reason import rating_reason
 from mpcn.explain.reason import Quote, Reason
 from mpcn.explain.review import Review
-from mpcn.explain.waterfall import Contribution
+from mpcn.text.sentences import sentences
 from mpcn.ui import show
 from mpcn.wording import ordinal
 

@@ -136,7 +136,7 @@ def test_the_relevance_table_shows_the_gains_that_the_verdict_rests_on(demo):
 
 def test_sides_without_a_choice_are_skipped(awkward):
     engine = awkward._engine
-    picks = Picks(engine, engine.corpus.written_by(engine.corpus.rosters[0].row("loner")))
+    picks = Picks(engine, engine.corpus.written_by(engine.corpus.id_indexes[0].row("loner")))
     assert picks.choice.tolist() == [[False, True]]
 
 

@@ -10,15 +10,15 @@ import torch
 from hypothesis import given
 
 import mpcn
+from mpcn.api import Explanation
 from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TRAIN
-from mpcn.explain.explanation import Explanation
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
 from mpcn.reading import read_reviews
-from mpcn.training.parallel import Team
+from mpcn.training.parallel import ProcessGroup
 from mpcn.training.trainer import Trainer
 from tests.samples import SMALL, options, prepared, random_engine, reviews, shared_file, varied_pairs
 
@@ -59,7 +59,7 @@ def test_an_offset_leaves_out_the_pairs_own_rating():
 
 @recipes
 def test_a_training_batch_holds_no_pairs_own_text(recipe):
-    trainer = Trainer(prepared(), Config.of(recipe=recipe, **SMALL), Team(torch.device("cpu")))
+    trainer = Trainer(prepared(), Config.of(recipe=recipe, **SMALL), ProcessGroup(torch.device("cpu")))
     corpus, seen = trainer.engine.corpus, []
     trainer.engine.network.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
     copies = Counter(corpus.tokens[review].tobytes() for review in range(len(corpus)))
@@ -119,7 +119,7 @@ def test_padding_gets_no_pointer_and_no_attention(settings):
 
 @recipes
 def test_an_empty_side_is_finite_and_says_so(recipe):
-    explanation = Explanation.of(Scenario(random_engine(recipe=recipe), "loner", "P001"))
+    explanation = Explanation(Scenario(random_engine(recipe=recipe), "loner", "P001"))
     assert np.isfinite(explanation.rating)
     assert explanation.pointers[0].user_review is None
     assert explanation.pointers[0].item_review is not None
@@ -131,7 +131,7 @@ def test_an_empty_side_is_finite_and_says_so(recipe):
 @pytest.mark.parametrize("aggregation", ["sum", "neural"])
 def test_every_parameter_gets_a_gradient_from_the_rating_alone(recipe, gate, aggregation):
     config = Config.of(recipe=recipe, gate=gate, aggregation=aggregation, guidance=0, word_guidance=0, **SMALL)
-    trainer = Trainer(prepared(), config, Team(torch.device("cpu")))
+    trainer = Trainer(prepared(), config, ProcessGroup(torch.device("cpu")))
     trainer.step(trainer.batches(1)[0], 1)
     for name, weights in trainer.engine.network.named_parameters():
         assert weights.grad.isfinite().all() and weights.grad.any(), name
@@ -163,9 +163,9 @@ def test_what_is_drawn_comes_from_the_one_pass_that_predicts(recipe):
     user, item = engine.corpus.ids(5)
     expected = engine.predict(engine.corpus.pairs[[5]])[0]
     engine.network.register_forward_hook(lambda _, inputs, trace: passes.append(trace))
-    explanation = Explanation.of(Scenario(engine, user, item))
+    explanation = Explanation(Scenario(engine, user, item))
     assert len(passes) == 1 and explanation.trace is passes[0]
     assert explanation.rating == pytest.approx(expected, abs=1e-5)
     assert [pointer.item_review.position for pointer in explanation.pointers] == passes[0].picks[0, 1].tolist()
-    Explanation.of(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)})
+    Explanation(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)})
     assert len(passes) == 2 and passes[1].picks[0, :, 0].tolist() == [0, 1]

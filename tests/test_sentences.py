@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mpcn.data.sentences import LONGEST, sentences
+from mpcn.text.sentences import LONGEST, sentences
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 
 from mpcn import Edit, NewReview
+from mpcn.api import Explanation
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
-from mpcn.explain import what_if
-from mpcn.explain.contributions import start_rating
-from mpcn.explain.difference import difference
-from mpcn.explain.explanation import Explanation
 from mpcn.explain.many import ratings_of
+from mpcn.explain.parts import Contribution, total
+from mpcn.explain.rating.contributions import start_rating
+from mpcn.explain.rating.waterfall import TEXT_KINDS, summarise
 from mpcn.explain.scenario import Scenario, stored_review
-from mpcn.explain.waterfall import TEXT_KINDS, Contribution, summarise, total
 from mpcn.model.engine import Engine
 from mpcn.model.taste import SHRINKAGE, TERMS
 from mpcn.report.accuracy import accuracy, judge
@@ -28,7 +27,7 @@ def engine():
 
 
 def explain(engine, user, item, *edits):
-    return Explanation.of(Scenario(engine, user, item, edits))
+    return Explanation(Scenario(engine, user, item, edits))
 
 
 def plain_terms(engine, pair):
@@ -94,7 +93,7 @@ def test_each_term_is_a_row_that_opens_into_ratings_and_is_not_text(engine):
     assert results.text[0] == pytest.approx(total(found.contributions, *TEXT_KINDS), abs=1e-4)
     assert [part.kind for part in rows[1].parts] == ["review"] * 3 + ["beyond_evidence"]
     other = explain(engine, found.user, "P001")
-    assert sum(row.stars for row in difference(found, other)) == pytest.approx(found.rating - other.rating, abs=1e-4)
+    assert sum(row.stars for row in found.minus(other)) == pytest.approx(found.rating - other.rating, abs=1e-4)
 
     taste = engine.run(engine.batch(corpus.pairs[results.review])).taste.numpy()
     report, text = accuracy(engine, results), np.abs(results.text).sum()
@@ -137,7 +136,7 @@ def test_leaving_out_equals_removing_also_after_edits(engine):
     old = stored_review(engine, Scenario(engine, *ids).sides[1].others[0], 1)
     edits = [Edit(old.user, old.item, "The battery", 1), NewReview("The sound is fine", 5)]
     before = explain(engine, *ids, *edits)
-    for candidate, change in what_if.leave_one_out(before):
+    for candidate, change in before.leave_one_out():
         assert explain(engine, *ids, *edits, candidate.removal).rating - before.rating == pytest.approx(
             change, abs=1e-5
         )
@@ -156,7 +155,7 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_terms(engine):
 def test_many_items_are_rated_as_each_is_explained(engine, known):
     user = engine.corpus.ids(0)[0] if known else None
     for written in ([], [NewReview("The battery dies.", 1), NewReview("The sound is fine.", 5)]):
-        items = engine.corpus.rosters[1].ids  # those that the user reviewed too
+        items = engine.corpus.id_indexes[1].ids  # those that the user reviewed too
         expected = [explain(engine, user, item, *written).trace.unclipped.item() for item in items]
         found = ratings_of(Scenario(engine, user, None, written), np.arange(len(items)))
         np.testing.assert_allclose(found, expected, atol=1e-5)

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from mpcn.api import Explanation
 from mpcn.charts.temperature_maps import maps
-from mpcn.explain.explanation import Explanation
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.temperature import STOPS, entropy, pick_probability, relaxation, sweep
+from mpcn.explain.temperature import STOPS, entropy, pick_probability
 from tests.samples import random_engine
 
 
@@ -17,7 +17,7 @@ def scenario(request):
 
 
 def test_sampled_picks_follow_the_softmax(scenario):
-    found = sweep(Explanation.of(scenario), [0, 0.05, 1, 20], 0, draws=2000)
+    found = Explanation(scenario).sweep([0, 0.05, 1, 20], 0, draws=2000)
     for side in (0, 1):
         # By Hoeffding, one of these 48 frequencies is off by 0.06 with odds below 1 in 10,000.
         assert np.abs(found.frequency(side) - pick_probability(found.logits[side][0], found.temperatures)).max() < 0.06
@@ -30,49 +30,49 @@ def test_entropy_rises_from_nothing_to_uniform():
 
 def test_tau_flattens_the_soft_weights_but_never_moves_a_pick(scenario):
     for draw in range(10):
-        weights, picks = relaxation(Explanation.of(scenario), [0.1, 1, 10], draw)
+        weights, picks = Explanation(scenario).relaxation([0.1, 1, 10], draw)
         assert (picks == picks[0]).all() and (weights.argmax(3) == picks).all()
         assert (np.diff(weights.max(3), axis=0) < 0).all()
 
 
 def test_the_marked_setting_gives_explains_rating(scenario):
-    found = sweep(Explanation.of(scenario), [scenario.engine.config.temperature], 0, draws=0)
-    assert found.scores[0] == pytest.approx(Explanation.of(scenario).rating, abs=1e-6)
+    found = Explanation(scenario).sweep([scenario.engine.config.temperature], 0, draws=0)
+    assert found.scores[0] == pytest.approx(Explanation(scenario).rating, abs=1e-6)
 
 
 def test_temperatures_share_one_draw_and_a_new_draw_differs(scenario):
-    first, second = (sweep(Explanation.of(scenario), [100, 101], draw, draws=0).picks for draw in (1, 2))
+    first, second = (Explanation(scenario).sweep([100, 101], draw, draws=0).picks for draw in (1, 2))
     assert (first[0] == first[1]).all()
     assert (first != second).any()
 
 
 def test_the_drawn_bars_name_the_pick(scenario):
-    explanation = Explanation.of(scenario, temperature=3, draw=4)
+    explanation = Explanation(scenario, temperature=3, draw=4)
     for side, review in enumerate(explanation.pointers[0].reviews):
         assert np.argmax(explanation.logits(side) + explanation.noise(side, 0)) == review.position
 
 
 def test_every_stop_is_the_models_own_pass(scenario):
-    found = sweep(Explanation.of(scenario), STOPS, 2, draws=0)
+    found = Explanation(scenario).sweep(STOPS, 2, draws=0)
     for stop, temperature in enumerate(STOPS):
-        expected = Explanation.of(scenario, temperature=temperature, draw=2)
+        expected = Explanation(scenario, temperature=temperature, draw=2)
         assert (found.picks[stop] == expected.picks).all()
         assert found.scores[stop] == pytest.approx(expected.rating, abs=1e-5)
 
 
 def test_every_stop_of_interest_is_the_models_own_pass(demo, pair):
-    found = sweep(demo.explain(**pair).interest, STOPS, 2, draws=0)
+    found = demo.explain(**pair).interest.sweep(STOPS, 2, draws=0)
     assert np.ptp(found.scores) > 0.1
     for stop, temperature in enumerate(STOPS):
         expected = demo.explain(**pair, temperature=temperature, draw=2, output="interest").interest
-        assert found.picks[stop].tolist() == [expected.trace.picks.tolist()]
+        assert found.picks[stop].tolist() == [expected.scored.trace.picks.tolist()]
         assert found.scores[stop] == pytest.approx(expected.score, abs=1e-5)
 
 
 def check_second_pointers_chances(output, picks):
     """`picks` is [draw, pointer] on the user's side at T = 2, from draw 0."""
     alike = picks[picks[:, 0] == picks[0, 0], 1]
-    chances = sweep(output, [2], 0, draws=0).chances(0, 1)[0]
+    chances = output.sweep([2], 0, draws=0).chances(0, 1)[0]
     seen = np.bincount(alike, minlength=len(chances)) / len(alike)
     # By Hoeffding, each frequency is off by this much with odds below 1 in a million.
     assert np.abs(seen - chances).max() < np.sqrt(7.3 / len(alike)) < 0.12
@@ -81,22 +81,22 @@ def check_second_pointers_chances(output, picks):
 
 def test_a_later_pointers_chances_allow_for_the_earlier_pick(scenario):
     picks = scenario.engine.run(scenario.batch(8000, 2.0, np.arange(8000))).picks[:, 0].numpy()
-    check_second_pointers_chances(Explanation.of(scenario), picks)
+    check_second_pointers_chances(Explanation(scenario), picks)
 
 
 def test_a_later_interest_pointers_chances_allow_for_the_earlier_pick(demo, pair):
     interest = demo.explain(**pair).interest
-    check_second_pointers_chances(interest, interest.run(2 * interest.gumbel(np.arange(40_000))).picks)
+    check_second_pointers_chances(interest, interest.sample(np.array([2.0]), np.arange(40_000))[0][0, :, 0])
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])
 def test_each_pointers_map_and_bars_are_its_own_even_with_few_reviews(recipe):
     engine = random_engine(recipe=recipe, pointers=4)
     for pair in (engine.corpus.ids(200), ("loner", "P001"), ("loner", "rare"), ("loner", "pair")):
-        explanation = Explanation.of(Scenario(engine, *pair))
-        found, topics = sweep(explanation, STOPS, 0, draws=0), [explanation.topics(side) for side in (0, 1)]
+        explanation = Explanation(Scenario(engine, *pair))
+        found, topics = explanation.sweep(STOPS, 0, draws=0), [explanation.topics(side) for side in (0, 1)]
         for pointer in range(4):
-            data = json.loads(json.dumps(maps(found, topics, pointer, [1]), allow_nan=False))
+            data = json.loads(json.dumps(maps(explanation, found, topics, pointer, [1]), allow_nan=False))
             if (affinity := explanation.at(pointer).affinity).size:
                 assert np.abs(data["cells"] - (affinity - affinity.min()) / max(np.ptp(affinity), 1)).max() < 0.006
             for picks, chances in zip(data["stops"][0]["picks"], data["stops"][0]["chances"], strict=True):
@@ -104,10 +104,10 @@ def test_each_pointers_map_and_bars_are_its_own_even_with_few_reviews(recipe):
 
 
 def test_the_summary_says_only_what_the_stops_show(demo, pair, awkward):
-    found = sweep(demo.explain(**pair), STOPS, 0, draws=0)
+    found = demo.explain(**pair).sweep(STOPS, 0, draws=0)
     cold = demo.explain(**pair).picks
     first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).picks != cold).any())
     assert f"first change at T = {first:g} " in found.summary
     assert f"{found.scores.min():.2f} to {found.scores.max():.2f}" in found.summary
-    assert "no pick changes" in sweep(demo.explain(**pair), [0, 1e-9], 0, draws=0).summary
-    assert "at every temperature" in sweep(awkward.explain("emoji", "long-item"), STOPS, 0, draws=0).summary
+    assert "no pick changes" in demo.explain(**pair).sweep([0, 1e-9], 0, draws=0).summary
+    assert "at every temperature" in awkward.explain("emoji", "long-item").sweep(STOPS, 0, draws=0).summary

@@ -21,9 +21,9 @@ from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading import read_reviews
 from mpcn.records import plain
+from mpcn.text.stems import stemmer_for, stems
 from mpcn.themes import network, tables
 from mpcn.themes.finder import ThemeFinder, rating_gap
-from mpcn.themes.words import same_word
 from tests.samples import AWKWARD, ROOT, SMALL, reviews, shared_file
 
 
@@ -105,7 +105,7 @@ def test_rivals_share_aspects_and_are_counted_as_the_item_is(demo):
     shared = []
     for item in demo.items[:12]:
         found = demo.themes(item=item)
-        own, *rivals = demo.theme_finder.rivals(found)
+        own, *rivals = demo._theme_finder.rivals(found)
         assert (own.item, own.themes[0].praised) == (item, found.praised[0].reviews)
         shared += [len(demo.planted.qualities[item].keys() & demo.planted.qualities[one.item]) for one in rivals]
     assert np.mean(shared) > 2.7  # 2.1 by chance
@@ -118,7 +118,7 @@ def test_an_item_suits_users_who_care_about_what_it_is_good_at(demo):
     gains = []
     for item in demo.items[:8]:
         anyone = np.mean([worth(user, item) for user in demo.users])
-        for one in demo.theme_finder.suited(demo.themes(item=item)):
+        for one in demo._theme_finder.suited(demo.themes(item=item)):
             assert one.writes_about and item not in demo.catalogue.reviewed(one.user)
             assert one.rating == pytest.approx(demo.predict(one.user, item), abs=1e-4)
             gains.append(worth(one.user, item) - anyone)
@@ -144,7 +144,7 @@ def test_polish_needs_no_word_list():
 
 def test_on_real_reviews_opinions_and_words_for_the_item_are_not_themes():
     finder = finder_of(shared_file("Musical_instruments_reviews.csv.zip"))
-    items = finder._corpus.rosters[ITEM].ids
+    items = finder._corpus.id_indexes[ITEM].ids
     names = [theme.name for item in items[::15] for theme in listed(finder.themes(item, None))]
     assert {"price", "sound", "quality"} <= set(names)
     assert not {"great", "good", "product", "item", "thing", "the", "them", "this"} & set(names)
@@ -164,14 +164,19 @@ def test_an_items_own_name_is_not_a_theme():
     [("string strings", True), ("story stories", True), ("muzyka muzyki", True), ("plot plan", False)],
 )
 def test_forms_of_a_word(words, same):
-    assert same_word(*words.split()) == same
+    language = stemmer_for(
+        ["muzyka", "muzyki", "muzyką", "aktorów", "aktorzy", "aktorami"]
+        if "muzyka" in words
+        else ["story", "stories", "play", "played", "playing"]
+    )
+    assert (len(set(stems(words.split(), language))) == 1) == same
 
 
 def test_too_few_reviews_are_shown_as_they_are(awkward):
     found = awkward.themes(item="chinese-item")
     assert found.summary.startswith("Too few reviews") and not listed(found)
     assert [source.text for source in found.unsorted] == [AWKWARD["chinese"]]
-    assert awkward.theme_finder.rivals(found) == []
+    assert awkward._theme_finder.rivals(found) == []
 
 
 @pytest.mark.parametrize("texts", [["ok"], ["ok", "?!", "👍"], [AWKWARD["chinese"], AWKWARD["arabic"], ""]])

@@ -73,7 +73,7 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, tmp_path, capsys)
 
 def test_resume_refuses_changed_data_or_settings(tmp_path):
     interrupt(tmp_path / "model", epochs=5)
-    with pytest.raises(MPCNError, match=r"settings changed.*--tau 0.5"):
+    with pytest.raises(MPCNError, match=r"settings changed.*`tau=0.5`"):
         train(out=tmp_path / "model", resume=True, epochs=5, tau=2)
     with pytest.raises(MPCNError, match="data changed"):
         train(reviews().replace({"rating": {1: 2}}), out=tmp_path / "model", resume=True, epochs=5)
@@ -134,7 +134,9 @@ def test_real_reviews_train_to_about_the_baseline():
     assert mse["model"] < 1.05 * mse["bias"] < mse["mean"]
 
 
-def test_a_message_that_names_a_flag_also_names_the_python_argument():
-    with pytest.raises(MPCNError, match="--split-col") as raised:
-        train(reviews().assign(part="sometimes"), split_col="part")
-    assert raised.value.__notes__ == ["In Python, --split-col is the argument split_col."]
+def test_python_names_the_argument_and_the_command_line_the_flag():
+    with pytest.raises(MPCNError, match="has '--split-col' in `split_col`") as raised:
+        train(reviews().assign(part="--split-col"), split_col="part")
+    assert "in --split-col. Use" in raised.value.with_flags
+    error = MPCNError("This model's folder /a--b lacks it. Give --time-col none, --top 3 or `mpcn train --final`.")
+    assert str(error) == "This model's folder /a--b lacks it. Give `time_col='none'`, `top=3` or `mpcn train --final`."

@@ -48,7 +48,7 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     explanation = model.explain("Newcomer", "P002")
     assert {review.text for review in explanation.evidence(USER)} == set(today.text[1:])
     engine = model._engine
-    new, known = engine.corpus.rosters[ITEM].rows(["Aardvark", old.item])
+    new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", old.item])
     assert engine.bias.offset(ITEM, new) > 0
     assert model._bundle.ranker.habits.coreview(np.array([known]))[0, new] > 0
     assert "Aardvark" in [one.item for one in model.recommend("loner", len(model.items))]

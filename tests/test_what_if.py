@@ -9,8 +9,6 @@ import pytest
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.demo.phrases import ASPECTS, COMPLAINT, PRAISE
-from mpcn.explain import what_if
-from mpcn.explain.difference import difference
 from tests.samples import SMALL, reviews
 
 WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]
@@ -64,7 +62,7 @@ def test_rewriting_the_pointed_review_moves_the_rating_that_way_unless_the_point
 
 def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
     explanation = model.explain(*pair, force={0: (1, 1)})
-    ratings = what_if.effect_map(explanation, 1)
+    ratings = explanation.effect_map(1)
     for cell in ((0, 0), (2, 5), (1, 19)):
         assert ratings[cell] == pytest.approx(model.explain(*pair, force={0: (1, 1), 1: cell}).rating, abs=1e-5)
     assert ratings[tuple(explanation.trace.picks[0, :, 1])] == pytest.approx(explanation.rating, abs=1e-5)
@@ -72,7 +70,7 @@ def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
 
 def test_leave_one_out_equals_removing_each_review(model, pair):
     explanation = model.explain(*pair)
-    ranked = what_if.leave_one_out(explanation)
+    ranked = explanation.leave_one_out()
     assert [abs(change) for _, change in ranked] == sorted((abs(change) for _, change in ranked), reverse=True)
     for candidate, change in ranked:
         assert model.explain(*pair, edits=[candidate.removal]).rating - explanation.rating == pytest.approx(
@@ -83,10 +81,10 @@ def test_leave_one_out_equals_removing_each_review(model, pair):
 def test_a_removal_set_does_what_it_says_or_none_is_found(demo, pair):
     explanation = demo.explain(*pair)
     change = 0.5 if explanation.rating < 3 else -0.5
-    chosen, rating = what_if.removal_set(explanation, change)
+    chosen, rating = explanation.removal_set(change)
     assert demo.explain(*pair, edits=[one.removal for one in chosen]).rating == pytest.approx(rating, abs=1e-5)
     assert (rating - explanation.rating) / change >= 1
-    assert what_if.removal_set(explanation, 4.5) is None
+    assert explanation.removal_set(4.5) is None
 
 
 def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):
@@ -147,7 +145,7 @@ def test_the_pairs_own_review_cannot_be_brought_in(demo, pair):
 
 def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model, pair):
     user, corpus = pair[0], model._engine.corpus
-    reviewed = {corpus.ids(review)[1] for review in corpus.written_by(corpus.rosters[0].row(user))}
+    reviewed = {corpus.ids(review)[1] for review in corpus.written_by(corpus.id_indexes[0].row(user))}
     found = model.recommend(user, 1000, by="rating", among=[*model.items[:25], *reviewed])
     assert {one.item for one in found} == set(model.items[:25]) - reviewed
     ratings = [one.rating for one in found]
@@ -189,4 +187,4 @@ def test_a_headline_does_not_run_on_into_a_quote(model):
 
 def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):
     first, second = (model.explain(pair[0], item) for item in model.items[:2])
-    assert sum(row.stars for row in difference(first, second)) == pytest.approx(first.rating - second.rating, abs=1e-4)
+    assert sum(row.stars for row in first.minus(second)) == pytest.approx(first.rating - second.rating, abs=1e-4)

@@ -20,32 +20,32 @@ class Catalogue:
         self.holds_out = bool(len(self._corpus.judged))
 
     def size(self, side: int) -> int:
-        return len(self._corpus.rosters[side])
+        return len(self._corpus.id_indexes[side])
 
     def knows(self, side: int, id_: Any) -> bool:
-        return self._corpus.rosters[side].row(id_) >= 0
+        return self._corpus.id_indexes[side].row(id_) >= 0
 
     def name(self, side: int, id_: Any) -> str:
-        return self._corpus.rosters[side].name(self._corpus.known(side, id_))
+        return self._corpus.id_indexes[side].name(self._corpus.known(side, id_))
 
     def _named(self, side: int, rows: Iterable[int]) -> dict[str, str]:
-        found = self._corpus.rosters[side].table.take(np.fromiter(rows, np.int64))
+        found = self._corpus.id_indexes[side].table.take(np.fromiter(rows, np.int64))
         return dict(zip(found["id"].to_pylist(), found["name"].to_pylist(), strict=True))
 
     def names(self, side: int, ids: Iterable[Any]) -> dict[str, str]:
         """Id to name, for those of the ids that are known."""
-        rows = self._corpus.rosters[side].rows(ids)
+        rows = self._corpus.id_indexes[side].rows(ids)
         return self._named(side, rows[rows >= 0])
 
     def search(self, side: int, query: str, limit: int) -> dict[str, str]:
         """Id to name, where either holds the query. An empty query matches all."""
-        roster = self._corpus.rosters[side]
-        return self._named(side, roster.search(query, limit) if query else range(min(limit, len(roster))))
+        id_index = self._corpus.id_indexes[side]
+        return self._named(side, id_index.search(query, limit) if query else range(min(limit, len(id_index))))
 
     def reviewed(self, user: Any) -> dict[str, str]:
         """A user's items, each with the part that its review is in: test first, then validation and train."""
         corpus = self._corpus
-        own = corpus.written_by(corpus.rosters[USER].row(user))
+        own = corpus.written_by(corpus.id_indexes[USER].row(user))
         own = own[np.argsort(-corpus.part[own], kind="stable")]
         return {corpus.ids(review)[ITEM]: PART_NAMES[corpus.part[review]] for review in own}
 
@@ -55,7 +55,7 @@ class Catalogue:
 
     def _example(self, place: int) -> Example:
         corpus, review = self._corpus, self._results.review[place]
-        user, item = (corpus.rosters[side].name(row) for side, row in enumerate(corpus.pairs[review]))
+        user, item = (corpus.id_indexes[side].name(row) for side, row in enumerate(corpus.pairs[review]))
         prediction = float(self._results.prediction[place])
         return Example(*corpus.ids(review), (user, item), float(self._truth[place]), prediction)
 

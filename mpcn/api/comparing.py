@@ -57,7 +57,7 @@ def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
     try:
         table = _both(ours, theirs)
     except MPCNError as error:
-        raise MPCNError(f"{error} (The other model is {name}.)") from None
+        raise MPCNError(f"{error.with_flags} (The other model is {name}.)") from None
     both, missing = table.dropna(), table[table["ours_other"].isna()]
     found = compare.errors(*both[["truth", "ours", "ours_other"]].to_numpy().T)
     places = both[["place", "place_other"]].to_numpy()
@@ -99,7 +99,7 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
 def _reviewed(trained: Bundle, table: pd.DataFrame) -> np.ndarray:
     """Whether each row's user had reviewed its item when the report was made."""
     corpus = trained.engine.corpus
-    pairs = np.stack([corpus.rosters[side].rows(table[SIDES[side]]) for side in (USER, ITEM)], 1)
+    pairs = np.stack([corpus.id_indexes[side].rows(table[SIDES[side]]) for side in (USER, ITEM)], 1)
     known = np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped])
     return pd.MultiIndex.from_arrays(pairs.T).isin(pd.MultiIndex.from_arrays(known.T))
 
@@ -116,15 +116,17 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
     both, reviewed = cases[listed], _reviewed(trained, given)
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
-    rivals = both.assign(case=np.arange(len(both)), own=own).merge(given[~reviewed], on="user", suffixes=("_own", ""))
-    rivals = rivals[rivals["item"] != rivals["item_own"]]
+    competitors = both.assign(case=np.arange(len(both)), own=own).merge(
+        given[~reviewed], on="user", suffixes=("_own", "")
+    )
+    competitors = competitors[competitors["item"] != competitors["item_own"]]
     every, before, tied = (
-        np.bincount(rivals["case"][rows], minlength=len(both))
-        for rows in (slice(None), rivals["rank"] < rivals["own"], rivals["rank"] == rivals["own"])
+        np.bincount(competitors["case"][rows], minlength=len(both))
+        for rows in (slice(None), competitors["rank"] < competitors["own"], competitors["rank"] == competitors["own"])
     )
     # A tie never favours the held-out item, as in the model's own places.
     places = np.where(np.isnan(own), np.inf, before + (tied + 1) // 2 + 1)
-    users, items = (trained.engine.corpus.rosters[side].rows(given[SIDES[side]]) for side in (USER, ITEM))
+    users, items = (trained.engine.corpus.id_indexes[side].rows(given[SIDES[side]]) for side in (USER, ITEM))
     targets = pd.MultiIndex.from_frame(given[PAIR]).isin(pd.MultiIndex.from_frame(held[PAIR]))
     problems = _problems(
         missing=(cases[~listed][PAIR], "Held-out reviews whose user has no list are left out for both."),
@@ -157,4 +159,4 @@ def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str) 
                 return Versus(name, **measure(trained, table[PAIR].assign(**{column: _numbers(table[named[column]])})))
         raise MPCNError("It needs the columns user,item,prediction for ratings, or user,rank,item for lists.")
     except MPCNError as error:
-        raise MPCNError(f"Cannot compare with {name}. {error}") from error
+        raise MPCNError(f"Cannot compare with {name}. {error.with_flags}") from error

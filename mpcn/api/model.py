@@ -3,8 +3,6 @@
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,13 +12,14 @@ from tqdm import tqdm
 
 from mpcn.api.catalogue import Catalogue
 from mpcn.api.comparing import paired_errors, with_model, with_outside
+from mpcn.api.explanation import Explanation
 from mpcn.api.split import split_table, write_split
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.explanation import Explanation, check_choice
-from mpcn.explain.interest import Interest
-from mpcn.explain.recommend import Entry, Recommendation, Recommender, check_output, known_rows
+from mpcn.explain import outputs
+from mpcn.explain.parts import Entry
+from mpcn.explain.recommend import Recommendation, Recommender, known_rows
+from mpcn.explain.review import Edit, NewReview
 from mpcn.explain.scenario import Scenario
 from mpcn.export.table import write_csv
 from mpcn.reading import read_pairs
@@ -29,9 +28,10 @@ from mpcn.report.records import Comparison, Versus
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
+from mpcn.store.library import folder_of
 from mpcn.streams import Outlet
 from mpcn.themes.finder import ThemeFinder
-from mpcn.themes.records import Themes
+from mpcn.themes.records import Rival, Suited, Themes
 from mpcn.wording import counted
 
 LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
@@ -46,10 +46,11 @@ class Model:
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
         self.changes = trained.changes
-        self.outputs = ("rating", "interest") if trained.ranker else ("rating",)
+        self.about = {name: output.about for name, output in outputs.offered(trained.ranker).items()}
+        self.outputs = tuple(self.about)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
-        self.theme_finder = ThemeFinder(trained.engine)
+        self._theme_finder = ThemeFinder(trained.engine)
 
     def __repr__(self) -> str:
         mse = self.report.mse
@@ -61,11 +62,11 @@ class Model:
 
     @property
     def users(self) -> list[str]:
-        return list(self._engine.corpus.rosters[USER].ids)
+        return list(self._engine.corpus.id_indexes[USER].ids)
 
     @property
     def items(self) -> list[str]:
-        return list(self._engine.corpus.rosters[ITEM].ids)
+        return list(self._engine.corpus.id_indexes[ITEM].ids)
 
     def predict(self, user: Any, item: Any = None) -> Any:
         """A float for two ids; an array for lists of ids, or for a DataFrame or file of pairs.
@@ -75,7 +76,7 @@ class Model:
         if item is None:
             user, item = (column for _, column in read_pairs(user)[list(SIDES)].items())
         given = [[ids] if np.isscalar(ids) or not isinstance(ids, Iterable) else list(ids) for ids in (user, item)]
-        rows = [roster.rows(ids) for roster, ids in zip(self._engine.corpus.rosters, given, strict=True)]
+        rows = [id_index.rows(ids) for id_index, ids in zip(self._engine.corpus.id_indexes, given, strict=True)]
         try:
             pairs = np.stack(np.broadcast_arrays(*rows), 1)
         except ValueError:
@@ -106,22 +107,16 @@ class Model:
 
         `force`, `temperature` and `draw` act on the pointers of `output`: the rating's, or those of interest.
         """
-        ranker, scenario = self._bundle.ranker, Scenario(self._engine, user, str(item) if item is None else item, edits)
-        rated = check_output(output, ranker, "output") == "rating"
-        explanation = Explanation.of(scenario, *((force, temperature, draw) if rated else ()))
-        caveats = [verdict.headline for verdict in (self.report.verdict, self.report.interest_verdict) if verdict]
+        scenario = Scenario(self._engine, user, str(item) if item is None else item, edits, self._bundle.ranker)
+        explanation = Explanation(scenario, force, temperature, draw, output=output)
+        caveats = [verdict.headline for verdict in self.report.verdicts.values()]
         if self.planted:
             caveats.append("Demo: these reviews and names are generated.")
-        if user is not None and (edits or (force and rated)):
+        if user is not None and (edits or explanation.force):
             original = self.predict(explanation.user, explanation.item)
             caveats.append(f"This is a what-if. With no edits and no forcing, the model predicts {original:.2f}.")
-        if ranker is None:
-            return replace(explanation, caveats=tuple(caveats))
-        if not rated:
-            check_choice(scenario, force or {}, temperature or 0.0, draw)
-        choice = () if rated else (force or {}, temperature or 0.0, draw)
-        interest = partial(Interest.of, ranker, scenario, explanation.rating, *choice)
-        return replace(explanation, caveats=tuple(caveats), score_interest=interest, words=ranker.words)
+        explanation.caveats = tuple(caveats)
+        return explanation
 
     def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
         """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""
@@ -140,11 +135,11 @@ class Model:
 
         `by` is "interest" or "rating"; None is interest if the model has it. `among` limits the list to these items.
         """
-        return Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews)
+        return list(Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews))
 
     def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str) -> list[Entry]:
         """The list that `recommend` gives, but sooner, since no rating is split into its parts."""
-        return Recommender(self._engine, self._bundle.ranker, top, by, None).shortlist(user, reviews)
+        return list(Recommender(self._engine, self._bundle.ranker, top, by, None).entries(user, reviews))
 
     def recommend_all(
         self,
@@ -164,7 +159,7 @@ class Model:
         rows = (
             (user, rank, entry.item, round(entry.score, 6), round(entry.rating, 6), entry.reason.text)
             for user in tqdm(ids, "Recommending", unit="user", disable=not progress, file=Outlet(sys.stderr))
-            for rank, entry in enumerate(recommender.entries(Scenario(self._engine, user, None)), 1)
+            for rank, entry in enumerate(recommender.entries(user), 1)
         )
         if out is None:
             return pd.DataFrame(rows, columns=LIST_COLUMNS)
@@ -173,30 +168,38 @@ class Model:
 
     def themes(self, *, item: Any = None, user: Any = None) -> Themes:
         """What one item's reviewers praise and criticise, or what pleases and annoys one user."""
-        return self.theme_finder.themes(item, user)
+        return self._theme_finder.themes(item, user)
+
+    def rivals(self, item: Any) -> list[Rival]:
+        """The item itself and then those most like it, each counted on the item's themes."""
+        return self._theme_finder.rivals(self.themes(item=item))
+
+    def suited(self, item: Any) -> list[Suited]:
+        """Users who have not reviewed the item, and whom its praised themes should suit."""
+        return self._theme_finder.suited(self.themes(item=item))
 
     def compare(self, other: "Model") -> Comparison:
         """Both models' errors on the same held-out pairs."""
         return paired_errors(self._bundle, other._bundle)
 
-    def comparisons(self, against: "Rivals") -> list[Versus]:
+    def comparisons(self, against: "Competitors") -> list[Versus]:
         """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
         return [
-            with_model(self._bundle, rival._bundle, name)
-            if isinstance(rival, Model)
-            else with_outside(self._bundle, rival, name)
-            for name, rival in _named(against).items()
+            with_model(self._bundle, competitor._bundle, name)
+            if isinstance(competitor, Model)
+            else with_outside(self._bundle, competitor, name)
+            for name, competitor in _named(against).items()
         ]
 
-    def evaluate(self, against: "Rivals | None" = None) -> dict[str, Any]:
+    def evaluate(self, against: "Competitors | None" = None) -> dict[str, Any]:
         """The report made when training ended; with `against`, also paired comparisons on the same split."""
         more: dict[str, Any] = {"split": self.data.split, "history": self.history}
         if self.changes.notes:
             more["changes"] = self.changes
         if against is not None:
-            rivals = _named(against)
-            more["comparisons"] = self.comparisons(rivals)
-            if len(rivals) == 1 and isinstance(only := next(iter(rivals.values())), Model):
+            competitors = _named(against)
+            more["comparisons"] = self.comparisons(competitors)
+            if len(competitors) == 1 and isinstance(only := next(iter(competitors.values())), Model):
                 more["against"] = self.compare(only)
         return plain(self.report) | plain(more)
 
@@ -212,19 +215,20 @@ class Model:
 
 
 def load(folder: str | Path) -> Model:
-    return Model(load_folder(Path(folder).expanduser()))
+    """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`."""
+    return Model(load_folder(folder_of(folder)))
 
 
-Rival: TypeAlias = Model | str | Path | pd.DataFrame
-Rivals: TypeAlias = Rival | Sequence[Rival] | Mapping[str, Rival]
+Competitor: TypeAlias = Model | str | Path | pd.DataFrame
+Competitors: TypeAlias = Competitor | Sequence[Competitor] | Mapping[str, Competitor]
 
 
-def _named(against: Rivals) -> dict[str, Rival]:
+def _named(against: Competitors) -> dict[str, Competitor]:
     """A folder is opened as a model. What has no path or key is named by its place."""
     if not isinstance(against, Mapping):
         given = against if isinstance(against, list | tuple) else [against]
         against = {str(one if isinstance(one, str | Path) else place): one for place, one in enumerate(given, 1)}
     return {
-        name: load(one) if isinstance(one, str | Path) and Path(one).expanduser().is_dir() else one
+        name: load(one) if isinstance(one, str | Path) and folder_of(one).is_dir() else one
         for name, one in against.items()
     }

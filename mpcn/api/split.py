@@ -26,7 +26,7 @@ def split_table(trained: Bundle) -> pd.DataFrame:
             stacklevel=3,
         )
     ids = {
-        name: np.array(corpus.rosters[side].ids, object)[corpus.pairs[rows, side]] for side, name in enumerate(SIDES)
+        name: np.array(corpus.id_indexes[side].ids, object)[corpus.pairs[rows, side]] for side, name in enumerate(SIDES)
     }
     return pd.DataFrame(ids).assign(
         rating=corpus.rating[rows],

@@ -1,7 +1,7 @@
 """From a review file to a `Model`, or to a report of what the file holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from mpcn.api.model import Model
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.records import DataReport
-from mpcn.errors import MPCNError, asked_for, flag
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.studies.plan import plan
 from mpcn.studies.runs import conduct
@@ -21,23 +20,16 @@ from mpcn.training.parallel import is_leader
 from mpcn.training.progress import progress_bar, silent
 
 
-@contextmanager
-def _settings(options: dict[str, Any]) -> Iterator[tuple[ReadOptions, Config]]:
-    """Messages name flags, so a fault also says which arguments those are."""
+def _settings(options: dict[str, Any]) -> tuple[ReadOptions, Config]:
+    """Takes the reading options out of `options`."""
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    try:
-        yield ReadOptions(**reading), Config.of(**options)
-    except MPCNError as error:
-        arguments = [field.name for field in (*fields(ReadOptions), *fields(Config))]
-        for name in asked_for(error, [*arguments, "out", "resume", "device"]):
-            error.add_note(f"In Python, {flag(name)} is the argument {name}.")
-        raise
+    return ReadOptions(**reading), Config.of(**options)
 
 
 def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
     """What training with these options would read, drop, split and cut."""
-    with _settings(options) as (reading, config):
-        return prepare(read_reviews(reviews, reading), config).report
+    reading, config = _settings(options)
+    return prepare(read_reviews(reviews, reading), config).report
 
 
 def train(
@@ -52,7 +44,8 @@ def train(
 ) -> Model:
     """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
     folder = None if out is None else Path(out).expanduser()
-    with _settings(options) as settings, progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
+    settings = _settings(options)
+    with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
         return Model(pipeline.train(reviews, *settings, folder, resume, device, listen, final))
 
 
@@ -71,6 +64,6 @@ def study(
 
     Finished runs are kept there, so the same call goes on where a stopped one ended.
     """
-    with _settings(options) as (reading, _):
-        runs = plan(lambda: read_reviews(reviews, reading), options, vary or {}, seeds, device)
-        return conduct(runs, Path(out).expanduser(), jobs, progress)
+    reading, _ = _settings(options)
+    runs = plan(lambda: read_reviews(reviews, reading), options, vary or {}, seeds, device)
+    return conduct(runs, Path(out).expanduser(), jobs, progress)

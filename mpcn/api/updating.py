@@ -14,6 +14,7 @@ from mpcn.data.changes import STILL_LEARNED, Outcome, Update
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.store import folder as store
+from mpcn.store import library
 from mpcn.store.files import sole_writer
 from mpcn.store.manifest import read_manifest
 from mpcn.training.progress import Progress, progress_bar, silent
@@ -42,7 +43,9 @@ def update(
         raise MPCNError("Give the folder of a saved model, such as one written by `model.save(folder)`.")
     if unknown := options.keys() - ({field.name for field in fields(ReadOptions)} - {"split_col", "min_reviews"}):
         raise MPCNError(f"An update has no option called {min(unknown)!r}. It takes only options for reading a file.")
-    source, target = Path(model).expanduser(), Path(out or model).expanduser()
+    source, target = library.folder_of(model), Path(out or model).expanduser()
+    if not out and source != target:
+        raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
     read_manifest(source)
     store.check_destination(target)
     counts: dict[str, int] = {}

@@ -58,7 +58,7 @@ def work(job: Job) -> None:
             _train(job)
         job.write(Status("done"))
     except (MPCNError, OSError) as error:
-        job.write(Status("failed", error=str(error)))
+        job.write(Status("failed", error=getattr(error, "with_flags", str(error))))
     except Exception as error:
         job.write(Status("failed", error=f"Training failed with {error!r}. {job.folder / 'log.txt'} has the details."))
         raise

@@ -14,13 +14,13 @@ function scales({ colours, fullAttention, fullStars, fullPoints }) {
   return {
     points: {
       name: "Text match",
-      of: (word) => word.points,
+      of: (word) => word.value,
       label: (points) => signed(points, 2),
       shade: (points) => tint(colours.attention, points / fullPoints),
       stops: [fullPoints / 5, fullPoints / 2, fullPoints],
       unit: "points of interest",
       lead: "Most points",
-      notable: (word) => word.points >= 0.005,
+      notable: (word) => word.value >= 0.005,
     },
     attention: {
       name: "Attention",
@@ -34,13 +34,13 @@ function scales({ colours, fullAttention, fullStars, fullPoints }) {
     },
     stars: {
       name: "Stars",
-      of: (word) => word.stars,
+      of: (word) => word.value,
       label: (stars) => signed(stars, 2),
       shade: (stars) => tint(stars < 0 ? colours.down : colours.up, Math.abs(stars) / fullStars),
       stops: [-fullStars, -fullStars / 2.5, fullStars / 2.5, fullStars],
       unit: "stars; dotted words lower the rating",
       lead: "Most stars",
-      notable: (word) => Math.abs(word.stars) >= 0.005,
+      notable: (word) => Math.abs(word.value) >= 0.005,
     },
   };
 }
@@ -73,7 +73,7 @@ function drawReview(parent, review, scale, data) {
     .filter((word, index) => index === 0 || scale.notable(word))
     .slice(0, 3);
   const foot = add(card, "div", "quiet foot");
-  if (scale.name === "Text match" && !top[0]?.points) {
+  if (scale.name === "Text match" && !top[0]?.value) {
     foot.append("No distinctive word is shared.");
   } else if (review.even && scale.name === "Attention") {
     foot.append(`Attention is almost even: no word gets over ${scale.label(top[0].times)} its share.`);
@@ -101,15 +101,15 @@ function linkWords(root, spans, reviews, readout) {
       spans[1 - side][other].classList.add("lit");
       return `\u2068${reviews[1 - side].words[other].text}\u2069 ${affinity.toFixed(2)}`;
     });
-    if ("points" in word) {
-      readout.textContent = word.points
-        ? `“\u2068${word.text}\u2069” adds ${word.points.toFixed(3)} points here, because both sides use it.`
+    if (!("share" in word)) {
+      readout.textContent = word.value
+        ? `“\u2068${word.text}\u2069” adds ${word.value.toFixed(3)} points here, because both sides use it.`
         : `“\u2068${word.text}\u2069” adds nothing: it is too common, or the other side does not use it.`;
       return;
     }
     readout.textContent =
       `“\u2068${word.text}\u2069”: ${(100 * word.share).toFixed(1)}% of attention (${word.times.toFixed(1)}×), ` +
-      `${signed(word.stars, 3)} stars.` +
+      `${signed(word.value, 3)} stars.` +
       (matches.length ? ` Matches, by affinity: ${matches.join(", ")}.` : " It matches no word in particular.");
   };
   spans.forEach((words, side) =>

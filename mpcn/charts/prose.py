@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mpcn.charts.style import ACCENT, DOWN, SIDE_COLOURS, UP, short
-from mpcn.data.sides import SIDES
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.interest import Interest
-from mpcn.explain.waterfall import noticeable, review_label
+from mpcn.data.sides import ITEM, SIDES
+from mpcn.explain.output import Output
+from mpcn.explain.parts import ALMOST_EVEN, PointedReview, Pointer
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
@@ -29,61 +28,57 @@ def matches(affinity: np.ndarray) -> list[list[int]]:
     return [others[row[others] >= CLEAR_MATCH].tolist() for row, others in zip(beyond, best, strict=True)]
 
 
-def prose(explanation: Explanation, index: int) -> dict[str, Any]:
-    pointer = explanation.pointers[index]
-    reviews = []
+def _words(pointer: Pointer, side: int, review: PointedReview) -> list[dict[str, Any]]:
+    """Each with its partners in the other review, as (place, affinity)."""
+    if pointer.word_affinity is None:
+        places: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for place, word in enumerate(other.words if (other := pointer.reviews[1 - side]) else ()):
+            places[word.text.lower()] += [(place, 0)] * bool(word.value)
+        partners = [places[word.text.lower()] for word in review.words]
+    else:
+        affinity = pointer.word_affinity.T if side else pointer.word_affinity
+        partners = [
+            [(other, round(float(row[other]), 3)) for other in others]
+            for row, others in zip(affinity, matches(affinity), strict=True)
+        ]
+    return [
+        {"text": word.text, "space": word.space, "value": round(word.value, 5), "matches": matched}
+        | (
+            {"times": round(word.times_uniform, 3), "share": round(word.attention or 0, 4)}
+            if word.times_uniform is not None
+            else {}
+        )
+        for word, matched in zip(review.words, partners, strict=True)
+    ]
+
+
+def prose(output: Output, index: int) -> dict[str, Any]:
+    pointer, reviews = output.pointers[index], []
+    scopes = ("matched with all the item's reviews", f"one of {len(output.evidence(ITEM))} matched")
     for side, review in enumerate(pointer.reviews):
         shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
         if review:
-            affinity = pointer.word_affinity.T if side else pointer.word_affinity
+            details = (
+                f"{review.rating:g}★",
+                review.date,
+                "forced" * pointer.forced,
+                scopes[side] * (len(output.picks) < 2),
+            )
             shown |= {
-                "title": short(review_label(side, review), 110),
-                "detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date, "forced" * pointer.forced))),
-                "even": review.almost_even,
+                "title": short(review.heading(side), 110),
+                "detail": " · ".join(filter(None, details)),
+                "even": all((word.times_uniform or 0) < ALMOST_EVEN for word in review.words),
                 "unread": review.unread,
-                "words": [
-                    {
-                        "text": word.text,
-                        "space": word.space,
-                        "times": round(word.times_uniform, 3),
-                        "share": round(word.attention, 4),
-                        "stars": round(word.stars, 4),
-                        "matches": [(other, round(float(row[other]), 3)) for other in others],
-                    }
-                    for word, row, others in zip(review.words, affinity, matches(affinity), strict=True)
-                ],
+                "ending": review.ending,
+                "words": _words(pointer, side, review),
             }
         reviews.append(shown)
     return {
-        "modes": ["attention", "stars"],
+        "modes": output.about.word_views,
         "reviews": reviews,
         "fullAttention": FULL_ATTENTION,
-        "fullStars": 5 * noticeable(explanation.scale),
-        "limit": explanation.config.max_tokens,
+        "fullStars": 5 * output.noticeable,
+        "fullPoints": FULL_POINTS,
+        "limit": output.config.max_tokens,
         "colours": {"attention": ACCENT, "up": UP, "down": DOWN},
     }
-
-
-def matched_prose(interest: Interest, index: int) -> dict[str, Any]:
-    """For interest, where a word counts only if the other side uses the same word."""
-    pointer, reviews = interest.pointers[index], []
-    for side, (review, other) in enumerate(zip(pointer.reviews, pointer.reviews[::-1], strict=True)):
-        shown: dict[str, Any] = {"colour": SIDE_COLOURS[side], "title": f"This {SIDES[side]} has no review to read"}
-        if review:
-            places: dict[str, list[tuple[int, int]]] = defaultdict(list)
-            for place, word in enumerate(other.words if other else ()):
-                places[word.text.lower()] += [(place, 0)] * bool(word.points)
-            scope = ("matched with all the item's reviews", f"one of {len(interest.evidence(side))} matched")[side]
-            shown |= {
-                "title": short(review_label(side, review), 110),
-                "detail": " · ".join(
-                    filter(None, (f"{review.rating:g}★", review.date, "forced" * pointer.forced, scope))
-                ),
-                "ending": review.ending,
-                "words": [
-                    vars(word) | {"points": round(word.points, 5), "matches": places.get(word.text.lower(), [])}
-                    for word in review.words
-                ],
-            }
-        reviews.append(shown)
-    return {"modes": ["points"], "reviews": reviews, "fullPoints": FULL_POINTS, "colours": {"attention": ACCENT}}

@@ -7,11 +7,7 @@ import numpy as np
 from mpcn.charts.plot import Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL
 from mpcn.data.records import Bar
-from mpcn.report.records import (
-    Epoch,
-    Example,
-    Group,
-)
+from mpcn.report.records import Epoch, Example, Group
 
 
 def learning_curve(history: list[Epoch]) -> Plot:

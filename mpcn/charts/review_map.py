@@ -6,26 +6,22 @@ import altair as alt
 import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
-from mpcn.charts.style import DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
+from mpcn.charts.style import ACCENT, DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.explanation import Explanation
+from mpcn.explain.output import Output
 from mpcn.explain.review import Review
-from mpcn.explain.waterfall import noticeable
 from mpcn.wording import counted
 
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
-KEY = (
-    "Rows are the user's reviews and columns the item's, latest first. Each numbered pointer takes a row and a "
-    "column (* if forced), preferring those with the highest logit, which is a review's highest affinity. The grey "
-    "bars show the logits, counted from the lowest; a thin line adds the noise, if there is any. The dot marks the "
-    "best cell of the picked row, and the diamond that of the picked column."
-)
+WIDE_MARGIN = 0.42  # for bars that are stacked from several terms
+TERM_PAINTS = (ACCENT, "#3a9a4a", "#b08a00", NEUTRAL)
+AXES = "Rows are the user's reviews and columns the item's, latest first."
 
 
 @built_once
-def map_template(title: str, effect: bool = False) -> dict[str, Any]:
+def _template(title: str, effect: bool = False) -> dict[str, Any]:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(nice=False, reverse=True))
     area: dict[str, Any] = {"x": x, "x2": alt.X2("x2:Q"), "y": y, "y2": alt.Y2("y2:Q")}
@@ -49,7 +45,7 @@ def map_template(title: str, effect: bool = False) -> dict[str, Any]:
     )
     tooltip = [
         alt.Tooltip("value:Q", title=title, format=".3f"),
-        *([alt.Tooltip("rating:Q", title="Rating", format=".3f")] if effect else []),
+        *([alt.Tooltip("score:Q", title="Result", format=".3f")] if effect else []),
         alt.Tooltip("user:N", title="User's review"),
         alt.Tooltip("item:N", title="Item's review"),
     ]
@@ -108,7 +104,7 @@ def map_template(title: str, effect: bool = False) -> dict[str, Any]:
     return template(chart, 430, left=122, top=104, right=8, bottom=50)
 
 
-def box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
+def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
     """A rectangle in a row (the user's side) or in a column."""
     (x, x2), (y, y2) = (along, across) if side == USER else (across, along)
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
@@ -118,36 +114,46 @@ def _about(review: Review) -> str:
     return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, 260)}"
 
 
-def _margin(explanation: Explanation, side: int, pointer: int, start: float, length: float) -> Rows:
-    logits, noise = explanation.logits(side), explanation.noise(side, pointer)
-    both = np.concatenate([logits, logits + noise])
-
-    def place(value: float) -> float:
-        return start + length * (0.05 + 0.95 * (value - both.min()) / max(np.ptp(both), LEAST_LOGIT_SPAN))
-
+def _bars(output: Output, side: int, pointer: int, start: float, length: float) -> Rows:
+    """Negative terms go left from a common zero, and the others go on from where those end."""
+    terms, logits, noise = output.logit_terms(side), output.logits(side), output.noise(side, pointer)
+    values, stacked = np.array(list(terms.values())), len(terms) > 1
+    if not stacked:  # a lone logit has no natural zero
+        values = values - min(logits.min(), (logits + noise).min()) + 0.05 * LEAST_LOGIT_SPAN
+    edges = np.vstack([np.zeros(len(logits)), values.clip(0).cumsum(0)]) + values.clip(max=0).sum(0)
+    tips = edges[-1] + noise
+    low, high = min(edges.min(), tips.min()), max(edges.max(), tips.max())
+    unit = length / max(high - low, 1.0 if stacked else LEAST_LOGIT_SPAN)
     bars = []
-    for slot, (logit, extra) in enumerate(zip(logits.tolist(), noise.tolist(), strict=True)):
-        text = f"Logit {logit:.3f}" + (f", noise {extra:+.3f}, together {logit + extra:.3f}" if extra else "")
-        bars.append(box(side, (start, place(logit)), (slot + 0.2, slot + 0.8)) | {"paint": NEUTRAL, "about": text})
-        if extra:
-            span = place(logit), place(logit + extra)
-            bars.append(box(side, span, (slot + 0.43, slot + 0.57)) | {"paint": INK, "about": text})
+    for slot, (own, tip) in enumerate(zip(edges.T.tolist(), tips.tolist(), strict=True)):
+        about = f"Logit {logits[slot]:z.3f}" + f", noise {noise[slot]:+.3f}" * bool(noise[slot])
+        about += "".join(f"; {name.lower()} {term[slot]:+z.2f}" for name, term in terms.items()) * stacked
+        paints = TERM_PAINTS if stacked else (NEUTRAL,)
+        pieces = [
+            (ends, (0.14, 0.66 if stacked else 0.86), paint) for *ends, paint in zip(own, own[1:], paints, strict=False)
+        ]
+        pieces += [([own[0], 0], (0.7, 0.86), NEUTRAL), ([own[-1], tip], (0.43, 0.57), INK)]
+        pieces += [([tip - length / unit / 120, tip + length / unit / 120], (0.08, 0.92), INK)] * stacked
+        for (first, last), (top, foot), paint in pieces:
+            if first != last:
+                along = start + unit * (first - low), start + unit * (last - low)
+                bars.append(_box(side, along, (slot + top, slot + foot)) | {"paint": paint, "about": about})
     return bars
 
 
-class Canvas:
+class _Canvas:
     """The cells and the labels of a map, with room in its margins for bars."""
 
     def __init__(self, values: np.ndarray, extremes: list[float], click: int, margins: tuple[float, float]) -> None:
         self.shape, self.margins = values.shape, margins
         self.data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
         self.data["cells"] = [
-            box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
+            _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
             | {"row": row, "column": column, "click": click, "value": float(value)}
             for (row, column), value in np.ndenumerate(values)
         ]
         across, down = (self._room(side) * (1.12 + margins[side]) for side in (USER, ITEM))
-        self.data["frame"] = [box(USER, (0, across), (0, down)) | {"value": float(value)} for value in extremes]
+        self.data["frame"] = [_box(USER, (0, across), (0, down)) | {"value": float(value)} for value in extremes]
 
     def _room(self, side: int) -> int:
         return max(self.shape[1 - side], FEWEST_SLOTS)
@@ -160,21 +166,21 @@ class Canvas:
         end = sum(self.margin(side))
         for slot in dict.fromkeys(picks):
             band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
-            self.data["bands"].append(box(side, (0, end), (slot, slot + 1)) | band)
+            self.data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
             numbers = ",".join(
                 f"{number + 1}{'*' * forced[number]}" for number, pick in enumerate(picks) if pick == slot
             )
             at = end + self._room(side) * 0.015
             mark = {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
-            self.data["marks"].append(box(side, (at, at), (slot + 0.5, 0)) | mark)
+            self.data["marks"].append(_box(side, (at, at), (slot + 0.5, 0)) | mark)
 
     def dot(self, side: int, slot: int, other: int) -> None:
-        cell = box(side, (other + 0.5, 0), (slot + 0.5, 0))
+        cell = _box(side, (other + 0.5, 0), (slot + 0.5, 0))
         self.data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
 
     def label(self, side: int, reviews: list[Review], topics: list[str], picks: list[int]) -> None:
         self.data[("rows", "columns")[side]] = [
-            box(side, (0, 0), (slot + 0.5, 0))
+            _box(side, (0, 0), (slot + 0.5, 0))
             | {"position": slot, "label": f"{slot + 1} {short(topic, 40)}", "about": _about(review)}
             | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
             for slot, (review, topic) in enumerate(zip(reviews, topics, strict=True))
@@ -188,48 +194,59 @@ class Canvas:
         ]
 
 
-def _layers(
-    explanation: Explanation, pointer: int, values: np.ndarray, extremes: list[float], click: int
-) -> dict[str, Rows]:
-    canvas = Canvas(values, extremes, click, (MARGIN, MARGIN))
-    for cell in canvas.data["cells"]:
-        cell["rating"] = explanation.rating + cell["value"]
-    for side, picks in enumerate(explanation.picks.tolist()):
-        canvas.data["bars"] += _margin(explanation, side, pointer, *canvas.margin(side))
-        canvas.point(side, picks, [one.forced for one in explanation.pointers], pointer)
-        canvas.dot(side, picks[pointer], int(np.take(explanation.affinity, picks[pointer], side).argmax()))
-        canvas.label(side, explanation.evidence(side), explanation.topics(side), picks)
-    logits = np.concatenate([explanation.logits(USER), explanation.logits(ITEM)])
-    span = f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL
-    canvas.title([explanation.shown(USER), explanation.shown(ITEM)], span)
+def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[float], click: int) -> dict[str, Rows]:
+    terms, sides = list(output.logit_terms(USER)), range(len(output.picks))
+    margins = WIDE_MARGIN if len(terms) > 1 else MARGIN, MARGIN if ITEM in sides else -0.1
+    canvas = _Canvas(values, extremes, click, margins)
+    for side, review in enumerate(output.pointers[pointer].reviews):
+        assert review
+        picks = output.picks[side].tolist() if side in sides else [review.position]
+        canvas.label(side, output.evidence(side), output.topics(side), picks)
+        if side in sides:
+            canvas.data["bars"] += _bars(output, side, pointer, *canvas.margin(side))
+            canvas.point(side, picks, [one.forced for one in output.pointers], pointer)
+            canvas.dot(side, review.position, int(np.take(output.affinity, review.position, side).argmax()))
+        else:  # the row's dot is on the review that is shown beside it
+            canvas.data["sources"].clear()
+            canvas.dot(USER, output.picks[USER, pointer], review.position)
+    logits = np.concatenate([output.logits(side) for side in sides])
+    legend = [(f"{name} ▬", paint) for name, paint in zip(terms, TERM_PAINTS, strict=False)][::-1]
+    span = [(f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL)]
+    canvas.title([output.shown(USER), output.shown(ITEM)], *(legend if len(terms) > 1 else span))
     return canvas.data
 
 
-def affinity_map(explanation: Explanation, pointer: int, click: int = 0) -> Figure:
-    """Both sides must have evidence."""
-    explanation = explanation.at(pointer)
-    values = explanation.affinity
-    row, column = explanation.picks[:, pointer].tolist()
+def key(output: Output) -> str:
+    return f"{AXES} {output.about.map_key}"
+
+
+def affinity_map(output: Output, pointer: int, click: int = 0) -> Figure | None:
+    """None where a side is empty."""
+    output = output.at(pointer)
+    if not (values := output.affinity).size:
+        return None
+    taken = " and ".join(
+        f"{name} {pick + 1}" for name, pick in zip(("row", "column"), output.picks[:, pointer], strict=False)
+    )
     text = (
-        f"Affinity of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "
-        f"{values.min():.2f} to {values.max():.2f}. Pointer {pointer + 1} takes row {row + 1} and column {column + 1}."
+        f"{output.about.cell} of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "
+        f"{values.min():.2f} to {values.max():.2f}. Pointer {pointer + 1} takes {taken}."
     )
-    # At least one unit of logit, so that differences too small to sway a pointer do not look strong.
-    extremes = [values.min(), max(values.max(), values.min() + 1)]
-    return Figure(
-        "affinity", text, map_template("Affinity"), _layers(explanation, pointer, values, extremes, click), KEY
-    )
+    layers = _layers(output, pointer, values, list(output.shades), click)
+    return Figure(output.about.prefix + "affinity", text, _template(output.about.cell), layers, key(output))
 
 
-def effect_figure(explanation: Explanation, pointer: int, ratings: np.ndarray, click: int = 0) -> Figure:
-    explanation = explanation.at(pointer)
-    changes = ratings - explanation.rating
-    limit = max(np.abs(changes).max(), 5 * noticeable(explanation.scale))  # small effects stay pale
-    text = f"Forcing pointer {pointer + 1} to each cell gives ratings from {ratings.min():.2f} to {ratings.max():.2f}."
+def effect_map(output: Output, pointer: int, click: int = 0) -> Figure | None:
+    output, about = output.at(pointer), output.about
+    if not (scores := output.effect_map(pointer)).size:
+        return None
+    limit = max(np.abs(scores - output.score).max(), 5 * output.noticeable)  # small effects stay pale
+    layers = _layers(output, pointer, scores - output.score, [-limit, limit], click)
+    for cell in layers["cells"]:
+        cell["score"] = output.score + cell["value"]
+    text = (
+        f"Forcing pointer {pointer + 1} to each cell gives {about.noun}s from {scores.min():.2f} to {scores.max():.2f}."
+    )
     return Figure(
-        "effect",
-        text,
-        map_template("Change in rating (stars)", True),
-        _layers(explanation, pointer, changes, [-limit, limit], click),
-        KEY,
+        about.prefix + "effect", text, _template(f"Change in {about.name} ({about.unit})", True), layers, key(output)
     )

@@ -8,12 +8,11 @@ import numpy as np
 from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
 from mpcn.data.sides import SIDES
-from mpcn.explain.interest import Interest
-from mpcn.explain.temperature import Sweep, entropy, own_temperature, pick_probability
+from mpcn.explain.output import Output
+from mpcn.explain.temperature import Sweep, entropy, pick_probability
 from mpcn.wording import counted
 
 NAMED = 4  # reviews with a line of their own; the rest share one
-LEAST_POINTS = 2.0  # the shortest axis of interest scores
 
 
 class _Axis:
@@ -24,7 +23,7 @@ class _Axis:
         self.zero, self.top = warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3
         self.grid = np.append(0, np.geomspace(self.zero * 1.2, self.top, 70))
         self.ticks = np.union1d(sweep.temperatures, [0, 0.1, 1, 10])
-        self.own = own_temperature(sweep.output)
+        self.own = sweep.own
 
     def at(self, temperatures: np.ndarray) -> np.ndarray:
         return np.maximum(temperatures, self.zero)
@@ -84,7 +83,7 @@ def uncertainty(sweep: Sweep) -> Plot:
     return plot("entropy", text, traces, y={"title": "Entropy of the pick (bits)"}, showlegend=True, **axis.layout())
 
 
-def spread(sweep: Sweep) -> Plot:
+def spread(output: Output, sweep: Sweep) -> Plot:
     names = [f"T = {temperature:g}" for temperature in sweep.temperatures]
     draws = sweep.sampled_scores.shape[1]
     boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_scores.ravel()}
@@ -94,16 +93,23 @@ def spread(sweep: Sweep) -> Plot:
         this | {"marker": {"color": ACCENT, "symbol": "diamond", "size": 11}, "yhoverformat": ".2f"},
     ]
     deviations = zip(names, sweep.sampled_scores.std(1), strict=True)
-    text = f"Standard deviation of the {sweep.name}: " + ", ".join(f"{value:.2f} at {at}" for at, value in deviations)
+    text = f"Standard deviation of the {sweep.about.noun}: " + ", ".join(
+        f"{value:.2f} at {at}" for at, value in deviations
+    )
     # A long axis, so that a small spread looks small.
-    if isinstance(sweep.output, Interest):
+    low, high = output.scale
+    if output.about.signed:  # it has no bounds, so the axis follows the scores
         scores = np.append(sweep.sampled_scores, sweep.scores)
-        spare = max(LEAST_POINTS - np.ptp(scores), 0) / 2
-        title, low, high = "Interest (points)", scores.min() - spare, scores.max() + spare
-    else:
-        title, (low, high) = "Predicted rating", sweep.output.scale
+        spare = max((high - low) / 2 - np.ptp(scores), 0) / 2
+        low, high = scores.min() - spare, scores.max() + spare
     pad = (high - low) / 40
-    return plot("spread", text, traces, {}, {"title": title, "range": [low - pad, high + pad]})
+    return plot(
+        "spread",
+        text,
+        traces,
+        {},
+        {"title": f"{output.about.title} ({output.about.unit})", "range": [low - pad, high + pad]},
+    )
 
 
 def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: int, topics: Sequence[str]) -> Plot:

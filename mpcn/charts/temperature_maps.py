@@ -4,47 +4,39 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mpcn.charts.interest import LEAST_CELL
 from mpcn.charts.style import NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.interest import Interest
-from mpcn.explain.temperature import Sweep, own_temperature
-from mpcn.explain.waterfall import signed
+from mpcn.explain.output import Output
+from mpcn.explain.temperature import Sweep
+from mpcn.wording import signed
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")
 
 
 def _key(swept: Sweep, pointer: int) -> str:
-    cells = (
-        "A cell is the text match of two reviews. An interest pointer picks only a row, and also weighs co-reviews, "
-        "timing and recency, so the strongest row need not win."
-        if isinstance(swept.output, Interest)
-        else "A cell is the affinity of two reviews: how well they match. A rating pointer picks a row and a column."
-    )
     left = ", given what the earlier pointers took" * (pointer > 0 and not swept.replacement)
     return (
-        f"Rows are the user's reviews and columns the item's, named by topic. {cells} Outlines and numbers mark the "
+        f"Rows are the user's reviews and columns the item's, named by topic. {swept.about.pointing} "
+        f"Outlines and numbers mark the "
         f"pointers' picks. A bar is the chance, from 0 to 100%, that pointer {pointer + 1} takes that review{left}. "
         "All the maps share one draw of the noise, so only T differs between them."
     )
 
 
-def maps(sweep: Sweep, topics: Sequence[Sequence[str]], pointer: int, beside: Sequence[float]) -> dict[str, Any]:
+def maps(
+    output: Output, sweep: Sweep, topics: Sequence[Sequence[str]], pointer: int, beside: Sequence[float]
+) -> dict[str, Any]:
     """The slider stops at each of the sweep's temperatures, the first of which is 0. Those `beside` get small maps."""
-    output = sweep.output
-    interest = isinstance(output, Interest)
-    values = (output if isinstance(output, Interest) else output.at(pointer)).affinity.astype(float)
-    # The same shades as on Explain, where differences too small to sway a pointer stay pale.
-    low = 0.0 if interest or not values.size else values.min()
-    high = values.max(initial=low + (LEAST_CELL if interest else 1))
+    about, values = output.about, output.at(pointer).affinity.astype(float)
+    low, high = output.at(pointer).shades
     chances = [sweep.chances(side, pointer).round(4).tolist() for side in range(len(sweep.logits))]
     scores = sweep.scores.tolist()
     stops = [
         {
             "temperature": temperature,
             "label": f"T = {temperature:g}",
-            "score": sweep.written(scores[stop]),
+            "score": about.written(scores[stop]),
             "change": signed(round(scores[stop], 2) - round(scores[0], 2)),
             "picks": sweep.picks[stop].tolist(),
             "chances": [side[stop] for side in chances],
@@ -62,15 +54,15 @@ def maps(sweep: Sweep, topics: Sequence[Sequence[str]], pointer: int, beside: Se
         for side in (USER, ITEM)
     ]
     return {
-        "output": "Interest" if interest else "Rating",
-        "name": "Interest (points)" if interest else "Predicted rating",
-        "shade": f"{'Text match' if interest else 'Affinity'}, {low:z.2f} to {high:z.2f}",
+        "output": about.name.title(),
+        "name": about.noun.capitalize(),
+        "shade": f"{about.cell}, {low:z.2f} to {high:z.2f}",
         "key": _key(sweep, pointer),
         "cells": ((values - low) / (high - low)).round(2).tolist(),
         "reviews": reviews,
         "pointer": pointer,
         "stops": stops,
-        "start": sweep.place(own_temperature(output)),
+        "start": sweep.place(sweep.own),
         "beside": [sweep.place(temperature) for temperature in beside],
         "colours": {"sides": SIDE_COLOURS, "cell": SEQUENTIAL[-1], "bar": NEUTRAL},
     }

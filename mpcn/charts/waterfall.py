@@ -9,8 +9,9 @@ import altair as alt
 from mpcn.charts.figure import Figure, built_once, layer, template
 from mpcn.charts.style import DOWN, INK, NEUTRAL, SIDE_COLOURS, UP, short
 from mpcn.data.sides import SIDES
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.waterfall import Contribution, signed
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Contribution
+from mpcn.wording import signed
 
 ROW_HEIGHT = 33
 MOST_PARTS = 22
@@ -21,7 +22,7 @@ def _template(room: int, unit: str) -> dict[str, Any]:
     """The steps, however few, fill the height of `room` rows."""
     x = alt.X("start:Q", title=unit, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True))
     y = alt.Y("top:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
-    tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("stars:Q", title=unit, format=".4f")]
+    tooltip = [alt.Tooltip("full:N", title="Part"), alt.Tooltip("amount:Q", title=unit, format=".4f")]
     paint = alt.Color("paint:N", scale=None)
     steps = layer("steps")
     text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y, tooltip=tooltip)
@@ -58,7 +59,7 @@ def steps_figure(
 ) -> Figure:
     def step(label: str, start: float, end: float, value: str, paint: str, side: str | None = None) -> dict[str, Any]:
         ink = SIDE_COLOURS[SIDES.index(side)] if side else INK
-        numbers = {"start": start, "end": end, "stars": end if paint == INK else end - start}
+        numbers = {"start": start, "end": end, "amount": end if paint == INK else end - start}
         return numbers | {
             "label": short(label, 80),
             "full": short(label, 300),
@@ -70,9 +71,9 @@ def steps_figure(
     level = first[1] if first else 0.0
     steps = [step(first[0], level, level, f"{level:.2f}", INK)] if first else []
     for row in rows:
-        paint = NEUTRAL if abs(row.stars) < 0.005 else UP if row.stars > 0 else DOWN
-        steps.append(step(row.label, level, level + row.stars, signed(row.stars), paint, row.side))
-        level += row.stars
+        paint = NEUTRAL if abs(row.value) < 0.005 else UP if row.value > 0 else DOWN
+        steps.append(step(row.label, level, level + row.value, signed(row.value), paint, row.side))
+        level += row.value
     steps.append(step(last, level, level, f"{level:.2f}" if first else signed(level), INK))
     levels = [one[end] for one in steps for end in ("start", "end")] + list(also)
     # The axis spans at least a quarter of the scale, so that a trifle looks like one.
@@ -85,27 +86,27 @@ def steps_figure(
     return Figure(name, text, _template(max(room, len(steps)), unit), data, width=480)
 
 
-def waterfall(explanation: Explanation, beside: Iterable[Explanation] = ()) -> Figure:
-    """From the average to the prediction, on the same axis as the waterfalls `beside` it."""
-    start, *rows = explanation.contributions
-    levels = [level for other in beside for level in accumulate(row.stars for row in other.contributions)]
+def waterfall(output: Output, beside: Iterable[Output] = ()) -> Figure:
+    """From the average to the score, on the same axis as the waterfalls `beside` it."""
+    about, first = output.about, (output.start.label, output.start.value)
+    levels = [level for other in beside for level in accumulate(row.value for row in other.contributions)]
     # Room for every pointer to differ: a chart that changed height from pair to pair would be rebuilt, slowly.
-    room = sum(row.kind not in ("pointed_review", "empty_side") for row in rows) + 2 * len(explanation.pointers) + 2
+    room = output.most_contributions + 2
     return steps_figure(
-        "waterfall", rows, (start.label, start.stars), "Predicted rating", explanation.scale, levels, room
+        about.prefix + "waterfall", output.moves, first, about.title, output.scale, levels, room, about.axis
     )
 
 
-def opened(row: Contribution, scale: tuple[float, float], unit: str = "Stars", name: str = "parts") -> Figure:
-    """One row's parts, largest first."""
-    parts = sorted(row.parts, key=lambda part: -abs(part.stars))
+def opened(output: Output, parts: Iterable[Contribution], name: str = "parts") -> Figure:
+    """Largest first."""
+    parts = sorted(parts, key=lambda part: -abs(part.value))
     if len(rest := parts[MOST_PARTS:]) > 1:
-        parts[MOST_PARTS:] = [Contribution("rest", f"{len(rest)} smaller parts", sum(part.stars for part in rest))]
-    return steps_figure(name, parts, None, "Together", scale, unit=unit)
+        parts[MOST_PARTS:] = [Contribution("rest", f"{len(rest)} smaller parts", sum(part.value for part in rest))]
+    return steps_figure(name, parts, None, "Together", output.scale, unit=output.about.axis)
 
 
-def gap(
-    rows: Sequence[Contribution], scale: tuple[float, float], lower: tuple[str, float], upper: str, unit: str = "Stars"
-) -> Figure:
-    """From one item's rating, or interest, to another's."""
-    return steps_figure("difference", rows, lower, upper, scale, unit=unit)
+def gap(upper: Output, lower: Output, names: Sequence[str]) -> Figure:
+    """From one score to another."""
+    return steps_figure(
+        "difference", upper.minus(lower), (names[1], lower.score), names[0], upper.scale, unit=upper.about.axis
+    )

@@ -1,5 +1,6 @@
 """Word by word: the affinity between a pointer's two reviews."""
 
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
@@ -7,13 +8,16 @@ import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
 from mpcn.charts.style import SEQUENTIAL, SIDE_COLOURS, short
-from mpcn.explain.explanation import Pointer
+from mpcn.charts.waterfall import opened
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Contribution, PointedReview
 
 MOST_WORDS = 100  # a side; more cannot be read on a screen
 KEY = (
     "A word's attention is the softmax of its row's or column's mean, so stripes matter more than single cells. "
     f"Of a review with over {MOST_WORDS} words, the most attended are shown."
 )
+SHARED_KEY = "The words of the pointed review that the item's reviews use too, and what each adds to the score."
 
 
 @built_once
@@ -57,18 +61,30 @@ def _template(rows: int) -> dict[str, Any]:
     return template(chart, 12 * rows + 190, left=110, top=110, right=8, bottom=80) | canvas
 
 
-def word_map(pointer: Pointer) -> Figure | None:
-    """None where a side is empty."""
+def _shared_words(output: Output, review: PointedReview, name: str) -> Figure | None:
+    values: dict[str, float] = {}
+    for word in review.words:
+        values[word.text.lower()] = values.get(word.text.lower(), 0) + word.value
+    parts = [Contribution("word", text, value) for text, value in values.items() if value]
+    return replace(opened(output, parts, name), key=SHARED_KEY) if parts else None
+
+
+def word_map(output: Output, index: int) -> Figure | None:
+    """None where a side is empty, or no word matches."""
+    pointer, name = output.pointers[index], output.about.prefix + "words"
     if not (pointer.user_review and pointer.item_review):
         return None
+    if (values := pointer.word_affinity) is None:
+        return _shared_words(output, pointer.user_review, name)
     user, item = (
         [
             (index, f"{index:05}{short(review.words[index].text, 30)}")
-            for index in np.sort(np.argsort([-word.attention for word in review.words], kind="stable")[:MOST_WORDS])
+            for index in np.sort(
+                np.argsort([-(word.attention or 0) for word in review.words], kind="stable")[:MOST_WORDS]
+            )
         ]
         for review in (pointer.user_review, pointer.item_review)
     )
-    values = pointer.word_affinity
     cells: Rows = [
         {"user": down, "item": across, "value": float(values[i, j])} for i, down in user for j, across in item
     ]
@@ -76,4 +92,4 @@ def word_map(pointer: Pointer) -> Figure | None:
     text = (
         f"Affinity between the two reviews' words. The highest joins {str(top['user'])[5:]} and {str(top['item'])[5:]}."
     )
-    return Figure("words", text, _template(len(user)), {"cells": cells}, width=max(200, 12 * len(item)))
+    return Figure(name, text, _template(len(user)), {"cells": cells}, KEY, width=max(200, 12 * len(item)))

@@ -15,8 +15,12 @@ _GOING_ON = {
 }
 
 
+def _say(message: object, kind: str = "") -> None:
+    print(f"mpcn: {kind}{getattr(message, 'with_flags', message)}", file=sys.stderr)
+
+
 def _fail(message: object, status: int = 1) -> int:
-    print(f"mpcn: {message}", file=sys.stderr)
+    _say(message)
     return status
 
 
@@ -29,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(), memory_guard():
             from mpcn.cli import commands
 
-            warnings.showwarning = lambda message, *_: print(f"mpcn: warning: {message}", file=sys.stderr)
+            warnings.showwarning = lambda message, *_: _say(message, "warning: ")
             getattr(commands, arguments.command)(arguments)
             sys.stdout.flush()  # a full disk may show only now
     except MPCNError as error:

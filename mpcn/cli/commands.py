@@ -23,15 +23,6 @@ def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
     print(json.dumps(data, indent=1, allow_nan=False) if getattr(arguments, "json", False) else text.printable(lines))
 
 
-def _folder(given: Path) -> Path:
-    demo = library.demos().get(str(given))
-    return demo.folder if demo and not given.exists() else given
-
-
-def _load(folder: Path) -> "mpcn.Model":
-    return mpcn.load(_folder(folder))
-
-
 def _write(path: Path, content: str | bytes) -> None:
     with output_file(path) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -46,7 +37,7 @@ def _spare(out: Path | None, **inputs: Path | None) -> None:
 
 def app(arguments: Namespace) -> None:
     for folder in arguments.models:
-        _load(folder)  # a broken model is better reported here than in the browser
+        mpcn.load(folder)  # a broken model is better reported here than in the browser
     os.environ[library.MODELS_VARIABLE] = json.dumps(
         [str(path.resolve()) for path in arguments.models if path.exists()]
     )
@@ -94,33 +85,35 @@ def train(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    model = _load(arguments.model)
-    rivals = {str(path): _load(path) if _folder(path).is_dir() else path for path in arguments.against}
+    model = mpcn.load(arguments.model)
+    competitors = {
+        str(path): mpcn.load(path) if library.folder_of(path).is_dir() else path for path in arguments.against
+    }
     if arguments.json:
-        _print(arguments, model.evaluate(rivals or None), [])
+        _print(arguments, model.evaluate(competitors or None), [])
         return
-    only = next(iter(rivals.values())) if len(rivals) == 1 else None
+    only = next(iter(competitors.values())) if len(competitors) == 1 else None
     against = model.compare(only) if isinstance(only, mpcn.Model) else None
-    _print(arguments, None, text.model_report(model, against, model.comparisons(rivals)))
+    _print(arguments, None, text.model_report(model, against, model.comparisons(competitors)))
 
 
 def update(arguments: Namespace) -> None:
-    folder, reading = _folder(arguments.model), given(arguments, ReadOptions)
-    if folder != arguments.model and not arguments.out:
-        raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
-    done = mpcn.update(folder, arguments.file, remove_users=arguments.remove_user, out=arguments.out, **reading)
+    reading = given(arguments, ReadOptions)
+    done = mpcn.update(
+        arguments.model, arguments.file, remove_users=arguments.remove_user, out=arguments.out, **reading
+    )
     _print(arguments, plain(done), done.lines)
 
 
 def split(arguments: Namespace) -> None:
-    _load(arguments.model).split(arguments.out)
+    mpcn.load(arguments.model).split(arguments.out)
     print(f"Wrote {arguments.out}", file=sys.stderr)
 
 
 def explain(arguments: Namespace) -> None:
     if (arguments.figure is None) != (arguments.out is None):
         raise MPCNError("--figure and --out go together, as in --figure waterfall --out waterfall.pdf.")
-    explanation = _load(arguments.model).explain(arguments.user, arguments.item)
+    explanation = mpcn.load(arguments.model).explain(arguments.user, arguments.item)
     if arguments.figure:
         explanation.save_figure(arguments.figure, arguments.out, arguments.pointer - 1)
         print(f"Wrote {arguments.out}", file=sys.stderr)
@@ -138,7 +131,7 @@ def predict(arguments: Namespace) -> None:
 
     _spare(arguments.out, pairs=arguments.pairs)
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
-    ratings = _load(arguments.model).predict(pairs["user"], pairs["item"])
+    ratings = mpcn.load(arguments.model).predict(pairs["user"], pairs["item"])
     if "prediction" in pairs:
         raise MPCNError("The pairs file has a column called prediction. Rename it, or drop --keep-columns.")
     pairs.insert(2, "prediction", ratings.round(6))
@@ -154,7 +147,7 @@ def recommend(arguments: Namespace) -> None:
     options = ReadOptions(**given(arguments, ReadOptions))
     among = read_ids(arguments.among, "item", options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
-    model = _load(arguments.model)
+    model = mpcn.load(arguments.model)
     if arguments.out:
         users = users if arguments.user is None else [arguments.user]
         model.recommend_all(users, arguments.top, by=arguments.by, among=among, out=arguments.out)
@@ -167,7 +160,7 @@ def recommend(arguments: Namespace) -> None:
 def themes(arguments: Namespace) -> None:
     from mpcn.cli.themes import lines
 
-    found = _load(arguments.model).themes(item=arguments.item, user=arguments.user)
+    found = mpcn.load(arguments.model).themes(item=arguments.item, user=arguments.user)
     _print(arguments, plain(found), lines(found))
 
 

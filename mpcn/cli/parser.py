@@ -12,7 +12,6 @@ from mpcn.errors import MPCNError, flag
 from mpcn.reading import ReadOptions
 
 ID_OPTIONS = ("user_col", "item_col", "delimiter", "encoding", "sheet")
-FIGURES = ("affinity", "effect", "words", "waterfall", "interest-affinity", "interest-words", "interest-waterfall")
 
 
 def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
@@ -126,7 +125,11 @@ def build_parser() -> argparse.ArgumentParser:
     json_flag(form)
     form.add_argument("--html", type=Path, metavar="FILE", help="write one file that opens offline")
     form.add_argument("--brief", action="store_true", help="print only the reason")
-    form.add_argument("--figure", choices=FIGURES, help="save one figure to --out")
+    form.add_argument(
+        "--figure",
+        metavar="NAME",
+        help="[interest-]affinity, effect, words or waterfall, for --out",
+    )
     explain.add_argument("--out", type=Path, metavar="FILE", help="the figure's file: .svg, .png or .pdf")
     explain.add_argument("--pointer", type=int, default=1, metavar="N", help="the figure's pointer (default: 1)")
 
@@ -141,7 +144,7 @@ def build_parser() -> argparse.ArgumentParser:
     whom.add_argument("--users", type=Path, metavar="FILE", help="one id a line, or a table with a user column")
     whom.add_argument("--all", action="store_true", help="every user of the model")
     recommend.add_argument("--among", type=Path, metavar="FILE", help="list only the items in this file")
-    recommend.add_argument("--by", choices=("interest", "rating"), help="default: interest, if the model has it")
+    recommend.add_argument("--by", metavar="ORDER", help="interest (the default, if the model has it) or rating")
     recommend.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
     form = recommend.add_mutually_exclusive_group()
     json_flag(form)

@@ -11,8 +11,7 @@ from mpcn.report.records import Comparison, Versus
 from mpcn.wording import counted
 
 if TYPE_CHECKING:
-    from mpcn.api import Explanation, Model
-    from mpcn.explain.recommend import Recommendation
+    from mpcn.api import Explanation, Model, Output, Recommendation
 
 
 def printable(lines: list[str]) -> str:
@@ -55,17 +54,15 @@ def ranking(model: "Model") -> list[str]:
 
 
 def verdict(model: "Model") -> list[str]:
-    verdicts = {"Rating": model.report.verdict, "Interest": model.report.interest_verdict}
     return _sections(
         *(
-            [f"{output}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
-            for output, found in verdicts.items()
-            if found
+            [f"{output.title()}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
+            for output, found in model.report.verdicts.items()
         )
     )
 
 
-def model_report(model: "Model", against: Comparison | None, rivals: list[Versus]) -> list[str]:
+def model_report(model: "Model", against: Comparison | None, competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     compared = [tables.comparison(against)] if against else []
     ranked = model.report.ranking
@@ -77,21 +74,17 @@ def model_report(model: "Model", against: Comparison | None, rivals: list[Versus
         changes,
         errors(model),
         *(_table(rows(model.report)) for rows in details),
-        _table(tables.comparisons(rivals)),
-        tables.problems(rivals),
+        _table(tables.comparisons(competitors)),
+        tables.problems(competitors),
         compared,
     )
 
 
-def explanation(found: "Explanation") -> list[str]:
-    truth = f" True rating: {found.true_rating:g} ({found.part})." if found.part else ""
-    heading = [
-        found.summary,
-        f"80% range: {found.range[0]:.1f} to {found.range[1]:.1f}. Bias baseline: {found.baseline:.2f}.{truth}",
-        *found.notes,
-        *found.caveats,
-    ]
-    rows = [{"Stars": f"{row.stars:+z.3f}", "Contribution": row.label} for row in found.contributions]
+def _output(found: "Output") -> list[str]:
+    about = found.about
+    figures = {about.headline: about.written(found.score)} | found.figures()
+    heading = [". ".join(f"{name}: {value}" for name, value in figures.items()) + ".", found.summary, *found.notes]
+    rows = [{about.unit.title(): f"{row.value:+z.3f}", "Contribution": row.label} for row in found.contributions]
     pointers = [
         [
             f"Pointer {number}",
@@ -103,28 +96,19 @@ def explanation(found: "Explanation") -> list[str]:
         ]
         for number, pointer in enumerate(found.pointers, 1)
     ]
-    return _sections([found.reason], heading, _table(rows), *pointers, *_interest(found))
+    return _sections([found.reason], list(filter(None, heading)), _table(rows), *pointers)
 
 
-def _interest(found: "Explanation") -> list[list[str]]:
-    if not (interest := found.interest):
-        return []
-    rows = [
-        {"Points": f"{part.value:+z.3f}", "Contribution to interest": part.label} for part in interest.contributions
-    ]
-    return [[f"Interest: {interest.score:+z.2f} points, where an average item has 0.", interest.reason], _table(rows)]
+def explanation(found: "Explanation") -> list[str]:
+    return _sections(*map(_output, found.outputs.values()), list(found.caveats))
 
 
 def recommendations(model: "Model", found: "list[Recommendation]") -> list[str]:
     if not found:
         return ["There is nothing to list: this user has reviewed every item."]
-    by_interest, verdict = found[0].by == "interest", model.report.verdict_on(found[0].by)
-    heading = [f"Ordered by {'interest' if by_interest else 'predicted rating'}. {verdict.headline}"]
+    about = model.about[found[0].by]
     entries = [
-        [
-            f"{rank}. {one.title} [{one.item}]  {f'interest {one.score:+z.2f}, ' * by_interest}rating {one.rating:.2f}",
-            f"   {one.reason}",
-        ]
+        [f"{rank}. {one.title} [{one.item}]  {about.listed(one.score, one.rating)}", f"   {one.reason}"]
         for rank, one in enumerate(found, 1)
     ]
-    return _sections(heading, *entries)
+    return _sections([f"{about.order} {model.report.headline(about.name)}"], *entries)

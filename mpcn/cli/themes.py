@@ -1,10 +1,11 @@
 """Themes as lines for a terminal."""
 
+from mpcn.api import Review
 from mpcn.themes import tables
-from mpcn.themes.records import Source, Themes
+from mpcn.themes.records import Themes
 
 
-def _quote(text: str, source: Source) -> str:
+def _quote(text: str, source: Review) -> str:
     return f"     “{text}” ({source.label}, rated {source.rating:g})"
 
 

@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mpcn.data.hashing import mix, text_keys
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
+from mpcn.ragged import Ragged
 from mpcn.reading.texts import clean_id_list
 
 
-class Roster:
+class IdIndex:
     """The users, or the items. Row -1 stands for an id that is not here."""
 
     def __init__(self, table: pa.Table) -> None:
@@ -29,7 +29,7 @@ class Roster:
         self._rows = {id_: row for row, id_ in enumerate(self.ids)}
 
     @classmethod
-    def of(cls, ids: Sequence[str], names: Mapping[str, str]) -> "Roster":
+    def of(cls, ids: Sequence[str], names: Mapping[str, str]) -> "IdIndex":
         return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)}))
 
     def __len__(self) -> int:
@@ -61,7 +61,7 @@ class Roster:
 class Corpus:
     """Reviews sorted by user and then item, at most one for each pair."""
 
-    rosters: tuple[Roster, Roster]
+    id_indexes: tuple[IdIndex, IdIndex]
     pairs: np.ndarray  # [review, side]
     rating: np.ndarray
     time: np.ndarray
@@ -97,27 +97,27 @@ class Corpus:
 
     def known(self, side: int, id_: Any) -> int:
         """The row of an id that must be here."""
-        if (row := self.rosters[side].row(id_)) < 0:
-            examples = ", ".join(map(repr, self.rosters[side].ids[:3]))
+        if (row := self.id_indexes[side].row(id_)) < 0:
+            examples = ", ".join(map(repr, self.id_indexes[side].ids[:3]))
             raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. Its ids look like {examples}.")
         return row
 
     def pair_keys(self, pairs: np.ndarray) -> np.ndarray:
-        return mix(*(np.where(rows >= 0, self.rosters[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))
+        return mix(*(np.where(rows >= 0, self.id_indexes[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))
 
     @cached_property
     def _codes(self) -> np.ndarray:
-        return self.pairs[:, USER] * len(self.rosters[ITEM]) + self.pairs[:, ITEM]
+        return self.pairs[:, USER] * len(self.id_indexes[ITEM]) + self.pairs[:, ITEM]
 
     def find(self, pairs: np.ndarray) -> np.ndarray:
         """Each pair's own review, or -1."""
-        codes = pairs[:, USER] * len(self.rosters[ITEM]) + pairs[:, ITEM]
+        codes = pairs[:, USER] * len(self.id_indexes[ITEM]) + pairs[:, ITEM]
         rows = np.minimum(np.searchsorted(self._codes, codes), len(self) - 1)
         return np.where((self._codes[rows] == codes) & (pairs >= 0).all(1), rows, -1)
 
     def written_by(self, user: int) -> np.ndarray:
         """Every review of a user, held-out ones too."""
-        width = len(self.rosters[ITEM])
+        width = len(self.id_indexes[ITEM])
         return np.arange(*np.searchsorted(self._codes, [user * width, (user + 1) * width]))
 
     def items_reviewed(self, user: int) -> np.ndarray:
@@ -126,7 +126,7 @@ class Corpus:
 
     def ids(self, review: int) -> tuple[str, str]:
         user, item = self.pairs[review]
-        return self.rosters[USER].ids[user], self.rosters[ITEM].ids[item]
+        return self.id_indexes[USER].ids[user], self.id_indexes[ITEM].ids[item]
 
     def texts(self, reviews: np.ndarray) -> list[str]:
         return [self.text[review].as_py() for review in reviews.tolist()]

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mpcn.data.corpus import Corpus
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, latest_first
+from mpcn.ragged import Ragged
 
 
 class EvidenceIndex:
@@ -20,7 +20,7 @@ class EvidenceIndex:
     def _by_side(self, reviews: np.ndarray) -> list[Ragged]:
         corpus = self.corpus
         return [
-            Ragged.grouped(reviews, corpus.pairs[reviews, side], len(corpus.rosters[side])) for side in (USER, ITEM)
+            Ragged.grouped(reviews, corpus.pairs[reviews, side], len(corpus.id_indexes[side])) for side in (USER, ITEM)
         ]
 
     def evidence(self, pairs: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Offsets:
         owners = [corpus.pairs[train, side] for side in (USER, ITEM)]
         mean = float(corpus.rating[train].mean())
         centred = corpus.rating[train] - mean
-        counts = [np.bincount(owners[side], minlength=len(corpus.rosters[side]) + 1) for side in (USER, ITEM)]
+        counts = [np.bincount(owners[side], minlength=len(corpus.id_indexes[side]) + 1) for side in (USER, ITEM)]
         totals = [np.zeros(len(count)) for count in counts]
         left = [centred, centred]
         for side in (ITEM, USER) * SWEEPS:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mpcn.config import Config
-from mpcn.data.corpus import Corpus, Roster
+from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.hashing import mix
 from mpcn.data.records import DataReport
 from mpcn.data.sides import SIDES
@@ -43,11 +43,11 @@ def _split(table: pd.DataFrame, order: np.ndarray, users: np.ndarray, keys: np.n
 def prepare(reviews: Reviews, config: Config) -> Prepared:
     table = reviews.table
     (users, user_ids), (items, item_ids) = (pd.factorize(table[side], sort=True) for side in SIDES)
-    rosters = Roster.of(user_ids.tolist(), reviews.user_names), Roster.of(item_ids.tolist(), reviews.item_titles)
+    id_indexes = IdIndex.of(user_ids.tolist(), reviews.user_names), IdIndex.of(item_ids.tolist(), reviews.item_titles)
     # A fixed order, so that the order of the file's rows changes nothing.
     order = np.lexsort((items, users))
     pairs = np.stack([users, items], 1)[order].astype(np.int64)
-    keys = mix(rosters[0].keys[pairs[:, 0]], rosters[1].keys[pairs[:, 1]])
+    keys = mix(id_indexes[0].keys[pairs[:, 0]], id_indexes[1].keys[pairs[:, 1]])
     split = _split(table, order, pairs[:, 0], keys, config)
 
     rating = table["rating"].to_numpy(np.float64)[order]
@@ -61,10 +61,12 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
     tokenizer = Tokenizer.train(texts.iloc[sample(written, keys, TOKENIZER_REVIEWS)].tolist(), config.vocabulary)
     tokens, lengths = tokenizer.encode(texts.array, config.max_tokens)
 
-    dropped = np.stack([roster.rows(reviews.dropped[side]) for roster, side in zip(rosters, SIDES, strict=True)], 1)
+    dropped = np.stack(
+        [id_index.rows(reviews.dropped[side]) for id_index, side in zip(id_indexes, SIDES, strict=True)], 1
+    )
     dropped = np.unique(dropped[(dropped >= 0).all(1)], axis=0)
     time = table["time"].to_numpy(np.float64)[order]
-    corpus = Corpus(rosters, pairs, rating, time, split.parts, text, tokens, dropped)
+    corpus = Corpus(id_indexes, pairs, rating, time, split.parts, text, tokens, dropped)
     report = reviews.report | {
         "split": {
             "kind": split.kind,

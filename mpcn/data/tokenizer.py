@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 import sentencepiece
 
-from mpcn.data.ragged import Ragged, starts_of
+from mpcn.ragged import Ragged, starts_of
+from mpcn.text.words import WORD_OR_SIGN
 
 TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
-# Marks and joiners stay with their word. Scripts without spaces are cut between tokens instead.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNIT = regex.compile(rf"(?V1)[\w--[{UNSPACED}]]+(?:['’][\w--[{UNSPACED}]]+)*|(?=\S)\X")
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Tokenizer:
         spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"][:limit]
         words: list[WordSpan] = []
         first, start, reach = 0, 0, 0
-        units = _UNIT.finditer(text)
+        units = WORD_OR_SIGN.finditer(text)
         for index, (_, end) in enumerate(spans):
             while reach < end and (unit := next(units, None)):
                 reach = unit.end()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mpcn.data.ragged import Ragged
+from mpcn.ragged import Ragged
 
 COUNTED_REVIEWS = 4000
 

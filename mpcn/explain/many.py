@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import chunks
 from mpcn.model.trace import Batch
+from mpcn.ragged import Ragged
 
 
 def _against(user: Scenario, items: np.ndarray) -> Batch:
@@ -39,6 +39,6 @@ def ratings_of(user: Scenario, items: np.ndarray) -> np.ndarray:
     # A pair's own review must leave the user's side, so an item that is already reviewed needs a pass of its own.
     reviewed = engine.corpus.pairs[engine.index.eligible(user.pair, USER), ITEM]
     for place in np.flatnonzero(np.isin(items, reviewed)):
-        pair = Scenario(engine, user.ids[USER], engine.corpus.rosters[ITEM].ids[items[place]], user.edits)
+        pair = user.but(engine.corpus.id_indexes[ITEM].ids[items[place]])
         ratings[place] = engine.run(pair.batch()).unclipped.item()
     return ratings

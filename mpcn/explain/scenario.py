@@ -1,57 +1,31 @@
 """One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mpcn.data.hashing import text_keys
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.review import Review
-from mpcn.explain.taste import edited_sums
+from mpcn.explain.review import Edit, NewReview, Review
+from mpcn.explain.side import Side
+from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
-from mpcn.model.ranges import Doubt
+from mpcn.model.ranges import RangeModel
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch
+from mpcn.ragged import Ragged
 from mpcn.wording import counted
 
 NEW_USER = "New user"
 
 
-@dataclass(frozen=True)
-class Side:
-    evidence: list[Review]
-    tokens: list[np.ndarray]  # these four run parallel to `evidence`
-    keys: list[int]
-    residuals: list[float]
-    partners: list[int]  # the other party's row, or -1
-    new: int  # how many, at the front of the evidence, are new reviews
-    others: np.ndarray  # the reviews that reach only the offset and taste: older ones, and those without text
-    other_residuals: np.ndarray
-    touched: np.ndarray  # the stored reviews that are evidence or are edited
-    retyped: dict[int, np.ndarray]  # the tokens of those with new text
-
-    @property
-    def count(self) -> int:
-        return len(self.evidence) + len(self.others)
-
-    @property
-    def total(self) -> float:
-        return sum(self.residuals) + float(self.other_residuals.sum())
-
-    @property
-    def squares(self) -> float:
-        return float(np.square(self.residuals).sum() + np.square(self.other_residuals).sum())
-
-
 def stored_review(engine: Engine, review: int, side: int) -> Review:
     corpus = engine.corpus
-    label = corpus.rosters[1 - side].name(corpus.pairs[review, 1 - side])
+    label = corpus.id_indexes[1 - side].name(corpus.pairs[review, 1 - side])
     text = corpus.text[int(review)].as_py()
     return Review(*corpus.ids(review), label, text, float(corpus.rating[review]), corpus.date(review))
 
@@ -59,9 +33,11 @@ def stored_review(engine: Engine, review: int, side: int) -> Review:
 class Scenario:
     """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
 
-    def __init__(self, engine: Engine, user: Any, item: Any, edits: Sequence[Edit | NewReview] = ()) -> None:
+    def __init__(
+        self, engine: Engine, user: Any, item: Any, edits: Sequence[Edit | NewReview] = (), ranker: Ranker | None = None
+    ) -> None:
         corpus = engine.corpus
-        self.engine, self.edits = engine, tuple(edits)
+        self.engine, self.ranker, self.edits = engine, ranker, tuple(edits)
         self.pair = np.array([-1 if id_ is None else corpus.known(side, id_) for side, id_ in enumerate((user, item))])
         self.ids = self._id(USER, self.pair[USER]), self._id(ITEM, self.pair[ITEM])
         for edit in edits:
@@ -70,17 +46,30 @@ class Scenario:
         self.sides = [self._side(side, evidence[side][evidence[side] >= 0]) for side in (USER, ITEM)]
         self.width = max(1, *(len(side.evidence) for side in self.sides))
 
+    def but(self, item: Any, *edits: Edit) -> "Scenario":
+        """The same user and edits, with this item and perhaps more edits."""
+        return Scenario(self.engine, self.ids[USER], item, (*self.edits, *edits), self.ranker)
+
+    def unreviewed(self) -> np.ndarray:
+        """[item]: whether it may be recommended to this user."""
+        corpus = self.engine.corpus
+        listed = np.ones(len(corpus.id_indexes[ITEM]), bool)
+        listed[corpus.items_reviewed(self.pair[USER])] = False
+        written = (new for new in self.edits if isinstance(new, NewReview) and new.side == "user")
+        listed[corpus.id_indexes[ITEM].rows(new.other for new in written if new.other is not None)] = False
+        return listed
+
     def _id(self, side: int, row: int) -> str | None:
-        return None if row < 0 else self.engine.corpus.rosters[side].ids[row]
+        return None if row < 0 else self.engine.corpus.id_indexes[side].ids[row]
 
     def _other(self, new: NewReview) -> int:
         return -1 if new.other is None else self.engine.corpus.known(1 - SIDES.index(new.side), new.other)
 
     def name(self, side: int) -> str:
-        return NEW_USER if self.pair[side] < 0 else self.engine.corpus.rosters[side].name(self.pair[side])
+        return NEW_USER if self.pair[side] < 0 else self.engine.corpus.id_indexes[side].name(self.pair[side])
 
     def _row(self, edit: Edit) -> int:
-        users, items = self.engine.corpus.rosters
+        users, items = self.engine.corpus.id_indexes
         return int(self.engine.corpus.find(np.array([[users.row(edit.user), items.row(edit.item)]]))[0])
 
     def _check(self, edit: Edit | NewReview) -> None:
@@ -139,7 +128,7 @@ class Scenario:
             _refuse_twins([entry[0] for entry in listed], side)
         evidence, texts, keys, left, partners = ([entry[column] for entry in listed] for column in range(5))
         touched = np.unique(rows[places])
-        return Side(evidence, texts, keys, left, partners, new, rows[others], residuals[others], touched, retyped)
+        return Side(side, evidence, texts, keys, left, partners, new, rows[others], residuals[others], touched, retyped)
 
     def _new_reviews(self, side: int) -> list[tuple]:
         engine, listed = self.engine, []
@@ -150,7 +139,7 @@ class Scenario:
             if not len(tokens):
                 raise MPCNError("A new review needs some text. Write a sentence or two.")
             other = self._other(new)
-            label = "New review" if other < 0 else engine.corpus.rosters[1 - side].name(other)
+            label = "New review" if other < 0 else engine.corpus.id_indexes[1 - side].name(other)
             user, item = (
                 (self.ids[USER], self._id(ITEM, other)) if side == USER else (self._id(USER, other), self.ids[ITEM])
             )
@@ -170,8 +159,9 @@ class Scenario:
     @cached_property
     def taste_sums(self) -> np.ndarray:
         """[side, 3, dim]; empty for a model without taste terms."""
-        taste = self.engine.taste
-        return edited_sums(taste, self.pair, self.sides) if taste else np.zeros((2, 3, 0))
+        if not (taste := self.engine.taste):
+            return np.zeros((2, 3, 0))
+        return taste.sums(self.pair[None])[0] + np.array([side.taste_change(taste) for side in self.sides], float)
 
     @cached_property
     def taste_terms(self) -> np.ndarray:
@@ -203,11 +193,16 @@ class Scenario:
             temperature=np.full(copies, temperature, np.float32),
         )
 
+    @cached_property
+    def rating(self) -> float:
+        """As the model predicts it, with free pointers."""
+        return self.engine.run(self.batch()).rating.item()
+
     def range(self, rating: float) -> tuple[float, float]:
         """The 80% range around a rating predicted for this scenario."""
         squares = np.array([[side.squares for side in self.sides]])
-        doubt = Doubt.of(self.engine.bias, np.array([rating]), self.totals[None], self.counts[None], squares)
-        low, high = doubt.ranges(self.engine.calibration)[0].tolist()
+        range_model = RangeModel.of(self.engine.bias, np.array([rating]), self.totals[None], self.counts[None], squares)
+        low, high = range_model.ranges(self.engine.calibration)[0].tolist()
         return low, high
 
     def forcing(self, force: dict[int, tuple[int, int]]) -> np.ndarray:

@@ -3,12 +3,11 @@
 from collections import Counter
 
 import numpy as np
-import regex
 
 from mpcn.interest.words import Words
 from mpcn.model.engine import Engine
+from mpcn.text.words import WORD
 
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{2,}")
 OPENING = 600  # characters
 CANDIDATES = 25
 IN_PIECES = 0.05  # the topicality of a word too rare to be one token
@@ -26,6 +25,6 @@ def topic(engine: Engine, text: str, words: Words | None) -> str:
         }
         if rated:
             return ", ".join(sorted(rated, key=lambda word: -rated[word])[:2])
-    counts = Counter(_WORD.findall(text[:OPENING].lower()))
+    counts = Counter(word for word in WORD.findall(text[:OPENING].lower()) if len(word) > 2 and word.isalpha())
     scores = {word: count * engine.topicality[engine.tokenizer.word_id(word)] for word, count in counts.items()}
     return ", ".join(sorted(scores, key=lambda word: -scores[word])[:2]) or text

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from mpcn.data.ragged import starts_of
 from mpcn.data.sides import ITEM, USER
-from mpcn.interest.habits import NOBODY, Habits
+from mpcn.interest.coreviews import NOBODY, Coreviews
 from mpcn.interest.scorer import Scorer
 from mpcn.interest.words import Words
 from mpcn.model.engine import Engine, chunks
+from mpcn.ragged import starts_of
 
-FEW_REVIEWS = 3  # an item's text is the sum of its reviews over (their number + this), so one review proves little
 CELLS = 2_000_000  # rows times items, in memory at once
 
 
@@ -26,22 +25,22 @@ def one_side(engine: Engine, side: int, rows: np.ndarray) -> np.ndarray:
     return engine.index.evidence(pairs)[:, side]
 
 
-def rivals(engine: Engine, review: int) -> np.ndarray:
+def candidates(engine: Engine, review: int) -> np.ndarray:
     """[item]: whether it competes for this held-out review. Its own item does; the user's others do not."""
     user, item = engine.corpus.pairs[review]
-    listed = np.ones(len(engine.corpus.rosters[ITEM]), bool)
+    listed = np.ones(len(engine.corpus.id_indexes[ITEM]), bool)
     listed[engine.corpus.items_reviewed(user)] = False
     listed[item] = True
     return listed
 
 
-def item_text(engine: Engine, words: Words) -> csr_array:
+def item_text(engine: Engine, words: Words, few: float) -> csr_array:
     """[word, item]. It is linear in the item's reviews, so a match with it splits exactly among them."""
-    items, parts = np.arange(len(engine.corpus.rosters[ITEM])), []
+    items, parts = np.arange(len(engine.corpus.id_indexes[ITEM])), []
     for chunk in chunks(len(items)):
         evidence = one_side(engine, ITEM, items[chunk])
         counts = (evidence >= 0).sum(1)
-        shares = np.repeat(1 / (counts + FEW_REVIEWS), counts).astype(np.float32)
+        shares = np.repeat(1 / (counts + few), counts).astype(np.float32)
         places = np.arange(len(shares), dtype=np.int32), starts_of(counts).astype(np.int32)
         means = csr_array((shares, *places), shape=(len(counts), len(shares)))
         parts.append(means @ words.vectors(engine.corpus.texts(evidence[evidence >= 0])))
@@ -68,18 +67,18 @@ class Ranker:
     engine: Engine
     words: Words
     item_text: csr_array
-    habits: Habits
+    coreviews: Coreviews
     scorer: Scorer
 
     @classmethod
     def of(cls, engine: Engine, words: Words, scorer: Scorer, text: csr_array | None = None) -> "Ranker":
-        text = item_text(engine, words) if text is None else text
-        return cls(engine, words, text, Habits(engine.corpus, engine.config.split_seed), scorer)
+        text = item_text(engine, words, scorer.constants.few_read) if text is None else text
+        return cls(engine, words, text, Coreviews(engine.corpus, engine.config.split_seed, scorer.constants), scorer)
 
     def signals(self, history: History, without: np.ndarray = NOBODY) -> np.ndarray:
         """[signal, row, item]."""
         text = (history.vectors @ self.item_text).toarray()
-        found = text, self.habits.coreview(history.items, without), self.habits.timing(history.times, without)
+        found = text, self.coreviews.coreview(history.items, without), self.coreviews.timing(history.times, without)
         return np.stack(found)
 
     def stored(self, users: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -98,13 +97,13 @@ class Ranker:
     def popularity(self, counts: Any) -> Any:
         return self.scorer.popularity * np.log1p(counts)
 
-    def liking(self, ratings: Any) -> Any:
+    def rating_part(self, ratings: Any) -> Any:
         """What a predicted rating is worth, measured from the mean rating."""
         return self.scorer.rating * (ratings - self.engine.bias.mean)
 
     @cached_property
     def popular(self) -> np.ndarray:
-        return self.popularity(self.habits.counts()).astype(np.float32)
+        return self.popularity(self.coreviews.counts()).astype(np.float32)
 
     def before_rating(self, signals: np.ndarray, ages: np.ndarray) -> np.ndarray:
         """[item]: all of the score but the predicted rating's part, which is slow to work out."""

@@ -8,16 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from mpcn.interest.constants import Constants
 from mpcn.records import Record
 
 TEXT, COREVIEW, TIMING = 0, 1, 2
 SIGNALS = ("text", "coreview", "timing")
-LATER_POINTER = 0.7  # each pointer's weight beside the one before it
-
-
-def pointer_shares(pointers: int) -> np.ndarray:
-    shares = LATER_POINTER ** np.arange(pointers, dtype=np.float32)
-    return shares / shares.sum()
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ class Pass:
 
 
 class Scorer(Record):
-    """All that the interest output learns. The defaults are where training starts."""
+    """All that an interest score depends on, beside the reviews. The defaults are where training starts."""
 
     pointers: int
     weights: tuple[float, ...] = (15.0, 8.0, 3.0)  # by signal
@@ -41,6 +36,13 @@ class Scorer(Record):
     recency: float = 0.1
     popularity: float = 0.5
     rating: float = 0.0  # for each star
+    constants: Constants = Constants()
+
+    @property
+    def shares(self) -> np.ndarray:
+        """[pointer]: its weight in the score."""
+        shares = self.constants.later_pointer ** np.arange(self.pointers, dtype=np.float32)
+        return shares / shares.sum()
 
     def gain(self, ages: np.ndarray) -> np.ndarray:
         return (np.array(self.weights)[:, None] * (1 + ages) ** -np.array(self.fading)[:, None]).astype(np.float32)
@@ -53,7 +55,7 @@ class Scorer(Record):
         """[item]: the pointers' part when they take the rows as they come, starting over if there are too few."""
         if not len(logits):
             return np.zeros(logits.shape[1], np.float32)
-        return pointer_shares(self.pointers) @ logits[np.arange(self.pointers) % len(logits)]
+        return self.shares @ logits[np.arange(self.pointers) % len(logits)]
 
     def at_best(self, logits: np.ndarray) -> Any:
         """[item]: what `run` gives without noise or forcing, for all items at once."""
@@ -65,7 +67,7 @@ class Scorer(Record):
 
     def run(self, signals: np.ndarray, ages: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
         """One pair's [signal, row]. `noise` is T * g, [..., pointer, row]; `forced` is [..., pointer], -1 if free."""
-        gain, shares = self.gain(ages), pointer_shares(self.pointers)
+        gain, shares = self.gain(ages), self.shares
         parts = np.vstack([gain * signals.astype(float), -self.recency * np.log1p(ages)])
         logits, shape = parts.sum(0), np.broadcast_shapes(noise.shape[:-1], forced.shape)
         picks, taken = np.full(shape, -1), np.zeros((*shape[:-1], len(ages)), bool)

@@ -24,7 +24,7 @@ class Search:
         item_offsets = (bias.totals[ITEM] / (bias.counts[ITEM] + bias.shrinkage[ITEM]))[:-1]
         self.ratings = np.clip(bias.mean + user_offsets[:, None] + item_offsets, low, high)  # a guess, until `known`
         self.known = np.zeros(self.ratings.shape, bool)
-        self._least, self._most = ranker.liking(low), ranker.liking(high)
+        self._least, self._most = ranker.rating_part(low), ranker.rating_part(high)
 
     @classmethod
     def stored(cls, ranker: Ranker, users: np.ndarray) -> "Search":
@@ -40,7 +40,7 @@ class Search:
         self.known[lists, items] = True
 
     def scores(self, before: np.ndarray) -> np.ndarray:
-        return before + self._ranker.liking(self.ratings)
+        return before + self._ranker.rating_part(self.ratings)
 
     def _bounded(self, before: np.ndarray, bound: float) -> np.ndarray:
         return np.where(self.known, self.scores(before), before + bound)

@@ -7,16 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import regex
 from scipy.sparse import csr_array
 
-from mpcn.data.ragged import starts_of
-from mpcn.data.sentences import sentences
-from mpcn.data.tokenizer import UNSPACED
+from mpcn.ragged import Ragged
+from mpcn.text.sentences import sentences
+from mpcn.text.tfidf import counts, tfidf
+from mpcn.text.words import WORD
 
-# Scripts without spaces count each character as a word.
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
-_WORD = regex.compile(rf"(?V1){_LETTER}+(?:['’]{_LETTER}+)*|[{UNSPACED}]")
 MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
 CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
@@ -29,17 +26,9 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
 
     @lru_cache(200_000)
     def ids(piece: str) -> tuple[int, ...]:
-        return tuple(id_ for id_ in map(id_of, _WORD.findall(piece)) if id_ is not None)
+        return tuple(id_ for id_ in map(id_of, WORD.findall(piece)) if id_ is not None)
 
     return lambda text: np.fromiter(chain.from_iterable(map(ids, text.lower().split())), np.int32)
-
-
-def _tally(found: Sequence[np.ndarray], size: int) -> csr_array:
-    columns = np.concatenate([np.zeros(0, np.int32), *found])
-    starts = starts_of(np.array([len(words) for words in found], np.int64)).astype(np.int32)
-    counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(found), size))
-    counts.sum_duplicates()
-    return counts
 
 
 class Sentences(NamedTuple):
@@ -58,7 +47,7 @@ class Words:
         """A word weighs more if it is rare, and if the reviews that use it are about the same items."""
         ids: dict[str, int] = {}
         found = list(map(_reader(lambda word: ids.setdefault(word, len(ids))), texts))
-        present = _tally(found, len(ids)).sign()
+        present = counts(Ragged.of(found), len(ids)).sign()
         reviews = present.sum(0)
         owners = np.unique(items, return_inverse=True)[1]
         by_item = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ present
@@ -82,11 +71,7 @@ class Words:
 
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""
-        matrix = _tally(list(map(self.ids, texts)), len(self.names))
-        matrix.data = (1 + np.log(matrix.data)) * self.weights[matrix.indices]
-        owners = np.repeat(np.arange(len(texts)), np.diff(matrix.indptr))
-        matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]
-        return matrix
+        return tfidf(Ragged.of(list(map(self.ids, texts))), self.weights)
 
     def dense(self, vectors: csr_array, row: int) -> np.ndarray:
         """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""
@@ -110,4 +95,4 @@ class Words:
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""
-        return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in _WORD.finditer(text))
+        return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in WORD.finditer(text))

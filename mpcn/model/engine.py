@@ -12,14 +12,14 @@ from mpcn.data.corpus import Corpus
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
-from mpcn.data.ragged import Ragged
 from mpcn.data.split import VALID
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
-from mpcn.model.ranges import Doubt
+from mpcn.model.ranges import RangeModel
 from mpcn.model.taste import TERMS, Taste
 from mpcn.model.trace import Batch, Trace
+from mpcn.ragged import Ragged
 
 CHUNK = 1024  # pairs in a pass outside training
 CALIBRATING_PAIRS = 2000  # for a model that was saved without ranges
@@ -112,8 +112,8 @@ class Engine:
         valid = self.corpus.rows(VALID)
         valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
         pairs = self.corpus.pairs[valid]
-        return Doubt.of_pairs(self.bias, pairs, self.predict(pairs)).calibrate(self.corpus.rating[valid])
+        return RangeModel.of_pairs(self.bias, pairs, self.predict(pairs)).calibrate(self.corpus.rating[valid])
 
     def ranges(self, pairs: np.ndarray, ratings: np.ndarray) -> np.ndarray:
         """[pair, 2]: the 80% range around each pair's predicted rating."""
-        return Doubt.of_pairs(self.bias, pairs, ratings).ranges(self.calibration)
+        return RangeModel.of_pairs(self.bias, pairs, ratings).ranges(self.calibration)

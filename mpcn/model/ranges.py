@@ -20,7 +20,7 @@ def conformal(scores: np.ndarray) -> float:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class RangeModel:
     """What makes some pairs harder to predict than others."""
 
     ratings: np.ndarray  # [pair]
@@ -31,7 +31,7 @@ class Doubt:
     @classmethod
     def of(
         cls, bias: Offsets, ratings: np.ndarray, totals: np.ndarray, counts: np.ndarray, squares: np.ndarray
-    ) -> "Doubt":
+    ) -> "RangeModel":
         """The sums are [pair, side], over each side's residuals."""
         offsets, usual = bias.shrink(totals, counts), bias.variance
         about_offset = np.maximum(squares - 2 * offsets * totals + counts * offsets**2, 0)
@@ -43,7 +43,7 @@ class Doubt:
         return cls(ratings, (low, high), signs, np.sqrt(1 + (1 / (counts + bias.shrinkage)).sum(1)))
 
     @classmethod
-    def of_pairs(cls, bias: Offsets, pairs: np.ndarray, ratings: np.ndarray) -> "Doubt":
+    def of_pairs(cls, bias: Offsets, pairs: np.ndarray, ratings: np.ndarray) -> "RangeModel":
         own = bias.corpus.find(pairs)
         counted = ((own >= 0) & (bias.corpus.part[own] == TRAIN))[:, None]
         squares = np.stack([table[rows] for table, rows in zip(bias.squares, pairs.T, strict=True)], 1)

@@ -14,10 +14,10 @@ import torch
 from scipy.sparse import csr_array
 
 from mpcn.data.offsets import Offsets
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
 from mpcn.model.packed import Packed
+from mpcn.ragged import Ragged
 
 TERMS = ("user_taste", "item_appeal", "offset_slope")
 TERM_SIDES = [USER, ITEM, USER]  # whose ratings each term is made of

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mpcn.data.ragged import Ragged
+from mpcn.ragged import Ragged
 
 # Finite, so that an empty side gives an even softmax and not NaN; low enough that exp() is exactly 0.
 MASKED = -1e30

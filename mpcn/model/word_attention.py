@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mpcn.data.ragged import Ragged
 from mpcn.model.packed import Packed
 from mpcn.model.trace import MASKED
+from mpcn.ragged import Ragged
 
 
 class WordAttention(nn.Module):

@@ -7,32 +7,18 @@ Cleaning:  cleaning, report, and reviews, which runs the steps in order
 
 from typing import TYPE_CHECKING, Any
 
-from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from mpcn.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
-    from mpcn.reading.texts import clean_id, clean_id_list
 
-__all__ = [
-    "MAX_REVIEW_CHARS",
-    "MAX_UNPACKED_BYTES",
-    "MAX_UPLOAD_BYTES",
-    "Preview",
-    "ReadOptions",
-    "Reviews",
-    "clean_id",
-    "clean_id_list",
-    "preview",
-    "read_pairs",
-    "read_reviews",
-]
+__all__ = ["Preview", "ReadOptions", "Reviews", "preview", "read_pairs", "read_reviews"]
 
 
 def __getattr__(name: str) -> Any:
-    # The options and limits come without pandas, so that `mpcn --help` need not wait for it.
+    # The options come without pandas, so that `mpcn --help` need not wait for it.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from mpcn.reading import reviews, texts
+    from mpcn.reading import reviews
 
-    return getattr(texts if name.startswith("clean_id") else reviews, name)
+    return getattr(reviews, name)

@@ -50,7 +50,7 @@ def read_titles(
         check_has_rows(raw)
         id_column, title_column = _choose_columns(raw, options, item_column)
     except MPCNError as error:
-        raise MPCNError(f"In the titles file (--titles): {error}") from error
+        raise MPCNError(f"In the titles file (--titles): {error.with_flags}") from error
     ids = clean_ids(raw.cells[id_column])
     wanted = ids.isin(items.unique())
     titles = names_by_id(ids[wanted], raw.cells[title_column][wanted])

@@ -5,17 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpcn.explain.contributions import start_rating
+from mpcn.explain.rating.contributions import start_rating
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.taste import SLOPE
 from mpcn.report.coverage import coverage
 from mpcn.report.intervals import interval
-from mpcn.report.records import (
-    Accuracy,
-    Group,
-    Results,
-    TextShare,
-)
+from mpcn.report.records import Accuracy, Group, Results, TextShare
 
 EVIDENCE_BINS = {"0": 0, "1–2": 2, "3–5": 5, "6–10": 10, "11–20": 20, "21+": np.inf}
 

@@ -8,14 +8,11 @@ from mpcn.data.planted import Planted
 from mpcn.data.prepare import sample
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TRAIN
-from mpcn.explain.words import ALMOST_EVEN, merging
+from mpcn.explain.parts import ALMOST_EVEN
+from mpcn.explain.rating.words import merging
 from mpcn.model.engine import Engine, chunks
 from mpcn.report.intervals import interval, mean_or_none
-from mpcn.report.records import (
-    Habits,
-    PlantedScore,
-    Relevance,
-)
+from mpcn.report.records import PlantedScore, PointerBehaviour, Relevance
 
 FITTED_REVIEWS = 20_000
 
@@ -127,12 +124,12 @@ def _moves_with_item(picks: Picks) -> float | None:
     return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & differs])
 
 
-def habits(picks: Picks) -> Habits:
+def habits(picks: Picks) -> PointerBehaviour:
     same = picks.picks[..., :, None] == picks.picks[..., None, :]
     repeats = same.sum((2, 3)) > picks.picks.shape[2]
     one_with_many = (same[:, USER] != same[:, ITEM]).any((1, 2))
     peaks = np.array([ratios.max() for _, ratios in picks.words()])
-    return Habits(
+    return PointerBehaviour(
         repeats={name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
         one_with_many=mean_or_none(one_with_many[picks.choice.all(1)]),
         moves_with_item=_moves_with_item(picks),

@@ -5,7 +5,7 @@ import numpy as np
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
 from mpcn.model.engine import Engine
-from mpcn.model.ranges import COVERAGE, Doubt, conformal
+from mpcn.model.ranges import COVERAGE, RangeModel, conformal
 from mpcn.report.records import Coverage, Results
 
 CALIBRATING_PAIRS = 20_000
@@ -24,13 +24,13 @@ def _measured(ends: np.ndarray, truth: np.ndarray, thirds: dict[str, np.ndarray]
 
 def coverage(engine: Engine, results: Results) -> dict[str, Coverage]:
     corpus = engine.corpus
-    doubt = Doubt.of_pairs(engine.bias, corpus.pairs[results.review], results.prediction)
+    range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[results.review], results.prediction)
     valid = sample(corpus.rows(VALID), corpus.keys, CALIBRATING_PAIRS)
     half = conformal(np.abs(engine.predict(corpus.pairs[valid]) - corpus.rating[valid]))
-    order, third = np.argsort(doubt.scarcity, kind="stable"), -(-len(results.review) // 3)
+    order, third = np.argsort(range_model.scarcity, kind="stable"), -(-len(results.review) // 3)
     thirds = {"least": order[-third:], "most": order[:third]}
     ranges = {
-        "model": doubt.ranges(engine.calibration),
+        "model": range_model.ranges(engine.calibration),
         "constant": np.clip(np.add.outer(results.prediction, [-half, half]), *corpus.scale),
     }
     return {name: _measured(ends, corpus.rating[results.review], thirds) for name, ends in ranges.items()}

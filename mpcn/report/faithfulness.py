@@ -10,18 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpcn.data.ragged import Ragged
-from mpcn.explain.words import merging
+from mpcn.explain.rating.words import merging
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
+from mpcn.ragged import Ragged
 from mpcn.report.intervals import interval
-from mpcn.report.records import (
-    Controlled,
-    Erasure,
-    Replaced,
-    WordErasure,
-)
+from mpcn.report.records import Controlled, Erasure, Replaced, WordErasure
 
 RANDOM_DRAWS = 5
 WORD_PAIRS = 300
@@ -127,11 +122,6 @@ class _FirstPointer:
         return np.abs(_rating(self.engine, batch, tokens=tokens, forced=forced, **copies) - self.rating)
 
 
-def _places(values: np.ndarray) -> np.ndarray:
-    """From 0, with ties in the order given."""
-    return np.argsort(np.argsort(values, kind="stable"))
-
-
 def _spearman(first: np.ndarray, second: np.ndarray) -> float:
     flat = min(np.ptp(first), np.ptp(second)) < 1e-6  # nothing to rank
     return 0.0 if flat else float(np.corrcoef(pd.Series(first).rank(), pd.Series(second).rank())[0, 1])
@@ -145,7 +135,10 @@ def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
         first = _FirstPointer(engine, review)
         if not first.attention:
             continue
-        top = {side: _places(-a) < np.ceil(TOP_WORDS * len(a)) for side, a in first.attention.items()}
+        top = {
+            side: pd.Series(-a).rank(method="first").to_numpy() <= np.ceil(TOP_WORDS * len(a))
+            for side, a in first.attention.items()
+        }
         control = {side: rng.permutation(marked) for side, marked in top.items()}
         deleted = [{side: ~marked for side, marked in words.items()} for words in (top, control)]
         shifts.append(first.shifts([*deleted, top, control]))

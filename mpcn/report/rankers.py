@@ -23,7 +23,7 @@ FADINGS = (0.0, 0.5, 1.0)  # a review counts (1 + how many are later) to the pow
 class Baselines:
     def __init__(self, ranker: Ranker) -> None:
         self.ranker, self.corpus = ranker, ranker.engine.corpus
-        self.counts = ranker.habits.counts().astype(np.float32)
+        self.counts = ranker.coreviews.counts().astype(np.float32)
 
     def families(self) -> dict[str, Variants | None]:
         """None where the catalogue is too large."""
@@ -43,7 +43,9 @@ class Baselines:
     def _trending(self, users: np.ndarray) -> np.ndarray:
         """Popularity around the date of the user's latest review."""
         latest = one_side(self.ranker.engine, USER, users)[:, 0]
-        return self.ranker.habits.nearby(np.where(latest >= 0, self.corpus.time[latest], np.nan)) + 1e-6 * self.counts
+        return (
+            self.ranker.coreviews.nearby(np.where(latest >= 0, self.corpus.time[latest], np.nan)) + 1e-6 * self.counts
+        )
 
     @cached_property
     def _histories(self) -> dict[float, csr_array]:
@@ -53,7 +55,7 @@ class Baselines:
         order = order[corpus.part[order] == TRAIN]
         users, items = corpus.pairs[order[np.argsort(corpus.pairs[order, USER], kind="stable")]].T
         ages = np.arange(len(users)) - np.searchsorted(users, users)
-        shape = len(corpus.rosters[USER]), len(self.counts)
+        shape = len(corpus.id_indexes[USER]), len(self.counts)
         return {fading: csr_array(((1.0 + ages) ** -fading, (users, items)), shape, np.float32) for fading in FADINGS}
 
     @cached_property

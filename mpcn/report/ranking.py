@@ -9,7 +9,7 @@ from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import VALID
-from mpcn.interest.ranker import CELLS, Ranker, rivals
+from mpcn.interest.ranker import CELLS, Ranker, candidates
 from mpcn.interest.scorer import COREVIEW, TEXT, TIMING
 from mpcn.interest.search import Search, places
 from mpcn.report.intervals import interval
@@ -30,7 +30,7 @@ def gains(place: np.ndarray) -> dict[str, np.ndarray]:
 
 def cases(ranker: Ranker, reviews: np.ndarray, most: int = CASES) -> np.ndarray:
     corpus = ranker.engine.corpus
-    return sample(reviews, corpus.keys, min(most, MOST_CELLS // len(corpus.rosters[ITEM]) + 100))
+    return sample(reviews, corpus.keys, min(most, MOST_CELLS // len(corpus.id_indexes[ITEM]) + 100))
 
 
 def _variants(ranker: Ranker, signals: np.ndarray, ages: np.ndarray, key: int) -> Iterator[tuple[str, np.ndarray]]:
@@ -56,7 +56,7 @@ def model_places(ranker: Ranker, reviews: np.ndarray) -> tuple[dict[str, np.ndar
     for part in filter(len, _parts(ranker, reviews)):
         (users, items), before = corpus.pairs[part].T, defaultdict(list)
         for review, (signals, ages) in zip(part, ranker.stored(users), strict=True):
-            listed = rivals(ranker.engine, review)
+            listed = candidates(ranker.engine, review)
             choices.append(len(ages) > ranker.scorer.pointers)
             for name, pointed in _variants(ranker, signals, ages, int(corpus.keys[review])):
                 before[name].append(np.where(listed, ranker.popular + pointed, -np.inf))
@@ -80,7 +80,7 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     judged, tuning = cases(ranker, reviews), cases(ranker, corpus.rows(VALID), TUNING_CASES)
     parts = [
         [
-            (corpus.pairs[part], np.array([rivals(engine, one) for one in part]))
+            (corpus.pairs[part], np.array([candidates(engine, one) for one in part]))
             for part in _parts(ranker, some)
             if len(part)
         ]
@@ -106,7 +106,7 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     place[judged] = found["model"]
     return Ranking(
         cases=len(judged),
-        items=len(corpus.rosters[ITEM]),
+        items=len(corpus.id_indexes[ITEM]),
         **{metric: {name: float(one[metric].mean()) for name, one in each.items()} for metric in metrics},
         difference={
             metric: {name: interval(ours - one[metric]) for name, one in each.items() if name != "model"}
@@ -114,6 +114,6 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
         },
         baselines=settings,
         skipped=skipped,
-        variety=_variety(lists, len(corpus.rosters[ITEM])),
+        variety=_variety(lists, len(corpus.id_indexes[ITEM])),
         with_choice=with_choice,
     ), place[reviews]

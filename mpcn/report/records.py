@@ -103,7 +103,7 @@ class Relevance(Record):
     over_unrelated: Interval | None = None
 
 
-class Habits(Record):
+class PointerBehaviour(Record):
     repeats: dict[str, float | None]  # by side
     one_with_many: float | None
     moves_with_item: float | None
@@ -175,7 +175,7 @@ class Measures(Accuracy):
     probed_pairs: int
     faithfulness: Faithfulness
     relevance: dict[str, Relevance]  # by side
-    habits: Habits
+    habits: PointerBehaviour
 
 
 class Report(Measures):
@@ -184,8 +184,15 @@ class Report(Measures):
     ranking: Ranking | None = None  # None without an interest output
     interest_verdict: InterestVerdict | None = None
 
-    def verdict_on(self, output: str) -> Verdict | InterestVerdict:
-        return self.interest_verdict if output == "interest" and self.interest_verdict else self.verdict
+    @property
+    def verdicts(self) -> dict[str, Verdict | InterestVerdict]:
+        """By the name of the output."""
+        return {"rating": self.verdict} | ({"interest": self.interest_verdict} if self.interest_verdict else {})
+
+    def headline(self, output: str) -> str:
+        """With a warning sign, unless its pointers are meaningful."""
+        verdict = self.verdicts.get(output)
+        return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
 
 
 class Comparison(Record):

@@ -1,6 +1,6 @@
 """The report in plain words. Each answer is "yes", "no" or "unclear", by a fixed rule."""
 
-from mpcn.explain.waterfall import noticeable
+from mpcn.explain.parts import noticeable
 from mpcn.report.intervals import Interval, signed_ends
 from mpcn.report.records import Answer, Measures, Verdict
 from mpcn.wording import percent

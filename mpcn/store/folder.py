@@ -20,10 +20,9 @@ from scipy.sparse import csr_array
 
 from mpcn.config import Config
 from mpcn.data.changes import Changes
-from mpcn.data.corpus import Corpus, Roster
+from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.offsets import Offsets
 from mpcn.data.planted import Planted
-from mpcn.data.ragged import Ragged
 from mpcn.data.records import DataReport
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.data.tokenizer import Tokenizer
@@ -33,6 +32,7 @@ from mpcn.interest.scorer import Scorer
 from mpcn.interest.words import Words
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
+from mpcn.ragged import Ragged
 from mpcn.records import plain
 from mpcn.report.records import Epoch, Report, Results
 from mpcn.store.bundle import Bundle
@@ -90,8 +90,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "weights.safetensors": lambda path: path.write_bytes(save_tensors(engine.network.state_dict())),
         "tokenizer.model": lambda path: path.write_bytes(engine.tokenizer.proto),
         "reviews.arrow": _arrow(pa.table(reviews)),
-        "users.arrow": _arrow(corpus.rosters[0].table),
-        "items.arrow": _arrow(corpus.rosters[1].table),
+        "users.arrow": _arrow(corpus.id_indexes[0].table),
+        "items.arrow": _arrow(corpus.id_indexes[1].table),
         "results.arrow": _arrow(pa.table({name: one for name, one in vars(bundle.results).items() if one is not None})),
     }
     if len(corpus.dropped):
@@ -195,7 +195,7 @@ def _table(path: Path) -> pa.Table:
 def _ranker(engine: Engine, scorer: dict[str, Any], table: pa.Table) -> Ranker:
     items, values = (table[name].combine_chunks() for name in ("item", "value"))
     arrays = values.values.to_numpy(), items.values.to_numpy(), items.offsets.to_numpy().astype(np.int32)
-    text = csr_array(arrays, shape=(len(table), len(engine.corpus.rosters[ITEM])))
+    text = csr_array(arrays, shape=(len(table), len(engine.corpus.id_indexes[ITEM])))
     words = Words(table["word"].to_pylist(), table["weight"].to_numpy())
     return Ranker.of(engine, words, msgspec.convert(scorer, Scorer), text)
 
@@ -204,7 +204,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     reviews = _table(paths["reviews"])
     tokens = reviews["tokens"].chunk(0)
     corpus = Corpus(
-        rosters=(Roster(_table(paths["users"])), Roster(_table(paths["items"]))),
+        id_indexes=(IdIndex(_table(paths["users"])), IdIndex(_table(paths["items"]))),
         pairs=_pairs(reviews),
         rating=reviews["rating"].to_numpy(),
         time=reviews["time"].to_numpy(),

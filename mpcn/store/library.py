@@ -62,6 +62,12 @@ def demos() -> dict[str, Entry]:
     return {key: Entry(label, app_folder() / "assets" / key) for key, label in DEMOS.items()}
 
 
+def folder_of(given: str | Path) -> Path:
+    """A demo's name stands for its folder, unless a file of that name is here."""
+    path, demo = Path(given).expanduser(), demos().get(str(given))
+    return demo.folder if demo and not path.exists() else path
+
+
 def new_key() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
 # Without an entry here, an old model would silently take the setting's default.
@@ -16,5 +16,16 @@ ADDED_SETTINGS: dict[str, Any] = {
 }
 
 
+# What the release that wrote format 2 had in its code. Never change these.
+FORMAT_2_CONSTANTS: dict[str, Any] = {
+    "later_pointer": 0.7, "averaged_items": 2000, "few_read": 3, "few_linked": 3, "few_timed": 10,
+    "window": 20, "linking_reviews": 1000, "earlier": 0.7, "undated": 0.25, "places_apart": 0.5, "days_apart": 0.15,
+    "author_reviews": 0.25, "source_reviews": 0.5, "target_reviews": 0.25, "periods": 100, "reach": 2.0, "before": 0.1,
+}  # fmt: skip
+
+
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
-    return manifest | {"config": ADDED_SETTINGS | manifest["config"]}
+    scorer = manifest.get("scorer")
+    if scorer and manifest["format_version"] < 3:
+        scorer = scorer | {"constants": FORMAT_2_CONSTANTS}
+    return manifest | {"config": ADDED_SETTINGS | manifest["config"], "scorer": scorer}

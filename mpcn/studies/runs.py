@@ -44,7 +44,7 @@ def _do(run: Run, path: Path) -> None:
     try:
         _write(path, json.dumps({"about": run.about, "figures": plain(run.measure())}))
     except MPCNError as error:
-        raise MPCNError(f"A run of {run.variant} failed. {error} The runs that finished are kept.") from error
+        raise MPCNError(f"A run of {run.variant} failed. {error.with_flags} Finished runs are kept.") from error
 
 
 def _read(path: Path) -> Figures:

@@ -9,11 +9,12 @@ from scipy.special import stdtrit
 
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
+from mpcn.explain.scenario import stored_review
 from mpcn.model.engine import Engine
 from mpcn.themes import network, ranking
 from mpcn.themes.glossary import Glossary, stars
 from mpcn.themes.mentions import Passage
-from mpcn.themes.records import Rival, Source, Span, Standing, Suited, Theme, Themes, Topic
+from mpcn.themes.records import Rival, Span, Standing, Suited, Theme, Themes, Topic
 from mpcn.themes.terms import Terms
 from mpcn.themes.words import Stream
 from mpcn.wording import counted
@@ -100,15 +101,9 @@ class ThemeFinder:
         liked = stars(self._engine, self._corpus.rating[reading.reviews], self._glossary.spread)
         return Passage.of(self._glossary, reading.texts, liked, REVIEW_CHARACTERS)
 
-    def _source(self, reading: _Reading, place: int) -> Source:
-        corpus, review, other = self._corpus, reading.reviews[place], 1 - reading.side
-        label = corpus.rosters[other].name(corpus.pairs[review, other])
-        rating = float(corpus.rating[review])
-        return Source(*corpus.ids(review), label, rating, corpus.date(review), reading.texts[place])
-
     def _found(self, reading: _Reading) -> tuple[list[Theme], list[Theme], list[Topic]]:
         passage, ratings = self._passage(reading), self._corpus.rating[reading.reviews]
-        name = self._corpus.rosters[reading.side].name(reading.row)
+        name = self._corpus.id_indexes[reading.side].name(reading.row)
         terms = Terms(self._glossary, passage, Stream.of([name]).words[1:] if reading.side == ITEM else None)
         deletions = network.Deletions(self._engine, reading.side, reading.row)
 
@@ -124,7 +119,10 @@ class ThemeFinder:
                 effect=rating_gap(ratings, naming, self._glossary.spread),
                 model_effect=deletions.effect({reading.reviews[place]: text for place, text in shortened.items()}),
                 quotes=[passage.sentence(place) for place in choice.quoted],
-                sources=[self._source(reading, passage.review[place]) for place in choice.quoted],
+                sources=[
+                    stored_review(self._engine, reading.reviews[passage.review[place]], reading.side)
+                    for place in choice.quoted
+                ],
             )
 
         praised, criticised = ([theme(one, way) for one in ranking.choose(passage, terms, way)] for way in (1, -1))
@@ -137,25 +135,26 @@ class ThemeFinder:
         if (item is None) == (user is None):
             raise MPCNError("Themes belong to one item or one user. Give either an item or a user.")
         side, id_ = (USER, user) if item is None else (ITEM, item)
-        reading, roster = self._read(side, self._corpus.known(side, id_)), self._corpus.rosters[side]
+        reading, id_index = self._read(side, self._corpus.known(side, id_)), self._corpus.id_indexes[side]
         read = len(reading.reviews)
         praised, criticised, topics = self._found(reading) if read >= FEWEST_REVIEWS else ([], [], [])
+        shown = reading.reviews[: 0 if praised or criticised else UNSORTED]
         return Themes(
             side=SIDES[side],
-            id=roster.ids[reading.row],
-            name=roster.name(reading.row),
+            id=id_index.ids[reading.row],
+            name=id_index.name(reading.row),
             reviews=read,
             available=reading.available,
             summary=_summary(reading, praised, criticised),
             praised=praised,
             criticised=criticised,
             topics=topics,
-            unsorted=[] if praised or criticised else [self._source(reading, at) for at in range(min(read, UNSORTED))],
+            unsorted=[stored_review(self._engine, one, side) for one in shown],
         )
 
     def rivals(self, found: Themes) -> list[Rival]:
         """The item itself and then those whose reviews read most like its own, each counted on the item's themes."""
-        roster, row = self._corpus.rosters[ITEM], self._corpus.known(ITEM, found.id)
+        id_index, row = self._corpus.id_indexes[ITEM], self._corpus.known(ITEM, found.id)
         if found.reviews < FEWEST_REVIEWS:
             return []
         words = {theme.name: theme.words for theme in (*found.praised, *found.criticised)}
@@ -165,7 +164,9 @@ class ThemeFinder:
             passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
             places = {name: passage.stream.places(forms) for name, forms in words.items()}
             standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
-            rivals.append(Rival(roster.ids[item], roster.name(item), cosine, rating, len(reading.reviews), standings))
+            rivals.append(
+                Rival(id_index.ids[item], id_index.name(item), cosine, rating, len(reading.reviews), standings)
+            )
         return rivals
 
     def suited(self, found: Themes) -> list[Suited]:
@@ -174,7 +175,7 @@ class ThemeFinder:
         The model also rates highly for users with nothing in common with the item, so each must write more about its
         praised themes than about its criticised ones.
         """
-        engine, roster = self._engine, self._corpus.rosters[USER]
+        engine, id_index = self._engine, self._corpus.id_indexes[USER]
         pairs = network.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
         pairs = pairs[self._corpus.find(pairs) < 0]
         ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
@@ -186,7 +187,7 @@ class ThemeFinder:
             good, bad = _mentions(stream, found.praised), _mentions(stream, found.criticised)
             if sum(one.mentions for one in good) > sum(one.mentions for one in bad):
                 numbers = float(ratings[place]), float(baselines[place])
-                suited.append(Suited(roster.ids[user], roster.name(user), *numbers, good))
+                suited.append(Suited(id_index.ids[user], id_index.name(user), *numbers, good))
             if len(suited) == SUITED:
                 break
         return suited

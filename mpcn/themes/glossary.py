@@ -8,6 +8,7 @@ import pandas as pd
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
 from mpcn.model.engine import Engine
+from mpcn.text.stems import stemmer_for
 from mpcn.themes import nouns
 from mpcn.themes.tone import Tone
 from mpcn.themes.words import PAUSE, Stream, tally
@@ -16,6 +17,7 @@ SAMPLED_REVIEWS = 20_000
 SAMPLED_CHARACTERS = 12_000_000
 REVIEW_CHARACTERS = 3000
 FEWEST_USES = 3
+STEMMED_WORDS = 1500
 ONE_SIDED = 0.55  # the leaning from which a word belongs to praise or to blame, and cannot name what both are about
 POINTED_AT = 0.14  # share of a noun's uses that follow "this", from which it means the item as a whole
 DOMINANT = 1.4  # times the next noun's reviews: so does the commonest noun, in a language that seldom says "this"
@@ -35,14 +37,14 @@ def stars(engine: Engine, ratings: np.ndarray, spread: float) -> np.ndarray:
     return (ratings - (engine.bias.mean + np.mean(engine.corpus.scale)) / 2) / (spread + 1e-9)
 
 
-def _liking(engine: Engine, reviews: np.ndarray, spread: float) -> np.ndarray:
+def _standardised(engine: Engine, reviews: np.ndarray, spread: float) -> np.ndarray:
     """Standardised ratings. Half of each offset comes off, or the star of a good film would be a word of praise."""
     bias, pairs = engine.bias, engine.corpus.pairs[reviews]
     offsets = bias.shrink(
         *(np.stack([each[side][pairs[:, side]] for side in (USER, ITEM)], 1) for each in (bias.totals, bias.counts))
     )
-    liking = np.tanh(stars(engine, engine.corpus.rating[reviews] - offsets.sum(1) / 2, spread))
-    return (liking - liking.mean()) / (liking.std() + 1e-9)
+    ratings = np.tanh(stars(engine, engine.corpus.rating[reviews] - offsets.sum(1) / 2, spread))
+    return (ratings - ratings.mean()) / (ratings.std() + 1e-9)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Glossary:
     whole: np.ndarray  # it means the item itself: "product", "film"
     capitals_mark_names: bool  # not so in German
     spread: float  # of the ratings
+    language: str  # of its stemmer
 
     @classmethod
     def fit(cls, engine: Engine) -> "Glossary":
@@ -75,7 +78,8 @@ class Glossary:
         ids, items = renumbered[stream.ids], pd.factorize(engine.corpus.pairs[reviews, ITEM])[0][stream.owner]
 
         used_in = tally(stream.owner, ids, (len(texts), size)).sign().sum(0)
-        tone = Tone.fit(ids, stream.owner, words, _liking(engine, reviews, spread))
+        language = stemmer_for(words[:STEMMED_WORDS])
+        tone = Tone.fit(ids, stream.owner, words, _standardised(engine, reviews, spread))
         opinion = tone.opinion != 0
         lettered = np.array([word.isalpha() and (len(word) > 2 or not word.isascii()) for word in words])
         neutral = lettered & (np.abs(tone.leaning) < ONE_SIDED)
@@ -105,6 +109,7 @@ class Glossary:
             whole=whole,
             capitals_mark_names=bool(stream.capital[named[ids]].sum() < 0.7 * named[ids].sum()),
             spread=spread,
+            language=language,
         )
 
     def find(self, words: list[str]) -> np.ndarray:

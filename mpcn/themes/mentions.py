@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpcn.data.sentences import sentences
+from mpcn.text.sentences import sentences
 from mpcn.themes.glossary import Glossary
 from mpcn.themes.words import PAUSE, Stream
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from mpcn.data.ragged import Ragged
 from mpcn.data.sides import ITEM
 from mpcn.model.engine import Engine
+from mpcn.ragged import Ragged
 from mpcn.themes.mentions import Passage
 from mpcn.themes.records import Span
 
@@ -18,7 +18,7 @@ COMPARED_ITEMS = 5000  # the most reviewed
 def others(engine: Engine, side: int, row: int, count: int) -> np.ndarray:
     """[pair, side]: one party with a fixed sample of the other side's, among those that have training reviews."""
     active = np.flatnonzero(engine.bias.counts[1 - side][:-1])
-    keys = engine.corpus.rosters[1 - side].keys[active]
+    keys = engine.corpus.id_indexes[1 - side].keys[active]
     sampled = np.sort(active[np.argpartition(keys, min(count, len(keys)) - 1)[:count]])
     pairs = np.full((len(sampled), 2), row)
     pairs[:, 1 - side] = sampled

@@ -1,17 +1,7 @@
 """Themes as a person sees them."""
 
+from mpcn.explain.review import Review
 from mpcn.records import Record
-
-
-class Source(Record):
-    """A training review."""
-
-    user: str
-    item: str
-    label: str  # the other party's name
-    rating: float
-    date: str | None
-    text: str
 
 
 class Span(Record):
@@ -31,7 +21,7 @@ class Theme(Record):
     effect: Span | None  # a count: their mean rating minus that of the other reviews, with its 95% interval
     model_effect: Span | None  # what its sentences add to a prediction: mean, least and most; None if it reads none
     quotes: list[str]
-    sources: list[Source]  # one for each quote
+    sources: list[Review]  # one for each quote
 
 
 class Topic(Record):
@@ -49,7 +39,7 @@ class Themes(Record):
     praised: list[Theme]
     criticised: list[Theme]
     topics: list[Topic]  # what is written about most, with or without an opinion
-    unsorted: list[Source]  # the reviews themselves, where no theme was found
+    unsorted: list[Review]  # the reviews themselves, where no theme was found
 
 
 class Standing(Record):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mpcn.themes.records import Rival, Span, Suited, Theme, Themes
-from mpcn.wording import counted
+from mpcn.wording import counted, signed
 
 COUNTS = (
     "Themes, counts and quotes come from counting words in the training reviews, not from the network. "
@@ -23,12 +23,8 @@ def lists(found: Themes) -> dict[str, list[Theme]]:
     return {"Praised": found.praised, "Criticised": found.criticised}
 
 
-def _signed(value: float, digits: int) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−")
-
-
 def _span(span: Span, digits: int) -> str:
-    return f"{_signed(span.value, digits)} ({_signed(span.low, digits)} to {_signed(span.high, digits)})"
+    return f"{signed(span.value, digits)} ({signed(span.low, digits)} to {signed(span.high, digits)})"
 
 
 def tally(theme: Theme, found: Themes) -> str:
@@ -69,7 +65,7 @@ def suited(found: list[Suited]) -> list[dict[str, str]]:
         {
             "User": f"{place}.\xa0{one.name}",
             "Predicted (model)": f"{one.rating:.2f}",
-            "Over the baseline (model)": _signed(one.rating - one.baseline, 2),
+            "Over the baseline (model)": signed(one.rating - one.baseline, 2),
             "Writes about (count)": (", ".join(f"{topic.name} ({topic.mentions})" for topic in one.writes_about)),
         }
         for place, one in enumerate(found, 1)

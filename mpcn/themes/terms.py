@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
+from mpcn.text.stems import stems
 from mpcn.themes.glossary import Glossary
 from mpcn.themes.mentions import Passage
-from mpcn.themes.words import PAUSE, same_word
+from mpcn.themes.words import PAUSE
 
 NOUN = 0.0  # the least noun score
 SUBJECT = 0.85  # the least subject score
@@ -40,8 +41,8 @@ class Terms:
         plain = glossary.neutral[rows] & ~opinion & (share < EVERYWHERE)
         self._fits_a_name = plain & (share < 0.15) & ~proper & (noun > -0.3)
 
-        parts = item_name or []
-        own = np.array([any(word[:3] == part[:3] and same_word(word, part) for part in parts) for word in stream.words])
+        self._stems = stems(stream.words, glossary.language)
+        own = np.isin(self._stems, stems(item_name or [], glossary.language))
         # Where the item's name is not known, a name in its reviews is mostly its brand.
         names = (share < 0.05) & (own.any() or item_name is None)
         fit = plain & np.where(proper, names, (noun > NOUN) & (subject > SUBJECT))
@@ -72,15 +73,10 @@ class Terms:
                     self.all.append(Term(forms, places, weight, bool(not proper[head] and subject[head] > 1)))
 
     def _forms(self, words: np.ndarray, reviews: np.ndarray) -> list[list[int]]:
-        spelled = self._passage.stream.words
-        by_start: dict[str, list[list[int]]] = {}
+        groups: dict[str, list[int]] = {}
         for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
-            alike = by_start.setdefault(spelled[word][:3], [])
-            group = next((group for group in alike if same_word(spelled[group[0]], spelled[word])), [])
-            if not group:
-                alike.append(group)
-            group.append(word)
-        return [group for alike in by_start.values() for group in alike]
+            groups.setdefault(self._stems[word], []).append(word)
+        return list(groups.values())
 
     def words(self, term: Term) -> list[str]:
         return [self._passage.stream.words[form] for form in term.forms]

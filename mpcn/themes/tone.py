@@ -32,32 +32,32 @@ class Tone:
     pairs: pd.Index  # these catch "not good" and "too short"
     pair: np.ndarray  # with a last 0 for any other pair
     opinion: np.ndarray  # [word] its tone if it is an opinion by itself, which "every" and "but" are not; else 0
-    leaning: np.ndarray  # [word] the mean liking of its reviews, whatever else they say
+    leaning: np.ndarray  # [word] the mean ratings of its reviews, whatever else they say
 
     @classmethod
-    def fit(cls, ids: np.ndarray, owner: np.ndarray, words: list[str], liking: np.ndarray) -> "Tone":
+    def fit(cls, ids: np.ndarray, owner: np.ndarray, words: list[str], ratings: np.ndarray) -> "Tone":
         """Ridge regression on features scaled by their leaning, which keeps the weight on opinion words."""
         size, stems = len(words), pd.factorize(np.array([word[:STEM] for word in words], object))[0]
         codes = _pairs(ids, size)
         places, pairs = pd.factorize(codes[codes >= 0])
-        paired = tally(owner[codes >= 0], places, (len(liking), len(pairs))).sign()
+        paired = tally(owner[codes >= 0], places, (len(ratings), len(pairs))).sign()
         kept = np.flatnonzero(paired.sum(0) >= FEWEST_REVIEWS)
-        single = [tally(owner, each, (len(liking), size)).sign() for each in (ids, stems[ids])]
+        single = [tally(owner, each, (len(ratings), size)).sign() for each in (ids, stems[ids])]
         present = hstack([*single, paired[:, kept]], "csr")
         reviews = present.sum(0)
-        leaning = (present.T @ liking) / (reviews + SHRINKAGE)
+        leaning = (present.T @ ratings) / (reviews + SHRINKAGE)
         certainty = leaning**2 * reviews  # the square of a z score
         scales = np.sqrt(np.abs(leaning) * certainty / (certainty + 4), dtype=np.float32)
         x = csr_array(present.multiply(scales[None]))
         x = csr_array(x.multiply(1 / np.sqrt(x.power(2).sum(1) + 1)[:, None]))
-        weights = ridge(x, liking, PENALTY) * scales
+        weights = ridge(x, ratings, PENALTY) * scales
         word, pair = weights[:size] + weights[size + stems], np.append(weights[2 * size :], 0)
         word[[PAUSE, -1]] = 0
         # Where most ratings are high, praise says less about the stars than blame does. Each gets its own unit.
         usage = reviews[:size] / max(reviews[:size].sum(), 1)
         up, down = (np.sqrt(2 * (way * word).clip(0) ** 2 @ usage) + 1e-9 for way in (1, -1))
         word, pair = ((one / np.where(one > 0, up, down)).clip(-STRONGEST, STRONGEST) for one in (word, pair))
-        totals = present.T @ liking
+        totals = present.T @ ratings
         leaning = (totals[:size] + 10 * leaning[size + stems]) / (reviews[:size] + 10)
         low, high = np.quantile(leaning[ids[ids != PAUSE]], [0.04, 0.96]).clip(-0.35, 0.35)
         one_sided = np.where(word > 0, leaning > high, leaning < low) & (np.abs(word) > OPINION)

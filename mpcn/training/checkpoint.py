@@ -16,9 +16,7 @@ from torch.optim import Optimizer
 from mpcn.errors import MPCNError, flag
 from mpcn.model.engine import Engine
 from mpcn.records import plain
-from mpcn.report.records import (
-    Epoch,
-)
+from mpcn.report.records import Epoch
 from mpcn.store.files import replacing
 
 

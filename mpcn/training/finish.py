@@ -9,7 +9,7 @@ import torch
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN, VALID
 from mpcn.model.engine import Engine
-from mpcn.model.ranges import Doubt
+from mpcn.model.ranges import RangeModel
 from mpcn.training.refit import Observed, refit
 from mpcn.training.taste import fit_taste
 
@@ -53,8 +53,8 @@ def finish(training: Engine, like: Finished | None = None) -> tuple[Finished, fl
     if like:
         network.calibration.copy_(like.engine.network.calibration)
     else:
-        doubt = Doubt.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
-        network.calibration.copy_(torch.from_numpy(doubt.calibrate(corpus.rating[valid])))
+        range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
+        network.calibration.copy_(torch.from_numpy(range_model.calibrate(corpus.rating[valid])))
     errors = (predicted - rating).square()
     # A new engine, because this one has noted that its network has no taste terms.
     return Finished(replace(engine), choice), errors[:n].mean().item(), errors[n:].mean().item()

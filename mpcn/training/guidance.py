@@ -8,6 +8,7 @@ from torch import Tensor
 from mpcn.data.split import TRAIN
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.trace import Trace
+from mpcn.text.tfidf import tfidf
 from mpcn.training.lexicon import Lexicon
 
 SHARPNESS = 4  # a review twice as similar gets 16 times the share of the target
@@ -28,7 +29,7 @@ class Guidance:
         self.config, self.telling = engine.config, lexicon.tone**2
         everything = np.arange(len(corpus))
         self.tfidf = vstack(
-            [lexicon.tfidf(corpus.tokens.take(everything[part])) for part in chunks(len(corpus))], "csr"
+            [tfidf(corpus.tokens.take(everything[part]), lexicon.idf) for part in chunks(len(corpus))], "csr"
         )
         self.similarity = np.zeros((len(corpus), 2, engine.config.max_reviews), np.float16)
         train = corpus.rows(TRAIN)

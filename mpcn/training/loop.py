@@ -9,12 +9,10 @@ from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import Prepared
 from mpcn.errors import MPCNError
 from mpcn.model.engine import Engine
-from mpcn.report.records import (
-    Epoch,
-)
+from mpcn.report.records import Epoch
 from mpcn.training import checkpoint
 from mpcn.training.finish import Finished, finish
-from mpcn.training.parallel import Team
+from mpcn.training.parallel import ProcessGroup
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
@@ -24,7 +22,7 @@ def _best_epoch(history: list[Epoch]) -> int:
 
 
 def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: Listener) -> None:
-    torch.manual_seed(hash((trainer.engine.config.seed, epoch, trainer.team.rank)) % 2**63)
+    torch.manual_seed(hash((trainer.engine.config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
     for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
         trainer.step(reviews, epoch)
@@ -35,7 +33,7 @@ def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: L
 
 def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Finished, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
-    engine, team, config = trainer.engine, trainer.team, trainer.engine.config
+    engine, group, config = trainer.engine, trainer.group, trainer.engine.config
     run = checkpoint.Run(engine, trainer.optimizer)
     if resume and path and path.exists():
         checkpoint.restore(path, run)
@@ -47,10 +45,10 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
         epoch = len(run.history) + 1
         _epoch(trainer, epoch, config.epochs, Progress(f"Epoch {epoch}", history=run.history), listen)
         finished, train_mse, valid_mse = finish(engine)
-        run.history.append(Epoch(epoch, train_mse, team.agree(valid_mse)))
+        run.history.append(Epoch(epoch, train_mse, group.agree(valid_mse)))
         if _best_epoch(run.history) == epoch:
             run.best = finished.engine.network.state_dict() | {"choice": finished.choice}
-        if path and team.rank == 0:
+        if path and group.rank == 0:
             checkpoint.write(path, run)
 
     # A new engine, without what this one derived from the weights in training.
@@ -59,11 +57,13 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
     return Finished(replace(engine), choice), run.history
 
 
-def fit_final(prepared: Prepared, tested: Finished, history: list[Epoch], team: Team, listen: Listener) -> Engine:
+def fit_final(
+    prepared: Prepared, tested: Finished, history: list[Epoch], group: ProcessGroup, listen: Listener
+) -> Engine:
     """A new network on every review. Nothing is left to validate on, so every choice is the tested model's."""
     corpus, epochs = prepared.corpus.all_in_training(), _best_epoch(history)
     bias = Offsets.fit(corpus, tuple(tested.engine.bias.shrinkage))
-    trainer = Trainer(replace(prepared, corpus=corpus), tested.engine.config, team, bias)
+    trainer = Trainer(replace(prepared, corpus=corpus), tested.engine.config, group, bias)
     for epoch in range(1, epochs + 1):
         _epoch(trainer, epoch, epochs, Progress(f"Final fit, epoch {epoch}", history=history), listen)
     return finish(trainer.engine, tested)[0].engine

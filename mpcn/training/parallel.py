@@ -28,7 +28,7 @@ def choose_device(name: str) -> torch.device:
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
@@ -46,17 +46,17 @@ class Team:
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[Team]:
+def join_group(device: torch.device) -> Iterator[ProcessGroup]:
     size = int(os.environ.get("WORLD_SIZE", 1))
     if size == 1:
-        yield Team(device)
+        yield ProcessGroup(device)
         return
     if device.type == "cuda":
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         with memory_guard():
-            yield Team(device, distributed.get_rank(), size)
+            yield ProcessGroup(device, distributed.get_rank(), size)
     except RuntimeError as error:
         raise MPCNError(
             f"A training process failed or was stopped ({str(error).splitlines()[0]}). "

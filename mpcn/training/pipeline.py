@@ -19,10 +19,10 @@ from mpcn.store import folder
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import sole_writer
 from mpcn.training.checkpoint import checkpoint_for
-from mpcn.training.interest import final_ranker, fit_ranker
 from mpcn.training.loop import fit, fit_final
-from mpcn.training.parallel import choose_device, is_leader, join_team
+from mpcn.training.parallel import choose_device, is_leader, join_group
 from mpcn.training.progress import Listener, Progress, silent
+from mpcn.training.scorer import final_ranker, fit_ranker
 from mpcn.training.trainer import Trainer
 
 
@@ -59,12 +59,12 @@ def train(
             listen(Progress(note))
         listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
         # Forked, so that training leaves the caller's random numbers alone.
-        with join_team(chosen) as team, torch.random.fork_rng(devices=[]):
-            tested, history = fit(Trainer(prepared, config, team), listen, checkpoint, resume)
+        with join_group(chosen) as group, torch.random.fork_rng(devices=[]):
+            tested, history = fit(Trainer(prepared, config, group), listen, checkpoint, resume)
             engine, whole = tested.engine, None
             if final:
                 listen(Progress("Training again, on every review", history=history))
-                whole = fit_final(prepared, tested, history, team, listen)
+                whole = fit_final(prepared, tested, history, group, listen)
         ranker = None
         if config.interest:
             listen(Progress("Learning what people review next", history=history))

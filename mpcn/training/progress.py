@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from mpcn.report.records import (
-    Epoch,
-)
+from mpcn.report.records import Epoch
 from mpcn.streams import Outlet
 
 

@@ -16,15 +16,15 @@ from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
 from mpcn.training.guidance import Guidance
 from mpcn.training.lexicon import Lexicon
-from mpcn.training.parallel import Team
+from mpcn.training.parallel import ProcessGroup
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
 
 
 class Trainer:
-    def __init__(self, prepared: Prepared, config: Config, team: Team, bias: Offsets | None = None) -> None:
+    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, bias: Offsets | None = None) -> None:
         corpus, bias = prepared.corpus, bias or Offsets.tuned(prepared.corpus)
-        self.team, self.reviews = team, corpus.rows(TRAIN)
+        self.group, self.reviews = group, corpus.rows(TRAIN)
         torch.manual_seed(config.seed)
         network = Network(config, len(prepared.tokenizer))
         network.mean.fill_(bias.mean)
@@ -37,7 +37,7 @@ class Trainer:
             # A little of the random start stays, so that no two tokens begin alike.
             network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
-        self.forward: Callable[[Batch], Trace] = team.wrap(network.to(team.device))
+        self.forward: Callable[[Batch], Trace] = group.wrap(network.to(group.device))
         groups: list[dict[str, Any]] = [
             {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
             {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},
@@ -57,8 +57,8 @@ class Trainer:
 
     def step(self, reviews: np.ndarray, epoch: int) -> None:
         """Each process takes its share of the batch, weighted so that the averaged gradient is the whole batch's."""
-        share = reviews[self.team.rank :: self.team.size]
-        weight = len(share) * self.team.size / len(reviews)
+        share = reviews[self.group.rank :: self.group.size]
+        weight = len(share) * self.group.size / len(reviews)
         if not len(share):  # every process must join in, or the others would wait for ever
             share = reviews[:1]
         trace = self.forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))

@@ -61,7 +61,7 @@ def outside(chosen: Selection) -> None:
                 try:
                     _draw(chosen.model.comparisons({upload.name: path}), "This model beside the file")
                 except MPCNError as error:
-                    show.notice(str(error), "error")
+                    show.notice(error.with_flags, "error")
 
 
 def side_by_side(chosen: Selection) -> None:
@@ -87,7 +87,7 @@ def side_by_side(chosen: Selection) -> None:
     ):
         with column:
             show.put(show.html("<b>{}</b>", labels[key]))
-            show.answer(panels.ratings(explanation), "")
+            show.answer(panels.numbers(explanation), "")
             figures.prose(explanation, 0, f"_{number}")
             panels.planted_truth(chosen, explanation, 0)
             figures.chart(waterfall(explanation, explanations.values()), f"_{number}")

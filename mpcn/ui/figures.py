@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import streamlit as st
 
+from mpcn.api import Output
 from mpcn.charts import prose as prose_chart
 from mpcn.charts.figure import Figure
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.interest import Interest
 
 if TYPE_CHECKING:
     from mpcn.charts.plot import Plot
@@ -33,14 +32,11 @@ _ALT = {
     "affinity": (
         "How well each review by the user matches each review of the item. The evidence tables have the numbers."
     ),
-    "effect": "The rating with the pointer forced to each cell. The form above the evidence tables tries any cell.",
-    "interest-affinity": "The text match of each review by the user with each of the item, and each row's logit.",
-    "interest-waterfall": "The steps from an average item's interest to this item's, each labelled with its points.",
-    "interest-words": "The words that both sides use, each labelled with its points.",
-    "waterfall": "The steps from the average rating to the prediction, each labelled with its stars.",
+    "effect": "The score with the pointer forced to each cell. The form above the evidence tables tries any cell.",
+    "waterfall": "The steps from the average to this pair's score, each labelled with its value.",
     "parts": "The parts of the opened row, each labelled with its value.",
     "difference": "The steps from item B's score to item A's, each labelled with its value.",
-    "words": "The affinity between each word of the user's pointed review and each of the item's.",
+    "words": "How the words of the user's pointed review match the item's.",
 }
 
 
@@ -55,7 +51,11 @@ def chart(figure: Figure, key: str = "", on_click: Callable[[dict[str, Any]], No
     spec = figure.template | {"datasets": {name: pa.Table.from_pylist(rows) for name, rows in figure.data.items()}}
     with st.container(gap=None, key=f"{key}_box"):
         st.vega_lite_chart(
-            spec=spec, key=key, alt=_ALT[figure.name], on_select=selected if on_click else "ignore", width="stretch"
+            spec=spec,
+            key=key,
+            alt=_ALT[figure.name.rpartition("-")[2]],
+            on_select=selected if on_click else "ignore",
+            width="stretch",
         )
         with st.container(horizontal=True, horizontal_alignment="right"):
             for kind, draw, mime in (("svg", figure.svg, "image/svg+xml"), ("png", figure.png, "image/png")):
@@ -91,10 +91,5 @@ def plot(figure: "Plot", on_click: Callable[[dict[str, Any]], None] | None = Non
         )
 
 
-def prose(output: Explanation | Interest, pointer: int, key: str = "") -> None:
-    data = (
-        prose_chart.matched_prose(output, pointer)
-        if isinstance(output, Interest)
-        else prose_chart.prose(output, pointer)
-    )
-    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=data)
+def prose(output: Output, pointer: int, key: str = "") -> None:
+    st.components.v2.component("prose", **_PROSE)(key=f"prose{key}", data=prose_chart.prose(output, pointer))

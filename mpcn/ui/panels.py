@@ -1,89 +1,49 @@
 """The parts of an explanation that several pages show."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.api import Explanation, Output, Review
 from mpcn.charts import review_map, waterfall, word_map
-from mpcn.charts.interest import match_map
 from mpcn.charts.style import short
 from mpcn.data.sides import ITEM, SIDES, USER
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.interest import EXACT_RANKS, Interest
-from mpcn.explain.review import Review
-from mpcn.explain.waterfall import HELD_FIXED, TASTE_LABELS, TASTE_NOTE, review_label, signed
-from mpcn.explain.what_if import effect_map, random_ratings
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection, kept
+from mpcn.wording import signed
 
 
-def heading(chosen: Selection, explanation: Explanation, template: str) -> Interest | None:
-    """`template` has a place for the user's name and one for the item's. Gives the interest score, if it is chosen."""
-    names = (show.name(side, explanation.name(side)) for side in (USER, ITEM))
+def heading(chosen: Selection, output: Output, template: str) -> None:
+    """`template` has a place for the user's name and one for the item's."""
+    names, about = (show.name(side, output.name(side)) for side in (USER, ITEM)), chosen.model.about
+
+    def write(name: str) -> None:
+        address.update(output=None if name == chosen.model.outputs[0] else name, force=None)
+
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         show.title(show.html(template, *names), generated=chosen.model.planted is not None)
-        _output_picker(chosen)
-    return explanation.interest if chosen.output == "interest" else None
+        if len(about) > 1:
+            st.segmented_control(
+                "Output to explain",
+                list(about),
+                format_func=lambda name: about[name].switch,
+                required=True,
+                label_visibility="collapsed",
+                **address.bound("output", chosen.output, write),
+            )
 
 
-def _output_picker(chosen: Selection) -> None:
-    if len(chosen.model.outputs) > 1:
-
-        def write(output: str) -> None:
-            address.update(output=None if output == "rating" else output, force=None)
-
-        st.segmented_control(
-            "Output to explain",
-            chosen.model.outputs,
-            format_func={
-                "rating": "Rating: will they like it?",
-                "interest": "Interest: is it next?",
-            }.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **address.bound("output", chosen.output, write),
-        )
-
-
-def _changed(name: str, now: float, before: float, written: Callable[[float], str] = "{:.2f}".format) -> dict[str, str]:
-    return {name: written(now), "Original": written(before), "Change": signed(round(now, 2) - round(before, 2))}
-
-
-def ratings(explanation: Explanation, before: Explanation | None = None) -> dict[str, str]:
+def numbers(output: Output, before: Output | None = None) -> dict[str, str]:
+    written = output.about.written
+    found = {output.about.headline: written(output.score)}
     if before:
-        return _changed("Predicted", explanation.rating, before.rating)
-    truth = {f"True ({explanation.part})": f"{explanation.true_rating:g}"} if explanation.part else {"True": "–"}
-    likely = {"80% range": "{:.1f}–{:.1f}".format(*explanation.range)}
-    return (
-        {"Predicted": f"{explanation.rating:.2f}"}
-        | likely
-        | truth
-        | {"Baseline (no text)": f"{explanation.baseline:.2f}"}
-    )
+        found |= {"Original": written(before.score), "Change": signed(round(output.score, 2) - round(before.score, 2))}
+    return found | output.figures(before is not None)
 
 
-def answer(chosen: Selection, explanation: Explanation, before: Explanation | None = None, *asides: str) -> None:
-    """The chosen output's numbers and its reason."""
-    if chosen.output == "rating" or not (interest := explanation.interest):
-        show.answer(
-            ratings(explanation, before),
-            show.reason(explanation.reasoning),
-            *explanation.notes,
-            *asides,
-        )
-        return
-    numbers = {"Interest (points)": signed(interest.score)}
-    if before and before.interest:
-        numbers = _changed("Interest (points)", interest.score, before.interest.score, signed)
-    rank = "about " * (interest.rank > EXACT_RANKS) + f"{interest.rank:,}"
-    show.answer(numbers | {"Rank": rank}, show.reason(interest.reasoning), *interest.notes, *asides)
-
-
-def trust(chosen: Selection, output: str | None = None) -> str:
-    verdict = chosen.model.report.verdict_on(output or chosen.output)
-    return ("" if verdict.meaningful else "⚠ ") + verdict.headline
+def answer(output: Output, before: Output | None = None, *asides: str) -> None:
+    show.answer(numbers(output, before), show.reason(output.reasoning), *output.notes, *asides)
 
 
 def unforced(chosen: Selection) -> None:
@@ -95,7 +55,7 @@ def unforced(chosen: Selection) -> None:
 def review_card(side: int, review: Review | None, detail: str = "") -> Markup:
     if review is None:
         return show.card(f"No {SIDES[side]} reviews", "", side)
-    return show.card(short(review_label(side, review), 80), review.text, side, f"{review.rating:g}★ {detail}")
+    return show.card(short(review.heading(side), 80), review.text, side, f"{review.rating:g}★ {detail}")
 
 
 def pointer_picker(chosen: Selection) -> int:
@@ -107,7 +67,7 @@ def pointer_picker(chosen: Selection) -> int:
     return chosen.pointer
 
 
-def review_heatmap(chosen: Selection, explanation: Explanation | Interest, effect: bool = False) -> None:
+def review_heatmap(chosen: Selection, output: Output, effect: bool = False) -> None:
     """A click forces the chosen pointer to that cell."""
     clicks = st.session_state.get("clicks", 0)
 
@@ -115,22 +75,18 @@ def review_heatmap(chosen: Selection, explanation: Explanation | Interest, effec
         st.session_state.clicks = clicks + 1
         chosen.force_to(int(cell["row"]), int(cell["column"]))
 
-    if isinstance(explanation, Interest):
-        figure = match_map(explanation, chosen.pointer, clicks)
-    elif effect:
-        figure = review_map.effect_figure(explanation, chosen.pointer, effect_map(explanation, chosen.pointer), clicks)
-    else:
-        figure = review_map.affinity_map(explanation, chosen.pointer, clicks)
-    figures.chart(figure, on_click=force)
+    if figure := (review_map.effect_map if effect else review_map.affinity_map)(output, chosen.pointer, clicks):
+        figures.chart(figure, on_click=force)
 
 
-def planted_truth(chosen: Selection, explanation: Explanation, pointer: int) -> None:
-    if not (planted := chosen.model.planted):
+def planted_truth(chosen: Selection, output: Output, pointer: int) -> None:
+    """It is the truth about the rating alone."""
+    if not (planted := chosen.model.planted) or not isinstance(output, Explanation):
         return
     deciding = planted.aspects(chosen.user, chosen.item)
     reasons = " and ".join(f"{aspect} ({signed(planted.qualities[chosen.item][aspect])} stars)" for aspect in deciding)
     found = []
-    for side, review in enumerate(explanation.pointers[pointer].reviews):
+    for side, review in enumerate(output.pointers[pointer].reviews):
         if review:
             (aspect,) = planted.aspects(str(review.user), str(review.item))
             found.append(f"the {SIDES[side]}'s review is about {aspect} {'✓' if aspect in deciding else '✗'}")
@@ -138,58 +94,43 @@ def planted_truth(chosen: Selection, explanation: Explanation, pointer: int) -> 
     show.text(f"The demo's hidden answer (planted truth): {truth}. Here {' and '.join(found)}.", quiet=True)
 
 
-def contributions(explanation: Explanation) -> None:
+def contributions(output: Output) -> None:
     whole, detail = st.columns(2, gap="medium")
     with whole:
-        show.text(explanation.summary, quiet=True)
-        figures.chart(waterfall.waterfall(explanation))
+        if output.summary:
+            show.text(output.summary, quiet=True)
+        figures.chart(waterfall.waterfall(output))
     with detail:
-        rows = {
-            f"{number}. {short(row.label, 70)}": row
-            for number, row in enumerate(explanation.contributions)
-            if row.parts
-        }
-        label = st.selectbox(
-            "Break a step down",
-            list(rows),
-            index=None,
-            placeholder="Choose a step to see its reviews or words",
-            key="opened",
-            persist_state="session",
-        )
-        if label:
-            figures.chart(waterfall.opened(rows[label], explanation.scale))
-        st.caption(
-            "An **offset** is how far this user's, or this item's, other ratings lie from the average, shrunk when "
-            f"they are few. The **baseline** is a separate model made of offsets alone. {HELD_FIXED} To try that, use "
-            "the *What if* page."
-        )
-        if any(row.kind in TASTE_LABELS for row in explanation.contributions):
-            st.caption(TASTE_NOTE)
-        chance = kept("at_random", explanation, None, lambda: random_ratings(explanation))
+        rows = {f"{number}. {short(row.label, 70)}": row for number, row in enumerate(output.moves, 1) if row.parts}
+        hint, key = "Choose a step to see its reviews or words", f"opened_{output.about.name}"
+        if label := st.selectbox(
+            "Break a step down", list(rows), None, placeholder=hint, key=key, persist_state="session"
+        ):
+            figures.chart(waterfall.opened(output, rows[label].parts))
+        terms = show.joined(show.html("<div><b>{}</b> {}</div>", *entry) for entry in output.glossary.items())
+        show.put(show.html('<div class="mpcn-quiet mpcn-terms">{}</div>', terms))
+        chance = kept("at_random", output, None, output.at_random)
+        mean, low, high = map(output.about.written, (chance.mean(), chance.min(), chance.max()))
         st.markdown(
-            f"With **random pointers** this pair gets {chance.mean():.2f} on average, from {chance.min():.2f} "
-            f"to {chance.max():.2f} over {len(chance)} draws."
+            f"With **random pointers** this pair gets {mean} on average, from {low} to {high} over {len(chance)} draws."
         )
-        if written := explanation.written:
+        if written := getattr(output, "written", None):
             show.put(show.card("What the user really wrote", written, detail="(hidden from the model for this pair)"))
 
 
-def word_heatmap(explanation: Explanation, pointer: int) -> None:
-    if figure := word_map.word_map(explanation.pointers[pointer]):
-        st.caption(word_map.KEY)
+def word_heatmap(output: Output, pointer: int) -> None:
+    figure = word_map.word_map(output, pointer)
+    st.caption(figure.key if figure else "There are no words to match: a side is empty, or none is shared.")
+    if figure:
         figures.chart(figure)
-    else:
-        st.caption("One side is empty, so there are no words to match.")
 
 
-def evidence(chosen: Selection, explanation: Explanation | Interest) -> None:
+def evidence(chosen: Selection, output: Output) -> None:
     """What the heatmap shows on hover, and what its click does, for keyboard and touch."""
-    if isinstance(explanation, Explanation):
-        explanation = explanation.at(chosen.pointer)
-    if explanation.affinity.size:
+    output = output.at(chosen.pointer)
+    if output.affinity.size:
         with st.form("force", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            for name, size in zip(("Row", "Column"), explanation.affinity.shape, strict=True):
+            for name, size in zip(("Row", "Column"), output.affinity.shape, strict=True):
                 st.selectbox(name, range(size), format_func=lambda slot: str(slot + 1), key=f"force_{name}", width=110)
             st.form_submit_button(
                 f"Force pointer {chosen.pointer + 1} there",
@@ -198,15 +139,15 @@ def evidence(chosen: Selection, explanation: Explanation | Interest) -> None:
     for side, (place, other) in enumerate((("Row", "Item"), ("Column", "Author"))):
         rows = [
             {place: slot + 1, other: short(review.label, 40), "Stars": f"{review.rating:g}", "Date": review.date or "–"}
-            | {name: f"{values[slot]:z.2f}" for name, values in explanation.review_numbers(side).items()}
+            | {name: f"{values[slot]:z.2f}" for name, values in output.review_numbers(side).items()}
             | {"Text": short(review.text, 600)}
-            for slot, review in enumerate(explanation.evidence(side))
+            for slot, review in enumerate(output.evidence(side))
         ]
-        st.markdown(f"**The {SIDES[side]}'s reviews ({explanation.shown(side)})**")
+        st.markdown(f"**The {SIDES[side]}'s reviews ({output.shown(side)})**")
         show.table(rows, f"The {SIDES[side]}'s evidence")
     cells = [
         {"Row": row + 1, **{str(column + 1): f"{value:z.2f}" for column, value in enumerate(values)}}
-        for row, values in enumerate(explanation.affinity)
+        for row, values in enumerate(output.affinity)
     ]
     st.markdown("**Affinity**")
     show.table(cells, "Affinity of each row to each column")

@@ -6,23 +6,14 @@ from urllib.parse import quote, unquote
 import pandas as pd
 import streamlit as st
 
-from mpcn.charts import interest as interest_charts
+from mpcn.api import Entry, NewReview
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import gap
-from mpcn.explain.difference import difference, interest_difference
-from mpcn.explain.edits import NewReview
-from mpcn.explain.recommend import Entry
-from mpcn.explain.waterfall import signed
 from mpcn.export.table import to_csv
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import Selection
+from mpcn.wording import signed
 
-ORDERS = {
-    "interest": "Ordered by interest: a score for how likely this user is to review an item next. An average item "
-    "has 0 points.",
-    "rating": "Ordered by predicted rating, which says how much this user would like an item, not whether they would "
-    "choose it.",
-}
 _ENTRY = (
     '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">{2}</span></div>'
     '<button value="{3}" aria-label="Explain {1}">Explain →</button><div class="mpcn-entry">{4}</div></div>'
@@ -35,7 +26,7 @@ def order_picker(chosen: Selection) -> str:
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
-        labels = {"interest": "By interest", "rating": "By predicted rating"}
+        labels = {name: f"By {about.title.lower()}" for name, about in chosen.model.about.items()}
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
         st.segmented_control(
             "Order", orders, format_func=labels.__getitem__, required=True, label_visibility="collapsed", **bound
@@ -44,14 +35,16 @@ def order_picker(chosen: Selection) -> str:
 
 
 def entries(chosen: Selection, found: list[Entry], by: str, user: str | None, reviews: Sequence[NewReview]) -> None:
-    if by == "rating" and sum(one.rating == chosen.model.scale[1] for one in found) > 1:
+    if (about := chosen.model.about[by]).unit == "stars" and sum(
+        one.score > chosen.model.scale[1] for one in found
+    ) > 1:
         st.caption("Items at the top of the scale are ordered by their rating before clipping.")
     rows = []
     for rank, one in enumerate(found, 1):
-        numbers = f"interest {signed(one.score)} · " * (by == "interest") + f"predicted {one.rating:.2f}★"
+        numbers = about.listed(one.score, one.rating)
         rows.append(show.html(_ENTRY, rank, short(one.title, 90), numbers, quote(one.item), show.reason(one.reason)))
     if item := show.choice("recommended", show.joined(rows)):
-        address.update(item=unquote(item), output=by if by == "interest" else None)
+        address.update(item=unquote(item), output=None if by == chosen.model.outputs[0] else by)
         st.session_state.mode = "Be a new user" if user is None else "Edit this pair"
         st.switch_page(show.page_file("what_if" if user is None else "explain"), query_params=address.current())
 
@@ -70,25 +63,16 @@ def why_above(chosen: Selection, found: list[Entry], by: str, user: str | None, 
         )
         for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
     ]
-    first, second = (chosen.model.explain(user, item, edits=reviews) for item in items)
-    if by == "interest" and first.interest and second.interest:
-        name, scores = "interest", (first.interest.score, second.interest.score)
-        rows, scale, unit = (
-            interest_difference(first.interest, second.interest),
-            interest_charts.SCALE,
-            interest_charts.UNIT,
-        )
-    else:
-        name, scores = "rating", (first.rating, second.rating)
-        rows, scale, unit = difference(first, second), first.scale, "Stars"
-    largest = max(rows, key=lambda row: abs(row.stars))
+    first, second = (chosen.model.explain(user, item, edits=reviews).outputs[by] for item in items)
+    scores, rows = (first.score, second.score), first.minus(second)
+    largest = max(rows, key=lambda row: abs(row.value))
     show.answer(
         {
-            f"A's lead in {name}": signed(round(scores[0], 2) - round(scores[1], 2)),
+            f"A's lead in {by}": signed(round(scores[0], 2) - round(scores[1], 2)),
             "A": f"{scores[0]:z.2f}",
             "B": f"{scores[1]:z.2f}",
         },
-        f"The largest difference between them is “{largest.label}”, at {signed(largest.stars)}. Each row below is what "
+        f"The largest difference between them is “{largest.label}”, at {signed(largest.value)}. Each row below is what "
         "A gets from that part, minus what B gets.",
     )
-    figures.chart(gap(rows, scale, (f"B: {titles[items[1]]}", scores[1]), f"A: {titles[items[0]]}", unit))
+    figures.chart(gap(first, second, [f"{letter}: {titles[item]}" for letter, item in zip("AB", items, strict=True)]))

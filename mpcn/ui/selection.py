@@ -7,11 +7,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from mpcn.api import Model, load
+from mpcn.api import Entry, Explanation, Model, NewReview, Output, load
 from mpcn.errors import MPCNError
-from mpcn.explain.edits import NewReview
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.recommend import Entry
 from mpcn.store import library
 from mpcn.ui import address
 
@@ -76,6 +73,9 @@ class Selection:
         found = last.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
         st.session_state.explained = dict([*list(last.items())[-1:], (question, found)])
         return found
+
+    def shown(self, explanation: Explanation) -> Output:
+        return explanation.outputs[self.output]
 
     def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Entry]:
         def rank() -> list[Entry]:

@@ -50,7 +50,7 @@ def _faults() -> Iterator[None]:
     try:
         yield
     except MPCNError as error:
-        show.notice(str(error), "error")
+        show.notice(error.with_flags, "error")
         if st.button("Start from an example"):
             address.reset()
             st.rerun()

@@ -6,8 +6,8 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.api import Reason
 from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
-from mpcn.explain.reason import Reason
 from mpcn.store import library
 
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")

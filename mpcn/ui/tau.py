@@ -2,9 +2,8 @@
 
 import streamlit as st
 
+from mpcn.api import Explanation
 from mpcn.charts import temperature as charts
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.temperature import relaxation
 from mpcn.ui import comparison, figures, panels, selection, show
 from mpcn.ui.selection import Selection
 from mpcn.ui.temperature import noise_draw, picked_reviews
@@ -13,8 +12,8 @@ TAUS = (0.1, 0.5, 2.0)
 
 
 def _rating_only(chosen: Selection) -> None:
-    if chosen.output != "rating":
-        show.notice("This tab is about the rating, not interest. The interest score is trained without a tau.")
+    if not (about := chosen.model.about[chosen.output]).relaxed:
+        show.notice(f"This tab is about the rating, not {about.name}. The {about.noun} is trained without a tau.")
 
 
 def soft_weights(chosen: Selection, explanation: Explanation) -> None:
@@ -27,7 +26,7 @@ def soft_weights(chosen: Selection, explanation: Explanation) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pointer, draw = panels.pointer_picker(chosen), noise_draw()
     taus = sorted({*TAUS, chosen.model.config.tau})
-    weights, picked = relaxation(explanation, taus, draw)
+    weights, picked = explanation.relaxation(taus, draw)
     for side, column in enumerate(st.columns(2, gap="medium")):
         if topics := explanation.topics(side):
             soft = weights[:, side, pointer, : len(topics)]

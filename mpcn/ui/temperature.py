@@ -6,13 +6,11 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.api import DRAWS, STOPS, Output
 from mpcn.charts import temperature as charts
 from mpcn.charts import temperature_maps
 from mpcn.charts.style import short
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.interest import Interest
-from mpcn.explain.temperature import DRAWS, STOPS, own_temperature, sweep
 from mpcn.ui import address, figures, panels, show
 from mpcn.ui.selection import Selection, kept
 
@@ -60,7 +58,7 @@ def noise_draw() -> int:
 
 
 def picked_reviews(
-    heading: str, note: str, output: Explanation | Interest, picks: Sequence[int], first: Sequence[int], moved: str
+    heading: str, note: str, output: Output, picks: Sequence[int], first: Sequence[int], moved: str
 ) -> Markup:
     """One pointer's review on each side. `moved` marks a pick that is not the `first`."""
     cards = [
@@ -78,31 +76,31 @@ def _named(topics: Sequence[Sequence[str]], picks: Sequence[int]) -> str:
     return " + ".join(named) or "–"
 
 
-def picks(chosen: Selection, output: Explanation | Interest) -> None:
+def picks(chosen: Selection, output: Output) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         temperatures, pointer, draw = _temperatures(), panels.pointer_picker(chosen), noise_draw()
-    own = own_temperature(output)
+    own = output.own_temperature
     topics = kept("topics", output, None, lambda: [output.topics(side) for side in (USER, ITEM)])
     stops = sorted({*STOPS, *temperatures, own})
-    swept = kept("swept", output, (stops, draw), lambda: sweep(output, stops, draw, 0))
+    swept = kept("swept", output, (stops, draw), lambda: output.sweep(stops, draw, 0))
     show.text(f"The sampling temperature T sets how much random noise goes into each pick. {swept.summary}")
     st.components.v2.component(
         "temperature_maps", html='<div class="maps"></div>', css=temperature_maps.STYLE, js=temperature_maps.SCRIPT
-    )(key="temperature_maps", data=temperature_maps.maps(swept, topics, pointer, temperatures))
-    show.text(" ".join([*output.notes, panels.trust(chosen)]), quiet=True)
+    )(key="temperature_maps", data=temperature_maps.maps(output, swept, topics, pointer, temperatures))
+    show.text(" ".join([*output.notes, chosen.model.report.headline(chosen.output)]), quiet=True)
 
-    rows, columns, name = [], [], swept.name.capitalize()
+    rows, columns, name = [], [], output.about.noun.capitalize()
     as_explained = not chosen.force and (own == 0 or draw == 0)
     first = swept.picks[swept.place(temperatures[0]), :, pointer].tolist()
     for temperature in temperatures:
-        taken, score = swept.picks[place := swept.place(temperature)], swept.written(swept.scores[place])
+        taken, score = swept.picks[place := swept.place(temperature)], output.about.written(swept.scores[place])
         star = " ★" * (temperature == own and as_explained)
         pointers = {f"Pointer {number}": _named(topics, cell) for number, cell in enumerate(taken.T.tolist(), 1)}
         rows.append({"T": f"{temperature:g}{star}", name: score} | pointers)
         heading, moved = f"T = {temperature:g}", f"· not the pick at T\u00a0=\u00a0{temperatures[0]:g}"
         columns.append(picked_reviews(heading, f"{name} {score}", output, taken[:, pointer].tolist(), first, moved))
     st.subheader("Every pointer's picks", anchor=False)
-    show.table(rows, f"Each pointer's pick, and the {swept.name}, at each temperature")
+    show.table(rows, f"Each pointer's pick, and the {output.about.noun}, at each temperature")
     sides = "the user's review" + ", then the item's," * (len(swept.logits) > 1)
     st.caption(
         f"Each pick is {sides} by its topic and its number on *Explain*. The model predicts at "
@@ -113,12 +111,12 @@ def picks(chosen: Selection, output: Explanation | Interest) -> None:
     show.put(show.grid(columns, 210))
 
 
-def chances(output: Explanation | Interest) -> None:
+def chances(output: Output) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         temperatures, draw = _temperatures(), noise_draw()
-    swept = sweep(output, temperatures, draw, DRAWS)
+    swept = output.sweep(temperatures, draw, DRAWS)
     st.markdown(
-        f"How likely the first pointer of the {swept.name} is to take each review, as T rises. Lines are the exact "
+        f"How likely the first {output.about.name} pointer is to take each review, as T rises. Lines are the exact "
         f"chances, and marks are the shares seen in {DRAWS} draws of the noise."
     )
     sides = [side for side, logits in enumerate(swept.logits) if logits.size]
@@ -126,12 +124,12 @@ def chances(output: Explanation | Interest) -> None:
         st.caption("The pointers have no reviews to pick from.")
         return
     plots = [charts.probability(swept, side, output.topics(side)) for side in sides]
-    plots += [charts.uncertainty(swept), charts.spread(swept)]
+    plots += [charts.uncertainty(swept), charts.spread(output, swept)]
     for first in range(0, len(plots), 2):
         for column, plot in zip(st.columns(2, gap="medium"), plots[first : first + 2], strict=False):
             with column:
                 figures.plot(plot)
     st.caption(
         "Entropy measures how uncertain the pick is: 0 bits is a sure pick, and each bit doubles the number of likely "
-        f"reviews. The boxes show the {swept.name} over the same {DRAWS} draws, with every pointer sampling."
+        f"reviews. The boxes show the {output.about.noun} over the same {DRAWS} draws, with every pointer sampling."
     )

@@ -5,15 +5,14 @@ import json
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.api import CANDIDATE_USERS, PARTNERS, Review
 from mpcn.charts.style import DOWN, UP, short
 from mpcn.charts.themes import bar
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.export.table import to_csv
 from mpcn.records import plain
 from mpcn.themes import tables
-from mpcn.themes.finder import CANDIDATE_USERS
-from mpcn.themes.network import PARTNERS
-from mpcn.themes.records import Source, Theme, Themes
+from mpcn.themes.records import Theme, Themes
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection
 
@@ -31,11 +30,11 @@ _STYLE = """<style>
 </style>"""
 
 
-def _byline(source: Source) -> str:
+def _byline(source: Review) -> str:
     return " · ".join(filter(None, (f"{source.rating:g}★", short(source.label, 40), source.date)))
 
 
-def _quote(quote: str, source: Source) -> Markup:
+def _quote(quote: str, source: Review) -> Markup:
     template = (
         '<details><summary>“<bdi>{}</bdi>” <span class="mpcn-quiet">{:g}★</span></summary>'
         '<bdi class="mpcn-quiet">{}</bdi><p dir="auto" tabindex="0">{}<mark>{}</mark>{}</p></details>'
@@ -101,7 +100,7 @@ def themes(found: Themes) -> None:
 
 
 def rivals(chosen: Selection, found: Themes) -> None:
-    near = chosen.model.theme_finder.rivals(found)
+    near = chosen.model.rivals(found.id)
     if len(near) < 2:
         show.notice("There are too few reviews, of this item or of others like it, to find rivals.")
         return
@@ -117,7 +116,7 @@ def rivals(chosen: Selection, found: Themes) -> None:
 
 
 def suited(chosen: Selection, found: Themes) -> None:
-    users = chosen.model.theme_finder.suited(found)
+    users = chosen.model.suited(found.id)
     show.text(
         f"Of up to {CANDIDATE_USERS} users who have not reviewed this item, these have the predictions farthest above "
         "a baseline that reads no text, and write more about its praised themes than its criticised ones. "

@@ -124,7 +124,7 @@ def refuse(error: MPCNError) -> None:
     if asked and "option_asked" not in st.session_state:
         st.session_state.option_asked = True
         st.rerun()
-    show.notice(str(error) + " (See Reading options, above.)" * bool(asked), "error")
+    show.notice(error.with_flags + " (See Reading options, above.)" * bool(asked), "error")
 
 
 @st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the top of the file")

@@ -19,16 +19,14 @@ _TERMS = (
 
 
 def draw(report: Report) -> None:
-    outputs = {"Rating.": report.verdict, "Interest.": report.interest_verdict}
     columns = (
         show.html(
-            '<div class="mpcn-terms"><div><b>{}</b> {}</div>{}</div>',
-            name,
+            '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>',
+            name.title(),
             found.headline,
             show.grid((show.html(_ANSWER, one) for one in found.answers), 380),
         )
-        for name, found in outputs.items()
-        if found
+        for name, found in report.verdicts.items()
     )
     show.put(show.grid(columns, 380))
     show.help_text("", "What the terms mean", *_TERMS)

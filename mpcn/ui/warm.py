@@ -4,7 +4,6 @@ import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
@@ -14,8 +13,8 @@ _loading = threading.Lock()
 def wait() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        for module in ("mpcn.ui.shell", "mpcn.ui.panels"):
-            import_module(module)
+        import mpcn.ui.panels
+        import mpcn.ui.shell  # noqa: F401
 
 
 def _prepare() -> None:
@@ -27,7 +26,9 @@ def _prepare() -> None:
         gc.freeze()
         gc.enable()
     # One pair is too little work to share out, and idle helper threads would spin on the browser's core.
-    import_module("torch").set_num_threads(1)
+    import torch
+
+    torch.set_num_threads(1)
     threadpool_limits(1, "blas")
 
 

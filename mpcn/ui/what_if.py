@@ -7,20 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn.charts import interest as interest_charts
+from mpcn.api import LARGEST_SET, OTHERS_TRIED, Candidate, Edit, Explanation, NewReview, Output, Review
 from mpcn.charts.style import short
 from mpcn.charts.waterfall import waterfall
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.errors import MPCNError
-from mpcn.explain import what_if
-from mpcn.explain.edits import Edit, NewReview
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.interest import Interest
-from mpcn.explain.review import Review
-from mpcn.explain.waterfall import noticeable, review_label, signed
 from mpcn.ui import figures, panels, pickers, show
 from mpcn.ui.selection import Selection
-from mpcn.wording import counted
+from mpcn.wording import counted, signed
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
@@ -39,11 +33,11 @@ class Draft:
     def edits(self) -> list:
         return list(self._all)
 
-    def explain(self, *more: Edit) -> Explanation:
+    def explain(self) -> Explanation:
         item = self.chosen.item
         # A new user's review of the very item being explained is that pair's own, so it is no evidence.
         edits = [edit for edit in self._all if self.user is not None or edit.other != item]
-        return self.chosen.model.explain(self.user, item, edits=[*edits, *more], output=self.chosen.output)
+        return self.chosen.model.explain(self.user, item, edits=edits, output=self.chosen.output)
 
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
@@ -52,7 +46,7 @@ class Draft:
                 raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
             self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, [*self._all, *edits])
         except MPCNError as error:
-            show.notice(str(error), "error")
+            show.notice(error.with_flags, "error")
             return
         self._all += edits
         st.session_state.reviews_added = st.session_state.get("reviews_added", 0) + isinstance(edits[0], NewReview)
@@ -79,18 +73,18 @@ def _stars(draft: Draft, value: float, key: str) -> float:
 
 def _option_label(side: int, review: Review) -> str:
     """With the other party's id, so that no two are alike, unless the name already shows it whole."""
-    name, id_ = short(review_label(side, review), 60), (review.item, review.user)[side]
+    name, id_ = short(review.heading(side), 60), (review.item, review.user)[side]
     return name if review.label == id_ and name.endswith(id_) else f"{name} · {id_}"
 
 
 def edit_review(draft: Draft) -> None:
     # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
     original = draft.chosen.explain()
-    if not (options := {(one.review.user, one.review.item): one for one in what_if.candidates(original)}):
+    if not (options := {(one.review.user, one.review.item): one for one in original.editable()}):
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
-    shown = original.interest if draft.chosen.output == "interest" and original.interest else original
-    picks = [pick for pointer in shown.pointers for pick in pointer.reviews[: 2 if shown is original else 1][::-1]]
+    shown = draft.chosen.shown(original)
+    picks = [pick for pointer in shown.pointers for pick in pointer.reviews[: len(shown.picks)][::-1]]
     pointed = [(pick.user, pick.item) for pick in picks if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     mark = " (pointed to)"
@@ -144,37 +138,32 @@ def write_review(draft: Draft) -> None:
         draft.add(NewReview(text, stars, side, other))
 
 
-def _removal_rows(entries: Sequence[tuple[what_if.Candidate, float | None]]) -> list[dict[str, str]]:
+def _removal_rows(entries: Sequence[tuple[Candidate, float | None]]) -> list[dict[str, str]]:
     return [
         ({} if change is None else {"Change": f"{change:+z.3f}".replace("-", "−")})
-        | {"Review": short(review_label(one.side, one.review), 60), "Stars": f"{one.review.rating:g}"}
+        | {"Review": short(one.review.heading(one.side), 60), "Stars": f"{one.review.rating:g}"}
         | {"Text": short(one.review.text, 160)}
         for one, change in entries
     ]
 
 
-def influence(draft: Draft, explanation: Explanation, interest: Interest | None) -> None:
-    caption = f"The change in {draft.chosen.output} when the model runs again without each review."
-    if interest:
-        with st.spinner("Leaving out each review in turn"):
-            without = {
-                one: draft.explain(one.removal).interest for one in what_if.candidates(explanation) if one.position >= 0
-            }
-            moves = [(one, found.score - interest.score) for one, found in without.items() if found]
-        moves.sort(key=lambda move: -abs(move[1]))
-    else:
-        caption += f" Of older reviews, only the {what_if.OTHERS_TRIED} most and least generous are tried."
-        moves = what_if.leave_one_out(explanation)
-    st.caption(caption)
+def influence(output: Output) -> None:
+    with st.spinner("Leaving out each review in turn"):
+        moves = output.leave_one_out()
+    older = f" Of older reviews, only the {OTHERS_TRIED} most and least generous are tried."
+    st.caption(
+        f"The change in {output.about.name} when the model runs again without each review."
+        + older * any(one.position < 0 for one, _ in moves)
+    )
     show.table(_removal_rows(moves), "Reviews by what leaving each out does")
 
 
 def move_rating(draft: Draft, explanation: Explanation) -> None:
     rating, (low, high) = explanation.rating, explanation.scale
-    if draft.chosen.output != "rating":
-        st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the interest score.")
+    if (shown := draft.chosen.shown(explanation)) is not explanation:
+        st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the {shown.about.noun}.")
     st.caption("This finds a few reviews that, if they were left out, would move the prediction by the amount below.")
-    step = 2 * noticeable((low, high))
+    step = 2 * explanation.noticeable
     towards_middle = 2 * step * (1 if rating < (low + high) / 2 else -1)
     change = st.number_input(
         "Move the rating by",
@@ -188,14 +177,14 @@ def move_rating(draft: Draft, explanation: Explanation) -> None:
     )
     if not change:
         st.caption("Choose an amount above or below 0.")
-    elif found := what_if.removal_set(explanation, change):
+    elif found := explanation.removal_set(change):
         reviews, moved = found
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
         show.table(_removal_rows([(one, None) for one in reviews]), "The reviews to leave out")
         if st.button("Leave these out"):
             draft.add(*(one.removal for one in reviews))
     else:
-        st.info(f"None found: a greedy search of up to {what_if.LARGEST_SET} reviews did not move the rating that far.")
+        st.info(f"None found: a greedy search of up to {LARGEST_SET} reviews did not move the rating that far.")
 
 
 def changes(draft: Draft) -> None:
@@ -213,33 +202,12 @@ def changes(draft: Draft) -> None:
             show.text(line)
 
 
-def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) -> None:
-    pointer, wanted = panels.pointer_picker(chosen), chosen.output == "interest"
-    interests = {name: one.interest for name, one in explanations.items() if wanted and one.interest}
-    texts, charts = (st.columns(len(explanations), gap="medium") for _ in range(2))
-    for place, (name, explanation) in enumerate(explanations.items()):
-        interest = interests.get(name)
+def before_and_after(chosen: Selection, outputs: dict[str, Output]) -> None:
+    pointer = panels.pointer_picker(chosen)
+    texts, charts = (st.columns(len(outputs), gap="medium") for _ in range(2))
+    for place, (name, output) in enumerate(outputs.items()):
         with texts[place]:
-            st.markdown(
-                f"**{name}: {f'interest {signed(interest.score)}' if interest else f'{explanation.rating:.2f}'}**"
-            )
-            figures.prose(interest or explanation, pointer, f"_{name}")
+            st.markdown(f"**{name}: {output.about.written(output.score)}**")
+            figures.prose(output, pointer, f"_{name}")
         with charts[place]:
-            if interest:
-                figures.chart(interest_charts.waterfall(interest, interests.values()), f"_{name}")
-            else:
-                figures.chart(waterfall(explanation, explanations.values()), f"_{name}")
-
-
-def stars_note(chosen: Selection) -> str:
-    if chosen.output == "interest":
-        return "A review's words act through the text match. Its stars act only through the predicted rating."
-    if chosen.model.config.taste and chosen.model.config.offsets:
-        return (
-            "A review's stars change the offsets (how far a user's or an item's ratings lie from the average) and any "
-            "taste terms (how the user rated similar items, and similar users this item). Its words are read by the "
-            "network, and also decide which items and users count as similar."
-        )
-    if chosen.model.config.offsets:
-        return "A review's stars act only through the offsets; its words act only through the network."
-    return "Stars act only through offsets, and this model has none, so changing them does nothing."
+            figures.chart(waterfall(output, outputs.values()), f"_{name}")

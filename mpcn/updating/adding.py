@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mpcn.data.corpus import Corpus, Roster
-from mpcn.data.ragged import Ragged
+from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import ADDED, TRAIN
 from mpcn.errors import MPCNError
+from mpcn.ragged import Ragged
 from mpcn.reading import Reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
 from mpcn.reading.texts import folded
@@ -22,14 +22,14 @@ from mpcn.updating.rebuild import rebuild, renumbered
 from mpcn.wording import counted
 
 
-def _pairs(rosters: tuple[Roster, Roster], table: pd.DataFrame) -> np.ndarray:
-    return np.stack([roster.rows(table[side]) for roster, side in zip(rosters, SIDES, strict=True)], 1)
+def _pairs(id_indexes: tuple[IdIndex, IdIndex], table: pd.DataFrame) -> np.ndarray:
+    return np.stack([id_index.rows(table[side]) for id_index, side in zip(id_indexes, SIDES, strict=True)], 1)
 
 
 def _twins(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
     """Rows that repeat the text of another review by their author, one that stays in the model."""
     twin, texts = np.zeros(len(table), bool), table["text"].tolist()
-    users, own = corpus.rosters[USER].rows(table["user"]), table["own"].to_numpy()
+    users, own = corpus.id_indexes[USER].rows(table["user"]), table["own"].to_numpy()
     for user, rows in pd.Series(users).groupby(users).indices.items():
         stored = corpus.written_by(user)
         having = dict(zip(map(folded, corpus.texts(stored)), stored, strict=True))
@@ -57,7 +57,7 @@ def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFram
 
 def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     """The rows that change the model, each with the review that it replaces in `own`, and what became of the rest."""
-    table = reviews.table.assign(own=corpus.find(_pairs(corpus.rosters, reviews.table)))
+    table = reviews.table.assign(own=corpus.find(_pairs(corpus.id_indexes, reviews.table)))
     own = table["own"].to_numpy()
     same = (own >= 0) & (corpus.rating[own] == table["rating"].to_numpy())
     same[same] = np.array(corpus.texts(own[same]), object) == table["text"][same].to_numpy(object)
@@ -79,9 +79,9 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     return _dated(corpus, table[~twin], notes) if not twin.all() else table[:0], notes
 
 
-def _roster(old: Roster, ids: pd.Series, names: Mapping[str, str]) -> Roster:
+def _id_index(old: IdIndex, ids: pd.Series, names: Mapping[str, str]) -> IdIndex:
     known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
-    return Roster.of(sorted({*old.ids, *ids}), dict(names) | known)
+    return IdIndex.of(sorted({*old.ids, *ids}), dict(names) | known)
 
 
 def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list[str]]:
@@ -90,20 +90,20 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     table, notes = _fresh(old, reviews)
     if table.empty:
         return trained, {}, notes
-    rosters = (
-        _roster(old.rosters[USER], table["user"], reviews.user_names),
-        _roster(old.rosters[ITEM], table["item"], reviews.item_titles),
+    id_indexes = (
+        _id_index(old.id_indexes[USER], table["user"], reviews.user_names),
+        _id_index(old.id_indexes[ITEM], table["item"], reviews.item_titles),
     )
-    named = replace(old, rosters=rosters)
-    pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(rosters, table)])
+    named = replace(old, id_indexes=id_indexes)
+    pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(id_indexes, table)])
     rows = np.setdiff1d(np.arange(len(pairs)), table["own"])
     rows = rows[np.lexsort(pairs[rows].T[::-1])]
     # Every row of the file was reviewed, so one that is left out must not be recommended either.
-    dropped = np.concatenate([_pairs(rosters, reviews.dropped), _pairs(rosters, reviews.table)])
+    dropped = np.concatenate([_pairs(id_indexes, reviews.dropped), _pairs(id_indexes, reviews.table)])
     text = pa.chunked_array([*old.text.chunks, pa.array(table["text"].tolist(), pa.large_string())])
     tokens = engine.tokenizer.encode(table["text"].tolist(), engine.config.max_tokens)[0]
     corpus = Corpus(
-        rosters=rosters,
+        id_indexes=id_indexes,
         pairs=pairs[rows],
         rating=np.append(old.rating, table["rating"])[rows],
         time=np.append(old.time, table["time"])[rows],
@@ -117,8 +117,8 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     counts = {
         "added": len(corpus) - len(old),
         "replaced": int((table["own"] >= 0).sum()),
-        "new_users": len(rosters[USER]) - len(old.rosters[USER]),
-        "new_items": len(rosters[ITEM]) - len(old.rosters[ITEM]),
+        "new_users": len(id_indexes[USER]) - len(old.id_indexes[USER]),
+        "new_items": len(id_indexes[ITEM]) - len(old.id_indexes[ITEM]),
         "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
     }
     split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]

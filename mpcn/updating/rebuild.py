@@ -16,7 +16,7 @@ from mpcn.store.bundle import Bundle
 
 def renumbered(pairs: np.ndarray, old: Corpus, new: Corpus) -> np.ndarray:
     """The old corpus's pairs in the rows of the new one, with -1 for an id that is gone."""
-    return np.stack([new.rosters[side].rows(old.rosters[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
+    return np.stack([new.id_indexes[side].rows(old.id_indexes[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
 
 
 def _results(trained: Bundle, corpus: Corpus) -> Results:

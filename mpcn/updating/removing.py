@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from mpcn.data.corpus import Corpus, Roster
+from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.records import DataReport
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
@@ -48,13 +48,13 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     rows = np.flatnonzero(~theirs)
     if theirs[trained.results.review].all() or not (old.part[rows] == TRAIN).any():
         raise MPCNError("Too little of this model would be left. Train a new one without these users, and delete it.")
-    user_roster, item_roster = (
-        Roster(old.rosters[side].table.take(np.unique(old.pairs[rows, side]))) for side in (USER, ITEM)
+    user_id_index, item_id_index = (
+        IdIndex(old.id_indexes[side].table.take(np.unique(old.pairs[rows, side]))) for side in (USER, ITEM)
     )
-    named = replace(old, rosters=(user_roster, item_roster))
+    named = replace(old, id_indexes=(user_id_index, item_id_index))
     dropped = renumbered(old.dropped, old, named)
     corpus = Corpus(
-        rosters=named.rosters,
+        id_indexes=named.id_indexes,
         pairs=renumbered(old.pairs[rows], old, named),
         rating=old.rating[rows],
         time=old.time[rows],
@@ -67,6 +67,6 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     if left.ranker:
         left = replace(left, ranker=_without_their_words(left.ranker, old.texts(np.flatnonzero(theirs))))
     if planted := left.planted:
-        interests = {user: planted.interests[user] for user in user_roster.ids}
+        interests = {user: planted.interests[user] for user in user_id_index.ids}
         left = replace(left, planted=replace(planted, interests=interests))
     return left, {"removed_users": len(gone), "removed_reviews": int(theirs.sum())}

@@ -6,7 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from mpcn import Edit
-from mpcn.explain.waterfall import signed
+from mpcn.wording import signed
 from tests.browser.actions import cell, choose, downloaded, go_to, settled, shows_rating, view
 
 

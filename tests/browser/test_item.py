@@ -21,13 +21,13 @@ def test_a_quote_opens_its_review_and_the_tabs_lead_on(visit, server, demo, pair
     expect(page.get_by_text(demo.themes(user=pair["user"]).summary)).to_be_visible()
     page.get_by_role("tab", name="Rivals").click()
     page.get_by_role("button", name="Open rival 1").click()
-    rival = demo.themes(item=demo.theme_finder.rivals(found)[1].item)
+    rival = demo.themes(item=demo._theme_finder.rivals(found)[1].item)
     expect(page.get_by_text(rival.summary)).to_be_visible()
     assert view(page)["item"] == rival.id
 
     page.get_by_role("tab", name="Suits whom?").click()
     page.get_by_role("button", name="Explain user 1").click()
-    shows_rating(page, demo.theme_finder.suited(rival)[0].rating)
+    shows_rating(page, demo._theme_finder.suited(rival)[0].rating)
 
 
 def test_too_few_reviews_are_shown_as_text_on_a_phone(visit, server, awkward_folder):

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, clean_id, clean_id_list, read_pairs, read_reviews
+from mpcn.reading import ReadOptions, read_pairs, read_reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from mpcn.reading.texts import clean_id, clean_id_list
 from tests.reading.samples import frame, read, save
 
 
@@ -64,7 +65,7 @@ def test_min_reviews_repeats_until_nothing_changes():
     # Losing item w leaves d short, which leaves z short, which leaves c short.
     rows = frame(user=list("aabbccdd"), item=list("xyxyyzzw"))
     assert read_reviews(rows, ReadOptions(min_reviews=2)).table["user"].tolist() == list("aabb")
-    with pytest.raises(MPCNError, match="Lower --min-reviews"):
+    with pytest.raises(MPCNError, match="Lower `min_reviews`"):
         read_reviews(rows, ReadOptions(min_reviews=3))
 
 
@@ -97,7 +98,7 @@ def test_a_split_column_is_used_only_when_named():
         ({"item": ["x", "x"]}, "same item, 'x'"),
         ({"rating": [5, 5]}, "Every rating is 5"),
         ({"text": [None, " "]}, "No review has any text"),
-        ({"rating": ["good", "bad"]}, "row 1: 'good'.*--rating-map.*--rating-col"),
+        ({"rating": ["good", "bad"]}, "row 1: 'good'.*`rating_map`.*`rating_col`"),
     ],
 )
 def test_data_that_cannot_teach_is_refused(columns, message):

@@ -64,7 +64,7 @@ def test_codes_match_by_value_or_by_word(codes):
 
 def test_the_number_zero_is_a_code_and_not_an_absent_option():
     assert rated([0, 1, 2], unrated=0).table["rating"].tolist() == [1, 2]
-    with pytest.raises(MPCNError, match=r"Every rating is a code.*--unrated"):
+    with pytest.raises(MPCNError, match=r"Every rating is a code.*`unrated`"):
         rated([0, 0], unrated=0)
 
 
@@ -90,7 +90,7 @@ def test_yes_and_no_are_one_and_zero(values):
 
 def test_a_no_among_stars_or_an_f_among_grades_is_not_zero():
     assert rated(["5", "no", "1"]).table["rating"].tolist() == [5, 1]
-    with pytest.raises(MPCNError, match=r"3 of 3.*'A', 'B', 'F'.*--rating-map"):
+    with pytest.raises(MPCNError, match=r"3 of 3.*'A', 'B', 'F'.*`rating_map`"):
         rated(["A", "B", "F"])
 
 
@@ -102,13 +102,13 @@ def test_words_get_their_numbers_from_the_map(words):
 def test_a_word_that_the_map_lacks_is_named():
     reviews = rated(["good", "bad"] * 50 + ["fair"], rating_map="good=1,bad=0")
     assert "1 of 101, first in row 101: 'fair'" in warnings_with("--rating-map", reviews)[0]
-    with pytest.raises(MPCNError, match=r"'bad'.*--rating-map"):
+    with pytest.raises(MPCNError, match=r"'bad'.*`rating_map`"):
         rated(["good", "bad"], rating_map="good=1")
 
 
 @pytest.mark.parametrize("words", ["good", "good=x", "good=1,5,bad=0", "=1", "a=nan", "a=1,A=2", {"a": None}, ["a"], 1])
 def test_a_bad_map_shows_a_good_one(words):
-    with pytest.raises(MPCNError, match=r"--rating-map .*good=1"):
+    with pytest.raises(MPCNError, match=r"`rating_map` .*good=1"):
         ReadOptions(rating_map=words)
 
 

@@ -13,7 +13,7 @@ NAMED = {"user_col": "KTO", "item_col": "co", "rating_col": "ocena", "text_col":
 
 def test_unknown_columns_are_listed_previewed_and_can_be_named(tmp_path):
     path = save(tmp_path, "Eksport\n" + as_csv([POLISH, *ROWS], delimiter=";"))
-    with pytest.raises(MPCNError, match=r"--user-col.*--text-col.*kto, co, ocena, opinia, kiedy"):
+    with pytest.raises(MPCNError, match=r"`user_col`.*`text_col`.*kto, co, ocena, opinia, kiedy"):
         read_reviews(path)
     shown = preview(path)
     assert shown.columns == list(shown.head.columns) == POLISH
@@ -28,7 +28,7 @@ def test_a_file_with_no_header_does_not_lose_its_first_review(tmp_path):
 
 def test_ambiguity_is_a_question():
     rows = frame(stars=[1, 2], score=[30, 40]).drop(columns="rating")
-    with pytest.raises(MPCNError, match="'stars' or 'score': choose with --rating-col"):
+    with pytest.raises(MPCNError, match="'stars' or 'score': choose with `rating_col`"):
         read_reviews(rows)
     assert preview(rows).guess["rating"] is None
     assert read_reviews(rows, ReadOptions(rating_col="score")).table["rating"].tolist() == [30, 40]
@@ -42,7 +42,7 @@ def test_two_columns_of_one_name_are_a_question_unless_they_agree(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"time_col": "when"}, "--time-col 'when' is not one"), ({"user_col": "item", "item_col": "item"}, "both name")],
+    [({"time_col": "when"}, "`time_col` 'when' is not one"), ({"user_col": "item", "item_col": "item"}, "both name")],
 )
 def test_a_wrongly_named_column(options, message):
     with pytest.raises(MPCNError, match=message):
@@ -79,7 +79,7 @@ def test_titles_from_a_second_file_are_cleaned_and_limited_to_the_items(tmp_path
 
 def test_title_col_may_name_a_column_of_the_titles_file():
     rows, titles = frame(title=["Wow", "Meh"]), pd.DataFrame({"id": ["i0"], "label": ["Amp"]})
-    with pytest.raises(MPCNError, match=r"titles file.*--title-col.*id, label"):
+    with pytest.raises(MPCNError, match=r"titles file.*`title_col`.*id, label"):
         read_reviews(rows, ReadOptions(titles=titles))
     assert read_reviews(rows, ReadOptions(titles=titles, title_col="label")).item_titles == {"i0": "Amp"}
 

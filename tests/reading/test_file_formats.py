@@ -118,13 +118,13 @@ def test_a_name_is_only_a_local_path(tmp_path, monkeypatch, name):
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 3002), ("utf-16", 1)])
 def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, line, end):
     content = frame(text=["plain"] * 3000 + ["café"]).to_csv(index=False, lineterminator=end).encode(encoding)
-    with pytest.raises(MPCNError, match=f"line {line:,} .*--encoding"):
+    with pytest.raises(MPCNError, match=f"line {line:,} .*`encoding`"):
         read(tmp_path, content)
     assert read(tmp_path, content, encoding=encoding).table["text"].iloc[-1] == "café"
 
 
 def test_an_unusual_delimiter_is_asked_for(tmp_path):
-    with pytest.raises(MPCNError, match="--delimiter"):
+    with pytest.raises(MPCNError, match="`delimiter`"):
         read(tmp_path, as_csv(delimiter="§"))
     assert_is_the_sample(read(tmp_path, as_csv(delimiter="§"), delimiter="§"))
     assert_is_the_sample(read(tmp_path, as_csv(delimiter="\t"), delimiter="tab"))
@@ -182,7 +182,7 @@ def test_a_json_array_longer_than_the_buffer(tmp_path):
 @pytest.mark.parametrize("pack", [lambda rows: as_xlsx(old=rows[:3], new=rows), None], ids=["sheets", "zip"])
 def test_several_tables_need_a_choice(tmp_path, pack):
     content = pack([HEADER, *ROWS]) if pack else zipped({"old": TOP, "new": as_csv()})
-    with pytest.raises(MPCNError, match=r"old, new.*--sheet"):
+    with pytest.raises(MPCNError, match=r"old, new.*`sheet`"):
         read(tmp_path, content)
     assert_is_the_sample(read(tmp_path, content, sheet="new"))
 
@@ -226,7 +226,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
     "option", [{"min_reviews": 0}, {"delimiter": "::"}, {"encoding": "zlib"}, {"date_order": "x"}, {"decimal": ";"}]
 )
 def test_a_bad_option_names_its_flag(option):
-    with pytest.raises(MPCNError, match="--" + next(iter(option)).replace("_", "-")):
+    with pytest.raises(MPCNError, match=f"`{next(iter(option))}`"):
         ReadOptions(**option)
 
 

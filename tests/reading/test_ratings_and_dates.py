@@ -36,7 +36,7 @@ def test_what_is_no_number_is_dropped_with_its_value(value):
 
 
 def test_three_decimals_need_evidence_or_an_option():
-    with pytest.raises(MPCNError, match=r"'1\.234' in row 2.*--decimal"):
+    with pytest.raises(MPCNError, match=r"'1\.234' in row 2.*`decimal="):
         ratings(["3", "1.234"])
     assert ratings(["3", "1.234"], decimal=".") == [3, 1.234]
     assert ratings(["3", "1.234"], decimal=",") == [3, 1234]
@@ -81,11 +81,11 @@ def test_one_clear_date_settles_the_order_of_the_column():
 
 def test_an_ambiguous_order_is_asked_for():
     days = ["01/01/2024", "01/02/2024"]
-    with pytest.raises(MPCNError, match=r"'01/02/2024' in row 2 could be 1 February 2024 or 2 January.*--date-order"):
+    with pytest.raises(MPCNError, match=r"'01/02/2024' in row 2 could be 1 February 2024 or 2 January.*`date_order="):
         times(days)
     assert np.diff(times(days, date_order="dmy")) == 31 * 86400
     assert np.diff(times(days, date_order="mdy")) == 86400
-    with pytest.raises(MPCNError, match="--date-order ymd"):
+    with pytest.raises(MPCNError, match="`date_order='ymd'`"):
         times(["24-01-15", "24-01-16"])
     assert times(["24-01-31"] * 2, date_order="ymd") == [MIDNIGHT] * 2
 
@@ -99,7 +99,7 @@ def test_mixed_orders_are_refused():
     "value", ["yesterday", "March 5", "2024-02-30", "31/31/2024", "5 mars 2024", "10:30", "Jan 31, 2024 10:30 XYZ"]
 )
 def test_an_unreadable_date_names_its_row_and_the_way_out(value):
-    with pytest.raises(MPCNError, match=r"row 2 is not a date.*--time-col none"):
+    with pytest.raises(MPCNError, match=r"row 2 is not a date.*`time_col='none'`"):
         times(["2024-01-31", value])
 
 
@@ -118,8 +118,8 @@ def test_a_rare_slip_leaves_its_review_undated_and_is_reported():
 
 
 def test_a_slip_does_not_settle_the_order():
-    with pytest.raises(MPCNError, match="--date-order ymd"):
+    with pytest.raises(MPCNError, match="`date_order='ymd'`"):
         times(["24-01-15", "24-01-16"] * 100 + ["99-99-99"])
     days = [f"20-{month:02}-{day:02}" for month in range(1, 13) for day in range(1, 21)]
-    with pytest.raises(MPCNError, match="--date-order ymd"):
+    with pytest.raises(MPCNError, match="`date_order='ymd'`"):
         times([*days, "31/01/2024"])

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import MAX_REVIEW_CHARS, MAX_UPLOAD_BYTES, limits, read_reviews
+from mpcn.reading import limits, read_reviews
+from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UPLOAD_BYTES
 from tests.reading.samples import HEADER, ROWS, as_csv, as_xlsx, frame, read, save
 
 MEGABYTE = 1024**2
@@ -21,7 +22,8 @@ MEGABYTE = 1024**2
 CHILD = """
 import json, sys, python_calamine, pyarrow.parquet
 from mpcn.errors import MPCNError
-from mpcn.reading import preview, read_reviews
+from mpcn.reading import preview
+from mpcn.reading import read_reviews
 
 def peak():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024

@@ -15,13 +15,13 @@ from torch import Tensor
 
 from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
-from mpcn.data.ragged import Ragged, starts_of
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import VALID
-from mpcn.interest.ranker import Ranker, one_side, rivals
-from mpcn.interest.scorer import SIGNALS, Scorer, pointer_shares
+from mpcn.interest.ranker import Ranker, candidates, one_side
+from mpcn.interest.scorer import SIGNALS, Scorer
 from mpcn.interest.words import Words
 from mpcn.model.engine import Engine
+from mpcn.ragged import Ragged, starts_of
 
 COUNTED_REVIEWS = 50_000  # for the words' weights
 TARGETS = 2000
@@ -30,14 +30,14 @@ NEGATIVES = 48
 ROUNDS, EVALUATIONS = 3, 12  # of pointing, and of the loss between two of them
 PRIOR = 4.0  # in targets: how firmly a number stays near its start when there are few
 SHORTLIST = 30
-MOST_LIKING = 1.0  # for a standard deviation of ratings
-LIKING_PRIOR = 2.0
+MOST_RATING_WEIGHT = 1.0  # for a standard deviation of ratings
+RATING_PRIOR = 2.0
 
 
 def _words(engine: Engine) -> Words:
     """Whole items are sampled, since a word's weight comes from its repeats within an item."""
     corpus = engine.corpus
-    evidence = one_side(engine, ITEM, np.argsort(mix(4, corpus.rosters[ITEM].keys)))
+    evidence = one_side(engine, ITEM, np.argsort(mix(4, corpus.id_indexes[ITEM].keys)))
     reviews = evidence[evidence >= 0][:COUNTED_REVIEWS]
     return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, ITEM])
 
@@ -55,10 +55,10 @@ class Cases:
     @classmethod
     def of(cls, ranker: Ranker, targets: np.ndarray) -> "Cases":
         corpus, rng, columns = ranker.engine.corpus, np.random.default_rng(ranker.engine.config.seed), []
-        counts = ranker.habits.counts()
+        counts = ranker.coreviews.counts()
         for target, (signals, ages) in zip(targets, ranker.stored(corpus.pairs[targets, USER]), strict=True):
             # Likely items make the telling negatives. The correction keeps the loss that of all the items.
-            chance = rivals(ranker.engine, target) * np.exp(ranker.before_rating(signals, ages) / 2, dtype=float)
+            chance = candidates(ranker.engine, target) * np.exp(ranker.before_rating(signals, ages) / 2, dtype=float)
             chance /= chance.sum()
             items = np.append(corpus.pairs[target, ITEM], rng.choice(len(chance), NEGATIVES, p=chance))
             columns.append((signals[:, :, items], ages, counts[items], np.log(chance[items])))
@@ -87,7 +87,7 @@ def _numbers(scorer: Scorer) -> np.ndarray:
 def _refitted(scorer: Scorer, cases: Cases) -> Scorer:
     """The numbers with the least softmax loss while the pointers stay where they are."""
     signals, ages = cases.picked(scorer)
-    age, shares, start = ages.log1p(), torch.from_numpy(pointer_shares(scorer.pointers)), _numbers(Scorer(1))
+    age, shares, start = ages.log1p(), torch.from_numpy(scorer.shares), _numbers(Scorer(1))
     popular, correction = (torch.from_numpy(each).float() for each in (np.log1p(cases.counts), cases.correction))
     parts = len(SIGNALS), len(SIGNALS), 1, 1
 
@@ -106,28 +106,28 @@ def _refitted(scorer: Scorer, cases: Cases) -> Scorer:
     return Scorer(scorer.pointers, weights, tuple(fading.tolist()), recency.item(), popularity.item())
 
 
-def _liking(ranker: Ranker, targets: np.ndarray) -> float:
+def _rating_weight(ranker: Ranker, targets: np.ndarray) -> float:
     """A disliked item is still a chosen one, so the rating's weight comes from the targets that were liked."""
     engine, corpus = ranker.engine, ranker.engine.corpus
     users = corpus.pairs[targets, USER]
     liked = targets[corpus.rating[targets] >= [engine.bias.mean + engine.bias.offset(USER, user) for user in users]]
     pairs, before = [], []
     for target, (signals, ages) in zip(liked, ranker.stored(corpus.pairs[liked, USER]), strict=True):
-        scores = np.where(rivals(engine, target), ranker.before_rating(signals, ages), -np.inf)
+        scores = np.where(candidates(engine, target), ranker.before_rating(signals, ages), -np.inf)
         user, item = corpus.pairs[target]
         if item in (best := np.argsort(-scores, kind="stable")[:SHORTLIST]):
             items = [item, *best[best != item]]
             pairs.append([(user, one) for one in items])
             before.append(scores[items])
-    spread, weight = engine.network.spread.item(), MOST_LIKING / 2
+    spread, weight = engine.network.spread.item(), MOST_RATING_WEIGHT / 2
     if pairs:
         ratings = engine.predict(np.reshape(pairs, (-1, 2))).reshape(len(pairs), -1) / spread
 
         def loss(weight: float) -> float:
             likelihood = log_softmax(np.array(before) + weight * ratings, 1)[:, 0].sum()
-            return LIKING_PRIOR * (weight - MOST_LIKING / 2) ** 2 - likelihood
+            return RATING_PRIOR * (weight - MOST_RATING_WEIGHT / 2) ** 2 - likelihood
 
-        weight = scipy.optimize.minimize_scalar(loss, bounds=(0, MOST_LIKING)).x
+        weight = scipy.optimize.minimize_scalar(loss, bounds=(0, MOST_RATING_WEIGHT)).x
     return float(weight / spread)
 
 
@@ -139,9 +139,9 @@ def final_ranker(engine: Engine, tested: Ranker) -> Ranker:
 def fit_ranker(engine: Engine) -> Ranker:
     corpus, scorer = engine.corpus, Scorer(engine.config.pointers)
     ranker = Ranker.of(engine, _words(engine), scorer)
-    targets = sample(corpus.rows(VALID), corpus.keys, min(TARGETS, MOST_CELLS // len(corpus.rosters[ITEM]) + 100))
+    targets = sample(corpus.rows(VALID), corpus.keys, min(TARGETS, MOST_CELLS // len(corpus.id_indexes[ITEM]) + 100))
     cases = Cases.of(ranker, targets)
     for _ in range(ROUNDS):
         scorer = _refitted(scorer, cases)
-    liking = _liking(replace(ranker, scorer=scorer), targets)
-    return replace(ranker, scorer=msgspec.structs.replace(scorer, rating=liking))
+    weight = _rating_weight(replace(ranker, scorer=scorer), targets)
+    return replace(ranker, scorer=msgspec.structs.replace(scorer, rating=weight))

@@ -1,13 +1,12 @@
 """The model's steps, each with its formula, a plain sentence and one pair's live numbers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch import Tensor
 
 from mpcn.data.sides import ITEM, SIDES, USER
-from mpcn.explain.explanation import Explanation
-from mpcn.explain.waterfall import total
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Step
+from mpcn.model.trace import Batch, Trace
 from mpcn.wording import counted, percent
 
 _GATES = {
@@ -22,31 +21,22 @@ _AGGREGATIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Step:
-    name: str
-    glance: str  # a few words for the diagram
-    sentence: str
-    formula: str  # LaTeX
-    numbers: list[str]
-
-
 def _vector(values: Tensor) -> str:
     return f"[{', '.join(f'{value:z.2f}' for value in values[:4].tolist())}, …] ({len(values)} numbers)"
 
 
-def _reading(explanation: Explanation, pointer: int) -> list[Step]:
-    config, trace = explanation.config, explanation.trace
-    picks = {side: pick for side, pick in enumerate(explanation.pointers[pointer].reviews) if pick}
-    rows = {side: explanation.batch.slots[0, side, pick.position] for side, pick in picks.items()}
+def _reading(rating: Output, batch: Batch, trace: Trace, pointer: int) -> list[Step]:
+    config = rating.config
+    picks = {side: pick for side, pick in enumerate(rating.pointers[pointer].reviews) if pick}
+    rows = {side: batch.slots[0, side, pick.position] for side, pick in picks.items()}
     return [
         Step(
             "Reviews",
-            f"{len(explanation.evidence(USER))} by the user, {len(explanation.evidence(ITEM))} of the item",
+            f"{len(rating.evidence(USER))} by the user, {len(rating.evidence(ITEM))} of the item",
             "Each review is cut into tokens, and their embeddings are added up into one vector.",
             r"x = \tfrac{1}{\sqrt{n}} \textstyle\sum_k e_k" if config.cosine else r"x = \textstyle\sum_k e_k",
             [
-                f"The {SIDES[side]}'s pointed review has {counted(len(explanation.batch.tokens[row]), 'token')}: x = "
+                f"The {SIDES[side]}'s pointed review has {counted(len(batch.tokens[row]), 'token')}: x = "
                 f"{_vector(trace.encoded[row])}"
                 for side, row in rows.items()
             ],
@@ -63,11 +53,11 @@ def _reading(explanation: Explanation, pointer: int) -> list[Step]:
     ]
 
 
-def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
-    config, affinity = explanation.config, explanation.affinity
-    picks = {side: pick for side, pick in enumerate(explanation.pointers[pointer].reviews) if pick}
+def _pointing(rating: Output, pointer: int) -> list[Step]:
+    config, affinity = rating.config, rating.affinity
+    picks = {side: pick for side, pick in enumerate(rating.pointers[pointer].reviews) if pick}
     places = {side: f"{('row', 'column')[side]} {pick.position + 1}" for side, pick in picks.items()}
-    peaks = {side: max(pick.words, key=lambda word: word.times_uniform) for side, pick in picks.items()}
+    peaks = {side: max(pick.words, key=lambda word: word.times_uniform or 0) for side, pick in picks.items()}
     match = r"F(a_i)^\top M F(b_j)" + r" + t_i + t_j" * config.typicality
     return [
         Step(
@@ -87,7 +77,7 @@ def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
             "Pointer",
             ", ".join(places.values()),
             "A review's logit is its best score. Each side's pointer takes the largest, after Gumbel noise g scaled by "
-            f"the sampling temperature T (here {explanation.temperature:g}). In training the gradient flows through a "
+            f"the sampling temperature T (here {rating.temperature:g}). In training the gradient flows through a "
             "softmax of the same scores: tau sharpens that softmax, but cannot change which score is largest."
             + " A later pointer cannot take a review that is already taken."
             * (not config.replacement),
@@ -95,9 +85,9 @@ def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
             r"\text{soft} = \mathrm{softmax}\big((\max_j s_{ij} + g_i) / \tau\big)",
             [
                 f"The {SIDES[side]}'s side takes {places[side]}: logit "
-                f"{explanation.logits(side)[pick.position]:.2f}, noise "
-                f"{explanation.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is "
-                f"{np.mean(explanation.logits(side)):.2f}."
+                f"{rating.logits(side)[pick.position]:.2f}, noise "
+                f"{rating.noise(side, pointer)[pick.position]:+z.2f}; the mean logit is "
+                f"{np.mean(rating.logits(side)):.2f}."
                 for side, pick in picks.items()
             ],
         ),
@@ -109,7 +99,7 @@ def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
             r"\alpha = \mathrm{softmax}_k\big(\mathrm{mean}_l\, F(e_k)^\top M_w F(e_l)\big) \quad "
             r"r = \textstyle\sum_k \alpha_k e_k",
             [
-                f"In the {SIDES[side]}'s review “{word.text}” gets {percent(word.attention)}, "
+                f"In the {SIDES[side]}'s review “{word.text}” gets {percent(word.attention or 0)}, "
                 f"{word.times_uniform:.1f} times an even share."
                 for side, word in peaks.items()
             ],
@@ -117,11 +107,11 @@ def _pointing(explanation: Explanation, pointer: int) -> list[Step]:
     ]
 
 
-def _predicting(explanation: Explanation) -> list[Step]:
-    config, trace = explanation.config, explanation.trace
+def _predicting(rating: Output, trace: Trace) -> list[Step]:
+    config = rating.config
     formula, how = _AGGREGATIONS[config.aggregation]
-    offsets = total(explanation.contributions, "user_offset", "item_offset")
-    taste, has_taste = trace.taste.sum().item(), explanation.scenario.engine.taste is not None
+    offsets = rating.total("user_offset", "item_offset")
+    taste, has_taste = trace.taste.sum().item(), rating.scenario.engine.taste is not None
     return [
         Step(
             "Aggregation",
@@ -138,7 +128,7 @@ def _predicting(explanation: Explanation) -> list[Step]:
         ),
         Step(
             "Factorization machine",
-            f"rating {explanation.rating:.2f}",
+            f"rating {rating.score:.2f}",
             "A weight for each number, and one for each pair of numbers, turn z into stars."
             + " The user's and the item's offsets, which come from their other ratings, are added." * config.offsets
             + " So are the taste terms, which weigh those ratings by how well they fit this pair." * has_taste,
@@ -147,12 +137,11 @@ def _predicting(explanation: Explanation) -> list[Step]:
                 "f(z) = "
                 f"{trace.unclipped.item() - offsets - taste:.2f}{f', offsets {offsets:+z.2f}' * config.offsets}"
                 f"{f', taste {taste:+z.2f}' * has_taste}; within the "
-                f"scale of {explanation.scale[0]:g} to {explanation.scale[1]:g} that is {explanation.rating:.2f}."
+                f"scale of {rating.scale[0]:g} to {rating.scale[1]:g} that is {rating.score:.2f}."
             ],
         ),
     ]
 
 
-def steps(explanation: Explanation, pointer: int) -> list[Step]:
-    explanation = explanation.at(pointer)
-    return _reading(explanation, pointer) + _pointing(explanation, pointer) + _predicting(explanation)
+def steps(rating: Output, batch: Batch, trace: Trace, pointer: int) -> list[Step]:
+    return _reading(rating, batch, trace, pointer) + _pointing(rating, pointer) + _predicting(rating, trace)

@@ -1,28 +1,15 @@
-"""Where sentences start and end, from punctuation and letter case alone, so that no language needs a word list."""
+"""Where sentences start and end, and where to cut one that is too long to quote."""
 
 from collections.abc import Iterator
 
 import regex
+import sentencex
 
 LONGEST = 220  # characters
 SHORTEST_PART = 40  # of a sentence that has to be cut
 
-_CLOSE = r"""["'”’»)\]」』）]*"""
-_END = regex.compile(
-    rf"""(?=[.!?…。！？؟۔।\n\r\u2028\u2029])(?:
-        [\n\r\u2028\u2029]
-      | [。！？؟۔।]+{_CLOSE}
-      | [!?][.!?]*+(?:(?=\s|\p{{Lu}})|{_CLOSE}+(?=\s+[^\s\p{{Ll}}]))
-      | (?:\.{{2,}}+|…++){_CLOSE}(?=\s+(?!I\b)\p{{Lu}})            # an ellipsis, only before a capital
-      | (?<![.]|\.\ |(?<![\w'’/-])(?:\p{{Lu}}|\p{{L}}\.\p{{L}}|[A-Z]?[b-df-hj-np-tv-xz]{{1,3}}))  # J.  e.g.  Mrs.  vs.
-        \.{_CLOSE}(?:
-            (?=\s+[^\s\p{{Ll}}\d.])
-          | (?<=[\w'’]{{4}}\.{_CLOSE})(?=\s+[\p{{Ll}}\d])            # "etc. and" goes on; "good. it" does not
-          | (?<=[\p{{Ll}}\d)]{{2}}\.)(?=\p{{Lu}}[\p{{Ll}}\ '’])      # a lost space
-        )
-    )""",
-    regex.VERBOSE,
-)
+_LINE = regex.compile(r"[^\n\r\u2028\u2029]+")  # a headline ends at its line break, with no full stop
+_ABBREVIATED = regex.compile(r"(?r)\s[b-df-hj-np-tv-xz]{2,3}\.\s*$")  # as Polish "np.": the library's list is English
 # Where to cut a long sentence, best first.
 _CUTS = [regex.compile(cut) for cut in (r"[;:.…]\s|\.\.\.+|[；：—]|\s[-–]+\s|--+", r"[,)]\s|[，、،]", r"\s")]
 _WORDED = regex.compile(r"\w")
@@ -39,10 +26,18 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
+def _ends(text: str) -> Iterator[int]:
+    for line in _LINE.finditer(text):
+        for found in sentencex.get_sentence_boundaries("en", line[0])[:-1]:
+            if not _ABBREVIATED.match(found["text"]):
+                yield line.start() + found["end_index"]
+        yield line.end()
+
+
 def sentences(text: str) -> list[tuple[int, int]]:
     """The character spans of whole sentences, in order and without the space around them."""
     spans, start = [], 0
-    for end in [*(found.end() for found in _END.finditer(text)), len(text)]:
+    for end in _ends(text):
         for first, last in _parts(text, start, end):
             if _WORDED.search(part := text[first:last]):
                 spans.append((last - len(part.lstrip()), first + len(part.rstrip())))

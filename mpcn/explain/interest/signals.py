@@ -8,48 +8,35 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.edits import Edit, NewReview
 from mpcn.explain.many import ratings_of
-from mpcn.explain.review import Review
+from mpcn.explain.review import Edit, Review
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.interest.ranker import History, Ranker, ages_of, one_side
 from mpcn.interest.search import Search
 
-AVERAGED_ITEMS = 2000
-
-
-def unreviewed(scenario: Scenario) -> np.ndarray:
-    """[item]: whether it may be recommended to the scenario's user."""
-    corpus = scenario.engine.corpus
-    listed = np.ones(len(corpus.rosters[ITEM]), bool)
-    listed[corpus.items_reviewed(scenario.pair[USER])] = False
-    written = (new for new in scenario.edits if isinstance(new, NewReview) and new.side == "user")
-    listed[corpus.rosters[ITEM].rows(new.other for new in written if new.other is not None)] = False
-    return listed
-
 
 @dataclass(frozen=True)
-class Subject:
-    """An item as the interest output sees it."""
-
+class ItemEvidence:
     row: int
     evidence: list[Review]
     vectors: csr_array  # [review, word]
     count: int  # all its reviews, evidence or not
 
     @classmethod
-    def of(cls, ranker: Ranker, row: int, evidence: list[Review], count: int) -> "Subject":
+    def of(cls, ranker: Ranker, row: int, evidence: list[Review], count: int) -> "ItemEvidence":
         return cls(row, evidence, ranker.words.vectors([review.text for review in evidence]), count)
 
     @classmethod
-    def stored(cls, ranker: Ranker, row: int) -> "Subject":
+    def stored(cls, ranker: Ranker, row: int) -> "ItemEvidence":
         (reviews,) = one_side(ranker.engine, ITEM, np.array([row]))
         evidence = [stored_review(ranker.engine, review, ITEM) for review in reviews[reviews >= 0]]
         return cls.of(ranker, row, evidence, int(ranker.engine.bias.counts[ITEM][row]))
 
 
-class Outlook:
-    def __init__(self, ranker: Ranker, scenario: Scenario) -> None:
+class UserSignals:
+    def __init__(self, scenario: Scenario) -> None:
+        ranker = scenario.ranker
+        assert ranker
         self.ranker, self.scenario, self.evidence = ranker, scenario, scenario.sides[USER].evidence
         corpus, new = ranker.engine.corpus, scenario.sides[USER].new
         pairs = self._pairs(self.evidence)
@@ -60,9 +47,9 @@ class Outlook:
         self.signals = ranker.signals(self.history, self.without)
 
     def _pairs(self, reviews: Sequence[Review | Edit]) -> np.ndarray:
-        users, items = self.ranker.engine.corpus.rosters
+        users, items = self.ranker.engine.corpus.id_indexes
         rows = [
-            [-1 if id_ is None else roster.row(id_) for roster, id_ in ((users, one.user), (items, one.item))]
+            [-1 if id_ is None else id_index.row(id_) for id_index, id_ in ((users, one.user), (items, one.item))]
             for one in reviews
         ]
         return np.array(rows, np.int64).reshape(-1, 2)
@@ -83,7 +70,8 @@ class Outlook:
     @cached_property
     def average(self) -> tuple[np.ndarray, float]:
         """What an average item gets: its pointed logits' terms [signal + 1, pointer], and its popularity term."""
-        scorer, items = self.ranker.scorer, slice(None, None, self.signals.shape[2] // AVERAGED_ITEMS + 1)
+        scorer = self.ranker.scorer
+        items = slice(None, None, self.signals.shape[2] // scorer.constants.averaged_items + 1)
         signals, terms = self.signals[:, :, items], np.zeros((len(self.signals) + 1, scorer.pointers))
         if rows := len(self.ages):
             picks = np.argsort(-scorer.logits(signals, self.ages), 0)[np.arange(scorer.pointers) % rows]
@@ -94,7 +82,7 @@ class Outlook:
 
     def before_rating(self) -> np.ndarray:
         """[1, item], as a `Search` takes it."""
-        return np.where(unreviewed(self.scenario), self.ranker.before_rating(self.signals, self.ages), -np.inf)[None]
+        return np.where(self.scenario.unreviewed(), self.ranker.before_rating(self.signals, self.ages), -np.inf)[None]
 
     def search(self) -> Search:
         bias = self.ranker.engine.bias

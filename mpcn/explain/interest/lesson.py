@@ -1,15 +1,15 @@
 """The steps to an interest score, each with its formula, a plain sentence and one pair's live numbers."""
 
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.interest import TERMS, Interest
-from mpcn.explain.lesson import Step
-from mpcn.explain.waterfall import signed
-from mpcn.interest.ranker import FEW_REVIEWS
-from mpcn.wording import counted, listed, percent
+from mpcn.explain.interest.about import TERMS
+from mpcn.explain.interest.passes import Scored
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Step
+from mpcn.wording import counted, listed, percent, signed
 
 
-def interest_steps(interest: Interest, pointer: int) -> list[Step]:
-    trace, scorer = interest.trace, interest.outlook.ranker.scorer
+def steps(interest: Output, scored: Scored, pointer: int) -> list[Step]:
+    trace, scorer = scored.trace, scored.user.ranker.scorer
     rows = [row for row in trace.picks[[pointer]].tolist() if row >= 0]  # none for a user without reviews
     terms = dict(zip(TERMS, trace.parts[:, rows].sum(1).tolist(), strict=True))
     sizes = [len(interest.evidence(side)) for side in (USER, ITEM)]
@@ -28,7 +28,7 @@ def interest_steps(interest: Interest, pointer: int) -> list[Step]:
             f"a {sizes[USER]} × {sizes[ITEM]} map",
             "Each review r by the user is compared with each of the item's n reviews q, and the cosines are added up. "
             "So the match splits exactly among the item's reviews, and among the words that they share.",
-            rf"\text{{text}}_r = \tfrac{{1}}{{n + {FEW_REVIEWS}}} \textstyle\sum_q v_r \cdot v_q",
+            rf"\text{{text}}_r = \tfrac{{1}}{{n + {scorer.constants.few_read:g}}} \textstyle\sum_q v_r \cdot v_q",
             [f"Row {row + 1} gets {terms['text_match']:.2f} points from its words." for row in rows],
         ),
         Step(

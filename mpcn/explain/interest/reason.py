@@ -1,17 +1,14 @@
 """The reason for an interest score. Every claim in it is one of the score's own parts."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from mpcn.data.sides import ITEM, USER
+from mpcn.explain.interest.passes import Scored
+from mpcn.explain.parts import Contribution
+from mpcn.explain.parts import total as summed
 from mpcn.explain.reason import Quote, Reason, reviewed
 from mpcn.explain.review import Review
 from mpcn.interest.words import Words
 from mpcn.wording import counted, listed, ordinal, percent
-
-if TYPE_CHECKING:
-    from mpcn.explain.interest import Interest, Part
 
 NAMES = {
     "text_match": "matching words",
@@ -48,9 +45,9 @@ def _typed(words: Words, quote: Quote, wanted: list[int]) -> str:
     return listed([f"“{forms[word]}”" for word in forms if word in wanted][::-1])
 
 
-def _matched(interest: "Interest") -> tuple[str, Quote | None, Quote | None]:
+def _matched(interest: Scored) -> tuple[str, Quote | None, Quote | None]:
     """The two quotes around the word that adds most to the score, and what to say of them, if it is worth saying."""
-    words, columns = interest.outlook.ranker.words, interest.subject.vectors
+    words, columns = interest.user.ranker.words, interest.item.vectors
     used = np.bincount(columns.indices, columns.data, len(words.names))
     by_row = {row: interest.word_points(row) for row in interest.trace.picks.tolist() if row >= 0}
     row = max(by_row, key=lambda row: (by_row[row] * used).max(initial=0), default=-1)
@@ -58,11 +55,11 @@ def _matched(interest: "Interest") -> tuple[str, Quote | None, Quote | None]:
         return "", None, None
     points, prefer = by_row[row], np.full(len(total), OTHER_WORDS)
     prefer[total.argmax()] = 1
-    ours = _quote(interest.evidence(USER)[row], words, total, prefer)[1]
+    ours = _quote(interest.user.evidence[row], words, total, prefer)[1]
     prefer[words.ids(ours.text)] = 1
     theirs = max(
         (
-            _quote(interest.evidence(ITEM)[column], words, points * words.dense(columns, column), prefer, ours.text)
+            _quote(interest.item.evidence[column], words, points * words.dense(columns, column), prefer, ours.text)
             for column in np.argsort(-(columns @ (points * prefer)), kind="stable")[:READ_REVIEWS]
         ),
         key=lambda found: found[0],
@@ -87,25 +84,25 @@ def _matched(interest: "Interest") -> tuple[str, Quote | None, Quote | None]:
     )
 
 
-def _strongest(interest: "Interest", kind: str) -> "Part":
+def _strongest(interest: Scored, kind: str) -> Contribution:
     return max((part for part in interest.contributions if part.kind == kind), key=lambda part: part.value)
 
 
-def _cause(interest: "Interest", kind: str) -> str:
+def _cause(interest: Scored, kind: str) -> str:
     if kind == "popularity":
-        return f"its popularity ({counted(interest.subject.count, 'review')})"
+        return f"its popularity ({counted(interest.item.count, 'review')})"
     if kind == "rating":
         return f"the {interest.rating:.1f}★ that you are predicted to give it"
     row = _strongest(interest, kind).row or 0
-    review = interest.evidence(USER)[row]
+    review = interest.user.evidence[row]
     if kind == "timing":
         return f"timing: people reviewed it around or soon after the date of {reviewed(review)}"
     people = counted(interest.coreviewers(row), "other reviewer")
     return f"co-reviews, such as the {people} of {review.label} who also reviewed it"
 
 
-def interest_reason(interest: "Interest", rank: int) -> Reason:
-    totals = {kind: interest.total(kind) for kind in NAMES}
+def interest_reason(interest: Scored, rank: int) -> Reason:
+    totals = {kind: summed(interest.contributions, kind) for kind in NAMES}
     about, ours, theirs = _matched(interest)
     opening = f"It ranks {ordinal(rank)} for you"
     lifting = sorted((kind for kind in NAMES if totals[kind] > 0), key=lambda kind: -totals[kind])

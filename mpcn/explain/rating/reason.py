@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mpcn.data.sentences import sentences
 from mpcn.data.sides import ITEM, USER
+from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
+from mpcn.explain.rating.waterfall import TEXT_KINDS
 from mpcn.explain.reason import Quote, Reason, reviewed
-from mpcn.explain.waterfall import TEXT_KINDS, Contribution, noticeable, signed, total
-from mpcn.explain.words import PointedReview
 from mpcn.model.taste import SLOPE, TERMS
+from mpcn.text.sentences import sentences
+from mpcn.wording import signed
 
 FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
 

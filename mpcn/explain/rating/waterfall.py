@@ -1,17 +1,15 @@
 """Every star of a rating, as rows that open up."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from mpcn.data.sides import SIDES, USER
-from mpcn.explain.contributions import TextStars
-from mpcn.explain.review import Review
-from mpcn.explain.scenario import Scenario, Side
-from mpcn.explain.taste import evidence_shares
-from mpcn.explain.words import PointedReview
+from mpcn.data.sides import SIDES
+from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
+from mpcn.explain.rating.contributions import TextStars
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.side import Side
 from mpcn.model.taste import SLOPE, TERM_SIDES, TERMS, Taste
 from mpcn.model.trace import Trace
+from mpcn.wording import signed
 
 TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
 # Made of star ratings. In the first two, text decides only which items or users are alike.
@@ -22,36 +20,6 @@ TASTE_LABELS = dict(
         strict=True,
     )
 )
-TASTE_NOTE = (
-    "The user's taste, the item's appeal and the user's weight on the item's offset come from other star ratings, not "
-    "from what a review says. Text only decides which items and users count as alike; an unlike one pulls the "
-    "other way."
-)
-HELD_FIXED = (
-    "The parts add up exactly, with pointers and attention held where they are. Deleting a review or a word and "
-    "running again can give a different change."
-)
-
-
-@dataclass(frozen=True)
-class Contribution:
-    kind: str
-    label: str
-    stars: float
-    side: str | None = None
-    parts: tuple["Contribution", ...] = ()  # where there are any, they add up to `stars`
-
-
-def noticeable(scale: tuple[float, float]) -> float:
-    """The least change worth calling an effect: 0.05 on a scale of 1 to 5."""
-    return (scale[1] - scale[0]) / 80
-
-
-def review_label(side: int, review: Review) -> str:
-    if (review.item if side == USER else review.user) is None:
-        return f"New review ({SIDES[side]} side)"
-    kind = "what-if review" if review.edited else "review"
-    return f"User's {kind} of {review.label}" if side == USER else f"Item's {kind} by {review.label}"
 
 
 def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -> Contribution:
@@ -82,7 +50,7 @@ def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contrib
     side = TERM_SIDES[term]
     reviews, weight = scenario.sides[side], scenario.engine.network.taste_weight[term].item()
     shares = np.zeros((len(reviews.evidence), *scenario.taste_sums.shape))
-    shares[:, side] = evidence_shares(taste, side, reviews)
+    shares[:, side] = reviews.evidence_shares(taste)
     stars = (weight * taste.terms(scenario.taste_sums, scenario.totals, scenario.counts, shares)[:, term]).tolist()
     parts = _by_review(reviews, stars, trace.taste[0, term].item() - sum(stars))
     return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
@@ -94,7 +62,7 @@ def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contr
     parts = [Contribution("word", word.text, value) for word, value in zip(picks[0].words, stars, strict=True)]
     if through_sum:
         parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
-    return _whole("pointed_review", review_label(side, picks[0]), side, parts)
+    return _whole("pointed_review", picks[0].heading(side), side, parts)
 
 
 def waterfall(
@@ -117,21 +85,13 @@ def waterfall(
             label = f"No {SIDES[side]} reviews to read"
             rows.append(Contribution("empty_side", label, float(text.empty[side]), SIDES[side]))
         others += [
-            Contribution("review", review_label(side, review), float(text.reviews[side, position]), SIDES[side])
+            Contribution("review", review.heading(side), float(text.reviews[side, position]), SIDES[side])
             for position, review in enumerate(scenario.sides[side].evidence)
             if config.review_sum and position not in positions
         ]
     rows.append(_whole("other_reviews", "The other reviews", None, others))
     rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
     return rows
-
-
-def total(rows: list[Contribution], *kinds: str) -> float:
-    return float(sum(row.stars for row in rows if row.kind in kinds))
-
-
-def signed(stars: float) -> str:
-    return f"{stars:+z.2f}".replace("-", "−")
 
 
 def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:

@@ -1,0 +1,84 @@
+"""One pair's rating, with the way to its other outputs and to files."""
+
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+from mpcn.explain import outputs
+from mpcn.explain.candidates import Candidate, candidates
+from mpcn.explain.output import Force, Output
+from mpcn.explain.rating.output import Rating
+from mpcn.explain.scenario import Scenario
+from mpcn.export import writers
+
+
+class Explanation(Rating):
+    """Why a model predicts one rating. In a notebook it shows itself."""
+
+    caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        force: Force | None = None,
+        temperature: float | None = None,
+        draw: int = 0,
+        output: str = "rating",
+    ) -> None:
+        """The forcing, temperature and draw are for the pointers of `output`."""
+        chosen, choice = outputs.named(output, scenario.ranker, "--output"), (force, temperature, draw)
+        super().__init__(scenario, *(choice if chosen is Rating else ()))
+        # An output does no work until it is asked something.
+        self._others = {
+            name: kind(scenario, *choice) if kind is chosen else kind(scenario)
+            for name, kind in outputs.offered(scenario.ranker).items()
+            if kind is not Rating
+        }
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"
+
+    @property
+    def outputs(self) -> dict[str, Output]:
+        """By name, this rating first."""
+        return {self.about.name: self, **self._others}
+
+    @property
+    def interest(self) -> Any:
+        """None for a model that has only the rating."""
+        return self._others.get("interest")
+
+    def editable(self) -> list[Candidate]:
+        """The stored reviews that the outputs rest on."""
+        return candidates(self.scenario)
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("user", "item", "rating", "true_rating", "part", "caveats")}
+        lacking = {kind.about.name: None for kind in outputs.OUTPUTS if kind.about.name not in self.outputs}
+        return own | {"range": list(self.range)} | writers.to_dict(*self.outputs.values()) | lacking
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
+
+    def to_csv(self) -> str:
+        return writers.to_csv(*self.outputs.values())
+
+    def to_html(self) -> str:
+        """One page that needs no network."""
+        from mpcn.export.page import render  # the charts' libraries load slowly
+
+        return render(list(self.outputs.values()), self.caveats)
+
+    def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
+        """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""
+        from mpcn.export.figures import save
+
+        save(self.outputs.values(), name, Path(path).expanduser(), pointer)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and script away from the notebook's.
+        return (
+            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:1060px;border:0" '
+            f'srcdoc="{html.escape(self.to_html())}"></iframe></div>'
+        )

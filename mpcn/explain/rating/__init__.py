@@ -1,0 +1,1 @@
+"""The first output: the rating that the published network predicts."""

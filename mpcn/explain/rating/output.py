@@ -1,0 +1,207 @@
+"""Everything that can be said about one predicted rating."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data.split import PART_NAMES
+from mpcn.explain.candidates import Candidate
+from mpcn.explain.many import ratings_of
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Word
+from mpcn.explain.rating import lesson, removal
+from mpcn.explain.rating.about import ABOUT, GLOSSARY, GROUPS, ROUTES, TASTE_GLOSSARY
+from mpcn.explain.rating.contributions import TextStars, text_stars
+from mpcn.explain.rating.reason import rating_reason
+from mpcn.explain.rating.waterfall import TASTE_LABELS, summarise, waterfall
+from mpcn.explain.rating.words import merging, pointed_review
+from mpcn.explain.reason import Reason
+from mpcn.explain.scenario import Scenario
+from mpcn.model.pointer import point
+
+CELLS_AT_ONCE = 512
+
+
+class Rating(Output):
+    about = ABOUT
+    viewed = 0  # the pointer whose affinity and logits are given; they differ only without shared attention
+
+    def __init__(self, scenario: Scenario, *choice: Any) -> None:
+        engine, corpus = scenario.engine, scenario.engine.corpus
+        self.own_temperature, self.replacement = engine.config.temperature, engine.config.replacement
+        super().__init__(scenario, *choice)
+        self.batch = replace(scenario.batch(1, self.temperature, self.draw), forced=self.forced[None])
+        self.trace = engine.run(self.batch)
+        self.user, self.item = scenario.ids
+        self.rating = self.trace.rating.item()
+        self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
+        own = int(corpus.find(scenario.pair[None])[0])
+        self.true_rating = float(corpus.rating[own]) if own >= 0 else None
+        self.part = PART_NAMES[corpus.part[own]] if own >= 0 else None  # where the true rating lies
+        self.written = corpus.text[own].as_py() if own >= 0 else None  # which is never evidence
+
+    @property
+    def score(self) -> float:
+        return self.rating
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return self.scenario.engine.corpus.scale
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """Holds the true rating four times in five."""
+        return self.scenario.range(self.rating)
+
+    @property
+    def numbers(self) -> dict[str, Any]:
+        return {"predicted": self.rating, "baseline": self.baseline}
+
+    def figures(self, changed: bool = False) -> dict[str, str]:
+        truth = {f"True ({self.part})": f"{self.true_rating:g}"} if self.part else {"True": "–"}
+        found = {"80% range": "{:.1f}–{:.1f}".format(*self.range)} | truth
+        return {} if changed else found | {"Baseline (no text)": f"{self.baseline:.2f}"}
+
+    @cached_property
+    def reasoning(self) -> Reason:
+        return rating_reason(self.contributions, self._picked, self.rating, self.scale)
+
+    @property
+    def summary(self) -> str:
+        return summarise(self.contributions, self.rating, self.scale)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"This {name} has no other training review with text, so the {name}'s side is empty and the pointers "
+            "opposite have nothing to match."
+            for side, name in enumerate(SIDES)
+            if not self.evidence(side)
+        ] + super().notes
+
+    def at(self, pointer: int) -> Self:
+        if self.trace.head(pointer) == self.viewed:
+            return self
+        view = copy.copy(self)
+        view.viewed = self.trace.head(pointer)
+        return view
+
+    @property
+    def affinity(self) -> np.ndarray:
+        return self.trace.affinities[0, self.viewed, : len(self.evidence(USER)), : len(self.evidence(ITEM))].numpy()
+
+    @property
+    def shades(self) -> tuple[float, float]:
+        low = float(self.affinity.min()) if self.affinity.size else 0.0
+        return low, float(self.affinity.max(initial=low + 1))
+
+    @property
+    def picks(self) -> np.ndarray:
+        return self.trace.picks[0].numpy()
+
+    def logit_terms(self, side: int) -> dict[str, np.ndarray]:
+        return {"Logit": self.trace.head_logits[0, side, self.viewed, : len(self.evidence(side))].numpy()}
+
+    def noise(self, side: int, pointer: int) -> np.ndarray:
+        return self.temperature * self.batch.noise[0, side, pointer, : len(self.evidence(side))]
+
+    @cached_property
+    def _text(self) -> TextStars:
+        return text_stars(self.scenario.engine.network, self.batch, self.trace)
+
+    def _pointer(self, pointer: int) -> Pointer:
+        picks: list[PointedReview | None] = [None, None]
+        means = [np.zeros((0, 0))] * 2
+        for side, position in enumerate(self.picks[:, pointer].tolist()):
+            if position >= 0:
+                review, attention = self.evidence(side)[position], self.trace.attention[0, side, pointer].numpy()
+                spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
+                picks[side] = pointed_review(review, position, spans, attention, self._text.tokens[side, pointer])
+                merge = merging(spans)
+                means[side] = merge / merge.sum(1, keepdims=True)
+        # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
+        rows, columns = map(torch.from_numpy, means)
+        affinity = rows @ self.trace.word_affinity(0, pointer).detach().double() @ columns.T
+        return Pointer(picks[USER], picks[ITEM], pointer in self.force, affinity.numpy())
+
+    @cached_property
+    def pointers(self) -> list[Pointer]:
+        return list(map(self._pointer, range(self.config.pointers)))
+
+    @property
+    def _picked(self) -> list[list[PointedReview]]:
+        return [[pick for pointer in self.pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
+
+    def steps(self, pointer: int) -> list[Step]:
+        return lesson.steps(self.at(pointer), self.batch, self.trace, pointer)
+
+    @cached_property
+    def contributions(self) -> list[Contribution]:
+        return waterfall(self.scenario, self.trace, self._text, self._picked)
+
+    def outline(self) -> list[Contribution]:
+        """The contributions, with each pointed review as one lump. Finding its words is most of the work."""
+        picks = [
+            [
+                PointedReview(**vars(self.evidence(side)[place]), position=place, words=[Word("", "", stars)])
+                for place, stars in zip(places, self._text.tokens[side].sum(1).tolist(), strict=True)
+                if place >= 0
+            ]
+            for side, places in enumerate(self.picks.tolist())
+        ]
+        return waterfall(self.scenario, self.trace, self._text, picks)
+
+    @property
+    def most_contributions(self) -> int:
+        return sum(row.kind not in ("pointed_review", "empty_side") for row in self.moves) + 2 * self.config.pointers
+
+    @property
+    def glossary(self) -> dict[str, str]:
+        return GLOSSARY | (TASTE_GLOSSARY if any(row.kind in TASTE_LABELS for row in self.contributions) else {})
+
+    @property
+    def routes(self) -> str:
+        return ROUTES[self.config.offsets * (1 + self.config.taste)]
+
+    def group(self, row: Contribution) -> str:
+        return GROUPS.get(row.kind, row.label).format(str(row.side).title())
+
+    def sample(self, temperatures: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        heat, numbers = np.meshgrid(temperatures, draws, indexing="ij")
+        trace = self.scenario.engine.run(self.scenario.batch(heat.size, heat.ravel(), numbers.ravel()))
+        return trace.picks.numpy().reshape(*heat.shape, 2, -1), trace.rating.double().numpy().reshape(heat.shape)
+
+    def forced_scores(self, forced: np.ndarray) -> np.ndarray:
+        batches = (
+            replace(self.scenario.batch(len(part), self.temperature, self.draw), forced=part)
+            for part in np.array_split(forced, -(-len(forced) // CELLS_AT_ONCE))
+        )
+        return np.concatenate([self.scenario.engine.run(batch).rating.numpy() for batch in batches])
+
+    def changes_without(self, options: list[Candidate]) -> list[tuple[Candidate, float]]:
+        ratings, _ = removal.without(self.scenario, [[], *([option] for option in options)])
+        return list(zip(options, (ratings[1:] - ratings[0]).tolist(), strict=True))
+
+    def removal_set(self, change: float) -> tuple[list[Candidate], float] | None:
+        """A few reviews whose removal moves the rating by `change`, and the new rating. Greedy, so it may miss."""
+        return removal.removal_set(self.scenario, change)
+
+    def relaxation(self, taus: Sequence[float], draw: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
+        trace = self.scenario.engine.run(self.scenario.batch(1, 1.0, draw))
+        pointed = [point(trace.scores, trace.mask, tau, self.replacement, None) for tau in taus]
+        return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
+
+    @classmethod
+    def best(cls, user: Scenario, allowed: np.ndarray, top: int, memo: dict) -> Iterator[Entry]:
+        items, ids = np.flatnonzero(allowed), user.engine.corpus.id_indexes[ITEM].ids
+        scores = ratings_of(user, items)
+        for place in np.argsort(-scores, kind="stable")[:top]:
+            found = cls(user.but(item := ids[items[place]]))
+            yield Entry(item, found.name(ITEM), float(scores[place]), found.rating, found.reasoning)
