@@ -13,9 +13,9 @@ from benchmarks.scale import seconds
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST
-from mpcn.interest.search import Search
+from mpcn.interest.search import places
 from mpcn.reading import read_reviews
-from mpcn.report.ranking import TOP, gains
+from mpcn.report.ranking import gains
 
 LISTED_USERS = 200
 
@@ -37,10 +37,10 @@ def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
     known = (pairs >= 0).all(1)
     pairs, truth = pairs[known], last["rating"].to_numpy()[known]
     users, items = pairs.T
-    before = np.array([ranker.before_rating(*history) for history in ranker.stored(users)])
+    before = np.array([ranker.scores(history) for history in ranker.stored(users)])
     for scores, user in zip(before, users, strict=True):
         scores[engine.corpus.items_reviewed(user)] = -np.inf
-    ndcg = gains(Search.stored(ranker, users).places(before, items, TOP))["ndcg"].mean()
+    ndcg = gains(places(before, items))["ndcg"].mean()
     ratings = engine.predict(pairs)
     low, high = engine.ranges(pairs, ratings).T
     error, inside = np.mean((ratings - truth) ** 2), np.mean((low <= truth) & (truth <= high))

@@ -5,13 +5,26 @@ The names in `__all__` are the public interface; docs/reference.md describes the
 
 from typing import TYPE_CHECKING, Any
 
+from mpcn.config import VERSION
 from mpcn.errors import MPCNError
 
 if TYPE_CHECKING:
-    from mpcn.api import Edit, Explanation, Model, NewReview, inspect, load, study, train, update
+    from mpcn.api import Edit, Explanation, Model, NewReview, backtest, inspect, load, study, train, update
 
-__version__ = "0.2.0"
-__all__ = ["Edit", "Explanation", "MPCNError", "Model", "NewReview", "inspect", "load", "study", "train", "update"]
+__version__ = VERSION
+__all__ = [
+    "Edit",
+    "Explanation",
+    "MPCNError",
+    "Model",
+    "NewReview",
+    "backtest",
+    "inspect",
+    "load",
+    "study",
+    "train",
+    "update",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,8 @@ from typing import Any
 
 from mpcn.errors import MPCNError
 
+VERSION = "0.3.0"
+
 
 def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf) -> Any:
     return field(default=default, metadata={"help": help, "choices": choices, "low": low, "high": high})

@@ -12,7 +12,7 @@ _NO_MEMORY = re.compile(r"allocate memory|not enough memory|out of memory|bad_al
 _FLAG = re.compile(
     r"""(?<!\w)(['"`]).*?\1(?!\w)|(?<![^\s(])--([a-z][a-z\d-]*)(?:[ =](none|[dmy]{3}|-?\d+(?:\.\d+)?|[.,])(?!\w))?"""
 )
-_ARGUMENTS = {"remove-user": "remove_users"}
+_ARGUMENTS = {"remove-user": "remove_users", "from": "start"}
 
 
 def _argument(found: re.Match) -> str:
@@ -21,6 +21,18 @@ def _argument(found: re.Match) -> str:
         return found[0]
     name = _ARGUMENTS.get(name, name.replace("-", "_"))
     return f"`{name}`" if not value else f"`{name}={value if value[-1].isdigit() else repr(value)}`"
+
+
+def label(option: str) -> str:
+    """What a page calls an option."""
+    return option.replace("-", "_").replace("_col", " column").replace("_", " ").capitalize()
+
+
+def with_labels(text: str) -> str:
+    def named(found: re.Match) -> str:
+        return found[0] if not found[2] else f"“{label(found[2])}”" + f" set to {found[3]}" * bool(found[3])
+
+    return _FLAG.sub(named, text)
 
 
 class _Worded(Exception):

@@ -19,4 +19,4 @@ with next(tab for tab in (own, rivals, suits, user) if tab.open):
     elif suits.open:
         themes.suited(chosen, found)
     else:
-        themes.themes(found)
+        themes.themes(found, chosen.model.scale)

@@ -6,28 +6,24 @@ from mpcn.data.sides import USER
 from mpcn.ui import address, recommend, selection, show, what_if
 
 chosen = selection.current()
-heading = st.container()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    by = recommend.order_picker(chosen)
+model, heading = chosen.model, st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    by, limits = recommend.order_picker(model), recommend.limits(model)
     written = what_if.Draft(chosen, new_user=True).edits
-    as_new_user = bool(written) and st.toggle(
-        "For the new user from *What if*", st.session_state.get("mode") == "Be a new user"
-    )
-user, reviews = (None, written) if as_new_user else (chosen.user, [])
+    as_new_user = bool(written) and what_if.new_user_toggle()
+asked = recommend.Asked(model, None if as_new_user else chosen.user, written if as_new_user else [], by, limits)
 with heading:
-    name = show.name(USER, "New user" if user is None else chosen.model.catalogue.name(USER, user))
-    show.title(show.html("What should {} try next?", name), generated=chosen.model.planted is not None)
-show.text(f"{chosen.model.about[by].order} {chosen.model.report.headline(by)}", quiet=True)
+    name = show.name(USER, "New user" if as_new_user else model.catalogue.name(USER, chosen.user))
+    show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
+about = model.about[by]
+show.help_text(model.report.headline(about.of or by), "How this list is made", about.order, *model.notes)
 
-found = chosen.recommend(user, reviews, by)
-if not found:
-    st.info("This user has reviewed every item. Choose another user.")
+if not (found := asked.entries()):
+    st.info(
+        "No item is left that this user has not reviewed and that fits the limits. Loosen them, or change the user."
+    )
     st.stop()
 
 listed, why = address.tabs("Top items", "Why A above B?")
-if listed.open:
-    with listed:
-        recommend.entries(chosen, found, by, user, reviews)
-if why.open:
-    with why:
-        recommend.why_above(chosen, found, by, user, reviews)
+with listed if listed.open else why:
+    (recommend.entries if listed.open else recommend.why_above)(asked, found)

@@ -37,7 +37,7 @@ errors, ranking, faithfulness, pointers, against, data = address.tabs(
 )
 if ranking.open:
     with ranking:
-        verdict.ranking(report)
+        verdict.ranking(model)
 if errors.open:
     with errors:
         pairs = counted(report.pairs, f"{report.part} pair") + " of the held-out run" * bool(model.changes.notes)

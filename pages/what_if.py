@@ -2,22 +2,29 @@
 
 import streamlit as st
 
+from mpcn.errors import MPCNError
 from mpcn.ui import address, panels, selection, show, what_if
 
 chosen = selection.current()
 heading = st.container()
-mode = st.segmented_control(
+new_user = st.session_state.get("new_user", False)
+st.segmented_control(
     "Mode",
-    ["Edit this pair", "Be a new user"],
-    default="Edit this pair",
+    (False, True),
+    format_func=("Edit this pair", "Be a new user").__getitem__,
     required=True,
     label_visibility="collapsed",
-    key="mode",
-    persist_state="session",
+    **address.bound("mode", new_user, lambda on: st.session_state.update(new_user=on)),
 )
-new_user = mode == "Be a new user"
 draft = what_if.Draft(chosen, new_user)
-after = draft.explain()
+try:
+    after = draft.explain()
+except MPCNError as error:  # the model has been updated since
+    if not draft.edits:
+        raise
+    show.notice(f"{error.with_flags} Undo that change to go on.", "error")
+    what_if.changes(draft)
+    st.stop()
 output = chosen.shown(after)
 before = chosen.shown(chosen.explain()) if draft.edits and not new_user else None
 
@@ -28,6 +35,8 @@ with heading:
     show.help_text(lead, "How stars and words reach the prediction", output.routes)
     panels.unforced(chosen)
 what_if.changes(draft)
+if st.session_state.pop("just_changed", False):  # on a phone the answer above is off the screen
+    st.toast(f"{output.about.title} is now **{output.about.written(output.score)}**")
 
 if new_user:
     st.caption("Write two or three reviews of things that you own. Nothing is retrained, and only you see them.")

@@ -5,39 +5,45 @@ import streamlit as st
 from mpcn.background import jobs
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import data_report, show, training, updating, upload
+from mpcn.ui import data_report, selection, show, training, updating, upload
 
 if library.read_only():
     raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
+running, heading = jobs.jobs(), st.container()
+adding = st.toggle("Add reviews to a model, instead of training a new one", key="adding")
 # A form that has a file in it stays, even if another tab starts to train.
-if (running := jobs.jobs()) and not st.session_state.get("drafting"):
-    training.follow(running[0])
+if running and not adding and not st.session_state.get("drafting"):
+    with heading:
+        training.follow(running[0])
     training.own_models()
     st.stop()
 
-show.title("Train on your own reviews")
-st.caption(
-    "Each row needs a user, an item, a rating and some text. Everything stays on the machine that runs this app."
-)
-adding = st.toggle("Add these reviews to a model, instead of training a new one")
+with heading:
+    show.title("Train on your own reviews")
+    st.caption(
+        "Each row needs a user, an item, a rating and some text. It all stays on the machine that runs this app."
+    )
 target = updating.target() if adding else None
 try:
     source = upload.choose_source()
     st.session_state.drafting = source is not None
-    if running and not source:
+    if running and not source and not adding:
         st.rerun()
     if source:
         st.subheader("Confirm the columns", anchor=False)
-        options = upload.confirm_columns(source)
+        options = upload.confirm_columns(source, selection.open_model(target).data if target else None)
         if options and target:
             updating.form(target, source, options)
         elif options:
-            report = upload.inspect(str(source.reviews), str(source.titles) if source.titles else None, options)
+            report = upload.inspect(str(source.reviews), options)
             st.subheader("What the file holds", anchor=False)
             data_report.draw(report)
             st.subheader("Train", anchor=False)
             training.start_form(source, options)
+    if refused := st.session_state.pop("refused", None):
+        raise refused
 except MPCNError as error:
+    st.session_state.pop("refused", None)
     upload.refuse(error)
 
 training.own_models()

@@ -78,7 +78,7 @@ def test_predict_keeps_the_order_and_warns_of_unknown_ids(run, demo, tmp_path):
 def test_recommend_and_evaluate(run, demo):
     found = printed_json(run, "recommend", "demo", "--user", demo.users[0], "--top", 3)
     assert [one["item"] for one in found] == [one.item for one in demo.recommend(demo.users[0], 3)]
-    assert found[0]["item_quote"] in run("recommend", "demo", "--user", demo.users[0])[1]
+    assert found[0]["reason"] in run("recommend", "demo", "--user", demo.users[0])[1]
     output = run("evaluate", "demo", "--against", "demo-paper")[1]
     assert demo.evaluate()["verdict"]["headline"] in output and "on the same pairs" in output
 
@@ -123,6 +123,7 @@ def test_the_public_names_import_without_streamlit_or_slow_libraries_that_few_ca
         "MPCNError",
         "Model",
         "NewReview",
+        "backtest",
         "inspect",
         "load",
         "study",

@@ -6,6 +6,7 @@ import pytest
 
 import mpcn
 from mpcn.cli import main
+from mpcn.report import tables
 from mpcn.report.ranking import gains
 from tests.samples import ROOT
 
@@ -92,3 +93,21 @@ def test_a_file_that_cannot_be_compared_is_named(awkward, tmp_path, content, mes
     (path := tmp_path / "theirs.csv").write_text(content)
     with pytest.raises(mpcn.MPCNError, match=f"theirs.csv.*{message}"):
         awkward.evaluate(against=path)
+
+
+def test_a_few_pairs_name_no_winner_and_another_split_is_refused(demo):
+    split = demo.split().assign(prediction=1.0)
+    test = split.query("split == 'test'")
+    (versus,) = demo.comparisons(test[:1])
+    assert versus.mse_difference.low < 0 < versus.mse_difference.high
+    assert tables.comparisons([versus])[0]["Better"] == "too few to say"
+    with pytest.raises(mpcn.MPCNError, match="another split"):
+        demo.comparisons(pd.concat([test[:65], split.query("split == 'train'")[:435]]))
+    assert demo.comparisons(split)[0].pairs == len(test)
+
+
+def test_outside_predictions_are_read_as_review_files_are(demo, tmp_path, capsys):
+    test = demo.split().query("split == 'test'")[["user", "item"]].assign(prediction=3.125, note="é")
+    test.to_csv(tmp_path / "theirs.csv", sep=";", decimal=",", encoding="cp1252", index=False)
+    assert main(["evaluate", "demo", "--against", str(tmp_path / "theirs.csv"), "--encoding", "cp1252", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["comparisons"][0]["mse"] == demo.comparisons(test)[0].mse

@@ -22,7 +22,7 @@ def coreviews(days, **constants):
     ids = IdIndex.of(["ann"], {}), IdIndex.of([f"{item:03}" for item in range(count)], {})
     pairs = np.stack([np.zeros(count, int), np.arange(count)], 1)
     corpus = Corpus(ids, pairs, np.ones(count), np.array(days, float) * DAY, np.zeros(count, np.int8), *[None] * 3)
-    return Coreviews(corpus, 0, Constants(**constants))
+    return Coreviews(corpus, 0, Constants(**constants), np.ones(count, bool))
 
 
 def weights(found, source):
@@ -59,15 +59,20 @@ def test_a_later_pointer_weighs_less():
 def saved(tmp_path_factory):
     model = mpcn.load(ROOT / "tests" / "format_2" / "held-out")
     model.save(folder := tmp_path_factory.mktemp("constants") / "model")
-    return folder, model.explain("vivid_seal", "P003").interest.score
+    # The later terms are switched on, so that their constants count too.
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    later = {"mean_rating": 1, "trend": [1, 1, 1], "today": np.nanmax(model._engine.corpus.time)}
+    manifest["scorer"] |= later | {"weights": [*manifest["scorer"]["weights"][:3], 5]}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder, mpcn.load(folder).explain("vivid_seal", "P003").interest.score
 
 
-@pytest.mark.parametrize("name", [name for name in FORMAT_2_CONSTANTS if name != "undated"])
+@pytest.mark.parametrize("name", [name for name in FORMAT_2_CONSTANTS if name not in ("undated", "description")])
 def test_a_model_scores_by_the_constants_in_its_own_folder(saved, tmp_path, name):
     folder, score = saved
     shutil.copytree(folder, tmp_path / "model")
     manifest = json.loads((folder / "manifest.json").read_bytes())
     assert manifest["scorer"]["constants"].keys() == asdict(Constants()).keys()
-    manifest["scorer"]["constants"][name] = 1 if name != "periods" else 5
+    manifest["scorer"]["constants"][name] = {"periods": 5, "half_lives": [1, 2, 3], "same_age": 1e7}.get(name, 1)
     (tmp_path / "model" / "manifest.json").write_text(json.dumps(manifest))
     assert abs(mpcn.load(tmp_path / "model").explain("vivid_seal", "P003").interest.score - score) > 1e-5

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
-from mpcn.data.split import TRAIN, VALID
+from mpcn.data.split import TRAIN
 from mpcn.demo import phrases
 from mpcn.interest.constants import Constants
 from mpcn.interest.coreviews import Coreviews
@@ -21,9 +21,8 @@ from mpcn.interest.scorer import COREVIEW, TEXT, Scorer
 from mpcn.interest.search import places
 from mpcn.model.engine import Engine
 from mpcn.report import rankers
-from mpcn.report.ranking import gains, model_places, ranking
+from mpcn.report.ranking import gains, ranking
 from mpcn.report.ranking_tables import remarks
-from mpcn.training.scorer import Cases
 from tests.samples import SMALL, reviews
 
 
@@ -35,14 +34,14 @@ def over(model, **changes):
     """The same learned numbers over a changed corpus."""
     ranker, engine = model._bundle.ranker, model._engine
     bias = Offsets.fit(replace(engine.corpus, **changes), engine.bias.shrinkage)
-    return Ranker.of(Engine.of(engine.tokenizer, bias, engine.network), ranker.words, ranker.scorer)
+    return Ranker.of(Engine.of(engine.tokenizer, bias, engine.network).index, ranker.words, ranker.scorer)
 
 
 @given(st.integers(0, 6), st.integers(1, 5), st.integers(0, 999))
 def test_ranking_every_item_at_once_gives_each_pairs_own_pass(rows, pointers, seed):
     rng, scorer = np.random.default_rng(seed), Scorer(pointers)
-    signals, ages = rng.random((3, rows, 7), np.float32), np.arange(rows, dtype=np.float32)
-    free = np.zeros((pointers, rows)), np.full(pointers, -1)
+    signals, ages = rng.random((4, rows, 7), np.float32), np.arange(rows, dtype=np.float32)
+    free = np.zeros(rows, bool), np.zeros((pointers, rows)), np.full(pointers, -1)
     each = [scorer.run(signals[:, :, item], ages, *free).pointed for item in range(7)]
     np.testing.assert_allclose(scorer.at_best(scorer.logits(signals, ages)), each, atol=1e-4)
 
@@ -51,7 +50,7 @@ def test_ranking_every_item_at_once_gives_each_pairs_own_pass(rows, pointers, se
 def test_the_parts_add_up_at_every_level(demo, pair, choices):
     found = interest(demo, *pair.values(), **choices)
     assert sum(part.value for part in found.contributions) == pytest.approx(found.score, abs=1e-6)
-    np.testing.assert_allclose(found.affinity.sum(1), found.scored.trace.parts[TEXT], atol=1e-6)
+    np.testing.assert_allclose(found.affinity.sum(1), found.trace.parts[TEXT], atol=1e-6)
     texts = {part.row: part for part in found.contributions if part.kind == "text_match"}
     for ours, theirs in (pointer.reviews for pointer in found.pointers):
         part = texts[ours.position]
@@ -63,15 +62,14 @@ def test_the_parts_add_up_at_every_level(demo, pair, choices):
 
 def test_forcing_and_temperature_move_only_the_chosen_output(demo, pair):
     plain = demo.explain(**pair)
-    worst = int(plain.interest.scored.trace.logits.argmin())
+    worst = int(plain.interest.trace.logits.argmin())
     forced = demo.explain(**pair, force={0: (worst, 3)}, output="interest")
     assert forced.rating == plain.rating and forced.interest.score < plain.interest.score
     assert [review.position for review in forced.interest.pointers[0].reviews] == [worst, 3]
     assert (
-        demo.explain(**pair, force={0: (worst, 3)}).interest.scored.trace.picks.tolist()
-        == plain.interest.scored.trace.picks.tolist()
+        demo.explain(**pair, force={0: (worst, 3)}).interest.trace.picks.tolist() == plain.interest.trace.picks.tolist()
     )
-    hot = {tuple(interest(demo, *pair.values(), temperature=50, draw=draw).scored.trace.picks) for draw in range(4)}
+    hot = {tuple(interest(demo, *pair.values(), temperature=50, draw=draw).trace.picks) for draw in range(4)}
     assert len(hot) > 1 and plain.interest.at_random().max() <= plain.interest.score + 1e-9
 
 
@@ -79,11 +77,9 @@ def test_forcing_and_temperature_move_only_the_chosen_output(demo, pair):
 def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     written = [NewReview("The battery dies before lunch.", 1, other="P003")] * (user is None)
     found = demo.recommend(user, 5, reviews=written)
-    everything = demo.explain(user, found[0].item, edits=written).interest.scored.user
-    search, before = everything.search(), everything.before_rating()
-    items = np.flatnonzero(np.isfinite(before[0]))
-    search.learn(items * 0, items)
-    assert [one.item for one in found] == [demo.items[row] for row in np.argsort(-search.scores(before)[0])[:5]]
+    new = [item for item in demo.items if item not in (demo.catalogue.reviewed(user) if user else ["P003"])]
+    scores = {item: interest(demo, user, item, edits=written).score for item in new}
+    assert [one.item for one in found] == sorted(new, key=scores.get, reverse=True)[:5]
     explained = [interest(demo, user, one.item, edits=written) for one in found]
     assert [(one.rank, one.reason) for one in explained] == [(rank, one.reason) for rank, one in enumerate(found, 1)]
     np.testing.assert_allclose([one.score for one in explained], [one.score for one in found], atol=1e-4)
@@ -94,7 +90,7 @@ def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
 def test_the_report_ranks_as_an_explanation_does(demo):
     corpus = demo._engine.corpus
     judged = corpus.judged[:25]
-    reported = model_places(demo._bundle.ranker, judged)[0]["model"]
+    reported = demo._bundle.results.place[:25]
     explained = np.array([interest(demo, *corpus.ids(review)).rank for review in judged])
     assert (explained <= 10).any() and np.array_equal(reported.clip(max=11), explained.clip(max=11))
 
@@ -115,37 +111,22 @@ def test_no_held_out_review_reaches_an_items_text_count_or_coreviews(awkward):
     pairs[held, 1] = 0
     changed = over(awkward, text=pa.chunked_array([texts]), pairs=pairs, time=np.where(held, 0, corpus.time))
     ranker, users = awkward._bundle.ranker, np.arange(len(awkward.users))
-    assert np.array_equal(changed.coreviews.counts(), np.bincount(corpus.pairs[~held, 1], minlength=len(awkward.items)))
-    for (before, _), (after, _) in zip(ranker.stored(users), changed.stored(users), strict=True):
-        np.testing.assert_allclose(before, after, atol=1e-6)
-
-
-def test_no_target_of_training_reaches_its_own_signals(awkward):
-    ranker, corpus = awkward._bundle.ranker, awkward._engine.corpus
-    targets = corpus.rows(VALID)
-    texts = [
-        " ".join(ranker.words.names) if part == VALID else text
-        for part, text in zip(corpus.part, corpus.text.to_pylist(), strict=True)
-    ]
-    changed = over(awkward, text=pa.chunked_array([texts]), time=np.where(corpus.part == VALID, 0, corpus.time))
-    before, after = Cases.of(ranker, targets), Cases.of(changed, targets)
-    np.testing.assert_allclose(before.signals, after.signals, atol=1e-6)
-    assert np.array_equal(before.counts[:, 0], awkward._engine.bias.counts[1][corpus.pairs[targets, 1]])
+    assert np.array_equal(changed.tally.reviews, np.bincount(corpus.pairs[~held, 1], minlength=len(awkward.items)))
+    for before, after in zip(ranker.stored(users), changed.stored(users), strict=True):
+        np.testing.assert_allclose(ranker.scores(before), changed.scores(after), atol=1e-6)
 
 
 def test_a_training_pair_is_scored_without_its_own_review(demo):
     corpus = demo._engine.corpus
-    own = corpus.rows(TRAIN)[7]
+    own = np.flatnonzero((corpus.part == TRAIN) & (corpus.rating > 3))[7]
     found, item = interest(demo, *corpus.ids(own)), corpus.pairs[own, 1]
     coreviews = Coreviews(
-        replace(corpus, part=np.where(np.arange(len(corpus)) == own, VALID, corpus.part)), 0, Constants()
+        corpus, 0, Constants(), demo._bundle.ranker.coreviews.counted & (np.arange(len(corpus)) != own)
     )
-    assert found.scored.item.count == coreviews.counts()[item]
+    assert found.scored.item.tally.supporting == coreviews.counts()[item]
     assert corpus.ids(own) not in {(review.user, review.item) for review in found.evidence(0) + found.evidence(1)}
     sources = found.scored.user.history.items
-    np.testing.assert_allclose(
-        found.scored.user.signals[COREVIEW, :, item], coreviews.coreview(sources)[:, item], atol=1e-6
-    )
+    np.testing.assert_allclose(found.scored.signals[COREVIEW], coreviews.coreview(sources)[:, item], atol=1e-6)
     assert (demo._bundle.ranker.coreviews.coreview(sources)[:, item] > coreviews.coreview(sources)[:, item]).any()
 
 
@@ -153,14 +134,14 @@ def test_edits_reach_the_text_match_the_count_and_the_coreviews(demo, pair):
     before = interest(demo, *pair.values())
     gone = [Edit(review.user, review.item, remove=True) for review in before.evidence(1)]
     after = interest(demo, *pair.values(), edits=gone)
-    assert after.scored.item.count == before.scored.item.count - len(gone) and not after.scored.trace.parts[TEXT].any()
     assert (
-        after.scored.trace.parts[COREVIEW].sum() < before.scored.trace.parts[COREVIEW].sum()
-        and "no words" in after.notes[0]
+        after.scored.item.tally.reviews == before.scored.item.tally.reviews - len(gone)
+        and not after.trace.parts[TEXT].any()
     )
+    assert after.trace.parts[COREVIEW].sum() < before.trace.parts[COREVIEW].sum() and "no words" in after.notes[0]
     ours = before.pointers[0].user_review
     blank = interest(demo, *pair.values(), edits=[Edit(ours.user, ours.item, "zebra banana window")])
-    assert blank.scored.trace.parts[TEXT, ours.position] == 0 and blank.score < before.score
+    assert blank.trace.parts[TEXT, ours.position] == 0 and blank.score < before.score
 
 
 def test_a_new_user_who_writes_on_one_aspect_gets_items_that_are_good_at_it(demo):
@@ -197,7 +178,7 @@ def test_a_model_without_interest_recommends_by_rating_and_says_so(paper, pair):
     assert paper.recommend(pair["user"], 1)[0].by == "rating" and paper.explain(**pair).interest is None
     with pytest.raises(MPCNError, match="no interest output"):
         paper.recommend(pair["user"], by="interest")
-    with pytest.raises(MPCNError, match="interest or rating"):
+    with pytest.raises(MPCNError, match="interest, personal or rating"):
         paper.recommend(pair["user"], by="stars")
 
 
@@ -210,7 +191,7 @@ def test_a_catalogue_too_large_for_a_baseline_skips_it_and_says_so(awkward, monk
 
 def test_ease_is_the_ridge_regression_of_each_item_on_the_others(awkward):
     baselines = rankers.Baselines(awkward._bundle.ranker)
-    settings, scores = next(baselines.families()["ease"])
+    settings, scores = next(iter(baselines.family("ease").items()))
     seen = baselines._histories[0].toarray()
     others = seen[:, 1:]
     weights = np.linalg.solve(others.T @ others + 30 * np.eye(others.shape[1]), others.T @ seen[:, 0])

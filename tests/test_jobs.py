@@ -31,7 +31,7 @@ def ended(job):
 
 
 def test_a_killed_job_is_found_again_and_resumes(file):
-    job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 15, "patience": 15})
+    job = jobs.start("Mine", file, {}, SMALL | {"epochs": 15, "patience": 15})
     until((job.folder / ".model.checkpoint").exists)
     job._process().kill()
     assert jobs.jobs() == [job] and ended(job).state == "interrupted"
@@ -42,11 +42,11 @@ def test_a_killed_job_is_found_again_and_resumes(file):
 
 
 def test_a_failed_job_keeps_its_message(file):
-    assert "'words'" in ended(jobs.start("Mine", file, None, {"text_col": "words"}, {})).error
+    assert "'words'" in ended(jobs.start("Mine", file, {"text_col": "words"}, {})).error
 
 
 def test_a_stopped_job_keeps_its_file_and_many_clicks_start_one_worker(file):
-    job = jobs.start("Mine", file, None, {}, SMALL)
+    job = jobs.start("Mine", file, {}, SMALL)
     first = job._process()
     job.stop()
     assert not first.is_running() and job.status().state == "stopped" and (job.folder / "reviews").exists()
@@ -64,7 +64,7 @@ def idle(file, monkeypatch):
     """A job whose worker the test runs itself."""
     monkeypatch.setattr(jobs.Job, "_spawn", lambda _: None)
     monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
-    return jobs.start("Mine", file, None, {}, SMALL)
+    return jobs.start("Mine", file, {}, SMALL)
 
 
 def test_a_worker_that_runs_out_of_memory_says_so(idle, monkeypatch):
@@ -100,7 +100,7 @@ def test_a_deleted_model_whose_files_are_held_is_unlisted_and_removed_later(awkw
 def test_a_read_only_server_starts_no_job(file, monkeypatch):
     monkeypatch.setenv(library.READ_ONLY_VARIABLE, "1")
     with pytest.raises(MPCNError, match="read-only"):
-        jobs.start("Mine", file, None, {}, {})
+        jobs.start("Mine", file, {}, {})
 
 
 def test_named_models_get_distinct_keys_and_are_never_deleted(tmp_path, monkeypatch):
@@ -113,6 +113,6 @@ def test_named_models_get_distinct_keys_and_are_never_deleted(tmp_path, monkeypa
 
 
 def test_a_job_can_end_with_a_final_fit(file):
-    job = jobs.start("Mine", file, None, {}, SMALL | {"epochs": 1}, final=True)
+    job = jobs.start("Mine", file, {}, SMALL | {"epochs": 1}, final=True)
     assert ended(job).state == "done"
     assert read_manifest(job.shelved)["changes"]["final"]

@@ -51,8 +51,8 @@ class Length(Output):
         return self.logits(0)[forced[:, 0, 0]]
 
     @classmethod
-    def best(cls, user, allowed, top, memo):
-        return (Entry(item, item, 1.0, 3.0, cls.reasoning) for item in ("P001", "P002"))
+    def best(cls, user, wanted):
+        return [Entry(item, item, 1.0, 3.0, cls.reasoning) for item in ("P001", "P002")]
 
 
 @pytest.mark.parametrize("name", ["rating", "interest"])

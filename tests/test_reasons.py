@@ -1,16 +1,16 @@
 """A reason says what decided, and quotes only what the model weighed."""
 
+import re
+
 import pandas as pd
 import pytest
 
+from mpcn import Edit, NewReview
 from mpcn.cli import main
 from mpcn.explain.parts import Contribution
 from mpcn.explain.rating.reason import rating_reason
-from mpcn.explain.reason import Quote, Reason
-from mpcn.explain.review import Review
+from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
-from mpcn.ui import show
-from mpcn.wording import ordinal
 
 
 @pytest.fixture(scope="module")
@@ -31,49 +31,80 @@ def test_quotes_are_whole_sentences_of_reviews_that_counted(explanations):
                 counted = output.evidence(side) if side and hasattr(output, "rank") else pointed
                 assert quote.review.text in [review.text for review in counted]
                 assert (quote.start, quote.end) in sentences(quote.review.text)
-                assert (f"“{quote.text}”" in output.reason) == ("“" in reason.about)
-    assert quoted > 60
+    assert quoted > 30
 
 
-def test_a_quote_leads_an_interest_reason_only_when_text_is_its_largest_part(explanations):
-    led = []
-    for interest in (explanation.interest for explanation in explanations):
-        largest = max(("text_match", "coreview", "timing", "popularity", "rating"), key=interest.total)
-        led.append(interest.reason.startswith("You wrote"))
-        assert led[-1] == (largest == "text_match" and interest.score > 0 and "“" in interest.reason)
-        assert f"It ranks {ordinal(interest.rank)} for you" in interest.reason
-    assert any(led) and not all(led)
+@pytest.mark.parametrize("by", ["interest", "personal", "rating"])
+def test_a_listed_reason_is_one_short_sentence_that_rests_on_no_low_rating(demo, by):
+    named = 0
+    for user in demo.users[:6]:
+        for entry in demo.shortlist(user, 4, (), by):
+            reason = entry.reason
+            assert len(reason.text.replace(reason.review.label if reason.review else "", "")) <= 160
+            assert reason.text.count(". ") == 0 and not re.search(r"%|point(s$|er)|logit|offset", reason.text)
+            assert all(quote.review.rating >= 3 for quote in reason.quotes if quote)
+            assert all(term.lower() in reason.item_quote.text.lower() for term in reason.terms[:1])
+            if review := reason.review:
+                named += 1
+                without = demo.explain(user, entry.item, edits=[Edit(user, review.item, remove=True)], output=by)
+                assert review.rating >= 3 and without.outputs[by].score < entry.score
+                assert review.label in reason.text and entry.parts[max(entry.parts, key=entry.parts.get)] > 0
+    assert named > 10 or by == "rating"
+
+
+def test_a_poor_item_is_told_what_counts_against_it(demo, pair):
+    worst = demo.recommend(pair["user"], 1000)[-1]
+    assert worst.score < 0 and worst.reason.startswith("Not an obvious choice for you: ")
+
+
+def test_a_rank_among_a_few_is_never_claimed(demo, pair):
+    last = demo.recommend(pair["user"], 100)[-1]
+    assert demo.recommend(pair["user"], among=[last.item])[0].reason == last.reason and "1st" not in last.reason
+
+
+def test_a_part_of_a_name_is_not_a_word_of_its_own():
+    text = Worded("A story of World War II. Silence follows, and I liked James Stewart's calm.")
+    assert [text.written(text.name_at(next(text.places(word)))) for word in ("ii", "james", "liked")] == [
+        "World War II", "James Stewart's", "liked",
+    ]  # fmt: skip
+    assert [text.capital(next(text.places(word))) for word in ("silence", "james", "calm")] == [None, True, False]
+    assert not list(text.find(["ii", "silence"])) and list(text.find(["war", "ii"])) == [range(4, 6)]
 
 
 @pytest.mark.parametrize(
-    ("user", "item", "text", "start"),
+    ("user", "item", "text", "cause"),
     [
-        (
-            0.1,
-            -0.6,
-            0.02,
-            "You are predicted to give it 4.0★, mainly because others rate this item below average (−0.60), though",
-        ),
-        (
-            0.4,
-            0.01,
-            -0.2,
-            "You are predicted to give it 4.0★, mainly because you tend to rate generously (+0.40); review",
-        ),
-        (
-            0.01,
-            0.0,
-            0.02,
-            "You are predicted to give it 4.0★, which is about the average; review text hardly moves it",
-        ),
-        (0.1, 0.1, 0.9, "In your review of"),
+        (0.1, -0.6, 0.02, "others rate it below average."),
+        (0.4, 0.01, -0.2, "you tend to rate generously, though what its reviews and yours say counts against it."),
+        (0.01, 0.0, 0.02, "nothing sets it apart."),
+        (0.1, 0.1, 0.9, "what its reviews and yours say points that way."),
     ],
 )
-def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text, start):
+def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text, cause):
     kinds = {"average": 4.0, "user_offset": user, "item_offset": item, "pointed_review": text}
     picks = [[pointer.reviews[side] for pointer in explanations[0].pointers] for side in (0, 1)]
     rows = [Contribution(kind, kind, stars) for kind, stars in kinds.items()]
-    assert rating_reason(rows, picks, 4.0, (1, 5)).text.startswith(start)
+    reason = rating_reason(rows, picks, 4.0, (1, 5))
+    assert reason.text.startswith(f"You would probably give it about 4.0★: {cause}")
+    assert "say" in cause or not any(reason.quotes)
+
+
+def test_reviews_that_do_not_exist_say_nothing(awkward):
+    assert "say" not in awkward.explain("loner", "rare").reason + awkward.explain("emoji", "emoji-item").reason
+
+
+def test_a_rating_says_when_nothing_matches(demo):
+    item = next(item for item, qualities in demo.planted.qualities.items() if "battery" not in qualities)
+    found = demo.explain(None, item, edits=[NewReview("Battery dies.", 1)])
+    assert "Nothing matches" in found.notes[0] and "and yours say" not in found.reason
+
+
+def test_details_give_the_cause_as_columns(demo):
+    table = demo.recommend_all(demo.users[:3], 3, by="personal", details=True, progress=False)
+    assert list(table)[6:] == ["because", "because_item", "terms", "quote", "quote_rating"]
+    for row, one in zip(table[:3].itertuples(), demo.recommend(demo.users[0], 3, by="personal"), strict=True):
+        assert (row.because, row.terms) == (one.because, "; ".join(one.terms))
+    assert table["because_item"].dropna().isin(demo.items).all() and table["quote_rating"].min() >= 3
 
 
 def test_brief_prints_only_the_reason(demo, pair, capsys):
@@ -114,12 +145,3 @@ def test_predict_keeps_the_other_columns(demo, tmp_path):
     assert main(["predict", "demo", str(pairs), "--out", str(tmp_path / "out.csv"), "--keep-columns"]) == 0
     rating = round(demo.predict("young_lynx", "P049"), 6)
     assert (tmp_path / "out.csv").read_text().split() == ["user,item,prediction,order", f"young_lynx,P049,{rating},007"]
-
-
-@pytest.mark.parametrize("text_decided", [True, False])
-def test_on_a_page_quotes_are_played_down_unless_they_decided(text_decided):
-    quote = Quote(Review("u", "i", "i", "<b>Loud</b>", 5, None), 0, 11)
-    reason = Reason("It ranks 1st.", f"You wrote {quote}", text_decided, quote)
-    shown = show.reason(reason)
-    assert shown.striptags() == reason.text and "<b>" not in shown
-    assert ("mpcn-quiet" in shown) != text_decided

@@ -1,9 +1,15 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import mpcn
 from mpcn.cli import main
+from mpcn.reading import read_reviews
 from mpcn.report.intervals import Interval
 from mpcn.studies import plan
 from mpcn.studies.figures import Figures
@@ -78,3 +84,27 @@ def test_a_bad_plan_is_refused_before_any_work(tmp_path, capsys, flags, message)
     assert main(["study", "missing.csv", "--out", str(tmp_path / "study"), *flags.split()]) == 1
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_the_last_seed_wraps_around_and_another_version_is_another_run(monkeypatch):
+    def runs():
+        return plan.plan(lambda: read_reviews(reviews()), {"seed": 2**32 - 1}, {}, 2, "cpu")
+
+    before = runs()
+    assert [run.about["seed"] for run in before] == [2**32 - 1, 0] and before[0].about["device"] == "cpu"
+    monkeypatch.setattr(plan, "VERSION", "9")
+    assert runs()[0].file(Path()) != before[0].file(Path())
+
+
+def test_a_killed_study_leaves_no_worker(tmp_path):
+    script = (
+        "import pathlib, sys, time; from mpcn.studies.runs import Run, complete\n"
+        "def wait(): print('working', flush=True); time.sleep(600)\n"
+        "complete({pathlib.Path(sys.argv[1]): [Run('', {'n': n}, wait) for n in range(2)]}, 2, False)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE) as study:
+        assert study.stdout.readline()
+        family = psutil.Process(study.pid).children(recursive=True)
+        study.kill()
+        study.communicate(timeout=120)  # it ends only once no worker holds the pipe
+    assert family

@@ -119,7 +119,7 @@ def test_new_text_changes_a_profile_as_it_would_in_the_file(engine, side, beyond
     before = explain(engine, *ids)
     row = engine.index.eligible(before.scenario.pair, side)[-1 if beyond else 0]
     assert (row in before.scenario.sides[side].others) == beyond
-    review, text = stored_review(engine, row, side), "The battery is the sound"
+    review, text = stored_review(engine.corpus, row, side), "The battery is the sound"
     rows = [corpus.tokens[one] for one in range(len(corpus))]
     rows[row] = engine.tokenizer.encode([text], 30)[0][0]
     other = Engine.of(
@@ -133,7 +133,7 @@ def test_new_text_changes_a_profile_as_it_would_in_the_file(engine, side, beyond
 
 def test_leaving_out_equals_removing_also_after_edits(engine):
     ids = engine.corpus.ids(engine.corpus.judged[0])
-    old = stored_review(engine, Scenario(engine, *ids).sides[1].others[0], 1)
+    old = stored_review(engine.corpus, Scenario(engine, *ids).sides[1].others[0], 1)
     edits = [Edit(old.user, old.item, "The battery", 1), NewReview("The sound is fine", 5)]
     before = explain(engine, *ids, *edits)
     for candidate, change in before.leave_one_out():
@@ -144,7 +144,7 @@ def test_leaving_out_equals_removing_also_after_edits(engine):
 
 def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_terms(engine):
     known = explain(engine, *engine.corpus.ids(engine.corpus.judged[5]))
-    stored = [stored_review(engine, row, 0) for row in engine.index.eligible(known.scenario.pair, 0)]
+    stored = [stored_review(engine.corpus, row, 0) for row in engine.index.eligible(known.scenario.pair, 0)]
     retyped = explain(engine, None, known.item, *(NewReview(one.text, one.rating, other=one.item) for one in stored))
     assert known.trace.taste.abs().min() > 1e-4
     np.testing.assert_allclose(retyped.trace.taste, known.trace.taste, atol=1e-3)

@@ -65,7 +65,7 @@ def test_every_stop_of_interest_is_the_models_own_pass(demo, pair):
     assert np.ptp(found.scores) > 0.1
     for stop, temperature in enumerate(STOPS):
         expected = demo.explain(**pair, temperature=temperature, draw=2, output="interest").interest
-        assert found.picks[stop].tolist() == [expected.scored.trace.picks.tolist()]
+        assert found.picks[stop].tolist() == [expected.trace.picks.tolist()]
         assert found.scores[stop] == pytest.approx(expected.score, abs=1e-5)
 
 

@@ -1,11 +1,9 @@
 import io
 import json
 import random
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import mpcn
@@ -15,7 +13,6 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.data.sides import ITEM
-from mpcn.data.split import TRAIN
 from mpcn.export.table import to_csv
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
@@ -24,6 +21,7 @@ from mpcn.records import plain
 from mpcn.text.stems import stemmer_for, stems
 from mpcn.themes import network, tables
 from mpcn.themes.finder import ThemeFinder, rating_gap
+from mpcn.themes.mentions import Passage
 from tests.samples import AWKWARD, ROOT, SMALL, reviews, shared_file
 
 
@@ -52,9 +50,9 @@ def test_a_users_themes_are_what_that_user_cares_about(demo):
     assert len(right) > 60 and np.mean(right) > 0.9
 
 
-def test_quotes_are_verbatim_from_training_reviews_and_hold_their_theme(demo):
+def test_quotes_are_verbatim_and_hold_their_theme(demo):
     corpus = demo._engine.corpus
-    rows = corpus.rows(TRAIN)
+    rows = np.arange(len(corpus))
     training = dict(zip(map(corpus.ids, rows), corpus.texts(rows), strict=True))
     for item in demo.items[:10]:
         found = demo.themes(item=item)
@@ -66,17 +64,25 @@ def test_quotes_are_verbatim_from_training_reviews_and_hold_their_theme(demo):
                 assert any(word in quote.lower() for word in theme.words)
 
 
-def test_held_out_reviews_change_nothing(demo):
-    engine = demo._engine
-    corpus, held = engine.corpus, engine.corpus.part != TRAIN
-    texts = np.where(held, "The zipper is superb.", np.array(corpus.text.to_pylist(), object))
-    changed = replace(corpus, rating=np.where(held, 1, corpus.rating), text=pa.chunked_array([list(texts)]))
-    other = ThemeFinder(Engine.of(engine.tokenizer, Offsets.fit(changed, engine.bias.shrinkage), engine.network))
-    assert other.themes("P001", None) == demo.themes(item="P001")
+def test_every_review_is_read_and_no_theme_rests_on_one(demo):
+    corpus = demo._engine.corpus
+    for item in demo.items[:10]:
+        found = demo.themes(item=item)
+        assert found.reviews == np.sum(corpus.pairs[:, ITEM] == corpus.known(ITEM, item))
+        assert all(theme.reviews >= 2 for theme in listed(found))
+
+
+@pytest.mark.parametrize(
+    ("text", "blamed"),
+    [("The sound is terrible.", True), ("I never heard a terrible sound.", False), ("Sound OK.", False)],
+)
+def test_a_denied_fault_or_faint_praise_is_no_criticism(demo, text, blamed):
+    passage = Passage.of(demo._theme_finder._glossary, [text], np.array([-1.0]), 1000)
+    assert passage.count(passage.stream.places(["sound"]), -1) == blamed
 
 
 def test_the_models_effect_is_what_deleting_those_sentences_does(paper):
-    engine, item = paper._engine, "P001"
+    engine, item = paper._engine, "P002"
     row = engine.corpus.known(ITEM, item)
     pairs = network.others(engine, ITEM, row, network.PARTNERS)
     edited = engine.index.evidence(pairs)[0, ITEM][:6]
@@ -105,7 +111,7 @@ def test_rivals_share_aspects_and_are_counted_as_the_item_is(demo):
     shared = []
     for item in demo.items[:12]:
         found = demo.themes(item=item)
-        own, *rivals = demo._theme_finder.rivals(found)
+        own, *rivals = demo.rivals(item)
         assert (own.item, own.themes[0].praised) == (item, found.praised[0].reviews)
         shared += [len(demo.planted.qualities[item].keys() & demo.planted.qualities[one.item]) for one in rivals]
     assert np.mean(shared) > 2.7  # 2.1 by chance
@@ -176,10 +182,12 @@ def test_too_few_reviews_are_shown_as_they_are(awkward):
     found = awkward.themes(item="chinese-item")
     assert found.summary.startswith("Too few reviews") and not listed(found)
     assert [source.text for source in found.unsorted] == [AWKWARD["chinese"]]
-    assert awkward._theme_finder.rivals(found) == []
+    assert [one.item for one in awkward.rivals(found.id)] == [found.id]
 
 
-@pytest.mark.parametrize("texts", [["ok"], ["ok", "?!", "👍"], [AWKWARD["chinese"], AWKWARD["arabic"], ""]])
+@pytest.mark.parametrize(
+    "texts", [["ok"], ["👍", "😀"], ["ok", "?!", "👍"], [AWKWARD["chinese"], AWKWARD["arabic"], ""]]
+)
 @pytest.mark.parametrize("ratings", [[5, 4], [1, 3, 5, 4, 2]])
 def test_reviews_that_say_nothing_give_no_themes(texts, ratings):
     frame = reviews()
@@ -188,7 +196,7 @@ def test_reviews_that_say_nothing_give_no_themes(texts, ratings):
     finder = finder_of(frame.assign(text=frame.text + pd.Series(["", "!", "!!"] * len(frame))[: len(frame)]))
     found = finder.themes("P001", None)
     assert found.reviews >= 4 and found.unsorted and not listed(found)
-    json.dumps(plain([found, finder.rivals(found), finder.suited(found)]), allow_nan=False)
+    json.dumps(plain([found, finder.rivals(found, []), finder.suited(found)]), allow_nan=False)
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])

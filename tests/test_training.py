@@ -114,14 +114,15 @@ def test_the_rating_scale_changes_nothing_but_the_units():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"pointers": 0}, "--pointers must be a whole number from 1"),
-        ({"tau": float("nan")}, "--tau must be"),
-        ({"epochs": "many"}, "--epochs must be"),
+        ({"pointers": 0}, "`pointers` must be a whole number from 1"),
+        ({"tau": float("nan")}, "`tau` must be"),
+        ({"epochs": "many"}, "`epochs` must be"),
         ({"recipe": "best"}, "one of guided, paper"),
         ({"pointer": 2}, "no setting called 'pointer'"),
         ({"device": "tpu"}, "no device 'tpu'"),
         ({"resume": True}, "nothing to resume"),
         ({"recipe": "paper", "learning_rate": 1e12}, "diverged"),
+        ({"learning_rate": 1e30}, "diverged"),
     ],
 )
 def test_a_bad_setting_is_named(settings, message):

@@ -1,4 +1,8 @@
+import json
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +12,7 @@ import mpcn
 from mpcn.cli import main
 from mpcn.data.sides import ITEM, USER
 from mpcn.store import folder as store
+from mpcn.store.files import sole_writer
 from tests.samples import ROOT, SMALL, awkward_reviews, reviews
 
 COLUMNS = ["user", "item", "rating", "text", "time"]
@@ -34,9 +39,9 @@ def folder(awkward_folder, tmp_path):
 def today(awkward):
     old = awkward.catalogue.opening
     return frame(
-        (old.user, "Aardvark", 5, "The battery outlasts my week.", "2030-01-01"),
-        ("Newcomer", "Aardvark", 5, "A battery that never ends.", "2030-01-02"),
-        ("Newcomer", old.item, 1, "Broke within a day.", "2030-01-03"),
+        (old.user, "Aardvark", 5, "The battery outlasts my week.", "2026-01-01"),
+        ("Newcomer", "Aardvark", 5, "A battery that never ends.", "2026-01-02"),
+        ("Newcomer", old.item, 1, "Broke within a day.", "2026-01-03"),
     )
 
 
@@ -50,7 +55,7 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     engine = model._engine
     new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", old.item])
     assert engine.bias.offset(ITEM, new) > 0
-    assert model._bundle.ranker.habits.coreview(np.array([known]))[0, new] > 0
+    assert model._bundle.ranker.coreviews.coreview(np.array([known]))[0, new] > 0
     assert "Aardvark" in [one.item for one in model.recommend("loner", len(model.items))]
     assert sum(part.stars for part in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
     assert np.array_equal(engine.calibration, awkward._engine.calibration)
@@ -79,16 +84,16 @@ def test_a_file_that_was_seen_before_changes_nothing(folder, today):
     assert contents(folder) == before
     assert "Today's date" in update(folder, today.drop(columns="time")).notes[-1]
     once = contents(folder)
-    assert update(folder, today.drop(columns="time")).notes == ("Left out: 3 rows (already in the model).",)
+    assert update(folder, today.drop(columns="time")).notes[0] == "Left out: 3 rows (already in the model)."
     assert contents(folder) == once
 
 
 def test_a_later_review_replaces_and_an_earlier_one_or_a_twin_is_left_out(folder, awkward):
     old = awkward.catalogue.largest_errors(1)[0]
     rows = frame(
-        (old.user, old.item, 1 + old.rating % 5, "I changed my mind.", "2030-01-01"),
+        (old.user, old.item, 1 + old.rating % 5, "I changed my mind.", "2026-01-01"),
         ("loner", "P001", 1, "An older draft.", "2001-01-01"),
-        ("loner", "P002", 1, "ONLY ever  wrote this.", "2030-01-01"),
+        ("loner", "P002", 1, "ONLY ever  wrote this.", "2026-01-01"),
     )
     done = update(folder, rows)
     model = mpcn.load(folder)
@@ -126,12 +131,12 @@ def test_a_removed_user_is_in_no_file(tmp_path):
     items = ["P001", "P002", "P003", "P004", "their-own-item"]
     theirs = frame(
         *(
-            ("id-4711x", item, 3, f"Zzyzx {day}: a quokka chewed it.", f"2030-01-0{day}")
+            ("id-4711x", item, 3, f"Zzyzx {day}: a quokka chewed it.", f"2026-01-0{day}")
             for day, item in enumerate(items, 1)
         ),
         ("id-4711x", "P001", 2, "Zzyzx, an earlier draft.", "2020-01-01"),
         ("id-4711x", "P005", None, "Zzyzx, never rated.", "2020-01-01"),
-        ("id-4711x", "P006", 3, "Zzyzx 1: a quokka chewed it.", "2031-01-01"),
+        ("id-4711x", "P006", 3, "Zzyzx 1: a quokka chewed it.", "2026-02-01"),
         ("ID-4711X", "P007", 3, "Somebody else, whom a warning names beside them.", "2020-01-01"),
     )
     theirs["reviewerName"] = np.where(theirs.user == "id-4711x", "Wilhelmina Q", "")
@@ -169,7 +174,7 @@ def test_the_scale_stays_when_its_only_lowest_rating_goes(tmp_path):
 def test_a_released_model_is_updated_into_a_copy_and_keeps_its_ranges(tmp_path, recipe):
     source = ROOT / "tests" / "format_1" / recipe
     before, old = contents(source), mpcn.load(source)
-    update(source, frame(("new", old.items[0], 4, "Fine.", "2030-01-01")), out=tmp_path / "copy")
+    update(source, frame(("new", old.items[0], 4, "Fine.", "2026-01-01")), out=tmp_path / "copy")
     model = mpcn.load(tmp_path / "copy")
     assert contents(source) == before
     assert np.allclose(model._engine.calibration, old._engine.calibration)
@@ -188,7 +193,114 @@ def test_a_final_model_uses_every_review_and_keeps_the_held_out_report(awkward, 
         assert (latest in [review.text for review in model.explain(old.user, "rare").evidence(USER)]) == expected
     assert not np.array_equal(final._engine.network.embeddings.detach(), awkward._engine.network.embeddings.detach())
     assert np.array_equal(final._engine.calibration, awkward._engine.calibration)
-    assert final._bundle.ranker.scorer == awkward._bundle.ranker.scorer
+    assert final.today > awkward.today
     pd.testing.assert_frame_equal(final.split(), awkward.split())
     main(["evaluate", str(tmp_path)])
     assert capsys.readouterr().out.startswith("The report's figures belong to the held-out run")
+
+
+def trained_on(data, folder, **options):
+    mpcn.train(data, out=folder, progress=False, **SMALL | {"epochs": 1, "interest": False} | options)
+    return folder
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_a_title_column_keeps_the_role_that_it_had_in_training(tmp_path, older):
+    base = reviews()
+    headlines = trained_on(base.assign(title=[f"Note {row}" for row in range(len(base))]), tmp_path / "headlines")
+    names = trained_on(named := base.assign(title="The " + base["item"]), tmp_path / "names")
+    for folder in (headlines, names) * older:  # as a release before this one saved them
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        del manifest["data"]["reading"]
+        (folder / "manifest.json").write_text(json.dumps(manifest))
+    new = frame(*((user, "P001", 5, f"Liked by {user}.", "2026-01-01") for user in "ab")).assign(title="Five Stars")
+    update(headlines, new)
+    model = mpcn.load(headlines)
+    assert (model.catalogue.name(ITEM, "P001"), model.explain("a", "P001").written) == (
+        "P001",
+        "Five Stars\nLiked by a.",
+    )
+    assert not update(names, named.drop_duplicates("item")).summary
+
+
+def test_an_update_reads_its_file_as_training_did(tmp_path):
+    base = reviews().assign(time=lambda table: pd.to_datetime(table["time"]).dt.strftime("%d/%m/%Y"))
+    base = base.astype({"rating": str}).replace({"rating": {"5": "très bien", "3": "3,5"}})
+    base.to_csv(tmp_path / "all.csv", index=False, encoding="cp1252")
+    folder = trained_on(
+        tmp_path / "all.csv", tmp_path / "model", encoding="cp1252", rating_map="très bien=5", unrated=0
+    )
+    rows = [("a", "P001", "très bien", "Café.", "02/03/2026"), ("b", "P001", "1,125", "Poor.", "02/03/2026")]
+    frame(*rows, ("c", "P001", "0", "Unrated.", "02/03/2026")).to_csv(
+        tmp_path / "new.csv", index=False, encoding="cp1252"
+    )
+    assert update(folder, tmp_path / "new.csv").added == 2
+    read = [(one.text, one.rating, one.date) for one in mpcn.load(folder).explain("loner", "P001").evidence(ITEM)[:2]]
+    assert sorted(read) == [("Café.", 5, "2026-03-02"), ("Poor.", 1.125, "2026-03-02")]
+    other = frame(("d", "P001", 4, "Good.", "02/03/2026")).rename(columns={"text": "comment"}).assign(summary="Nice")
+    notes = " ".join(update(folder, other, date_order="mdy").notes)
+    assert (
+        "the column 'text', which this file lacks, so 'comment' was used" in notes and "'summary' was left out" in notes
+    )
+    assert mpcn.load(folder).explain("d", "P002").evidence(USER)[0].date == "2026-02-03"
+
+
+def test_a_date_in_the_future_is_not_believed_and_can_be_corrected(folder):
+    def stored():
+        (review,) = mpcn.load(folder).explain("new", "P002").evidence(USER)
+        return review.text, review.date
+
+    assert "future" in update(folder, frame(("new", "P001", 4, "Good.", "2962-01-01"))).notes[0]
+    assert stored() == ("Good.", None) and mpcn.load(folder).today < "2026"
+    assert update(folder, frame(("new", "P001", 4, "Good.", "2026-01-01"))).replaced == 1
+    assert stored() == ("Good.", "2026-01-01")
+
+
+@pytest.mark.parametrize(("rating", "message"), [("yes", "not numbers"), ("4/10", "out of 10"), ("5%", "out of 100")])
+def test_a_rating_on_another_scale_is_refused(folder, rating, message):
+    with pytest.raises(mpcn.MPCNError, match=message):
+        update(folder, frame(("new", "P001", rating, "Good.", "2026-01-01")))
+
+
+def test_a_file_with_only_a_header_is_no_news(folder, tmp_path):
+    before = contents(folder)
+    (tmp_path / "night.csv").write_text("user,item,rating,text,time\n")
+    assert (
+        update(folder, tmp_path / "night.csv").lines == ["No review was new or changed."] and contents(folder) == before
+    )
+    (tmp_path / "night.csv").write_text("ann,P001,5,A review without a header\n")
+    with pytest.raises(mpcn.MPCNError, match="no header"):
+        update(folder, tmp_path / "night.csv")
+
+
+def test_a_removal_that_could_not_delete_says_so_and_a_second_run_completes_it(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "_sweep", lambda folder: None)  # as when killed, or when Windows keeps a mapped file
+        with pytest.raises(mpcn.MPCNError, match=r"not complete.*reviews-"):
+            update(folder, remove_users="loner")
+    assert "loner" not in mpcn.load(folder).users and b"Only ever wrote" in b"".join(contents(folder).values())
+    assert "left behind" in update(folder, remove_users="loner").notes[0]
+    assert b"Only ever wrote" not in b"".join(contents(folder).values())
+
+
+def test_a_removal_takes_words_that_an_earlier_update_had_edited_out(tmp_path):
+    theirs = frame(*(("gone", item, 5, f"Zzyzx signs for {item}.", "2026-01-01") for item in ("P001", "P002")))
+    folder = trained_on(pd.concat([reviews(), theirs]), tmp_path / "model", interest=True)
+    update(folder, theirs.assign(text=["Edited once.", "Edited twice."], time="2026-02-02"))
+    assert "zzyzx" in mpcn.load(folder)._bundle.ranker.words.names
+    update(folder, remove_users="gone")
+    assert b"zzyzx" not in next(folder.glob("words-*")).read_bytes()
+
+
+def test_an_update_in_place_writes_nothing_beside_its_folder(folder, today, monkeypatch):
+    def mounted(path, *more, **options):
+        if Path(path).parent == folder.parent and Path(path) != folder:
+            raise PermissionError(13, "Permission denied")
+        return opening(path, *more, **options)
+
+    opening = os.open
+    monkeypatch.setattr(os, "open", mounted)
+    assert update(folder, today).added == 3
+    with sole_writer(folder), ThreadPoolExecutor() as pool:
+        monkeypatch.setattr(store, "SECONDS_TO_WAIT", 0)
+        assert "Another process" in str(pool.submit(update, folder, today).exception())

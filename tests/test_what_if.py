@@ -153,8 +153,8 @@ def test_recommendations_are_the_best_unreviewed_items_at_predicts_ratings(model
     assert (np.diff(ratings) <= 1e-5).all()
     assert found[0].summary == model.explain(user, found[0].item).summary
     pointers = model.explain(user, found[0].item).pointers
-    assert any(found[0].item_quote in pointer.item_review.text for pointer in pointers)
-    assert any(found[0].user_quote in pointer.user_review.text for pointer in pointers)
+    for side, quote in enumerate((found[0].user_quote, found[0].item_quote)):
+        assert quote is None or any(quote in pointer.reviews[side].text for pointer in pointers)
 
 
 def test_an_item_reviewed_in_a_dropped_row_is_not_recommended(tmp_path):
@@ -180,9 +180,9 @@ def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):
     assert (np.diff([one.rating for one in found]) <= 1e-5).all()
 
 
-def test_a_headline_does_not_run_on_into_a_quote(model):
-    (found,) = model.recommend(None, 1, reviews=[NewReview("Poor battery \r\n\nIt dies early", 1)])
-    assert found.user_quote in ("Poor battery", "It dies early")
+def test_a_headline_does_not_run_on_into_a_quote(demo):
+    (found,) = demo.recommend(None, 1, reviews=[NewReview("Great battery \r\n\nIt lasts all week", 5)], by="rating")
+    assert found.user_quote in ("Great battery", "It lasts all week")
 
 
 def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mpcn.data import filters
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.report.records import Example
@@ -41,6 +42,18 @@ class Catalogue:
         """Id to name, where either holds the query. An empty query matches all."""
         id_index = self._corpus.id_indexes[side]
         return self._named(side, id_index.search(query, limit) if query else range(min(limit, len(id_index))))
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that items can be chosen by."""
+        return self._corpus.id_indexes[ITEM].attributes
+
+    def values(self, column: str) -> list[str]:
+        """The commonest first."""
+        return filters.values(self._corpus.id_indexes[ITEM], column)
+
+    def description(self, item: Any) -> str:
+        return self._corpus.id_indexes[ITEM].descriptions(np.array([self._corpus.known(ITEM, item)]))[0]
 
     def reviewed(self, user: Any) -> dict[str, str]:
         """A user's items, each with the part that its review is in: test first, then validation and train."""

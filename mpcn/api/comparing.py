@@ -9,7 +9,8 @@ import pandas as pd
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import ADDED
 from mpcn.errors import MPCNError
-from mpcn.reading import read_pairs
+from mpcn.reading import ReadOptions, read_pairs
+from mpcn.reading.ratings import parse_ratings
 from mpcn.reading.raw import shorten
 from mpcn.report import compare
 from mpcn.report.ranking import TOP
@@ -68,7 +69,9 @@ def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
-    numbers = pd.to_numeric(cells.str.strip(), errors="coerce").astype(float)
+    """A prediction such as 4,125 has decimals, and a rank such as 1,250 does not."""
+    typed = cells if str(cells.name).strip().lower() == "rank" else cells.str.replace(",", ".")
+    numbers = pd.Series(parse_ratings(typed, ".", {}, {}, thumbs=False), cells.index)
     if len(bad := cells[~(numbers.abs() < 1e100)]):
         raise MPCNError(
             f"Data row {bad.index[0] + 1:,} has {shorten(bad.iloc[0], 40)!r} as its {cells.name}, which is not a "
@@ -84,6 +87,13 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     both, unknown = joined.dropna(), given.merge(held, "left", PAIR).query("truth.isna()")
     if both.empty:
         raise MPCNError(f"None of its pairs is a {trained.report.part} pair of this model. `mpcn split` lists those.")
+    if len(both) < min(len(held), len(given)) / 2:
+        raise MPCNError(
+            f"Only {len(both):,} of its {len(given):,} pairs are among this model's {len(held):,} "
+            f"{trained.report.part} "
+            "pairs, so it seems to come from another split, and its tool may have been trained on these pairs. Train "
+            "that tool on the file from `mpcn split`."
+        )
     problems = _problems(
         missing=(joined[joined["prediction"].isna()][PAIR], "Held-out pairs that it lacks are left out for both."),
         repeated=(table[repeated][PAIR], "Where it repeats a pair, only the first prediction counts."),
@@ -149,10 +159,10 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     return {"problems": problems, **compare.places(both["place"].to_numpy(), places)}
 
 
-def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str) -> Versus:
+def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str, options: ReadOptions) -> Versus:
     """With a rank column it holds lists, and otherwise predicted ratings."""
     try:
-        table = read_pairs(source, keep_columns=True)
+        table = read_pairs(source, options, keep_columns=True)
         named = {column.strip().lower(): column for column in table.columns}
         for column, measure in (("rank", _lists), ("prediction", _predictions)):
             if column in named:

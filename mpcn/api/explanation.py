@@ -33,7 +33,7 @@ class Explanation(Rating):
         self._others = {
             name: kind(scenario, *choice) if kind is chosen else kind(scenario)
             for name, kind in outputs.offered(scenario.ranker).items()
-            if kind is not Rating
+            if kind is not Rating and (kind is chosen or not kind.about.of)
         }
 
     def __repr__(self) -> str:
@@ -55,7 +55,9 @@ class Explanation(Rating):
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("user", "item", "rating", "true_rating", "part", "caveats")}
-        lacking = {kind.about.name: None for kind in outputs.OUTPUTS if kind.about.name not in self.outputs}
+        lacking = {
+            kind.about.name: None for kind in outputs.OUTPUTS if not (kind.about.name in self.outputs or kind.about.of)
+        }
         return own | {"range": list(self.range)} | writers.to_dict(*self.outputs.values()) | lacking
 
     def to_json(self) -> str:

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,15 +15,22 @@ from mpcn.api.catalogue import Catalogue
 from mpcn.api.comparing import paired_errors, with_model, with_outside
 from mpcn.api.explanation import Explanation
 from mpcn.api.split import split_table, write_split
+from mpcn.data.filters import Where
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain import outputs
 from mpcn.explain.parts import Entry
-from mpcn.explain.recommend import Recommendation, Recommender, known_rows
+from mpcn.explain.reason import Reason
+from mpcn.explain.recommend import Recommendation, Recommender
 from mpcn.explain.review import Edit, NewReview
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.similar import Similar, similar
 from mpcn.export.table import write_csv
-from mpcn.reading import read_pairs
+from mpcn.interest.calendar import written
+from mpcn.interest.cuts import unfitted
+from mpcn.interest.ranker import Ranker
+from mpcn.interest.words import Reader
+from mpcn.reading import ReadOptions, read_pairs
 from mpcn.records import plain
 from mpcn.report.records import Comparison, Versus
 from mpcn.store.bundle import Bundle
@@ -30,7 +38,7 @@ from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
 from mpcn.store.library import folder_of
 from mpcn.streams import Outlet
-from mpcn.themes.finder import ThemeFinder
+from mpcn.themes.finder import RIVALS, ThemeFinder
 from mpcn.themes.records import Rival, Suited, Themes
 from mpcn.wording import counted
 
@@ -47,7 +55,7 @@ class Model:
         self.data, self.history, self.report = trained.data, trained.history, trained.report
         self.changes = trained.changes
         self.about = {name: output.about for name, output in outputs.offered(trained.ranker).items()}
-        self.outputs = tuple(self.about)
+        self.outputs = tuple(name for name, about in self.about.items() if not about.of)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
         self._theme_finder = ThemeFinder(trained.engine)
@@ -59,6 +67,23 @@ class Model:
             f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})"
             f"{' in the held-out run' * bool(self.changes.notes)}>"
         )
+
+    @property
+    def today(self) -> str | None:
+        """The date that its lists are a forecast for."""
+        ranker = self._bundle.ranker
+        return None if not ranker or ranker.scorer.today is None else written(ranker.scorer.today)
+
+    @property
+    def notes(self) -> list[str]:
+        """How its lists are made."""
+        if not (ranker := self._bundle.ranker):
+            return []
+        older = (
+            "This model is from an earlier release: its lists know nothing of today's date, and count a dislike as a "
+            "like. Training it again would help."
+        )
+        return [(ranker.scorer.fitted or older) + f" Lists are for {self.today}." * bool(self.today)]
 
     @property
     def users(self) -> list[str]:
@@ -130,16 +155,21 @@ class Model:
         reviews: Sequence[NewReview] = (),
         by: str | None = None,
         among: Sequence[Any] | None = None,
+        where: Where | None = None,
+        min_rating: float | None = None,
+        strict: bool = True,
     ) -> list[Recommendation]:
         """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone.
 
-        `by` is "interest" or "rating"; None is interest if the model has it. `among` limits the list to these items.
+        `by` is "interest", "personal" or "rating"; None is interest if the model has it. `among` and `where` limit the
+        items. Unless `strict`, an unknown user is taken as a new one, and unknown items are passed over.
         """
-        return list(Recommender(self._engine, self._bundle.ranker, top, by, among).recommend(user, reviews))
+        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among, where, min_rating, strict)
+        return list(recommender.recommend(user, reviews))
 
-    def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str) -> list[Entry]:
-        """The list that `recommend` gives, but sooner, since no rating is split into its parts."""
-        return list(Recommender(self._engine, self._bundle.ranker, top, by, None).entries(user, reviews))
+    def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str, **limits: Any) -> list[Entry]:
+        """The list that `recommend` gives, but sooner, and with each score's parts."""
+        return Recommender(self._engine, self._bundle.ranker, top, by, **limits).entries(user, reviews)
 
     def recommend_all(
         self,
@@ -148,31 +178,46 @@ class Model:
         *,
         by: str | None = None,
         among: Sequence[Any] | None = None,
+        where: Where | None = None,
+        min_rating: float | None = None,
+        strict: bool = True,
+        details: bool = False,
         out: str | Path | None = None,
         progress: bool = True,
     ) -> pd.DataFrame | None:
         """Lists for these users, or for all. With `out` they stream into that CSV file and nothing is returned."""
-        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among)
-        ids = self.users
-        if users is not None:
-            ids = [ids[row] for row in known_rows(self._engine, USER, users, "--users")]
-        rows = (
-            (user, rank, entry.item, round(entry.score, 6), round(entry.rating, 6), entry.reason.text)
-            for user in tqdm(ids, "Recommending", unit="user", disable=not progress, file=Outlet(sys.stderr))
-            for rank, entry in enumerate(recommender.entries(user), 1)
-        )
+        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among, where, min_rating, strict)
+        ids, lists = recommender.for_all(users, quotes=details)
+        shown = tqdm(lists, "Recommending", len(ids), unit="user", disable=not progress, file=Outlet(sys.stderr))
+        columns = LIST_COLUMNS + list(Reason("").details) * details
+
+        def row(entry: Entry) -> list[Any]:
+            cause = entry.reason.details | {"terms": "; ".join(entry.reason.terms)} if details else {}
+            return [entry.item, round(entry.score, 6), round(entry.rating, 6), entry.reason.text, *cause.values()]
+
+        listed = zip(shown, ids, strict=True)
+        rows = ((user, rank, *row(entry)) for entries, user in listed for rank, entry in enumerate(entries, 1))
         if out is None:
-            return pd.DataFrame(rows, columns=LIST_COLUMNS)
-        write_csv(Path(out).expanduser(), LIST_COLUMNS, rows)
+            return pd.DataFrame(rows, columns=columns)
+        write_csv(Path(out).expanduser(), columns, rows)
         return None
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        """For comparing items, which needs word weights even in a model without interest."""
+        return self._bundle.ranker or unfitted(self._engine.corpus, self.config, Reader())
+
+    def similar(self, item: Any, top: int = 10, where: Where | None = None) -> list[Similar]:
+        """The items whose reviews read most like this one's, with the words that they share."""
+        return similar(self._ranker, item, top, where)
 
     def themes(self, *, item: Any = None, user: Any = None) -> Themes:
         """What one item's reviewers praise and criticise, or what pleases and annoys one user."""
         return self._theme_finder.themes(item, user)
 
-    def rivals(self, item: Any) -> list[Rival]:
+    def rivals(self, item: Any, where: Where | None = None) -> list[Rival]:
         """The item itself and then those most like it, each counted on the item's themes."""
-        return self._theme_finder.rivals(self.themes(item=item))
+        return self._theme_finder.rivals(self.themes(item=item), self.similar(item, RIVALS, where))
 
     def suited(self, item: Any) -> list[Suited]:
         """Users who have not reviewed the item, and whom its praised themes should suit."""
@@ -182,23 +227,28 @@ class Model:
         """Both models' errors on the same held-out pairs."""
         return paired_errors(self._bundle, other._bundle)
 
-    def comparisons(self, against: "Competitors") -> list[Versus]:
+    def comparisons(self, against: "Competitors", **reading: Any) -> list[Versus]:
         """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
         return [
             with_model(self._bundle, competitor._bundle, name)
             if isinstance(competitor, Model)
-            else with_outside(self._bundle, competitor, name)
+            else with_outside(self._bundle, competitor, name, ReadOptions(**reading))
             for name, competitor in _named(against).items()
         ]
 
-    def evaluate(self, against: "Competitors | None" = None) -> dict[str, Any]:
+    def evaluate(self, against: "Competitors | None" = None, **reading: Any) -> dict[str, Any]:
         """The report made when training ended; with `against`, also paired comparisons on the same split."""
-        more: dict[str, Any] = {"split": self.data.split, "history": self.history}
+        more: dict[str, Any] = {
+            "split": self.data.split,
+            "history": self.history,
+            "today": self.today,
+            "notes": self.notes,
+        }
         if self.changes.notes:
             more["changes"] = self.changes
         if against is not None:
             competitors = _named(against)
-            more["comparisons"] = self.comparisons(competitors)
+            more["comparisons"] = self.comparisons(competitors, **reading)
             if len(competitors) == 1 and isinstance(only := next(iter(competitors.values())), Model):
                 more["against"] = self.compare(only)
         return plain(self.report) | plain(more)

@@ -13,6 +13,7 @@ from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.records import DataReport
 from mpcn.reading import ReadOptions, read_reviews
+from mpcn.store.files import spare
 from mpcn.studies.plan import plan
 from mpcn.studies.runs import conduct
 from mpcn.training import pipeline
@@ -20,7 +21,7 @@ from mpcn.training.parallel import is_leader
 from mpcn.training.progress import progress_bar, silent
 
 
-def _settings(options: dict[str, Any]) -> tuple[ReadOptions, Config]:
+def settings_of(options: dict[str, Any]) -> tuple[ReadOptions, Config]:
     """Takes the reading options out of `options`."""
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
     return ReadOptions(**reading), Config.of(**options)
@@ -28,7 +29,7 @@ def _settings(options: dict[str, Any]) -> tuple[ReadOptions, Config]:
 
 def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
     """What training with these options would read, drop, split and cut."""
-    reading, config = _settings(options)
+    reading, config = settings_of(options)
     return prepare(read_reviews(reviews, reading), config).report
 
 
@@ -44,7 +45,7 @@ def train(
 ) -> Model:
     """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
     folder = None if out is None else Path(out).expanduser()
-    settings = _settings(options)
+    settings = settings_of(options)
     with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
         return Model(pipeline.train(reviews, *settings, folder, resume, device, listen, final))
 
@@ -64,6 +65,10 @@ def study(
 
     Finished runs are kept there, so the same call goes on where a stopped one ended.
     """
-    reading, _ = _settings(options)
+    reading, _ = settings_of(options)
+    spare(
+        (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex")),
+        (reviews, reading.titles, reading.items),
+    )
     runs = plan(lambda: read_reviews(reviews, reading), options, vary or {}, seeds, device)
     return conduct(runs, Path(out).expanduser(), jobs, progress)

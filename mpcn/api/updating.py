@@ -1,5 +1,6 @@
 """Add reviews to a saved model, or take users out of it."""
 
+import gc
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import fields, replace
@@ -11,15 +12,19 @@ import msgspec
 import pandas as pd
 
 from mpcn.data.changes import STILL_LEARNED, Outcome, Update
+from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.earlier import Earlier
+from mpcn.reading.reviews import no_reviews
 from mpcn.store import folder as store
 from mpcn.store import library
 from mpcn.store.files import sole_writer
 from mpcn.store.manifest import read_manifest
-from mpcn.training.progress import Progress, progress_bar, silent
+from mpcn.training.progress import Listener, Progress, progress_bar, silent
 from mpcn.updating.adding import add
 from mpcn.updating.removing import remove
+from mpcn.wording import counted
 
 
 def update(
@@ -37,8 +42,9 @@ def update(
     """
     several = isinstance(remove_users, Iterable) and not isinstance(remove_users, str)
     users = list(remove_users) if several else [remove_users]
-    if reviews is None and not users:
-        raise MPCNError("There is nothing to do. Give a file of new reviews, or --remove-user.")
+    listing = any(options.get(name) is not None for name in ("titles", "items"))
+    if reviews is None and not users and not listing:
+        raise MPCNError("There is nothing to do. Give a file of new reviews, --titles, --items or --remove-user.")
     if not isinstance(model, str | Path):
         raise MPCNError("Give the folder of a saved model, such as one written by `model.save(folder)`.")
     if unknown := options.keys() - ({field.name for field in fields(ReadOptions)} - {"split_col", "min_reviews"}):
@@ -48,27 +54,40 @@ def update(
         raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
     read_manifest(source)
     store.check_destination(target)
-    counts: dict[str, int] = {}
-    notes: list[str] = []
     watcher = progress_bar() if progress else nullcontext(silent)
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), watcher as listen:
-        before = trained = store.load(source)
-        if reviews is not None:
-            listen(Progress("Reading the reviews"))
-            found = read_reviews(reviews, ReadOptions(**options), to_train=False)
-            listen(Progress("Adding those that are new"))
-            trained, counts, notes = add(trained, found)
+        left_over = store.left_over(target) if users else []
+        done = _update(source, target, reviews, ReadOptions(**options), users, len(left_over), listen)
         if users:
-            listen(Progress("Removing users"))
-            trained, removed = remove(trained, users)
-            counts, notes = counts | removed, [*notes, STILL_LEARNED]
-            notes += [f"The original folder, {source}, still holds their reviews."] * (
-                source.resolve() != target.resolve()
-            )
-        done = Update(date.today().isoformat(), **counts)
-        if trained is not before:
-            changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
-            trained = replace(trained, changes=changes)
-        if trained is not before or source.resolve() != target.resolve():
-            store.save(trained, target)
+            gc.collect()  # the old model's files are mapped, and Windows deletes none that is
+            store.finish_deleting(target)
+    return done
+
+
+def _update(
+    source: Path, target: Path, reviews: Any, reading: ReadOptions, users: list[Any], left_over: int, listen: Listener
+) -> Outcome:
+    before = trained = store.load(source)
+    counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
+    if any(given is not None for given in (reviews, reading.titles, reading.items)):
+        listen(Progress("Reading the reviews"))
+        corpus = trained.engine.corpus
+        earlier = Earlier(trained.data.columns, trained.data.reading, corpus.scale, corpus.id_indexes[ITEM].ids)
+        found = no_reviews(reading, earlier) if reviews is None else read_reviews(reviews, reading, earlier)
+        listen(Progress("Adding those that are new"))
+        trained, counts, notes = add(trained, found)
+    if left_over:  # a removal that was cut short may have got as far as the manifest
+        users = [user for user in users if trained.engine.corpus.id_indexes[USER].row(user) >= 0]
+        notes.append(f"Deleted {counted(left_over, 'file')} that an earlier update had left behind.")
+    if users:
+        listen(Progress("Removing users"))
+        trained, removed = remove(trained, users)
+        counts, notes = counts | removed, [*notes, STILL_LEARNED]
+        notes += [f"The original folder, {source}, still holds their reviews."] * elsewhere
+    done = Update(date.today().isoformat(), **counts)
+    if trained is not before:
+        changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
+        trained = replace(trained, changes=changes)
+    if trained is not before or elsewhere:
+        store.save(trained, target)
     return Outcome(**msgspec.structs.asdict(done), notes=tuple(notes))

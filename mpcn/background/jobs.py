@@ -151,7 +151,6 @@ def jobs() -> list[Job]:
 def start(
     name: str,
     reviews: Path,
-    titles: Path | None,
     options: dict[str, Any],
     settings: dict[str, Any],
     final: bool = False,
@@ -164,8 +163,8 @@ def start(
         try:
             job.folder.mkdir(parents=True)
             shutil.copyfile(reviews, job.folder / "reviews")
-            if titles:
-                options = options | {"titles": str(shutil.copyfile(titles, job.folder / "titles"))}
+            for file in filter(options.get, ("titles", "items")):
+                options = options | {file: str(shutil.copyfile(options[file], job.folder / file))}
             job.write(Request(name, options, settings, final))
         except OSError as error:
             job.discard()

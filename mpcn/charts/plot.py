@@ -8,8 +8,6 @@ import plotly.graph_objects as go
 
 from mpcn.charts.style import short
 
-# Colour-blind-safe, and none of them a side's colour. Dashes and markers repeat the distinction.
-SERIES = ("#7a68dd", "#cc79a7", "#56b4e9", "#b8a400", "#a0785a", "#6b8e23")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 MARKERS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 

@@ -7,7 +7,9 @@ import numpy as np
 from mpcn.charts.plot import Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL
 from mpcn.data.records import Bar
-from mpcn.report.records import Epoch, Example, Group
+from mpcn.report.intervals import Interval
+from mpcn.report.ranking_tables import RANKERS
+from mpcn.report.records import Epoch, Example, Forecast, Group
 
 
 def learning_curve(history: list[Epoch]) -> Plot:
@@ -88,3 +90,26 @@ def rating_histogram(bars: list[Bar]) -> Plot:
     text = "Reviews by rating: " + ", ".join(f"{bar.count:,} at {bar.rating:g}" for bar in bars)
     ticks = {"tickvals": trace["x"], "tickformat": ".3~g"}
     return plot("ratings", text, [trace], {"title": "Rating"} | ticks, {"title": "Reviews"}, height=260)
+
+
+def forecast(found: Forecast) -> Plot:
+    """A baseline's whiskers are the paired interval of the model's lead, so they cross its line if that is unclear."""
+    names = sorted(found.ndcg.keys() & RANKERS.keys(), key=lambda name: (found.ndcg[name], name))
+    leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names]
+    above, below = [one.mean - one.low for one in leads], [one.high - one.mean for one in leads]
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [RANKERS[name] for name in names],
+        "x": [found.ndcg[name] for name in names],
+        "marker": {"color": [ACCENT if name == "model" else "rgba(138, 143, 156, 0.5)" for name in names]},
+        "error_x": {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3},
+        "hovertemplate": "%{x:.4f}<extra></extra>",
+    }
+    own = found.ndcg["model"]
+    line = {"type": "line", "x0": own, "x1": own, "y0": 0, "y1": 1, "yref": "paper"}
+    text = "NDCG@10 as a forecast: " + ", ".join(f"{RANKERS[name]} {found.ndcg[name]:.3f}" for name in names[::-1])
+    x = {"title": "NDCG@10 (higher is better)", "rangemode": "nonnegative"}
+    return plot(
+        "forecast", text, [trace], x, {}, shapes=[line | {"line": {"color": ACCENT, "dash": "dot"}}], height=290
+    )

@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
-from mpcn.charts.style import ACCENT, DIVERGING, INK, NEUTRAL, SEQUENTIAL, SIDE_COLOURS, short
+from mpcn.charts.style import DIVERGING, INK, NEUTRAL, PARTS, SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.output import Output
 from mpcn.explain.review import Review
@@ -16,7 +16,6 @@ FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 WIDE_MARGIN = 0.42  # for bars that are stacked from several terms
-TERM_PAINTS = (ACCENT, "#3a9a4a", "#b08a00", NEUTRAL)
 AXES = "Rows are the user's reviews and columns the item's, latest first."
 
 
@@ -128,7 +127,7 @@ def _bars(output: Output, side: int, pointer: int, start: float, length: float) 
     for slot, (own, tip) in enumerate(zip(edges.T.tolist(), tips.tolist(), strict=True)):
         about = f"Logit {logits[slot]:z.3f}" + f", noise {noise[slot]:+.3f}" * bool(noise[slot])
         about += "".join(f"; {name.lower()} {term[slot]:+z.2f}" for name, term in terms.items()) * stacked
-        paints = TERM_PAINTS if stacked else (NEUTRAL,)
+        paints = PARTS if stacked else (NEUTRAL,)
         pieces = [
             (ends, (0.14, 0.66 if stacked else 0.86), paint) for *ends, paint in zip(own, own[1:], paints, strict=False)
         ]
@@ -199,9 +198,10 @@ def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[flo
     margins = WIDE_MARGIN if len(terms) > 1 else MARGIN, MARGIN if ITEM in sides else -0.1
     canvas = _Canvas(values, extremes, click, margins)
     for side, review in enumerate(output.pointers[pointer].reviews):
-        assert review
-        picks = output.picks[side].tolist() if side in sides else [review.position]
+        picks = [] if not review else output.picks[side].tolist() if side in sides else [review.position]
         canvas.label(side, output.evidence(side), output.topics(side), picks)
+        if not review:  # every review on this side is closed
+            continue
         if side in sides:
             canvas.data["bars"] += _bars(output, side, pointer, *canvas.margin(side))
             canvas.point(side, picks, [one.forced for one in output.pointers], pointer)
@@ -210,7 +210,7 @@ def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[flo
             canvas.data["sources"].clear()
             canvas.dot(USER, output.picks[USER, pointer], review.position)
     logits = np.concatenate([output.logits(side) for side in sides])
-    legend = [(f"{name} ▬", paint) for name, paint in zip(terms, TERM_PAINTS, strict=False)][::-1]
+    legend = [(f"{name} ▬", paint) for name, paint in zip(terms, PARTS, strict=False)][::-1]
     span = [(f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL)]
     canvas.title([output.shown(USER), output.shown(ITEM)], *(legend if len(terms) > 1 else span))
     return canvas.data
@@ -226,7 +226,8 @@ def affinity_map(output: Output, pointer: int, click: int = 0) -> Figure | None:
     if not (values := output.affinity).size:
         return None
     taken = " and ".join(
-        f"{name} {pick + 1}" for name, pick in zip(("row", "column"), output.picks[:, pointer], strict=False)
+        f"{name} {pick + 1}" if pick >= 0 else f"no {name}"
+        for name, pick in zip(("row", "column"), output.picks[:, pointer], strict=False)
     )
     text = (
         f"{output.about.cell} of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "

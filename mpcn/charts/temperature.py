@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.charts.plot import DASHES, MARKERS, SERIES, Plot, label, plot
-from mpcn.charts.style import ACCENT, NEUTRAL, SIDE_COLOURS
+from mpcn.charts.plot import DASHES, MARKERS, Plot, label, plot
+from mpcn.charts.style import ACCENT, NEUTRAL, SERIES, SIDE_COLOURS
 from mpcn.data.sides import SIDES
 from mpcn.explain.output import Output
 from mpcn.explain.temperature import Sweep, entropy, pick_probability
@@ -70,7 +70,7 @@ def uncertainty(sweep: Sweep) -> Plot:
         {
             "type": "scatter",
             "mode": "lines",
-            "name": f"{SIDES[side].title()}'s side (at most {np.log2(len(logits)):.1f})",
+            "name": f"{SIDES[side].title()}'s side (at most {np.log2(sweep.choices(side)):.1f})",
             "x": axis.at(axis.grid),
             "y": entropy(pick_probability(logits, axis.grid)),
             "line": {"color": SIDE_COLOURS[side], "dash": DASHES[side]},

@@ -61,21 +61,24 @@ def _template(rows: int) -> dict[str, Any]:
     return template(chart, 12 * rows + 190, left=110, top=110, right=8, bottom=80) | canvas
 
 
-def _shared_words(output: Output, review: PointedReview, name: str) -> Figure | None:
+def _shared_words(output: Output, review: PointedReview, name: str) -> Figure:
     values: dict[str, float] = {}
     for word in review.words:
         values[word.text.lower()] = values.get(word.text.lower(), 0) + word.value
     parts = [Contribution("word", text, value) for text, value in values.items() if value]
-    return replace(opened(output, parts, name), key=SHARED_KEY) if parts else None
+    return replace(
+        opened(output, parts, name),
+        key=SHARED_KEY if parts else "This review shares no distinctive word with the item's.",
+    )
 
 
 def word_map(output: Output, index: int) -> Figure | None:
-    """None where a side is empty, or no word matches."""
+    """None where a side is empty."""
     pointer, name = output.pointers[index], output.about.prefix + "words"
-    if not (pointer.user_review and pointer.item_review):
-        return None
-    if (values := pointer.word_affinity) is None:
+    if pointer.user_review and pointer.word_affinity is None:
         return _shared_words(output, pointer.user_review, name)
+    if not (pointer.user_review and pointer.item_review) or (values := pointer.word_affinity) is None:
+        return None
     user, item = (
         [
             (index, f"{index:05}{short(review.words[index].text, 30)}")

@@ -34,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             from mpcn.cli import commands
 
             warnings.showwarning = lambda message, *_: _say(message, "warning: ")
+            commands.spare_inputs(arguments)
             getattr(commands, arguments.command)(arguments)
             sys.stdout.flush()  # a full disk may show only now
     except MPCNError as error:

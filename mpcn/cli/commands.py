@@ -10,13 +10,13 @@ from typing import Any
 
 import mpcn
 from mpcn.cli import text
-from mpcn.cli.parser import given, varied
+from mpcn.cli.parser import conditions, given, varied
 from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions
 from mpcn.records import plain
 from mpcn.store import library
-from mpcn.store.files import output_file
+from mpcn.store.files import output_file, spare
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -29,10 +29,10 @@ def _write(path: Path, content: str | bytes) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def _spare(out: Path | None, **inputs: Path | None) -> None:
-    for name, path in inputs.items():
-        if out and path and out.resolve() == path.resolve():
-            raise MPCNError(f"--out is the {name} file itself, which would be lost. Choose another name.")
+def spare_inputs(arguments: Namespace) -> None:
+    given = vars(arguments)
+    outputs = [Path(given[name]) for name in ("out", "html") if given.get(name)]
+    spare(outputs, (given.get(name) for name in ("file", "pairs", "users", "among", "titles", "items")))
 
 
 def app(arguments: Namespace) -> None:
@@ -77,11 +77,14 @@ def train(arguments: Namespace) -> None:
     model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
         saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
-        print(
-            text.printable(
-                [*text.errors(model), "", *text.ranking(model), *text.verdict(model), "", *model.changes.notes, saved]
-            )
-        )
+        print(text.printable([*text.trained(model), "", saved]))
+
+
+def backtest(arguments: Namespace) -> None:
+    found = mpcn.backtest(arguments.file, start=arguments.start, every=arguments.every, **_training_options(arguments))
+    _print(arguments, found.attrs, text.backtest(found.attrs))
+    if arguments.out:
+        print(f"Wrote backtest.csv, backtest.json and backtest.svg in {arguments.out}", file=sys.stderr)
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -89,12 +92,13 @@ def evaluate(arguments: Namespace) -> None:
     competitors = {
         str(path): mpcn.load(path) if library.folder_of(path).is_dir() else path for path in arguments.against
     }
+    reading = given(arguments, ReadOptions)
     if arguments.json:
-        _print(arguments, model.evaluate(competitors or None), [])
+        _print(arguments, model.evaluate(competitors or None, **reading), [])
         return
     only = next(iter(competitors.values())) if len(competitors) == 1 else None
     against = model.compare(only) if isinstance(only, mpcn.Model) else None
-    _print(arguments, None, text.model_report(model, against, model.comparisons(competitors)))
+    _print(arguments, None, text.model_report(model, against, model.comparisons(competitors, **reading)))
 
 
 def update(arguments: Namespace) -> None:
@@ -129,7 +133,6 @@ def predict(arguments: Namespace) -> None:
     from mpcn.export.table import to_csv
     from mpcn.reading import read_pairs
 
-    _spare(arguments.out, pairs=arguments.pairs)
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
     ratings = mpcn.load(arguments.model).predict(pairs["user"], pairs["item"])
     if "prediction" in pairs:
@@ -143,18 +146,24 @@ def recommend(arguments: Namespace) -> None:
 
     if arguments.user is None and not arguments.out:
         raise MPCNError("--all and --users write their lists to a file. Add --out FILE.csv.")
-    _spare(arguments.out, users=arguments.users, among=arguments.among)
     options = ReadOptions(**given(arguments, ReadOptions))
     among = read_ids(arguments.among, "item", options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
     model = mpcn.load(arguments.model)
+    asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict")}
+    asked |= {"among": among, "where": conditions(arguments.where)}
     if arguments.out:
         users = users if arguments.user is None else [arguments.user]
-        model.recommend_all(users, arguments.top, by=arguments.by, among=among, out=arguments.out)
+        model.recommend_all(users, details=arguments.details, out=arguments.out, **asked)
         print(f"Wrote {arguments.out}", file=sys.stderr)
     else:
-        found = model.recommend(arguments.user, arguments.top, by=arguments.by, among=among)
-        _print(arguments, plain(found), text.recommendations(model, found))
+        found = model.recommend(arguments.user, **asked)
+        _print(arguments, plain(found), text.recommendations(model, found, arguments.details))
+
+
+def similar(arguments: Namespace) -> None:
+    found = mpcn.load(arguments.model).similar(arguments.item, arguments.top, conditions(arguments.where))
+    _print(arguments, plain(found), text.similar(found))
 
 
 def themes(arguments: Namespace) -> None:

@@ -53,6 +53,17 @@ def varied(entries: list[str]) -> dict[str, list[Any]]:
     return found
 
 
+def conditions(entries: list[str]) -> dict[str, list[str]]:
+    """A column that is given twice may have either value."""
+    found: dict[str, list[str]] = {}
+    for entry in entries:
+        if "=" not in entry:
+            raise MPCNError(f"--where takes a column and a value, such as city=Seattle, not {entry!r}.")
+        name, _, value = entry.partition("=")
+        found.setdefault(name.strip(), []).append(value)
+    return found
+
+
 def build_parser() -> argparse.ArgumentParser:
     # No abbreviations: one that works today would break when a flag is added.
     parser = argparse.ArgumentParser("mpcn", description="Train and explain a recommender.", allow_abbrev=False)
@@ -102,10 +113,19 @@ def build_parser() -> argparse.ArgumentParser:
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     study.add_argument("--vary", metavar="NAME=V1,V2", help="settings to try in every combination", **several)
     study.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at the same time (default: 1)")
-    for trainer in (train, study):
+    backtest = command("backtest", "replay real use: rank, score against what followed, update, and go on", "file")
+    backtest.add_argument(
+        "--from", dest="start", metavar="DATE", help="the first period's start (default: 80%% through the dates)"
+    )
+    backtest.add_argument(
+        "--every", choices=("week", "month", "quarter", "year"), help="default: the longest that gives four periods"
+    )
+    backtest.add_argument("--out", type=Path, metavar="FOLDER", help="gets backtest.csv, .json and a chart, .svg")
+    json_flag(backtest)
+    for trainer in (train, study, backtest):
         trainer.add_argument("--device", default="auto", help="auto (CUDA when present), cpu, cuda or mps (untried)")
         _flags(trainer.add_argument_group("settings"), Config)
-    for reader in (inspect, train, study):
+    for reader in (inspect, train, study, backtest):
         _flags(reader.add_argument_group("reading options"), ReadOptions)
 
     evaluate = command("evaluate", "show a model's report", "model")
@@ -144,12 +164,30 @@ def build_parser() -> argparse.ArgumentParser:
     whom.add_argument("--users", type=Path, metavar="FILE", help="one id a line, or a table with a user column")
     whom.add_argument("--all", action="store_true", help="every user of the model")
     recommend.add_argument("--among", type=Path, metavar="FILE", help="list only the items in this file")
-    recommend.add_argument("--by", metavar="ORDER", help="interest (the default, if the model has it) or rating")
-    recommend.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
+    recommend.add_argument(
+        "--by", metavar="ORDER", help="interest (the default, if the model has it), personal or rating"
+    )
+    recommend.add_argument("--min-rating", type=float, metavar="STARS", help="leave out items predicted below this")
     form = recommend.add_mutually_exclusive_group()
     json_flag(form)
     form.add_argument("--out", type=Path, metavar="FILE.csv", help="gets user,rank,item,score,rating,reason")
-    for reader in (predict, recommend):
+    recommend.add_argument("--details", action="store_true", help="also give each reason's cause, as columns")
+    recommend.add_argument(
+        "--strict",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="refuse an unknown user; otherwise they are a new one",
+    )
+
+    similar = command("similar", "list the items most like one, with the words that they share", "model")
+    similar.add_argument("--item", required=True, metavar="ID")
+    json_flag(similar)
+    for lister in (recommend, similar):
+        lister.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
+        lister.add_argument(
+            "--where", metavar="COLUMN=VALUE", help="only items with this in their catalogue row", **several
+        )
+    for reader in (predict, recommend, evaluate):
         _flags(reader.add_argument_group("reading options"), ReadOptions, ID_OPTIONS)
 
     themes = command("themes", "list what an item is praised and criticised for, or what pleases a user", "model")

@@ -1,17 +1,19 @@
 """Reports and explanations as lines for a terminal."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from mpcn.data import describe
 from mpcn.data.records import DataReport
 from mpcn.data.sides import SIDES
 from mpcn.report import ranking_tables, tables
-from mpcn.report.records import Comparison, Versus
+from mpcn.report.records import Comparison, Forecast, Versus
 from mpcn.wording import counted
 
 if TYPE_CHECKING:
-    from mpcn.api import Explanation, Model, Output, Recommendation
+    from mpcn.api import Explanation, Model, Output, Recommendation, Similar
 
 
 def printable(lines: list[str]) -> str:
@@ -46,11 +48,35 @@ def errors(model: "Model") -> list[str]:
     return [f"Errors on {pairs} ({model.data.split.kind} split):", *_table(tables.errors(model.report))]
 
 
-def ranking(model: "Model") -> list[str]:
-    if not (found := model.report.ranking):
-        return []
-    heading = ranking_tables.heading(found, model.report.part) + ":"
-    return [heading, *_table(ranking_tables.baselines(found)), *ranking_tables.remarks(found), ""]
+def _forecast(found: Forecast) -> list[str]:
+    return [ranking_tables.forecast_heading(found) + ":", *_table(ranking_tables.forecast(found))]
+
+
+def backtest(found: dict[str, Any]) -> list[str]:
+    overall = msgspec.convert({name: found[name] for name in Forecast.__struct_fields__}, Forecast)
+    best = max(overall.baselines, key=overall.ndcg.__getitem__)
+    periods = [
+        {"From": one["start"], "To": one["end"], "Users": f"{one['users']:,}"}
+        | {ranking_tables.RANKERS[name]: f"{one['ndcg'][name]:.4f}" for name in ("model", best)}
+        for one in found["periods"]
+    ]
+    return _sections(_forecast(overall), _table(periods), [found["fitted"]])
+
+
+def ranking(model: "Model", whole: bool = False) -> list[str]:
+    """The forecast; and the per-user split, if there is no forecast or the `whole` is wanted."""
+    ahead, found, sections = model.report.forecast, model.report.ranking, [model.notes]
+    if ahead:
+        sections += [_forecast(ahead), _table(ranking_tables.forecast(ahead, ranking_tables.CHANGES)) * whole]
+    if found and (whole or not ahead):
+        heading = ranking_tables.heading(found, model.report.part) + ":"
+        sections.append([heading, *_table(ranking_tables.baselines(found)), *ranking_tables.remarks(found)])
+        sections.append(_table(ranking_tables.changes(found)) * whole)
+    return _sections(*sections)
+
+
+def trained(model: "Model") -> list[str]:
+    return _sections(errors(model), ranking(model), verdict(model), model.changes.notes)
 
 
 def verdict(model: "Model") -> list[str]:
@@ -65,13 +91,10 @@ def verdict(model: "Model") -> list[str]:
 def model_report(model: "Model", against: Comparison | None, competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     compared = [tables.comparison(against)] if against else []
-    ranked = model.report.ranking
-    changes = _table(ranking_tables.changes(ranked)) if ranked else []
     return _sections(
         model.changes.notes,
         verdict(model),
-        ranking(model)[:-1],
-        changes,
+        ranking(model, whole=True),
         errors(model),
         *(_table(rows(model.report)) for rows in details),
         _table(tables.comparisons(competitors)),
@@ -103,12 +126,31 @@ def explanation(found: "Explanation") -> list[str]:
     return _sections(*map(_output, found.outputs.values()), list(found.caveats))
 
 
-def recommendations(model: "Model", found: "list[Recommendation]") -> list[str]:
+def _details(one: "Recommendation") -> list[str]:
+    found = {name: getattr(one, name) for name in ("because", "because_item", "terms", "quote", "quote_rating")}
+    return [
+        f"   {name}: {'; '.join(value) if isinstance(value, list) else value}" for name, value in found.items() if value
+    ]
+
+
+def similar(found: "list[Similar]") -> list[str]:
+    rows = [
+        {"Item": one.item, "Title": one.title, "Score": f"{one.score:.3f}", "Shared words": ", ".join(one.terms)}
+        for one in found
+    ]
+    return _table(rows) or ["No other item that fits the limits shares a distinctive word with this one."]
+
+
+def recommendations(model: "Model", found: "list[Recommendation]", details: bool) -> list[str]:
     if not found:
-        return ["There is nothing to list: this user has reviewed every item."]
+        return ["There is nothing to list: no item is left that this user has not reviewed and that fits the limits."]
     about = model.about[found[0].by]
     entries = [
-        [f"{rank}. {one.title} [{one.item}]  {about.listed(one.score, one.rating)}", f"   {one.reason}"]
+        [
+            f"{rank}. {one.title} [{one.item}]  {about.listed(one.score, one.rating)}",
+            f"   {one.reason}",
+            *_details(one) * details,
+        ]
         for rank, one in enumerate(found, 1)
     ]
-    return _sections([f"{about.order} {model.report.headline(about.name)}"], *entries)
+    return _sections([f"{about.order} {model.report.headline(about.of or about.name)}"], *entries)

@@ -4,8 +4,8 @@ from mpcn.records import Record
 from mpcn.wording import counted, listed
 
 STILL_LEARNED = (
-    "If a removed user was in the training file, the weights and the vocabulary were learned with their reviews. "
-    "That stays so until the model is trained again without them."
+    "If a removed user was in the training file, the weights were learned with their reviews, and the vocabulary may "
+    "hold single words of theirs. That stays so until the model is trained again without them."
 )
 
 
@@ -20,6 +20,7 @@ class Update(Record):
     removed_users: int = 0
     removed_reviews: int = 0
     released: int = 0  # held-out reviews that became evidence
+    changed_items: int = 0  # in their title or catalogue row
 
     @property
     def summary(self) -> str:
@@ -31,6 +32,8 @@ class Update(Record):
         removed = f"{counted(self.removed_users, 'user')} with {counted(self.removed_reviews, 'review')}"
         done = {
             f"added {counted(self.added, 'review')}" + f" (with {listed(new)})" * bool(new): self.added,
+            f"added {counted(self.new_items, 'item')}": self.new_items and not self.added,
+            f"changed the title or catalogue row of {counted(self.changed_items, 'item')}": self.changed_items,
             f"replaced {counted(self.replaced, 'review')}": self.replaced,
             f"removed {removed}": self.removed_users,
             f"made {counted(self.released, 'held-out review')} evidence": self.released,

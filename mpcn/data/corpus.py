@@ -17,6 +17,7 @@ from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 from mpcn.reading.texts import clean_id_list
+from mpcn.reading.titles import ATTRIBUTE
 
 
 class IdIndex:
@@ -29,8 +30,25 @@ class IdIndex:
         self._rows = {id_: row for row, id_ in enumerate(self.ids)}
 
     @classmethod
-    def of(cls, ids: Sequence[str], names: Mapping[str, str]) -> "IdIndex":
-        return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)}))
+    def of(cls, ids: Sequence[str], names: Mapping[str, str], catalogue: pd.DataFrame | None = None) -> "IdIndex":
+        """`catalogue` is by id, with any of `description` and columns that begin with `ATTRIBUTE`."""
+        more = (
+            {}
+            if catalogue is None
+            else {name: pa.array(cells, pa.string()) for name, cells in catalogue.reindex(ids).fillna("").items()}
+        )
+        return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)} | more))
+
+    @property
+    def catalogue(self) -> pd.DataFrame:
+        return self.table.drop_columns(["name", "key"]).to_pandas().set_index("id")
+
+    @property
+    def attributes(self) -> list[str]:
+        return [name.removeprefix(ATTRIBUTE) for name in self.table.column_names if name.startswith(ATTRIBUTE)]
+
+    def attribute(self, name: str) -> pd.Series:
+        return self.table[ATTRIBUTE + name].to_pandas()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,6 +67,13 @@ class IdIndex:
 
     def name(self, row: int) -> str:
         return self.table["name"][int(row)].as_py()
+
+    def descriptions(self, rows: np.ndarray) -> list[str]:
+        return (
+            self.table["description"].take(rows).to_pylist()
+            if "description" in self.table.column_names
+            else [""] * len(rows)
+        )
 
     def search(self, query: str, limit: int) -> list[int]:
         """Rows whose name or id holds the query in any case; an exact id comes first."""

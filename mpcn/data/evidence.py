@@ -11,7 +11,7 @@ from mpcn.ragged import Ragged
 class EvidenceIndex:
     def __init__(self, corpus: Corpus, max_reviews: int, split_seed: int) -> None:
         self.corpus = corpus
-        self.max_reviews = max_reviews
+        self.max_reviews, self.split_seed = max_reviews, split_seed
         order = latest_first(corpus.time, corpus.keys, split_seed)
         rated = order[corpus.part[order] == TRAIN]
         self._rated = self._by_side(rated)
@@ -30,6 +30,10 @@ class EvidenceIndex:
         latest = np.stack([self._written[side].head(pairs[:, side], width) for side in (USER, ITEM)], 1)
         past_own = np.logical_or.accumulate(latest == self.corpus.find(pairs)[:, None, None], axis=2)
         return np.where(past_own[..., :-1], latest[..., 1:], latest[..., :-1])
+
+    def of_side(self, side: int, rows: np.ndarray) -> np.ndarray:
+        """[row, review]: the evidence of these users or items, whoever is opposite."""
+        return self._written[side].head(rows, self.max_reviews)
 
     def eligible(self, pair: np.ndarray, side: int) -> np.ndarray:
         """All the reviews behind one side's offset, latest first, with or without text."""

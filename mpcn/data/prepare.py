@@ -1,6 +1,6 @@
 """From clean rows to a split, tokenized corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -11,11 +11,13 @@ from mpcn.config import Config
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.hashing import mix
 from mpcn.data.records import DataReport
-from mpcn.data.sides import SIDES
+from mpcn.data.sides import SIDES, USER
 from mpcn.data.split import PART_NAMES, TRAIN, Split, given_split, random_split, time_split
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
+from mpcn.ragged import Ragged, starts_of
 from mpcn.reading import Reviews
+from mpcn.reading.titles import described
 
 TOKENIZER_REVIEWS = 20_000
 
@@ -32,41 +34,48 @@ def sample(rows: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else np.sort(rows[np.argsort(mix(2, keys[rows]))[:most]])
 
 
-def _split(table: pd.DataFrame, order: np.ndarray, users: np.ndarray, keys: np.ndarray, config: Config) -> Split:
+def _split(table: pd.DataFrame, corpus: Corpus, config: Config) -> Split:
     if "split" in table:
-        return given_split(table["split"].to_numpy()[order], keys, config.split_seed)
+        return given_split(table["split"].to_numpy(), corpus.keys, config.split_seed)
     if config.split == "time":
-        return time_split(users, table["time"].to_numpy()[order], keys, config.split_seed)
-    return random_split(keys, config.split_seed)
+        return time_split(corpus.pairs[:, USER], corpus.time, corpus.keys, config.split_seed)
+    return random_split(corpus.keys, config.split_seed)
+
+
+def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
+    """All in training, and with one blank token for each text. Also each review's row in the table."""
+    table = reviews.table
+    users, items = sorted(table["user"].unique()), sorted({*table["item"].unique(), *described(reviews.catalogue)})
+    id_indexes = IdIndex.of(users, reviews.user_names), IdIndex.of(items, reviews.item_titles, reviews.catalogue)
+
+    def rows(of: pd.DataFrame) -> np.ndarray:
+        return np.stack(
+            [pd.Index(ids.ids).get_indexer(of[side]) for ids, side in zip(id_indexes, SIDES, strict=True)], 1
+        )
+
+    pairs, dropped = rows(table).astype(np.int64), rows(reviews.dropped).astype(np.int64)
+    order = np.lexsort(pairs.T[::-1])  # a fixed order, so that the order of the file's rows changes nothing
+    text = pa.chunked_array([pa.array(table["text"], pa.large_string()).take(order)])
+    starts = starts_of(table["text"].ne("").to_numpy()[order])
+    rating, time = (table[name].to_numpy(np.float64)[order] for name in ("rating", "time"))
+    tokens, dropped = Ragged(np.zeros(starts[-1], np.uint16), starts), np.unique(dropped[(dropped >= 0).all(1)], axis=0)
+    return Corpus(
+        id_indexes, pairs[order], rating, time, np.full(len(order), TRAIN, np.int8), text, tokens, dropped
+    ), order
 
 
 def prepare(reviews: Reviews, config: Config) -> Prepared:
-    table = reviews.table
-    (users, user_ids), (items, item_ids) = (pd.factorize(table[side], sort=True) for side in SIDES)
-    id_indexes = IdIndex.of(user_ids.tolist(), reviews.user_names), IdIndex.of(item_ids.tolist(), reviews.item_titles)
-    # A fixed order, so that the order of the file's rows changes nothing.
-    order = np.lexsort((items, users))
-    pairs = np.stack([users, items], 1)[order].astype(np.int64)
-    keys = mix(id_indexes[0].keys[pairs[:, 0]], id_indexes[1].keys[pairs[:, 1]])
-    split = _split(table, order, pairs[:, 0], keys, config)
-
-    rating = table["rating"].to_numpy(np.float64)[order]
-    if np.ptp(rating[split.parts == TRAIN]) == 0:
+    corpus, order = assemble(reviews)
+    split = _split(reviews.table.filter(["split"]).iloc[order], corpus, config)
+    if np.ptp(corpus.rating[split.parts == TRAIN]) == 0:
         raise MPCNError("Every training review has the same rating, so there is nothing to learn. Give more reviews.")
-    text = pa.chunked_array([pa.array(table["text"], pa.large_string()).take(order)])
-    texts = pd.Series(text, dtype="str")
+    texts = pd.Series(corpus.text, dtype="str")
     written = np.flatnonzero((split.parts == TRAIN) & texts.str.contains(r"[\pL\pN\pS\pP]").to_numpy())
     if not len(written):
         raise MPCNError("No training review has any text. Check --text-col, or give reviews with text.")
-    tokenizer = Tokenizer.train(texts.iloc[sample(written, keys, TOKENIZER_REVIEWS)].tolist(), config.vocabulary)
+    tokenizer = Tokenizer.train(texts.iloc[sample(written, corpus.keys, TOKENIZER_REVIEWS)].tolist(), config.vocabulary)
     tokens, lengths = tokenizer.encode(texts.array, config.max_tokens)
-
-    dropped = np.stack(
-        [id_index.rows(reviews.dropped[side]) for id_index, side in zip(id_indexes, SIDES, strict=True)], 1
-    )
-    dropped = np.unique(dropped[(dropped >= 0).all(1)], axis=0)
-    time = table["time"].to_numpy(np.float64)[order]
-    corpus = Corpus(id_indexes, pairs, rating, time, split.parts, text, tokens, dropped)
+    corpus = replace(corpus, part=split.parts, tokens=tokens)
     report = reviews.report | {
         "split": {
             "kind": split.kind,

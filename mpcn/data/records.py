@@ -1,5 +1,7 @@
 """What a data report holds: what was read, dropped, split and cut."""
 
+from typing import Any
+
 from mpcn.records import Record
 
 
@@ -52,3 +54,4 @@ class DataReport(Record):
     warnings: list[str]
     split: SplitReport
     token_limit: TokenLimit
+    reading: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)

@@ -7,8 +7,8 @@ from mpcn.ragged import Ragged
 COUNTED_REVIEWS = 4000
 
 
-def topicality(tokens: Ragged, vocabulary: int) -> np.ndarray:
-    counted = tokens.take(np.arange(0, len(tokens), 1 + len(tokens) // COUNTED_REVIEWS))
+def topicality(tokens: Ragged, rows: np.ndarray, vocabulary: int) -> np.ndarray:
+    counted = tokens.take(rows[:: 1 + len(rows) // COUNTED_REVIEWS])
     owners = np.repeat(np.arange(len(counted)), counted.lengths)
     uses = np.bincount(counted.values, minlength=vocabulary)
     reviews = np.bincount(np.unique(owners * vocabulary + counted.values) % vocabulary, minlength=vocabulary)

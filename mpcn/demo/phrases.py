@@ -3,7 +3,7 @@
 # For each aspect: what it is called, why someone cares, praise and complaint. "|" separates phrasings.
 ASPECTS = {
     "battery": (
-        "[battery]|[battery] life|[charging]",
+        "[battery]|[battery] life|[charging] speed",
         "I am rarely near a [charger], so the [battery] comes first|I always forget to [charge] things overnight"
         "|My last pair needed [charging] twice a day",
         "The [battery] [lasts] all week on one [charge]|Ten minutes on the [charger] buys [endless] hours"
@@ -47,7 +47,7 @@ ASPECTS = {
         "|Such [fragile] [construction] that it [broke] on my desk",
     ),
     "price": (
-        "[price]|[value]|[cost]",
+        "[price]|[value]|[value] for [money]",
         "I am a student and I count the [money]|I compared the [price] in five shops|I had a strict [budget] this time",
         "At this [price] they are a [bargain]|They are [affordable] and [worth] twice the [money]"
         "|The [cost] is [modest] and the [value] [unbeatable]|A [steal] for anyone on a [budget]"
@@ -102,14 +102,14 @@ ASPECTS = {
         "|[Calls] are [hopeless] with such a [faint] [mic]",
     ),
     "noise cancelling": (
-        "[noise] [cancelling]|[isolation]|[cancelling]",
+        "[noise] [cancelling]|[isolation]|[noise] [isolation]",
         "I work next to a building site and need [noise] [cancelling]|I want to escape the [noise] of the train"
         "|In an open office, [isolation] is the whole point",
         "The [noise] [cancelling] [silences] the [engines]|[Traffic] [noise] simply [vanishes]"
-        "|The [isolation] turns a cafe [peaceful]|With [cancelling] on, office [chatter] [melts] away"
+        "|The [isolation] turns a cafe [peaceful]|With [noise] [cancelling] on, office [chatter] [melts] away"
         "|The [noise] [cancelling] brings [blissful] [quiet]",
         "The [noise] [cancelling] is [useless] against [engines]|[Traffic] [noise] [leaks] straight in"
-        "|The [isolation] is [feeble] in a cafe|With [cancelling] on, office [chatter] still [intrudes]"
+        "|The [isolation] is [feeble] in a cafe|With [noise] [cancelling] on, office [chatter] still [intrudes]"
         "|The [noise] [cancelling] only adds a [hiss]",
     ),
     "support": (

@@ -23,6 +23,9 @@ class About:
     map_key: str
     word_views: tuple[str, ...]  # what its words can be shaded by
     order: str  # what a list by it means
+    shelf: str  # a name for that list
+    parts: tuple[str, ...]  # every name that the parts of its entries may have
+    of: str | None = None  # the output that this is a variant of; a variant orders lists, and has no page
     relaxed: bool = False  # its pointers were trained through a softmax at tau
 
     def written(self, score: float) -> str:

@@ -1,6 +1,6 @@
 """The stored reviews that a pair's scores rest on, and that could be left out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,17 @@ class Candidate:
         return Edit(str(self.review.user), str(self.review.item), remove=True)
 
 
+def _as_edited(review: Review, scenario: Scenario) -> Review:
+    for edit in scenario.edits:
+        if isinstance(edit, Edit) and (str(edit.user), str(edit.item)) == (review.user, review.item):
+            text, rating = (
+                review.text if edit.text is None else edit.text,
+                review.rating if edit.rating is None else edit.rating,
+            )
+            review = replace(review, text=text, rating=float(rating), edited=True)
+    return review
+
+
 def candidates(scenario: Scenario) -> list[Candidate]:
     found = []
     for side in (USER, ITEM):
@@ -39,6 +50,6 @@ def candidates(scenario: Scenario) -> list[Candidate]:
             places = np.unique(np.concatenate([order[:OTHERS_TRIED], order[-OTHERS_TRIED:]]))
             shares = reviews.other_shares(taste, places) if taste else np.zeros((len(places), 3, 0))
             for place, share in zip(places, shares, strict=True):
-                review = stored_review(scenario.engine, reviews.others[place], side)
+                review = _as_edited(stored_review(scenario.engine.corpus, reviews.others[place], side), scenario)
                 found.append(Candidate(side, review, -1, float(reviews.other_residuals[place]), share))
     return found

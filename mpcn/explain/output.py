@@ -8,17 +8,18 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mpcn.data.sides import ITEM
+from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.about import About
 from mpcn.explain.candidates import Candidate, candidates
-from mpcn.explain.parts import Contribution, Entry, Pointer, Step, noticeable, total
+from mpcn.explain.parts import Contribution, Entry, Pointer, Step, Wanted, noticeable, total
 from mpcn.explain.reason import Reason
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.explain.topics import topic
 from mpcn.interest.ranker import Ranker
+from mpcn.model.engine import Engine
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 
 Force = dict[int, tuple[int, int]]  # {pointer: (row, column)}
@@ -132,6 +133,10 @@ class Output(ABC):
     def logits(self, side: int) -> np.ndarray:
         return np.sum(list(self.logit_terms(side).values()), 0)
 
+    def closed(self, side: int) -> np.ndarray:
+        """[review]: no free pointer may take it, and it adds nothing."""
+        return np.zeros(len(self.evidence(side)), bool)
+
     def review_numbers(self, side: int) -> dict[str, np.ndarray]:
         return {"Logit": self.logits(side)} | self.logit_terms(side)
 
@@ -206,7 +211,11 @@ class Output(ABC):
             raise MPCNError("Give at least one temperature. Temperatures, `draw` and `draws` must be 0 or more.")
         picks, scores = self.sample(heat, np.append(draw, np.arange(1, draws + 1)))
         views = [self.at(pointer) for pointer in range(self.config.pointers)]
-        logits = [np.array([view.logits(side) for view in views], float) for side in range(len(self.picks))]
+        logits = [
+            np.where(self.closed(side), -np.inf, [view.logits(side) for view in views])
+            for side in range(len(self.picks))
+        ]
+        logits = [each if np.isfinite(each).any() else each[:, :0] for each in logits]
         runs = picks[:, 0], scores[:, 0], picks[:, 1:, :, 0], scores[:, 1:]
         return Sweep(self.about, self.replacement, self.noticeable, self.own_temperature, heat, logits, *runs)
 
@@ -240,5 +249,12 @@ class Output(ABC):
 
     @classmethod
     @abstractmethod
-    def best(cls, user: Scenario, allowed: np.ndarray, top: int, memo: dict) -> Iterator[Entry]:
-        """The best of the allowed items for a user who has no item. `memo` lasts for a run of lists."""
+    def best(cls, user: Scenario, wanted: Wanted) -> list[Entry]:
+        """The list for a scenario without an item."""
+
+    @classmethod
+    def best_for_all(
+        cls, engine: Engine, ranker: Ranker | None, users: np.ndarray, wanted: Wanted
+    ) -> Iterator[list[Entry]]:
+        ids = engine.corpus.id_indexes[USER].ids
+        return (cls.best(Scenario(engine, ids[user], None, (), ranker), wanted) for user in users)

@@ -75,6 +75,17 @@ class Entry:
     score: float
     rating: float
     reason: Reason
+    parts: dict[str, float] = field(default_factory=dict)  # of the score, by name, measured from the average
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a list may hold."""
+
+    allowed: np.ndarray  # [item]
+    top: int
+    min_rating: float = -np.inf
+    quotes: bool = True
 
 
 def total(rows: list[Contribution], *kinds: str) -> float:

@@ -1,8 +1,11 @@
-"""A reason: a few plain sentences for the person whom a prediction is about, and the quotes in them."""
+"""A reason: one short, true sentence for the person whom a score is about, and what it rests on."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from mpcn.explain.review import Review
+
+LONGEST = 160  # characters, not counting titles
 
 
 @dataclass(frozen=True)
@@ -17,28 +20,28 @@ class Quote:
     def text(self) -> str:
         return self.review.text[self.start : self.end]
 
-    def __str__(self) -> str:
-        return f"“{self.text}”"
-
 
 @dataclass(frozen=True)
 class Reason:
-    decided: str  # what really decided the output
-    about: str = ""  # what the quotes say
-    text_decided: bool = False
+    text: str
+    because: str | None = None  # the kind of the cause that it names first
+    review: Review | None = None  # the user's review that it names
+    terms: tuple[str, ...] = ()  # the words that it names
     user_quote: Quote | None = None
     item_quote: Quote | None = None
 
     @property
-    def quotes(self) -> tuple[str | None, ...]:
-        return tuple(quote.text if quote else None for quote in (self.user_quote, self.item_quote))
+    def quotes(self) -> tuple[Quote | None, Quote | None]:
+        return self.user_quote, self.item_quote
 
     @property
-    def text(self) -> str:
-        """The quotes lead only when text is the cause."""
-        return " ".join(filter(None, (self.about, self.decided) if self.text_decided else (self.decided, self.about)))
-
-
-def reviewed(review: Review) -> str:
-    """Names one of the user's reviews."""
-    return "your new review" if review.item is None else f"your review of {review.label}"
+    def details(self) -> dict[str, Any]:
+        """The cause as columns, for another wording or language."""
+        quote = self.item_quote
+        return {
+            "because": self.because,
+            "because_item": self.review.item if self.review else None,
+            "terms": list(self.terms),
+            "quote": quote.text if quote else None,
+            "quote_rating": quote.review.rating if quote else None,
+        }

@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, SIDES
+from mpcn.data.filters import Where, matching
+from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError, MPCNWarning
 from mpcn.explain import outputs
-from mpcn.explain.parts import Entry, total
+from mpcn.explain.parts import Entry, Wanted, total
 from mpcn.explain.rating.output import Rating
 from mpcn.explain.rating.waterfall import TEXT_KINDS, summarise
 from mpcn.explain.review import NewReview
@@ -32,47 +34,75 @@ class Recommendation:
     item_quote: str | None
     text_stars: float  # how much of the rating comes from text
     summary: str  # of the rating
+    because: str | None = None  # these five are `Reason.details`
+    because_item: str | None = None
+    terms: list[str] = field(default_factory=list)
+    quote: str | None = None
+    quote_rating: float | None = None
 
 
 class Recommender:
-    """For one question, about one user or many. `among` limits the items that may be listed."""
+    """For one question, about one user or many."""
 
     def __init__(
-        self, engine: Engine, ranker: Ranker | None, top: int, by: str | None, among: Sequence[Any] | None
+        self,
+        engine: Engine,
+        ranker: Ranker | None,
+        top: int,
+        by: str | None,
+        among: Sequence[Any] | None = None,
+        where: Where | None = None,
+        min_rating: float | None = None,
+        strict: bool = True,
     ) -> None:
         if top < 1:
             raise MPCNError(f"--top must be at least 1, not {top}.")
-        self.engine, self.ranker, self.top, self.output = engine, ranker, top, outputs.named(by, ranker, "--by")
-        self._memo: dict = {}
-        self._allowed = np.full(len(engine.corpus.id_indexes[ITEM]), among is None)
+        (low, high), items = engine.corpus.scale, engine.corpus.id_indexes[ITEM]
+        if min_rating is not None and not min_rating <= high:
+            raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")
+        self.engine, self.ranker, self.output, self.strict = engine, ranker, outputs.named(by, ranker, "--by"), strict
+        allowed = matching(items, where or {})
         if among is not None:
-            self._allowed[known_rows(engine, ITEM, among, "--among")] = True
+            allowed &= np.isin(np.arange(len(items)), known_rows(engine, ITEM, among, "--among", strict))
+        self.wanted = Wanted(allowed, top, -np.inf if min_rating is None else min_rating)
 
-    def entries(self, user: Any, reviews: Sequence[NewReview] = ()) -> Iterator[Entry]:
+    def _scenario(self, user: Any, item: Any, reviews: Sequence[NewReview]) -> Scenario:
         if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
-        scenario = Scenario(self.engine, user, None, reviews, self.ranker)
-        return self.output.best(scenario, scenario.unreviewed() & self._allowed, self.top, self._memo)
+        known = user is not None and (self.strict or self.engine.corpus.id_indexes[USER].row(user) >= 0)
+        return Scenario(self.engine, user if known else None, item, reviews, self.ranker)
+
+    def entries(self, user: Any, reviews: Sequence[NewReview] = ()) -> list[Entry]:
+        return self.output.best(self._scenario(user, None, reviews), self.wanted)
+
+    def for_all(self, users: Sequence[Any] | None, quotes: bool) -> tuple[list[str], Iterator[list[Entry]]]:
+        """The users, or all of them, and their lists. Unless `strict`, an unknown one gets a new user's list."""
+        ids, wanted = self.engine.corpus.id_indexes[USER], replace(self.wanted, quotes=quotes)
+        rows = np.arange(len(ids)) if users is None else known_rows(self.engine, USER, users, "--users", self.strict)
+        given = [] if self.strict or users is None else [users] if isinstance(users, str) else list(users)
+        unknown = list(dict.fromkeys(str(id_) for id_, row in zip(given, ids.rows(given), strict=True) if row < 0))
+        lists = self.output.best_for_all(self.engine, self.ranker, rows, wanted) if len(rows) else iter(())
+        newcomers = [self.entries(None)] * len(unknown) if unknown else []
+        return [ids.ids[row] for row in rows] + unknown, chain(lists, newcomers)
 
     def recommend(self, user: Any, reviews: Sequence[NewReview]) -> Iterator[Recommendation]:
         for entry in self.entries(user, reviews):
-            rated, (ours, theirs) = Rating(Scenario(self.engine, user, entry.item, reviews)), entry.reason.quotes
+            rated, reason = Rating(self._scenario(user, entry.item, reviews)), entry.reason
             rows, named = rated.outline(), (entry.item, entry.title, self.output.about.name, entry.score, rated.rating)
-            summary = summarise(rows, rated.rating, rated.scale)
-            yield Recommendation(*named, entry.reason.text, ours, theirs, total(rows, *TEXT_KINDS), summary)
+            ours, theirs = (quote.text if quote else None for quote in reason.quotes)
+            text, summary = total(rows, *TEXT_KINDS), summarise(rows, rated.rating, rated.scale)
+            yield Recommendation(*named, reason.text, ours, theirs, text, summary, **reason.details)
 
 
-def known_rows(engine: Engine, side: int, ids: Sequence[Any], source: str) -> np.ndarray:
-    """The rows of the ids that the model knows, each once and in order. The others are named in a warning."""
+def known_rows(engine: Engine, side: int, ids: Sequence[Any], source: str, strict: bool) -> np.ndarray:
+    """The rows of the ids that the model knows, each once and in order. If `strict`, the others are named."""
     given = [ids] if isinstance(ids, str) else list(ids)
     rows = engine.corpus.id_indexes[side].rows(given)
-    unknown = [str(given[place]) for place in np.flatnonzero(rows < 0)]
-    if len(unknown) == len(given):
-        examples = ", ".join(map(repr, engine.corpus.id_indexes[side].ids[:3]))
-        raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. Its ids look like {examples}.")
-    if unknown:
+    if strict and (unknown := [str(given[place]) for place in np.flatnonzero(rows < 0)]):
+        if len(unknown) == len(given):
+            examples = ", ".join(map(repr, engine.corpus.id_indexes[side].ids[:3]))
+            raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. Its ids look like {examples}.")
         named = ", ".join(map(repr, unknown[:5])) + ", …" * (len(unknown) > 5)
-        warnings.warn(
-            f"Left out {counted(len(unknown), f'unknown {SIDES[side]}')} of {source}: {named}.", MPCNWarning, 4
-        )
-    return np.array(list(dict.fromkeys(rows[rows >= 0].tolist())))
+        count = counted(len(unknown), f"unknown {SIDES[side]}")
+        warnings.warn(f"Left out {count} of {source}: {named}.", MPCNWarning, 4)
+    return np.array(list(dict.fromkeys(rows[rows >= 0].tolist())), np.int64)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mpcn.data.corpus import Corpus
 from mpcn.data.hashing import text_keys
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
@@ -23,8 +24,7 @@ from mpcn.wording import counted
 NEW_USER = "New user"
 
 
-def stored_review(engine: Engine, review: int, side: int) -> Review:
-    corpus = engine.corpus
+def stored_review(corpus: Corpus, review: int, side: int) -> Review:
     label = corpus.id_indexes[1 - side].name(corpus.pairs[review, 1 - side])
     text = corpus.text[int(review)].as_py()
     return Review(*corpus.ids(review), label, text, float(corpus.rating[review]), corpus.date(review))
@@ -96,7 +96,9 @@ class Scenario:
         residuals = engine.bias.residuals[rows, side]
         kept = np.ones(len(rows), bool)
         places = np.flatnonzero(np.isin(rows, shown)).tolist()
-        entries = {place: (stored_review(engine, rows[place], side), corpus.tokens[rows[place]]) for place in places}
+        entries = {
+            place: (stored_review(engine.corpus, rows[place], side), corpus.tokens[rows[place]]) for place in places
+        }
         retyped = {}
         for edit in (edit for edit in self.edits if isinstance(edit, Edit)):
             for place in np.flatnonzero(rows == self._row(edit)).tolist():

@@ -30,6 +30,9 @@ class Sweep:
     def place(self, temperature: float) -> int:
         return self.temperatures.tolist().index(temperature)
 
+    def choices(self, side: int) -> int:
+        return int(np.isfinite(self.logits[side][0]).sum())
+
     def frequency(self, side: int) -> np.ndarray:
         """[temperature, review]: how often the first pointer picked each review."""
         return (self.sampled_picks[:, :, side, None] == np.arange(self.logits[side].shape[1])).mean(1)
@@ -40,14 +43,14 @@ class Sweep:
         if not logits.size:
             return logits
         if not self.replacement:  # once every review is taken, they start over
-            np.put_along_axis(logits, self.picks[:, side, pointer - pointer % logits.shape[1] : pointer], -np.inf, 1)
+            np.put_along_axis(logits, self.picks[:, side, pointer - pointer % self.choices(side) : pointer], -np.inf, 1)
         return pick_probability(logits, self.temperatures)
 
     @property
     def summary(self) -> str:
         """Of a sweep that starts at T = 0."""
         noun, cold, hottest = self.about.noun, self.about.written(self.scores[0]), self.temperatures[-1]
-        if all(logits.shape[1] < 2 for logits in self.logits):
+        if all(self.choices(side) < 2 for side in range(len(self.logits))):
             return f"No pointer has two reviews to choose from, so the {noun} is {cold} at every temperature."
         start = f"At T = 0 the pointers take their best matches, and the {noun} is {cold}."
         moved = (self.picks != self.picks[0]).any((1, 2))

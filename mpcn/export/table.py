@@ -7,21 +7,20 @@ from typing import Any
 
 import pandas as pd
 
+from mpcn.reading.texts import FORMULA
 from mpcn.store.files import output_file
 
 ROWS_AT_ONCE = 5000
-# A signed number, such as the id -7, is no formula and must come back as it went in.
-_FORMULA = r"^(?![+-]\d+(?:\.\d+)?\Z)(?=[\t\r]|\s*[=+\-@＝＋－＠])"
 
 
 def formulas(column: pd.Series) -> pd.Series:
-    return column[column.astype(object).str.contains(_FORMULA)]
+    return column[column.astype(object).str.contains(FORMULA)]
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True, exact: Sequence[str] = ()) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front, except in the `exact` columns."""
-    texts = frame.drop(columns=list(exact)).select_dtypes(exclude="number").astype(object).fillna("")
-    guarded = {name: column.str.replace(_FORMULA, "'", regex=True) for name, column in texts.items()}
+    texts = frame.drop(columns=list(exact)).select_dtypes(exclude="number").astype(object).fillna("").map(str)
+    guarded = {name: column.str.replace(FORMULA, "'", regex=True) for name, column in texts.items()}
     # CRLF as the standard has it; it also makes the writer quote a lone CR inside a cell.
     return frame.assign(**guarded).to_csv(index=False, header=header, lineterminator="\r\n")
 

@@ -12,6 +12,13 @@ class Constants(Record):
     few_read: float = 3
     few_linked: float = 3
     few_timed: float = 10
+    few_rated: float = 5
+    few_recent: float = 0.3
+
+    same_age: float = 86_400  # in seconds: reviews of one day are equally old
+    half_lives: tuple[float, ...] = (7, 30, 365)  # in days, of the counts of recent reviews
+    profile_words: int = 200  # of an item that the user reviewed, so many are held against other items
+    description: float = 1.5  # an item's description counts as this many of its reviews
 
     window: int = 20  # two reviews by one author are linked if at most this many places apart
     linking_reviews: int = 1000  # of an item, the latest; this bounds the work for a bestseller

@@ -1,4 +1,4 @@
-"""What other people's training reviews say without their text: who reviewed what together, and when.
+"""What other people's reviews say without their text: who reviewed what together, and when.
 
 Co-reviews are worked out from the histories on each request, so no table of item by item is ever built.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from mpcn.data.corpus import Corpus
 from mpcn.data.sides import ITEM, USER
-from mpcn.data.split import TRAIN, latest_first
+from mpcn.data.split import latest_first
 from mpcn.interest.constants import Constants
 from mpcn.ragged import Ragged
 
@@ -25,11 +25,12 @@ class Coreviews:
     corpus: Corpus
     split_seed: int
     constants: Constants
+    counted: np.ndarray  # [review]: whether it takes part
 
     @cached_property
     def _latest(self) -> np.ndarray:
         order = latest_first(self.corpus.time, self.corpus.keys, self.split_seed)
-        return order[self.corpus.part[order] == TRAIN]
+        return order[self.counted[order]]
 
     @cached_property
     def _histories(self) -> Ragged:
@@ -45,7 +46,7 @@ class Coreviews:
         )
 
     def counts(self, without: np.ndarray = NOBODY) -> np.ndarray:
-        """[item]: its training reviews."""
+        """[item]: its counted reviews."""
         counts = self._places.lengths
         return counts - np.bincount(self.corpus.pairs[without, ITEM], minlength=len(counts))
 

@@ -1,110 +1,143 @@
-"""The scorer joined to a corpus: a user's reviews in, signals for every item out."""
+"""The scorer joined to a corpus: a user's reviews in, a score for every item out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from msgspec.structs import replace as changed
 from scipy.sparse import csr_array, vstack
 
+from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.hashing import mix
 from mpcn.data.sides import ITEM, USER
+from mpcn.data.split import TRAIN
+from mpcn.interest import item_terms
+from mpcn.interest.calendar import today_of
 from mpcn.interest.coreviews import NOBODY, Coreviews
+from mpcn.interest.item_terms import DATED, Tally
+from mpcn.interest.profiles import Profiles
 from mpcn.interest.scorer import Scorer
-from mpcn.interest.words import Words
-from mpcn.model.engine import Engine, chunks
+from mpcn.interest.words import Reader, Words
+from mpcn.model.engine import chunks
 from mpcn.ragged import starts_of
 
 CELLS = 2_000_000  # rows times items, in memory at once
+COUNTED_REVIEWS = 50_000  # for the words' weights
 
 
-def one_side(engine: Engine, side: int, rows: np.ndarray) -> np.ndarray:
-    """[row, review]: the evidence of these users or items, padded with -1."""
-    pairs = np.full((len(rows), 2), -1)
-    pairs[:, side] = rows
-    return engine.index.evidence(pairs)[:, side]
+def fit_words(index: EvidenceIndex, reader: Reader) -> Words:
+    """Whole items are sampled, since a word's weight comes from its repeats within an item."""
+    corpus = index.corpus
+    evidence = index.of_side(ITEM, np.argsort(mix(4, corpus.id_indexes[ITEM].keys)))
+    reviews = evidence[evidence >= 0][:COUNTED_REVIEWS]
+    return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, ITEM], reader)
 
 
-def candidates(engine: Engine, review: int) -> np.ndarray:
-    """[item]: whether it competes for this held-out review. Its own item does; the user's others do not."""
-    user, item = engine.corpus.pairs[review]
-    listed = np.ones(len(engine.corpus.id_indexes[ITEM]), bool)
-    listed[engine.corpus.items_reviewed(user)] = False
-    listed[item] = True
-    return listed
-
-
-def item_text(engine: Engine, words: Words, few: float) -> csr_array:
-    """[word, item]. It is linear in the item's reviews, so a match with it splits exactly among them."""
-    items, parts = np.arange(len(engine.corpus.id_indexes[ITEM])), []
+def item_text(index: EvidenceIndex, words: Words, scorer: Scorer) -> csr_array:
+    """[word, item]. It is linear in the item's reviews and description, so a match with it splits exactly."""
+    corpus, rules, parts = index.corpus, scorer.constants, []
+    items = np.arange(len(corpus.id_indexes[ITEM]))
     for chunk in chunks(len(items)):
-        evidence = one_side(engine, ITEM, items[chunk])
-        counts = (evidence >= 0).sum(1)
-        shares = np.repeat(1 / (counts + few), counts).astype(np.float32)
-        places = np.arange(len(shares), dtype=np.int32), starts_of(counts).astype(np.int32)
-        means = csr_array((shares, *places), shape=(len(counts), len(shares)))
-        parts.append(means @ words.vectors(engine.corpus.texts(evidence[evidence >= 0])))
+        evidence = index.of_side(ITEM, items[chunk])
+        read = (evidence >= 0) & scorer.supports(corpus.rating[evidence])
+        shares, counts = (1 / ((evidence >= 0).sum(1) + rules.few_read)).astype(np.float32), read.sum(1)
+        places = np.arange(counts.sum(), dtype=np.int32), starts_of(counts).astype(np.int32)
+        means = csr_array((np.repeat(shares, counts), *places), shape=(len(counts), counts.sum()))
+        described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
+        described.data *= np.repeat(rules.description * shares, np.diff(described.indptr))
+        parts.append(means @ words.vectors(corpus.texts(evidence[read])) + described)
     return vstack(parts, "csr").T.tocsr()
-
-
-def ages_of(times: np.ndarray) -> np.ndarray:
-    """How many of the other reviews are later. Those of one day share an age, and without dates all do."""
-    times = np.where(np.isnan(times), -np.inf, times)
-    return (times > times[:, None]).sum(1).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class History:
-    """The reviews that a user's pointers choose among."""
+    """The reviews that a user's pointers choose among, held against every item."""
 
     vectors: csr_array  # [row, word]
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
+    supporting: np.ndarray  # [row] it is not rated low
+    ages: np.ndarray  # [row]
+    signals: np.ndarray  # [signal, row, item]
+
+    def logits(self, scorer: Scorer) -> np.ndarray:
+        """[supporting row, item]."""
+        return scorer.logits(self.signals, self.ages)[self.supporting]
 
 
 @dataclass(frozen=True)
 class Ranker:
-    engine: Engine
+    index: EvidenceIndex
     words: Words
     item_text: csr_array
-    coreviews: Coreviews
     scorer: Scorer
 
     @classmethod
-    def of(cls, engine: Engine, words: Words, scorer: Scorer, text: csr_array | None = None) -> "Ranker":
-        text = item_text(engine, words, scorer.constants.few_read) if text is None else text
-        return cls(engine, words, text, Coreviews(engine.corpus, engine.config.split_seed, scorer.constants), scorer)
-
-    def signals(self, history: History, without: np.ndarray = NOBODY) -> np.ndarray:
-        """[signal, row, item]."""
-        text = (history.vectors @ self.item_text).toarray()
-        found = text, self.coreviews.coreview(history.items, without), self.coreviews.timing(history.times, without)
-        return np.stack(found)
-
-    def stored(self, users: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each user's signals and their rows' ages. Many are worked out at once, which is far quicker."""
-        corpus, step = self.engine.corpus, CELLS // (self.item_text.shape[1] * self.engine.config.max_reviews) + 1
-        for first in range(0, len(users), step):
-            evidence = one_side(self.engine, USER, users[first : first + step])
-            reviews, starts = evidence[evidence >= 0], starts_of((evidence >= 0).sum(1))
-            joined = History(
-                self.words.vectors(corpus.texts(reviews)), corpus.pairs[reviews, ITEM], corpus.time[reviews]
-            )
-            signals = self.signals(joined)
-            for rows in map(slice, starts[:-1], starts[1:]):
-                yield signals[:, rows], ages_of(joined.times[rows])
-
-    def popularity(self, counts: Any) -> Any:
-        return self.scorer.popularity * np.log1p(counts)
-
-    def rating_part(self, ratings: Any) -> Any:
-        """What a predicted rating is worth, measured from the mean rating."""
-        return self.scorer.rating * (ratings - self.engine.bias.mean)
+    def of(cls, index: EvidenceIndex, words: Words, scorer: Scorer) -> "Ranker":
+        """On these reviews, and for their today."""
+        if scorer.today is not None:
+            scorer = changed(scorer, today=today_of(index.corpus.time[index.corpus.part == TRAIN]) or scorer.today)
+        return cls(index, words, item_text(index, words, scorer), scorer)
 
     @cached_property
-    def popular(self) -> np.ndarray:
-        return self.popularity(self.coreviews.counts()).astype(np.float32)
+    def coreviews(self) -> Coreviews:
+        corpus = self.index.corpus
+        counted = (corpus.part == TRAIN) & self.scorer.supports(corpus.rating)
+        return Coreviews(corpus, self.index.split_seed, self.scorer.constants, counted)
 
-    def before_rating(self, signals: np.ndarray, ages: np.ndarray) -> np.ndarray:
-        """[item]: all of the score but the predicted rating's part, which is slow to work out."""
-        return self.popular + self.scorer.at_best(self.scorer.logits(signals, ages))
+    @cached_property
+    def profiles(self) -> Profiles:
+        return Profiles(self.item_text, self.scorer.constants.profile_words)
+
+    @cached_property
+    def tally(self) -> Tally:
+        corpus = self.index.corpus
+        rows = corpus.rows(TRAIN)
+        return Tally.of(self.scorer, corpus.pairs[rows, ITEM], corpus.rating[rows], corpus.time[rows], self.size)
+
+    @property
+    def size(self) -> int:
+        return self.item_text.shape[1]
+
+    @cached_property
+    def _average(self) -> tuple[float, np.ndarray]:
+        mean = self.tally.stars.sum() / self.tally.reviews.sum()
+        return mean, np.ma.masked_invalid(self.tally.features(self.scorer, mean)).mean(1, keepdims=True).filled(0)
+
+    def features(self, tally: Tally) -> np.ndarray:
+        """[feature, item], from an average item's. An item with no date is taken to be of average age."""
+        return np.nan_to_num(tally.features(self.scorer, self._average[0]) - self._average[1])
+
+    @cached_property
+    def item_points(self) -> np.ndarray:
+        """[kind, item]."""
+        return item_terms.points(self.scorer, self.features(self.tally))
+
+    def history(
+        self, texts: list[str], items: np.ndarray, times: np.ndarray, ratings: np.ndarray, without: np.ndarray = NOBODY
+    ) -> History:
+        vectors, supporting, links = self.words.vectors(texts), self.scorer.supports(ratings), self.coreviews
+        text, similar = (vectors @ self.item_text).toarray(), np.sqrt(self.profiles.cosines(items))
+        signals = np.stack([text, links.coreview(items, without), links.timing(times, without), similar])
+        return History(vectors, items, times, supporting, np.zeros(0), signals)
+
+    def aged(self, joined: History, rows: slice = slice(None)) -> History:
+        """One user's rows of a `history`, with their ages."""
+        times, supporting = joined.times[rows], joined.supporting[rows]
+        ages = self.scorer.ages(times, supporting)
+        return History(joined.vectors[rows], joined.items[rows], times, supporting, ages, joined.signals[:, rows])
+
+    def stored(self, users: np.ndarray) -> Iterator[History]:
+        """Many users are worked out at once, which is far quicker."""
+        corpus, evidence = self.index.corpus, self.index.of_side(USER, users)
+        sizes = (evidence >= 0).sum(1)
+        for part in np.split(evidence, np.flatnonzero(np.diff(sizes.cumsum() * self.size // CELLS)) + 1):
+            reviews, starts = part[part >= 0], starts_of((part >= 0).sum(1))
+            known = corpus.pairs[reviews, ITEM], corpus.time[reviews], corpus.rating[reviews]
+            joined = self.history(corpus.texts(reviews), *known)
+            yield from (self.aged(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
+
+    def scores(self, history: History, personal: bool = False) -> np.ndarray:
+        """[item]: all of the score but the predicted rating's part, and but a constant."""
+        return self.item_points[: DATED if personal else None].sum(0) + self.scorer.at_best(history.logits(self.scorer))

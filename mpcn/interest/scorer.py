@@ -4,15 +4,17 @@ logit(r, i) = sum over signals of weight * (1 + age of r)^-fading * signal(r, i)
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mpcn.interest.constants import Constants
 from mpcn.records import Record
 
-TEXT, COREVIEW, TIMING = 0, 1, 2
-SIGNALS = ("text", "coreview", "timing")
+TEXT, COREVIEW, TIMING, SIMILAR = range(4)
+SIGNALS = ("text", "coreview", "timing", "similar")
 
 
 @dataclass(frozen=True)
@@ -20,29 +22,48 @@ class Pass:
     """Every intermediate of the pointers' part of one pair's score."""
 
     gain: np.ndarray  # [signal, row] what one unit of each signal is worth in each row
-    parts: np.ndarray  # [signal + 1, row] the logit's terms, the last of which is recency
-    logits: np.ndarray  # [row]
+    parts: np.ndarray  # [..., signal + 1, row] the logit's terms, the last of which is recency
+    logits: np.ndarray  # [..., row]
     picks: np.ndarray  # [..., pointer]
     shares: np.ndarray  # [pointer]
     pointed: Any  # [...] the weighted mean of the picked logits
 
 
+@cache
+def _shares(later: float, pointers: int) -> np.ndarray:
+    shares = later ** np.arange(pointers, dtype=np.float32)
+    return shares / shares.sum()
+
+
 class Scorer(Record):
-    """All that an interest score depends on, beside the reviews. The defaults are where training starts."""
+    """All that an interest score depends on, beside the reviews. A weight that is left out counts for nothing."""
 
     pointers: int
-    weights: tuple[float, ...] = (15.0, 8.0, 3.0)  # by signal
-    fading: tuple[float, ...] = (0.3, 0.3, 0.5)
-    recency: float = 0.1
-    popularity: float = 0.5
-    rating: float = 0.0  # for each star
+    weights: tuple[float, ...] = (10.0, 8.0, 3.0, 3.0)  # by signal
+    fading: tuple[float, ...] = (0.3, 0.3, 0.3, 0.3)
+    recency: float = 0.0
+    popularity: float = 0.0
+    rating: float = 0.0  # for each star that the network predicts
+    mean_rating: float = 0.0  # for each star of the item's shrunk mean
+    novelty: float = 0.0
+    trend: tuple[float, ...] = (0.0, 0.0, 0.0)  # by half-life
+    low: float | None = None  # a review rated below this gives no support
+    today: float | None = None  # in Unix seconds; None where the score is no forecast
+    fitted: str = ""  # how, in a sentence
     constants: Constants = Constants()
+
+    def supports(self, ratings: ArrayLike) -> np.ndarray:
+        return np.asarray(ratings) >= (-np.inf if self.low is None else self.low)
+
+    def ages(self, times: np.ndarray, supporting: np.ndarray) -> np.ndarray:
+        """How many of the supporting reviews are later. Without dates none is."""
+        days = np.floor(np.where(np.isnan(times), -np.inf, times) / self.constants.same_age)
+        return (days[supporting] > days[:, None]).sum(1).astype(np.float32)
 
     @property
     def shares(self) -> np.ndarray:
         """[pointer]: its weight in the score."""
-        shares = self.constants.later_pointer ** np.arange(self.pointers, dtype=np.float32)
-        return shares / shares.sum()
+        return _shares(self.constants.later_pointer, self.pointers)
 
     def gain(self, ages: np.ndarray) -> np.ndarray:
         return (np.array(self.weights)[:, None] * (1 + ages) ** -np.array(self.fading)[:, None]).astype(np.float32)
@@ -59,23 +80,29 @@ class Scorer(Record):
 
     def at_best(self, logits: np.ndarray) -> Any:
         """[item]: what `run` gives without noise or forcing, for all items at once."""
-        best = np.full((min(self.pointers, len(logits)), logits.shape[1]), -np.inf, np.float32)
-        for row in logits:
-            for kept in best:  # an insertion sort in every column at once
-                row, kept[:] = np.minimum(kept, row), np.maximum(kept, row)
-        return self.in_order(best)
+        return self.in_order(np.sort(logits, 0)[::-1])
 
-    def run(self, signals: np.ndarray, ages: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
-        """One pair's [signal, row]. `noise` is T * g, [..., pointer, row]; `forced` is [..., pointer], -1 if free."""
-        gain, shares = self.gain(ages), self.shares
-        parts = np.vstack([gain * signals.astype(float), -self.recency * np.log1p(ages)])
-        logits, shape = parts.sum(0), np.broadcast_shapes(noise.shape[:-1], forced.shape)
-        picks, taken = np.full(shape, -1), np.zeros((*shape[:-1], len(ages)), bool)
-        if not len(ages):
-            return Pass(gain, parts, logits, picks, shares, np.zeros(shape[:-1]))
-        for pointer in range(self.pointers):
-            free = np.where(taken, -np.inf, logits + noise[..., pointer, :]).argmax(-1)
+    def best_rows(self, logits: np.ndarray) -> np.ndarray:
+        """[pointer, item]: the picks behind `at_best`."""
+        return np.argsort(-logits, 0, kind="stable")[np.arange(self.pointers) % len(logits)]
+
+    def run(
+        self, signals: np.ndarray, ages: np.ndarray, closed: np.ndarray, noise: np.ndarray, forced: np.ndarray
+    ) -> Pass:
+        """`signals` is [..., signal, row]. `noise` is T * g, [..., pointer, row]; `forced` is [..., pointer].
+
+        A free pointer has -1 in `forced`. A `closed` row is worth nothing, and only forcing takes it.
+        """
+        gain = self.gain(ages) * ~closed
+        recency = np.broadcast_to(-self.recency * np.log1p(ages), (*signals.shape[:-2], 1, len(ages)))
+        parts = np.concatenate([gain * signals.astype(float), recency], -2)
+        logits = parts.sum(-2)
+        shape = np.broadcast_shapes(noise.shape[:-1], forced.shape, (*logits.shape[:-1], 1))
+        picks, taken = np.broadcast_to(forced, shape).copy(), np.zeros((*shape[:-1], len(ages)), bool)
+        for pointer in range(0 if closed.all() else self.pointers):
+            free = np.where(taken | closed, -np.inf, logits + noise[..., pointer, :]).argmax(-1)
             picks[..., pointer] = np.where(forced[..., pointer] >= 0, forced[..., pointer], free)
             taken |= picks[..., pointer, None] == np.arange(len(ages))
-            taken &= ~taken.all(-1, keepdims=True)  # with every review taken, start over
-        return Pass(gain, parts, logits, picks, shares, logits[picks] @ shares)
+            taken &= ~(taken | closed).all(-1, keepdims=True)  # with every review taken, start over
+        picked = (logits[..., None, :] * (picks[..., None] == np.arange(len(ages)))).sum(-1)
+        return Pass(gain, parts, logits, picks, self.shares, picked @ self.shares)

@@ -1,85 +1,67 @@
-"""Order items by their whole score while predicting few ratings.
+"""Order one user's items by their whole score while predicting few ratings.
 
-A rating lies within the scale, so its part of the score has bounds. Only an item whose bounds leave its place in
-doubt goes through the rating network.
+A predicted rating may bar an item, and in a model of format 2 it is a part of the score. That part has bounds, since a
+rating lies within the scale. So only an item whose place is in doubt goes through the rating network.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, USER
-from mpcn.interest.ranker import Ranker
-
-Rate = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Rate = Callable[[np.ndarray], np.ndarray]  # items to their predicted ratings
 
 
 class Search:
-    """`before` is [list, item], the scores before the rating and -inf for an item that may not be listed."""
+    def __init__(
+        self,
+        before: np.ndarray,
+        weight: float,
+        guesses: np.ndarray,
+        scale: tuple[float, float],
+        rate: Rate,
+    ) -> None:
+        """`before` is [item]: the score before `weight` times the rating, or -inf for an item that is barred."""
+        self._before, self._weight, self._scale, self._rate = before, weight, scale, rate
+        self.ratings, self.known = guesses.clip(*scale), np.zeros(len(before), bool)
 
-    def __init__(self, ranker: Ranker, rate: Rate, user_offsets: np.ndarray) -> None:
-        """`rate` predicts for (list, item) pairs. What it returns is kept, so several searches can share it."""
-        bias, self._ranker, self._rate = ranker.engine.bias, ranker, rate
-        low, high = ranker.engine.corpus.scale
-        item_offsets = (bias.totals[ITEM] / (bias.counts[ITEM] + bias.shrinkage[ITEM]))[:-1]
-        self.ratings = np.clip(bias.mean + user_offsets[:, None] + item_offsets, low, high)  # a guess, until `known`
-        self.known = np.zeros(self.ratings.shape, bool)
-        self._least, self._most = ranker.rating_part(low), ranker.rating_part(high)
+    def _scores(self, unknown: float | None = None) -> np.ndarray:
+        """With a guess, or else this, for each rating that is not known."""
+        ratings = self.ratings if unknown is None else np.where(self.known, self.ratings, unknown)
+        return self._before + self._weight * ratings
 
-    @classmethod
-    def stored(cls, ranker: Ranker, users: np.ndarray) -> "Search":
-        def rate(lists: np.ndarray, items: np.ndarray) -> np.ndarray:
-            return ranker.engine.predict(np.stack([users[lists], items], 1))
+    def likely(self, most: int, among: np.ndarray | bool = True) -> np.ndarray:
+        """The most promising items whose rating is not known."""
+        items = np.flatnonzero(among & ~self.known & (self._before > -np.inf))
+        return items[np.argsort(-self._scores()[items], kind="stable")[:most]]
 
-        return cls(ranker, rate, np.array([ranker.engine.bias.offset(USER, user) for user in users]))
+    def learn(self, items: np.ndarray, ratings: np.ndarray) -> None:
+        self.ratings[items], self.known[items] = ratings, True
 
-    def learn(self, lists: np.ndarray, items: np.ndarray) -> None:
-        new = ~self.known[lists, items]
-        lists, items = lists[new], items[new]
-        self.ratings[lists, items] = self._rate(lists, items)
-        self.known[lists, items] = True
+    def _settle(self, doubtful: np.ndarray, most: int) -> bool:
+        if len(items := self.likely(most, doubtful)):
+            self.learn(items, self._rate(items))
+        return bool(len(items))
 
-    def scores(self, before: np.ndarray) -> np.ndarray:
-        return before + self._ranker.rating_part(self.ratings)
-
-    def _bounded(self, before: np.ndarray, bound: float) -> np.ndarray:
-        return np.where(self.known, self.scores(before), before + bound)
-
-    def _settle(self, before: np.ndarray, doubtful: np.ndarray, most: int) -> bool:
-        """Rate the most promising doubtful items of each list, if there are any."""
-        lists = np.flatnonzero((doubtful := doubtful & ~self.known).any(1))
-        guesses = np.where(doubtful[lists], self.scores(before)[lists], -np.inf)
-        items = np.argpartition(-guesses, min(most, before.shape[1]) - 1, 1)[:, :most]
-        chosen = np.take_along_axis(guesses, items, 1) > -np.inf
-        self.learn(lists[np.nonzero(chosen)[0]], items[chosen])
-        return bool(len(lists))
-
-    def best(self, before: np.ndarray, top: int) -> list[np.ndarray]:
-        """Each list's best items, in order; ties go to the earlier id."""
-        top = min(top, before.shape[1])
-        most = 2 * top if len(before) == 1 else top  # for one list, a pass costs more than the ratings in it
+    def best(self, top: int, least: float = -np.inf) -> np.ndarray:
+        """The best items that are predicted at `least` or more, in order. Ties go to the earlier id."""
+        most, (low, high) = top, self._scale
         while True:
-            bar = np.partition(self._bounded(before, self._least), -top, 1)[:, -top, None]
-            if not self._settle(before, (before + self._most >= bar) & (before > -np.inf), most):
+            sure = np.where(np.where(self.known, self.ratings, low) >= least, self._scores(low), -np.inf)
+            items = np.argsort(-sure, kind="stable")[:top]
+            if not self._settle(self._scores(high) >= sure[items[-1]], most):
+                return items[sure[items] > -np.inf]
+            most *= 2
+
+    def place(self, item: int, before: float, rating: float, depth: int) -> int:
+        """Of an item with these numbers, from 1. Past `depth` the other items' ratings are partly guessed."""
+        self._before[item] = before
+        self.learn(np.array([item]), np.array([rating]))
+        most, bar, (low, high) = depth, self._scores()[item], self._scale
+        while self._weight and (above := self._scores(low) > bar).sum() < depth:
+            if not self._settle(~above & (self._scores(high) >= bar), most):
                 break
             most *= 2
-        found = []
-        for scores, least in zip(np.where(self.known, self.scores(before), -np.inf), bar, strict=True):
-            items = np.flatnonzero((scores >= least) & (scores > -np.inf))
-            found.append(items[np.argsort(-scores[items], kind="stable")[:top]])
-        return found
-
-    def places(self, before: np.ndarray, items: np.ndarray, depth: int) -> np.ndarray:
-        """Where one item stands in each list, from 1. Past `depth` the other items' ratings are partly guessed."""
-        lists, most = np.arange(len(items)), depth
-        self.learn(lists, items)
-        bar = self.scores(before)[lists, items, None]
-        while True:
-            above = self._bounded(before, self._least) > bar
-            doubtful = ~above & (before + self._most >= bar) & (above.sum(1, keepdims=True) < depth)
-            if not self._settle(before, doubtful, most):
-                return places(self.scores(before), items)
-            most *= 2
+        return int(places(self._scores()[None], np.array([item]))[0])
 
 
 def places(scores: np.ndarray, items: np.ndarray) -> np.ndarray:

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.ragged import Ragged
-from mpcn.text.sentences import sentences
 from mpcn.text.tfidf import counts, tfidf
 from mpcn.text.words import WORD
 
@@ -18,6 +16,7 @@ MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
 CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
 LEAST_TELLING = 0.02
+TELLING = 1.0  # a weight
 REMEMBERED_TEXTS = 20_000
 
 
@@ -31,24 +30,28 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
     return lambda text: np.fromiter(chain.from_iterable(map(ids, text.lower().split())), np.int32)
 
 
-class Sentences(NamedTuple):
-    spans: list[tuple[int, int]]
-    words: np.ndarray  # each sentence's distinct words, end to end
-    owners: np.ndarray  # whose they are
+class Reader:
+    """Gives every word that it meets an id. Several fits can share one, and so read each review once."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, int] = {}
+        known = self.known
+        self.ids = lru_cache(3 * REMEMBERED_TEXTS)(_reader(lambda word: known.setdefault(word, len(known))))
 
 
 @dataclass(frozen=True)
 class Words:
     names: list[str]
     weights: np.ndarray
+    reader: Reader | None = None  # only while training
 
     @classmethod
-    def fit(cls, texts: Sequence[str], items: np.ndarray) -> "Words":
+    def fit(cls, texts: Sequence[str], items: np.ndarray, reader: Reader) -> "Words":
         """A word weighs more if it is rare, and if the reviews that use it are about the same items."""
-        ids: dict[str, int] = {}
-        found = list(map(_reader(lambda word: ids.setdefault(word, len(ids))), texts))
-        present = counts(Ragged.of(found), len(ids)).sign()
-        reviews = present.sum(0)
+        if not texts:
+            return cls([], np.zeros(0, np.float32))
+        present = counts(Ragged.of(list(map(reader.ids, texts))), len(reader.known) + 1).sign()
+        reviews = present.sum(0).clip(1)
         owners = np.unique(items, return_inverse=True)[1]
         by_item = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ present
         repeats = by_item.power(2).sum(0) - reviews
@@ -56,18 +59,27 @@ class Words:
         telling = np.log((repeats + CHANCE_REPEATS) / (by_chance + CHANCE_REPEATS)).clip(LEAST_TELLING)
         weights = np.log((COMMON * len(texts) + 3) / reviews) * np.sqrt(telling)
         kept = np.flatnonzero((weights > 0) & (reviews > 1))
-        kept = kept[np.argsort(-reviews[kept], kind="stable")[:MOST_WORDS]]
-        names = list(ids)
-        return cls([names[word] for word in kept], weights[kept].astype(np.float32))
+        names = np.array(list(reader.known), object)[kept]
+        order = np.lexsort((names, -reviews[kept]))[:MOST_WORDS]  # the reader's own order depends on what it has read
+        return cls(names[order].tolist(), weights[kept[order]].astype(np.float32), reader)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         return {name: word for word, name in enumerate(self.names)}
 
     @cached_property
+    def telling(self) -> dict[str, int]:
+        """The words that are tied to particular items, as "the" and "great" are not."""
+        return {name: word for name, word in self._ids.items() if self.weights[word] >= TELLING}
+
+    @cached_property
     def ids(self) -> Callable[[str], np.ndarray]:
-        """A text's words that have a weight. Remembered, since training and a run of lists read the same reviews."""
-        return lru_cache(REMEMBERED_TEXTS)(_reader(self._ids.get))
+        """A text's words that have a weight. Remembered, since a run of lists reads the same reviews."""
+        if not (reader := self.reader):
+            return lru_cache(REMEMBERED_TEXTS)(_reader(self._ids.get))
+        ours = np.full(len(reader.known) + 1, -1, np.int32)  # the last place is for words that it meets later
+        ours[[reader.known[name] for name in self.names]] = np.arange(len(self.names))
+        return lambda text: (found := ours.take(reader.ids(text), mode="clip"))[found >= 0]
 
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""
@@ -77,21 +89,6 @@ class Words:
         """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""
         own = slice(*vectors.indptr[row : row + 2])
         return np.bincount(vectors.indices[own], vectors.data[own], len(self.names))
-
-    @cached_property
-    def sentences(self) -> Callable[[str], Sentences]:
-        """Remembered, since many lists quote the same popular items."""
-
-        read = _reader(self._ids.get)
-
-        @lru_cache(REMEMBERED_TEXTS)
-        def split(text: str) -> Sentences:
-            spans = sentences(text) or [(0, len(text))]
-            held = [list(set(read(text[start:end]).tolist())) for start, end in spans]
-            owners = np.repeat(np.arange(len(spans), dtype=np.int32), list(map(len, held)))
-            return Sentences(spans, np.fromiter(chain.from_iterable(held), np.int32), owners)
-
-        return split
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""

@@ -12,7 +12,7 @@ from mpcn.data.corpus import Corpus
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
-from mpcn.data.split import VALID
+from mpcn.data.split import TRAIN, VALID
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
@@ -48,7 +48,7 @@ class Engine:
 
     @cached_property
     def topicality(self) -> np.ndarray:
-        return topicality(self.corpus.tokens, len(self.tokenizer))
+        return topicality(self.corpus.tokens, self.corpus.rows(TRAIN), len(self.tokenizer))
 
     @cached_property
     def taste(self) -> Taste | None:

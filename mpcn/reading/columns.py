@@ -21,10 +21,19 @@ def _each(words: str, *endings: str) -> str:
 
 _ITEM_NAMES = _each(_THINGS, "name", "title")
 _USER_NAMES = _each(_PEOPLE, "name") + " profilename userprofilename reviewprofilename nickname"
+_EMAILS, _SHOWN_NAMES = r"\w*email(address)?", r"\w*displayname"
 
-# Folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
+# Patterns of folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
 _RANKED_NAMES = {
-    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES, "steamid authorsteamid"],
+    "user": [
+        "user",
+        _each(_PEOPLE, "id") + " uid",
+        _PEOPLE,
+        _USER_NAMES,
+        "steamid authorsteamid",
+        _EMAILS,
+        _SHOWN_NAMES,
+    ],
     "item": [
         "item",
         "parentasin",  # Amazon 2023: `asin` there is one size or colour of the product
@@ -48,6 +57,7 @@ _RANKED_NAMES = {
         "time",
         "unixreviewtime timestamp reviewtimeunix unixtime",
         "reviewtime reviewdate reviewsdate reviewedat reviewedon",
+        r"review(creat|post|submi|publi)\w*(date|time|at|on)",
         "date datetime created createdat createdon createddate datecreated posted postedat postedon dateposted "
         "published publishedat publisheddate submittedat submissiontime",
         "timestampcreated unixtimestampcreated dateadded",  # Steam and Goodreads
@@ -55,12 +65,13 @@ _RANKED_NAMES = {
     ],
     "title": [_ITEM_NAMES],
     "headline": ["summary headline reviewtitle reviewheadline reviewsummary reviewstitle", "subject heading"],
-    "user_name": [_USER_NAMES],
+    "user_name": [_USER_NAMES, _SHOWN_NAMES],
     "split": [],  # used only when named
 }
-_RANKS = {role: [set(names.split()) for names in ranks] for role, ranks in _RANKED_NAMES.items()}
-_FAMILIAR = {"title"}.union(*(names for ranks in _RANKS.values() for names in ranks))
+_RANKS = {role: [re.compile(names.replace(" ", "|")) for names in ranks] for role, ranks in _RANKED_NAMES.items()}
+_FAMILIAR = re.compile("|".join(["title", *(names.pattern for ranks in _RANKS.values() for names in ranks)]))
 
+Roles = dict[str, str | None]
 ROLES = tuple(_RANKS)
 _REQUIRED = ("user", "item", "rating", "text")
 TYPE_SUFFIX = re.compile(r":(?:token|float)(?:_seq)?\b", re.IGNORECASE)  # RecBole's header: user_id:token
@@ -80,8 +91,9 @@ def _stem(name: str) -> str:
 
 def recogniser(options: ReadOptions, also: Iterable[str] = ()) -> Callable[[str], bool]:
     """A test for names that are familiar, or that the person gave."""
-    names = _FAMILIAR | {fold(name) for name in (*map(options.column, ROLES), *also) if name}
-    return lambda name: fold(name) in names or _stem(name) in names
+    given = [name for name in (*map(options.column, ROLES), *also) if name]
+    names = {fold(part) for name in given for part in (name, *name.split(","))}
+    return lambda name: any(one in names or _FAMILIAR.fullmatch(one) for one in (fold(name), _stem(name)))
 
 
 def listing(columns: list[str]) -> str:
@@ -102,31 +114,61 @@ def candidates(role: str, columns: Iterable[str]) -> list[str]:
     """The best-ranked columns for a role. More than one means that the file is ambiguous."""
     stems = {column: _stem(column) for column in columns}
     for names in _RANKS[role]:
-        if matches := [column for column, stem in stems.items() if stem in names]:
+        if matches := [column for column, stem in stems.items() if names.fullmatch(stem)]:
             return matches
     return []
+
+
+def other_people(columns: Iterable[str]) -> list[str]:
+    """Columns that tell people apart more surely than a name does."""
+    return [name for name in columns if any(_RANKS["user"][rank].fullmatch(_stem(name)) for rank in (1, 5))]
+
+
+def text_parts(name: str, columns: list[str]) -> list[str]:
+    """One column, or several joined by commas, as in positive,negative. Empty if any is missing."""
+    parts = [whole] if (whole := find(name, columns)) else [find(part.strip(), columns) for part in name.split(",")]
+    return list(filter(None, parts)) if all(parts) else []
 
 
 def is_switched_off(role: str, options: ReadOptions) -> bool:
     return role not in _REQUIRED and fold(options.column(role) or "") == "none"
 
 
+def _found(role: str, name: str, columns: list[str]) -> str | None:
+    return ",".join(text_parts(name, columns)) or None if role == "text" else find(name, columns)
+
+
+def _bare_title(raw: RawTable, chosen: Roles, before: Roles | None) -> str | None:
+    """The role of a column called just "title". An update's few rows cannot tell, so it takes the missing one."""
+    if before is None:
+        return (
+            "title" if _names_the_item(raw.cells[find("title", raw.columns)], raw.cells[chosen["item"]]) else "headline"
+        )
+    missing = [role for role in ("title", "headline") if before.get(role) and not chosen.get(role)]
+    return missing[0] if len(missing) == 1 else None
+
+
 def assign(
-    raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES
-) -> tuple[dict[str, str | None], list[str]]:
-    """Each role's column, and a question for each role that needs the person's word."""
-    chosen: dict[str, str | None] = dict.fromkeys(roles)
+    raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES, before: Roles | None = None
+) -> tuple[Roles, list[str]]:
+    """Each role's column, and a question for each role that needs the person's word. `before` is as in training."""
+    chosen: Roles = dict.fromkeys(roles)
     questions: dict[str, str] = {}
     for role in chosen:
         if (name := options.column(role)) and not is_switched_off(role, options):
-            chosen[role] = find(name, raw.columns)
-            if role == "title" and options.titles is not None:
+            chosen[role] = _found(role, name, raw.columns)
+            if role == "title" and (options.titles is not None or options.items is not None):
                 # It may be the titles file's. The reviews' own bare "title" is judged below, by its cells.
                 chosen[role] = None if fold(name) == "title" else chosen[role]
             elif chosen[role] is None:
                 questions[role] = f"--{role}-col {name!r} is not one of the file's columns."
-    open_roles = [role for role in chosen if not options.column(role)]
+    open_roles = [role for role in chosen if not options.column(role) and role != "split"]
+    for role in open_roles if before else ():
+        free = [name for name in raw.columns if name not in chosen.values()]
+        chosen[role] = _found(role, name, free) if before and (name := before.get(role)) else None
     for role in open_roles:
+        if chosen[role] or (before and role in ("headline", "time") and not before.get(role)):
+            continue
         matches = _without_copies(candidates(role, (name for name in raw.columns if name not in chosen.values())), raw)
         if role == "time" and (clock := clock_column(raw)) in matches:
             matches = candidates(role, (name for name in raw.columns if name != clock)) or matches
@@ -137,12 +179,13 @@ def assign(
             questions[role] = f"The {what} could be {' or '.join(map(repr, matches))}: choose with --{role}-col."
         elif role in _REQUIRED:
             questions[role] = f"No column looks like the {what}: name it with --{role}-col."
+    if "text" in questions:
+        questions["text"] += " For a review in several columns, join their names with commas: --text-col pros,cons."
 
     bare_title = find("title", [name for name in raw.columns if name not in chosen.values()])
-    if bare_title and chosen["item"]:
-        role = "title" if _names_the_item(raw.cells[bare_title], raw.cells[chosen["item"]]) else "headline"
-        if role in chosen and not (chosen[role] or role in questions or is_switched_off(role, options)):
-            chosen[role] = bare_title
+    role = (bare_title and chosen["item"] and _bare_title(raw, chosen, before)) or ""
+    if role in chosen and not (chosen[role] or role in questions or is_switched_off(role, options)):
+        chosen[role] = bare_title
     required = [role for role in _REQUIRED if chosen.get(role)]
     for at, role in enumerate(required):
         for other in required[:at]:
@@ -151,8 +194,25 @@ def assign(
     return chosen, list(questions.values())
 
 
-def require(raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES) -> dict[str, str | None]:
-    chosen, questions = assign(raw, options, roles)
+def differences(raw: RawTable, options: ReadOptions, chosen: Roles, before: Roles) -> list[str]:
+    """Where an update's columns are not those of training, and nobody said so."""
+    notes = []
+    for role in ("user", "item", "rating", "text", "time", "headline"):
+        was, now, what = before.get(role), chosen[role], _WHAT.get(role, role)
+        spare = [name for name in raw.columns if name not in chosen.values()]
+        unused = candidates(role, spare) or [find("title", spare) or ""] * (role == "headline")
+        if options.column(role):
+            continue
+        if was and fold(was) != fold(now or ""):
+            used = f"{now!r} was used" if now else "none was used"
+            notes.append(f"In training the {what} was the column {was!r}, which this file lacks, so {used}.")
+        elif not now and any(unused):
+            notes.append(f"Training read no {what}, so {unused[0]!r} was left out. To use it, give --{role}-col.")
+    return notes
+
+
+def require(raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES, before: Roles | None = None) -> Roles:
+    chosen, questions = assign(raw, options, roles, before)
     # Numbers make no header, unless they count the columns off, as pandas does when it has no names.
     numbers = [name for name in raw.columns if re.fullmatch(r"\d+([.,]\d+)?", name)]
     if numbers and len(numbers) < len(raw.columns) and (chosen.get("rating") in numbers or not any(chosen.values())):

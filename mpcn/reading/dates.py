@@ -5,7 +5,9 @@ import contextlib
 import datetime
 import math
 import re
+import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,8 +41,8 @@ _NO_DATES = "or ignore the dates with --time-col none"
 _TOLERATED_SHARE = 0.01
 
 
-def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[str]]:
-    """Seconds for each cell (NaN where there is no date), and warnings. The cells are indexed by row number."""
+def parse_dates(cells: pd.Series, order: str | None, found: dict[str, Any]) -> tuple[np.ndarray, list[str]]:
+    """Seconds for each cell (NaN without a date), and warnings. `found` gets the order, if it had to be worked out."""
     codes, distinct = pd.factorize(cells)
     texts = pd.Series(distinct, dtype="str").str.strip().str.removeprefix("'")
 
@@ -55,7 +57,7 @@ def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[s
     seconds[iso] = _from_format(texts[iso], "ISO8601")
     blank = texts.str.fullmatch(_BLANK_DATE)
     written = present & ~numeric & ~blank & seconds.isna()
-    seconds[written] = _from_writing(texts[written], order, example)
+    seconds[written] = _from_writing(texts[written], order, example, found)
 
     warnings = []
     blank |= _placeholders(seconds.mask(blank), texts.str.fullmatch(r"(?:0+|-[0-9]+)(?:[.,]0+)?"))
@@ -71,10 +73,34 @@ def parse_dates(cells: pd.Series, order: str | None) -> tuple[np.ndarray, list[s
         if count > _TOLERATED_SHARE * len(cells):
             raise MPCNError(
                 f"{first} is not a date ({count:,} of {len(cells):,} are not). Write dates like 2024-01-31, "
-                f"name another column with --time-col, {_NO_DATES}."
+                f"name another column with --time-col, {_NO_DATES}." + f" --date-order is {order} here." * bool(order)
             )
         warnings.append(f"Dates that could not be read: {count:,}, such as {first}. Those reviews are kept undated.")
+    if count := int((ahead := in_the_future(seconds)).to_numpy()[codes].sum()):
+        seconds[ahead] = np.nan
+        warnings.append(
+            f"Dates in the future: {count:,}, such as {example(ahead.idxmax())}. Those reviews are kept undated."
+        )
     return seconds.to_numpy()[codes], warnings
+
+
+def in_the_future(seconds: Any) -> Any:
+    """Somewhere it is already tomorrow."""
+    return seconds > time.time() + 2 * _DAY
+
+
+def holds_dates(cells: pd.Series) -> bool:
+    """Written ones, or Unix times since 2001. Other numbers could be anything."""
+    cells = cells[cells.str.strip().ne("")].head(50)
+    if (
+        cells.empty
+        or not cells.str.fullmatch(r"\s*(?:1\d{9}(?:\d{3})?|(?=.*\d\D+\d+\D+\d|.*\b\d{4}$).{6,45})\s*").all()
+    ):
+        return False
+    for order in DATE_ORDERS:
+        with contextlib.suppress(MPCNError):
+            return bool(np.mean(parse_dates(cells, order, {})[0] > _MODERN) > 0.9)
+    return False
 
 
 def _placeholders(seconds: pd.Series, not_positive: pd.Series) -> pd.Series:
@@ -108,14 +134,18 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
     return np.where(np.abs(seconds) < 1e10, seconds, np.nan)
 
 
-def _from_writing(texts: pd.Series, order: str | None, example: Callable[[int], str]) -> np.ndarray:
+def _from_writing(
+    texts: pd.Series, order: str | None, example: Callable[[int], str], found: dict[str, Any]
+) -> np.ndarray:
     # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
     parts = pd.DataFrame(map(_split_clock, texts.tolist()), texts.index, ["day", "clock"])
     days = parts["day"].drop_duplicates()
     numbers = days.map(_three_numbers).astype("str")
     readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
     unordered = numbers.str.match(r"\d\d?/")
-    seconds = readings[order or _infer_order(readings[unordered], example)].where(unordered, readings["ymd"])
+    if not order and unordered.any():
+        order = found["date_order"] = _infer_order(readings[unordered], example)
+    seconds = readings[order or "ymd"].where(unordered, readings["ymd"])
     seconds = seconds.fillna(days[numbers.eq("")].map(_spelled).astype("float64"))
     return (parts["day"].map(seconds.set_axis(days)) + parts["clock"]).to_numpy("float64")
 

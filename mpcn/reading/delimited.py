@@ -15,6 +15,10 @@ _SEPARATORS = ",;\t|$^~:"
 _NUMBER = re.compile(r"\s*\d+([.,]\d+)?\s*")
 
 
+class UnclosedQuote(MPCNError):
+    pass
+
+
 def read(text: IO[str], start: str, request: Request) -> RawTable:
     # The module's own limit, which is global, is below the longest review that we accept.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
@@ -105,7 +109,7 @@ def _loosely_quoted(taken: list[str], separator: str, width: int, line_number: i
     runs_on = len(taken) > 1 and taken[1].strip() and taken[1].count(separator) < width - 1
     if len(row) == width and not quotes_its_cells and not runs_on:
         return row
-    raise MPCNError(
+    raise UnclosedQuote(
         f"Line {line_number:,} has a quotation mark that is not closed where its cell ends: {shorten(line)!r}. "
         'Put the whole text in quotes and double each quote inside it (""), or check --delimiter.'
     )

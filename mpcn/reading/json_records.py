@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits, lines
-from mpcn.reading.raw import BATCH_ROWS, Collector, RawTable, Request, check_column_count, shorten
+from mpcn.reading.raw import BATCH_ROWS, Collector, RawTable, Request, check_column_count, flattened, shorten
 
 _DECODER = json.JSONDecoder(strict=False)  # allows a real tab inside a text
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|```\w*|(?:#|//).*\n)*+")
@@ -43,20 +43,8 @@ def read(text: IO[str], start: str, request: Request) -> RawTable:
 
 
 def _columns(records: list[dict[Any, Any]], request: Request) -> Iterator[tuple[str, list[Any]]]:
-    """Each key's values. A familiar key one level down, such as user.id, is a column too."""
     for key in dict.fromkeys(chain.from_iterable(records)):
-        name = str(key).strip()
-        cells = [record.get(key) for record in records]
-        inner = []
-        if dict in set(map(type, cells)):
-            parts = dict.fromkeys(part for cell in cells if isinstance(cell, dict) for part in cell)
-            inner = [part for part in parts if request.recognises(f"{name}.{part}")]
-            if inner and request.verbatim:
-                inner = list(parts)
-        for part in inner:
-            yield f"{name}.{part}", [cell.get(part) if isinstance(cell, dict) else None for cell in cells]
-        if not inner:
-            yield name, cells
+        yield from flattened(str(key).strip(), [record.get(key) for record in records], request.recognises).items()
 
 
 def _is_one_a_line(start: str) -> bool:

@@ -49,6 +49,9 @@ class ReadOptions:
         "the value that means 'not rated', such as 0 or 0,-1; or 'none' if every number is a rating"
     )
     rating_map: str | Mapping[Any, float] | None = _option("a number for each worded rating, such as good=1,bad=0")
+    items: str | Path | DataFrame | None = field(
+        default=None, metadata={"help": "a catalogue: item ids, and any of title, description and other columns"}
+    )
 
     def __post_init__(self) -> None:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:

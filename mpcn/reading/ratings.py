@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,10 @@ _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
-def parse_ratings(cells: pd.Series, decimal: str | None, words: dict[str, float]) -> np.ndarray:
-    """One float a cell, NaN where it is no number. The cells are indexed by row number."""
+def parse_ratings(
+    cells: pd.Series, decimal: str | None, words: dict[str, float], found: dict[str, Any], thumbs: bool = True
+) -> np.ndarray:
+    """One float a cell, NaN where it is no number. `found` gets the decimal mark and the top that the cells show."""
     codes, distinct = pd.factorize(cells)
     texts = [tidy(text) for text in distinct.tolist()]
     words = {tidy(word): number for word, number in words.items()}
@@ -38,14 +41,16 @@ def parse_ratings(cells: pd.Series, decimal: str | None, words: dict[str, float]
         raise MPCNError(f"The ratings mix scales: {example(first)} and {example(second)}. Put them on one scale.")
 
     doubtful = [at for at, number in numbers.items() if _EITHER_WAY.fullmatch(number)]
+    marks = {_decimal_mark(number) for number in numbers.values() if not _EITHER_WAY.fullmatch(number)} - {""}
+    if not decimal and len(marks) == 1:
+        decimal = found["decimal"] = marks.pop()
     if doubtful and not decimal:
-        marks = {_decimal_mark(number) for number in numbers.values() if not _EITHER_WAY.fullmatch(number)} - {""}
-        if len(marks) != 1:
-            raise MPCNError(
-                f"The rating {example(doubtful[0])} could have decimals or thousands. "
-                "Give the decimal mark with --decimal . or --decimal ,"
-            )
-        decimal = marks.pop()
+        raise MPCNError(
+            f"The rating {example(doubtful[0])} could have decimals or thousands. "
+            "Give the decimal mark with --decimal . or --decimal ,"
+        )
+    if top := next(iter(scales), ""):
+        found["top"] = 100 if top == "%" else int(top)
 
     values = np.full(len(texts), np.nan)
     for at, number in numbers.items():
@@ -55,7 +60,8 @@ def parse_ratings(cells: pd.Series, decimal: str | None, words: dict[str, float]
             values[at] = len(text.rstrip("☆"))
     # Among stars a "no" is a slip and not a 0, and among letter grades F is not "false".
     letters = {text for text in texts if text not in words and len(text) == 1 and text.isalpha()}
-    if np.isin(values[~np.isnan(values)], (0, 1)).all() and letters <= set(_THUMBS) and set(words.values()) <= {0, 1}:
+    thumbs &= letters <= set(_THUMBS) and set(words.values()) <= {0, 1}
+    if thumbs and np.isin(values[~np.isnan(values)], (0, 1)).all():
         words = _THUMBS | words
     return np.array([words.get(text, value) for text, value in zip(texts, values, strict=True)])[codes]
 

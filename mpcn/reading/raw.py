@@ -17,6 +17,7 @@ from mpcn.reading.options import ReadOptions
 
 # Rows wait as Python objects only until this many can be packed into Arrow, which keeps memory near the text's size.
 BATCH_ROWS = 2_000
+MOST_KEYS = 20  # an object with more is a bag of details, and only its familiar keys become columns
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,23 @@ class Collector:
         if any(issubclass(kind, float | np.floating) for kind in kinds) and str not in kinds:
             self._numeric.add(name)
         return text_array(values if kinds == {str} else [cell_text(value) for value in values])
+
+
+def flattened(name: str, cells: Sequence[Any], recognises: Callable[[str], bool], depth: int = 3) -> dict[str, Any]:
+    """A column of objects becomes one for each key, such as user.id. MongoDB's {"$oid": x} is just x."""
+    if dict not in set(map(type, cells)) or not depth:
+        return {name: cells}
+    keys = list(dict.fromkeys(key for cell in cells if isinstance(cell, dict) for key in cell))
+    if all(str(key).startswith("$") for key in keys):
+        bare = [next(iter(cell.values()), None) if isinstance(cell, dict) else cell for cell in cells]
+        return flattened(name, bare, recognises, depth - 1)
+    plain = [None if isinstance(cell, dict) else cell for cell in cells]
+    found = {name: plain} if any(map(cell_text, plain)) else {}
+    for key in keys:
+        if len(keys) <= MOST_KEYS or recognises(f"{name}.{key}"):
+            inner = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
+            found |= flattened(f"{name}.{key}", inner, recognises, depth - 1)
+    return found
 
 
 def text_array(texts: Sequence[str]) -> ExtensionArray:

@@ -10,11 +10,17 @@ from mpcn.wording import counted, percent
 
 _MAX_BARS = 21  # 0 to 10 in halves
 _FEW_REVIEWS = 200
+_CROWD = 5
 _NO_VALUE = r"n/a|nan|null|none|<na>|\\n|\[deleted\]|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)"
 
 
 def build_report(
-    table: pd.DataFrame, rows_read: int, ledger: Ledger, chosen: dict[str, str | None], warnings: list[str]
+    table: pd.DataFrame,
+    rows_read: int,
+    ledger: Ledger,
+    chosen: dict[str, str | None],
+    warnings: list[str],
+    unused_dates: list[str],
 ) -> dict[str, Any]:
     per_user, per_item = table["user"].value_counts(), table["item"].value_counts()
     empty_texts = int(table["text"].eq("").sum())
@@ -38,7 +44,7 @@ def build_report(
             *_about_size(len(table), rows_read, empty_texts),
             *_about_ids("user", per_user),
             *_about_ids("item", per_item),
-            *_about_dates(table),
+            *_about_dates(table, unused_dates, chosen["time"]),
         ],
     }
 
@@ -108,8 +114,40 @@ def _about_ids(role: str, counts: pd.Series) -> list[str]:
     return warnings
 
 
-def _about_dates(table: pd.DataFrame) -> list[str]:
+def shared_ids(rows: pd.DataFrame, people: pd.DataFrame) -> list[str]:
+    """A user id that stands for many people, such as a guest's 0. `people` has other columns that tell them apart."""
+    for name, column in people.items():
+        given = column.str.strip().str.lower()
+        behind = given[given.ne("")].groupby(rows["user"]).nunique()
+        # People change their address, but then it is still no more than one id for each address.
+        if behind.size and (behind.max() >= _CROWD or behind.gt(1).mean() > 0.2) and given.ne("").mean() > 0.5:
+            return [
+                f"The user id {behind.idxmax()!r} stands for {behind.max():,} people, by the column {name!r}, but is "
+                f"read as one user. That column gives {given[given.ne('')].nunique():,} users: choose it with "
+                "--user-col."
+            ]
+    distinct = rows.drop_duplicates()
+    again = distinct.duplicated(["user", "item"]).groupby(distinct["user"]).sum()
+    if again.max() >= max(2 * _CROWD, again.sum() / 2):
+        return [
+            f"The user id {again.idxmax()!r} has {again.max():,} more reviews of items that it had already "
+            "reviewed, so "
+            "it may stand for many people. If so, empty those cells, or choose another column with --user-col."
+        ]
+    return []
+
+
+def _about_dates(table: pd.DataFrame, unused: list[str], column: str | None) -> list[str]:
     undated = table["time"].isna()
+    if unused:
+        named = " or ".join(map(repr, unused))
+        return [f"No date was read, though {named} holds dates. If they are the reviews', name it with --time-col."]
+    if undated.all() and column:
+        return [
+            f"The column {column!r} has no usable date"
+            + ", so a random split will be used" * ("split" not in table)
+            + "."
+        ]
     if undated.all():
         return [] if "split" in table else ["There are no dates, so a random split will be used."]
     if undated.any():

@@ -38,14 +38,14 @@ def load(source: Source, request: Request) -> RawTable:
         raise MPCNError(f"The file could not be read: {error.strerror or error}. Check it and try again.") from error
 
 
-def check_has_rows(raw: RawTable) -> None:
+def check_has_rows(raw: RawTable, may_be_empty: bool = False) -> None:
     if len(raw.broken) > len(raw.cells):
         row, start = next(iter(raw.broken.items()))
         raise MPCNError(
             f"Most rows cannot be read ({raw.broken_reason}), first row {row:,}: {start!r}. "
             f"{MEND_BROKEN} For another separator, give --delimiter."
         )
-    if not len(raw.cells):
+    if not len(raw.cells) and not may_be_empty:
         raise MPCNError(f"The file is empty: it has no rows of data. {columns.listing(raw.columns)}")
 
 

@@ -13,6 +13,8 @@ from mpcn.reading import limits
 from mpcn.reading.markup import plain_text
 from mpcn.reading.raw import BATCH_ROWS, cell_text, text_array
 
+# What a spreadsheet would run. A signed number, such as the id -7, is no formula.
+FORMULA = re.compile(r"^(?![+-]\d+(?:\.\d+)?\Z)(?=[\t\r]|'*\s*[=+\-@＝＋－＠])")
 _INVISIBLE_EDGES = re.compile(r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$")
 
 
@@ -23,6 +25,9 @@ def clean_ids(cells: pd.Series) -> pd.Series:
         text.strip() if text.isascii() else _INVISIBLE_EDGES.sub("", unicodedata.normalize("NFC", text))
         for text in distinct.tolist()
     ]
+    ids = [
+        text[1:] if text[:1] == "'" and FORMULA.match(text[1:]) else text for text in ids
+    ]  # as our CSV files guard it
     return pd.Series(pd.array(ids, dtype="str").take(codes), index=cells.index)
 
 

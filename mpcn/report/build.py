@@ -10,9 +10,11 @@ from mpcn.data.hashing import mix
 from mpcn.data.planted import Planted
 from mpcn.data.split import PART_NAMES
 from mpcn.interest.ranker import Ranker
+from mpcn.interest.words import Reader
 from mpcn.model.engine import Engine
 from mpcn.report import behaviour, faithfulness
 from mpcn.report.accuracy import accuracy, judge
+from mpcn.report.forecast import forecast
 from mpcn.report.ranking import ranking
 from mpcn.report.ranking_verdict import interest_verdict
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results
@@ -27,7 +29,7 @@ def probed(engine: Engine) -> np.ndarray:
     return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:PROBED_PAIRS]]
 
 
-def build_report(engine: Engine, ranker: Ranker | None = None) -> tuple[Report, Results]:
+def build_report(engine: Engine, ranker: Ranker | None = None, reader: Reader | None = None) -> tuple[Report, Results]:
     corpus, results, sample = engine.corpus, judge(engine), probed(engine)
     picks = behaviour.Picks(engine, sample)
     measures = Measures(
@@ -45,7 +47,8 @@ def build_report(engine: Engine, ranker: Ranker | None = None) -> tuple[Report, 
     of_interest: dict[str, Any] = {}
     if ranker:
         ranked, place = ranking(ranker, corpus.judged)
-        of_interest = {"ranking": ranked, "interest_verdict": interest_verdict(ranked)}
+        ahead = forecast(corpus, engine.config, reader or Reader())
+        of_interest = {"ranking": ranked, "forecast": ahead, "interest_verdict": interest_verdict(ranked, ahead)}
         results = replace(results, place=place)
     return Report(**asdict(measures), verdict=verdict(measures, corpus.scale), **of_interest), results
 

@@ -1,7 +1,7 @@
-"""The usual ways to rank items without pointers. Each sees the training reviews, and is tuned on validation."""
+"""The usual ways to rank items without pointers. Each sees the reviews that the model sees, low ratings included."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
 from itertools import product
 
 import numpy as np
@@ -9,49 +9,92 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array
 
 from mpcn.data.hashing import gumbel, mix
-from mpcn.data.sides import USER
+from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, latest_first
-from mpcn.interest.ranker import Ranker, one_side
+from mpcn.interest.calendar import today_of
+from mpcn.interest.constants import Constants
+from mpcn.interest.coreviews import DAY, Coreviews
+from mpcn.interest.ranker import Ranker
 
 Scores = Callable[[np.ndarray], np.ndarray]  # users to [user, item]
-Variants = Iterator[tuple[str, Scores]]  # each with its settings in words
 
 MOST_ITEMS = 4000  # item-kNN and EASE need a dense table of item by item
+TABLED = ("item_knn", "ease", "ease_recent")
 FADINGS = (0.0, 0.5, 1.0)  # a review counts (1 + how many are later) to the power of minus this
+PENALTIES = (30, 100, 300, 1000, 5000)
+HALF_LIVES = (3, 7, 14, 30, 90, 180, 365, 730)  # in days
 
 
 class Baselines:
     def __init__(self, ranker: Ranker) -> None:
-        self.ranker, self.corpus = ranker, ranker.engine.corpus
-        self.counts = ranker.coreviews.counts().astype(np.float32)
+        self.ranker, self.corpus = ranker, ranker.index.corpus
+        self.counts, self._train = ranker.tally.reviews.astype(np.float32), self.corpus.rows(TRAIN)
+        # Variants that share a table, or a product with it, follow one another.
+        self._table, self._base = (
+            lru_cache(2)(lambda build, *settings: build(*settings)),
+            lru_cache(1)(self._remembered),
+        )
 
-    def families(self) -> dict[str, Variants | None]:
-        """None where the catalogue is too large."""
-        fits = len(self.counts) <= MOST_ITEMS
-        return {
-            "random": iter([("", self._random)]),
-            "popularity": iter([("", lambda users: np.tile(self.counts, (len(users), 1)))]),
-            "trending": iter([("", self._trending)]),
-            "item_knn": self._neighbours() if fits else None,
-            "ease": self._ease() if fits else None,
-            "tfidf": self._profiles(),
+    def family(self, name: str) -> dict[str, Scores]:
+        """Its variants, by their settings in words. Empty where the catalogue is too large."""
+        if name in TABLED and len(self.counts) > MOST_ITEMS:
+            return {}
+        through, eased = self._through, partial(self._through, self._ease)
+        variants: dict[str, dict[str, Scores]] = {
+            "random": {"": lambda users: gumbel(mix(users[:, None], self.corpus.id_indexes[ITEM].keys))},
+            "popularity": {"": lambda users: np.tile(self.counts, (len(users), 1))},
+            "trending": {"": self._trending},
+            "recent_popularity": {f"half-life {days} days": partial(self._recent, days) for days in HALF_LIVES},
+            "item_knn": {
+                f"shrinkage {shrinkage}, {most or 'all'} neighbours, recency {fading:g}": partial(
+                    through, self._neighbours, (shrinkage, most), fading
+                )
+                for shrinkage, most, fading in product((10, 100), (100, 0), FADINGS)
+            },
+            "ease": {
+                f"penalty {penalty}, recency {fading:g}": partial(eased, (penalty,), fading)
+                for penalty, fading in product(PENALTIES, FADINGS)
+            },
+            "ease_recent": {
+                f"penalty {penalty}, half-life {days} days, weight {weight:g}": partial(
+                    self._blend, penalty, days, weight
+                )
+                for penalty, days, weight in product((100, 1000), (7, 30, 90, 365), (0.5, 1, 2, 4, 8))
+            },
+            "tfidf": {
+                f"popularity weight {weight:g}": partial(self._profiles, weight)
+                for weight in (0, 0.003, 0.01, 0.03, 0.1)
+            },
         }
+        return variants[name]
 
-    def _random(self, users: np.ndarray) -> np.ndarray:
-        return gumbel(mix(users[:, None], np.arange(len(self.counts))))
+    @staticmethod
+    def _remembered(work: Callable[..., np.ndarray], users: bytes, *settings: float) -> np.ndarray:
+        return work(np.frombuffer(users, np.int64), *settings)
+
+    @cached_property
+    def _timing(self) -> Coreviews:
+        return Coreviews(self.corpus, self.ranker.index.split_seed, Constants(), self.corpus.part == TRAIN)
 
     def _trending(self, users: np.ndarray) -> np.ndarray:
         """Popularity around the date of the user's latest review."""
-        latest = one_side(self.ranker.engine, USER, users)[:, 0]
-        return (
-            self.ranker.coreviews.nearby(np.where(latest >= 0, self.corpus.time[latest], np.nan)) + 1e-6 * self.counts
-        )
+        latest = self.ranker.index.of_side(USER, users)[:, 0]
+        return self._timing.nearby(np.where(latest >= 0, self.corpus.time[latest], np.nan)) + 1e-6 * self.counts
+
+    def _lately(self, days: float) -> np.ndarray:
+        times = self.corpus.time[self._train]
+        ages = ((today_of(times) or np.nan) - times) / DAY
+        weights = 0.5 ** (np.where(ages >= 0, ages, np.inf) / days)
+        return np.bincount(self.corpus.pairs[self._train, ITEM], weights, len(self.counts))
+
+    def _recent(self, days: float, users: np.ndarray) -> np.ndarray:
+        return np.tile(self._lately(days) + 1e-12 * self.counts, (len(users), 1))
 
     @cached_property
     def _histories(self) -> dict[float, csr_array]:
         """[user, item], by fading."""
         corpus = self.corpus
-        order = latest_first(corpus.time, corpus.keys, self.ranker.engine.config.split_seed)
+        order = latest_first(corpus.time, corpus.keys, self.ranker.index.split_seed)
         order = order[corpus.part[order] == TRAIN]
         users, items = corpus.pairs[order[np.argsort(corpus.pairs[order, USER], kind="stable")]].T
         ages = np.arange(len(users)) - np.searchsorted(users, users)
@@ -62,40 +105,45 @@ class Baselines:
     def _together(self) -> np.ndarray:
         return (self._histories[0].T @ self._histories[0]).toarray()
 
-    def _through(self, table: np.ndarray, settings: str) -> Variants:
+    def _through(
+        self, build: Callable[..., np.ndarray], settings: tuple, fading: float, users: np.ndarray
+    ) -> np.ndarray:
+        return self._histories[fading][users] @ self._table(build, *settings) + 1e-9 * self.counts
+
+    def _neighbours(self, shrinkage: float, most: int) -> np.ndarray:
+        table = self._together / (np.sqrt(np.outer(self.counts, self.counts)) + shrinkage)
+        if 0 < most < len(table):
+            table *= table >= np.partition(table, -most, 1)[:, -most, None]
         np.fill_diagonal(table, 0)
-        for fading, history in self._histories.items():
-            scores = partial(lambda users, history: history[users] @ table + 1e-9 * self.counts, history=history)
-            yield f"{settings}, recency {fading:g}", scores
+        return table
 
-    def _neighbours(self) -> Variants:
-        for shrinkage, most in product((10, 100), (100, MOST_ITEMS)):
-            table = self._together / (np.sqrt(np.outer(self.counts, self.counts)) + shrinkage)
-            if most < len(table):
-                table *= table >= np.partition(table, -most, 1)[:, -most, None]
-            yield from self._through(table, f"shrinkage {shrinkage}, {most if most < len(table) else 'all'} neighbours")
-
-    def _ease(self) -> Variants:
+    def _ease(self, penalty: float) -> np.ndarray:
         """Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019."""
-        for penalty in (30, 100, 300, 1000, 5000):
-            inverse = inv(self._together + penalty * np.eye(len(self.counts), dtype=np.float32))
-            yield from self._through(np.ascontiguousarray(-inverse / inverse.diagonal()), f"penalty {penalty}")
+        inverse = inv(self._together + penalty * np.eye(len(self.counts), dtype=np.float32))
+        table = np.ascontiguousarray(-inverse / inverse.diagonal())
+        np.fill_diagonal(table, 0)
+        return table
 
-    def _profiles(self) -> Variants:
+    def _standard_ease(self, users: np.ndarray, penalty: float) -> np.ndarray:
+        scores = self._through(self._ease, (penalty,), 0, users)
+        return scores / (scores[:, self.counts > 0].std(1, keepdims=True) + 1e-9)
+
+    def _blend(self, penalty: float, days: float, weight: float, users: np.ndarray) -> np.ndarray:
+        lately = weight * np.log(self._lately(days) + 0.1).astype(np.float32)
+        return self._base(self._standard_ease, users.tobytes(), penalty) + lately
+
+    def _cosines(self, users: np.ndarray) -> np.ndarray:
+        ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
+        owners = np.nonzero(evidence >= 0)[0]
+        adding = csr_array(
+            (np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))), (len(users), len(owners))
+        )
+        profiles = adding @ ranker.words.vectors(self.corpus.texts(evidence[evidence >= 0]))
+        sizes, lengths = (
+            np.sqrt(each.power(2).sum(axis)) + 1e-9 for each, axis in ((profiles, 1), (ranker.item_text, 0))
+        )
+        return (profiles @ ranker.item_text).toarray() / sizes[:, None] / lengths
+
+    def _profiles(self, weight: float, users: np.ndarray) -> np.ndarray:
         """The cosine between all of a user's words and all of an item's, with the model's own word weights."""
-        ranker, known = self.ranker, dict[bytes, np.ndarray]()
-        lengths = np.sqrt(ranker.item_text.power(2).sum(0)) + 1e-9
-
-        def cosines(users: np.ndarray) -> np.ndarray:
-            if users.tobytes() not in known:
-                evidence = one_side(ranker.engine, USER, users)
-                owners = np.nonzero(evidence >= 0)[0]
-                adding = csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (len(users), len(owners)))
-                profiles = adding.astype(np.float32) @ ranker.words.vectors(self.corpus.texts(evidence[evidence >= 0]))
-                sizes = np.sqrt(profiles.power(2).sum(1))[:, None] + 1e-9
-                known[users.tobytes()] = (profiles @ ranker.item_text).toarray() / sizes / lengths
-            return known[users.tobytes()]
-
-        for weight in (0.0, 0.003, 0.01, 0.03, 0.1):
-            scores = partial(lambda users, weight: cosines(users) + weight * np.log1p(self.counts), weight=weight)
-            yield f"popularity weight {weight:g}", scores
+        return self._base(self._cosines, users.tobytes()) + weight * np.log1p(self.counts)

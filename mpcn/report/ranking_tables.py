@@ -1,10 +1,12 @@
 """The ranking figures as labelled rows, for the terminal and the page alike."""
 
 from mpcn.report.intervals import signed_ends
-from mpcn.report.records import Ranking
+from mpcn.report.records import Forecast, Ranking
 from mpcn.wording import counted, listed, percent
 
 BASELINES = {
+    "recent_popularity": "Recent popularity",
+    "ease_recent": "EASE with recent popularity",
     "ease": "EASE",
     "item_knn": "Item-kNN",
     "tfidf": "TF-IDF profiles",
@@ -13,13 +15,16 @@ BASELINES = {
     "random": "Random order",
 }
 CHANGES = {
+    "personal": "Personal: what is new and topical off",
     "random_pointers": "Pointers pick at random",
     "latest_reviews": "Pointers take the latest reviews",
-    "text_off": "Text match off",
+    "text_off": "Text off: no text match or similar items",
+    "similar_off": "Similar items off",
     "coreview_off": "Co-reviews off",
     "timing_off": "Timing off",
-    "rating_off": "Predicted rating off",
+    "rating_off": "Rating off",
 }
+RANKERS = {"model": "This model's interest"} | BASELINES
 METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
 
 
@@ -33,18 +38,22 @@ def _row(ranking: Ranking, name: str, metric: str) -> dict[str, str]:
 def baselines(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
     return [
         {"Ranked by": label, **_row(ranking, name, metric), "Tuned to": ranking.baselines.get(name, "")}
-        for name, label in ({"model": "This model's interest"} | BASELINES).items()
+        for name, label in RANKERS.items()
         if name in ranking.ndcg
     ]
 
 
 def changes(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
-    return [{"One change to the model": label, **_row(ranking, name, metric)} for name, label in CHANGES.items()]
+    return [
+        {"One change to the model": label, **_row(ranking, name, metric)}
+        for name, label in CHANGES.items()
+        if name in ranking.ndcg
+    ]
 
 
 def heading(ranking: Ranking, part: str) -> str:
     reviews = counted(ranking.cases, f"{part} review")
-    return f"For each of {reviews}, how high its item ranks among all that its user had not reviewed"
+    return f"Per-user split, not a forecast: the rank of each of {reviews} among the items new to its user"
 
 
 def remarks(ranking: Ranking) -> list[str]:
@@ -54,4 +63,26 @@ def remarks(ranking: Ranking) -> list[str]:
         f"commonest items fill {percent(variety.commonest)} of their places.",
         *[f"{skipped} were skipped: a table of {ranking.items:,} by {ranking.items:,} items is too large."]
         * bool(skipped),
+    ]
+
+
+def forecast_heading(found: Forecast) -> str:
+    lists, span = counted(found.users, "list"), f"from {found.start} to {found.end}"
+    return f"Forecast: {lists}, each made without seeing the reviews that it is scored on, {span}"
+
+
+def forecast(found: Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
+    return [
+        {
+            "Ranked by": label,
+            "NDCG@10": f"{found.ndcg[name]:.4f}",
+            "Model's lead (95% interval)": "{} ({} to {})".format(*signed_ends(found.lead[name]))
+            if name in found.lead
+            else "",
+            "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
+            "Items listed": percent(found.coverage[name]),
+        }
+        | ({"Tuned to": found.baselines.get(name, "")} if labels is RANKERS else {})
+        for name, label in labels.items()
+        if name in found.ndcg
     ]

@@ -2,55 +2,52 @@
 
 from mpcn.report.intervals import signed_ends
 from mpcn.report.ranking_tables import BASELINES
-from mpcn.report.records import Answer, InterestVerdict, Ranking
+from mpcn.report.records import Answer, Forecast, InterestVerdict, Ranking
 from mpcn.report.verdict import FEWEST_PAIRS
 from mpcn.wording import percent
 
 _OPENINGS = {"yes": "Yes.", "no": "No.", "unclear": "Not clearly."}
+_BY_PICKS = {
+    "yes": "its pointers beat both random picks and the latest reviews",
+    "unclear": "its pointers do not clearly beat both random picks and the latest reviews",
+    "no": "its pointers do no better than simpler picks",
+}
 
 
-def _leads(ranking: Ranking, other: str) -> str:
-    gap = ranking.difference["ndcg"][other]
-    if ranking.cases < FEWEST_PAIRS:
-        return "unclear"
-    return "yes" if gap.low > 0 else "no" if gap.high <= 0 else "unclear"
+def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVerdict:
+    """It rests on the forecast, where there is one."""
+    found = forecast or ranking
+    leads, cases = (forecast.lead, forecast.users) if forecast else (ranking.difference["ndcg"], ranking.cases)
+    ndcg = found.ndcg
 
+    def beats(other: str) -> str:
+        if cases < FEWEST_PAIRS or leads[other].low <= 0 < leads[other].high:
+            return "unclear"
+        return "yes" if leads[other].low > 0 else "no"
 
-def _answer(ranking: Ranking, question: str, other: str, figures: str, more: str = "") -> Answer:
-    answer, gap = _leads(ranking, other), signed_ends(ranking.difference["ndcg"][other])
-    said = figures.format(f"{ranking.ndcg['model']:.3f}", f"{ranking.ndcg[other]:.3f}")
-    return Answer(
-        question, answer, "{} {} (a lead of {}, 95% interval {} to {}).{}".format(_OPENINGS[answer], said, *gap, more)
+    def answer(question: str, other: str, figures: str, more: str = "") -> Answer:
+        said = figures.format(f"{ndcg['model']:.3f}", f"{ndcg[other]:.3f}")
+        gap = "a lead of {}, 95% interval {} to {}".format(*signed_ends(leads[other]))
+        return Answer(question, beats(other), f"{_OPENINGS[beats(other)]} {said} ({gap}).{more}")
+
+    best = max(found.baselines, key=ndcg.__getitem__)
+    baseline = answer(
+        "Does its list beat the best baseline?", best, f"Its NDCG@10 is {{}}, against {{}} for {BASELINES[best]}"
     )
-
-
-def interest_verdict(ranking: Ranking) -> InterestVerdict:
-    best = max(ranking.baselines, key=ranking.ndcg.__getitem__)
-    beats = _answer(
-        ranking,
-        "Does its list beat the best baseline?",
-        best,
-        f"Its NDCG@10 is {{}}, against {{}} for the best baseline, {BASELINES[best]}",
-    )
-    latest = _leads(ranking, "latest_reviews") == "yes"
-    depends = _answer(
-        ranking,
+    picks = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}
+    simpler = min(picks, key=lambda name: leads[name].low)
+    gain = ndcg["model"] / max(*(ndcg[name] for name in picks), 1e-9) - 1
+    depends = answer(
         "Does the list depend on the pick?",
-        "random_pointers",
-        "NDCG@10 is {} with its own pointers and {} with random ones",
-        f" Always taking the latest reviews {'is worse too' if latest else 'is not clearly worse'} "
-        f"({ranking.ndcg['latest_reviews']:.3f}). Of these users, {percent(ranking.with_choice)} have more reviews "
-        "than there are pointers.",
+        simpler,
+        f"NDCG@10 is {{}} with its own pointers and {{}} with {picks[simpler]}",
+        f" Choosing adds {percent(gain) if gain > 0 else 'nothing'}, and {percent(found.with_choice)} of these users "
+        "have more reviews than there are pointers.",
     )
-    text = _answer(
-        ranking, "Does text improve the list?", "text_off", "NDCG@10 is {} with the text match and {} without"
-    )
-    useful = _leads(ranking, "random") == "yes"
+    text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")
+    where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"
+    standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
+    headline = f"{where}, the list {standing} the best baseline, and {_BY_PICKS[depends.answer]}."
     if not useful:
-        headline = "Do not rely on this list: on held-out reviews it is not clearly better than a random order."
-    else:
-        picks = "better than random picks" if depends.answer == "yes" else "about as well as random picks"
-        picks += " (though not clearly better than the latest reviews)" * (depends.answer == "yes" and not latest)
-        words = "improves" if text.answer == "yes" else "does not clearly improve"
-        headline = f"On held-out reviews, the interest pointers rank {picks}, and the text match {words} the list."
-    return InterestVerdict(useful and depends.answer == "yes", headline, beats, depends, text)
+        headline = f"Do not rely on this list: {where.lower()} it is not clearly better than a random order."
+    return InterestVerdict(useful and depends.answer == "yes", headline, baseline, depends, text)

@@ -158,6 +158,22 @@ class Ranking(Record):
     with_choice: float  # the share of cases whose user has more reviews than there are pointers
 
 
+class Forecast(Record):
+    """Lists made on `start`, against the reviews up to `end`. The dicts are by ranker, as in a `Ranking`."""
+
+    start: str
+    end: str
+    users: int
+    items: int
+    ndcg: dict[str, float]
+    ndcg_liked: dict[str, float | None]  # with only the reviews that are not rated low as targets
+    coverage: dict[str, float]  # the share of the items that are in any list
+    lead: dict[str, Interval]  # the model's NDCG minus that one's
+    baselines: dict[str, str]  # the settings that the past chose
+    skipped: list[str]
+    with_choice: float
+
+
 class InterestVerdict(Record):
     meaningful: bool
     headline: str
@@ -183,6 +199,7 @@ class Report(Measures):
     planted: dict[str, PlantedScore] | None = None
     ranking: Ranking | None = None  # None without an interest output
     interest_verdict: InterestVerdict | None = None
+    forecast: Forecast | None = None  # None without dates
 
     @property
     def verdicts(self) -> dict[str, Verdict | InterestVerdict]:

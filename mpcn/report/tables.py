@@ -2,6 +2,7 @@
 
 from mpcn.report.intervals import Interval, signed_ends
 from mpcn.report.records import Comparison, Report, Versus
+from mpcn.report.verdict import FEWEST_PAIRS
 
 Row = dict[str, str]
 
@@ -167,8 +168,8 @@ def comparisons(found: list[Versus]) -> list[Row]:
             "Reviews": f"{count:,}",
             "This model": _number(ours, ".4f"),
             "The other": _number(theirs, ".4f"),
-            "Difference (95%)": _span(gap),
-            "Better": _better(gap, sign),
+            "Difference (95%)": _span(gap) if count and count >= FEWEST_PAIRS else "–",
+            "Better": _better(gap, sign) if count and count >= FEWEST_PAIRS else "too few to say",
         }
         for one in found
         for figure, sign, count, ours, theirs, gap in (

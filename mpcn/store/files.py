@@ -1,18 +1,26 @@
 """Writing files so that a kill, a full disk or a second writer never leaves half of one."""
 
+import glob
 import os
+import re
 import secrets
+import stat
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
+import psutil
 from filelock import FileLock, Timeout
 
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
+MANIFEST = "manifest.json"
+MODEL_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
+_OPEN_FILES = (("/", "dev", "stdout"), ("/", "dev", "stderr"), ("/", "dev", "fd"))
 
 
 def patiently(action: Callable[[], T]) -> T:
@@ -24,51 +32,98 @@ def patiently(action: Callable[[], T]) -> T:
     return action()
 
 
+def _remove_orphans(path: Path) -> None:
+    """What a killed writer of this file left. Each partial file has its writer's process id in its name."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+        if (owner := partial.name.split(".")[-3]).isdecimal() and not psutil.pid_exists(int(owner)):
+            with suppress(OSError, OverflowError):
+                partial.unlink()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write. It takes the place of `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    """Yield a path to write. It takes the place of `path`, and its permissions, only once it is whole and on disk."""
+    _remove_orphans(path)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{secrets.token_hex(4)}.partial")
     try:
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+        partial.touch(0o666 if mode is None else 0o600)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
+        if mode is not None:
+            partial.chmod(mode)
         patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 
 
+def spare(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Refuse to write over what is being read."""
+    for out, given in product(outputs, inputs):
+        path = Path(given).expanduser() if isinstance(given, str | Path) else None
+        if path and path.is_file() and out.is_file() and out.samefile(path):
+            raise MPCNError(f"{out} is one of the input files, which would be lost. Choose another name.")
+
+
 @contextmanager
 def output_file(path: Path) -> Iterator[Path]:
-    """As `replacing`, for a path that a person gave."""
-    if not path.parent.is_dir() or path.is_dir():
+    """As `replacing`, for a path that a person gave. A link, a pipe or a device is written through."""
+    real = path.resolve()
+    if path.is_dir() or not (path.exists() or real.parent.is_dir()):
         raise MPCNError(f"Cannot write {path}. Give a file name in a folder that exists.")
-    with replacing(path) as partial:
+    if belongs_to_a_model(real):
+        raise MPCNError(f"{path} is a part of a model, which would be damaged. Choose another name.")
+    if path.exists() and (not path.is_file() or path.absolute().parts[:3] in _OPEN_FILES):
+        yield path
+        return
+    with replacing(real) as partial:
         yield partial
+
+
+def belongs_to_a_model(path: Path) -> bool:
+    ours = path.name.lower() == MANIFEST or MODEL_FILE.fullmatch(path.name.lower())
+    return bool(ours and (path.parent / MANIFEST).exists())
+
+
+@contextmanager
+def _locked(path: Path, folder: Path, wait: float) -> Iterator[None]:
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(timeout=wait)
+    except Timeout:
+        raise MPCNError(
+            f"Another process is training or saving a model in {folder}. Wait for it to end, or choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            # Only while it is held: from 3.21 on, filelock starts again if it finds that it has locked a removed file.
+            with suppress(OSError):
+                path.unlink()
+        lock.release()
 
 
 @contextmanager
 def sole_writer(folder: Path, wait: float = 0) -> Iterator[None]:
     """Keep other processes and threads from writing this model. It nests, so it can span a load, a change and a save.
 
-    The lock lies beside the folder, which may not exist yet. The system frees it when its holder dies.
+    One lock lies beside the folder, which may not exist yet. Another lies in it, since on a mounted volume nothing
+    can be written beside it. The system frees both when their holder dies.
     """
     folder = folder.resolve()
-    path = folder.parent / f".{folder.name}.lock"
-    lock = FileLock(path, is_singleton=True)
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=wait)
-    except Timeout:
-        raise MPCNError(
-            f"Another process is training or saving a model in {folder}. Wait for it to end, or choose another --out."
-        ) from None
-    except OSError as error:
-        raise MPCNError(f"Cannot write in {folder.parent}: {error.strerror}. Choose another --out.") from error
-    try:
+    with ExitStack() as locks:
+        try:
+            try:
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(_locked(folder.parent / f".{folder.name}.lock", folder, wait))
+            except OSError:
+                if not (folder / MANIFEST).exists():
+                    raise
+            if (folder / MANIFEST).exists():
+                locks.enter_context(_locked(folder / ".lock", folder, wait))
+        except OSError as error:
+            place = folder if (folder / MANIFEST).exists() else folder.parent
+            raise MPCNError(f"Cannot write in {place}: {error.strerror}. Choose another --out.") from error
         yield
-    finally:
-        if lock.lock_counter == 1:
-            # Only while it is held: filelock starts again if it finds that it has locked a removed file.
-            with suppress(OSError):
-                path.unlink()
-        lock.release()

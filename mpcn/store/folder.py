@@ -36,12 +36,11 @@ from mpcn.ragged import Ragged
 from mpcn.records import plain
 from mpcn.report.records import Epoch, Report, Results
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import replacing, sole_writer
+from mpcn.store.files import MODEL_FILE, replacing, sole_writer
 from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
 from mpcn.store.migrations import VERSION, up_to_date
 
-_OUR_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
-_LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.[0-9a-f]{8})?\.partial")
+_LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.\d+)?(\.[0-9a-f]{8})?\.partial")
 SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
 
 
@@ -136,14 +135,32 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         partial.write_bytes(json.dumps(manifest, indent=1, allow_nan=False).encode())
 
 
-def _sweep(folder: Path) -> None:
-    """Remove our files that the manifest does not name: the old model's, or those of a save that failed."""
+def left_over(folder: Path) -> list[Path]:
+    """Our files that the manifest does not name: the old model's, or those of a save that failed."""
     with suppress(OSError, MPCNError, KeyError):
         named = {file["name"] for file in read_manifest(folder)["files"].values()}
-        for path in folder.iterdir():
-            if (_OUR_FILE.fullmatch(path.name) and path.name not in named) or _LEFT_BY_A_KILL.fullmatch(path.name):
-                with suppress(OSError):  # Windows keeps a mapped file; a later save removes it
-                    path.unlink()
+        ours = (
+            path for path in folder.iterdir() if MODEL_FILE.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name)
+        )
+        return [path for path in ours if path.name not in named]
+    return []
+
+
+def _sweep(folder: Path) -> None:
+    for path in left_over(folder):
+        with suppress(OSError):  # Windows keeps a mapped file; a later save removes it
+            path.unlink()
+
+
+def finish_deleting(folder: Path) -> None:
+    """After a removal, no older file may stay."""
+    _sweep(folder)
+    if names := [path.name for path in left_over(folder)]:
+        raise MPCNError(
+            f"The removal is not complete. The model no longer has these users, but older files in {folder} could not "
+            f"be deleted and may hold their reviews: {', '.join(names)}. Close whatever has the model open, such as "
+            "the app, and run the same command again."
+        )
 
 
 def save(bundle: Bundle, folder: Path) -> None:
@@ -179,7 +196,7 @@ def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:
     paths = {}
     for role, file in files.items():
         path = paths[role] = folder / file["name"]
-        if not _OUR_FILE.fullmatch(file["name"]) or not path.is_file():
+        if not MODEL_FILE.fullmatch(file["name"]) or not path.is_file():
             raise damaged(folder, f"{file['name']} is missing")
         if path.stat().st_size < file["bytes"]:
             raise damaged(folder, f"{path.name} is cut short ({path.stat().st_size:,} of {file['bytes']:,} bytes)")
@@ -197,7 +214,7 @@ def _ranker(engine: Engine, scorer: dict[str, Any], table: pa.Table) -> Ranker:
     arrays = values.values.to_numpy(), items.values.to_numpy(), items.offsets.to_numpy().astype(np.int32)
     text = csr_array(arrays, shape=(len(table), len(engine.corpus.id_indexes[ITEM])))
     words = Words(table["word"].to_pylist(), table["weight"].to_numpy())
-    return Ranker.of(engine, words, msgspec.convert(scorer, Scorer), text)
+    return Ranker(engine.index, words, text, msgspec.convert(scorer, Scorer))
 
 
 def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:

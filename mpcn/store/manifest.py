@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from mpcn.errors import MPCNError
-from mpcn.store.files import patiently
+from mpcn.store.files import MANIFEST, patiently
 
 FORMAT = "mpcn-model"
-MANIFEST = "manifest.json"
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -17,15 +17,20 @@ ADDED_SETTINGS: dict[str, Any] = {
 
 
 # What the release that wrote format 2 had in its code. Never change these.
+# Its scorer lacks the later weights, whose defaults switch them off.
 FORMAT_2_CONSTANTS: dict[str, Any] = {
     "later_pointer": 0.7, "averaged_items": 2000, "few_read": 3, "few_linked": 3, "few_timed": 10,
     "window": 20, "linking_reviews": 1000, "earlier": 0.7, "undated": 0.25, "places_apart": 0.5, "days_apart": 0.15,
     "author_reviews": 0.25, "source_reviews": 0.5, "target_reviews": 0.25, "periods": 100, "reach": 2.0, "before": 0.1,
+    "same_age": 1e-6, "few_rated": 5, "few_recent": 0.3, "half_lives": [7, 30, 365], "description": 1.5,
+    "profile_words": 200,
 }  # fmt: skip
 
 
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
     scorer = manifest.get("scorer")
     if scorer and manifest["format_version"] < 3:
-        scorer = scorer | {"constants": FORMAT_2_CONSTANTS}
+        scorer = (
+            scorer | {name: [*scorer[name], 0.0] for name in ("weights", "fading")} | {"constants": FORMAT_2_CONSTANTS}
+        )
     return manifest | {"config": ADDED_SETTINGS | manifest["config"], "scorer": scorer}

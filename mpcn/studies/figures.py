@@ -49,6 +49,10 @@ def figures(trained: Bundle) -> Figures:
             "Share of items in any top ten": ranking.variety.coverage,
             "Share of places held by the ten commonest items": ranking.variety.commonest,
         }
+    if ahead := report.forecast:
+        others = {name: label for name, label in BASELINES.items() if name in ahead.ndcg}
+        values |= {"Forecast NDCG@10": ahead.ndcg["model"]}
+        values |= {f"Forecast NDCG@10 lead over {label}": ahead.lead[name] for name, label in others.items()}
     return Figures(
         {name: value for name, value in values.items() if value is not None},
         trained.data.split.fingerprint,

@@ -9,13 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from mpcn.config import Config
+from mpcn.config import VERSION, Config
 from mpcn.errors import MPCNError, flag
 from mpcn.reading import ReadOptions, Reviews
 from mpcn.store.bundle import Bundle
 from mpcn.studies.figures import Figures, figures
 from mpcn.studies.runs import Run
 from mpcn.training import pipeline
+from mpcn.training.parallel import choose_device
 
 Measure = Callable[[Bundle], Figures]
 
@@ -23,7 +24,8 @@ Measure = Callable[[Bundle], Figures]
 def digest(reviews: Reviews) -> str:
     """Of all that training reads, so that a run on other data is never taken for a finished one."""
     hashes = (pd.util.hash_pandas_object(table, index=False) for table in (reviews.table, reviews.dropped))
-    return sha256(b"".join(one.to_numpy().tobytes() for one in hashes)).hexdigest()
+    described = b"" if reviews.catalogue is None else reviews.catalogue.to_csv().encode()
+    return sha256(b"".join(one.to_numpy().tobytes() for one in hashes) + described).hexdigest()
 
 
 def _train(reviews: Reviews, config: Config, device: str, measure: Measure) -> Figures:
@@ -34,10 +36,11 @@ def training_runs(
     reviews: Reviews, variants: Mapping[str, Config], seeds: int, device: str = "auto", measure: Measure = figures
 ) -> list[Run]:
     """Seed by seed, so that a study that is cut short has something of every variant."""
-    data, runs = digest(reviews), []
+    made = {"data": digest(reviews), "version": VERSION, "device": choose_device(device).type}
+    runs = []
     for step, (variant, first) in product(range(seeds), variants.items()):
-        config = replace(first, seed=first.seed + step)
-        runs.append(Run(variant, {"data": data} | asdict(config), partial(_train, reviews, config, device, measure)))
+        config = replace(first, seed=(first.seed + step) % 2**32)
+        runs.append(Run(variant, made | asdict(config), partial(_train, reviews, config, device, measure)))
     return runs
 
 

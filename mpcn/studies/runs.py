@@ -1,10 +1,14 @@
 """Do the runs that a study's folder does not hold yet."""
 
 import json
+import os
 import sys
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -12,13 +16,14 @@ from typing import Any
 
 import msgspec
 import pandas as pd
+import psutil
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from mpcn.errors import MPCNError
 from mpcn.export.table import to_csv
 from mpcn.records import plain
-from mpcn.store.files import replacing
+from mpcn.store.files import output_file
 from mpcn.store.manifest import MANIFEST
 from mpcn.streams import Outlet
 from mpcn.studies.figures import Figures
@@ -36,7 +41,7 @@ class Run:
 
 
 def _write(path: Path, text: str) -> None:
-    with replacing(path) as partial:
+    with output_file(path) as partial:
         partial.write_bytes(text.encode())
 
 
@@ -45,6 +50,19 @@ def _do(run: Run, path: Path) -> None:
         _write(path, json.dumps({"about": run.about, "figures": plain(run.measure())}))
     except MPCNError as error:
         raise MPCNError(f"A run of {run.variant} failed. {error.with_flags} Finished runs are kept.") from error
+
+
+def _end_with(parent: int) -> None:
+    """A worker does not outlive a study that was killed."""
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            study = psutil.Process(parent)
+            while study.is_running() and study.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _read(path: Path) -> Figures:
@@ -66,7 +84,8 @@ def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
     shown: dict[str, Any] = {"unit": "run", "disable": not progress, "file": Outlet(sys.stderr)}
     with tqdm(desc="Study", total=len(runs), initial=len(runs) - len(waiting), **shown) as bar:
         try:
-            for _ in Parallel(jobs, batch_size=1, max_nbytes=None, return_as="generator_unordered")(waiting):
+            workers: dict[str, Any] = {"initializer": _end_with, "initargs": (os.getpid(),), "max_nbytes": None}
+            for _ in Parallel(jobs, batch_size=1, return_as="generator_unordered", **workers)(waiting):
                 bar.update()
         except BrokenExecutor as error:
             raise MPCNError(

@@ -15,6 +15,11 @@ _CUTS = [regex.compile(cut) for cut in (r"[;:.…]\s|\.\.\.+|[；：—]|\s[-–
 _WORDED = regex.compile(r"\w")
 
 
+# A headline that its source has run into the text: "Lovely hotel We stayed".
+_RUN_ON = regex.compile(r"(?<=[\p{Ll}!]) (?=(?:We|This|It|It['’]s|My|Our|The|I(?= stayed)|Stayed|Just)\b \p{Ll})")
+LONGEST_HEADLINE = 120
+
+
 def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     while end - start > LONGEST:
         window = start + SHORTEST_PART, min(start + LONGEST, end - SHORTEST_PART)
@@ -28,7 +33,10 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _ends(text: str) -> Iterator[int]:
     for line in _LINE.finditer(text):
-        for found in sentencex.get_sentence_boundaries("en", line[0])[:-1]:
+        bounds = sentencex.get_sentence_boundaries("en", line[0])
+        if bounds and not line.start() and (headline := _RUN_ON.search(bounds[0]["text"][:LONGEST_HEADLINE])):
+            yield headline.end()
+        for found in bounds[:-1]:
             if not _ABBREVIATED.match(found["text"]):
                 yield line.start() + found["end_index"]
         yield line.end()

@@ -1,4 +1,4 @@
-"""The themes of an item or a user, from training reviews alone."""
+"""The themes of an item or a user. They are counts and not predictions, so held-out reviews count too."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +8,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data.split import latest_first
 from mpcn.errors import MPCNError
 from mpcn.explain.scenario import stored_review
+from mpcn.explain.similar import Similar
 from mpcn.model.engine import Engine
+from mpcn.text.words import WORD
 from mpcn.themes import network, ranking
 from mpcn.themes.glossary import Glossary, stars
 from mpcn.themes.mentions import Passage
@@ -59,10 +62,10 @@ def _mentions(stream: Stream, themes: list[Theme]) -> list[Topic]:
 def _summary(reading: _Reading, praised: list[Theme], criticised: list[Theme]) -> str:
     read = len(reading.reviews)
     if read < FEWEST_REVIEWS:
-        return f"Too few reviews for themes: {read} in training with text, and {FEWEST_REVIEWS} are needed."
-    among = counted(read, "training review")
+        return f"Too few reviews for themes: {read} with text, and {FEWEST_REVIEWS} are needed."
+    among = counted(read, "review")
     if read < reading.available:
-        among = f"the latest {read:,} of {counted(reading.available, 'training review')}"
+        among = f"the latest {read:,} of {counted(reading.available, 'review')}"
     if not praised and not criticised:
         return f"Nothing is clearly praised or criticised in {among}."
     good, bad = (
@@ -83,16 +86,10 @@ class ThemeFinder:
     def _glossary(self) -> Glossary:
         return Glossary.fit(self._engine)
 
-    @cached_property
-    def _space(self) -> network.ItemSpace:
-        return network.ItemSpace.of(self._engine, FEWEST_REVIEWS)
-
     def _read(self, side: int, row: int) -> _Reading:
-        pair = np.full(2, -1)
-        pair[side] = row
-        rated = self._engine.index.eligible(pair, side)
-        starts = self._corpus.tokens.starts
-        written = rated[starts[rated + 1] > starts[rated]]
+        corpus = self._corpus
+        own = np.flatnonzero((corpus.pairs[:, side] == row) & (corpus.tokens.lengths > 0))
+        written = own[latest_first(corpus.time[own], corpus.keys[own], self._engine.config.split_seed)]
         texts = self._corpus.texts(written[:MOST_REVIEWS])
         kept = np.searchsorted(np.cumsum([min(len(text), REVIEW_CHARACTERS) for text in texts]), MOST_CHARACTERS)
         return _Reading(side, row, written[:kept], len(written), texts[:kept])
@@ -120,7 +117,7 @@ class ThemeFinder:
                 model_effect=deletions.effect({reading.reviews[place]: text for place, text in shortened.items()}),
                 quotes=[passage.sentence(place) for place in choice.quoted],
                 sources=[
-                    stored_review(self._engine, reading.reviews[passage.review[place]], reading.side)
+                    stored_review(self._engine.corpus, reading.reviews[passage.review[place]], reading.side)
                     for place in choice.quoted
                 ],
             )
@@ -137,7 +134,8 @@ class ThemeFinder:
         side, id_ = (USER, user) if item is None else (ITEM, item)
         reading, id_index = self._read(side, self._corpus.known(side, id_)), self._corpus.id_indexes[side]
         read = len(reading.reviews)
-        praised, criticised, topics = self._found(reading) if read >= FEWEST_REVIEWS else ([], [], [])
+        worded = sum(bool(WORD.search(text)) for text in reading.texts)
+        praised, criticised, topics = self._found(reading) if worded >= FEWEST_REVIEWS else ([], [], [])
         shown = reading.reviews[: 0 if praised or criticised else UNSORTED]
         return Themes(
             side=SIDES[side],
@@ -149,21 +147,21 @@ class ThemeFinder:
             praised=praised,
             criticised=criticised,
             topics=topics,
-            unsorted=[stored_review(self._engine, one, side) for one in shown],
+            unsorted=[stored_review(self._engine.corpus, one, side) for one in shown],
         )
 
-    def rivals(self, found: Themes) -> list[Rival]:
+    def rivals(self, found: Themes, near: list[Similar]) -> list[Rival]:
         """The item itself and then those whose reviews read most like its own, each counted on the item's themes."""
         id_index, row = self._corpus.id_indexes[ITEM], self._corpus.known(ITEM, found.id)
-        if found.reviews < FEWEST_REVIEWS:
-            return []
         words = {theme.name: theme.words for theme in (*found.praised, *found.criticised)}
         rivals = []
-        for item, cosine in ({row: 1.0} | self._space.nearest(row, RIVALS)).items():
-            reading = self._read(ITEM, item)
-            passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
-            places = {name: passage.stream.places(forms) for name, forms in words.items()}
-            standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
+        for item, cosine in ({row: 1.0} | {id_index.row(one.item): one.score for one in near}).items():
+            if not len((reading := self._read(ITEM, item)).reviews):  # it has only a description
+                rating, standings = None, [Standing(name, 0, 0) for name in words]
+            else:
+                passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
+                places = {name: passage.stream.places(forms) for name, forms in words.items()}
+                standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
             rivals.append(
                 Rival(id_index.ids[item], id_index.name(item), cosine, rating, len(reading.reviews), standings)
             )

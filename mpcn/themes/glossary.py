@@ -1,4 +1,4 @@
-"""What a sample of the training reviews says about each word."""
+"""What a sample of the reviews says about each word."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mpcn.data.sides import ITEM, USER
-from mpcn.data.split import TRAIN
 from mpcn.model.engine import Engine
 from mpcn.text.stems import stemmer_for
 from mpcn.themes import nouns
@@ -25,7 +24,7 @@ DOMINANT = 1.4  # times the next noun's reviews: so does the commonest noun, in 
 
 def _sample(engine: Engine) -> tuple[np.ndarray, list[str]]:
     corpus = engine.corpus
-    rows = np.flatnonzero((corpus.part == TRAIN) & (corpus.tokens.lengths > 0))
+    rows = np.flatnonzero(corpus.tokens.lengths > 0)
     rows = rows[np.argsort(corpus.keys[rows], kind="stable")[:SAMPLED_REVIEWS]]
     texts = [text[:REVIEW_CHARACTERS] for text in corpus.texts(rows)]
     kept = np.searchsorted(np.cumsum([len(text) for text in texts]), SAMPLED_CHARACTERS)

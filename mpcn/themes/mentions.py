@@ -16,6 +16,10 @@ MILD = 2.5  # the tone of mild praise
 OPINION_NEARBY = 1.1  # the least faded tone of its strongest word, so that small words cannot add up to an opinion
 # What an opinion needs beyond CLEAR, by how far its review's stars agree with it.
 AGREEMENT, NEEDED = (-0.6, -0.3, 0.0, 1.0), (99.0, 4.5, 1.5, -0.5)
+# Stars cannot teach these, so they are listed, for English only.
+DENIALS = ["no", "not", "never", "nothing", "without", "isn't", "wasn't", "aren't", "weren't", "haven't", "didn't"]
+LUKEWARM = ["ok", "okay", "alright", "fine", "decent", "adequate", "acceptable", "average"]
+DENIAL_REACH = 3  # words
 
 
 @dataclass(frozen=True)
@@ -40,9 +44,10 @@ class Passage:
         rows, table = glossary.find(stream.words), np.array(spans, np.int64).reshape(-1, 3)
         review, ids = table[stream.owner, 0], rows[stream.ids]
         mild = MILD * (glossary.mild[ids] & (stars[review] > 0.5))
-        tones, opinions = glossary.tone.of(ids) + mild, glossary.tone.opinion[ids] + mild
+        heard = ~_no_complaint(stream, glossary.tone.opinion[ids])
+        tones, opinions = (glossary.tone.of(ids) + mild) * heard, (glossary.tone.opinion[ids] + mild) * heard
         around, peak = _around(stream, tones, opinions)
-        around += tones - glossary.tone.word[ids]  # its pair with the word before, but not its own tone
+        around += tones - glossary.tone.word[ids] * heard  # its pair with the word before, but not its own tone
         sign = np.sign(around)
         strongest = np.where(sign > 0, *peak)
         margin = np.abs(around) - CLEAR - np.interp(sign * stars[review], AGREEMENT, NEEDED)
@@ -61,6 +66,17 @@ class Passage:
     def sentence(self, place: int) -> str:
         review, start, end = self.spans[self.stream.owner[place]]
         return self.texts[review][start:end]
+
+
+def _no_complaint(stream: Stream, opinions: np.ndarray) -> np.ndarray:
+    """[place] words that go with low stars but blame nothing: "OK", and "never" and "bad" in "never a bad note"."""
+    denying, lukewarm = (np.isin(stream.words, words)[stream.ids] for words in (DENIALS, LUKEWARM))
+    found, clause = lukewarm & ~np.roll(denying, 1), np.cumsum(stream.ids == PAUSE)
+    for step in range(1, DENIAL_REACH + 1):
+        denied = np.roll(denying, step) & (np.roll(clause, step) == clause) & (opinions < 0) & ~denying & ~lukewarm
+        for back in range(step + 1):
+            found |= np.roll(denied, -back)
+    return found
 
 
 def _around(stream: Stream, tones: np.ndarray, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,18 +1,15 @@
-"""The figures that are the model's own: what a theme adds to a prediction, and which items read alike."""
+"""The figures that are the model's own: what a theme adds to a prediction."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from mpcn.data.sides import ITEM
 from mpcn.model.engine import Engine
 from mpcn.ragged import Ragged
 from mpcn.themes.mentions import Passage
 from mpcn.themes.records import Span
 
 PARTNERS = 16  # users, or items, that a theme's effect is averaged over
-COMPARED_ITEMS = 5000  # the most reviewed
 
 
 def others(engine: Engine, side: int, row: int, count: int) -> np.ndarray:
@@ -56,41 +53,3 @@ class Deletions:
         edited = replace(batch, tokens=Ragged.joined(batch.tokens, tokens), slots=slots)
         added = self._ratings - engine.run(edited).rating.numpy()
         return Span(float(added.mean()), float(added.min()), float(added.max()))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-
-
-def _topics(engine: Engine, items: np.ndarray) -> np.ndarray:
-    """[item, dim] the sum of the embeddings in an item's evidence, each weighted by how much it names a topic."""
-    evidence = engine.index.evidence(np.stack([np.full(len(items), -1), items], 1))[:, ITEM]
-    tokens = engine.corpus.tokens.take(evidence[evidence >= 0])
-    owners = np.repeat(np.nonzero(evidence >= 0)[0], tokens.lengths)
-    entries = engine.topicality[tokens.values], (owners, tokens.values)
-    embeddings = engine.network.embeddings.detach().numpy()
-    if engine.config.warm_start:
-        embeddings = embeddings[:, :-1]  # the last place is tone, and a rival may be better or worse
-    return _unit(csr_array(entries, shape=(len(items), len(embeddings))) @ embeddings)
-
-
-@dataclass(frozen=True)
-class ItemSpace:
-    engine: Engine
-    items: np.ndarray
-    centre: np.ndarray
-    vectors: np.ndarray
-
-    @classmethod
-    def of(cls, engine: Engine, fewest: int) -> "ItemSpace":
-        counts = engine.bias.counts[ITEM][:-1]
-        items = np.argsort(-counts, kind="stable")[: min(COMPARED_ITEMS, (counts >= fewest).sum())]
-        vectors = _topics(engine, items)
-        centre = vectors.sum(0) / max(len(items), 1)
-        return cls(engine, items, centre, _unit(vectors - centre))
-
-    def nearest(self, item: int, count: int) -> dict[int, float]:
-        cosines = self.vectors @ _unit(_topics(self.engine, np.array([item])) - self.centre)[0]
-        order = np.argsort(-cosines, kind="stable")
-        order = order[(self.items[order] != item) & (cosines[order] > 0)][:count]
-        return dict(zip(self.items[order].tolist(), cosines[order].tolist(), strict=True))

@@ -9,8 +9,7 @@ from mpcn.themes.terms import Term, Terms
 
 LISTED = 5
 QUOTES = 3
-LONE_OPINION = 0.72  # how quotable one review must be to make a theme by itself
-LONE_AMONG = 3000  # words: in more text than this, one review is never enough
+FEWEST_REVIEWS = 2  # of an item, each is by another author
 OUTNUMBERED = 5
 
 
@@ -37,12 +36,7 @@ def _quotable(passage: Passage, place: int) -> float:
 
 def _strength(passage: Passage, term: Term, places: np.ndarray, stance: int) -> float:
     clarity, opposed = passage.clarity[_clearest(passage, places)], passage.count(term.places, -stance)
-    alone = len(clarity) == 1 and len(passage.review) <= LONE_AMONG and term.surely_aspect and not opposed
-    alone = alone and passage.stars[passage.review[places[0]]] * stance > 0
-    alone = alone and max(_quotable(passage, place) for place in places) >= LONE_OPINION
-    if not (len(clarity) >= 2 or alone) or opposed > OUTNUMBERED * len(clarity):
-        return 0.0
-    if not passage.direct[places].any():
+    if len(clarity) < FEWEST_REVIEWS or opposed > OUTNUMBERED * len(clarity) or not passage.direct[places].any():
         return 0.0
     # An opinion in few of a word's uses is more often about something else in the sentence.
     judged = len(clarity) / passage.count(term.places)

@@ -33,7 +33,7 @@ class Themes(Record):
     side: str  # "item" or "user"
     id: str
     name: str
-    reviews: int  # that were read: the latest training reviews with text
+    reviews: int  # that were read: the latest with text
     available: int
     summary: str
     praised: list[Theme]
@@ -51,8 +51,8 @@ class Standing(Record):
 class Rival(Record):
     item: str
     name: str
-    similarity: float  # the model's: the cosine between its vectors for the two items' reviews
-    rating: float  # the mean of the reviews that were read
+    similarity: float  # as `Model.similar` gives it
+    rating: float | None  # the mean of the reviews that were read
     reviews: int
     themes: list[Standing]
 

@@ -6,7 +6,7 @@ from mpcn.themes.records import Rival, Span, Suited, Theme, Themes
 from mpcn.wording import counted, signed
 
 COUNTS = (
-    "Themes, counts and quotes come from counting words in the training reviews, not from the network. "
+    "Themes, counts and quotes come from counting words in the reviews, not from the network. "
     "A review counts when its stars and the words around the theme agree, so counts are low and can be wrong."
 )
 GAP = (
@@ -48,9 +48,9 @@ def rivals(found: list[Rival]) -> list[dict[str, str]]:
     """A row for each theme and a column for each item. The numbers keep two items of one name apart."""
     heads = ["This item", *(f"{place}.\xa0{one.name[:40]}" for place, one in enumerate(found[1:], 1))]
     rows = [
-        ("Similarity (model)", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
+        ("Similarity", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
         ("Reviews read", [f"{one.reviews}" for one in found]),
-        ("Mean rating", [f"{one.rating:.1f}" for one in found]),
+        ("Mean rating", ["–" if one.rating is None else f"{one.rating:.1f}" for one in found]),
     ]
     for standings in zip(*(one.themes for one in found), strict=True):
         cells = [

@@ -24,7 +24,6 @@ class Term:
     forms: list[int]  # of one word, the most used first
     places: np.ndarray
     weight: float  # higher for a clear noun, and for one that these reviews use more than others do
-    surely_aspect: bool
 
 
 class Terms:
@@ -70,7 +69,7 @@ class Terms:
                     weight = min(lift, 4) ** 0.4 * (
                         0.9 if proper[head] else min(0.6 + noun[head] / 2, 1) * subject[head] ** 0.7
                     )
-                    self.all.append(Term(forms, places, weight, bool(not proper[head] and subject[head] > 1)))
+                    self.all.append(Term(forms, places, weight))
 
     def _forms(self, words: np.ndarray, reviews: np.ndarray) -> list[list[int]]:
         groups: dict[str, list[int]] = {}

@@ -59,7 +59,7 @@ class Tone:
         word, pair = ((one / np.where(one > 0, up, down)).clip(-STRONGEST, STRONGEST) for one in (word, pair))
         totals = present.T @ ratings
         leaning = (totals[:size] + 10 * leaning[size + stems]) / (reviews[:size] + 10)
-        low, high = np.quantile(leaning[ids[ids != PAUSE]], [0.04, 0.96]).clip(-0.35, 0.35)
+        low, high = np.quantile(leaning[ids[ids != PAUSE]] if ids.any() else [0], [0.04, 0.96]).clip(-0.35, 0.35)
         one_sided = np.where(word > 0, leaning > high, leaning < low) & (np.abs(word) > OPINION)
         telling = (np.abs(word) > 2 * OPINION) & (np.sign(word) * leaning > 0.15) & (usage < 0.004)
         # The regression splits one tone among words that always come together; their leaning is not split.

@@ -1,6 +1,5 @@
 """The state after a finished epoch, in one safetensors file."""
 
-import glob
 import json
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
@@ -46,8 +45,6 @@ def write(path: Path, run: Run) -> None:
     groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
     about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": plain(run.history)}
-    for killed in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        killed.unlink()
     with replacing(path) as partial:
         partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
 

@@ -1,5 +1,6 @@
 """Epochs, early stopping and checkpoints."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,19 +17,27 @@ from mpcn.training.parallel import ProcessGroup
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
+DIVERGED = 1e6  # a weight; long before one is infinite, its products are
+
 
 def _best_epoch(history: list[Epoch]) -> int:
     return min(history, key=lambda epoch: epoch.valid_mse).epoch if history else 0
 
 
 def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: Listener) -> None:
-    torch.manual_seed(hash((trainer.engine.config.seed, epoch, trainer.group.rank)) % 2**63)
+    trainer.group.seed(hash((trainer.engine.config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
     for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
         trainer.step(reviews, epoch)
         listen(replace(stage, step=step, steps=epochs * len(batches)))
-    if not all(weights.isfinite().all() for weights in trainer.engine.network.parameters()):
-        raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
+
+
+def _finish(engine: Engine, epoch: int, like: Finished | None = None) -> tuple[Finished, float, float]:
+    """Weights that are finite can still be too large to fit the last step on."""
+    with suppress(torch.linalg.LinAlgError):
+        if all(weights.abs().max() < DIVERGED for weights in engine.network.parameters()):
+            return finish(engine, like)
+    raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
 
 
 def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Finished, list[Epoch]]:
@@ -44,7 +53,7 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
     while len(run.history) < min(config.epochs, _best_epoch(run.history) + config.patience):
         epoch = len(run.history) + 1
         _epoch(trainer, epoch, config.epochs, Progress(f"Epoch {epoch}", history=run.history), listen)
-        finished, train_mse, valid_mse = finish(engine)
+        finished, train_mse, valid_mse = _finish(engine, epoch)
         run.history.append(Epoch(epoch, train_mse, group.agree(valid_mse)))
         if _best_epoch(run.history) == epoch:
             run.best = finished.engine.network.state_dict() | {"choice": finished.choice}
@@ -66,4 +75,4 @@ def fit_final(
     trainer = Trainer(replace(prepared, corpus=corpus), tested.engine.config, group, bias)
     for epoch in range(1, epochs + 1):
         _epoch(trainer, epoch, epochs, Progress(f"Final fit, epoch {epoch}", history=history), listen)
-    return finish(trainer.engine, tested)[0].engine
+    return _finish(trainer.engine, epochs, tested)[0].engine

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -35,6 +35,21 @@ class ProcessGroup:
 
     def wrap(self, network: nn.Module) -> nn.Module:
         return network if self.size == 1 else nn.parallel.DistributedDataParallel(network)
+
+    def seed(self, seed: int) -> None:
+        """Only the generators in use. `torch.manual_seed` would also reseed the caller's other GPUs."""
+        torch.default_generator.manual_seed(seed)
+        if self.device.type == "cuda":
+            with torch.cuda.device(self.device):
+                torch.cuda.manual_seed(seed)
+        elif self.device.type == "mps":
+            torch.mps.manual_seed(seed)
+
+    def own_random_numbers(self) -> AbstractContextManager[None]:
+        """The caller's are put back afterwards."""
+        if self.device.type == "cpu":
+            return torch.random.fork_rng(devices=[])
+        return torch.random.fork_rng(devices=[self.device], device_type=self.device.type)
 
     def agree(self, value: float) -> float:
         """The leader's value, so that rounding cannot make the processes stop at different epochs."""

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from mpcn.config import Config
 from mpcn.data.changes import Changes
 from mpcn.data.describe import notes
 from mpcn.data.prepare import prepare
 from mpcn.errors import MPCNError, memory_guard
+from mpcn.interest.fitting import fit_ranker
+from mpcn.interest.words import Reader
 from mpcn.reading import ReadOptions, Reviews, read_reviews
 from mpcn.report.build import build_report
 from mpcn.store import folder
@@ -22,7 +22,6 @@ from mpcn.training.checkpoint import checkpoint_for
 from mpcn.training.loop import fit, fit_final
 from mpcn.training.parallel import choose_device, is_leader, join_group
 from mpcn.training.progress import Listener, Progress, silent
-from mpcn.training.scorer import final_ranker, fit_ranker
 from mpcn.training.trainer import Trainer
 
 
@@ -58,24 +57,25 @@ def train(
         for note in notes(prepared.report):
             listen(Progress(note))
         listen(Progress(f"Preparing to train on {len(prepared.corpus):,} reviews"))
-        # Forked, so that training leaves the caller's random numbers alone.
-        with join_group(chosen) as group, torch.random.fork_rng(devices=[]):
+        with join_group(chosen) as group, group.own_random_numbers():
             tested, history = fit(Trainer(prepared, config, group), listen, checkpoint, resume)
             engine, whole = tested.engine, None
             if final:
                 listen(Progress("Training again, on every review", history=history))
                 whole = fit_final(prepared, tested, history, group, listen)
-        ranker = None
+        ranker, reader = None, Reader()
         if config.interest:
             listen(Progress("Learning what people review next", history=history))
-            ranker = fit_ranker(engine)
+            ranker = fit_ranker(engine.corpus, config, reader)
         listen(Progress("Testing the model for its report", history=history))
-        trained = Bundle(engine, prepared.report, history, *build_report(engine, ranker), ranker=ranker)
+        trained = Bundle(engine, prepared.report, history, *build_report(engine, ranker, reader), ranker=ranker)
         if whole:
-            ranker = final_ranker(whole, ranker) if ranker else None
+            ranker = fit_ranker(whole.corpus, config, reader) if ranker else None
             trained = replace(
                 trained, engine=whole, ranker=ranker, changes=Changes(final=True), split=engine.corpus.part
             )
+        if ranker:  # the reader holds every text
+            trained = replace(trained, ranker=replace(ranker, words=replace(ranker.words, reader=None)))
         if out and checkpoint and is_leader():
             folder.save(trained, out)
             checkpoint.unlink(missing_ok=True)

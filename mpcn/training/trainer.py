@@ -25,7 +25,7 @@ class Trainer:
     def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, bias: Offsets | None = None) -> None:
         corpus, bias = prepared.corpus, bias or Offsets.tuned(prepared.corpus)
         self.group, self.reviews = group, corpus.rows(TRAIN)
-        torch.manual_seed(config.seed)
+        group.seed(config.seed)
         network = Network(config, len(prepared.tokenizer))
         network.mean.fill_(bias.mean)
         network.spread.fill_(corpus.rating[self.reviews].std())

@@ -12,9 +12,17 @@ import streamlit as st
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
-KEYS = ("model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab", "output", "by")
+KEYS = (
+    "model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab", "output", "by",
+    "where", "min_rating",
+)  # fmt: skip
 # What stops making sense when something else changes.
-_DEPENDS = {"model": ("pointer", "force", "against"), "user": ("force",), "item": ("force",), "output": ("force",)}
+_DEPENDS = {
+    "model": ("pointer", "force", "against", "where", "min_rating"),
+    "user": ("force",),
+    "item": ("force",),
+    "output": ("force",),
+}
 
 
 def arrive() -> None:

@@ -49,13 +49,20 @@ def _draw(found: list[Versus], about: str) -> None:
 def outside(chosen: Selection) -> None:
     if library.read_only():
         return
-    with st.expander("Compare with another tool's predictions or lists"):
+    with st.expander("Compare with another tool's predictions or lists", bool(st.session_state.get("outside"))):
         st.markdown(
             "Train the other tool on the file from `mpcn split MODEL --out split.csv`. Then give its ratings as "
             "`user,item,prediction`, or its lists as `user,rank,item`."
         )
-        uploads = st.file_uploader("Predictions or ranked lists", accept_multiple_files=True)
-        for upload in uploads:
+        # The uploader forgets its files when its tab closes, so they are kept here until they are dismissed.
+        files, turn = st.session_state.setdefault("outside", {}), st.session_state.get("outside_turn", 0)
+        uploads = st.file_uploader("Predictions or ranked lists", accept_multiple_files=True, key=f"outside_{turn}")
+        files |= {upload.name: upload for upload in uploads}
+        if files:
+            st.button(
+                "Remove these files", on_click=st.session_state.update, kwargs={"outside": {}, "outside_turn": turn + 1}
+            )
+        for upload in files.values():
             with tempfile.TemporaryDirectory(prefix="mpcn-") as folder:
                 (path := Path(folder) / "upload").write_bytes(upload.getbuffer())
                 try:

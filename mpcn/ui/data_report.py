@@ -5,12 +5,13 @@ import streamlit as st
 from mpcn.charts.report import rating_histogram
 from mpcn.data import describe
 from mpcn.data.records import DataReport
+from mpcn.errors import with_labels
 from mpcn.ui import figures, show
 
 
 def draw(report: DataReport) -> None:
     for warning in describe.warnings(report):
-        show.notice(warning, "warning")
+        show.notice(with_labels(warning), "warning")
     left, right = st.columns([3, 2], gap="medium")
     with left:
         show.table(describe.facts(report), "What the file holds")

@@ -23,10 +23,10 @@ def heading(chosen: Selection, output: Output, template: str) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         show.title(show.html(template, *names), generated=chosen.model.planted is not None)
-        if len(about) > 1:
+        if len(chosen.model.outputs) > 1:
             st.segmented_control(
                 "Output to explain",
-                list(about),
+                chosen.model.outputs,
                 format_func=lambda name: about[name].switch,
                 required=True,
                 label_visibility="collapsed",
@@ -43,7 +43,7 @@ def numbers(output: Output, before: Output | None = None) -> dict[str, str]:
 
 
 def answer(output: Output, before: Output | None = None, *asides: str) -> None:
-    show.answer(numbers(output, before), show.reason(output.reasoning), *output.notes, *asides)
+    show.answer(numbers(output, before), output.reason, *output.notes, *asides)
 
 
 def unforced(chosen: Selection) -> None:

@@ -58,7 +58,7 @@ def _switch_model(key: str) -> None:
     kept: dict[str, str | None] = {"output": None, "by": None}
     try:
         model = selection.open_model(key)
-        kept = {name: view.get(name) if view.get(name) in model.outputs else None for name in kept}
+        kept = {name: view.get(name) if view.get(name) in model.about else None for name in kept}
         known = all(model.catalogue.knows(side, view.get(name, "")) for side, name in enumerate(SIDES))
     except MPCNError:
         known = False  # the page itself will say why it does not open

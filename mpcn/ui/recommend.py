@@ -1,74 +1,127 @@
 """The parts of the Recommend page."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote, unquote
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
-from mpcn.api import Entry, NewReview
-from mpcn.charts.style import short
+from mpcn.api import Entry, Model, NewReview, Reason
+from mpcn.charts.parts import bars
+from mpcn.charts.style import SIDE_COLOURS, short
 from mpcn.charts.waterfall import gap
+from mpcn.data.sides import USER
 from mpcn.export.table import to_csv
-from mpcn.ui import address, figures, show
-from mpcn.ui.selection import Selection
+from mpcn.ui import address, figures, filters, show
+from mpcn.ui.selection import kept
 from mpcn.wording import signed
 
+LISTED = 10
 _ENTRY = (
-    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">{2}</span></div>'
-    '<button value="{3}" aria-label="Explain {1}">Explain →</button><div class="mpcn-entry">{4}</div></div>'
+    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span title="Predicted rating">{2:.1f}★</span>'
+    '<div>{3}</div>{4}</div>{5}<button value="{6}" aria-label="Explain {1}">Explain →</button></div>'
 )
 
 
-def order_picker(chosen: Selection) -> str:
-    orders = chosen.model.outputs[::-1]
+@dataclass(frozen=True)
+class Asked:
+    model: Model
+    user: str | None
+    reviews: Sequence[NewReview]
+    by: str
+    limits: dict[str, Any]
+
+    def entries(self) -> list[Entry]:
+        def rank() -> list[Entry]:
+            return self.model.shortlist(self.user, LISTED, self.reviews, self.by, **self.limits)
+
+        return kept("ranked", self.model, self, rank)
+
+
+def order_picker(model: Model) -> str:
+    orders = list(model.about)[::-1]
     by = address.one_of("by", orders)
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
-        labels = {name: f"By {about.title.lower()}" for name, about in chosen.model.about.items()}
+        labels = {name: f"{about.shelf} ({name})" for name, about in model.about.items()}
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
-        st.segmented_control(
-            "Order", orders, format_func=labels.__getitem__, required=True, label_visibility="collapsed", **bound
-        )
+        st.segmented_control("Order", orders, format_func=labels.__getitem__, required=True, **bound)
     return by
 
 
-def entries(chosen: Selection, found: list[Entry], by: str, user: str | None, reviews: Sequence[NewReview]) -> None:
-    if (about := chosen.model.about[by]).unit == "stars" and sum(
-        one.score > chosen.model.scale[1] for one in found
-    ) > 1:
-        st.caption("Items at the top of the scale are ordered by their rating before clipping.")
-    rows = []
-    for rank, one in enumerate(found, 1):
-        numbers = about.listed(one.score, one.rating)
-        rows.append(show.html(_ENTRY, rank, short(one.title, 90), numbers, quote(one.item), show.reason(one.reason)))
+def limits(model: Model) -> dict[str, Any]:
+    low, high = model.scale
+
+    def parse(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise ValueError
+        return float(text)
+
+    least = address.read("min_rating", parse, None, f"a number from {low:g} to {high:g}")
+    steps = {round(low + (high - low) * step / 8, 1) for step in range(1, 8)} | set(filter(None, [least]))
+    bound = address.bound("min_rating", least)
+    st.selectbox("Predicted at least", sorted(steps), None, "{:g}★".format, placeholder="Any", width=140, **bound)
+    return {"min_rating": least, "where": filters.where(model)}
+
+
+def _quotes(reason: Reason) -> Markup:
+    quoted = show.joined(
+        show.html(
+            '<blockquote style="border-color: {}" dir="auto">{} <span class="mpcn-quiet">({}, '
+            "{:g}★)</span></blockquote>",
+            SIDE_COLOURS[side],
+            one.text,
+            "You" if side == USER else "A reviewer",
+            one.review.rating,
+        )
+        for side, one in enumerate(reason.quotes)
+        if one
+    )
+    return show.html('<details><summary class="mpcn-quiet">Quotes</summary>{}</details>', quoted) if quoted else quoted
+
+
+def entries(asked: Asked, found: list[Entry]) -> None:
+    model, about = asked.model, asked.model.about[asked.by]
+    drawn, key = bars([one.parts for one in found], about.parts)
+    rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
+    for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
+        said = one.reason.text, _quotes(one.reason)
+        rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item)))
     if item := show.choice("recommended", show.joined(rows)):
-        address.update(item=unquote(item), output=None if by == chosen.model.outputs[0] else by)
-        st.session_state.mode = "Be a new user" if user is None else "Edit this pair"
-        st.switch_page(show.page_file("what_if" if user is None else "explain"), query_params=address.current())
+        output = about.of or about.name
+        address.update(item=unquote(item), output=None if output == model.outputs[0] else output)
+        st.switch_page(show.page_file("what_if" if asked.user is None else "explain"), query_params=address.current())
+    if about.unit == "stars" and sum(one.score > model.scale[1] for one in found) > 1:
+        st.caption("Items at the top of the scale are ordered by their rating before clipping.")
 
     def table() -> str:
-        return to_csv(pd.DataFrame(chosen.model.recommend(user, len(found), reviews=reviews, by=by)))
+        listed = model.recommend(asked.user, LISTED, reviews=asked.reviews, by=asked.by, **asked.limits)
+        return to_csv(pd.DataFrame(listed).assign(terms=["; ".join(one.terms) for one in listed]))
 
     st.download_button("CSV", table, "recommendations.csv", "text/csv", icon=":material/download:", on_click="ignore")
 
 
-def why_above(chosen: Selection, found: list[Entry], by: str, user: str | None, reviews: Sequence[NewReview]) -> None:
+def why_above(asked: Asked, found: list[Entry]) -> None:
     titles = {one.item: f"{rank}. {short(one.title, 60)}" for rank, one in enumerate(found, 1)}
-    kept = hash(tuple(titles))  # a new list starts again from its first and last
+    same = hash(tuple(titles))  # a new list starts again from its first and last
     items = [
         column.selectbox(
-            letter, list(titles), index, titles.__getitem__, f"why_{letter}_{kept}", persist_state="session"
+            letter, list(titles), index, titles.__getitem__, f"why_{letter}_{same}", persist_state="session"
         )
         for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
     ]
-    first, second = (chosen.model.explain(user, item, edits=reviews).outputs[by] for item in items)
+    first, second = (
+        asked.model.explain(asked.user, item, edits=asked.reviews, output=asked.by).outputs[asked.by] for item in items
+    )
     scores, rows = (first.score, second.score), first.minus(second)
     largest = max(rows, key=lambda row: abs(row.value))
     show.answer(
         {
-            f"A's lead in {by}": signed(round(scores[0], 2) - round(scores[1], 2)),
+            f"A's lead in {asked.by}": signed(round(scores[0], 2) - round(scores[1], 2)),
             "A": f"{scores[0]:z.2f}",
             "B": f"{scores[1]:z.2f}",
         },

@@ -1,39 +1,48 @@
 """The model and the pair that the URL names."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
 
-from mpcn.api import Entry, Explanation, Model, NewReview, Output, load
+from mpcn.api import Explanation, Model, Output, load
 from mpcn.errors import MPCNError
 from mpcn.store import library
 from mpcn.ui import address
 
 T = TypeVar("T")
-RECOMMENDED = 10
+OPEN_MODELS = 6
 
 
-@st.cache_resource(max_entries=6, show_spinner="Opening the model")
-def _load(folder: Path, saved_at: int) -> Model:
-    """One copy for all visitors. `saved_at` makes a retrained folder load afresh."""
-    return load(folder)
+@st.cache_resource
+def _open() -> tuple[threading.Lock, dict[library.Entry, tuple[int, Model]]]:
+    """One copy of each model for all visitors, with the time at which it was saved."""
+    return threading.Lock(), {}
 
 
 def open_model(key: str) -> Model:
-    entry = library.models().get(key)
+    """An earlier edition of any model is dropped at once: it may hold the reviews of a removed user."""
+    entry, (turn, models) = library.models().get(key), _open()
     if entry is None:
         raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
-    return _load(entry.folder, entry.saved_at)
+    with turn:
+        for old in [old for old, (saved_at, _) in models.items() if saved_at != old.saved_at]:
+            del models[old]
+        found = models.pop(entry, None)
+        models[entry] = found = found or (entry.saved_at, load(entry.folder))
+        for old in list(models)[:-OPEN_MODELS]:
+            del models[old]
+    return found[1]
 
 
 def kept(name: str, subject: object, question: object, work: Callable[[], T]) -> T:
     """This visitor's last answer, while it is to the same question about the very same subject."""
-    last = st.session_state.get(name)
+    answers = st.session_state.setdefault("kept", {})
+    last = answers.get(name)
     if not last or last[0] is not subject or last[1] != question:
-        last = st.session_state[name] = subject, question, work()
+        last = answers[name] = subject, question, work()
     return last[2]
 
 
@@ -68,21 +77,16 @@ class Selection:
 
     def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
         """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
-        last = st.session_state.setdefault("explained", {})
-        question = self.model, self.user, self.item, self.output, tuple((force or {}).items())
+        last: dict[object, Explanation] = kept("explained", self.model, None, dict)
+        question = self.user, self.item, self.output, tuple((force or {}).items())
         found = last.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
-        st.session_state.explained = dict([*list(last.items())[-1:], (question, found)])
+        for old in list(last)[:-1]:
+            del last[old]
+        last[question] = found
         return found
 
     def shown(self, explanation: Explanation) -> Output:
         return explanation.outputs[self.output]
-
-    def recommend(self, user: str | None, reviews: Sequence[NewReview], by: str) -> list[Entry]:
-        def rank() -> list[Entry]:
-            with st.spinner("Ranking every item"):
-                return self.model.shortlist(user, RECOMMENDED, reviews, by)
-
-        return kept("ranked", self.model, (user, tuple(reviews), by), rank)
 
 
 def model_key() -> str:
@@ -93,6 +97,9 @@ def current() -> Selection:
     """Fills in what the URL leaves out, and never replaces what it gives."""
     key, view = model_key(), address.current()
     model = open_model(key)
+    if st.session_state.setdefault("kept", {}).get("model", model) is not model:
+        st.session_state.kept = {}  # nothing of another model, or of an earlier edition, stays
+    st.session_state.kept["model"] = model
     user, item = view.get("user"), view.get("item")
     if user is None:
         example = model.catalogue.opening

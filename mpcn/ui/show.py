@@ -6,7 +6,6 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
-from mpcn.api import Reason
 from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
 from mpcn.store import library
 
@@ -68,27 +67,6 @@ def name(side: int, content: str) -> Markup:
 def title(content: Markup | str, generated: bool = False) -> None:
     tag = html('<span class="mpcn-tag">Demo: generated reviews</span>') if generated else ""
     put(html('<div class="mpcn-title"><h1>{}</h1>{}</div>', content, tag))
-
-
-def reason(found: Reason) -> Markup:
-    """Quotes that did not decide the output are smaller and paler, so that they do not pass for its cause."""
-    about = _quoting(found.about, *found.quotes)
-    if found.text_decided:
-        return html("{} {}", about, found.decided)
-    return html('{} <span class="mpcn-quiet">{}</span>', found.decided, about)
-
-
-def _quoting(reason: str, *quotes: str | None) -> Markup:
-    """The user's quote, then the item's, each in its side's colour."""
-    done = Markup()
-    for colour, quote in zip(SIDE_COLOURS, quotes, strict=False):
-        before, found, after = reason.partition(f"“{quote}”")
-        if quote and found:
-            done, reason = (
-                done + html('{}<bdi class="mpcn-quote" style="--side: {}">{}</bdi>', before, colour, found),
-                after,
-            )
-    return done + reason
 
 
 def answer(numbers: Mapping[str, str], sentence: str, *asides: str) -> None:

@@ -5,7 +5,7 @@ import json
 import streamlit as st
 from markupsafe import Markup
 
-from mpcn.api import CANDIDATE_USERS, PARTNERS, Review
+from mpcn.api import CANDIDATE_USERS, PARTNERS, Review, noticeable
 from mpcn.charts.style import DOWN, UP, short
 from mpcn.charts.themes import bar
 from mpcn.data.sides import ITEM, SIDES
@@ -13,7 +13,7 @@ from mpcn.export.table import to_csv
 from mpcn.records import plain
 from mpcn.themes import tables
 from mpcn.themes.records import Theme, Themes
-from mpcn.ui import address, show
+from mpcn.ui import address, filters, show
 from mpcn.ui.selection import Selection
 
 _STYLE = """<style>
@@ -42,17 +42,21 @@ def _quote(quote: str, source: Review) -> Markup:
     return show.html(template, quote, source.rating, _byline(source), *source.text.partition(quote))
 
 
-def _card(theme: Theme, found: Themes, praise: bool) -> Markup:
+def _moves(theme: Theme, least: float) -> bool:
+    return theme.model_effect is not None and abs(theme.model_effect.value) >= least
+
+
+def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
     sides = (theme.reviews, theme.opposed) if praise else (theme.opposed, theme.reviews)
     return show.html(
         '<div class="mpcn-card mpcn-theme" style="border-color: {}"><h3><bdi>{}</bdi></h3> {}{}'
-        '<div class="mpcn-quiet">Rating gap: {} · Effect on the prediction: {}</div>{}</div>',
+        '<div class="mpcn-quiet">Rating gap: {}{}</div>{}</div>',
         UP if praise else DOWN,
         theme.name,
         tables.tally(theme, found),
         bar(*sides, theme.mentions, found.reviews),
         tables.gap(theme),
-        tables.in_the_model(theme),
+        f" · Effect on the prediction: {tables.in_the_model(theme)}" if _moves(theme, least) else "",
         show.joined(map(_quote, theme.quotes, theme.sources)),
     )
 
@@ -68,7 +72,8 @@ def _downloads(found: Themes) -> None:
             st.download_button(kind.upper(), write, name, mime, name, on_click="ignore", icon=":material/download:")
 
 
-def themes(found: Themes) -> None:
+def themes(found: Themes, scale: tuple[float, float]) -> None:
+    least = noticeable(scale)
     show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
     if found.topics:
         show.text(f"Most written about, by number of reviews: {tables.topics(found)}.", quiet=True)
@@ -82,7 +87,8 @@ def themes(found: Themes) -> None:
         tables.COUNTS,
         "A bar spans all the reviews read: blue for praise, red for criticism, and grey for a mere mention.",
         tables.GAP,
-        f"{tables.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s.",
+        f"{tables.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s. It is "
+        f"shown only from {least:.2f} stars; the downloads always have it.",
     )
     lead = "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review."
     show.help_text(lead, "What the figures mean", *notes)
@@ -91,7 +97,7 @@ def themes(found: Themes) -> None:
         show.html(
             "<section><h2>{}</h2>{}</section>",
             title,
-            show.joined(_card(theme, found, listed is found.praised) for theme in listed) or nothing,
+            show.joined(_card(theme, found, listed is found.praised, least) for theme in listed) or nothing,
         )
         for title, listed in tables.lists(found).items()
     )
@@ -100,12 +106,14 @@ def themes(found: Themes) -> None:
 
 
 def rivals(chosen: Selection, found: Themes) -> None:
-    near = chosen.model.rivals(found.id)
+    with st.container(horizontal=True):
+        where = filters.where(chosen.model)
+    near = chosen.model.rivals(found.id, where)
     if len(near) < 2:
-        show.notice("There are too few reviews, of this item or of others like it, to find rivals.")
+        show.notice("No other item that fits the limits shares a distinctive word with this one.")
         return
     show.text(
-        "The rivals are the items whose reviews are most similar to this one's, by the model's word embeddings. "
+        "The rivals are the items whose reviews share most distinctive words with this one's. "
         "The lower rows count the reviews that praise (▲) and criticise (▼) each of this item's themes.",
         quiet=True,
     )
@@ -141,3 +149,5 @@ def title(chosen: Selection, side: int) -> None:
     name = chosen.model.catalogue.name(side, chosen.item if side == ITEM else chosen.user)
     question = "What do reviewers say about {}?" if side == ITEM else "What pleases and annoys {}?"
     show.title(show.html(question, show.name(side, name)), generated=chosen.model.planted is not None)
+    if side == ITEM and (description := chosen.model.catalogue.description(chosen.item)):
+        show.put(show.card("From the catalogue", description))

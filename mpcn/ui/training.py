@@ -7,6 +7,7 @@ import streamlit as st
 from mpcn.background import jobs
 from mpcn.charts.report import learning_curve
 from mpcn.config import Config
+from mpcn.errors import with_labels
 from mpcn.store import library
 from mpcn.ui import address, figures, show
 from mpcn.ui.upload import Source
@@ -28,17 +29,22 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Model name", source.name[:60], 60, width=280).strip() or "My model"
-        epochs = st.number_input("Most epochs", 1, 1000, defaults.epochs, width=150)
-        tau = st.number_input("Training tau", 0.01, 100.0, defaults.tau, 0.1, width=150)
+        # Empty until something is typed, so that a change of recipe overwrites nothing. `Config.of` checks the values.
+        epochs = st.number_input(
+            "Most epochs", value=None, step=1, key="epochs", placeholder=f"{defaults.epochs}", width=150
+        )
+        tau = st.number_input("Training tau", value=None, step=0.1, key="tau", placeholder=f"{defaults.tau}", width=150)
+        settings = {
+            name: value for name, value in {"recipe": recipe, "epochs": epochs, "tau": tau}.items() if value is not None
+        }
+        Config.of(**settings)
         wanted = st.button("Train", type="primary", icon=":material/play_arrow:")
     if others := jobs.jobs():
         other = others[0].read(jobs.Request).name
         show.notice(f"Another tab started training {other}. One model trains at a time: finish or discard it there.")
         st.button("Leave this form and show that run", on_click=st.session_state.pop, args=("drafting", None))
     elif wanted:
-        jobs.start(
-            name, source.reviews, source.titles, options, {"recipe": recipe, "epochs": epochs, "tau": tau}, final
-        )
+        jobs.start(name, source.reviews, options, settings, final)
         st.session_state.drafting = False
         st.rerun()
 
@@ -74,7 +80,7 @@ def follow(job: jobs.Job) -> None:
         _running(job)
         return
     ended = {"stopped": "Training was stopped.", "interrupted": "Training was interrupted."}.get(status.state, "")
-    show.notice(status.error or ended, "info" if status.state == "stopped" else "error")
+    show.notice(with_labels(status.error or ended), "info" if status.state == "stopped" else "error")
     show.text("Resume goes on from the last finished epoch. Discard removes this run and its copy of your file.")
     # No callbacks: a click in a stale tab must do nothing if the run has been resumed or replaced since.
     with st.container(horizontal=True):

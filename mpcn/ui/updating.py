@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from mpcn import api
+from mpcn.errors import with_labels
 from mpcn.store import library
 from mpcn.ui import address, pickers, selection, show
 from mpcn.ui.upload import Source
@@ -25,7 +26,7 @@ def _update(key: str, source: Source, options: dict[str, Any]) -> None:
         name: value for name, value in options.items() if value is not None and (name, value) != ("min_reviews", 1)
     }
     with st.spinner("Adding the reviews", show_time=True):
-        done = api.update(entry.folder, source.reviews, out=out, titles=source.titles, progress=False, **given)
+        done = api.update(entry.folder, source.reviews, out=out, progress=False, **given)
         if not entry.own:
             (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
         # Inside the spinner, since a click elsewhere may end this run at the next element.
@@ -44,4 +45,4 @@ def form(key: str, source: Source, options: dict[str, Any]) -> None:
         _update(key, source, options)
     done_to, lines = st.session_state.get("updated", (None, []))
     if done_to == (source.reviews, key):
-        show.notice(" ".join(lines))
+        show.notice(with_labels(" ".join(lines)))

@@ -7,11 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn import api
+from mpcn import api, errors
 from mpcn.charts.style import short
 from mpcn.data.records import DataReport
-from mpcn.errors import MPCNError, asked_for, flag
+from mpcn.errors import MPCNError, asked_for, with_labels
 from mpcn.reading import ReadOptions, preview
+from mpcn.reading.earlier import Earlier
+from mpcn.records import plain
 from mpcn.store import download
 from mpcn.ui import address, show
 
@@ -25,7 +27,7 @@ ROLES = {
 }
 OPTIONAL = ("time", "title")
 # Every reading option that has no picker of its own.
-_PICKED = ("titles", *(f"{role}_col" for role in ROLES))
+_PICKED = ("titles", "items", *(f"{role}_col" for role in ROLES))
 MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
 
 
@@ -33,7 +35,7 @@ MORE = {option.name: option for option in fields(ReadOptions) if option.name not
 class Source:
     name: str
     reviews: Path
-    titles: Path | None
+    files: dict[str, Path]  # `titles` or `items`, if there is such a file
 
 
 def _stored(upload: Any) -> Path | None:
@@ -58,9 +60,9 @@ def _stored(upload: Any) -> Path | None:
 def _uploaded() -> Source | None:
     left, right = st.columns(2)
     reviews = left.file_uploader("Reviews: CSV, TSV, JSON, JSON Lines, Parquet or xlsx; plain, gzipped or zipped")
-    titles = right.file_uploader("Item titles, if they are in a second file (optional)")
+    items = _stored(right.file_uploader("Catalogue (optional): item ids with titles, descriptions or other columns"))
     path = _stored(reviews)
-    return Source(reviews.name.split(".")[0], path, _stored(titles)) if reviews and path else None
+    return Source(reviews.name.split(".")[0], path, {"items": items} if items else {}) if reviews and path else None
 
 
 def _download(name: str) -> download.Download:
@@ -90,7 +92,9 @@ def _fetched() -> Source | None:
     for warning in fetched.warnings:
         show.notice(warning, "warning")
     show.text(f"Offered for research. Please cite: {fetched.citation}", quiet=True)
-    return Source(name.split("/")[1].replace("_", " "), fetched.reviews, fetched.titles)
+    return Source(
+        name.split("/")[1].replace("_", " "), fetched.reviews, {"titles": fetched.titles} if fetched.titles else {}
+    )
 
 
 def choose_source() -> Source | None:
@@ -107,7 +111,7 @@ def _more_options(source: Source) -> dict[str, Any]:
     with st.expander("Reading options", "option_asked" in st.session_state), st.container(horizontal=True):
         for name, option in MORE.items():
             # Keyed by the file: one file's code for "not rated" may be a rating in the next.
-            label, key = f"`{flag(name)}`", f"option_{name}_{hash(source.reviews)}"
+            label, key = errors.label(name), f"option_{name}_{hash(source.reviews)}"
             common: dict[str, Any] = {"key": key, "help": option.metadata["help"], "width": 190}
             if choices := option.metadata.get("choices"):
                 options[name] = st.selectbox(label, choices, None, **common)
@@ -122,43 +126,46 @@ def refuse(error: MPCNError) -> None:
     """Shows the message, with Reading options open if it asks for one of them."""
     asked = asked_for(error, MORE)
     if asked and "option_asked" not in st.session_state:
-        st.session_state.option_asked = True
+        st.session_state.option_asked, st.session_state.refused = True, error  # a click's error would not come again
         st.rerun()
-    show.notice(error.with_flags + " (See Reading options, above.)" * bool(asked), "error")
+    show.notice(with_labels(error.with_flags) + " (See Reading options, above.)" * bool(asked), "error")
 
 
 @st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the top of the file")
-def _preview(path: str, options: dict[str, Any]) -> Any:
-    return preview(path, ReadOptions(**options))
+def _preview(path: str, options: dict[str, Any], trained: dict[str, Any] | None) -> Any:
+    earlier = Earlier(trained["columns"], trained["reading"], (0, 0), ()) if trained else None
+    return preview(path, ReadOptions(**options), earlier)
 
 
-def confirm_columns(source: Source) -> dict[str, Any] | None:
-    """The reading options, or None until every needed column is chosen."""
+def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any] | None:
+    """The reading options, or None until every needed column is chosen. `trained` is of the model to update."""
     options = _more_options(source)
-    top = _preview(str(source.reviews), options)
+    top = _preview(str(source.reviews), options, plain(trained))
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")
     with st.container(horizontal=True):
         for role, label in ROLES.items():
             guess = top.guess[role]
+            offered = list(dict.fromkeys([*top.columns, *filter(None, [guess])]))
             column = st.selectbox(
                 f"{label} column",
-                top.columns,
-                top.columns.index(guess) if guess else None,
-                key=f"column_{role}_{hash((source.reviews, *top.columns))}",
+                offered,
+                offered.index(guess) if guess else None,
+                key=f"column_{role}_{hash((source.reviews, guess, *top.columns))}",
+                accept_new_options=role == "text",  # for several, joined by commas
                 placeholder="None" if role in OPTIONAL else "Choose",
                 width=140,
             )
             # "none" overrules a guess that the person cleared; with nothing guessed, the titles file still counts.
-            options[f"{role}_col"] = column or ("none" if role == "time" or (role in OPTIONAL and guess) else None)
+            options[f"{role}_col"] = column or ("none" if role in OPTIONAL and guess else None)
     if missing := [
         label.lower() for role, label in ROLES.items() if role not in OPTIONAL and not options[f"{role}_col"]
     ]:
         st.info(f"Choose the column for: {', '.join(missing)}.")
         return None
-    return options
+    return options | {name: str(path) for name, path in source.files.items()}
 
 
 @st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the whole file")
-def inspect(reviews: str, titles: str | None, options: dict[str, Any]) -> DataReport:
-    return api.inspect(reviews, titles=titles, **options)
+def inspect(reviews: str, options: dict[str, Any]) -> DataReport:
+    return api.inspect(reviews, **options)

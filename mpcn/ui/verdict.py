@@ -2,18 +2,22 @@
 
 import streamlit as st
 
+from mpcn.api import Model
+from mpcn.charts import report as charts
 from mpcn.report import ranking_tables
-from mpcn.report.records import Report
-from mpcn.ui import show
+from mpcn.report.records import Ranking, Report
+from mpcn.ui import figures, show
 
 _ANSWER = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
+_RESTS_ON = "**What does the list rest on?** Each row changes one thing, without fitting again."
 _TERMS = (
     "Held-out reviews were kept out of training, and every figure here is measured on them.",
     "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
     "MSE is the mean squared error of the predicted rating, so lower is better. The baseline that reads no text is the "
     "average rating plus an offset for the user and one for the item.",
-    "Interest is the score that orders recommendations. NDCG@10 measures that order: it is 1 if the item that the user "
-    "really reviewed next comes first, less for a lower place, and 0 outside the top ten.",
+    "Interest is the score that orders recommendations. NDCG@10 measures that order: it is 1 if the items that the "
+    "user really reviewed next come first, less for lower places, and 0 if none is in the top ten.",
+    "A forecast fits interest again on the reviews before one date, and scores its lists on those after it.",
     "A 95% interval that includes 0 means that the difference could be chance.",
 )
 
@@ -32,11 +36,26 @@ def draw(report: Report) -> None:
     show.help_text("", "What the terms mean", *_TERMS)
 
 
-def ranking(report: Report) -> None:
-    if not (found := report.ranking):
+def ranking(model: Model) -> None:
+    report = model.report
+    if not report.ranking:
         st.info("This model has no interest output, so its lists were not tested. Train it again to get one.")
         return
-    st.markdown(f"{ranking_tables.heading(found, report.part)}. Higher is better.")
+    show.text(" ".join(model.notes), quiet=True)
+    if ahead := report.forecast:
+        st.markdown(f"**{ranking_tables.forecast_heading(ahead)}.**")
+        figures.plot(charts.forecast(ahead))
+        st.caption(
+            "Where a baseline's whiskers (a paired 95% interval) cross the dotted line, the gap could be chance."
+        )
+        show.table(ranking_tables.forecast(ahead), "The forecast beside the baselines")
+        st.markdown(_RESTS_ON)
+        show.table(ranking_tables.forecast(ahead, ranking_tables.CHANGES), "The forecast with one thing changed")
+    with st.expander(ranking_tables.heading(report.ranking, report.part), not ahead):
+        _per_user(report.ranking)
+
+
+def _per_user(found: Ranking) -> None:
     metric = st.segmented_control(
         "Show the model's lead in",
         list(ranking_tables.METRICS),
@@ -49,6 +68,6 @@ def ranking(report: Report) -> None:
         persist_state="session",
     )
     show.table(ranking_tables.baselines(found, metric), "Ranking beside the baselines")
-    st.markdown("**What does the list rest on?** Each row changes one thing, without training again.")
+    st.markdown(_RESTS_ON)
     show.table(ranking_tables.changes(found, metric), "Ranking with one thing changed")
     st.caption(" ".join(ranking_tables.remarks(found)))

@@ -12,12 +12,16 @@ from mpcn.charts.style import short
 from mpcn.charts.waterfall import waterfall
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.errors import MPCNError
-from mpcn.ui import figures, panels, pickers, show
+from mpcn.ui import address, figures, panels, pickers, show
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, signed
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
+# After the first click of a double click, another change has moved under the mouse.
+_ONE_CLICK = """<script>window.oneClick ??= !document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[class*=st-key-once_]")) event.stopImmediatePropagation();
+}, true);</script>"""
 
 
 class Draft:
@@ -39,22 +43,33 @@ class Draft:
         edits = [edit for edit in self._all if self.user is not None or edit.other != item]
         return self.chosen.model.explain(self.user, item, edits=edits, output=self.chosen.output)
 
+    def _problem(self, edits: list) -> str:
+        if len(edits) > MOST_EDITS:
+            return f"There is room for {MOST_EDITS} changes. Undo some first."
+        try:
+            self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, edits)
+        except MPCNError as error:
+            return error.with_flags
+        return ""
+
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
-        try:
-            if len(self._all) + len(edits) > MOST_EDITS:
-                raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
-            self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, [*self._all, *edits])
-        except MPCNError as error:
-            show.notice(error.with_flags, "error")
+        if problem := self._problem([*self._all, *edits]):
+            show.notice(problem, "error")
             return
         self._all += edits
+        st.session_state.just_changed = True
         st.session_state.reviews_added = st.session_state.get("reviews_added", 0) + isinstance(edits[0], NewReview)
         st.session_state.spent = st.session_state.get("spent", Counter()) + Counter(spent)
         st.rerun()
 
-    def undo(self, index: int) -> None:
-        del self._all[index : index + 1]
+    def undo(self, edit: Edit | NewReview) -> None:
+        """By identity, so that a second click finds nothing to undo. A change that a later one needs stays."""
+        rest = [one for one in self._all if one is not edit]
+        if (problem := self._problem(rest)) and not self._problem(self._all):
+            st.session_state.undo_refused = f"Undo the later change first. {problem}"
+        else:
+            self._all[:], st.session_state.just_changed = rest, True
 
 
 def _pressed(label: str, **style: Any) -> bool:
@@ -65,10 +80,10 @@ def _pressed(label: str, **style: Any) -> bool:
 
 
 def _stars(draft: Draft, value: float, key: str) -> float:
+    """Without bounds: the box would silently put back its last value, where the model says what is wrong."""
     low, high = draft.chosen.model.scale
-    return st.number_input(
-        "Stars", low, high, float(value), 1.0 if high - low > 2 else 0.1, "%g", key, width=140, persist_state="session"
-    )
+    step, hint = 1.0 if high - low > 2 else 0.1, f"From {low:g} to {high:g}."
+    return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, persist_state="session")
 
 
 def _option_label(side: int, review: Review) -> str:
@@ -115,7 +130,8 @@ def edit_review(draft: Draft) -> None:
     if remove:
         draft.add(options[ids].removal)
     if apply and (text, stars) != (review.text, review.rating):
-        draft.add(Edit(str(review.user), str(review.item), text if text != review.text else None, stars), spent=[box])
+        new_text, new_stars = text if text != review.text else None, stars if stars != review.rating else None
+        draft.add(Edit(str(review.user), str(review.item), new_text, new_stars), spent=[box])
 
 
 def write_review(draft: Draft) -> None:
@@ -167,8 +183,8 @@ def move_rating(draft: Draft, explanation: Explanation) -> None:
     towards_middle = 2 * step * (1 if rating < (low + high) / 2 else -1)
     change = st.number_input(
         "Move the rating by",
-        low - high,
-        high - low,
+        None,
+        None,
         towards_middle,
         step,
         key=f"move_{draft.key}",
@@ -181,7 +197,8 @@ def move_rating(draft: Draft, explanation: Explanation) -> None:
         reviews, moved = found
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
         show.table(_removal_rows([(one, None) for one in reviews]), "The reviews to leave out")
-        if st.button("Leave these out"):
+        # Keyed by the set, so that a click can only ever apply the one that was on the screen.
+        if st.button("Leave these out", key=f"once_set_{hash(tuple(one.removal for one in reviews))}"):
             draft.add(*(one.removal for one in reviews))
     else:
         st.info(f"None found: a greedy search of up to {LARGEST_SET} reviews did not move the rating that far.")
@@ -189,15 +206,29 @@ def move_rating(draft: Draft, explanation: Explanation) -> None:
 
 def changes(draft: Draft) -> None:
     catalogue = draft.chosen.model.catalogue
-    for index, edit in enumerate(draft.edits):
+    st.html(_ONE_CLICK, unsafe_allow_javascript=True)
+    if refused := st.session_state.pop("undo_refused", None):
+        show.notice(refused, "error")
+    for edit in draft.edits:
         if isinstance(edit, NewReview):
             line = f"New review, {edit.rating:g}★: {short(edit.text, 110)}"
+            if draft.user is None and edit.other == draft.chosen.item:
+                line += " (Not used here: it is about this very item. Choose another item to see its effect.)"
         else:
             user, item = (short(catalogue.name(side, id_), 40) for side, id_ in enumerate((edit.user, edit.item)))
-            line = f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}"
+            new = [f"stars to {edit.rating:g}★"] if edit.rating is not None else []
+            new += [f"text to “{short(edit.text, 60)}”"] if edit.text is not None else []
+            line = f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}" + "".join(
+                f"; {one}" for one in new
+            )
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.button(
-                "Undo", key=f"undo_{index}", on_click=draft.undo, args=(index,), type="tertiary", icon=":material/undo:"
+                "Undo",
+                key=f"once_undo_{id(edit)}",
+                on_click=draft.undo,
+                args=(edit,),
+                type="tertiary",
+                icon=":material/undo:",
             )
             show.text(line)
 
@@ -211,3 +242,10 @@ def before_and_after(chosen: Selection, outputs: dict[str, Output]) -> None:
             figures.prose(output, pointer, f"_{name}")
         with charts[place]:
             figures.chart(waterfall(output, outputs.values()), f"_{name}")
+
+
+def new_user_toggle() -> bool:
+    """It is the same choice as this page's mode, and is kept through visits to other pages."""
+    chosen = st.session_state.get("new_user", False)
+    bound = address.bound("new_user", chosen, lambda on: st.session_state.update(new_user=on))
+    return st.toggle("For the new user from *What if*", **bound)

@@ -16,9 +16,11 @@ from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 from mpcn.reading import Reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from mpcn.reading.dates import in_the_future
 from mpcn.reading.texts import folded
+from mpcn.reading.titles import Items, described
 from mpcn.store.bundle import Bundle
-from mpcn.updating.rebuild import rebuild, renumbered
+from mpcn.updating.rebuild import rebuild, renumbered, still_dropped
 from mpcn.wording import counted
 
 
@@ -50,9 +52,9 @@ def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFram
             "reads. To change that, train on a file with dates."
         )
         return table.assign(time=np.nan)
-    if undated := int(table["time"].isna().sum()):
+    if undated := int(table["undated"].sum()):
         notes.append(f"Today's date was given to {counted(undated, 'review')} without one.")
-    return table.assign(time=table["time"].fillna(float(int(time.time()))))
+    return table.assign(time=table["time"].mask(table["undated"], float(int(time.time()))))
 
 
 def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
@@ -61,7 +63,10 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     own = table["own"].to_numpy()
     same = (own >= 0) & (corpus.rating[own] == table["rating"].to_numpy())
     same[same] = np.array(corpus.texts(own[same]), object) == table["text"][same].to_numpy(object)
-    older = (own >= 0) & ~same & (table["time"].to_numpy() < corpus.time[own])
+    # A stored date that is missing or in the future blocks nothing, and the same review with a date corrects it.
+    stored, given = np.where(in_the_future(corpus.time[own]), np.nan, corpus.time[own]), table["time"].to_numpy()
+    same &= ~(np.isnan(stored) & ~np.isnan(given)) | np.isnan(corpus.time).all()
+    older = (own >= 0) & ~same & (given < stored)
     table = table[~same & ~older]
     low, high = corpus.scale
     if len(off := table[~table["rating"].between(low, high)]):
@@ -79,22 +84,43 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     return _dated(corpus, table[~twin], notes) if not twin.all() else table[:0], notes
 
 
-def _id_index(old: IdIndex, ids: pd.Series, names: Mapping[str, str]) -> IdIndex:
+def _id_index(old: IdIndex, reviewed: set[str], names: Mapping[str, str], listed: Items) -> IdIndex:
+    """A name beside a review only fills a gap. A titles file or a catalogue corrects what is there."""
     known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
-    return IdIndex.of(sorted({*old.ids, *ids}), dict(names) | known)
+    catalogue = old.catalogue if listed.catalogue is None else listed.catalogue.combine_first(old.catalogue).fillna("")
+    catalogue = catalogue[list(dict.fromkeys([*old.catalogue, *catalogue]))]
+    return IdIndex.of(sorted({*reviewed, *described(catalogue)}), dict(names) | known | listed.titles, catalogue)
+
+
+def _changed(old: IdIndex, new: IdIndex) -> int:
+    """How many of the old rows have another title or catalogue row now, or are gone."""
+    before, after = (each.table.to_pandas().set_index("id").drop(columns="key") for each in (old, new))
+    return int(before.reindex(columns=after.columns, fill_value="").ne(after.reindex(before.index)).any(axis=1).sum())
 
 
 def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list[str]]:
     """The model with these reviews, the counts of its `Update`, and notes. With nothing new it is the same object."""
     engine, old = trained.engine, trained.engine.corpus
     table, notes = _fresh(old, reviews)
-    if table.empty:
-        return trained, {}, notes
+    users, items = (
+        {*table[name], *np.array(old.id_indexes[side].ids, object)[np.unique(old.pairs[:, side])]}
+        for side, name in enumerate(SIDES)
+    )
     id_indexes = (
-        _id_index(old.id_indexes[USER], table["user"], reviews.user_names),
-        _id_index(old.id_indexes[ITEM], table["item"], reviews.item_titles),
+        _id_index(old.id_indexes[USER], users, reviews.user_names, Items()),
+        _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed),
     )
     named = replace(old, id_indexes=id_indexes)
+    counts = {
+        "new_users": len(id_indexes[USER]) - len(old.id_indexes[USER]),
+        "new_items": len({*id_indexes[ITEM].ids} - {*old.id_indexes[ITEM].ids}),
+        "changed_items": _changed(old.id_indexes[ITEM], id_indexes[ITEM]),
+    }
+    if table.empty:
+        if not any(counts.values()):
+            return trained, {}, notes
+        corpus = replace(named, pairs=renumbered(old.pairs, old, named), dropped=still_dropped(old, named))
+        return rebuild(trained, corpus, trained.tested_parts), counts, notes
     pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(id_indexes, table)])
     rows = np.setdiff1d(np.arange(len(pairs)), table["own"])
     rows = rows[np.lexsort(pairs[rows].T[::-1])]
@@ -110,15 +136,13 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         part=np.full(len(rows), TRAIN, np.int8),
         text=pa.chunked_array([text.take(rows).combine_chunks()]),
         tokens=Ragged.joined(old.tokens, tokens).take(rows),
-        dropped=renumbered(old.dropped, old, named),
+        dropped=still_dropped(old, named),
     )
     dropped = dropped[(dropped >= 0).all(1) & (corpus.find(dropped) < 0)]
     corpus = replace(corpus, dropped=np.unique(np.concatenate([corpus.dropped, dropped]), axis=0))
-    counts = {
+    counts |= {
         "added": len(corpus) - len(old),
         "replaced": int((table["own"] >= 0).sum()),
-        "new_users": len(id_indexes[USER]) - len(old.id_indexes[USER]),
-        "new_items": len(id_indexes[ITEM]) - len(old.id_indexes[ITEM]),
         "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
     }
     split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]

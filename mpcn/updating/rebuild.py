@@ -19,6 +19,11 @@ def renumbered(pairs: np.ndarray, old: Corpus, new: Corpus) -> np.ndarray:
     return np.stack([new.id_indexes[side].rows(old.id_indexes[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
 
 
+def still_dropped(old: Corpus, new: Corpus) -> np.ndarray:
+    dropped = renumbered(old.dropped, old, new)
+    return dropped[(dropped >= 0).all(1)]
+
+
 def _results(trained: Bundle, corpus: Corpus) -> Results:
     old = trained.engine.corpus
     rows = corpus.find(renumbered(old.pairs[trained.results.review], old, corpus))
@@ -27,7 +32,7 @@ def _results(trained: Bundle, corpus: Corpus) -> Results:
 
 
 def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
-    """Offsets, evidence, taste, co-reviews and item text all follow the new corpus."""
+    """Offsets, evidence, taste, co-reviews, item text and today all follow the new corpus."""
     old, network = trained.engine, copy.deepcopy(trained.engine.network)
     bias = Offsets.fit(replace(corpus, fixed_scale=old.corpus.scale), tuple(old.bias.shrinkage))
     # A model from before ranges works them out from validation reviews, which may now be gone.
@@ -35,5 +40,5 @@ def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
     if old.config.offsets:  # they are measured from the mean, so the two move together
         network.mean.fill_(bias.mean)
     engine = Engine.of(old.tokenizer, bias, network)
-    ranker = Ranker.of(engine, trained.ranker.words, trained.ranker.scorer) if trained.ranker else None
+    ranker = Ranker.of(engine.index, trained.ranker.words, trained.ranker.scorer) if trained.ranker else None
     return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus), split=split)

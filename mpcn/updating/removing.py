@@ -16,8 +16,10 @@ from mpcn.data.split import TRAIN
 from mpcn.errors import MPCNError
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.words import Words
+from mpcn.model.engine import chunks
+from mpcn.reading.titles import described
 from mpcn.store.bundle import Bundle
-from mpcn.updating.rebuild import rebuild, renumbered
+from mpcn.updating.rebuild import rebuild, renumbered, still_dropped
 
 _QUOTES_A_CELL = re.compile(r"(?<!\w)['\"]")
 
@@ -31,28 +33,29 @@ def _without_examples(data: DataReport) -> DataReport:
     )
 
 
-def _without_their_words(ranker: Ranker, texts: list[str]) -> Ranker:
-    """Such as a signature: words of theirs that no item's text holds any more."""
-    words = ranker.words
-    unused = np.flatnonzero(np.diff(ranker.item_text.indptr) == 0)
-    kept = np.setdiff1d(np.arange(len(words.names)), np.intersect1d(words.vectors(texts).indices, unused))
+def _without_their_words(ranker: Ranker) -> Ranker:
+    """Only words that a remaining text holds stay. An update may have edited a signature out of their reviews."""
+    words, corpus = ranker.words, ranker.index.corpus
+    used = np.diff(ranker.item_text.indptr) > 0
+    for chunk in chunks(len(corpus)):
+        used[words.vectors(corpus.text[chunk].to_pylist()).indices] = True
+    kept = np.flatnonzero(used)
     fewer = Words([words.names[word] for word in kept], words.weights[kept])
     return replace(ranker, words=fewer, item_text=ranker.item_text[kept])
 
 
 def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int]]:
-    """An item that only they reviewed goes too."""
+    """An item that only they reviewed goes too, unless it has a description."""
     old = trained.engine.corpus
     gone = sorted({old.known(USER, user) for user in users})
     theirs = np.isin(old.pairs[:, USER], gone)
     rows = np.flatnonzero(~theirs)
     if theirs[trained.results.review].all() or not (old.part[rows] == TRAIN).any():
         raise MPCNError("Too little of this model would be left. Train a new one without these users, and delete it.")
-    user_id_index, item_id_index = (
-        IdIndex(old.id_indexes[side].table.take(np.unique(old.pairs[rows, side]))) for side in (USER, ITEM)
-    )
+    items = old.id_indexes[ITEM]
+    user_id_index = IdIndex(old.id_indexes[USER].table.take(np.unique(old.pairs[rows, USER])))
+    item_id_index = IdIndex(items.table.take(np.union1d(old.pairs[rows, ITEM], items.rows(described(items.catalogue)))))
     named = replace(old, id_indexes=(user_id_index, item_id_index))
-    dropped = renumbered(old.dropped, old, named)
     corpus = Corpus(
         id_indexes=named.id_indexes,
         pairs=renumbered(old.pairs[rows], old, named),
@@ -61,11 +64,11 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
         part=old.part[rows],
         text=pa.chunked_array([old.text.take(rows).combine_chunks()]),
         tokens=old.tokens.take(rows),
-        dropped=dropped[(dropped >= 0).all(1)],
+        dropped=still_dropped(old, named),
     )
     left = replace(rebuild(trained, corpus, trained.tested_parts[rows]), data=_without_examples(trained.data))
     if left.ranker:
-        left = replace(left, ranker=_without_their_words(left.ranker, old.texts(np.flatnonzero(theirs))))
+        left = replace(left, ranker=_without_their_words(left.ranker))
     if planted := left.planted:
         interests = {user: planted.interests[user] for user in user_id_index.ids}
         left = replace(left, planted=replace(planted, interests=interests))

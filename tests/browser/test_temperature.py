@@ -29,7 +29,7 @@ def check_map(shown, model, pair, output, temperature, draw):
     if output == "rating":
         score, picks, logits = f"{expected.rating:.2f}", expected.picks, expected.logits(0)
     else:
-        trace = expected.interest.scored.trace
+        trace = expected.interest.trace
         score, picks, logits = f"{expected.interest.score:+.2f}".replace("-", "−"), trace.picks[None], trace.logits
     drawn = shown.evaluate(READ_MAP)
     assert drawn["heading"].endswith(f"T = {temperature:g} · {output.title()} {score}")

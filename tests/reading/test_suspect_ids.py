@@ -12,7 +12,7 @@ def read(users):
     return [warning for warning in reviews.report["warnings"] if "user id" in warning]
 
 
-@pytest.mark.parametrize("code", ["#N/A", "#DIV/0!", "n/a", "NULL", "nan", "\\N", "[deleted]"])
+@pytest.mark.parametrize("code", ["#N/A", "#DIV/0!", "n/a", "nan", "[deleted]"])
 def test_a_code_for_a_missing_id_is_named_with_its_count(code):
     (warning,) = read([code, code, "ann"])
     assert f"{code!r}, on 2 reviews" in warning

@@ -1,7 +1,18 @@
 """The words of interest."""
 
+from dataclasses import replace
+
 from mpcn.explain.about import About
 
+# A logit's terms, in the order of `Pass.parts`.
+TERMS = {
+    "text_match": "Text match",
+    "coreview": "Co-reviews",
+    "timing": "Timing",
+    "similar": "Similar item",
+    "recency": "Recency",
+}
+GROUPS = TERMS | {"popularity": "Popularity", "rating": "Rating", "novelty": "Newness", "trend": "Trend"}
 ABOUT = About(
     name="interest",
     prefix="interest-",
@@ -21,17 +32,27 @@ ABOUT = About(
     "adds the logit's other terms to that, and ends at the upright line. Each numbered pointer (* if forced) takes the "
     "row whose line lies farthest right. No column is picked: all count, and the dot marks the one that is shown.",
     word_views=("points",),
-    order="Ordered by interest: a score for how likely this user is to review an item next. An average item has 0 "
-    "points.",
+    order="Ordered by interest: how likely this user is to review an item next.",
+    shelf="Now",
+    parts=tuple(GROUPS.values()),
 )
-# A logit's terms, in the order of `Pass.parts`.
-TERMS = {"text_match": "Text match", "coreview": "Co-reviews", "timing": "Timing", "recency": "Recency"}
+PERSONAL = replace(
+    ABOUT,
+    name="personal",
+    prefix="personal-",
+    noun="personal score",
+    title="Personal interest",
+    headline="Personal (points)",
+    order="Ordered by interest, without the parts that depend on today's date: newness and trend.",
+    shelf="For you",
+    of="interest",
+)
+POINTS = "are measured from an average item. One more point makes an item about 2.7 times as likely to come next."
 GLOSSARY = {
-    "Points": "are measured from an average item. One more point makes an item about 2.7 times as likely to come next.",
-    "Text match": "counts the distinctive words that a review shares with the item's reviews. It finds a shared topic, "
-    "not praise.",
-    "Co-reviews": "count the people who reviewed both items within a short stretch of their history. They use no text.",
-    "Timing": "is the share of the item's reviews from around that review's date, or soon after. It uses no text.",
-    "Recency": "favours a pointer that takes a recent review over one that takes an old one.",
+    "text_match": "counts the distinctive words that a review shares with the item's reviews: a topic, not praise.",
+    "coreview": "count the people who reviewed both items within a short stretch of their history.",
+    "timing": "is the share of the item's reviews from around that review's date, or soon after.",
+    "similar": "is how alike the two items' reviews read, whoever wrote them.",
+    "recency": "favours a pointer that takes a recent review over one that takes an old one.",
+    "trend": "counts the item's recent reviews. Like newness, popularity and its rating, it is the same for everyone.",
 }
-GROUPS = TERMS | {"popularity": "Popularity", "rating": "Predicted rating"}

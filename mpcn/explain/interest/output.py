@@ -2,26 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.interest import lesson
-from mpcn.explain.interest.about import ABOUT, GLOSSARY, GROUPS, TERMS
-from mpcn.explain.interest.passes import EXACT_RANKS, Scored
+from mpcn.explain.interest import lesson, lists
+from mpcn.explain.interest.about import ABOUT, GLOSSARY, GROUPS, PERSONAL, POINTS, TERMS
+from mpcn.explain.interest.passes import Scored, by_row, run, taken
 from mpcn.explain.interest.reason import interest_reason
 from mpcn.explain.interest.signals import ItemEvidence, UserSignals
+from mpcn.explain.interest.waterfall import waterfall
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Word
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Wanted, Word
 from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
+from mpcn.interest.item_terms import DATED, KINDS
 from mpcn.interest.ranker import Ranker
+from mpcn.interest.scorer import SIMILAR, TEXT, Pass
+from mpcn.model.engine import Engine
+from mpcn.wording import signed
 
 LEAST_CELL = 0.15  # points; a map whose best cell is weaker stays pale
-REMEMBERED_ITEMS = 1500
+EXACT_RANKS = 100  # in a model of format 2, a rank below this may rest on guesses of other items' ratings
 
 
 class Interest(Output):
@@ -29,7 +33,7 @@ class Interest(Output):
 
     about = ABOUT
     scale = (-2.0, 2.0)
-    routes = "A review's words act through the text match. Its stars act only through the predicted rating."
+    personal = False
 
     @classmethod
     def offered(cls, ranker: Ranker | None) -> bool:
@@ -42,43 +46,95 @@ class Interest(Output):
         return noise[:, USER, :, : len(self.evidence(USER))]
 
     @cached_property
+    def _noise(self) -> np.ndarray:
+        return self.temperature * self._gumbel(np.array([self.draw]))[0]
+
+    @cached_property
+    def _read(self) -> tuple[UserSignals, ItemEvidence, np.ndarray]:
+        scenario, ranker = self.scenario, self.scenario.ranker
+        assert ranker
+        item = ItemEvidence.of(ranker, scenario)
+        user = UserSignals.of(ranker, scenario, item.without)
+        # From the item's reviews as they are shown: with any edits, and without the pair's own.
+        signals = user.history.signals[:, :, item.row].astype(float)
+        signals[TEXT] = (user.history.vectors @ item.text.T).toarray()[:, 0]
+        alike = (ranker.profiles.heaviest[user.history.items] @ item.text.T).toarray()[:, 0]
+        signals[SIMILAR] = np.sqrt(alike / (np.linalg.norm(item.text.data) + 1e-9))
+        return user, item, signals
+
+    def _pass(self, noise: np.ndarray, forced: np.ndarray) -> Pass:
+        user, _, signals = self._read
+        return run(user, signals, noise, forced)
+
+    @cached_property
+    def trace(self) -> Pass:
+        return self._pass(self._noise, self.forced[USER])
+
+    @cached_property
     def scored(self) -> Scored:
-        scenario, side = self.scenario, self.scenario.sides[ITEM]
-        user = UserSignals(scenario)
-        item = ItemEvidence.of(user.ranker, scenario.pair[ITEM], side.evidence, side.count)
-        noise = self.temperature * self._gumbel(np.array([self.draw]))[0]
-        return Scored(user, item, scenario.rating, noise, self.forced[USER])
+        return Scored(*self._read, self.scenario.rating, self.personal, by_row(self._read[0], self.trace))
 
     @property
     def score(self) -> float:
-        return float(self.scored.score)
+        return self.scored.score
 
-    @property
+    @cached_property
     def rank(self) -> int:
-        return self.scored.rank
+        """From 1, among this item and those that the user has not reviewed."""
+        scored, scenario = self.scored, self.scenario
+        search = lists.search(scenario.engine, scored.user, scenario.unreviewed(), self.personal, lists.rater(scenario))
+        predicted = scored.user.ranker.scorer.rating * (scored.rating - scored.user.usual_rating)
+        before = self.trace.pointed + sum(scored.own.values()) - predicted
+        return search.place(scored.item.row, before, scored.rating, EXACT_RANKS)
 
     @property
     def numbers(self) -> dict[str, Any]:
         return {"score": self.score, "rank": self.rank}
 
     def figures(self, changed: bool = False) -> dict[str, str]:
-        return {"Rank": "about " * (self.rank > EXACT_RANKS) + f"{self.rank:,}"}
+        guessed = self.rank > EXACT_RANKS and bool(self.scored.user.ranker.scorer.rating)
+        found = {"Rank": "about " * guessed + f"{self.rank:,}"}
+        if dated := [self.scored.own[kind] for kind in KINDS[DATED:] if kind in self.scored.own]:
+            found["Personal"] = signed(self.score - sum(dated))
+        return found
 
     @cached_property
     def reasoning(self) -> Reason:
-        return interest_reason(self.scored, self.rank)
+        return interest_reason(self.scored)
+
+    @property
+    def routes(self) -> str:
+        if (low := self.scored.user.ranker.scorer.low) is None:
+            return "A review's words act through the text match. Its stars act only through the predicted rating."
+        return (
+            f"A review's words act through the text match. One with under {low:g} stars gives no support at "
+            "all, and the "
+            "stars of the item's reviews also set its rating part."
+        )
 
     @property
     def notes(self) -> list[str]:
-        empty = {
-            USER: "This user has no other review with text, so only popularity and the predicted rating count.",
-            ITEM: "This item has no other review with text, so no words can match.",
-        }
-        return [note for side, note in empty.items() if not self.evidence(side)] + super().notes
+        notes = []
+        if self.closed(USER).all():
+            lacking = "rated all of their reviews low" if self.evidence(USER) else "has no other review with text"
+            notes.append(f"This user {lacking}, so only what is the same for everyone counts.")
+        if not self.evidence(ITEM):
+            words = "words are matched with its description" if self.scored.item.description else "no words can match"
+            notes.append(f"This item has no other review with text, so {words}.")
+        return notes + super().notes
+
+    @cached_property
+    def _matches(self) -> np.ndarray:
+        """[row, column] in points; the last column is the description. A row adds up to the text term of its logit."""
+        cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
+        return self.trace.gain[TEXT, :, None] * cosines
 
     @property
     def affinity(self) -> np.ndarray:
-        return self.scored.affinity
+        return self._matches[:, :-1]
+
+    def closed(self, side: int) -> np.ndarray:
+        return ~self.scored.user.ranker.scorer.supports([review.rating for review in self.evidence(side)])
 
     @property
     def shades(self) -> tuple[float, float]:
@@ -86,17 +142,18 @@ class Interest(Output):
 
     @property
     def picks(self) -> np.ndarray:
-        return self.scored.trace.picks[None]
+        return self.trace.picks[None]
 
     def logit_terms(self, side: int) -> dict[str, np.ndarray]:
-        return dict(zip(TERMS.values(), self.scored.trace.parts, strict=True))
+        scorer = self.scored.user.ranker.scorer
+        terms = zip(TERMS.values(), self.trace.parts, (*scorer.weights, scorer.recency), strict=True)
+        return {name: values for name, values, weight in terms if weight}
 
     def review_numbers(self, side: int) -> dict[str, np.ndarray]:
-        shares = np.array([self.scored.share(row) for row in range(len(self.affinity))])
-        return super().review_numbers(side) if side == USER else {"Points": shares @ self.affinity}
+        return super().review_numbers(side) if side == USER else {"Points": taken(self.trace).sum(0) @ self.affinity}
 
     def noise(self, side: int, pointer: int) -> np.ndarray:
-        return self.scored.noise[pointer]
+        return self._noise[pointer]
 
     def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
         """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
@@ -113,56 +170,60 @@ class Interest(Output):
         """Its review, beside the item's review that gave most of its text match."""
         if row < 0:
             return Pointer(None, None, False)
-        scored, forced = self.scored, pointer in self.force
-        points, columns = scored.word_points(row), scored.item.vectors
-        ours = self._words(USER, row, points * columns.sum(0))
-        if not self.evidence(ITEM):
+        scored, forced, words = self.scored, pointer in self.force, self.scored.user.ranker.words
+        worth = taken(self.trace)[:, row].sum() * self.trace.gain[TEXT, row]
+        points = worth * words.dense(scored.user.history.vectors, row)
+        ours = self._words(USER, row, points * words.dense(scored.item.text, 0))
+        if self.closed(ITEM).all() and not forced:
             return Pointer(ours, None, forced)
-        column = self.force[pointer][ITEM] if forced else int(scored.likeness[row].argmax())
-        return Pointer(
-            ours, self._words(ITEM, column, points * scored.user.ranker.words.dense(columns, column)), forced
-        )
+        column = self.force[pointer][ITEM] if forced else int((self.affinity[row] - self.closed(ITEM)).argmax())
+        return Pointer(ours, self._words(ITEM, column, points * words.dense(scored.item.vectors, column)), forced)
 
     @cached_property
     def pointers(self) -> list[Pointer]:
         return [self._pointer(pointer, row) for pointer, row in enumerate(self.picks[USER].tolist())]
 
     def steps(self, pointer: int) -> list[Step]:
-        return lesson.steps(self, self.scored, pointer)
+        return lesson.steps(self, self.scored, self.trace, pointer)
 
-    @property
+    @cached_property
     def contributions(self) -> list[Contribution]:
-        return self.scored.contributions
+        return waterfall(self.scored, self.trace, self._matches)
 
     @property
     def most_contributions(self) -> int:
-        return len(TERMS) * self.config.pointers + 2
+        return len(self.logit_terms(USER)) * self.config.pointers + len(self.scored.own)
 
     @property
     def glossary(self) -> dict[str, str]:
-        return GLOSSARY
+        kinds = {row.kind for row in self.contributions}
+        return {"Points": POINTS} | {GROUPS[kind]: text for kind, text in GLOSSARY.items() if kind in kinds}
 
     def group(self, row: Contribution) -> str:
         return GROUPS[row.kind]
 
     def sample(self, temperatures: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         noise = temperatures[:, None, None, None] * self._gumbel(draws)
-        passes = replace(self.scored, noise=noise, forced=np.full(self.config.pointers, -1))
-        return passes.trace.picks[:, :, None], passes.score
+        passes = self._pass(noise, np.full(self.config.pointers, -1))
+        return passes.picks[:, :, None], self.score + (passes.pointed - self.trace.pointed)
 
     def forced_scores(self, forced: np.ndarray) -> np.ndarray:
-        return replace(self.scored, forced=forced[:, USER]).score
+        return self.score + (self._pass(self._noise, forced[:, USER]).pointed - self.trace.pointed)
 
     @classmethod
-    def best(cls, user: Scenario, allowed: np.ndarray, top: int, memo: dict) -> Iterator[Entry]:
-        signals, items, pointers = UserSignals(user), user.engine.corpus.id_indexes[ITEM], user.engine.config.pointers
-        search, free = signals.search(), (np.zeros((pointers, len(signals.ages))), np.full(pointers, -1))
-        (best,) = search.best(np.where(allowed, signals.before_rating(), -np.inf), top)
-        if len(memo) > REMEMBERED_ITEMS:
-            memo.clear()
-        for rank, item in enumerate(best.tolist(), 1):
-            memo[item] = memo.get(item) or ItemEvidence.stored(signals.ranker, item)
-            found = Scored(signals, memo[item], float(search.ratings[0, item]), *free)
-            yield Entry(
-                items.ids[item], items.name(item), float(found.score), found.rating, interest_reason(found, rank)
-            )
+    def best(cls, user: Scenario, wanted: Wanted) -> list[Entry]:
+        return lists.best(user, wanted, cls.personal)
+
+    @classmethod
+    def best_for_all(
+        cls, engine: Engine, ranker: Ranker | None, users: np.ndarray, wanted: Wanted
+    ) -> Iterator[list[Entry]]:
+        assert ranker
+        return lists.best_for_all(engine, ranker, users, wanted, cls.personal)
+
+
+class Personal(Interest):
+    """Without the parts that depend on today's date."""
+
+    about = PERSONAL
+    personal = True

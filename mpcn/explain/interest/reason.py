@@ -1,127 +1,228 @@
-"""The reason for an interest score. Every claim in it is one of the score's own parts."""
+"""The reason for an interest score: its largest part that can be put truly in a customer's words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 import numpy as np
 
+from mpcn.explain.interest.about import TERMS
 from mpcn.explain.interest.passes import Scored
-from mpcn.explain.parts import Contribution
-from mpcn.explain.parts import total as summed
-from mpcn.explain.reason import Quote, Reason, reviewed
+from mpcn.explain.interest.terms import Term, quote, shared_terms
+from mpcn.explain.reason import LONGEST, Reason
 from mpcn.explain.review import Review
-from mpcn.interest.words import Words
-from mpcn.wording import counted, listed, ordinal, percent
+from mpcn.interest.coreviews import DAY
+from mpcn.interest.cuts import low_rating
+from mpcn.interest.item_terms import MONTH, YEAR
+from mpcn.text.phrases import Worded
+from mpcn.wording import counted, listed
 
-NAMES = {
-    "text_match": "matching words",
-    "coreview": "co-reviews by other people",
-    "timing": "when it was being reviewed",
-    "popularity": "popularity",
-    "rating": "the predicted rating",
-}
-WEAK = {
-    "text_match": "its reviews share few distinctive words with yours",
-    "coreview": "few people reviewed both it and the items that you reviewed",
+SECOND, LEAST = 0.2, 0.05  # of the positive parts: to be named second, and to be named at all
+SEVERAL, OFTEN = 3, 6  # people
+MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
+_COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
+AGAINST = {
+    "text_match": "its reviews have little in common with yours",
+    "coreview": "few people reviewed both it and what you liked",
     "timing": "it was seldom reviewed around the dates of your reviews",
-    "popularity": "it has few reviews",
-    "rating": "you are predicted to rate it lower than you usually do",
+    "similar": "it is not much like what you liked",
+    "recency": "it goes best with your older reviews",
+    "popularity": "few people have reviewed it well",
+    "rating": "others rate it below average",
+    "novelty": "it is no longer new",
+    "trend": "it has had few good reviews lately",
 }
-NAMED_WORDS = 2
-NAMED_SHARE = 0.4  # of the strongest word's points
-READ_REVIEWS = 4  # of the item's: those that match best are searched for a quote
-ECHO = 0.01  # the weight of a sentence that only repeats the user's quote
-OTHER_WORDS = 0.25  # in choosing a quote, the weight of the words that are not its topic
-WORTH_TELLING = 0.025  # points; a word that adds less is mostly a coincidence, so a reason leaves it out
 
 
-def _quote(review: Review, words: Words, points: np.ndarray, prefer: np.ndarray, said: str = "") -> tuple[float, Quote]:
-    """The sentence whose words add most, each weighted by `prefer`."""
-    spans, held, owners = words.sentences(review.text)
-    fresh = np.array([ECHO if review.text[start:end] == said else 1.0 for start, end in spans])
-    worth = fresh * np.bincount(owners, points[held] * prefer[held], len(spans))
-    return float(worth.max()), Quote(review, *spans[worth.argmax()])
+@dataclass(frozen=True)
+class Cause:
+    first: str  # as a sentence of its own, without the stop
+    second: str  # after "it is also" or the like
+    review: Review | None = None
+    terms: tuple[Term, ...] = ()
 
 
-def _typed(words: Words, quote: Quote, wanted: list[int]) -> str:
-    forms = {word: quote.text[start:end] for start, end, word in reversed(list(words.spans(quote.text)))}
-    return listed([f"“{forms[word]}”" for word in forms if word in wanted][::-1])
+def _title(review: Review) -> str:
+    return "" if review.item is None else review.label
 
 
-def _matched(interest: Scored) -> tuple[str, Quote | None, Quote | None]:
-    """The two quotes around the word that adds most to the score, and what to say of them, if it is worth saying."""
-    words, columns = interest.user.ranker.words, interest.item.vectors
-    used = np.bincount(columns.indices, columns.data, len(words.names))
-    by_row = {row: interest.word_points(row) for row in interest.trace.picks.tolist() if row >= 0}
-    row = max(by_row, key=lambda row: (by_row[row] * used).max(initial=0), default=-1)
-    if row < 0 or not (total := by_row[row] * used).any():
-        return "", None, None
-    points, prefer = by_row[row], np.full(len(total), OTHER_WORDS)
-    prefer[total.argmax()] = 1
-    ours = _quote(interest.user.evidence[row], words, total, prefer)[1]
-    prefer[words.ids(ours.text)] = 1
-    theirs = max(
-        (
-            _quote(interest.item.evidence[column], words, points * words.dense(columns, column), prefer, ours.text)
-            for column in np.argsort(-(columns @ (points * prefer)), kind="stable")[:READ_REVIEWS]
-        ),
-        key=lambda found: found[0],
-    )[1]
-    shared = set(np.intersect1d(words.ids(ours.text), words.ids(theirs.text)).tolist())
-    # A word of one or two letters seldom names a topic, unless nothing longer is shared.
-    shared = {word for word in shared if len(words.names[word]) > 2} or shared
-    if total[list(shared)].sum() < WORTH_TELLING:
-        return "", ours, theirs
-    named = sorted(shared, key=lambda word: (-total[word], word))[:NAMED_WORDS]
-    named = [word for word in named if total[word] >= NAMED_SHARE * total[named[0]]]
-    owners = np.repeat(np.arange(columns.shape[0]), np.diff(columns.indptr))
-    using = len(set(owners[np.isin(columns.indices, named)]))
-    which, stars = "that word" if len(named) == 1 else "one of those words", f"{theirs.review.rating:g}★"
-    others = f"One review of this item, with {stars}, uses {which}:"
-    if using > 1:
-        others = f"{using} reviews of this item use {which}, and one with {stars} says:"
+def _yours(review: Review) -> str:
+    return f"{review.label}, which you gave {review.rating:g}★"
+
+
+def _named(terms: tuple[Term, ...]) -> str:
+    return listed([term.text if term.text[0].isupper() else f"“{term.text}”" for term in terms])
+
+
+def _text_match(found: Scored, row: int) -> Cause | None:
+    review, item = found.user.evidence[row], found.item
+    if not (terms := tuple(shared_terms(found.user.history.vectors, row, [Worded(review.text)], item))):
+        return None
+    named = _named(terms)
+    they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
+    where = "" if review.item is None else f" in your {review.rating:g}★ review of {review.label}"
+    said = f"{they} {named}, as you did{where}"
+    return Cause(said[0].upper() + said[1:], said, review, terms)
+
+
+def _similar(found: Scored, row: int) -> Cause | None:
+    review, source = found.user.evidence[row], int(found.user.history.items[row])
+    theirs = found.user.item(source)
+    if not (
+        terms := tuple(shared_terms(found.user.ranker.profiles.heaviest, source, theirs.worded, found.item, theirs))
+    ):
+        return None
+    if terms[0].text.casefold() == review.label.rpartition(" (")[0].casefold() or terms[0].text == review.label:
+        return Cause(
+            f"Its reviewers mention {_yours(review)}", f"its reviewers mention {_yours(review)}", review, terms[:1]
+        )
+    both = "reviewers of both mention" if len(found.item.supporting) > 1 else "both are described with"
+    named = _named(terms)
+    first = f"You gave {review.label} {review.rating:g}★, and {both} {named}"
+    return Cause(first, "y" + first[1:], review, terms)
+
+
+def _alike(found: Scored, row: int) -> Cause:
+    """For a match that is spread over too many words to name any."""
+    review = found.user.evidence[row]
+    return Cause(f"It is described in words like those for {_yours(review)}", "", review)
+
+
+def _coreview(found: Scored, row: int) -> Cause | None:
+    review = found.user.evidence[row]
+    if (people := found.coreviewers(row)) < SEVERAL:
+        return None
+    said = f"{'often reviewed by' if people >= OFTEN else 'reviewed by several'} people who reviewed {_yours(review)}"
+    return Cause(said[0].upper() + said[1:], f"it is {said}", review)
+
+
+def _timing(found: Scored, row: int) -> Cause | None:
+    review = found.user.evidence[row]
+    said = f"was being reviewed around the time that you gave {review.label} {review.rating:g}★"
+    return Cause(f"It {said}", f"it {said}", review) if found.item.tally.supporting[0] >= OFTEN else None
+
+
+def _among_most(own: np.ndarray, every: np.ndarray) -> bool:
+    return bool(own[0] >= SEVERAL and (every >= own[0]).sum() <= max(10, MOST * len(every)))
+
+
+def _trend(found: Scored) -> Cause | None:
+    own, every = found.item.tally, found.user.ranker.tally
+    for period in ("month", "year"):
+        if _among_most(getattr(own, f"this_{period}"), getattr(every, f"this_{period}")):
+            most = f"one of the most reviewed in the past {period}"
+            return Cause(f"Popular with everyone now: {most}", f"it is {most}")
+    count = counted(int(own.this_year[0]), "review")
     return (
-        f"You wrote about {_typed(words, ours, named)} in {reviewed(ours.review)}: {ours} {others} {theirs}",
-        ours,
-        theirs,
+        Cause(f"In demand lately, with {count} in the past year", f"it had {count} in the past year")
+        if own.this_year[0] >= OFTEN
+        else None
     )
 
 
-def _strongest(interest: Scored, kind: str) -> Contribution:
-    return max((part for part in interest.contributions if part.kind == kind), key=lambda part: part.value)
+def _novelty(found: Scored) -> Cause | None:
+    days, today = found.item.tally.days[0], found.user.ranker.scorer.today or 0
+    if not days < YEAR:
+        return None
+    first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
+    when = "in the past month" if days < MONTH else f"in {first:%B %Y}"
+    return Cause(
+        f"Suggested to everyone as a recent arrival, first reviewed {when}", f"it is new, first reviewed {when}"
+    )
 
 
-def _cause(interest: Scored, kind: str) -> str:
-    if kind == "popularity":
-        return f"its popularity ({counted(interest.item.count, 'review')})"
-    if kind == "rating":
-        return f"the {interest.rating:.1f}★ that you are predicted to give it"
-    row = _strongest(interest, kind).row or 0
-    review = interest.user.evidence[row]
-    if kind == "timing":
-        return f"timing: people reviewed it around or soon after the date of {reviewed(review)}"
-    people = counted(interest.coreviewers(row), "other reviewer")
-    return f"co-reviews, such as the {people} of {review.label} who also reviewed it"
+def _popularity(found: Scored) -> Cause | None:
+    own = found.item.tally.reviews
+    if _among_most(own, found.user.ranker.tally.reviews):
+        return Cause("Popular with everyone: one of the most reviewed of all", "it is one of the most reviewed of all")
+    count = counted(int(own[0]), "review")
+    return Cause(f"Popular in general, with {count}", f"it is popular, with {count}") if own[0] >= OFTEN else None
 
 
-def interest_reason(interest: Scored, rank: int) -> Reason:
-    totals = {kind: summed(interest.contributions, kind) for kind in NAMES}
-    about, ours, theirs = _matched(interest)
-    opening = f"It ranks {ordinal(rank)} for you"
-    lifting = sorted((kind for kind in NAMES if totals[kind] > 0), key=lambda kind: -totals[kind])
-    if interest.score <= 0 or not lifting:
-        weakest = WEAK[min(totals, key=totals.__getitem__)]
-        decided = f"{opening}, with no more than an average score, mainly because {weakest}."
-        return Reason(decided, about, False, ours, theirs)
-    shares = {kind: percent(totals[kind] / sum(map(totals.__getitem__, lifting))) for kind in lifting}
-    first, *others = lifting
-    if first == "text_match":
-        rest = f", and {NAMES[others[0]]} {shares[others[0]]}" if others else ""
-        decided = f"{opening}: matching words give {shares[first]} of its lead over an average item{rest}."
-        return Reason(decided, about or "No single word stands out.", bool(about), ours, theirs)
-    decided = f"{opening}, and {shares[first]} of its lead over an average item comes from {_cause(interest, first)}."
-    if not about and others and others[0] != "text_match":
-        decided += f" Another {shares[others[0]]} comes from {_cause(interest, others[0])}."
-    if "text_match" not in shares:
-        decided += " Overall, its words match yours no better than an average item's"
-        return Reason(decided + (", though" if about else "."), about and "y" + about[1:], False, ours, theirs)
-    if not about:
-        return Reason(f"{decided} Matching words give {shares['text_match']}.", "", False, ours, theirs)
-    return Reason(f"{decided} Matching words give {shares['text_match']}:", "y" + about[1:], False, ours, theirs)
+def _rating(found: Scored) -> Cause | None:
+    tally = found.item.tally
+    if found.user.ranker.scorer.rating:
+        return Cause(
+            f"You would probably give it about {found.rating:.1f}★",
+            f"you would probably give it about {found.rating:.1f}★",
+        )
+    if tally.reviews[0] < SEVERAL:
+        return None
+    mean = f"{tally.stars[0] / tally.reviews[0]:.1f}★ on average from {counted(int(tally.reviews[0]), 'review')}"
+    return Cause(f"Well rated in general: {mean}", f"it has {mean}")
+
+
+_OF_A_REVIEW: dict[str, Callable[[Scored, int], Cause | None]] = {
+    "text_match": _text_match, "similar": _similar, "coreview": _coreview, "timing": _timing,
+}  # fmt: skip
+_OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity, "rating": _rating}
+
+
+def _cause(found: Scored, kind: str, wording: Callable[[Scored, int], Cause | None] | None = None) -> Cause | None:
+    if kind in _OF_THE_ITEM:
+        return _OF_THE_ITEM[kind](found)
+    if kind not in _OF_A_REVIEW:
+        return None
+    points, user = found.by_row[list(TERMS).index(kind)], found.user
+    for row in np.argsort(-points, kind="stable")[:2].tolist():
+        review = user.evidence[row]
+        # A model of format 2 lets a low rating support an item, but a reason must not rest on it.
+        liked = review.rating >= low_rating(user.ranker.index.corpus.scale)
+        named = review.item is not None or kind == "text_match"
+        if (
+            liked
+            and named
+            and points[row] > points.max() / 2
+            and found.needs(row)
+            and (cause := (wording or _OF_A_REVIEW[kind])(found, row))
+        ):
+            return cause
+    return None
+
+
+def _against(found: Scored, kind: str) -> str:
+    if kind == "rating" and found.user.ranker.scorer.rating:
+        return f"you would probably give it only {found.rating:.1f}★"
+    return (
+        "nobody has reviewed it yet"
+        if kind in ("popularity", "trend") and not found.item.tally.reviews[0]
+        else AGAINST[kind]
+    )
+
+
+def interest_reason(found: Scored, quoting: bool = True) -> Reason:
+    totals = found.totals
+    worst, lifted = min(totals, key=totals.__getitem__), sum(value for value in totals.values() if value > 0)
+    causes: list[tuple[str, Cause]] = []
+    for kind in sorted(totals, key=lambda kind: -totals[kind]):
+        if len(causes) == 2 or totals[kind] <= (SECOND if causes else LEAST) * lifted:
+            break
+        repeats = kind in _COUNTS and any(named in _COUNTS for named, _ in causes)
+        if not repeats and (cause := _cause(found, kind)):
+            causes.append((kind, cause))
+    if not causes and totals["similar"] > LEAST * lifted and (cause := _cause(found, "similar", _alike)):
+        causes.append(("similar", cause))
+    held_back = -totals[worst] > max(totals.values())
+    if not causes or (found.score <= 0 and causes[0][1].review is None):
+        if found.score < 0:
+            return Reason(f"Not an obvious choice for you: {_against(found, worst)}.", worst)
+        return Reason("A suggestion to explore, with no single strong reason behind it.")
+    (because, first), *others = causes
+    text, titles = first.first, len(_title(first.review)) if first.review else 0
+    if held_back or found.score <= 0:
+        more, title = f", but {_against(found, worst)}", ""
+    elif others and not (first.review and others[0][1].review):  # two titles are too much for one sentence
+        second = others[0][1]
+        more, title = f"; {second.second}", _title(second.review) if second.review else ""
+    else:
+        more = title = ""
+    if len(text + more) - titles - len(title) < LONGEST:
+        text += more
+        first = others[0][1] if title or (more[:1] == ";" and others[0][1].review) else first
+    reason = Reason(text + ".", because, first.review, tuple(term.text for term in first.terms))
+    if not (quoting and first.terms and first.review):
+        return reason
+    liked = [
+        review for review in found.item.evidence if review.rating >= low_rating(found.user.ranker.index.corpus.scale)
+    ]
+    return replace(reason, user_quote=quote([first.review], first.terms[0]), item_quote=quote(liked, first.terms[0]))

@@ -1,8 +1,14 @@
 """The rating's words."""
 
 from mpcn.explain.about import About
-from mpcn.explain.rating.waterfall import TASTE_LABELS
+from mpcn.explain.rating.waterfall import TASTE_LABELS, TEXT_KINDS
 
+LISTED_PARTS = {
+    "User's offset": ["user_offset"],
+    "Item's offset": ["item_offset"],
+    "Taste": list(TASTE_LABELS),
+    "Review text": list(TEXT_KINDS),
+}
 ABOUT = About(
     name="rating",
     prefix="",
@@ -25,6 +31,8 @@ ABOUT = About(
     word_views=("attention", "stars"),
     order="Ordered by predicted rating, which says how much this user would like an item, not whether they would "
     "choose it.",
+    shelf="Best liked",
+    parts=tuple(LISTED_PARTS),
     relaxed=True,
 )
 GLOSSARY = {
@@ -46,3 +54,4 @@ ROUTES = (
     "terms (how the user rated similar items, and similar users this item). Its words are read by the network, and "
     "also decide which items and users count as similar.",
 )
+UNMATCHED = "Nothing matches: the pointers must pick, but no two reviews that they paired share a distinctive word."

@@ -1,7 +1,7 @@
 """Everything that can be said about one predicted rating."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -14,15 +14,16 @@ from mpcn.data.split import PART_NAMES
 from mpcn.explain.candidates import Candidate
 from mpcn.explain.many import ratings_of
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Word
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Wanted, Word
 from mpcn.explain.rating import lesson, removal
-from mpcn.explain.rating.about import ABOUT, GLOSSARY, GROUPS, ROUTES, TASTE_GLOSSARY
+from mpcn.explain.rating.about import ABOUT, GLOSSARY, GROUPS, LISTED_PARTS, ROUTES, TASTE_GLOSSARY, UNMATCHED
 from mpcn.explain.rating.contributions import TextStars, text_stars
 from mpcn.explain.rating.reason import rating_reason
 from mpcn.explain.rating.waterfall import TASTE_LABELS, summarise, waterfall
 from mpcn.explain.rating.words import merging, pointed_review
 from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
+from mpcn.interest.words import TELLING
 from mpcn.model.pointer import point
 
 CELLS_AT_ONCE = 512
@@ -70,7 +71,7 @@ class Rating(Output):
 
     @cached_property
     def reasoning(self) -> Reason:
-        return rating_reason(self.contributions, self._picked, self.rating, self.scale)
+        return rating_reason(self.contributions, self._picked, self.rating, self.scale, self._matched)
 
     @property
     def summary(self) -> str:
@@ -78,12 +79,25 @@ class Rating(Output):
 
     @property
     def notes(self) -> list[str]:
-        return [
-            f"This {name} has no other training review with text, so the {name}'s side is empty and the pointers "
-            "opposite have nothing to match."
-            for side, name in enumerate(SIDES)
-            if not self.evidence(side)
-        ] + super().notes
+        return (
+            [
+                f"This {name} has no other training review with text, so the {name}'s side is empty and the pointers "
+                "opposite have nothing to match."
+                for side, name in enumerate(SIDES)
+                if not self.evidence(side)
+            ]
+            + [UNMATCHED] * (not self._matched)
+            + super().notes
+        )
+
+    @cached_property
+    def _matched(self) -> bool:
+        """Whether any pointer's two reviews share a distinctive word. True where the model cannot tell."""
+        if not (ranker := self.scenario.ranker) or self.picks.min() < 0:
+            return True
+        words = ranker.words
+        ids = [[words.ids(self.evidence(side)[place].text) for side, place in enumerate(cell)] for cell in self.picks.T]
+        return any((words.weights[np.intersect1d(ours, theirs)] >= TELLING).any() for ours, theirs in ids)
 
     def at(self, pointer: int) -> Self:
         if self.trace.head(pointer) == self.viewed:
@@ -199,9 +213,14 @@ class Rating(Output):
         return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
 
     @classmethod
-    def best(cls, user: Scenario, allowed: np.ndarray, top: int, memo: dict) -> Iterator[Entry]:
-        items, ids = np.flatnonzero(allowed), user.engine.corpus.id_indexes[ITEM].ids
-        scores = ratings_of(user, items)
-        for place in np.argsort(-scores, kind="stable")[:top]:
-            found = cls(user.but(item := ids[items[place]]))
-            yield Entry(item, found.name(ITEM), float(scores[place]), found.rating, found.reasoning)
+    def best(cls, user: Scenario, wanted: Wanted) -> list[Entry]:
+        items, ids = np.flatnonzero(wanted.allowed & user.unreviewed()), user.engine.corpus.id_indexes[ITEM].ids
+        scores, entries = ratings_of(user, items), []
+        for place in np.argsort(-scores, kind="stable")[: wanted.top]:
+            if (found := cls(user.but(item := ids[items[place]]))).rating >= wanted.min_rating:
+                reason = rating_reason(
+                    found.contributions, found._picked, found.rating, found.scale, found._matched, listed=True
+                )
+                parts = {name: found.total(*kinds) for name, kinds in LISTED_PARTS.items() if found.total(*kinds)}
+                entries.append(Entry(item, found.name(ITEM), float(scores[place]), found.rating, reason, parts))
+        return entries

@@ -7,26 +7,29 @@ import numpy as np
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
 from mpcn.explain.rating.waterfall import TEXT_KINDS
-from mpcn.explain.reason import Quote, Reason, reviewed
+from mpcn.explain.reason import LONGEST, Quote, Reason
+from mpcn.interest.cuts import low_rating
 from mpcn.model.taste import SLOPE, TERMS
 from mpcn.text.sentences import sentences
-from mpcn.wording import signed
 
 FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
 
 _LEANINGS = {
-    "item_offset": ("others rate this item above average", "others rate this item below average"),
+    "item_offset": ("others rate it above average", "others rate it below average"),
     "user_offset": ("you tend to rate generously", "you tend to rate strictly"),
-    TERMS[0]: (
-        "your ratings of other items suggest a taste for it",
-        "your ratings of other items suggest a distaste for it",
+    TERMS[0]: ("it fits the taste that your ratings show", "it goes against the taste that your ratings show"),
+    TERMS[1]: ("it suits people who write like you", "it does not suit people who write like you"),
+    TERMS[SLOPE]: (
+        "the way that you follow others' ratings favours it",
+        "the way that you follow others' ratings works against it",
     ),
-    TERMS[1]: (
-        "its ratings suggest that it suits people who write like you",
-        "its ratings suggest that it does not suit people who write like you",
+    "text": ("what its reviews and yours say points that way", "what its reviews and yours say counts against it"),
+    "unmatched": (
+        "its reviews favour it, on other topics than yours",
+        "its reviews count against it, on other topics than yours",
     ),
-    TERMS[SLOPE]: ("of how closely you follow other people's ratings",) * 2,
 }
+SECOND = 0.2  # of all the moves, for a second cause to be named
 
 
 def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float]]:
@@ -50,40 +53,44 @@ def _best(picks: Sequence[PointedReview], direction: float) -> tuple[Quote | Non
     return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
 
 
-def _from_ratings(rows: list[Contribution], least: float) -> str:
-    """The rows that come from stars and not from words, largest first."""
-    first, *rest = sorted(rows, key=lambda row: -abs(row.stars))[:2]
-    clauses = [f"{_LEANINGS[row.kind][row.stars < 0]} ({signed(row.stars)})" for row in (first, *rest)]
-    if not rest or abs(rest[0].stars) < least:
-        return clauses[0]
-    return (
-        (" and " if first.stars * rest[0].stars > 0 else ", though ")
-        .join(clauses)
-        .replace("though of", "though also because of")
-    )
-
-
 def rating_reason(
-    rows: list[Contribution], picks: Sequence[Sequence[PointedReview]], rating: float, scale: tuple[float, float]
+    rows: list[Contribution],
+    picks: Sequence[Sequence[PointedReview]],
+    rating: float,
+    scale: tuple[float, float],
+    matched: bool = True,
+    listed: bool = False,
 ) -> Reason:
-    """`picks` holds, for each side, what each pointer chose."""
-    text, least = total(rows, *TEXT_KINDS), noticeable(scale)
-    others = [row for row in rows if row.kind in _LEANINGS]
-    largest = max((abs(row.stars) for row in others), default=0.0)
-    text_decided = abs(text) >= max(least, largest)
-    theirs, pull = _best(picks[ITEM], text * text_decided)
+    """`picks` holds, for each side, what each pointer chose. A `listed` reason never quotes a low rating."""
+    moves = {row.kind: row.value for row in rows if row.kind in _LEANINGS}
+    if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
+        moves["text"] = total(rows, *TEXT_KINDS)
+    causes = sorted(
+        (kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda kind: -abs(moves[kind])
+    )
+    causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= SECOND * sum(map(abs, moves.values()))]
+    opening = f"You would probably give it about {rating:.1f}★"
+    if not causes:
+        return Reason(
+            f"{opening}: {'nothing sets it apart' if all(picks) else 'there are too few reviews to set it apart'}."
+        )
+    said = [_LEANINGS["unmatched" if kind == "text" and not matched else kind][moves[kind] < 0] for kind in causes]
+    text = f"{opening}: {(', and ' if moves[causes[0]] * moves[causes[-1]] > 0 else ', though ').join(said)}."
+    if len(text) > LONGEST:
+        text, causes = f"{opening}: {said[0]}.", causes[:1]
+    because = "pointed_review" if causes[0] == "text" else causes[0]
+    if "text" not in causes:
+        return Reason(text, because)
+    quotable = [[pick for pick in side if not listed or pick.rating >= low_rating(scale)] for side in picks]
+    theirs, pull = _best(quotable[ITEM], moves["text"])
+    if not theirs or pull * moves["text"] <= 0:
+        return Reason(text, because)
     # The user's quote comes from a review that was read beside the item's.
-    paired = {one.position for one, other in zip(*picks, strict=False) if theirs and other.text == theirs.review.text}
-    ours = _best([pick for pick in picks[USER] if pick.position in paired or not paired], pull)[0]
-    said = [f"in {reviewed(ours.review)} you wrote {ours}"] if ours else []
-    said += [f"a review of this item with {theirs.review.rating:g}★ says {theirs}"] if theirs else []
-    about = " and ".join(said)
-    opening = f"You are predicted to give it {rating:.1f}★"
-    if text_decided:
-        rest = f"; past ratings add {signed(sum(row.stars for row in others))}" * bool(others)
-        decided = f"{opening}, mainly because of what the reviews say ({signed(text)}{rest})."
-        return Reason(decided, about[:1].upper() + about[1:], True, ours, theirs)
-    cause = f"mainly because {_from_ratings(others, least)}" if largest >= least else "which is about the average"
-    effect = f"hardly moves it ({signed(text)})" if abs(text) < least else f"moves it by {signed(text)}"
-    about = about and f"Among the passages that the pointers read, {about}"
-    return Reason(f"{opening}, {cause}; review text {effect}.", about, False, ours, theirs)
+    paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
+    ours = _best([pick for pick in quotable[USER] if pick.position in paired], pull)[0]
+    return Reason(
+        text + f" One reviewer, who gave it {theirs.review.rating:g}★, says “{theirs.text}”" * (not listed),
+        because,
+        user_quote=ours,
+        item_quote=theirs,
+    )

@@ -1,0 +1,85 @@
+"""Lists as a forecast: at each cut, fit afresh on the past and score the next tenth, beside implicit's ALS."""
+
+import argparse
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from mpcn.config import Config
+from mpcn.data.prepare import assemble
+from mpcn.data.split import TRAIN
+from mpcn.interest.calendar import dates_at
+from mpcn.interest.cuts import Cut
+from mpcn.interest.fitting import HORIZON
+from mpcn.interest.words import Reader
+from mpcn.reading import read_reviews
+from mpcn.report.forecast import TUNING_USERS, baseline_lists, ndcg, summed_up, trial_at
+
+SETS = {
+    "IMDb": "imdb_reviews.csv.gz",
+    "TripAdvisor": "tripadvisor_hotels.csv.gz",
+    "Instruments": "Musical_instruments_reviews.csv.zip",
+}
+
+
+def als(cut: Cut, factors: int, penalty: float, confidence: float) -> float:
+    from implicit.cpu.als import AlternatingLeastSquares
+
+    corpus = cut.ranker.index.corpus
+    pairs = corpus.pairs[corpus.rows(TRAIN)]
+    seen = csr_matrix((np.ones(len(pairs), np.float32), tuple(pairs.T)), tuple(map(len, corpus.id_indexes)))
+    model = AlternatingLeastSquares(factors, penalty, confidence, random_state=0)
+    model.fit(seen, show_progress=False)
+    return float(ndcg(cut, baseline_lists(cut, lambda users: model.user_factors[users] @ model.item_factors.T)).mean())
+
+
+def tuned_als(cut: Cut, config: Config, reader: Reader) -> float:
+    corpus = cut.ranker.index.corpus
+    times = np.where(corpus.part == TRAIN, corpus.time, np.inf)
+    (start,) = dates_at(times, np.array([1 - HORIZON]))
+    earlier = Cut.between(
+        corpus, ~(times >= start), np.isfinite(times) & (times >= start), config, reader, TUNING_USERS
+    )
+    assert earlier
+    return als(cut, *max(product((8, 32), (1.0, 10.0, 50.0), (1.0, 10.0)), key=lambda one: als(earlier, *one)))
+
+
+def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
+    corpus, config, reader = assemble(read_reviews(file))[0], Config(), Reader()
+    rows, scored = [], []
+    for share in shares:
+        found = trial_at(corpus, config, reader, share)
+        assert found
+        trial, figures = found
+        scored.append(trial.scored())
+        rows.append(figures.ndcg | {"liked": figures.ndcg_liked["model"] or 0.0})
+        rows[-1] |= {"als": tuned_als(trial.cut, config, reader)} if peer else {}
+    mean = {ranker: np.mean([row[ranker] for row in rows]) for ranker in rows[0]}
+    best = max(figures.baselines, key=mean.__getitem__)
+    by_cut = [row["model"] / max(row[ranker] for ranker in figures.baselines) for row in rows]
+    leads = summed_up(scored, 0, 1, {}).lead
+    print(
+        f"{name}: {mean['model'] / mean[best]:.2f} times {best}; over each cut's own best",
+        *(f"{one:.2f}" for one in by_cut),
+    )
+    print("  " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in mean.items()))
+    for other in (best, "latest_reviews", "random_pointers", "text_off"):
+        lead = leads[other]
+        print(f"  lead over {other}, by user: {lead.mean:+.4f} ({lead.low:+.4f}, {lead.high:+.4f})", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds " + ", ".join(SETS.values()))
+    parser.add_argument("--cuts", type=float, nargs="+", default=[0.7, 0.8, 0.9], help="make choices at 0.6 or earlier")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--peer", action=argparse.BooleanOptionalAction, default=True)
+    arguments = parser.parse_args()
+    for name in arguments.sets:
+        measure(name, arguments.folder / SETS[name], arguments.cuts, arguments.peer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""A ranker that knows some of the reviews, and the items that its users went on to review."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mpcn.config import Config
+from mpcn.data.corpus import Corpus
+from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.prepare import sample
+from mpcn.data.sides import ITEM, USER
+from mpcn.data.split import TRAIN
+from mpcn.interest.calendar import knowing, today_of
+from mpcn.interest.ranker import Ranker, fit_words
+from mpcn.interest.scorer import Scorer
+from mpcn.interest.words import Reader
+
+LOW = 0.4  # of the scale
+MOST_CELLS = 20_000_000  # users times items; a large catalogue gets fewer users
+
+
+def low_rating(scale: tuple[float, float]) -> float:
+    """A rating below this is low."""
+    return scale[0] + LOW * (scale[1] - scale[0])
+
+
+def unfitted(corpus: Corpus, config: Config, reader: Reader, dated: bool = True) -> Ranker:
+    """Words, counts and links of the training reviews, with the weights that fitting starts from."""
+    today = today_of(corpus.time[corpus.part == TRAIN]) if dated else None
+    timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
+    scorer = Scorer(config.pointers, popularity=0.2, low=low_rating(corpus.scale), today=today, **timely)
+    index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
+    return Ranker.of(index, fit_words(index, reader), scorer)
+
+
+@dataclass(frozen=True)
+class Cut:
+    ranker: Ranker
+    users: np.ndarray
+    seen: csr_array  # [user, item] before the cut, for these users
+    targets: csr_array  # [user, item]: 1 for a later review, and 2 if it is not rated low
+
+    @classmethod
+    def of(cls, ranker: Ranker, pairs: np.ndarray, ratings: np.ndarray, most: int) -> "Cut":
+        """`pairs` came later. Only those count whose user and item both had a review by then, though not together."""
+        corpus = ranker.index.corpus
+        shape, before = tuple(map(len, corpus.id_indexes)), corpus.pairs[corpus.rows(TRAIN)]
+        seen = csr_array((np.ones(len(before), np.int8), tuple(before.T)), shape)
+        own = corpus.find(pairs)
+        kept = np.isin(pairs[:, USER], before[:, USER]) & np.isin(pairs[:, ITEM], before[:, ITEM])
+        kept &= (own < 0) | (corpus.part[own] != TRAIN)
+        targets = csr_array((1 + ranker.scorer.supports(ratings[kept]).astype(np.int8), tuple(pairs[kept].T)), shape)
+        most = min(most, MOST_CELLS // ranker.size + 100)
+        users = sample(np.unique(pairs[kept, USER]), corpus.id_indexes[USER].keys, most)
+        return cls(ranker, users, seen[users], targets[users])
+
+    @classmethod
+    def between(
+        cls,
+        corpus: Corpus,
+        known: np.ndarray,
+        later: np.ndarray,
+        config: Config,
+        reader: Reader,
+        most: int,
+        dated: bool = True,
+    ) -> "Cut | None":
+        """`known` and `later` mark reviews. None where they leave nothing to forecast."""
+        if not np.isin(corpus.pairs[later, USER], corpus.pairs[known, USER]).any():
+            return None
+        ranker = unfitted(knowing(corpus, known), config, reader, dated)
+        found = cls.of(ranker, corpus.pairs[later], corpus.rating[later], most)
+        return found if len(found.users) else None
+
+    def candidates(self, places: slice | np.ndarray) -> np.ndarray:
+        """[user, item]: known at the cut, and not yet reviewed by that user."""
+        return (self.ranker.tally.reviews > 0) & (self.seen[places].toarray() == 0)

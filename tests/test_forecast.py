@@ -1,0 +1,185 @@
+"""Interest as a forecast: what it knows of today, what stars do, and that nothing later reaches a list."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mpcn
+from mpcn import Edit, MPCNError, NewReview
+from mpcn.cli import main
+from mpcn.config import Config
+from mpcn.data.prepare import assemble
+from mpcn.interest.calendar import today_of
+from mpcn.interest.coreviews import DAY
+from mpcn.interest.scorer import Scorer
+from mpcn.interest.words import Reader
+from mpcn.reading import read_reviews
+from mpcn.report.backtest import Replay
+from mpcn.report.forecast import trial_at
+from tests.samples import ROOT, SMALL, reviews
+
+CUT = pd.Timestamp("2024-12-01")
+
+
+def fashions():
+    """Each item is reviewed in the two months after it comes out."""
+    rng = np.random.default_rng(0)
+    days = rng.integers(0, 600, 1500)
+    items = (days - rng.integers(0, 60, len(days))).clip(0) // 10
+    texts = [f"Review {number} says that thing{item} is fine." for number, item in enumerate(items)]
+    ids = {"user": rng.integers(0, 60, len(days)), "item": items, "rating": rng.integers(1, 6, len(days))}
+    return pd.DataFrame(ids).assign(text=texts, time=pd.Timestamp("2023-01-01") + pd.to_timedelta(days, "D"))
+
+
+def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_path):
+    model = mpcn.train(fashions(), out=tmp_path / "model", final=True, progress=False, **SMALL | {"epochs": 1})
+    now = model.recommend(None, 3)
+    assert model.today == "2024-08-22" and min(int(one.item) for one in now) >= 53
+    assert {one.because for one in now} <= {"trend", "novelty"} and "everyone" in now[0].reason
+    forecast = model.evaluate()["forecast"]
+    assert forecast["ndcg"]["model"] > 3 * forecast["ndcg"]["popularity"] and "forecast" in model.report.headline(
+        "interest"
+    )
+    whole, personal = (model.explain("1", now[0].item, output=by).outputs[by] for by in ("interest", "personal"))
+    assert (
+        whole.score - personal.score == pytest.approx(whole.total("novelty", "trend")) and whole.score > personal.score
+    )
+    rows = [(user, "new", 5, f"Just out, says {user}.", "2024-08-30") for user in range(8)]
+    mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
+    updated = mpcn.load(tmp_path / "model")
+    assert updated.today == "2024-08-30" and updated.recommend(None, 1)[0].item == "new"
+
+
+def test_today_is_no_stray_or_future_date():
+    times = 1.6e9 + np.arange(300) * DAY / 10
+    assert today_of(np.append(times, [np.nan, times[-1] + 400 * DAY, 4e9])) == times[-1]
+    assert today_of(np.append(times, times[-1] + DAY)) == times[-1] + DAY and today_of(np.full(3, np.nan)) is None
+
+
+def test_reviews_of_one_day_share_an_age():
+    times = np.array([2.9, 2.1, 1.5, np.nan]) * DAY
+    assert Scorer(1).ages(times, np.ones(4, bool)).tolist() == [0, 0, 2, 3]
+
+
+def scrambled(frame, cut):
+    """Every later review gets other words, another rating and another item."""
+    later = pd.to_datetime(frame["time"]) >= cut
+    changed = frame.copy()
+    changed.loc[later, "text"] = [f"battery charger comfort {number}" for number in range(later.sum())]
+    changed.loc[later, "rating"] = 1 + frame["rating"][later] % 5 * 2
+    return changed, later
+
+
+def test_no_review_after_a_cut_changes_a_backtests_list():
+    changed, later = scrambled(reviews(), CUT)
+    changed.loc[later, "item"] = changed["item"][later].to_numpy()[::-1]
+    found = []
+    for frame in (reviews(), changed):
+        replay = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp())
+        ranker = replay.ranker(CUT.timestamp())
+        found.append((replay.settings, [ranker.scores(one).tolist() for one in ranker.stored(np.arange(30))]))
+    assert found[0] == found[1] and later.sum() > 30
+
+
+def test_no_review_after_the_reports_cut_changes_any_rankers_list():
+    def trial(frame):
+        return trial_at(assemble(read_reviews(frame))[0], Config.of(**SMALL), Reader(), 0.8)
+
+    frame = reviews()
+    before, figures = trial(frame)
+    after, _ = trial(scrambled(frame, pd.Timestamp(figures.start))[0])
+    assert before.lists.keys() >= {"model", "ease_recent", "tfidf"}
+    np.testing.assert_equal(before.lists, after.lists)
+
+
+def test_a_backtest_ranks_as_training_and_updating_do(tmp_path):
+    frame, later = reviews(), CUT + pd.Timedelta(days=60)
+    dates = pd.to_datetime(frame["time"])
+    mpcn.train(frame[dates < CUT], out=tmp_path / "model", final=True, progress=False, **SMALL | {"epochs": 1})
+    mpcn.update(tmp_path / "model", frame[(dates >= CUT) & (dates < later)], progress=False)
+    nightly = mpcn.load(tmp_path / "model")._bundle.ranker
+    replayed = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp()).ranker(
+        later.timestamp()
+    )
+    for ours, theirs in zip(nightly.stored(np.arange(30)), replayed.stored(np.arange(30)), strict=True):
+        np.testing.assert_allclose(nightly.scores(ours), replayed.scores(theirs), atol=1e-4)
+
+
+def test_the_backtest_command_writes_its_periods_a_table_and_a_chart(tmp_path, capsys):
+    reviews().to_csv(file := tmp_path / "reviews.csv", index=False)
+    assert (
+        main(["backtest", str(file), "--from", "2025-01-01", "--every", "quarter", "--out", str(tmp_path), "--json"])
+        == 0
+    )
+    found = json.loads(capsys.readouterr().out)
+    assert [(one["start"], one["end"][:7]) for one in found["periods"]] == [
+        ("2025-01-01", "2025-03"),
+        ("2025-04-01", "2025-06"),
+    ]
+    assert found["ndcg"].keys() >= {
+        "model",
+        "popularity",
+        "recent_popularity",
+        "ease",
+        "ease_recent",
+        "item_knn",
+        "tfidf",
+    }
+    means, users = zip(*((one["ndcg"]["model"], one["users"]) for one in found["periods"]), strict=True)
+    assert found["ndcg"]["model"] == pytest.approx(np.average(means, weights=users))
+    assert pd.read_csv(tmp_path / "backtest.csv").query("ranker == 'model'")["ndcg"].tolist() == pytest.approx(means)
+    assert "<svg" in (tmp_path / "backtest.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"time_col": "none"}, "needs dates"),
+        ({"start": "soon"}, "must be a date"),
+        ({"start": "2019-01-01"}, "well between"),
+    ],
+)
+def test_a_backtest_that_cannot_run_says_why(options, message):
+    with pytest.raises(MPCNError, match=message):
+        mpcn.backtest(reviews(), progress=False, **options)
+
+
+def test_a_low_rating_never_raises_an_item(demo, pair):
+    def scores(user, *written):
+        return {one.item: one.score for one in demo.shortlist(user, 1000, written, "interest")}
+
+    text = "The battery lasts all week on one charge."
+    for user in (None, pair["user"]):
+        plain, low = scores(user), scores(user, NewReview(text, 1, other="P003"))
+        assert low == pytest.approx({item: plain[item] for item in low}, abs=1e-5)
+        assert max(score - plain[item] for item, score in scores(user, NewReview(text, 5)).items()) > 0.01
+    pointed = demo.explain(**pair).interest.pointers[0].user_review
+    lowered, gone = (
+        demo.explain(**pair, edits=[Edit(pointed.user, pointed.item, **change)]).interest
+        for change in ({"rating": 1}, {"remove": True})
+    )
+    assert lowered.score == pytest.approx(gone.score, abs=1e-5) and pointed.position not in lowered.picks
+
+
+def test_a_user_who_liked_nothing_has_no_pointer_and_every_export_still_works(demo):
+    found = demo.explain(None, "P003", edits=[NewReview("The battery dies before lunch.", 1)])
+    assert found.interest.picks.tolist() == [[-1] * 3] and "rated all of their reviews low" in found.interest.notes[0]
+    assert "no pointer" in found.interest.sweep([0, 1]).summary.lower() and found.to_html() and found.to_json()
+
+
+def test_min_rating_drops_exactly_the_items_predicted_below_it(demo, pair):
+    everything = demo.recommend(pair["user"], 1000)
+    assert demo.recommend(pair["user"], 5, min_rating=4.2) == [one for one in everything if one.rating >= 4.2][:5]
+    assert any(one.rating < 4.2 for one in everything[:5])
+
+
+def test_without_dates_the_report_says_how_interest_was_fitted():
+    model = mpcn.train(reviews().drop(columns="time"), progress=False, **SMALL | {"epochs": 1})
+    assert model.evaluate()["forecast"] is model.today is None and "no dates" in model.notes[0]
+    assert "no forecast" in model.report.headline("interest")
+
+
+def test_an_older_model_is_told_that_training_again_would_help():
+    assert "Training it again would help" in mpcn.load(ROOT / "tests" / "format_2" / "held-out").notes[0]
