@@ -21,11 +21,16 @@ test: lint pytest
 pytest: .venv/development
 	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/development
+lint: .venv/development node_modules
+	npm run --silent lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+node_modules: package-lock.json
+	npm ci --silent
+	touch $@
 
 demo: .venv/runtime
 	$(BIN)/python -m mpcn.demo.build

@@ -16,7 +16,7 @@ with heading:
     name = show.name(USER, "New user" if as_new_user else model.catalogue.name(USER, chosen.user))
     show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
 about = model.about[by]
-show.help_text(model.report.headline(about.of or by), "How this list is made", about.order, *model.notes)
+show.help_text(model.report.headline(by), "How this list is made", about.order, *model.notes)
 
 if not (found := asked.entries()):
     st.info(

@@ -1,32 +1,14 @@
 """Whether this model is any good, and whether its pictures can be trusted."""
 
-from typing import Any
-
 import streamlit as st
 
 from mpcn.charts import report as charts
 from mpcn.report import tables
-from mpcn.report.records import Example
 from mpcn.ui import address, comparison, data_report, figures, selection, show, verdict
 from mpcn.wording import counted
 
 chosen = selection.current()
 model, report = chosen.model, chosen.model.report
-if st.session_state.pop("pair_clicked", False):
-    st.switch_page(show.page_file("explain"), query_params=address.current())
-
-
-def plotted() -> list[Example]:
-    """A large set is sampled, but keeps its worst errors."""
-    return list(dict.fromkeys([*model.catalogue.sample(1500, seed=0), *model.catalogue.largest_errors(50)]))
-
-
-def open_pair(point: dict[str, Any]) -> None:
-    example = plotted()[int(point["customdata"][0])]
-    address.update(user=example.user, item=example.item)
-    st.session_state.pair_clicked = True
-
-
 show.title("Can this model be trusted?", generated=model.planted is not None)
 if model.changes.notes:
     show.notice(" ".join(model.changes.notes))
@@ -51,14 +33,11 @@ if errors.open:
             show.table(tables.ranges(report), "Coverage of the 80% range")
         left, right = st.columns(2, gap="medium")
         with left:
-            now = " as the model is now, which may predict otherwise" * bool(model.changes.notes)
-            st.markdown(f"**Predicted against true.** Click a point to explain it{now}.")
-            figures.plot(charts.predicted_against_true(plotted(), report.pairs, model.scale), open_pair)
+            st.markdown("**Where the errors are.** *Browse* has each pair.")
+            figures.plot(charts.grouped_errors("by_rating", "True rating", report.by_rating))
         with right:
             st.markdown("**Learning curve.** The best epoch is kept.")
             figures.plot(charts.learning_curve(model.history))
-        st.markdown("**Where the errors are**")
-        figures.plot(charts.grouped_errors("by_rating", "True rating", report.by_rating))
         for column, (side, groups) in zip(st.columns(2, gap="medium"), report.by_evidence.items(), strict=True):
             with column:
                 figures.plot(charts.grouped_errors(f"by_{side}", f"The {side}'s training reviews", groups))
@@ -73,6 +52,7 @@ if faithfulness.open:
             "last, a rank correlation."
         )
         show.table(tables.erasure(report), "Deleting and keeping reviews and words")
+        verdict.methods(model)
 if pointers.open:
     with pointers:
         if model.planted:

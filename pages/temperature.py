@@ -1,6 +1,6 @@
 """What temperature does to the pointers, and what it does not."""
 
-from mpcn.ui import address, panels, selection, shell, tau, temperature
+from mpcn.ui import address, panels, selection, tau, temperature
 
 chosen = selection.current()
 explanation = chosen.explain()
@@ -8,13 +8,18 @@ output = chosen.shown(explanation)
 panels.heading(chosen, output, "Temperature: {} and {}")
 panels.unforced(chosen)
 
-picks, chances, relaxation, training = address.tabs("Picks", "Chances", "Relaxation tau", "Training tau")
+picks, chances, everything, relaxation, training = address.tabs(
+    "Picks", "Chances", "All pairs", "Relaxation tau", "Training tau"
+)
 if picks.open:
     with picks:
-        shell.alone(lambda: temperature.picks(chosen, output))
+        temperature.picks(chosen)
+if everything.open:
+    with everything:
+        temperature.all_pairs(chosen)
 if chances.open:
     with chances:
-        temperature.chances(output)
+        temperature.chances(output, explanation.caption)
 if relaxation.open:
     with relaxation:
         tau.soft_weights(chosen, explanation)

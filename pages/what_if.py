@@ -59,5 +59,7 @@ else:
             what_if.move_rating(draft, after)
 
 if draft.edits:
-    what_if.before_and_after(chosen, {"Before": before, "After": output} if before else {output.about.headline: output})
-    panels.downloads(after)
+    what_if.before_and_after(
+        chosen, {"Before": chosen.explain(), "After": after} if before else {output.about.headline: after}
+    )
+    panels.downloads(chosen, after)

@@ -26,7 +26,7 @@ with heading:
 target = updating.target() if adding else None
 try:
     source = upload.choose_source()
-    st.session_state.drafting = source is not None
+    st.session_state.drafting = source is not None and not adding
     if running and not source and not adding:
         st.rerun()
     if source:

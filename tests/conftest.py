@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect
@@ -9,7 +11,7 @@ from tests.samples import ROOT, SMALL, awkward_reviews
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=int(os.environ.get("TMO", 40_000)))
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -17,7 +19,7 @@ def small_samples():
     """Deleting words one at a time is nearly half of the cost of a tiny model, and the tests train dozens."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(faithfulness, "WORD_PAIRS", 10)
-        patch.setattr(faithfulness, "RANKED_PAIRS", 3)
+        patch.setattr(faithfulness, "RANKED_PAIRS", 8)
         yield
 
 

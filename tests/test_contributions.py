@@ -10,7 +10,7 @@ from hypothesis import given
 
 from mpcn.api import Explanation
 from mpcn.explain.parts import ALMOST_EVEN, Contribution
-from mpcn.explain.rating.contributions import text_stars
+from mpcn.explain.rating.contributions import text_stars, token_stars
 from mpcn.explain.rating.waterfall import summarise
 from mpcn.explain.review import Edit, NewReview
 from mpcn.explain.scenario import Scenario
@@ -53,7 +53,7 @@ def test_contributions_are_shapley_values(aggregation):
             pointed[side, pointer] += trace.attention[0, side, pointer, token] * (embedding - centre[side, pointer])
         return network.stars(network.join(pointed, None)).item()
 
-    found = text_stars(network, explanation.batch, trace)
+    found = text_stars(network, trace)
     assert found.start == pytest.approx(worth([]), abs=1e-5)
     for player in players:
         others = [other for other in players if other != player]
@@ -62,7 +62,7 @@ def test_contributions_are_shapley_values(aggregation):
             for size in range(8)
             for some in combinations(others, size)
         )
-        assert found.tokens[player] == pytest.approx(shapley, abs=1e-5)
+        assert token_stars(network, trace, found)[player] == pytest.approx(shapley, abs=1e-5)
 
 
 def test_an_offset_opens_into_its_reviews_and_one_row_for_the_rest(demo):

@@ -6,12 +6,10 @@ import json
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from mpcn.charts import review_map, waterfall, word_map
-from mpcn.charts.prose import matches
+from mpcn.charts import review_map, waterfall, waterfall_figure, word_map
 from mpcn.export.table import to_csv
 from tests.samples import AWKWARD, MARKUP
 
@@ -29,8 +27,8 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
     figures = [
         review_map.affinity_map(explanation, 0),
         review_map.effect_map(explanation, 0),
-        waterfall.waterfall(explanation),
-        waterfall.opened(explanation, explanation.contributions[-3].parts),
+        waterfall_figure.figure(waterfall.steps_of(explanation)),
+        waterfall_figure.figure(waterfall.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
         word_map.word_map(explanation, 0),
     ]
     for figure in figures:
@@ -93,8 +91,16 @@ def test_small_effects_are_drawn_small(awkward):
     assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
 
 
-def test_a_word_that_scores_high_with_every_word_is_no_match():
-    affinity = np.array([[9.0, 0, 4], [9, 0, 0], [9, 0, 0]])
-    assert matches(affinity) == [[], [], []]
-    affinity[0, 2] = 8
-    assert matches(affinity) == [[2], [], []]
+@pytest.mark.parametrize("output", ["rating", "interest"])
+def test_a_forced_export_says_what_it_is(demo, pair, output, tmp_path):
+    plain, forced = demo.explain(**pair), demo.explain(**pair, force={1: (4, 2)}, output=output)
+    rows = {tuple(row[:3]): row[3] for row in csv.reader(io.StringIO(forced.to_csv()))}
+    assert rows.keys() >= {
+        ("about", "user", pair["user"]),
+        ("about", "model", "demo"),
+        ("forced", f"{output}, pointer 2", "row 5, column 3"),
+    }
+    assert float(rows[output, "original", ""]) == plain.outputs[output].score == forced.to_dict()["original"][output]
+    assert all(one.score == plain.outputs[name].score for name, one in forced.outputs.items() if name != output)
+    forced.save_figure("waterfall", tmp_path / "figure.svg")
+    assert f"{pair['user']} and {plain.name(1)}, model demo (what-if)" in (tmp_path / "figure.svg").read_text()

@@ -13,7 +13,10 @@ def test_every_figure_saves_and_shows_its_own_numbers(demo, pair, tmp_path):
         explanation.save_figure(name, tmp_path / f"{name}.svg", pointer=1)
         assert (tmp_path / f"{name}.svg").read_text().startswith("<svg")
     assert f">{explanation.rating:.2f}<" in (tmp_path / "waterfall.svg").read_text()
-    assert f">{explanation.interest.score:.2f}<" in (tmp_path / "interest-waterfall.svg").read_text()
+    assert (
+        f">{explanation.interest.about.written(explanation.interest.score)}<"
+        in (tmp_path / "interest-waterfall.svg").read_text()
+    )
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.PDF", b"%PDF"), ("a.png", b"\x89PNG")])

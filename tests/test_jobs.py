@@ -1,8 +1,10 @@
 """Training in the background, and the list of models."""
 
+import gc
 import json
 import os
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,6 +15,7 @@ from mpcn import MPCNError
 from mpcn.background import jobs, worker
 from mpcn.store import library
 from mpcn.store.manifest import read_manifest
+from mpcn.ui import selection
 from tests.processes import until
 from tests.samples import SMALL, reviews
 
@@ -116,3 +119,13 @@ def test_a_job_can_end_with_a_final_fit(file):
     job = jobs.start("Mine", file, {}, SMALL | {"epochs": 1}, final=True)
     assert ended(job).state == "done"
     assert read_manifest(job.shelved)["changes"]["final"]
+
+
+def test_the_app_keeps_no_earlier_edition_of_a_model(awkward, tmp_path):
+    awkward.save(folder := tmp_path / "home" / "models" / "own")
+    (folder / "name.txt").write_text("Own")
+    earlier = weakref.ref(selection.open_model("own"))
+    mpcn.update(folder, remove_users="loner", progress=False)
+    selection.open_model("demo")
+    gc.collect()
+    assert earlier() is None and "loner" not in selection.open_model("own").users

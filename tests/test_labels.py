@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from mpcn import MPCNError
-from mpcn.charts import renderer
+from mpcn.charts import renderer, waterfall_figure
 from mpcn.charts.style import short
-from mpcn.charts.waterfall import steps_figure
+from mpcn.charts.waterfall import steps
 from mpcn.explain.parts import Contribution
 from tests.samples import ROOT
 
@@ -28,7 +28,9 @@ LABELS = {
 
 
 def figure(*labels):
-    return steps_figure("a", [Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5))
+    return waterfall_figure.figure(
+        steps([Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5))
+    )
 
 
 def texts(svg):

@@ -12,6 +12,7 @@ from mpcn.explain.output import Output
 from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Word
 from mpcn.explain.rating.about import ABOUT
 from mpcn.explain.reason import Reason
+from mpcn.ui import components
 from tests.samples import ROOT
 
 
@@ -19,7 +20,14 @@ class Length(Output):
     """A third output: the length of the user's first review, or of the forced one."""
 
     about = replace(
-        ABOUT, name="length", prefix="length-", noun="length", title="Length", headline="Letters", unit="letters"
+        ABOUT,
+        name="length",
+        prefix="length-",
+        noun="length",
+        title="Length",
+        headline="Letters",
+        unit="letters",
+        shadings={"none": "None"},
     )
     scale, shades, reasoning = (0, 100), (0, 1), Reason("It is this long.")
     affinity = property(lambda self: np.ones([len(self.evidence(side)) for side in (0, 1)]))
@@ -37,13 +45,10 @@ class Length(Output):
     def logit_terms(self, side):
         return {"Logit": np.array([len(review.text) for review in self.evidence(side)], float)}
 
-    def noise(self, side, pointer):
-        return self.logits(side) * 0
-
     def steps(self, pointer):
-        return [Step("Count", "letters", "Count them.", "n", [])]
+        return [Step("Count", "Count them.", "n", "sum")]
 
-    def sample(self, temperatures, draws):
+    def sample(self, temperatures, draws, forced):
         shape = len(temperatures), len(draws)
         return np.zeros((*shape, *self.picks.shape), int), np.full(shape, self.score)
 
@@ -78,7 +83,10 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     explanation = mpcn.load("demo").explain(**pair)
     letters = len(explanation.evidence(0)[0].text)
     assert explanation.to_dict()["length"]["contributions"][0]["letters"] == letters
-    assert "length_contribution" in explanation.to_csv() and f'id="length">{letters}.00' in explanation.to_html()
+    assert (
+        "length_contribution" in explanation.to_csv()
+        and f"{letters}.00" in explanation.to_html().partition('id="length"')[2]
+    )
     st.cache_resource.clear()
     for page, view, expected in (
         ("explain", {"effect": "1"}, f"{letters}.00"),
@@ -89,9 +97,10 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     ):
         source = (ROOT / "pages" / f"{page}.py").read_text("utf-8")
         script = f"from mpcn.ui import address\naddress.arrive()\n{source}"
+        components._registered.clear()
         app = AppTest.from_string(script, default_timeout=60)
         app.query_params.update({"model": "demo", "output": "length"} | pair | view)
         monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
-        shown = "".join(element.proto.body for element in app.run().get("html"))
+        shown = "".join(str(element.proto) for kind in ("html", "bidi_component") for element in app.run().get(kind))
         assert not app.exception and expected in shown and "mpcn-error" not in shown, page
     st.cache_resource.clear()

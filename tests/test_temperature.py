@@ -1,10 +1,7 @@
-import json
-
 import numpy as np
 import pytest
 
 from mpcn.api import Explanation
-from mpcn.charts.temperature_maps import maps
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import STOPS, entropy, pick_probability
 from tests.samples import random_engine
@@ -86,21 +83,9 @@ def test_a_later_pointers_chances_allow_for_the_earlier_pick(scenario):
 
 def test_a_later_interest_pointers_chances_allow_for_the_earlier_pick(demo, pair):
     interest = demo.explain(**pair).interest
-    check_second_pointers_chances(interest, interest.sample(np.array([2.0]), np.arange(40_000))[0][0, :, 0])
-
-
-@pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])
-def test_each_pointers_map_and_bars_are_its_own_even_with_few_reviews(recipe):
-    engine = random_engine(recipe=recipe, pointers=4)
-    for pair in (engine.corpus.ids(200), ("loner", "P001"), ("loner", "rare"), ("loner", "pair")):
-        explanation = Explanation(Scenario(engine, *pair))
-        found, topics = explanation.sweep(STOPS, 0, draws=0), [explanation.topics(side) for side in (0, 1)]
-        for pointer in range(4):
-            data = json.loads(json.dumps(maps(explanation, found, topics, pointer, [1]), allow_nan=False))
-            if (affinity := explanation.at(pointer).affinity).size:
-                assert np.abs(data["cells"] - (affinity - affinity.min()) / max(np.ptp(affinity), 1)).max() < 0.006
-            for picks, chances in zip(data["stops"][0]["picks"], data["stops"][0]["chances"], strict=True):
-                assert chances == [slot == picks[pointer] for slot in range(len(chances))]
+    check_second_pointers_chances(
+        interest, interest.sample(np.array([2.0]), np.arange(40_000), interest.forced)[0][0, :, 0]
+    )
 
 
 def test_the_summary_says_only_what_the_stops_show(demo, pair, awkward):

@@ -62,7 +62,7 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
 
     assert model.report == awkward.report
     assert "added 3 reviews (with 1 new user and 1 new item)" in model.changes.notes[1]
-    assert model.catalogue.largest_errors(5) == awkward.catalogue.largest_errors(5)
+    assert model.catalogue.sample(5, 0) == awkward.catalogue.sample(5, 0)
     assert model.explain(old.user, old.item).part == "train"
     assert model.compare(awkward).mean_gap == 0
 
@@ -89,7 +89,7 @@ def test_a_file_that_was_seen_before_changes_nothing(folder, today):
 
 
 def test_a_later_review_replaces_and_an_earlier_one_or_a_twin_is_left_out(folder, awkward):
-    old = awkward.catalogue.largest_errors(1)[0]
+    old = awkward.catalogue.sample(1, 0)[0]
     rows = frame(
         (old.user, old.item, 1 + old.rating % 5, "I changed my mind.", "2026-01-01"),
         ("loner", "P001", 1, "An older draft.", "2001-01-01"),
@@ -99,7 +99,7 @@ def test_a_later_review_replaces_and_an_earlier_one_or_a_twin_is_left_out(folder
     model = mpcn.load(folder)
     assert (done.added, done.replaced, len(done.notes)) == (0, 1, 2)
     assert model.explain(old.user, old.item).true_rating == 1 + old.rating % 5
-    assert model.catalogue.largest_errors(1) == [old]
+    assert model.catalogue.sample(1, 0) == [old]
     assert not {"P001", "P002"} & {one.item for one in model.recommend("loner", len(model.items))}
     assert not update(folder, rows).summary
     with pytest.warns(UserWarning) as caught:

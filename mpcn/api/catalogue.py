@@ -16,7 +16,7 @@ from mpcn.store.bundle import Bundle
 class Catalogue:
     def __init__(self, trained: Bundle) -> None:
         self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
-        self._truth = trained.truth
+        self._truth, self._planted = trained.truth, trained.planted
         # Otherwise the examples are those of the held-out run, and the model has since taken their reviews in.
         self.holds_out = bool(len(self._corpus.judged))
 
@@ -80,12 +80,6 @@ class Catalogue:
     def _errors(self) -> np.ndarray:
         return np.abs(self._results.prediction - self._truth)
 
-    def largest_errors(self, count: int) -> list[Example]:
-        return self._top(self._errors, count)
-
-    def text_mattered(self, count: int) -> list[Example]:
-        return self._top(np.abs(self._results.text), count)
-
     def sample(self, count: int, seed: int | None = None) -> list[Example]:
         return self._top(np.random.default_rng(seed).random(len(self._errors)), count)
 
@@ -96,4 +90,6 @@ class Catalogue:
         evidence = self._engine.bias.sums(self._corpus.pairs[results.review])[1].min(1)
         unclipped = (results.prediction > low) & (results.prediction < high)
         scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(results.text) - self._errors
+        if planted := self._planted:  # that topic would be taken for the pointers' own noise
+            scores -= 100 * np.array(["noise" in planted.aspects(*self._corpus.ids(one))[0] for one in results.review])
         return self._top(scores, 1)[0]

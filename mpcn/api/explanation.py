@@ -2,9 +2,12 @@
 
 import html
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mpcn.charts.style import short
+from mpcn.data.sides import ITEM, USER
 from mpcn.explain import outputs
 from mpcn.explain.candidates import Candidate, candidates
 from mpcn.explain.output import Force, Output
@@ -17,6 +20,7 @@ class Explanation(Rating):
     """Why a model predicts one rating. In a notebook it shows itself."""
 
     caveats: tuple[str, ...] = ()  # what its reader should know about the model; they travel with every export
+    model: str | None = None  # its name, if it came from a folder
 
     def __init__(
         self,
@@ -53,8 +57,30 @@ class Explanation(Rating):
         """The stored reviews that the outputs rest on."""
         return candidates(self.scenario)
 
+    @cached_property
+    def originals(self) -> dict[str, Output]:
+        """By name, each output that edits or forcing have changed, as the model itself has it."""
+        scenario = self.scenario
+        if self.user is None or not (changed := [one for one in self.outputs.values() if scenario.edits or one.force]):
+            return {}
+        plain = Scenario(scenario.engine, *scenario.ids, (), scenario.ranker)
+        return {one.about.name: outputs.named(one.about.name, plain.ranker, "--output")(plain) for one in changed}
+
+    @property
+    def caption(self) -> str:
+        """The pair and the model, for whatever leaves the app."""
+        what_if = self.scenario.edits or any(one.force for one in self.outputs.values())
+        return (
+            f"{short(self.name(USER), 60)} and {short(self.name(ITEM), 60)}"
+            + f", model {self.model}" * bool(self.model)
+            + " (what-if)" * bool(what_if)
+        )
+
     def to_dict(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("user", "item", "rating", "true_rating", "part", "caveats")}
+        own = {
+            name: getattr(self, name) for name in ("user", "item", "rating", "true_rating", "part", "caveats", "model")
+        }
+        own["original"] = {name: one.score for name, one in self.originals.items()}
         lacking = {
             kind.about.name: None for kind in outputs.OUTPUTS if not (kind.about.name in self.outputs or kind.about.of)
         }
@@ -64,23 +90,25 @@ class Explanation(Rating):
         return json.dumps(self.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
 
     def to_csv(self) -> str:
-        return writers.to_csv(*self.outputs.values())
+        about = {"user": self.user or self.name(USER), "item": self.item, "model": self.model}
+        about["edits"] = str(len(self.scenario.edits) or "")
+        return writers.to_csv(self.outputs.values(), self.originals, about)
 
-    def to_html(self) -> str:
-        """One page that needs no network."""
+    def to_html(self, lesson: bool = False) -> str:
+        """The linked view as one page that needs no network. With `lesson`, the model's steps follow it."""
         from mpcn.export.page import render  # the charts' libraries load slowly
 
-        return render(list(self.outputs.values()), self.caveats)
+        return render(list(self.outputs.values()), self.originals, self.caption, self.caveats, lesson)
 
     def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
         """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""
         from mpcn.export.figures import save
 
-        save(self.outputs.values(), name, Path(path).expanduser(), pointer)
+        save(self.outputs.values(), name, Path(path).expanduser(), pointer, self.caption)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script away from the notebook's.
         return (
-            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:1060px;border:0" '
+            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:900px;border:0" '
             f'srcdoc="{html.escape(self.to_html())}"></iframe></div>'
         )

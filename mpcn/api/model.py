@@ -3,17 +3,21 @@
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import torch
 from tqdm import tqdm
 
+from mpcn.api import research
 from mpcn.api.catalogue import Catalogue
 from mpcn.api.comparing import paired_errors, with_model, with_outside
 from mpcn.api.explanation import Explanation
+from mpcn.api.overview import Overview
 from mpcn.api.split import split_table, write_split
 from mpcn.data.filters import Where
 from mpcn.data.sides import ITEM, SIDES, USER
@@ -30,17 +34,18 @@ from mpcn.interest.calendar import written
 from mpcn.interest.cuts import unfitted
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.words import Reader
+from mpcn.model.trace import Trace
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.records import plain
 from mpcn.report.records import Comparison, Versus
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
-from mpcn.store.library import folder_of
+from mpcn.store.library import folder_of, name_of
 from mpcn.streams import Outlet
 from mpcn.themes.finder import RIVALS, ThemeFinder
 from mpcn.themes.records import Rival, Suited, Themes
-from mpcn.wording import counted
+from mpcn.wording import counted, listed
 
 LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
 
@@ -48,8 +53,8 @@ LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
 class Model:
     """A trained model with its reviews. Get one from `train` or `load`."""
 
-    def __init__(self, trained: Bundle) -> None:
-        self._bundle = trained
+    def __init__(self, trained: Bundle, name: str | None = None) -> None:
+        self._bundle, self.name = trained, name
         self._engine = trained.engine
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
@@ -58,6 +63,7 @@ class Model:
         self.outputs = tuple(name for name, about in self.about.items() if not about.of)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
+        self.network, self.overview = trained.engine.network, Overview(trained)
         self._theme_finder = ThemeFinder(trained.engine)
 
     def __repr__(self) -> str:
@@ -137,11 +143,36 @@ class Model:
         caveats = [verdict.headline for verdict in self.report.verdicts.values()]
         if self.planted:
             caveats.append("Demo: these reviews and names are generated.")
-        if user is not None and (edits or explanation.force):
-            original = self.predict(explanation.user, explanation.item)
-            caveats.append(f"This is a what-if. With no edits and no forcing, the model predicts {original:.2f}.")
-        explanation.caveats = tuple(caveats)
+        if scores := [
+            f"the {one.about.noun} is {one.about.written(one.score)}" for one in explanation.originals.values()
+        ]:
+            caveats.append(f"This is a what-if. With no edits and no forcing, {listed(scores)}.")
+        explanation.caveats, explanation.model = tuple(caveats), self.name
         return explanation
+
+    def probe(
+        self,
+        pairs: Any = None,
+        temperatures: Sequence[float] | None = None,
+        draws: int = 1,
+        output: str = "rating",
+        *,
+        progress: bool = True,
+    ) -> pd.DataFrame:
+        """A row for each pair, temperature and draw. By default, the test pairs at the model's own temperature."""
+        kind = outputs.named(output, self._bundle.ranker, "--output")
+        return research.probe(self._bundle, research.rows_of(self._bundle, pairs), kind, temperatures, draws, progress)
+
+    def attributions(self, pairs: Any, methods: Sequence[str] | None = None, *, progress: bool = True) -> pd.DataFrame:
+        """A row for each word of each review that the rating's pointers take, and a column for each method."""
+        return research.attributions(self._bundle, research.rows_of(self._bundle, pairs), methods, progress)
+
+    def trace(self, user: Any, item: Any, grad: bool = False) -> Trace:
+        """Every tensor of one pair's pass. With `grad` they carry gradients, taken with the pointers held."""
+        batch = Scenario(self._engine, user, item).batch()
+        trace = self._engine.run(batch)
+        with torch.enable_grad():
+            return self.network(replace(batch, forced=trace.picks.numpy())) if grad else trace
 
     def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
         """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""
@@ -195,8 +226,8 @@ class Model:
             cause = entry.reason.details | {"terms": "; ".join(entry.reason.terms)} if details else {}
             return [entry.item, round(entry.score, 6), round(entry.rating, 6), entry.reason.text, *cause.values()]
 
-        listed = zip(shown, ids, strict=True)
-        rows = ((user, rank, *row(entry)) for entries, user in listed for rank, entry in enumerate(entries, 1))
+        made = zip(shown, ids, strict=True)
+        rows = ((user, rank, *row(entry)) for entries, user in made for rank, entry in enumerate(entries, 1))
         if out is None:
             return pd.DataFrame(rows, columns=columns)
         write_csv(Path(out).expanduser(), columns, rows)
@@ -266,7 +297,8 @@ class Model:
 
 def load(folder: str | Path) -> Model:
     """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`."""
-    return Model(load_folder(folder_of(folder)))
+    path = folder_of(folder)
+    return Model(load_folder(path), name_of(path))
 
 
 Competitor: TypeAlias = Model | str | Path | pd.DataFrame

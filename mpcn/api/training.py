@@ -47,7 +47,9 @@ def train(
     folder = None if out is None else Path(out).expanduser()
     settings = settings_of(options)
     with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
-        return Model(pipeline.train(reviews, *settings, folder, resume, device, listen, final))
+        return Model(
+            pipeline.train(reviews, *settings, folder, resume, device, listen, final), folder.name if folder else None
+        )
 
 
 def study(

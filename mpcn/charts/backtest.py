@@ -25,4 +25,4 @@ def over_time(periods: list[Forecast]) -> Figure:
     chart = lines.mark_line().encode(strokeWidth=alt.StrokeWidth("weight:Q", scale=None)) + lines.mark_circle(opacity=1)
     fewest, most = min(one.users for one in periods), max(one.users for one in periods)
     key = f"Higher is better. A period has {fewest:,} to {most:,} users, so single points are noisy."
-    return Figure("backtest", "NDCG@10 of each ranker in each period.", template(chart, 320), {"rows": rows}, key, 620)
+    return Figure(template(chart, 320), {"rows": rows}, key, 620)

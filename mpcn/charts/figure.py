@@ -1,10 +1,5 @@
-"""An Altair chart kept apart from its data.
+"""An Altair chart as a file."""
 
-Building an Altair chart takes longer than a whole prediction, so each is built once. A browser that gets the same
-specification with new data also redraws much sooner.
-"""
-
-import base64
 import html
 import json
 import textwrap
@@ -34,14 +29,8 @@ def layer(name: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name))
 
 
-def template(chart: Any, height: int, **padding: int) -> dict[str, Any]:
-    """The specification, with fixed margins so that new labels never move the plot."""
-    sized = chart.properties(
-        height=height,
-        autosize={"type": "none", "contains": "padding"},
-        padding={"left": 0, "right": 0, "top": 0, "bottom": 0} | padding,
-    )
-    return sized.to_dict(validate=False) | {"config": {"view": {"stroke": None}}}
+def template(chart: Any, height: int) -> dict[str, Any]:
+    return chart.properties(height=height).to_dict(validate=False) | {"config": {"view": {"stroke": None}}}
 
 
 def _svg(spec: dict[str, Any]) -> str:
@@ -71,19 +60,17 @@ def _svg(spec: dict[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Figure:
-    name: str
-    alt: str  # what it shows, for someone who cannot see it, with its numbers
     template: dict[str, Any]
     data: dict[str, Rows]
-    key: str = ""  # how to read it; a file carries this under the chart
-    width: int = 440  # of the plot in a file; the app uses the space that it has
+    key: str = ""  # how to read it
+    width: int = 440  # of the plot
+    caption: str = ""  # what it is of
 
     def _spec(self) -> dict[str, Any]:
-        margins = self.template["padding"]
-        spec = self.template | {"datasets": self.data, "background": "white", "autosize": "pad", "padding": 12}
-        spec |= {"width": self.width, "height": self.template["height"] - margins["top"] - margins["bottom"]}
-        key = {"text": textwrap.wrap(self.key, 105), "orient": "bottom", "anchor": "start", "fontSize": 11}
-        return spec | ({"title": key | {"fontWeight": "normal", "offset": 12}} if self.key else {})
+        spec = self.template | {"datasets": self.data, "background": "white", "padding": 12, "width": self.width}
+        lines = [line for text in (self.caption, self.key) for line in textwrap.wrap(text, 105)]
+        title = {"text": lines, "orient": "bottom", "anchor": "start", "fontSize": 11, "fontWeight": "normal"}
+        return spec | ({"title": title | {"offset": 12}} if lines else {})
 
     def svg(self) -> str:
         return _svg(self._spec())
@@ -93,6 +80,3 @@ class Figure:
 
     def pdf(self) -> bytes:
         return renderer.to_pdf(self.svg())
-
-    def png_address(self) -> str:
-        return "data:image/png;base64," + base64.b64encode(self.png(1.5)).decode()

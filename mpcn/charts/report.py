@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
-from mpcn.charts.plot import Plot, label, plot
-from mpcn.charts.style import ACCENT, NEUTRAL
+from mpcn.charts.plot import Plot, plot
+from mpcn.charts.style import ACCENT, NEUTRAL, SEQUENTIAL
 from mpcn.data.records import Bar
 from mpcn.report.intervals import Interval
+from mpcn.report.methods import LABELS, Methods
 from mpcn.report.ranking_tables import RANKERS
-from mpcn.report.records import Epoch, Example, Forecast, Group
+from mpcn.report.records import Epoch, Forecast, Group
 
 
 def learning_curve(history: list[Epoch]) -> Plot:
@@ -56,29 +55,6 @@ def grouped_errors(name: str, title: str, groups: list[Group]) -> Plot:
     return plot(name, text, traces, {"title": title, "type": "category", "tickangle": 0}, {"title": "MSE"})
 
 
-def predicted_against_true(shown: list[Example], pairs: int, scale: tuple[float, float]) -> Plot:
-    """`shown` is some of the `pairs` held-out pairs. Each point's first custom datum is its place in that list."""
-    truth, predicted = np.array([(one.rating, one.prediction) for one in shown]).T
-    step, rng = np.diff(np.unique(truth)).min(initial=scale[1] - scale[0]), np.random.default_rng(0)
-    names = [[place, one.rating, *map(label, one.names)] for place, one in enumerate(shown)]
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": (truth + step * rng.uniform(-0.25, 0.25, len(shown))).tolist(),
-        "y": predicted.tolist(),
-        "customdata": names,
-        "marker": {"color": ACCENT, "opacity": 0.45, "size": 6},
-        "hovertemplate": (
-            "%{customdata[2]}<br>%{customdata[3]}<br>true %{customdata[1]}, predicted %{y:.2f}<extra></extra>"
-        ),
-    }
-    low, high = scale
-    perfect = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "line": {"color": NEUTRAL, "dash": "dot"}}
-    text = f"Predicted against true rating for {len(shown):,} of {pairs:,} held-out pairs."
-    x = {"title": "True rating (spread sideways to show each point)"}
-    return plot("predicted", text, [points], x, {"title": "Predicted rating"}, shapes=[perfect], hovermode="closest")
-
-
 def rating_histogram(bars: list[Bar]) -> Plot:
     trace = {
         "type": "bar",
@@ -113,3 +89,46 @@ def forecast(found: Forecast) -> Plot:
     return plot(
         "forecast", text, [trace], x, {}, shapes=[line | {"line": {"color": ACCENT, "dash": "dot"}}], height=290
     )
+
+
+def methods(found: Methods) -> list[Plot]:
+    """What deleting each method's top words does, and how far the methods agree."""
+    names, moves = [LABELS[method].partition(" (")[0] for method in found.deletion], list(found.deletion.values())
+    errors = {
+        "array": [one.difference.high - one.difference.mean for one in moves],
+        "arrayminus": [one.difference.mean - one.difference.low for one in moves],
+    }
+    values = [*(one.chosen for one in moves), moves[0].random]
+    bars: dict[str, Any] = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [*names, "Random words"],
+        "x": values,
+        "hovertemplate": "%{x:.3f}<extra></extra>",
+    }
+    bars |= {"marker": {"color": [ACCENT] * len(names) + [NEUTRAL]}, "error_x": errors | {"color": NEUTRAL}}
+    cells: dict[str, Any] = {
+        "type": "heatmap",
+        "x": names,
+        "y": names,
+        "z": [list(row.values()) for row in found.agreement.values()],
+    }
+    cells |= {
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [SEQUENTIAL[0], SEQUENTIAL[-1]],
+        "texttemplate": "%{z:.2f}",
+        "showscale": False,
+    }
+    down = {"autorange": "reversed"}
+    return [
+        plot("deletion", found.verdict, [bars], {"title": "Stars moved by deleting the top fifth"}, down, height=300),
+        plot(
+            "agreement",
+            "The rank correlation between each two methods.",
+            [cells],
+            {"title": "Rank agreement (Spearman)"},
+            down,
+            height=300,
+        ),
+    ]

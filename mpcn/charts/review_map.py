@@ -6,11 +6,10 @@ import altair as alt
 import numpy as np
 
 from mpcn.charts.figure import Figure, Rows, built_once, layer, template
+from mpcn.charts.labels import labels
 from mpcn.charts.style import DIVERGING, INK, NEUTRAL, PARTS, SEQUENTIAL, SIDE_COLOURS, short
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.output import Output
-from mpcn.explain.review import Review
-from mpcn.wording import counted
 
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
@@ -32,7 +31,7 @@ def _template(title: str, effect: bool = False) -> dict[str, Any]:
             title=title,
             orient="none",
             direction="horizontal",
-            legendX=-70,  # under the row labels too, so that it fits on a phone
+            legendX=0,
             legendY=alt.ExprRef("height + 16"),
             titleOrient="left",
             titleAnchor="middle",
@@ -42,35 +41,13 @@ def _template(title: str, effect: bool = False) -> dict[str, Any]:
             tickCount=3,
         ),
     )
-    tooltip = [
-        alt.Tooltip("value:Q", title=title, format=".3f"),
-        *([alt.Tooltip("score:Q", title="Result", format=".3f")] if effect else []),
-        alt.Tooltip("user:N", title="User's review"),
-        alt.Tooltip("item:N", title="Item's review"),
-    ]
-    # `click` changes after each click, so that the same cell can be chosen twice running.
-    select = alt.selection_point(name="cell", fields=["row", "column", "click"], toggle=False)
-    cells = (
-        layer("cells")
-        .transform_lookup("row", alt.LookupData(alt.NamedData("rows"), "position", ["about"]), as_=["user"])
-        .transform_lookup("column", alt.LookupData(alt.NamedData("columns"), "position", ["about"]), as_=["item"])
-        .mark_rect(cursor="pointer", aria=False)
-        .encode(**area, fill=colour, tooltip=tooltip)
-        .add_params(select)
-    )
-    label: dict[str, Any] = {
-        "x": x,
-        "y": y,
-        "text": alt.Text("label:N"),
-        "tooltip": alt.Tooltip("about:N"),
-        "color": paint,
-    }
-    limit = alt.ExprRef("padding.left > 100 ? 108 : 240")  # a file has no fixed margin to fit
+    cells = layer("cells").mark_rect(aria=False).encode(**area, fill=colour)
+    label: dict[str, Any] = {"x": x, "y": y, "text": alt.Text("label:N"), "color": paint}
     legible = alt.ExprRef(f"datum.paint != '{INK}' || scale('x', 1) - scale('x', 0) > 9 ? 1 : 0")
     chart = alt.layer(
         layer("frame").mark_rect(opacity=0, aria=False).encode(**area, fill=colour),
         cells,
-        layer("bars").mark_rect(aria=False).encode(**area, color=paint, tooltip=alt.Tooltip("about:N")),
+        layer("bars").mark_rect(aria=False).encode(**area, color=paint),
         layer("bands")
         .mark_rect(filled=False, aria=False)
         .encode(**area, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
@@ -79,7 +56,6 @@ def _template(title: str, effect: bool = False) -> dict[str, Any]:
         .encode(
             x=x,
             y=y,
-            shape=alt.Shape("shape:N", scale=None),
             size=alt.Size("size:Q", scale=None),
             order=alt.Order("size:Q", sort="descending"),
         ),
@@ -92,25 +68,21 @@ def _template(title: str, effect: bool = False) -> dict[str, Any]:
             baseline=alt.ExprRef("datum.side ? 'top' : 'middle'"),
         )
         .encode(x=x, y=y, text=alt.Text("label:N"), color=paint),
-        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=limit).encode(**label),
+        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=240).encode(**label),
         layer("columns")
-        .mark_text(align="left", angle=293, dx=5, fontSize=11, limit=limit, opacity=legible)
+        .mark_text(align="left", angle=293, dx=5, fontSize=11, limit=240, opacity=legible)
         .encode(**label),
         layer("titles")
         .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
         .encode(x=x, y=alt.Y("at:Q", scale=None), text=alt.Text("label:N"), color=paint),
     )
-    return template(chart, 430, left=122, top=104, right=8, bottom=50)
+    return template(chart, 300)
 
 
 def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
     """A rectangle in a row (the user's side) or in a column."""
     (x, x2), (y, y2) = (along, across) if side == USER else (across, along)
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
-
-
-def _about(review: Review) -> str:
-    return f"{short(review.label, 50)}, {review.rating:g}★, {review.date or 'no date'}: {short(review.text, 260)}"
 
 
 def _bars(output: Output, side: int, pointer: int, start: float, length: float) -> Rows:
@@ -125,8 +97,6 @@ def _bars(output: Output, side: int, pointer: int, start: float, length: float) 
     unit = length / max(high - low, 1.0 if stacked else LEAST_LOGIT_SPAN)
     bars = []
     for slot, (own, tip) in enumerate(zip(edges.T.tolist(), tips.tolist(), strict=True)):
-        about = f"Logit {logits[slot]:z.3f}" + f", noise {noise[slot]:+.3f}" * bool(noise[slot])
-        about += "".join(f"; {name.lower()} {term[slot]:+z.2f}" for name, term in terms.items()) * stacked
         paints = PARTS if stacked else (NEUTRAL,)
         pieces = [
             (ends, (0.14, 0.66 if stacked else 0.86), paint) for *ends, paint in zip(own, own[1:], paints, strict=False)
@@ -136,19 +106,19 @@ def _bars(output: Output, side: int, pointer: int, start: float, length: float) 
         for (first, last), (top, foot), paint in pieces:
             if first != last:
                 along = start + unit * (first - low), start + unit * (last - low)
-                bars.append(_box(side, along, (slot + top, slot + foot)) | {"paint": paint, "about": about})
+                bars.append(_box(side, along, (slot + top, slot + foot)) | {"paint": paint})
     return bars
 
 
 class _Canvas:
     """The cells and the labels of a map, with room in its margins for bars."""
 
-    def __init__(self, values: np.ndarray, extremes: list[float], click: int, margins: tuple[float, float]) -> None:
+    def __init__(self, values: np.ndarray, extremes: list[float], margins: tuple[float, float]) -> None:
         self.shape, self.margins = values.shape, margins
         self.data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
         self.data["cells"] = [
             _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
-            | {"row": row, "column": column, "click": click, "value": float(value)}
+            | {"row": row, "column": column, "value": float(value)}
             for (row, column), value in np.ndenumerate(values)
         ]
         across, down = (self._room(side) * (1.12 + margins[side]) for side in (USER, ITEM))
@@ -175,14 +145,14 @@ class _Canvas:
 
     def dot(self, side: int, slot: int, other: int) -> None:
         cell = _box(side, (other + 0.5, 0), (slot + 0.5, 0))
-        self.data["sources"].append(cell | {"shape": ("circle", "diamond")[side], "size": (28, 110)[side]})
+        self.data["sources"].append(cell | {"size": (28, 110)[side]})
 
-    def label(self, side: int, reviews: list[Review], topics: list[str], picks: list[int]) -> None:
+    def label(self, side: int, names: list[tuple[str, str]], picks: list[int]) -> None:
         self.data[("rows", "columns")[side]] = [
             _box(side, (0, 0), (slot + 0.5, 0))
-            | {"position": slot, "label": f"{slot + 1} {short(topic, 40)}", "about": _about(review)}
+            | {"label": f"{slot + 1} {short(name, 36)} {stars}"}
             | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
-            for slot, (review, topic) in enumerate(zip(reviews, topics, strict=True))
+            for slot, (name, stars) in enumerate(names)
         ]
 
     def title(self, shown: list[str], *above: tuple[str, str]) -> None:
@@ -193,13 +163,13 @@ class _Canvas:
         ]
 
 
-def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[float], click: int) -> dict[str, Rows]:
+def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[float]) -> dict[str, Rows]:
     terms, sides = list(output.logit_terms(USER)), range(len(output.picks))
     margins = WIDE_MARGIN if len(terms) > 1 else MARGIN, MARGIN if ITEM in sides else -0.1
-    canvas = _Canvas(values, extremes, click, margins)
+    canvas = _Canvas(values, extremes, margins)
     for side, review in enumerate(output.pointers[pointer].reviews):
         picks = [] if not review else output.picks[side].tolist() if side in sides else [review.position]
-        canvas.label(side, output.evidence(side), output.topics(side), picks)
+        canvas.label(side, labels(output, side), picks)
         if not review:  # every review on this side is closed
             continue
         if side in sides:
@@ -216,38 +186,24 @@ def _layers(output: Output, pointer: int, values: np.ndarray, extremes: list[flo
     return canvas.data
 
 
-def key(output: Output) -> str:
-    return f"{AXES} {output.about.map_key}"
+def _key(output: Output, pointer: int) -> str:
+    return f"Pointer {pointer + 1}. {AXES} {output.about.pointing} {output.about.map_key}"
 
 
-def affinity_map(output: Output, pointer: int, click: int = 0) -> Figure | None:
+def affinity_map(output: Output, pointer: int) -> Figure | None:
     """None where a side is empty."""
     output = output.at(pointer)
-    if not (values := output.affinity).size:
+    if not output.affinity.size:
         return None
-    taken = " and ".join(
-        f"{name} {pick + 1}" if pick >= 0 else f"no {name}"
-        for name, pick in zip(("row", "column"), output.picks[:, pointer], strict=False)
-    )
-    text = (
-        f"{output.about.cell} of {counted(len(values), 'review')} by the user to {values.shape[1]} of the item, from "
-        f"{values.min():.2f} to {values.max():.2f}. Pointer {pointer + 1} takes {taken}."
-    )
-    layers = _layers(output, pointer, values, list(output.shades), click)
-    return Figure(output.about.prefix + "affinity", text, _template(output.about.cell), layers, key(output))
+    layers = _layers(output, pointer, output.affinity, list(output.shades))
+    return Figure(_template(output.about.cell), layers, _key(output, pointer))
 
 
-def effect_map(output: Output, pointer: int, click: int = 0) -> Figure | None:
+def effect_map(output: Output, pointer: int) -> Figure | None:
     output, about = output.at(pointer), output.about
-    if not (scores := output.effect_map(pointer)).size:
+    if not (changes := output.effect_map(pointer) - output.score).size:
         return None
-    limit = max(np.abs(scores - output.score).max(), 5 * output.noticeable)  # small effects stay pale
-    layers = _layers(output, pointer, scores - output.score, [-limit, limit], click)
-    for cell in layers["cells"]:
-        cell["score"] = output.score + cell["value"]
-    text = (
-        f"Forcing pointer {pointer + 1} to each cell gives {about.noun}s from {scores.min():.2f} to {scores.max():.2f}."
-    )
-    return Figure(
-        about.prefix + "effect", text, _template(f"Change in {about.name} ({about.unit})", True), layers, key(output)
-    )
+    limit = max(np.abs(changes).max(), 5 * output.noticeable)  # small effects stay pale
+    layers = _layers(output, pointer, changes, [-limit, limit])
+    key = f"Pointer {pointer + 1}. {AXES} A cell is the change when the pointer is forced there."
+    return Figure(_template(f"Change in {about.name} ({about.unit})", True), layers, key)

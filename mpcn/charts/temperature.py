@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mpcn.charts.plot import DASHES, MARKERS, Plot, label, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SERIES, SIDE_COLOURS
@@ -13,6 +14,13 @@ from mpcn.explain.temperature import Sweep, entropy, pick_probability
 from mpcn.wording import counted
 
 NAMED = 4  # reviews with a line of their own; the rest share one
+MEASURES = {
+    "picks_changed": "Share of picks that change",
+    "entropy": "Entropy (bits)",
+    "relevance": "Relevance (cosine)",
+    "squared_error": "Squared error",
+    "right": "Share on the right topic",
+}
 
 
 class _Axis:
@@ -43,7 +51,7 @@ class _Axis:
 def probability(sweep: Sweep, side: int, topics: Sequence[str]) -> Plot:
     axis, logits = _Axis(sweep), sweep.logits[side][0]
     theory, sampled = pick_probability(logits, axis.grid), sweep.frequency(side)
-    order = np.argsort(-logits, kind="stable")
+    order = np.argsort(-logits, kind="stable")[: sweep.choices(side)]
     series = [
         (f"{label(topics[slot], 22)} ({slot + 1})", [slot], SERIES[rank]) for rank, slot in enumerate(order[:NAMED])
     ]
@@ -57,7 +65,7 @@ def probability(sweep: Sweep, side: int, topics: Sequence[str]) -> Plot:
         points = {"x": axis.at(sweep.temperatures), "y": sampled[:, slots].sum(1), "mode": "markers", "marker": marker}
         traces.append(shared | points | {"showlegend": False})
     text = (
-        f"As T rises, the best of the {SIDES[side]}'s {counted(len(logits), 'review')} goes from certain to "
+        f"As T rises, the best of the {SIDES[side]}'s {counted(len(order), 'review')} goes from certain to "
         f"{theory[-1, order[0]]:.0%}."
     )
     y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}
@@ -148,3 +156,28 @@ def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: in
     }
     y = {"title": "Rating pointer's soft weight", "range": [0, 1.12]}
     return plot(f"tau_{SIDES[side]}", text, traces, x, y, annotations=[note], height=400)
+
+
+def over_pairs(sweeps: dict[str, pd.DataFrame], own: pd.DataFrame) -> list[Plot]:
+    """`sweeps` are by model, as `Overview.sweep` gives them. `own` is one pair's probe."""
+    plots, marks = [], own.groupby("temperature").mean(numeric_only=True)
+    for measure, title in MEASURES.items():
+        traces: list[dict[str, Any]] = []
+        for rank, (name, table) in enumerate(sweeps.items()):
+            if len(rows := table[table["measure"] == measure]):
+                x, band = [f"{one:g}" for one in rows["temperature"]], {"line": {"width": 0}, "showlegend": False}
+                outline = {"x": x + x[::-1], "y": [*rows["high"], *rows["low"][::-1]], "hoverinfo": "skip"}
+                traces.append(
+                    band | outline | {"mode": "lines", "fill": "toself", "fillcolor": SERIES[rank], "opacity": 0.2}
+                )
+                line = {"color": SERIES[rank], "dash": DASHES[rank]}
+                traces.append({"x": x, "y": rows["mean"], "name": label(name), "mode": "lines", "line": line})
+        if traces and measure in marks and marks[measure].notna().any():
+            diamonds = {"mode": "markers", "marker": {"symbol": "diamond", "color": SIDE_COLOURS[1]}}
+            traces.append({"x": x, "y": marks[measure], "name": "This pair"} | diamonds)
+        if traces:
+            means = traces[1]["y"]
+            text = f"{title} goes from {means.iloc[0]:.2f} to {means.iloc[-1]:.2f} as T rises."
+            axes = {"title": "Sampling temperature T", "type": "category"}, {"title": title, "rangemode": "tozero"}
+            plots.append(plot(measure + "_over_pairs", text, traces, *axes, height=270, showlegend=True))
+    return plots

@@ -129,6 +129,24 @@ def explain(arguments: Namespace) -> None:
         _print(arguments, None, [explanation.reason] if arguments.brief else text.explanation(explanation))
 
 
+def lesson(arguments: Namespace) -> None:
+    if (arguments.user is None) != (arguments.item is None):
+        raise MPCNError("--user and --item go together. Give both, or neither for an example.")
+    model = mpcn.load(arguments.model)
+    pair = arguments if arguments.user is not None else model.catalogue.opening
+    _write(arguments.out, model.explain(pair.user, pair.item).to_html(lesson=True))
+
+
+def probe(arguments: Namespace) -> None:
+    from mpcn.export.table import to_csv
+    from mpcn.reading import read_pairs
+
+    pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions))) if arguments.pairs else None
+    temperatures = arguments.temperatures and arguments.temperatures.split(",")
+    found = mpcn.load(arguments.model).probe(pairs, temperatures, arguments.draws, arguments.output)
+    _write(arguments.out, to_csv(found.round(6)))
+
+
 def predict(arguments: Namespace) -> None:
     from mpcn.export.table import to_csv
     from mpcn.reading import read_pairs

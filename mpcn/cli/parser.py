@@ -143,7 +143,7 @@ def build_parser() -> argparse.ArgumentParser:
     explain.add_argument("--item", required=True, metavar="ID")
     form = explain.add_mutually_exclusive_group()
     json_flag(form)
-    form.add_argument("--html", type=Path, metavar="FILE", help="write one file that opens offline")
+    form.add_argument("--html", type=Path, metavar="FILE", help="write the linked view as one offline file")
     form.add_argument("--brief", action="store_true", help="print only the reason")
     form.add_argument(
         "--figure",
@@ -152,6 +152,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     explain.add_argument("--out", type=Path, metavar="FILE", help="the figure's file: .svg, .png or .pdf")
     explain.add_argument("--pointer", type=int, default=1, metavar="N", help="the figure's pointer (default: 1)")
+
+    lesson = command("lesson", "write the view and the model's steps, in pictures, as one offline file", "model")
+    lesson.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    lesson.add_argument("--user", metavar="ID", help="with --item (default: an example)")
+    lesson.add_argument("--item", metavar="ID")
+
+    probe = command("probe", "tabulate predictions, picks and parts for many pairs, temperatures and draws", "model")
+    probe.add_argument("pairs", nargs="?", type=Path, metavar="PAIRS_FILE", help="default: the test pairs")
+    probe.add_argument("--temperatures", metavar="0,1,5", help="default: the model's own")
+    probe.add_argument("--draws", type=int, default=1, metavar="N", help="of the noise (default: 1)")
+    probe.add_argument("--output", default="rating", help="rating (the default), interest or personal")
+    probe.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
 
     predict = command("predict", "predict a rating for each pair in a file", "model")
     predict.add_argument("pairs", type=Path, metavar="PAIRS_FILE", help="a file with a user and an item column")
@@ -187,7 +199,7 @@ def build_parser() -> argparse.ArgumentParser:
         lister.add_argument(
             "--where", metavar="COLUMN=VALUE", help="only items with this in their catalogue row", **several
         )
-    for reader in (predict, recommend, evaluate):
+    for reader in (predict, probe, recommend, evaluate):
         _flags(reader.add_argument_group("reading options"), ReadOptions, ID_OPTIONS)
 
     themes = command("themes", "list what an item is praised and criticised for, or what pleases a user", "model")

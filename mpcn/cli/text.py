@@ -153,4 +153,4 @@ def recommendations(model: "Model", found: "list[Recommendation]", details: bool
         ]
         for rank, one in enumerate(found, 1)
     ]
-    return _sections([f"{about.order} {model.report.headline(about.of or about.name)}"], *entries)
+    return _sections([f"{about.order} {model.report.headline(about.name)}"], *entries)

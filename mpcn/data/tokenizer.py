@@ -51,6 +51,9 @@ class Tokenizer:
         """The token that is this whole word, or else the unknown token, which no text holds."""
         return self._pieces.piece_to_id("▁" + word)
 
+    def pieces(self, tokens: np.ndarray) -> list[str]:
+        return [piece.removeprefix("▁") or "␣" for piece in self._pieces.id_to_piece(tokens.tolist())]
+
     def encode(self, texts: Sequence[str], limit: int) -> tuple[Ragged, np.ndarray]:
         """Each text's first `limit` tokens, and how many it has in all."""
         values, lengths = [np.zeros(0, np.uint16)], []

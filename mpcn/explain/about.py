@@ -21,7 +21,7 @@ class About:
     introduction: str  # Markdown
     pointing: str  # what one pointer picks
     map_key: str
-    word_views: tuple[str, ...]  # what its words can be shaded by
+    shadings: dict[str, str]  # what its words can be shaded by, with labels; the first is known for every cell
     order: str  # what a list by it means
     shelf: str  # a name for that list
     parts: tuple[str, ...]  # every name that the parts of its entries may have

@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from mpcn.config import Config
 from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.about import About
 from mpcn.explain.candidates import Candidate, candidates
-from mpcn.explain.parts import Contribution, Entry, Pointer, Step, Wanted, noticeable, total
+from mpcn.explain.parts import Contribution, Entry, Pointer, Probed, Step, Wanted, WordModel, cut_up, noticeable, total
 from mpcn.explain.reason import Reason
 from mpcn.explain.review import Review
 from mpcn.explain.scenario import Scenario
@@ -34,6 +35,7 @@ class Output(ABC):
         self, scenario: Scenario, force: Force | None = None, temperature: float | None = None, draw: int = 0
     ) -> None:
         self.scenario, self.config, self.force, self.draw = scenario, scenario.engine.config, force or {}, draw
+        self.own_temperature = self.predicts_at(self.config)
         self.temperature = self.own_temperature if temperature is None else temperature
         if not 0 <= self.temperature < math.inf or draw < 0:
             raise MPCNError(f"Temperature and draw must be 0 or more, not {temperature} and {draw}.")
@@ -90,8 +92,12 @@ class Output(ABC):
 
     # The map and the pointers
 
-    own_temperature: float = 0.0  # the T at which the model predicts
     replacement: bool = False  # several pointers may take one review
+
+    @classmethod
+    def predicts_at(cls, config: Config) -> float:
+        """Its own sampling temperature."""
+        return 0.0
 
     def name(self, side: int) -> str:
         return self.scenario.name(side)
@@ -140,9 +146,54 @@ class Output(ABC):
     def review_numbers(self, side: int) -> dict[str, np.ndarray]:
         return {"Logit": self.logits(side)} | self.logit_terms(side)
 
-    @abstractmethod
+    def gumbels(self, draws: np.ndarray) -> np.ndarray:
+        """[draw, side, pointer, review], padded. Every output meets the same noise."""
+        engine, scenario = self.scenario.engine, self.scenario
+        return engine.noise(engine.corpus.pair_keys(scenario.pair[None]), scenario.keys[None], draws)
+
+    @cached_property
+    def _own_gumbels(self) -> np.ndarray:
+        return self.gumbels(np.array([self.draw]))[0]
+
+    def gumbel(self, side: int, pointer: int) -> np.ndarray:
+        return self._own_gumbels[side, pointer, : len(self.evidence(side))]
+
     def noise(self, side: int, pointer: int) -> np.ndarray:
         """In the logits' units, T * g: the pick is the largest logit + this. All zero at T = 0."""
+        return self.temperature * self.gumbel(side, pointer)
+
+    @cached_property
+    def quoted(self) -> list[int]:
+        """The row and the column of the reviews that the reason quotes or names, each -1 if there is none."""
+        reason, found = self.reasoning, []
+        for side, quote in enumerate(reason.quotes):
+            review = quote.review if quote else reason.review if side == USER else None
+            known = [(one.user, one.item, one.text) for one in self.evidence(side)]
+            found.append(known.index((review.user, review.item, review.text)) if review else -1)
+        return found
+
+    @property
+    def quoted_pointer(self) -> int:
+        """The first that took those reviews."""
+        wanted = np.array(self.quoted[: len(self.picks)])[:, None]
+        return int(((self.picks == wanted) | (wanted < 0)).all(0).argmax())
+
+    def beside(self, pointer: int, row: int) -> int:
+        """Where only rows are picked: the column that is shown with one, or -1."""
+        if pointer in self.force:
+            return self.force[pointer][ITEM]
+        if row < 0 or self.closed(ITEM).all():
+            return -1
+        if self.quoted[USER] == row and self.quoted[ITEM] >= 0:
+            return self.quoted[ITEM]
+        return int(np.where(self.closed(ITEM), -np.inf, self.affinity[row]).argmax())
+
+    def word_model(self) -> WordModel:
+        return WordModel([[cut_up(review.text, []) for review in self.evidence(side)] for side in (USER, ITEM)])
+
+    def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
+        """By "side-review", a value for each word of the pointed reviews. A costly one only if it is `wanted`."""
+        return None
 
     @property
     @abstractmethod
@@ -157,11 +208,6 @@ class Output(ABC):
     @abstractmethod
     def contributions(self) -> list[Contribution]:
         """They add up to the score. One of kind "average" is where the waterfall starts."""
-
-    @property
-    def most_contributions(self) -> int:
-        """For any pair, so that a chart can keep its height."""
-        return len(self.contributions)
 
     @property
     def glossary(self) -> dict[str, str]:
@@ -201,15 +247,33 @@ class Output(ABC):
     # Other passes
 
     @abstractmethod
-    def sample(self, temperatures: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """With free pointers, the picks [temperature, draw, side, pointer] and the scores [temperature, draw]."""
+    def sample(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The picks [temperature, draw, side, pointer] and the scores [temperature, draw]. `forced` is -1 if free."""
+
+    @classmethod
+    def probe(
+        cls, engine: Engine, ranker: Ranker | None, pairs: np.ndarray, runs: list[tuple[float, int]]
+    ) -> Iterator[Probed]:
+        """`runs` are (temperature, draw). This works pair by pair; an output may do better."""
+        for place, pair in enumerate(pairs):
+            ids = (index.ids[row] for index, row in zip(engine.corpus.id_indexes, pair, strict=True))
+            scenario = Scenario(engine, next(ids), next(ids), (), ranker)
+            for temperature, draw in runs:
+                one = cls(scenario, None, temperature, draw)
+                logits = np.full((len(one.picks), engine.config.max_reviews), -np.inf)
+                for side, own in enumerate(logits):
+                    own[: len(one.evidence(side))] = np.where(one.closed(side), -np.inf, one.logits(side))
+                parts = {row.kind: np.array([one.total(row.kind)]) for row in one.contributions}
+                yield Probed(
+                    np.array([place]), temperature, draw, np.array([one.score]), one.picks[None], logits[None], parts
+                )
 
     def sweep(self, temperatures: Sequence[float], draw: int = 0, draws: int = DRAWS) -> Sweep:
         """Every temperature meets the same noise, so that any difference is the temperature's. Nothing is forced."""
         heat = np.array(temperatures, float)
         if not (len(heat) and np.isfinite(heat).all() and min(heat.min(), draw, draws) >= 0):
             raise MPCNError("Give at least one temperature. Temperatures, `draw` and `draws` must be 0 or more.")
-        picks, scores = self.sample(heat, np.append(draw, np.arange(1, draws + 1)))
+        picks, scores = self.sample(heat, np.append(draw, np.arange(1, draws + 1)), self.scenario.forcing({}))
         views = [self.at(pointer) for pointer in range(self.config.pointers)]
         logits = [
             np.where(self.closed(side), -np.inf, [view.logits(side) for view in views])
@@ -221,7 +285,7 @@ class Output(ABC):
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""
-        return self.sample(np.array([RANDOM_TEMPERATURE]), np.arange(1, draws + 1))[1][0]
+        return self.sample(np.array([RANDOM_TEMPERATURE]), np.arange(1, draws + 1), self.scenario.forcing({}))[1][0]
 
     def effect_map(self, pointer: int = 0) -> np.ndarray:
         """[row, column]: the score with this pointer forced to each cell."""

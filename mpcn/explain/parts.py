@@ -1,7 +1,9 @@
 """The pieces that every output is explained with."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,7 @@ class Contribution:
     side: str | None = None
     parts: tuple["Contribution", ...] = ()  # where there are any, they add up to `value`
     row: int | None = None  # of the user's review that it belongs to
+    column: int | None = None  # and of the item's
 
     stars = property(attrgetter("value"))
 
@@ -60,10 +63,41 @@ class Step:
     """Of the way from reviews to a score."""
 
     name: str
-    glance: str  # a few words for the diagram
     sentence: str
-    formula: str  # LaTeX
-    numbers: list[str]
+    formula: str
+    picture: str  # vectors, bars, map, draws, tau, words or sum
+    rows: list[tuple[str, Any]] = field(default_factory=list)  # the picture's labelled numbers
+
+
+@dataclass(frozen=True)
+class WordModel:
+    """What the words of any cell's two reviews can be matched from, without another pass."""
+
+    texts: list[list[dict[str, Any]]]  # [side][review], from `cut_up`
+    kind: str = "shared"  # a word matches itself, by its two weights; or "attention", by `keys`
+    keys: list[list[np.ndarray]] = field(default_factory=list)  # [head][side], each [token, dim]
+    whole: dict[int, float] = field(default_factory=dict)  # the weights of all the item's text together
+
+
+def cut_up(text: str, words: list[tuple[int, int, list[int]]], read: bool = True) -> dict[str, Any]:
+    """`words` are (start, end, tokens). Unless all of it is `read`, what follows the last one is set apart."""
+    edges = [0, *(edge for start, end, _ in words for edge in (start, end))]
+    pieces, rest = [text[start:end] for start, end in pairwise(edges)], text[edges[-1] :]
+    unread = "" if read or not rest.strip() else rest
+    return {"pieces": [*pieces, "" if unread else rest], "unread": unread, "tokens": [word[2] for word in words]}
+
+
+@dataclass(frozen=True)
+class Probed:
+    """Some pairs at one temperature and draw."""
+
+    places: np.ndarray  # [pair] among those that were asked about
+    temperature: float
+    draw: int
+    scores: np.ndarray  # [pair]
+    picks: np.ndarray  # [pair, side, pointer] a place in the evidence, or -1
+    logits: np.ndarray  # [pair, side, review] the first pointer's, and -inf where it may not pick
+    parts: dict[str, np.ndarray]  # by kind, each [pair]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """One figure of an explanation as a file."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from mpcn.charts import review_map, waterfall, word_map
+from mpcn.charts import review_map, waterfall, waterfall_figure, word_map
 from mpcn.charts.figure import Figure
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
@@ -14,7 +15,7 @@ FIGURES: dict[str, Callable[[Output, int], Figure | None]] = {
     "affinity": review_map.affinity_map,
     "effect": review_map.effect_map,
     "words": word_map.word_map,
-    "waterfall": lambda output, _: waterfall.waterfall(output),
+    "waterfall": lambda output, _: waterfall_figure.figure(waterfall.steps_of(output)),
 }
 FORMS: dict[str, Callable[[Figure], bytes]] = {
     ".svg": lambda figure: figure.svg().encode(),
@@ -33,11 +34,15 @@ def _figure(outputs: Iterable[Output], name: str, pointer: int) -> Figure | None
     return draw(output, pointer)
 
 
-def save(outputs: Iterable[Output], name: str, path: Path, pointer: int) -> None:
-    if path.suffix.lower() not in FORMS:
-        raise MPCNError(f"Cannot tell the format of {path.name}. End its name with .svg, .png or .pdf.")
+def content(outputs: Iterable[Output], name: str, suffix: str, pointer: int, caption: str) -> bytes:
     if (figure := _figure(outputs, name, pointer)) is None:
         raise MPCNError(f"This pair has no reviews or words to match, so {name} is empty. Save the waterfall instead.")
-    content = FORMS[path.suffix.lower()](figure)
+    return FORMS[suffix](replace(figure, caption=caption))
+
+
+def save(outputs: Iterable[Output], name: str, path: Path, pointer: int, caption: str) -> None:
+    if path.suffix.lower() not in FORMS:
+        raise MPCNError(f"Cannot tell the format of {path.name}. End its name with .svg, .png or .pdf.")
+    drawn = content(outputs, name, path.suffix.lower(), pointer, caption)
     with output_file(path) as partial:
-        partial.write_bytes(content)
+        partial.write_bytes(drawn)

@@ -1,5 +1,6 @@
 """A pair's outputs as JSON and CSV."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -36,6 +37,7 @@ def _dict(output: Output) -> dict[str, Any]:
                 | {"forced": pointer.forced}
                 for pointer in output.pointers
             ],
+            "force": [[pointer, *cell] for pointer, cell in sorted(output.force.items())],
             "logits": output.logits(USER).tolist(),
             "affinity": output.affinity.tolist(),
             "affinity_by_pointer": [own.affinity.tolist() for own in _own_maps(output)] or None,
@@ -79,7 +81,13 @@ def _rows(output: Output) -> list[tuple]:
     return numbers + [(output.about.prefix.replace("-", "_") + name, *rest) for name, *rest in rows]
 
 
-def to_csv(*outputs: Output) -> str:
-    """One number a row; the first column says which table it belongs to."""
-    rows = [row for output in outputs for row in _rows(output)]
+def to_csv(outputs: Iterable[Output], originals: dict[str, Output], about: dict[str, str | None]) -> str:
+    """One number a row; the first column says which table it belongs to. `originals` are by output."""
+    rows: list[tuple] = []
+    for output in outputs:
+        name = output.about.name
+        rows += _rows(output) + [(name, "original", "", originals[name].score) for _ in originals.keys() & {name}]
+        for pointer, (row, column) in sorted(output.force.items()):
+            rows.append(("forced", f"{name}, pointer {pointer + 1}", f"row {row + 1}, column {column + 1}", 1))
+    rows += [("about", name, text, np.nan) for name, text in about.items() if text]
     return table.to_csv(pd.DataFrame(rows, columns=["table", "row", "column", "value"]))

@@ -82,16 +82,17 @@ class Network(nn.Module):
     def stars(self, z: Tensor) -> Tensor:
         return self.mean + self.spread * self.machine(z)
 
-    def forward(self, batch: Batch) -> Trace:
-        config = self.config
-        reviews = Packed(batch.tokens, len(self.embeddings), self.embeddings.device)
+    def forward(self, batch: Batch, embeddings: Tensor | None = None) -> Trace:
+        """`embeddings` stand in for the network's own, and the batch's tokens are then rows of those."""
+        config, table = self.config, self.embeddings if embeddings is None else embeddings
+        reviews = Packed(batch.tokens, len(table), table.device)
         slots = reviews.tensor(batch.slots)
         mask = slots > 0
 
         def by_slot(rows: Tensor) -> Tensor:
             return rows.index_select(0, slots.flatten()).view(*slots.shape, -1)
 
-        sums = reviews.sum(self.embeddings)
+        sums = reviews.sum(table)
         lengths = reviews.lengths.clamp(min=1)[:, None]
         encoded = sums * lengths.rsqrt() if config.cosine else sums
         gated = self.gate(encoded)
@@ -108,16 +109,16 @@ class Network(nn.Module):
         words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
         word_lengths = words.lengths.view(*picks.shape, 1)
         word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
-        word_keys = self.attention_dropout(_stacked([head.keys(self.embeddings) for head in word_heads], 0))
+        word_keys = self.attention_dropout(_stacked([head.keys(table) for head in word_heads], 0))
         word_matrices = _stacked([head.matrix for head in word_heads], 0)
         word_logits = score_words(word_keys, word_matrices, words, word_mask)
         attention = torch.softmax(word_logits, 3) * word_mask
-        pointed = words.sum(self.embeddings, attention.masked_select(word_mask)).view(*picks.shape, -1)
+        pointed = words.sum(table, attention.masked_select(word_mask)).view(*picks.shape, -1)
 
         even = mask / mask.sum(2, keepdim=True).clamp(min=1)
         if batch.uniform:
             pointed = (even[:, :, None] @ by_slot(sums / lengths)).expand_as(pointed)
-        elif soft.requires_grad:
+        elif soft.requires_grad and forced is None:
             # Straight-through: zero going forward, and the pointer's gradient flows through mean embeddings.
             pointed = pointed + (soft - soft.detach()) @ by_slot(sums.detach() / lengths)
         shares = review_sum = None
@@ -130,6 +131,7 @@ class Network(nn.Module):
         taste = self.taste_weight * reviews.tensor(batch.taste)
         unclipped = self.stars(self.dropout(z)) + offsets.sum(1) + taste.sum(1)
         return Trace(
+            slots=slots,
             mask=mask,
             encoded=encoded,
             gated=gated,

@@ -30,8 +30,9 @@ class Batch:
 class Trace:
     """Every intermediate of one forward pass."""
 
+    slots: Tensor  # [pair, side, review] rows of `encoded` and `gated`
     mask: Tensor  # [pair, side, review]
-    encoded: Tensor  # [distinct review, dim] step 1; `Batch.slots` says whose
+    encoded: Tensor  # [distinct review, dim] step 1
     gated: Tensor  # [distinct review, dim] step 2
     affinities: Tensor  # [pair, head, user review, item review] step 3
     head_logits: Tensor  # [pair, side, head, review] step 4
@@ -52,6 +53,11 @@ class Trace:
     taste: Tensor  # [pair, term] stars
     unclipped: Tensor  # [pair] step 7, offsets and taste included
     rating: Tensor  # [pair]
+
+    @property
+    def encoded_by_slot(self) -> Tensor:
+        """[pair, side, review, dim]."""
+        return self.encoded[self.slots]
 
     def head(self, pointer: int) -> int:
         return pointer % len(self.word_matrices)

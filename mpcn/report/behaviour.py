@@ -52,7 +52,7 @@ class Picks:
         return found
 
 
-def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each evidence review's cosine with the held-out review, with another pair's, and best across; and its length."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -83,7 +83,7 @@ def _similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.
 
 def relevance(picks: Picks) -> dict[str, Relevance]:
     """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
-    to_own, to_unrelated, across, lengths = _similarities(picks)
+    to_own, to_unrelated, across, lengths = similarities(picks)
     rules = {
         "pointer": picks.of_pick(to_own),
         "random": picks.by_chance(to_own),
@@ -138,11 +138,16 @@ def habits(picks: Picks) -> PointerBehaviour:
     )
 
 
-def planted_scores(picks: Picks, planted: Planted) -> dict[str, PlantedScore]:
-    """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
+def on_topic(picks: Picks, planted: Planted) -> np.ndarray:
+    """[pair, side, review]: whether it is about the aspect that decides the pair's rating."""
     corpus = picks.engine.corpus
     topics = np.array([planted.aspects(*corpus.ids(review))[0] for review in range(len(corpus))])
-    right = (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
+    return (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
+
+
+def planted_scores(picks: Picks, planted: Planted) -> dict[str, PlantedScore]:
+    """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
+    right = on_topic(picks, planted)
     counted = right.any(2) & picks.choice
     scores = {
         name: PlantedScore(

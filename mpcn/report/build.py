@@ -23,10 +23,10 @@ from mpcn.report.verdict import verdict
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
 
 
-def probed(engine: Engine) -> np.ndarray:
+def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
     """Shuffled, so that any first part is a fair sample too."""
-    judged = engine.corpus.judged
-    return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:PROBED_PAIRS]]
+    judged = engine.corpus.judged if judged is None else judged
+    return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:most]]
 
 
 def build_report(engine: Engine, ranker: Ranker | None = None, reader: Reader | None = None) -> tuple[Report, Results]:

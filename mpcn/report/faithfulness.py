@@ -3,20 +3,21 @@
 Offsets and taste terms stay fixed throughout, so only the network's part is measured.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from mpcn.explain.rating.held import Held
 from mpcn.explain.rating.words import merging
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
-from mpcn.ragged import Ragged
 from mpcn.report.intervals import interval
 from mpcn.report.records import Controlled, Erasure, Replaced, WordErasure
+from mpcn.text.words import WORD_OR_SIGN
 
 RANDOM_DRAWS = 5
 WORD_PAIRS = 300
@@ -33,15 +34,15 @@ def _collected(reviews: np.ndarray, measure: Callable[[np.ndarray], dict[str, np
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _against_control(chosen: np.ndarray, control: np.ndarray) -> Controlled:
+def against_control(chosen: np.ndarray, control: np.ndarray) -> Controlled:
     return Controlled(float(chosen.mean()), float(control.mean()), interval(chosen - control))
 
 
 def _erasure(shifts: dict[str, np.ndarray]) -> tuple[Controlled, Controlled]:
     """Comprehensiveness and sufficiency."""
     return (
-        _against_control(shifts["delete chosen"], shifts["delete random"]),
-        _against_control(shifts["keep chosen"], shifts["keep random"]),
+        against_control(shifts["delete chosen"], shifts["delete random"]),
+        against_control(shifts["keep chosen"], shifts["keep random"]),
     )
 
 
@@ -90,63 +91,62 @@ def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     return Erasure(*_erasure(_collected(reviews, measure)))
 
 
-class _FirstPointer:
-    """The words of the first pointer's two reviews, and the rating when some are gone. All pointers are held."""
-
-    def __init__(self, engine: Engine, review: int) -> None:
-        self.engine, self.pair = engine, engine.corpus.pairs[[review]]
-        evidence = engine.index.evidence(self.pair)
-        self.batch = engine.batch(self.pair, evidence)
-        trace = engine.run(self.batch)
-        self.picks, self.rating = trace.picks.numpy(), trace.rating.item()
-        self.tokens, self.merges, self.attention = {}, {}, {}
-        for side, pick in enumerate(self.picks[0, :, 0]):
-            text = engine.corpus.texts(evidence[0, side, [pick]])[0] if pick >= 0 else ""
-            spans = engine.tokenizer.words(text, engine.config.max_tokens)
-            if len(spans) > 2:
-                self.tokens[side], self.merges[side] = trace.pointed_tokens(0, side, 0), merging(spans)
-                self.attention[side] = self.merges[side] @ trace.attention[0, side, 0, : len(self.tokens[side])].numpy()
-
-    def shifts(self, variants: list[dict[int, np.ndarray]]) -> np.ndarray:
-        """Each variant gives, by side, a mask of the words to keep."""
-        batch, rows = self.batch, list[np.ndarray]()
-        copies = {
-            name: np.repeat(getattr(batch, name), len(variants), 0)
-            for name in ("slots", "offsets", "taste", "noise", "temperature")
-        }
-        for copy, variant in enumerate(variants):
-            for side, kept in variant.items():
-                copies["slots"][copy, side, self.picks[0, side, 0]] = len(batch.tokens) + len(rows)
-                rows.append(self.tokens[side][kept @ self.merges[side] > 0])
-        tokens, forced = Ragged.joined(batch.tokens, Ragged.of(rows)), np.repeat(self.picks, len(variants), 0)
-        return np.abs(_rating(self.engine, batch, tokens=tokens, forced=forced, **copies) - self.rating)
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Ties share the mean of their ranks."""
+    ordered = np.sort(values)
+    return np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
 
 
-def _spearman(first: np.ndarray, second: np.ndarray) -> float:
+def spearman(first: np.ndarray, second: np.ndarray) -> float:
     flat = min(np.ptp(first), np.ptp(second)) < 1e-6  # nothing to rank
-    return 0.0 if flat else float(np.corrcoef(pd.Series(first).rank(), pd.Series(second).rank())[0, 1])
+    return 0.0 if flat else float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
+
+
+def top_words(scores: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """[word]: the highest fifth in each review."""
+    marked = np.zeros(len(scores), bool)
+    for review in np.unique(owner):
+        words = np.flatnonzero(owner == review)
+        marked[words[np.argsort(-scores[words], kind="stable")[: math.ceil(TOP_WORDS * len(words))]]] = True
+    return marked
 
 
 def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
-    """Delete, or keep only, the most attended fifth of the words; and rank words by leaving each out."""
-    rng = np.random.default_rng(0)
-    shifts, agreement = [], []
-    for number, review in enumerate(reviews[:WORD_PAIRS]):
-        first = _FirstPointer(engine, review)
-        if not first.attention:
-            continue
-        top = {
-            side: pd.Series(-a).rank(method="first").to_numpy() <= np.ceil(TOP_WORDS * len(a))
-            for side, a in first.attention.items()
+    """In the first pointer's reviews: delete, or keep only, the most attended words; and rank words by deletion."""
+    rng, shifts, agreement, corpus = np.random.default_rng(0), [], [], engine.corpus
+    for number, pair in enumerate(corpus.pairs[reviews[:WORD_PAIRS]]):
+        evidence = engine.index.evidence(pair[None])
+        trace = engine.run(batch := engine.batch(pair[None], evidence))
+        picks = trace.picks[0].numpy()
+        first = {
+            (side, pick): corpus.texts(evidence[0, side, [pick]])[0]
+            for side, pick in enumerate(picks[:, 0])
+            if pick >= 0
         }
-        control = {side: rng.permutation(marked) for side, marked in top.items()}
-        deleted = [{side: ~marked for side, marked in words.items()} for words in (top, control)]
-        shifts.append(first.shifts([*deleted, top, control]))
-        for side, attention in first.attention.items() if number < RANKED_PAIRS else ():
-            effects = first.shifts([{side: kept} for kept in ~np.eye(len(attention), dtype=bool)])
-            agreement.append((_spearman(attention, effects), _spearman(rng.permutation(attention), effects)))
+        held = Held(
+            engine,
+            batch,
+            picks,
+            {place: text for place, text in first.items() if len(WORD_OR_SIGN.findall(text[:200])) > 2},
+        )
+        if not held.places:
+            continue
+        merged = zip(map(merging, held.spans), held.places, strict=True)
+        attention = np.concatenate(
+            [merge @ trace.attention[0, side, 0, : merge.shape[1]].numpy() for merge, (side, _) in merged]
+        )
+        top, control = top_words(attention, held.owner), top_words(rng.random(len(attention)), held.owner)
+        alone = np.eye(len(top) * (number < RANKED_PAIRS), len(top), dtype=bool)
+        moves = np.abs(
+            held.without(np.vstack([top, control, ~top, ~control, alone])).clip(*corpus.scale) - trace.rating.item()
+        )
+        shifts.append(moves[:4])
+        for own in (held.owner == review for review in range(len(held.places) if len(alone) else 0)):
+            agreement.append(
+                [spearman(order, moves[4:][own]) for order in (attention[own], rng.permutation(attention[own]))]
+            )
     if not agreement:
         return None
     names = ("delete chosen", "delete random", "keep chosen", "keep random")
     found = _erasure(dict(zip(names, np.transpose(shifts), strict=True)))
-    return WordErasure(*found, _against_control(*np.transpose(agreement)), len(shifts))
+    return WordErasure(*found, against_control(*np.transpose(agreement)), len(shifts))

@@ -36,12 +36,14 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
     )
     picks = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}
     simpler = min(picks, key=lambda name: leads[name].low)
-    gain = ndcg["model"] / max(*(ndcg[name] for name in picks), 1e-9) - 1
+    (other,) = picks.keys() - {simpler}
+    gain = ndcg["model"] / max(ndcg[simpler], ndcg[other], 1e-9) - 1
     depends = answer(
         "Does the list depend on the pick?",
         simpler,
         f"NDCG@10 is {{}} with its own pointers and {{}} with {picks[simpler]}",
-        f" Choosing adds {percent(gain) if gain > 0 else 'nothing'}, and {percent(found.with_choice)} of these users "
+        f" With {picks[other]} it is {ndcg[other]:.3f}. "
+        f"So choosing adds {percent(gain) if gain > 0 else 'nothing'}, and {percent(found.with_choice)} of these users "
         "have more reviews than there are pointers.",
     )
     text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")

@@ -208,6 +208,11 @@ class Report(Measures):
 
     def headline(self, output: str) -> str:
         """With a warning sign, unless its pointers are meaningful."""
+        if self.forecast and output in self.forecast.ndcg:  # a variant of interest
+            own, whole = self.forecast.ndcg[output], self.forecast.ndcg["model"]
+            return (
+                f"This order ignores today's date. As a forecast its NDCG@10 is {own:.3f}, and interest's {whole:.3f}."
+            )
         verdict = self.verdicts.get(output)
         return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
 

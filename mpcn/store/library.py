@@ -62,6 +62,13 @@ def demos() -> dict[str, Entry]:
     return {key: Entry(label, app_folder() / "assets" / key) for key, label in DEMOS.items()}
 
 
+def name_of(folder: Path) -> str:
+    """The name that it was given in the app, or else its folder's."""
+    with suppress(OSError, UnicodeError):
+        return (folder / NAME_FILE).read_text("utf-8")
+    return folder.resolve().name
+
+
 def folder_of(given: str | Path) -> Path:
     """A demo's name stands for its folder, unless a file of that name is here."""
     path, demo = Path(given).expanduser(), demos().get(str(given))

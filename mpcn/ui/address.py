@@ -12,23 +12,31 @@ import streamlit as st
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
+BROWSING = ("x", "y", "box", "find", "sort")
 KEYS = (
     "model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab", "output", "by",
-    "where", "min_rating",
+    "where", "min_rating", "shade", *BROWSING,
 )  # fmt: skip
 # What stops making sense when something else changes.
 _DEPENDS = {
-    "model": ("pointer", "force", "against", "where", "min_rating"),
+    "model": ("pointer", "force", "against", "where", "min_rating", *BROWSING),
     "user": ("force",),
     "item": ("force",),
-    "output": ("force",),
+    "output": ("force", "shade"),
 }
 
 
 def arrive() -> None:
-    """Changing page empties the URL, so the last view is remembered and put back."""
+    """Changing page empties the URL, so the last view is remembered."""
     given = {key: value for key, value in st.query_params.to_dict().items() if key in KEYS}
-    _store(given or st.session_state.get("view", {}))
+    st.session_state.view = given or st.session_state.get("view", {})
+    st.session_state.arrivals = st.session_state.get("arrivals", 0) + ("item" not in given)
+
+
+def fill(**defaults: str) -> None:
+    """What the URL leaves out. The browser adds it there, since Streamlit would add an entry to the history too."""
+    view = defaults | current()
+    st.session_state.view = {key: view[key] for key in KEYS if key in view}
 
 
 def _store(view: dict[str, str]) -> None:

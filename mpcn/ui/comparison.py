@@ -5,39 +5,49 @@ from pathlib import Path
 
 import streamlit as st
 
-from mpcn.charts.waterfall import waterfall
+from mpcn.charts.view.scene import numbers
+from mpcn.charts.waterfall import steps_of
 from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.store import library
-from mpcn.ui import address, figures, panels, pickers, selection, show
+from mpcn.ui import address, panels, pickers, selection, show, view
 from mpcn.ui.selection import Selection
 
 
-def _comparable(chosen: Selection, other_tau: bool) -> list[str]:
-    """Models of the same split, judged from their manifests; those that differ only in tau first, if asked."""
+def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
+    """Models of the same split, judged from their manifests. With `other_tau`, those of the same recipe come first."""
     config, ranks = chosen.model.config, {}
     for key, entry in library.models().items():
         other, fingerprint = entry.glance() or (config, None)
-        if key != chosen.key and fingerprint == chosen.model.data.split.fingerprint:
-            ranks[key] = other_tau and (other.tau == config.tau or other.recipe != config.recipe)
+        if (
+            key != chosen.key
+            and fingerprint == chosen.model.data.split.fingerprint
+            and not (other_tau and other.tau == config.tau)
+        ):
+            ranks[key] = other_tau and other.recipe != config.recipe
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def picker(chosen: Selection, other_tau: bool = False) -> str | None:
-    keys, given = _comparable(chosen, other_tau), address.current().get("against")
+def picker(chosen: Selection, other_tau: bool = False, optional: bool = False) -> str | None:
+    keys, given = comparable(chosen, other_tau), address.current().get("against")
     if given and given not in keys and given != chosen.key:
         chosen.model.compare(selection.open_model(given))  # raises, and says why they differ
     if not keys:
-        st.info(
-            "No other model has this data and split, and models of different splits cannot be compared. Train the same "
-            "file again with another recipe or tau on *Your data*, or open both folders with `mpcn app A B`."
-        )
+        if not optional:
+            st.info(
+                f"No other model has this data and split{' and another tau' * other_tau}. Train the same file "
+                "again with "
+                "another recipe or tau on *Your data*, or open both folders with `mpcn app A B`."
+            )
         return None
     labels = pickers.model_labels()
-    bound = address.bound("against", given if given in keys else keys[0])
-    return st.selectbox("Compare with", keys, format_func=labels.__getitem__, width=360, **bound)
+    bound = address.bound("against", given if given in keys else None if optional else keys[0])
+    index = None if optional else 0
+    return st.selectbox(
+        "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=230, **bound
+    )
 
 
 def _draw(found: list[Versus], about: str) -> None:
@@ -94,7 +104,6 @@ def side_by_side(chosen: Selection) -> None:
     ):
         with column:
             show.put(show.html("<b>{}</b>", labels[key]))
-            show.answer(panels.numbers(explanation), "")
-            figures.prose(explanation, 0, f"_{number}")
-            panels.planted_truth(chosen, explanation, 0)
-            figures.chart(waterfall(explanation, explanations.values()), f"_{number}")
+            show.answer(numbers(explanation), panels.planted_truth(chosen, explanation))
+            view.part("reviews", explanation, explanation, 0, f"_{number}")
+            view.waterfall(steps_of(explanation, explanations.values()), f"_{number}")

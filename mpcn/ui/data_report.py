@@ -16,5 +16,5 @@ def draw(report: DataReport) -> None:
     with left:
         show.table(describe.facts(report), "What the file holds")
     with right:
-        figures.plot(rating_histogram(report.rating_histogram))
+        figures.plot(rating_histogram(report.rating_histogram), "The ratings in the file")
     show.table(describe.dropped(report), "Dropped rows")

@@ -15,7 +15,7 @@ from mpcn.charts.style import SIDE_COLOURS, short
 from mpcn.charts.waterfall import gap
 from mpcn.data.sides import USER
 from mpcn.export.table import to_csv
-from mpcn.ui import address, figures, filters, show
+from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
 from mpcn.wording import signed
 
@@ -128,4 +128,4 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
         f"The largest difference between them is “{largest.label}”, at {signed(largest.value)}. Each row below is what "
         "A gets from that part, minus what B gets.",
     )
-    figures.chart(gap(first, second, [f"{letter}: {titles[item]}" for letter, item in zip("AB", items, strict=True)]))
+    view.waterfall(gap(first, second, [f"{letter}: {titles[item]}" for letter, item in zip("AB", items, strict=True)]))

@@ -8,6 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from mpcn.api import Explanation, Model, Output, load
+from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.store import library
 from mpcn.ui import address
@@ -71,9 +72,21 @@ class Selection:
 
         return address.read("force", parse, {}, "pointer-row-column, such as 1-4-2")
 
-    def force_to(self, row: int, column: int) -> None:
-        cells = sorted((self.force | {self.pointer: (row, column)}).items())
-        address.update(force="_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells))
+    def force_to(self, pointer: int, row: int, column: int) -> None:
+        cells = sorted((self.force | {pointer: (row, column)}).items())
+        force = "_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells)
+        address.update(force=force, pointer=pointer + 1)
+
+    def forced(self) -> Explanation:
+        """As the link has it. A link counts from 1, so a bad one is reported that way."""
+        rows, columns = (len(self.explain().evidence(side)) for side in (USER, ITEM))
+        for pointer, (row, column) in self.force.items():
+            if not (0 <= pointer < self.model.config.pointers and 0 <= row < rows and 0 <= column < columns):
+                raise MPCNError(
+                    f"Cannot force pointer {pointer + 1} to row {row + 1}, column {column + 1}: this pair has "
+                    f"{self.model.config.pointers} pointers, {rows} rows and {columns} columns. Fix the link."
+                )
+        return self.explain(self.force)
 
     def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
         """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
@@ -106,5 +119,5 @@ def current() -> Selection:
         user, item = example.user, example.item if item is None else item
     if item is None:
         item = model.catalogue.first_item(user)
-    address.update(model=key, user=user, item=item)
+    address.fill(model=key, user=user, item=item)
     return Selection(key, model, user, item)

@@ -1,6 +1,6 @@
 """What every page has: navigation, the pickers, and one way to show a fault."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -17,7 +17,11 @@ PAGES = {
         ("temperature", "Temperature", "thermostat"),
         ("how_it_works", "How it works", "school"),
     ),
-    "Find items": (("recommend", "Recommend", "recommend"), ("item", "Item", "thumbs_up_down")),
+    "Find": (
+        ("browse", "Browse", "scatter_plot"),
+        ("recommend", "Recommend", "recommend"),
+        ("item", "Item", "thumbs_up_down"),
+    ),
     "Check and train": (("report", "Model report", "fact_check"), ("your_data", "Your data", "upload")),
 }
 
@@ -54,8 +58,3 @@ def _faults() -> Iterator[None]:
         if st.button("Start from an example"):
             address.reset()
             st.rerun()
-
-
-def alone(draw: Callable[[], None]) -> None:
-    """Draw a part whose controls change nothing outside it. Their clicks skip the sidebar, whose lists are slow."""
-    st.fragment(_faults()(draw))()

@@ -6,15 +6,12 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.charts import view
 from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
 from mpcn.store import library
+from mpcn.ui import components
 
-_STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
-_CHOICE = """export default ({ parentElement, data, setTriggerValue }) => {
-  const root = parentElement.querySelector(".mpcn");
-  if (root.drawn !== data.html) root.innerHTML = root.drawn = data.html;
-  root.onclick = ({ target }) => target.matches("button") && setTriggerValue("pressed", target.value);
-};"""
+_STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
 
 
 def page_file(name: str) -> Path:
@@ -40,8 +37,7 @@ def put(content: Markup) -> None:
 
 def choice(key: str, content: Markup) -> str | None:
     """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
-    listed = st.components.v2.component("choice", html='<div class="mpcn"></div>', js=_CHOICE, isolate_styles=False)
-    return listed(key=key, data={"html": str(content)}, on_pressed_change=lambda: None).pressed
+    return components.mount("choice", key, {"html": str(content)}, pressed=None).pressed
 
 
 def text(content: str, quiet: bool = False) -> None:

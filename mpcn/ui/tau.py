@@ -4,9 +4,9 @@ import streamlit as st
 
 from mpcn.api import Explanation
 from mpcn.charts import temperature as charts
-from mpcn.ui import comparison, figures, panels, selection, show
+from mpcn.ui import comparison, figures, panels, selection, show, view
 from mpcn.ui.selection import Selection
-from mpcn.ui.temperature import noise_draw, picked_reviews
+from mpcn.ui.temperature import noise_draw
 
 TAUS = (0.1, 0.5, 2.0)
 
@@ -31,7 +31,9 @@ def soft_weights(chosen: Selection, explanation: Explanation) -> None:
         if topics := explanation.topics(side):
             soft = weights[:, side, pointer, : len(topics)]
             with column:
-                figures.plot(charts.soft_weights(side, taus, soft, picked[0, side, pointer], topics))
+                figures.plot(
+                    charts.soft_weights(side, taus, soft, picked[0, side, pointer], topics), explanation.caption
+                )
     st.caption(
         "The weights are softmax((score + noise) / tau) on one draw of the noise at T = 1, as in training, so the pick "
         "may not be the one on *Explain*."
@@ -44,23 +46,17 @@ def trained_at(chosen: Selection) -> None:
         "Tau, the softmax temperature in training, changes what the rating's pointers learn, so each value needs a "
         "model of its own. This tab compares the picks of two such models on this pair."
     )
-    other = comparison.picker(chosen, other_tau=True)
-    if other is None:
+    if (other := comparison.picker(chosen, other_tau=True)) is None:
         return
     models = (chosen.model, selection.open_model(other))
-    explanations = [model.explain(chosen.user, chosen.item) for model in models]
-    pointer = min(panels.pointer_picker(chosen), *(len(explanation.pointers) - 1 for explanation in explanations))
-    cells = [explanation.picks[:, pointer].tolist() for explanation in explanations]
-    columns = (
-        picked_reviews(
-            f"Trained at tau {model.config.tau:g} ({model.config.recipe})",
-            f"Predicted rating {explanation.rating:.2f}; {model.report.part} MSE {model.report.mse['model']:.3f}"
-            + " in the held-out run" * bool(model.changes.notes),
-            explanation,
-            cell,
-            cells[0],
-            "· not the first model's pick",
-        )
-        for model, explanation, cell in zip(models, explanations, cells, strict=True)
-    )
-    show.put(show.grid(columns))
+    pointer = min(panels.pointer_picker(chosen), models[1].config.pointers - 1)
+    for number, (column, model) in enumerate(zip(st.columns(2, gap="medium"), models, strict=True)):
+        explanation = model.explain(chosen.user, chosen.item)
+        with column:
+            st.markdown(
+                f"**Trained at tau {model.config.tau:g} ({model.config.recipe})** predicts "
+                f"{explanation.rating:.2f}. Its "
+                f"{model.report.part} MSE is "
+                f"{model.report.mse['model']:.3f}{' in the held-out run' * bool(model.changes.notes)}."
+            )
+            view.part("reviews", explanation, explanation, pointer, f"_{number}")

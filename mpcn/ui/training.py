@@ -65,7 +65,7 @@ def _running(job: jobs.Job) -> None:
         job.stop()
         st.rerun()
     if status.history:
-        figures.plot(learning_curve(status.history))
+        figures.plot(learning_curve(status.history), job.read(jobs.Request).name)
 
 
 def follow(job: jobs.Job) -> None:

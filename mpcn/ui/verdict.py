@@ -5,6 +5,7 @@ import streamlit as st
 from mpcn.api import Model
 from mpcn.charts import report as charts
 from mpcn.report import ranking_tables
+from mpcn.report.methods import LABELS
 from mpcn.report.records import Ranking, Report
 from mpcn.ui import figures, show
 
@@ -71,3 +72,20 @@ def _per_user(found: Ranking) -> None:
     st.markdown(_RESTS_ON)
     show.table(ranking_tables.changes(found, metric), "Ranking with one thing changed")
     st.caption(" ".join(ranking_tables.remarks(found)))
+
+
+def methods(model: Model) -> None:
+    st.markdown("**Is attention an explanation here?**")
+    with st.spinner("Scoring words by five methods"):
+        found = model.overview.methods
+    if not found:
+        st.caption("No pair has words to score.")
+        return
+    show.notice(found.verdict)
+    for column, plot in zip(st.columns(2, gap="medium"), charts.methods(found), strict=True):
+        with column:
+            figures.plot(plot)
+    st.caption(f"On {found.pairs} pairs, with pointers held. Occlusion is itself a deletion, so that test favours it.")
+    if found.planted:
+        row = {LABELS.get(name, "By chance"): f"{share:.0%}" for name, share in found.planted.items()}
+        show.table([{"": "The top word is a planted one"} | row], "Each method against the planted words")

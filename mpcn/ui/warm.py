@@ -13,8 +13,7 @@ _loading = threading.Lock()
 def wait() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        import mpcn.ui.panels
-        import mpcn.ui.shell  # noqa: F401
+        pass
 
 
 def _prepare() -> None:

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from mpcn.api import LARGEST_SET, OTHERS_TRIED, Candidate, Edit, Explanation, NewReview, Output, Review
 from mpcn.charts.style import short
-from mpcn.charts.waterfall import waterfall
+from mpcn.charts.waterfall import steps_of
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.errors import MPCNError
-from mpcn.ui import address, figures, panels, pickers, show
+from mpcn.ui import address, panels, pickers, show, view
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, signed
 
@@ -139,9 +140,9 @@ def write_review(draft: Draft) -> None:
     key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
     kept: dict[str, Any] = {"persist_state": "session"}
     if draft.user is None:
-        offered = pickers.choices(draft.chosen.model.catalogue, ITEM, "search_reviewed")
-        other = st.selectbox(
-            "About (optional)", list(offered), None, offered.__getitem__, f"other_{key}", placeholder="Any item", **kept
+        other, catalogue = st.session_state.get(f"other_{key}"), draft.chosen.model.catalogue
+        pickers.search(
+            catalogue, ITEM, "About (optional)", other, partial(st.session_state.__setitem__, f"other_{key}"), {}
         )
     else:
         written = {"user": "by this user", "item": "about this item"}
@@ -233,15 +234,14 @@ def changes(draft: Draft) -> None:
             show.text(line)
 
 
-def before_and_after(chosen: Selection, outputs: dict[str, Output]) -> None:
-    pointer = panels.pointer_picker(chosen)
-    texts, charts = (st.columns(len(outputs), gap="medium") for _ in range(2))
-    for place, (name, output) in enumerate(outputs.items()):
-        with texts[place]:
+def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) -> None:
+    pointer, outputs = panels.pointer_picker(chosen), [chosen.shown(one) for one in explanations.values()]
+    columns = st.columns(len(outputs), gap="medium")
+    for column, output, (name, explanation) in zip(columns, outputs, explanations.items(), strict=True):
+        with column:
             st.markdown(f"**{name}: {output.about.written(output.score)}**")
-            figures.prose(output, pointer, f"_{name}")
-        with charts[place]:
-            figures.chart(waterfall(output, outputs.values()), f"_{name}")
+            view.part("reviews", explanation, output, pointer, f"_{name}")
+            view.waterfall(steps_of(output, outputs), f"_{name}")
 
 
 def new_user_toggle() -> bool:

@@ -43,6 +43,26 @@ def downloaded(page, button):
     return download.value.path().read_bytes()
 
 
-def cell(page, chart, index):
-    """A heatmap's cell, counted along the rows."""
-    return page.locator(f".st-key-chart_{chart} g.mark-rect").nth(1).locator("path").nth(index)
+def cell(page, row, column, output):
+    return page.locator(".frame .cell").nth(row * output.affinity.shape[1] + column)
+
+
+def point_at(page, target, click=False):
+    """A band may lie over a cell, so the mouse goes to its place."""
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    (page.mouse.click if click else page.mouse.move)(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def slider(page):
+    return page.get_by_role("slider", name="Sampling temperature T")
+
+
+def picks_of(drawn):
+    """[side, pointer, review] of each mark on a map."""
+    return sorted(
+        drawn.locator(".pick").evaluate_all(
+            """marks => marks.flatMap((mark) => mark.textContent.split(",").map(
+            (pointer) => [+mark.dataset.side, parseInt(pointer) - 1, +mark.dataset.review]))"""
+        )
+    )

@@ -5,8 +5,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from mpcn.charts.prose import matches
-from tests.browser.actions import cell, choose, downloaded, go_to, settled, shows_rating, view
+from tests.browser.actions import cell, choose, downloaded, go_to, point_at, settled, shows_rating, slider, view
 from tests.browser.server import STREAMLIT_RUN, serve
 from tests.samples import AWKWARD, MARKUP
 
@@ -16,26 +15,50 @@ def test_a_deep_link_to_a_cold_server_restores_the_view(visit, paper, pair):
         page = settled(
             visit(cold.link("temperature", model="demo-paper", **pair, pointer=2, temperatures="1_20", draw=3))
         )
-        for row, temperature in zip(page.locator("tbody tr").all(), (1, 20), strict=True):
+        for place, temperature in enumerate((1, 20)):
             expected = paper.explain(**pair, temperature=temperature, draw=3)
-            expect(row.locator("td").nth(1)).to_have_text(f"{expected.rating:.2f}")
-        expect(page.locator(".mpcn-card p").last).to_have_text(expected.pointers[1].item_review.text)
+            expect(page.locator(".beside h3").nth(place)).to_contain_text(f"{expected.rating:.2f}")
+        expect(page.locator(".picked .text").last).to_have_text(expected.pointers[1].item_review.text)
         expect(page.get_by_role("combobox", name="Model")).to_be_visible()
         listening = [one.laddr.ip for one in psutil.Process(cold.pid).net_connections() if one.status == "LISTEN"]
         assert listening == ["127.0.0.1"]
 
 
-def test_the_first_screen_has_the_rating_the_sentence_and_the_heatmap(visit, server, demo):
-    page = settled(visit(server.link(model="demo")))
-    expected = demo.explain(view(page)["user"], view(page)["item"])
-    shows_rating(page, expected.rating)
-    for part in (
-        page.get_by_text(expected.reason),
-        page.locator(".st-key-chart_affinity svg.marks"),
-        page.get_by_text("Demo: generated"),
-    ):
-        expect(part).to_be_in_viewport(ratio=1)
+@pytest.mark.parametrize("output", ["rating", "interest"])
+def test_the_first_screen_has_the_answer_the_map_both_reviews_and_their_words(visit, server, demo, output):
+    page = settled(visit(server.link(model="demo", output=output), 1366, 768))
+    expect(page).to_have_url(re.compile("item="))
+    expected = demo.explain(view(page)["user"], view(page)["item"]).outputs[output]
+    expect(page.get_by_text(expected.reason)).to_be_in_viewport(ratio=1)
+    for part in (".frame svg", ".reading .card >> nth=0", ".reading .card >> nth=1", ".word-map", ".mpcn-tag"):
+        expect(page.locator(part).first).to_be_in_viewport(ratio=1)
     expect(page.get_by_text(f"Item: {expected.shown(1)}")).to_be_visible()
+
+
+def test_back_leaves_the_app_at_once(visit, server):
+    page = visit("data:text/html,before")
+    page.goto(server.link())
+    expect(settled(page)).to_have_url(re.compile("item="))
+    go_to(page, "Item")
+    expect(page).to_have_url(re.compile("item="))
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("How would")
+    settled(page).go_back()
+    expect(page).to_have_url("data:text/html,before")
+
+
+def test_nothing_typed_into_a_picker_is_lost(visit, server, demo):
+    page = settled(visit(server.link(model="awkward", user="emoji", item="emoji-item")))
+    box = page.get_by_role("combobox", name="Item", exact=True)
+    for item in ("P001", "pair"):
+        box.click()
+        box.press_sequentially(item, delay=20)
+        box.press("Enter")  # before the server has answered
+        expect(page).to_have_url(re.compile(f"user=emoji&item={item}"))
+        settled(page)
+    box.fill("pairs")
+    expect(page.get_by_role("listbox")).to_have_text("Nothing matches.")
+    expect(box).to_have_value("pairs")
 
 
 def test_a_picker_that_loads_late_does_not_change_the_view(visit, server, demo, pair):
@@ -56,69 +79,75 @@ def test_a_picker_that_loads_late_does_not_change_the_view(visit, server, demo, 
 
 def test_the_selection_holds_on_every_page(visit, server, demo):
     page = settled(visit(server.link(model="demo")))
-    choose(page, "User", demo.users[7])
-    expect(page.locator("h1")).to_contain_text(demo.users[7])
-    assert demo.explain(demo.users[7], view(settled(page))["item"]).part == "test"
     choose(page, "Item", "P042")
+    expect(page).to_have_url(re.compile("P042"))
+    choose(page, "User", demo.users[7])
     shows_rating(page, demo.predict(demo.users[7], "P042"))
     for title in ("Temperature", "What if", "Recommend", "Model report", "How it works", "Your data", "Explain"):
         go_to(page, title)
         expect(page).to_have_url(re.compile(f"model=demo&user={demo.users[7]}&item=P042"))
         expect(page.get_by_test_id("stException")).to_have_count(0)
     shows_rating(page, demo.predict(demo.users[7], "P042"))
-    choose(page, "Jump to", "Largest error 1:")
-    shows_rating(page, demo.catalogue.largest_errors(1)[0].prediction)
 
 
 def test_a_click_forces_the_pointer_and_there_is_a_way_back(visit, server, demo, pair):
     page = settled(visit(server.link(model="demo", **pair, pointer=1)))
     forced = demo.explain(**pair, force={0: (2, 5)})
     for _ in range(2):  # the same cell again, after going back
-        cell(page, "affinity", 2 * 20 + 5).click()
+        point_at(page, cell(page, 2, 5, forced), click=True)
         shows_rating(page, forced.rating)
         expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{demo.predict(**pair):.2f}")
-        expect(page.locator(".prose .text").last).to_have_text(forced.evidence(1)[5].text)
+        expect(page.locator(".reading .text").last).to_have_text(forced.evidence(1)[5].text)
         link = page.evaluate("location.href")
         page.get_by_role("button", name="Back to the model's own picks").click()
         shows_rating(page, demo.predict(**pair))
     page = visit(link)
     shows_rating(page, forced.rating)
-    page.get_by_text("Effect map").click()
-    cell(page, "effect", 3).hover()
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(f"{demo.explain(**pair, force={0: (0, 3)}).rating:.3f}")
+    page.get_by_role("button", name="Pointer 2").click()
+    page.locator(".frame").press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("force=1-3-6_2-"))
+    expect(settled(page).locator(".frame")).to_be_focused()
     choose(page, "Item", "P042")
     shows_rating(page, demo.predict(pair["user"], "P042"))
 
 
-def test_a_word_lights_its_matches_by_mouse_and_by_keyboard(visit, server, demo, pair):
-    page, pointer = settled(visit(server.link(model="demo", **pair))), demo.explain(**pair).pointers[0]
-    words = page.locator(".prose .review").first.locator(".word")
-    index, best = next((index, sorted(found)) for index, found in enumerate(matches(pointer.word_affinity)) if found)
-    words.nth(index).hover()
-    expect(page.locator(".prose .lit")).to_have_text([pointer.item_review.words[index].text for index in best])
-    words.first.focus()
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator(".readout")).to_contain_text(
-        f"{100 * pointer.user_review.words[2].attention:.1f}% of attention"
-    )
-    page.get_by_role("button", name="Stars", exact=True).click()
-    strongest = max(pointer.item_review.words, key=lambda word: abs(word.stars))
-    expect(page.locator(".prose .foot").last).to_contain_text(f"Most stars: {strongest.text}")
+def test_looking_asks_the_server_nothing_and_choices_reach_the_link(visit, server, demo, pair):
+    page, sent, expected = visit("data:,"), [], demo.explain(**pair)
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.goto(server.link(model="demo", effect=0, **pair))
+    expect(settled(page).get_by_role("button", name="Match")).to_have_attribute("aria-pressed", "true")
+    assert (before := len(sent))
+    point_at(page, cell(page, 1, 1, expected))
+    slider(page).press("End")
+    shows_rating(page, demo.explain(**pair, temperature=100).rating)
+    assert len(sent) == before
+    page.get_by_role("button", name="Effect").click()
+    expect(page).to_have_url(re.compile("effect=1"))
+    settled(page).get_by_label("Shade words by").select_option("integrated_gradients")
+    expect(page).to_have_url(re.compile("shade=integrated_gradients"))
+    shows_rating(page, demo.explain(**pair, temperature=100).rating)  # the slider has stayed
+    slider(page).press("Home")
+    expect(page.locator(".card footer").first).to_contain_text("Integrated gradients:")
+    slider(page).press("End")
+    choose(page, "Model", "paper")
+    expect(page.locator(".heat b")).to_have_text("T = 1")
 
 
 def test_downloads_hold_the_numbers_and_the_page_opens_offline(visit, server, demo, pair, tmp_path):
     page, expected = settled(visit(server.link(model="demo", **pair))), demo.explain(**pair)
+    page.get_by_text("Download", exact=True).click()
     assert json.loads(downloaded(page, page.get_by_role("button", name="JSON")))["rating"] == pytest.approx(
         expected.rating
     )
     assert downloaded(page, page.get_by_role("button", name="CSV")).startswith(b"table,row,column,value")
-    assert f"{expected.rating:.2f}".encode() in downloaded(page, page.get_by_role("button", name="SVG").nth(1))
-    assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
     (tmp_path / "page.html").write_bytes(downloaded(page, page.get_by_role("button", name="HTML page")))
+    choose(page, "Figure", "waterfall")
+    assert f"{expected.rating:.2f}".encode() in downloaded(page, page.get_by_role("button", name="SVG"))
+    assert downloaded(page, page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
     saved = visit((tmp_path / "page.html").as_uri())
-    expect(saved.locator("#rating")).to_have_text(f"{expected.rating:.2f}")
-    expect(saved.locator(".prose .text").first).to_have_text(expected.pointers[0].user_review.text)
+    expect(saved.locator("#rating dd").first).to_have_text(f"{expected.rating:.2f}")
+    expect(saved.locator(".text").first).to_have_text(expected.pointers[expected.quoted_pointer].user_review.text)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +157,7 @@ def test_downloads_hold_the_numbers_and_the_page_opens_offline(visit, server, de
         ({"item": "P999"}, "no item with the id 'P999'"),
         ({"model": "../assets/demo"}, "no model called '../assets/demo'"),
         ({"pointer": "9"}, "from 1 to 3"),
-        ({"force": "1-99-1"}, "Cannot force"),
+        ({"force": "1-99-1"}, "Cannot force pointer 1 to row 99, column 1"),
     ],
 )
 def test_a_bad_link_gets_a_message_and_a_way_on(visit, server, view, message):
@@ -139,23 +168,20 @@ def test_a_bad_link_gets_a_message_and_a_way_on(visit, server, view, message):
     expect(page.locator(".mpcn-answer")).to_be_visible()
 
 
-def test_markup_shows_as_typed_on_every_page(visit, server, awkward, tmp_path):
+def test_markup_shows_as_typed_on_every_page(visit, server):
     page = settled(visit(server.link(model="awkward", user=MARKUP, item="markup-item")))
-    expect(page.locator(".prose .text").last).to_have_text(MARKUP)
+    expect(page.locator(".reading .text").last).to_have_text(MARKUP)
     expect(page.locator("h1")).to_contain_text(MARKUP[:45])
-    cell(page, "affinity", 0).hover()
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(MARKUP)
+    expect(page.get_by_role("combobox", name="User")).to_have_value(MARKUP)
     page.get_by_text("All the evidence").click()
     expect(page.get_by_role("cell", name=MARKUP, exact=True)).to_be_visible()
     go_to(page, "Temperature")
-    expect(page.locator(".mpcn-card p").last).to_have_text(MARKUP)
+    expect(page.locator(".picked .text").last).to_have_text(MARKUP)
     go_to(page, "What if")
     expect(page.get_by_role("textbox", name="Text")).to_have_value(MARKUP)
     for title in ("Recommend", "How it works"):
         go_to(page, title)
         expect(page.locator("h1")).to_contain_text(MARKUP[:45])
-    (tmp_path / "page.html").write_text(awkward.explain(MARKUP, "markup-item").to_html(), "utf-8")
-    expect(visit((tmp_path / "page.html").as_uri()).locator(".prose .text").nth(1)).to_have_text(MARKUP)
 
 
 @pytest.mark.parametrize("name", ["emoji", "chinese", "arabic", "long"])
@@ -163,7 +189,7 @@ def test_awkward_text_fits_a_phone(visit, server, name):
     page = settled(
         visit(server.link(model="awkward", user=name, item="chinese-item" if name != "chinese" else "rare"), 390, 800)
     )
-    text = page.locator(".prose .text").first
+    text = page.locator(".reading .text").first
     expect(text).to_contain_text(AWKWARD[name][:40])
     expect(page.locator(".cut")).to_have_count(int(name == "long"))
     assert text.evaluate("text => getComputedStyle(text).direction") == ("rtl" if name == "arabic" else "ltr")

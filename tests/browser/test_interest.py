@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from mpcn import Edit
 from mpcn.wording import signed
-from tests.browser.actions import cell, choose, downloaded, go_to, settled, shows_rating, view
+from tests.browser.actions import cell, choose, downloaded, go_to, point_at, settled, shows_rating, view
 
 
 def shows_interest(page, explanation):
@@ -18,19 +18,20 @@ def shows_interest(page, explanation):
 
 def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, server, demo, pair):
     page, found = settled(visit(server.link("recommend", model="demo", **pair))), demo.recommend(pair["user"])
-    expect(page.locator(".mpcn-entry")).to_have_text([one.reason for one in found])
+    expect(page.locator(".mpcn-listed > div:first-child > div")).to_have_text([one.reason for one in found])
     saved = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_role("button", name="CSV"))))
     assert list(zip(saved["item"], saved["summary"], strict=True)) == [(one.item, one.summary) for one in found]
     page.get_by_role("button", name="Explain").nth(2).click()
     ids = pair["user"], found[2].item
     shows_interest(page, demo.explain(*ids))
-    assert view(page)["output"] == "interest" and "It ranks 3rd" in demo.explain(*ids).interest.reason
-    columns = demo.explain(*ids).interest.affinity.shape[1]
-    cell(page, "interest-affinity", 5 * columns + 2).click()
+    assert view(page)["output"] == "interest"
+    expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text("3")
     forced = demo.explain(*ids, force={0: (5, 2)}, output="interest")
+    page.get_by_role("button", name="Pointer 1").click()
+    point_at(settled(page), cell(page, 5, 2, forced), click=True)
     shows_interest(page, forced)
     go_to(page, "How it works")
-    expect(page.get_by_text(f"interest {signed(forced.interest.score)}")).to_be_visible()
+    expect(page.locator(".step b").last).to_have_text(signed(forced.interest.score))
     go_to(page, "Explain")
     page.get_by_text("Rating: will they").click()
     shows_rating(page, found[2].rating)
@@ -44,7 +45,7 @@ def test_why_a_is_above_b_explains_the_order_that_is_shown(visit, server, demo, 
         value = found[0].score if by == "interest" else found[0].rating
         expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{value:.2f}")
         expect(page.get_by_text(f"A's lead in {by}")).to_be_visible()
-        page.get_by_text("By predicted rating", exact=True).click()
+        page.get_by_text("Best liked").click()
 
 
 def test_a_second_edit_is_kept_and_so_is_unapplied_text(visit, server, demo, pair):
@@ -57,7 +58,7 @@ def test_a_second_edit_is_kept_and_so_is_unapplied_text(visit, server, demo, pai
         settled(page)
         box.fill(text)
         page.get_by_role("button", name="Apply").click()
-        edits.append(Edit(review.user, review.item, text, review.rating))
+        edits.append(Edit(review.user, review.item, text))
         expect(page.get_by_role("button", name="Undo")).to_have_count(len(edits))
         expect(page.locator(".mpcn-answer")).to_contain_text(demo.explain(**pair, edits=edits).interest.reason)
     settled(page)
@@ -77,7 +78,7 @@ def test_each_page_shows_the_forced_pass_or_says_that_it_does_not(visit, server,
     page = visit(server.link(model="demo", force="1-2-3", **pair))
     shows_rating(page, forced)
     go_to(page, "How it works")
-    expect(page.get_by_text(f"rating {forced:.2f}", exact=True)).to_be_visible()
+    expect(page.locator(".step b").last).to_have_text(f"{forced:.2f}")
     go_to(page, "What if")
     expect(page.get_by_text("forced on Explain are free on this page")).to_be_visible()
 
@@ -89,3 +90,15 @@ def test_interest_draws_for_an_empty_side_and_is_refused_by_a_model_without_it(v
         expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
     page = settled(visit(server.link(model="demo-paper", output="interest")))
     expect(page.get_by_role("alert")).to_contain_text("must be rating for this model")
+
+
+def test_limits_on_a_list_stay_in_the_link(visit, server, demo, pair):
+    page = settled(visit(server.link("recommend", model="demo", by="personal", **pair)))
+    choose(page, "Predicted at least", "4.5")
+    found = demo.recommend(pair["user"], by="personal", min_rating=4.5)
+    expect(page.locator(".mpcn-listed bdi")).to_have_text([one.title for one in found])
+    expect(page.locator(".mpcn-parts")).to_have_count(len(found))
+    quoted = next(one for one in found if one.item_quote)
+    page.get_by_text("Quotes").first.click()
+    expect(page.get_by_text(quoted.item_quote).first).to_be_visible()
+    assert view(page).items() >= {"min_rating": "4.5", "by": "personal"}.items()

@@ -21,7 +21,7 @@ def test_a_quote_opens_its_review_and_the_tabs_lead_on(visit, server, demo, pair
     expect(page.get_by_text(demo.themes(user=pair["user"]).summary)).to_be_visible()
     page.get_by_role("tab", name="Rivals").click()
     page.get_by_role("button", name="Open rival 1").click()
-    rival = demo.themes(item=demo._theme_finder.rivals(found)[1].item)
+    rival = demo.themes(item=demo.rivals(found.id)[1].item)
     expect(page.get_by_text(rival.summary)).to_be_visible()
     assert view(page)["item"] == rival.id
 

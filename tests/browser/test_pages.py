@@ -1,8 +1,12 @@
+import io
+import re
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from mpcn import Edit, NewReview
-from tests.browser.actions import choose, go_to, settled, shows_rating, view
+from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
 
 
 def open_tab(page, name):
@@ -49,7 +53,10 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
         shows_rating(page, demo.explain(None, pair["item"], edits=written[:count]).rating)
     go_to(page, "Recommend")
     best = demo.recommend(None, 1, reviews=written)[0]
-    expect(page.get_by_text(f"1. {best.title} interest {best.score:+.2f}")).to_be_visible()
+    expect(page.get_by_text(f"1. {best.title} {best.rating:.1f}★")).to_be_visible()
+    go_to(page, "Item")
+    go_to(page, "Recommend")
+    expect(page.locator("h1")).to_contain_text("New user")
     page.get_by_role("button", name="Explain").first.click()
     expect(page.locator(".mpcn-answer")).to_contain_text(best.reason)
     page.get_by_text("Rating: will they").click()
@@ -68,20 +75,72 @@ def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
     assert view(page)["item"] == found[2].item
 
 
-def test_a_point_in_the_report_opens_its_pair(visit, server, demo):
-    page = settled(visit(server.link("report", model="demo"), height=1200))
-    expect(page.get_by_text(demo.evaluate()["verdict"]["headline"])).to_be_visible()
-    box = page.locator(".st-key-plot_predicted .point").first.bounding_box()
-    before = view(page)
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(page.locator(".hovertext")).to_be_visible()
-    hovered = page.locator(".hovertext").text_content()
+def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, demo):
+    page, pairs = settled(visit(server.link("browse", model="demo"), 1366, 1200)), demo.overview.pairs
+    page.get_by_text("Most wrong").click()
+    rows = page.locator(".mpcn-pairs tbody tr")
+    expect(rows.first).to_contain_text(pairs.loc[pairs["miss"].idxmax(), "user"])
+    box = settled(page).locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] * 0.7, steps=4)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("box="))
+    settled(page).get_by_role("button", name="Predicted rating ↕").click()
+    expect(page).to_have_url(re.compile("sort=-prediction"))
+    left, right, *heights = map(float, view(page)["box"].split("_"))
+    inside = pairs[pairs["prediction"].between(left, right) & pairs["miss"].between(*sorted(heights))]
+    inside = inside.sort_values("prediction", ascending=False, kind="stable")
+    saved = pd.read_csv(io.BytesIO(downloaded(settled(page), page.get_by_role("button", name="CSV"))))
+    assert 4 < len(inside) < len(pairs) / 2 and saved["user"].tolist() == inside["user"].tolist()
+    rows.nth(2).get_by_role("button").click()
+    expect(rows.nth(2)).to_have_attribute("aria-current", "true")
+    settled(page).get_by_role("button", name="Open in Explain").click()
+    shows_rating(page, inside["prediction"].iloc[2])
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text(f"Pair 4 of the {len(inside)}")).to_be_visible()
+    assert view(page)["user"] == inside["user"].iloc[3]
+    go_to(page, "Browse")
+    page.get_by_text("Models disagree").click()
+    expect(page.get_by_role("button", name="Gap to the other model ↕")).to_be_visible()
+    dot = settled(page).locator(".scatterlayer .trace").nth(-2).locator(".point").nth(7).bounding_box()
+    page.mouse.move(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
+    hovered = page.locator(".hovertext tspan").first.text_content()
     page.mouse.down()
     page.mouse.up()
-    expect(page.locator("h1")).to_contain_text("How would")
-    after = view(settled(page))
-    assert after != before and after["user"] in hovered
-    shows_rating(page, demo.predict(after["user"], after["item"]))
+    expect(page).to_have_url(re.compile(f"user={hovered}"))
+
+
+def test_what_if_does_what_was_typed_and_undoes_one_change_at_a_time(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", **pair)))
+    review, stars = demo.explain(**pair).pointers[0].item_review, page.get_by_role("spinbutton", name="Stars")
+    stars.fill("0")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("alert")).to_contain_text("off this model's scale")
+    other = 1 + review.rating % 5
+    stars.fill(f"{other:g}")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text(f"stars to {other:g}★")).to_be_visible()
+    settled(page).get_by_role("textbox", name="Text").fill("Changed words.")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("text to “Changed words.”")).to_be_visible()
+    settled(page).get_by_role("button", name="Undo").first.dblclick(delay=250)
+    expect(stars).to_have_value(f"{review.rating:g}")
+    shows_rating(page, demo.explain(**pair, edits=[Edit(review.user, review.item, "Changed words.")]).rating)
+    expect(page.get_by_role("button", name="Undo")).to_have_count(1)
+
+
+def test_an_undo_that_a_later_change_forbids_is_refused(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", output="interest", **pair)))
+    page.get_by_role("button", name="Leave it out").click()
+    expect(page.get_by_role("button", name="Undo")).to_have_count(1)
+    open_tab(page, "Write one")
+    page.get_by_role("textbox", name="New review").fill(demo.explain(**pair).interest.pointers[0].user_review.text)
+    page.get_by_role("button", name="Add review").click()
+    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
+    settled(page).get_by_role("button", name="Undo").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("Undo the later change first")
+    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
 
 
 def test_models_of_different_splits_are_not_compared(visit, server, demo):
@@ -97,16 +156,14 @@ def test_models_of_different_splits_are_not_compared(visit, server, demo):
 @pytest.mark.parametrize(("user", "item"), [("loner", "P001"), ("emoji", "emoji-item"), ("emoji", "long-item")])
 def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, user, item):
     page = settled(visit(server.link(model="awkward", user=user, item=item)))
-    # Lower one first: an opening section moves whatever is below it.
-    for title in ("All the evidence", "Word by word"):
-        open_section(page, title)
+    open_section(page, "All the evidence")
     expect(page.get_by_text("The item's reviews (")).to_be_visible()
     expect(page.get_by_test_id("stException")).to_have_count(0)
     for title in (
         "Temperature",
         "What if",
         "How it works",
-        *(("Model report", "Recommend") if user == "loner" else ()),
+        *(("Model report", "Recommend", "Browse") if user == "loner" else ()),
     ):
         go_to(page, title)
         for name in page.get_by_role("tab").all_inner_texts():
@@ -116,7 +173,7 @@ def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, us
 
 def test_every_tab_of_a_format_1_report_draws_and_fits_a_phone(visit, server):
     page = settled(visit(server.link("report", model="guided"), 390, 800))
-    for name in ("Errors", "Faithfulness", "Pointers", "Compare models", "Data"):
+    for name in ("Errors", "Ranking", "Faithfulness", "Pointers", "Compare models", "Data"):
         open_tab(page, name)
         expect(page.get_by_test_id("stException")).to_have_count(0)
         boxes = page.locator("[data-testid=stMain], [role=tablist], .mpcn-table")

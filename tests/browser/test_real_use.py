@@ -1,8 +1,9 @@
 from playwright.sync_api import expect
 
 import mpcn
-from tests.browser.actions import go_to, settled, view
+from tests.browser.actions import choose, go_to, settled, view
 from tests.browser.server import mpcn_app, serve
+from tests.browser.test_pages import open_tab
 from tests.browser.test_your_data import upload
 from tests.samples import MARKUP
 
@@ -14,10 +15,17 @@ def file(name, text):
 def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, awkward_folder, tmp_path):
     with serve(mpcn_app(awkward_folder), MPCN_HOME=str(tmp_path / "home")) as server:
         page = settled(visit(server.link("your_data")))
-        page.get_by_text("Add these reviews to a model").click()
+        page.get_by_text("Add reviews to a model").click()
         expect(page.get_by_text("They will be added to “awkward”")).to_be_visible()
-        upload(settled(page), "Reviews:", file("today.csv", "user,item,rating,text\nnew,P001,4,Still works.\n"))
+        upload(settled(page), "Reviews:", file("bad.csv", "user,item,rating,text\nnew,P001,9,Off the scale.\n"))
         page.get_by_role("button", name="Update a copy").click()
+        expect(page.get_by_role("alert")).to_contain_text("scale is 1 to 5")
+        upload(
+            settled(page), "Catalogue", file("items.csv", "item,title,city\nP001,First,Oslo\nemoji-item,Second,Rome\n")
+        )
+        upload(settled(page), "Reviews:", file("today.csv", "user,item,rating,text\nnew,P001,4,Still works.\n"))
+        expect(page.get_by_text("Still works.")).to_be_visible()
+        settled(page).get_by_role("button", name="Update a copy").click()
         expect(page.get_by_role("note")).to_contain_text("added 1 review (with 1 new user)")
         expect(page.get_by_text("changed in place")).to_be_visible()
         settled(page).get_by_role("button", name="Update").click()
@@ -25,6 +33,10 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         assert "new" in mpcn.load(tmp_path / "home" / "models" / view(settled(page))["model"]).users
         assert "new" not in mpcn.load(awkward_folder).users
 
+        go_to(page, "Recommend")
+        choose(page, "Only items with", "city")
+        choose(page, "Equal to", "Rome")
+        expect(page.locator(".mpcn-listed bdi")).to_have_text(["Second"])
         go_to(page, "Model report")
         expect(page.get_by_role("note").first).to_contain_text("belong to the held-out run")
         expect(page.get_by_role("button", name="Random reviewed pair")).to_be_visible()
@@ -36,4 +48,6 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         expect(page.get_by_role("row").filter(has_text="theirs.csv")).to_contain_text(
             f"{awkward.report.mse['model']:.4f}"
         )
+        for tab in ("Data", "Compare models"):
+            open_tab(page, tab)
         expect(page.get_by_text("Count: 1, such as '<script>")).to_be_visible()

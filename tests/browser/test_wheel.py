@@ -20,5 +20,5 @@ def test_the_installed_command_runs_from_an_empty_folder(visit, tmp_path):
     assert found.stdout.strip() == str(site / "mpcn" / "_app")
     with serve([site / "bin" / "mpcn", "app", "--port"], cwd=empty, PYTHONPATH=str(site)) as server:
         page = settled(visit(server.link()))
-        expect(page.locator(".prose .word").first).to_be_visible()
+        expect(page.locator(".reading .word").first).to_be_visible()
         expect(page.get_by_role("button", name="Deploy")).to_have_count(0)  # so our config was read

@@ -63,7 +63,7 @@ def landed(page, folder):
 def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, folder):
     files = shared_file("Gift_Cards_5.json.gz"), shared_file("meta_Gift_Cards.json.gz")
     page = settled(visit(own_server.link("your_data")))
-    upload(page, "Item titles", files[1])
+    upload(page, "Catalogue", files[1])
     upload(page, "Reviews:", files[0])
     expect(page.get_by_text("2,972 read")).to_be_visible()
     settled(page).get_by_role("button", name=TRAIN).click()
@@ -85,8 +85,8 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder)
         "Reviews:",
         {"name": "avis.csv", "mimeType": "text/csv", "buffer": frame.to_csv(sep=";", index=False).encode("cp1252")},
     )
-    expect(page.get_by_role("alert")).to_contain_text("--encoding")
-    page.get_by_role("textbox", name="--encoding").fill("cp1252")
+    expect(page.get_by_role("alert")).to_contain_text("“Encoding”")
+    page.get_by_role("textbox", name="Encoding").fill("cp1252")
     page.keyboard.press("Enter")
     for label, column in zip(
         ("User column", "Item column", "Rating column", "Text column"), frame.columns, strict=True
@@ -96,6 +96,7 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder)
     page.get_by_role("textbox", name="Model name").fill("../../<b>mine</b>")
     page.get_by_role("spinbutton", name="Most epochs").fill("1")
     page.keyboard.press("Enter")
+    settled(page).get_by_text("paper", exact=True).click()
     settled(page).get_by_role("button", name=TRAIN).click()
     model = landed(page, folder)
     assert "loner" in model.users and len(model.history) == 1
@@ -120,6 +121,9 @@ def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_serv
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Training was stopped")).to_be_visible()
     assert not worker.is_running() and (job.folder / "reviews").exists()
+    for shown in ("They will be added", "Training was stopped"):
+        settled(page).get_by_text("Add reviews to a model").click()
+        expect(page.get_by_text(shown)).to_be_visible()
     page.get_by_role("button", name="Discard").click()
     expect(page.locator("h1")).to_have_text("Train on your own reviews")
     assert not job.folder.exists() and not (folder / "home" / "models").exists()
@@ -159,14 +163,14 @@ def test_two_tabs_through_train_cancel_resume_and_discard(visit, own_server):
     for page in (first, second):
         expect(page.locator("h1")).to_have_text("Train on your own reviews")
         upload(settled(page), "Reviews:", cases / "stray_codes.jsonl")
-        expect(page.get_by_role("note").filter(has_text="--unrated")).to_be_visible()
+        expect(page.get_by_role("note").filter(has_text="“Unrated” set to 0")).to_be_visible()
     assert not jobs.jobs()
 
     settled(first).get_by_text("Reading options", exact=True).click()
-    first.get_by_role("textbox", name="--unrated").fill("0")
+    first.get_by_role("textbox", name="Unrated").fill("0")
     first.keyboard.press("Enter")
     expect(first.get_by_text("119 kept")).to_be_visible()
-    expect(first.get_by_role("textbox", name="--rating-map")).to_be_visible()
+    expect(first.get_by_role("textbox", name="Rating map")).to_be_visible()
     again = {"name": "again.jsonl", "mimeType": "text/plain", "buffer": (cases / "stray_codes.jsonl").read_bytes()}
     upload(settled(first), "Reviews:", again)  # a new upload starts with no options
     expect(first.get_by_text("120 kept")).to_be_visible()

@@ -22,16 +22,16 @@ ABOUT = About(
     unit="points",
     axis="Interest (points)",
     signed=True,
-    cell="Text match (points)",
+    cell="Text match",
     switch="Interest: is it next?",
     question="Will {} review {} next?",
     introduction="**Interest** scores how likely a user is to review an item next. It points to a few reviews that the "
     "user wrote, and scores how well each predicts this item. It is this project's addition to the published model.",
-    pointing="An interest pointer picks one of the user's reviews (a row) and compares it with all the item's.",
-    map_key="A cell is the points from two reviews' shared words, and a row's cells add up to its text match. The bar "
-    "adds the logit's other terms to that, and ends at the upright line. Each numbered pointer (* if forced) takes the "
-    "row whose line lies farthest right. No column is picked: all count, and the dot marks the one that is shown.",
-    word_views=("points",),
+    pointing="An interest pointer picks one of the user's reviews (a row), and all the item's count.",
+    map_key="A cell is what two reviews' shared words add to the row's logit, and a row's cells add up to its text "
+    "match. A dot marks the column that is shown. A part of the score is a term of the logit, times the pointer's "
+    "weight, less what an average item gets.",
+    shadings={"match": "Text match"},
     order="Ordered by interest: how likely this user is to review an item next.",
     shelf="Now",
     parts=tuple(GROUPS.values()),

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, USER
+from mpcn.data.sides import ITEM
 from mpcn.explain.interest.about import GROUPS
 from mpcn.explain.interest.passes import Scored, by_row, run
 from mpcn.explain.interest.reason import interest_reason
-from mpcn.explain.interest.signals import UserSignals, stored_items
+from mpcn.explain.interest.signals import UserSignals, stored_items, stored_users
 from mpcn.explain.many import ratings_of
 from mpcn.explain.parts import Entry, Wanted
-from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.explain.scenario import Scenario
 from mpcn.interest.ranker import CELLS, Ranker
 from mpcn.interest.search import Rate, Search
 from mpcn.model.engine import Engine
@@ -62,12 +62,8 @@ def best_for_all(
 
     for part in np.split(users, range(at_once, len(users), at_once)):
         searches = []
-        for row, reviews, history in zip(
-            part.tolist(), ranker.index.of_side(USER, part), ranker.stored(part), strict=True
-        ):
-            evidence = [stored_review(corpus, review, USER) for review in reviews[reviews >= 0]]
-            usual = float(np.clip(engine.bias.mean + engine.bias.offset(USER, row), *corpus.scale))
-            user, allowed = UserSignals(ranker, evidence, history, usual, item), wanted.allowed.copy()
+        for row, user in zip(part.tolist(), stored_users(engine, ranker, part, item), strict=True):
+            allowed = wanted.allowed.copy()
             allowed[corpus.items_reviewed(row)] = False
             searches.append((row, user, search(engine, user, allowed, personal, partial(rate, row))))
         likely = [found.likely(wanted.top) for *_, found in searches]

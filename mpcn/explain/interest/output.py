@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mpcn.data.sides import ITEM, USER
-from mpcn.explain.interest import lesson, lists
+from mpcn.data.split import TRAIN
+from mpcn.explain.interest import lesson, lists, probe
 from mpcn.explain.interest.about import ABOUT, GLOSSARY, GROUPS, PERSONAL, POINTS, TERMS
 from mpcn.explain.interest.passes import Scored, by_row, run, taken
 from mpcn.explain.interest.reason import interest_reason
 from mpcn.explain.interest.signals import ItemEvidence, UserSignals
 from mpcn.explain.interest.waterfall import waterfall
+from mpcn.explain.interest.words import shared_words
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Wanted, Word
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Probed, Step, Wanted, Word, WordModel
 from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.item_terms import DATED, KINDS
@@ -24,7 +27,7 @@ from mpcn.interest.scorer import SIMILAR, TEXT, Pass
 from mpcn.model.engine import Engine
 from mpcn.wording import signed
 
-LEAST_CELL = 0.15  # points; a map whose best cell is weaker stays pale
+LEAST_CELL = 0.05  # of a logit; a map whose best cell is weaker stays pale
 EXACT_RANKS = 100  # in a model of format 2, a rank below this may rest on guesses of other items' ratings
 
 
@@ -39,15 +42,12 @@ class Interest(Output):
     def offered(cls, ranker: Ranker | None) -> bool:
         return ranker is not None
 
-    def _gumbel(self, draws: np.ndarray) -> np.ndarray:
-        """[draw, pointer, row]: the same noise that the rating's pointers meet on the user's side."""
-        scenario = self.scenario
-        noise = scenario.engine.noise(scenario.engine.corpus.pair_keys(scenario.pair[None]), scenario.keys[None], draws)
-        return noise[:, USER, :, : len(self.evidence(USER))]
+    def _noise(self, draws: np.ndarray) -> np.ndarray:
+        return self.gumbels(draws)[:, USER, :, : len(self.evidence(USER))]
 
     @cached_property
-    def _noise(self) -> np.ndarray:
-        return self.temperature * self._gumbel(np.array([self.draw]))[0]
+    def _own_noise(self) -> np.ndarray:
+        return self.temperature * self._noise(np.array([self.draw]))[0]
 
     @cached_property
     def _read(self) -> tuple[UserSignals, ItemEvidence, np.ndarray]:
@@ -68,7 +68,7 @@ class Interest(Output):
 
     @cached_property
     def trace(self) -> Pass:
-        return self._pass(self._noise, self.forced[USER])
+        return self._pass(self._own_noise, self.forced[USER])
 
     @cached_property
     def scored(self) -> Scored:
@@ -125,7 +125,7 @@ class Interest(Output):
 
     @cached_property
     def _matches(self) -> np.ndarray:
-        """[row, column] in points; the last column is the description. A row adds up to the text term of its logit."""
+        """[row, column]; the last column is the description. A row adds up to the text term of its logit."""
         cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
         return self.trace.gain[TEXT, :, None] * cosines
 
@@ -152,8 +152,9 @@ class Interest(Output):
     def review_numbers(self, side: int) -> dict[str, np.ndarray]:
         return super().review_numbers(side) if side == USER else {"Points": taken(self.trace).sum(0) @ self.affinity}
 
-    def noise(self, side: int, pointer: int) -> np.ndarray:
-        return self._noise[pointer]
+    def word_model(self) -> WordModel:
+        user, item, _ = self._read
+        return shared_words(user, item, self.trace.gain[TEXT])
 
     def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
         """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
@@ -174,9 +175,8 @@ class Interest(Output):
         worth = taken(self.trace)[:, row].sum() * self.trace.gain[TEXT, row]
         points = worth * words.dense(scored.user.history.vectors, row)
         ours = self._words(USER, row, points * words.dense(scored.item.text, 0))
-        if self.closed(ITEM).all() and not forced:
+        if (column := self.beside(pointer, row)) < 0:
             return Pointer(ours, None, forced)
-        column = self.force[pointer][ITEM] if forced else int((self.affinity[row] - self.closed(ITEM)).argmax())
         return Pointer(ours, self._words(ITEM, column, points * words.dense(scored.item.vectors, column)), forced)
 
     @cached_property
@@ -184,15 +184,11 @@ class Interest(Output):
         return [self._pointer(pointer, row) for pointer, row in enumerate(self.picks[USER].tolist())]
 
     def steps(self, pointer: int) -> list[Step]:
-        return lesson.steps(self, self.scored, self.trace, pointer)
+        return lesson.steps(self, self.scored.user, pointer)
 
     @cached_property
     def contributions(self) -> list[Contribution]:
         return waterfall(self.scored, self.trace, self._matches)
-
-    @property
-    def most_contributions(self) -> int:
-        return len(self.logit_terms(USER)) * self.config.pointers + len(self.scored.own)
 
     @property
     def glossary(self) -> dict[str, str]:
@@ -202,13 +198,24 @@ class Interest(Output):
     def group(self, row: Contribution) -> str:
         return GROUPS[row.kind]
 
-    def sample(self, temperatures: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        noise = temperatures[:, None, None, None] * self._gumbel(draws)
-        passes = self._pass(noise, np.full(self.config.pointers, -1))
+    def sample(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        passes = self._pass(temperatures[:, None, None, None] * self._noise(draws), forced[USER])
         return passes.picks[:, :, None], self.score + (passes.pointed - self.trace.pointed)
 
     def forced_scores(self, forced: np.ndarray) -> np.ndarray:
-        return self.score + (self._pass(self._noise, forced[:, USER]).pointed - self.trace.pointed)
+        return self.score + (self._pass(self._own_noise, forced[:, USER]).pointed - self.trace.pointed)
+
+    @classmethod
+    def probe(
+        cls, engine: Engine, ranker: Ranker | None, pairs: np.ndarray, runs: list[tuple[float, int]]
+    ) -> Iterator[Probed]:
+        assert ranker
+        own = engine.corpus.find(pairs)
+        # A pair's own training review must leave every count and link, which takes a scenario.
+        alone = (own >= 0) & (engine.corpus.part[own] == TRAIN)
+        for found in super().probe(engine, ranker, pairs[alone], runs):
+            yield replace(found, places=np.flatnonzero(alone)[found.places])
+        yield from probe.unreviewed(engine, ranker, pairs, np.flatnonzero(~alone), runs, cls.personal)
 
     @classmethod
     def best(cls, user: Scenario, wanted: Wanted) -> list[Entry]:

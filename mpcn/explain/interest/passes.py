@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mpcn.explain.interest.about import TERMS
 from mpcn.explain.interest.signals import ItemEvidence, UserSignals, linked_to
 from mpcn.interest.item_terms import DATED, KINDS
-from mpcn.interest.scorer import Pass
+from mpcn.interest.scorer import Pass, Scorer
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,9 @@ class Scored:
     @cached_property
     def own(self) -> dict[str, float]:
         """By kind, the parts that belong to none of the user's reviews."""
-        scorer, points = self.user.ranker.scorer, list(self.item.points)
-        points[KINDS.index("rating")] += scorer.rating * (self.rating - self.user.usual_rating)
-        return dict(zip(KINDS[: DATED if self.personal or scorer.today is None else None], points, strict=False))
+        return item_parts(
+            self.user.ranker.scorer, self.item.points, self.rating - self.user.usual_rating, self.personal
+        )
 
     @cached_property
     def totals(self) -> dict[str, float]:
@@ -44,6 +45,12 @@ class Scored:
         source, without = int(self.user.history.items[row]), self.item.without
         linked = linked_to(self.user.ranker, source, without) if len(without) else self.user.item(source).linked
         return int(np.count_nonzero(linked == self.item.row))
+
+
+def item_parts(scorer: Scorer, points: list[Any], above_usual: Any, personal: bool) -> dict[str, Any]:
+    """`points` is by kind, and `above_usual` is in predicted stars: numbers, or arrays of them."""
+    parts = dict(zip(KINDS[: DATED if personal or scorer.today is None else None], points, strict=False))
+    return parts | {"rating": parts["rating"] + scorer.rating * above_usual}
 
 
 def run(user: UserSignals, signals: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:

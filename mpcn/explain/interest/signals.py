@@ -1,6 +1,6 @@
 """What interest reads of one user and of one item: as stored, or as a what-if has left them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -15,6 +15,7 @@ from mpcn.interest import item_terms
 from mpcn.interest.coreviews import NOBODY
 from mpcn.interest.item_terms import Tally
 from mpcn.interest.ranker import History, Ranker
+from mpcn.model.engine import Engine
 from mpcn.text.phrases import Worded
 
 REMEMBERED_ITEMS = 1600
@@ -163,3 +164,14 @@ class UserSignals:
             self._without[row] = rows, scorer.gain(ages), scorer.recency * np.log1p(ages) + usual
         rows, gain, offset = self._without[row]
         return float(scorer.at_best(((gain * signals[:, rows]).sum(0) - offset)[:, None])[0])
+
+
+def stored_users(
+    engine: Engine, ranker: Ranker, users: np.ndarray, item: Callable[[int], ItemEvidence] | None = None
+) -> Iterator[UserSignals]:
+    """As `UserSignals.of`, but without a scenario for each."""
+    corpus, item = engine.corpus, item or stored_items(ranker)
+    for row, reviews, history in zip(users, ranker.index.of_side(USER, users), ranker.stored(users), strict=True):
+        evidence = [stored_review(corpus, review, USER) for review in reviews[reviews >= 0]]
+        usual = float(np.clip(engine.bias.mean + engine.bias.offset(USER, row), *corpus.scale))
+        yield UserSignals(ranker, evidence, history, usual, item)

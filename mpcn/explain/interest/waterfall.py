@@ -29,8 +29,8 @@ def waterfall(scored: Scored, trace: Pass, matches: np.ndarray) -> list[Contribu
     for row in dict.fromkeys(picks[picks >= 0].tolist()):
         *by_review, described = (shares[:, row].sum() * matches[row]).tolist()
         split = [
-            Contribution("review", f"Item's review by {review.label}", value)
-            for review, value in zip(scored.item.evidence, by_review, strict=True)
+            Contribution("review", f"Item's review by {review.label}", value, row=row, column=column)
+            for column, (review, value) in enumerate(zip(scored.item.evidence, by_review, strict=True))
         ]
         split += [Contribution("description", "Item's description", described)] * bool(scored.item.description)
         split.append(

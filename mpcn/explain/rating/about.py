@@ -24,11 +24,15 @@ ABOUT = About(
     introduction="A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing "
     "to a few reviews that the user wrote and a few that the item received, and reading those closely.",
     pointing="A rating pointer picks one of the user's reviews (a row) and one of the item's (a column).",
-    map_key="Affinity is how well two reviews match. Each numbered pointer takes a row and a column (* if forced), "
-    "preferring those with the highest logit, which is a review's highest affinity. The grey bars show the logits, "
-    "counted from the lowest; a thin line adds the noise, if there is any. The dot marks the best cell of the picked "
-    "row, and the diamond that of the picked column.",
-    word_views=("attention", "stars"),
+    map_key="A review's logit is its highest affinity, counted here from the lowest. The dot marks the best cell of "
+    "the picked row, and the ring that of the picked column. A star marks a forced pointer.",
+    shadings={
+        "attention": "Attention",
+        "contribution": "Stars",
+        "gradient": "Gradient × input",
+        "integrated_gradients": "Integrated gradients",
+        "occlusion": "Occlusion",
+    },
     order="Ordered by predicted rating, which says how much this user would like an item, not whether they would "
     "choose it.",
     shelf="Best liked",
@@ -40,6 +44,7 @@ GLOSSARY = {
     "The baseline": "is a separate model made of offsets alone.",
     "The parts": "add up exactly, with pointers and attention held where they are. Deleting a review or a word and "
     "running again, as What if does, can give a different change.",
+    "Stars and the other shadings": "are known for the pointed reviews only. Other cells show attention.",
 }
 TASTE_GLOSSARY = {
     "Taste, appeal and the weight on the item's offset": "come from other star ratings, not from what a review says. "

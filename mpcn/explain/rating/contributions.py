@@ -10,17 +10,16 @@ import torch
 from torch import Tensor
 
 from mpcn.model.network import Network
-from mpcn.model.trace import Batch, Trace
+from mpcn.model.trace import Trace
 
 
 @dataclass(frozen=True)
 class TextStars:
-    """For the first pair of a trace."""
-
     start: float  # f(m): the rating of an average pair
-    tokens: np.ndarray  # [side, pointer, token]
-    reviews: np.ndarray  # [side, review] through the sum of all reviews; 0 without that option
-    empty: np.ndarray  # [side] what having no evidence at all is worth
+    pointers: np.ndarray  # [pair, side, pointer]; 0 on an empty side
+    reviews: np.ndarray  # [pair, side, review] through the sum of all reviews; 0 without that option
+    empty: np.ndarray  # [pair, side] what having no evidence at all is worth
+    slopes: Tensor  # [pair, side, pointer, dim] what a unit of each pointer's vector is worth
 
 
 def _centres(network: Network) -> tuple[Tensor, Tensor | None]:
@@ -36,36 +35,40 @@ def start_rating(network: Network) -> float:
 
 
 def _through_aggregate(network: Network, slope: Tensor, pointed: Tensor, centre: Tensor) -> Tensor:
-    """From [side, width] back to [side, pointer, dim]."""
+    """From [pair, side, width] back to [pair, side, pointer, dim]."""
     kind = network.config.aggregation
     if kind == "sum":
-        return slope[:, None].expand_as(pointed)
+        return slope[:, :, None].expand_as(pointed)
     if kind == "neural":
         # Each ReLU passes on its own ratio of output change to input change.
-        now, before = (network.aggregate.layer(x.flatten(1)) for x in (pointed, centre))
+        now, before = (network.aggregate.layer(x.flatten(-2)) for x in (pointed, centre))
         ratio = torch.where(now == before, (now > 0).float(), (now.relu() - before.relu()) / (now - before))
         slope = (slope * ratio) @ network.aggregate.layer.weight
     return slope.reshape(pointed.shape)
 
 
 @torch.no_grad()
-def text_stars(network: Network, batch: Batch, trace: Trace) -> TextStars:
+def text_stars(network: Network, trace: Trace) -> TextStars:
     centre, sum_centre = _centres(network)
-    machine = network.machine
-    slope = network.spread * (machine.linear + machine.quadratic() @ (trace.z[0] + network.join(centre, sum_centre)))
+    machine, mask = network.machine, trace.mask
+    slope = network.spread * (machine.linear + (trace.z + network.join(centre, sum_centre)) @ machine.quadratic())
     slopes = network.layout.split(slope)
-    by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed[0], centre)
+    by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
+    pointers, reviews = ((trace.pointed - centre) * by_pointer).sum(3), torch.zeros(mask.shape)
+    empty = pointers.sum(2)
+    if sum_centre is not None and trace.review_shares is not None:
+        usual = (sum_centre * slopes.review_sum).sum(2)
+        own = trace.review_shares * (trace.encoded_by_slot @ slopes.review_sum[..., None])[..., 0]
+        reviews, empty = (own - (usual / mask.sum(2).clamp(min=1))[..., None]) * mask, empty - usual
+    parts = pointers * mask.any(2, keepdim=True), reviews, empty * ~mask.any(2)
+    by_pointers, by_reviews, by_empty = (part.double().numpy() for part in parts)
+    return TextStars(start_rating(network), by_pointers, by_reviews, by_empty, by_pointer)
 
+
+@torch.no_grad()
+def token_stars(network: Network, trace: Trace, text: TextStars) -> np.ndarray:
+    """[side, pointer, token] of the first pair. A pointer's tokens add up to its stars."""
     ids = torch.zeros(trace.word_mask.shape[1:], dtype=torch.int64)
     ids[trace.word_mask[0]] = torch.from_numpy(trace.words.values[: int(trace.word_mask[0].sum())].astype(np.int64))
-    tokens = trace.attention[0] * ((network.embeddings[ids] - centre[:, :, None]) * by_pointer[:, :, None]).sum(3)
-    mask = trace.mask[0]
-    empty = -(centre * by_pointer).sum((1, 2))
-    reviews = torch.zeros(mask.shape)
-    if sum_centre is not None and trace.review_shares is not None:
-        summed = trace.review_shares[0][..., None] * trace.encoded[torch.from_numpy(batch.slots[0])]
-        each_centre = sum_centre / mask.sum(1, keepdim=True).clamp(min=1)
-        reviews = ((summed - each_centre[:, None]) * slopes.review_sum[:, None]).sum(2) * mask
-        empty = empty - (sum_centre * slopes.review_sum).sum(1)
-    arrays = (part.double().numpy() for part in (tokens, reviews, empty * ~mask.any(1)))
-    return TextStars(start_rating(network), *arrays)
+    centred = network.embeddings[ids] - _centres(network)[0][:, :, None]
+    return (trace.attention[0] * (centred * text.slopes[0, :, :, None]).sum(3)).double().numpy()

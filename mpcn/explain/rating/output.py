@@ -1,7 +1,7 @@
 """Everything that can be said about one predicted rating."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,24 +9,29 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from mpcn.config import Config
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
+from mpcn.errors import MPCNError
 from mpcn.explain.candidates import Candidate
 from mpcn.explain.many import ratings_of
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Wanted, Word
-from mpcn.explain.rating import lesson, removal
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Probed, Step, Wanted, Word, WordModel
+from mpcn.explain.rating import lesson, passes, removal
 from mpcn.explain.rating.about import ABOUT, GLOSSARY, GROUPS, LISTED_PARTS, ROUTES, TASTE_GLOSSARY, UNMATCHED
-from mpcn.explain.rating.contributions import TextStars, text_stars
+from mpcn.explain.rating.contributions import TextStars, text_stars, token_stars
+from mpcn.explain.rating.held import Held
 from mpcn.explain.rating.reason import rating_reason
 from mpcn.explain.rating.waterfall import TASTE_LABELS, summarise, waterfall
-from mpcn.explain.rating.words import merging, pointed_review
+from mpcn.explain.rating.words import attention_model, merging, pointed_review
 from mpcn.explain.reason import Reason
 from mpcn.explain.scenario import Scenario
+from mpcn.interest.ranker import Ranker
 from mpcn.interest.words import TELLING
+from mpcn.model.engine import Engine
 from mpcn.model.pointer import point
 
-CELLS_AT_ONCE = 512
+METHODS = tuple(ABOUT.shadings)
 
 
 class Rating(Output):
@@ -35,7 +40,7 @@ class Rating(Output):
 
     def __init__(self, scenario: Scenario, *choice: Any) -> None:
         engine, corpus = scenario.engine, scenario.engine.corpus
-        self.own_temperature, self.replacement = engine.config.temperature, engine.config.replacement
+        self.replacement = engine.config.replacement
         super().__init__(scenario, *choice)
         self.batch = replace(scenario.batch(1, self.temperature, self.draw), forced=self.forced[None])
         self.trace = engine.run(self.batch)
@@ -46,6 +51,10 @@ class Rating(Output):
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
         self.part = PART_NAMES[corpus.part[own]] if own >= 0 else None  # where the true rating lies
         self.written = corpus.text[own].as_py() if own >= 0 else None  # which is never evidence
+
+    @classmethod
+    def predicts_at(cls, config: Config) -> float:
+        return config.temperature
 
     @property
     def score(self) -> float:
@@ -122,12 +131,41 @@ class Rating(Output):
     def logit_terms(self, side: int) -> dict[str, np.ndarray]:
         return {"Logit": self.trace.head_logits[0, side, self.viewed, : len(self.evidence(side))].numpy()}
 
-    def noise(self, side: int, pointer: int) -> np.ndarray:
-        return self.temperature * self.batch.noise[0, side, pointer, : len(self.evidence(side))]
-
     @cached_property
     def _text(self) -> TextStars:
-        return text_stars(self.scenario.engine.network, self.batch, self.trace)
+        return text_stars(self.scenario.engine.network, self.trace)
+
+    @cached_property
+    def _token_stars(self) -> np.ndarray:
+        return token_stars(self.scenario.engine.network, self.trace, self._text)
+
+    def word_model(self) -> WordModel:
+        return attention_model(self.scenario, self.trace)
+
+    @cached_property
+    def held(self) -> Held:
+        texts = {(side, pick.position): pick.text for side, picks in enumerate(self._picked) for pick in picks}
+        return Held(self.scenario.engine, self.batch, self.picks, texts)
+
+    def attribution(self, method: str) -> np.ndarray:
+        """For each word of `held`. Where pointers share a review, its stars are summed and its attention averaged."""
+        if method not in METHODS:
+            raise MPCNError(f"There is no attribution method called {method!r}. They are: {', '.join(METHODS)}.")
+        if not self.held.places:
+            return np.zeros(0)
+        if method not in ("attention", "contribution"):
+            return getattr(self.held, method)()
+        join, field = (np.mean, "attention") if method == "attention" else (np.sum, "value")
+        same = ([pick for pick in self._picked[side] if pick.position == place] for side, place in self.held.places)
+        return np.concatenate(
+            [join([[getattr(word, field) for word in pick.words] for pick in picks], 0) for picks in same]
+        )
+
+    def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
+        if name == "attention" or not (wanted or name == "contribution"):
+            return None
+        values = self.attribution(name)
+        return {f"{side}-{place}": values[self.held.owner == at] for at, (side, place) in enumerate(self.held.places)}
 
     def _pointer(self, pointer: int) -> Pointer:
         picks: list[PointedReview | None] = [None, None]
@@ -136,7 +174,7 @@ class Rating(Output):
             if position >= 0:
                 review, attention = self.evidence(side)[position], self.trace.attention[0, side, pointer].numpy()
                 spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
-                picks[side] = pointed_review(review, position, spans, attention, self._text.tokens[side, pointer])
+                picks[side] = pointed_review(review, position, spans, attention, self._token_stars[side, pointer])
                 merge = merging(spans)
                 means[side] = merge / merge.sum(1, keepdims=True)
         # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
@@ -153,7 +191,7 @@ class Rating(Output):
         return [[pick for pointer in self.pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
 
     def steps(self, pointer: int) -> list[Step]:
-        return lesson.steps(self.at(pointer), self.batch, self.trace, pointer)
+        return lesson.steps(self, self.trace, pointer)
 
     @cached_property
     def contributions(self) -> list[Contribution]:
@@ -164,16 +202,12 @@ class Rating(Output):
         picks = [
             [
                 PointedReview(**vars(self.evidence(side)[place]), position=place, words=[Word("", "", stars)])
-                for place, stars in zip(places, self._text.tokens[side].sum(1).tolist(), strict=True)
+                for place, stars in zip(places, self._text.pointers[0, side].tolist(), strict=True)
                 if place >= 0
             ]
             for side, places in enumerate(self.picks.tolist())
         ]
         return waterfall(self.scenario, self.trace, self._text, picks)
-
-    @property
-    def most_contributions(self) -> int:
-        return sum(row.kind not in ("pointed_review", "empty_side") for row in self.moves) + 2 * self.config.pointers
 
     @property
     def glossary(self) -> dict[str, str]:
@@ -186,17 +220,24 @@ class Rating(Output):
     def group(self, row: Contribution) -> str:
         return GROUPS.get(row.kind, row.label).format(str(row.side).title())
 
-    def sample(self, temperatures: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def sample(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         heat, numbers = np.meshgrid(temperatures, draws, indexing="ij")
-        trace = self.scenario.engine.run(self.scenario.batch(heat.size, heat.ravel(), numbers.ravel()))
+        batch = self.scenario.batch(heat.size, heat.ravel(), numbers.ravel())
+        trace = self.scenario.engine.run(replace(batch, forced=np.repeat(forced[None], heat.size, 0)))
         return trace.picks.numpy().reshape(*heat.shape, 2, -1), trace.rating.double().numpy().reshape(heat.shape)
 
+    @cached_property
+    def _by_cell(self) -> torch.Tensor:
+        return passes.pointed_by_cell(self.scenario, self.affinity.shape)
+
     def forced_scores(self, forced: np.ndarray) -> np.ndarray:
-        batches = (
-            replace(self.scenario.batch(len(part), self.temperature, self.draw), forced=part)
-            for part in np.array_split(forced, -(-len(forced) // CELLS_AT_ONCE))
-        )
-        return np.concatenate([self.scenario.engine.run(batch).rating.numpy() for batch in batches])
+        return passes.forced_ratings(self.scenario.engine.network, self.trace, self._by_cell, forced)
+
+    @classmethod
+    def probe(
+        cls, engine: Engine, ranker: Ranker | None, pairs: np.ndarray, runs: list[tuple[float, int]]
+    ) -> Iterator[Probed]:
+        return passes.probe(engine, pairs, runs)
 
     def changes_without(self, options: list[Candidate]) -> list[tuple[Candidate, float]]:
         ratings, _ = removal.without(self.scenario, [[], *([option] for option in options)])

@@ -1,5 +1,7 @@
 """Every star of a rating, as rows that open up."""
 
+from typing import Any
+
 import numpy as np
 
 from mpcn.data.sides import SIDES
@@ -22,15 +24,19 @@ TASTE_LABELS = dict(
 )
 
 
-def _whole(kind: str, label: str, side: int | None, parts: list[Contribution]) -> Contribution:
+def _at(side: int, position: int) -> dict[str, Any]:
+    return {("row", "column")[side]: position}
+
+
+def _whole(kind: str, label: str, side: int | None, parts: list[Contribution], **place: Any) -> Contribution:
     stars = float(sum(part.stars for part in parts))
-    return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts))
+    return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts), **place)
 
 
 def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribution]:
     parts = [
-        Contribution("review", f"{review.label} ({review.rating:g}★)", value)
-        for review, value in zip(reviews.evidence, stars, strict=True)
+        Contribution("review", f"{review.label} ({review.rating:g}★)", value, **_at(reviews.index, place))
+        for place, (review, value) in enumerate(zip(reviews.evidence, stars, strict=True))
     ]
     if len(reviews.others):
         parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} older or without text", rest))
@@ -62,7 +68,7 @@ def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contr
     parts = [Contribution("word", word.text, value) for word, value in zip(picks[0].words, stars, strict=True)]
     if through_sum:
         parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
-    return _whole("pointed_review", picks[0].heading(side), side, parts)
+    return _whole("pointed_review", picks[0].heading(side), side, parts, **_at(side, picks[0].position))
 
 
 def waterfall(
@@ -80,12 +86,18 @@ def waterfall(
         positions = dict.fromkeys(pick.position for pick in chosen)
         for position in positions:
             same = [pick for pick in chosen if pick.position == position]
-            rows.append(_pointed(side, same, float(text.reviews[side, position])))
+            rows.append(_pointed(side, same, float(text.reviews[0, side, position])))
         if not chosen:
             label = f"No {SIDES[side]} reviews to read"
-            rows.append(Contribution("empty_side", label, float(text.empty[side]), SIDES[side]))
+            rows.append(Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side]))
         others += [
-            Contribution("review", review.heading(side), float(text.reviews[side, position]), SIDES[side])
+            Contribution(
+                "review",
+                review.heading(side),
+                float(text.reviews[0, side, position]),
+                SIDES[side],
+                **_at(side, position),
+            )
             for position, review in enumerate(scenario.sides[side].evidence)
             if config.review_sum and position not in positions
         ]

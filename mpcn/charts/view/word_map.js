@@ -1,0 +1,111 @@
+// Word by word: the affinity between two reviews' most attended words, or the words that they share.
+
+import { FULL_MATCH, wordsOf } from "./cards.js";
+import { add, clipped, descending, plain, shape, within } from "./dom.js";
+
+/** @import { Cell, Scene } from "./types.js" */
+/** @import { Match } from "./matching.js" */
+
+/** @typedef {{side: number, word: number}} Spot */
+
+const WORD_ROWS = 10;
+const WORD_SIZE = 12; // px
+const WORD_MARGIN = [74, 50]; // left and top
+
+/**
+ * @param {HTMLElement} root
+ * @param {Scene} scene
+ * @param {string[][]} words
+ * @param {Match} found
+ * @param {Spot | null} lit
+ * @param {number} width
+ */
+function drawGrid(root, scene, words, found, lit, width) {
+  const affinity = found.affinity ?? [];
+  const [left, top] = WORD_MARGIN;
+  const room = [WORD_ROWS, Math.floor((width - left - 24) / WORD_SIZE)];
+  const wanted = lit ? [[lit.word], found.partners(lit.side, lit.word)] : [[], []];
+  const [rows, columns] = words.map((_, side) => {
+    const ranked = new Set([...wanted[side === lit?.side ? 0 : 1], ...descending(found.values[side])]);
+    return [...ranked].slice(0, room[side]).sort((one, other) => one - other);
+  });
+  const most = Math.max(3, ...affinity.map((row) => Math.max(...row)));
+  const svg = shape(root, "svg", { width, height: top + rows.length * WORD_SIZE, "font-size": 10.5, role: "img" });
+  svg.ariaLabel = "The affinity between the two reviews' most attended words. The reviews above have the numbers.";
+  for (const [down, row] of rows.entries()) {
+    for (const [across, column] of columns.entries()) {
+      const box = {
+        x: left + across * WORD_SIZE,
+        y: top + down * WORD_SIZE,
+        width: WORD_SIZE - 1,
+        height: WORD_SIZE - 1,
+      };
+      const opacity = 0.04 + 0.96 * within(affinity[row][column] / most);
+      const cell = shape(svg, "rect", { ...box, fill: scene.colours.accent, opacity });
+      shape(cell, "title", {}, `${words[0][row]} × ${words[1][column]}: ${plain(affinity[row][column])}`);
+    }
+  }
+  for (const [side, listed] of [rows, columns].entries()) {
+    for (const [place, word] of listed.entries()) {
+      const along = (side ? left : top) + place * WORD_SIZE;
+      const held = side === lit?.side && word === lit.word;
+      /** @type {Record<string, string | number>} */
+      const at = side
+        ? { transform: `translate(${along + 7},${top - 3}) rotate(-55)` }
+        : { x: left - 4, y: along + 9, "text-anchor": "end" };
+      const fill = held ? scene.colours.sides[side] : "currentColor";
+      shape(svg, "text", { ...at, fill, "font-weight": held ? 700 : 400 }, clipped(words[side][word], side ? 10 : 12));
+      const across = (side ? rows : columns).length * WORD_SIZE;
+      const band = side
+        ? { x: along - 1, y: top - 1, width: WORD_SIZE + 1, height: across }
+        : { x: left - 1, y: along - 1, width: across, height: WORD_SIZE + 1 };
+      if (held) shape(svg, "rect", { ...band, class: "line", fill: "none", stroke: fill, "stroke-width": 2 });
+    }
+  }
+  const counts = `${rows.length} of ${words[0].length} and ${columns.length} of ${words[1].length}`;
+  add(root, "div.quiet.small", `Word affinity, 0 to ${plain(most, 1)}, of the most attended words (${counts}).`);
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Scene} scene
+ * @param {Cell} cell
+ * @param {string[]} words
+ * @param {Match} found
+ * @param {Spot | null} lit
+ */
+function drawShared(root, scene, cell, words, found, lit) {
+  const { tokens, weights } = scene.reviews[0][cell[0]];
+  const ids = tokens.flat();
+  const whole = ids.map((id) => weights[id] * (scene.words.whole[id] ?? 0));
+  const ranked = descending(found.values[0].map((value, word) => value + whole[word] * 1e-6));
+  const held = lit && scene.reviews[lit.side][cell[lit.side]].tokens[lit.word][0];
+  const distinct = ranked.filter((word) => ids.indexOf(ids[word]) === word && whole[word] >= 0.0005);
+  const shown = distinct.filter((word, place) => place < WORD_ROWS - 2 || ids[word] === held);
+  const most = Math.max(2 * FULL_MATCH, ...whole);
+  const list = add(root, "div.shared");
+  for (const heading of ["Shared word", "", "This cell", "Its row"]) add(list, "span.quiet", heading);
+  for (const word of shown) {
+    add(list, ids[word] === held ? "bdi.line" : "bdi", words[word].toLowerCase());
+    const bar = add(list, "span.track");
+    bar.style.width = `${(100 * whole[word]) / most}%`;
+    add(bar, "i").style.width = `${(100 * found.values[0][word]) / whole[word]}%`;
+    for (const value of [found.values[0][word], whole[word]]) add(list, "span", plain(value, 3));
+  }
+  if (!shown.length) root.replaceChildren("This review shares no word that counts with the item's.");
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Scene} scene
+ * @param {Cell} cell
+ * @param {Match} found
+ * @param {Spot | null} lit
+ * @param {number} width
+ */
+export function drawWordMap(root, scene, cell, found, lit, width) {
+  root.replaceChildren();
+  const words = cell.map((place, side) => (place < 0 ? [] : wordsOf(scene.reviews[side][place])));
+  if (found.affinity && cell.every((place) => place >= 0)) drawGrid(root, scene, words, found, lit, width);
+  else if (!found.affinity && cell[0] >= 0) drawShared(root, scene, cell, words[0], found, lit);
+}

@@ -1,0 +1,82 @@
+"""One pair with its pointers held, and the words of its pointed reviews deleted or faded."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.linalg import block_diag
+from torch import Tensor
+
+from mpcn.explain.rating.words import merging
+from mpcn.model.engine import Engine, chunks
+from mpcn.model.trace import Batch
+from mpcn.ragged import Ragged, starts_of
+
+IG_STEPS = 32
+
+
+class Held:
+    """Its arrays run over the words of all the `texts`, end to end. Offsets and taste terms stay as they are."""
+
+    def __init__(self, engine: Engine, batch: Batch, picks: np.ndarray, texts: dict[tuple[int, int], str]) -> None:
+        """`picks` is [side, pointer], and `texts` go by (side, place in the evidence)."""
+        self.engine, self.batch, self.places = engine, replace(batch, forced=picks[None]), list(texts)
+        self.spans = [engine.tokenizer.words(text, engine.config.max_tokens) for text in texts.values()]
+        self.tokens = Ragged.of([batch.tokens[batch.slots[0, side, place]] for side, place in texts])
+        self.owner = np.repeat(np.arange(len(texts)), list(map(len, self.spans)))  # [word]
+        self._merge = block_diag(*map(merging, self.spans)) if texts else np.zeros((0, 0))
+
+    def _copies(self, rows: Ragged, changed: np.ndarray, base: Ragged) -> Batch:
+        """`changed` is [copy, review], and `rows` are the tokens of those reviews, in that order."""
+        names = "slots", "offsets", "taste", "noise", "temperature", "forced"
+        copies: dict[str, Any] = {name: np.repeat(getattr(self.batch, name), len(changed), 0) for name in names}
+        copy, review = np.nonzero(changed)
+        sides, places = np.array(self.places).T
+        copies["slots"][copy, sides[review], places[review]] = len(base) + np.arange(len(rows))
+        return Batch(Ragged.joined(base, rows), **copies)
+
+    def without(self, deleted: np.ndarray) -> np.ndarray:
+        """[variant, word] to the rating before clipping, [variant]."""
+        found, reviews = [], np.repeat(np.arange(len(self.tokens)), self.tokens.lengths)
+        for gone in (deleted[chunk][:, self._merge.argmax(0)] for chunk in chunks(len(deleted))):
+            lost = np.add.reduceat(gone, self.tokens.starts[:-1], 1, dtype=int)
+            kept = np.broadcast_to(self.tokens.values, gone.shape)[~gone & (lost > 0)[:, reviews]]
+            rows = Ragged(kept, starts_of((self.tokens.lengths - lost)[lost > 0]))
+            found.append(self.engine.run(self._copies(rows, lost > 0, self.batch.tokens)).unclipped.double().numpy())
+        return np.concatenate(found)
+
+    def occlusion(self) -> np.ndarray:
+        """What the rating loses when each word alone is deleted."""
+        whole, *rest = self.without(np.eye(len(self.owner) + 1, len(self.owner), -1, bool))
+        return whole - np.array(rest)
+
+    @property
+    def embeddings(self) -> Tensor:
+        """[token, dim]."""
+        return self.engine.network.embeddings.detach()[torch.from_numpy(self.tokens.values).long()]
+
+    def rating(self, embeddings: Tensor) -> Tensor:
+        """[copy, token, dim] to the rating before clipping. Each token has a row of its own, so it has a gradient."""
+        network, count = self.engine.network, len(embeddings)
+        distinct, values = np.unique(self.batch.tokens.values, return_inverse=True)
+        table = torch.cat([network.embeddings.detach()[torch.from_numpy(distinct).long()], embeddings.flatten(0, 1)])
+        rows = Ragged(np.arange(len(distinct), len(table)), starts_of(np.tile(self.tokens.lengths, count)))
+        batch = self._copies(rows, np.ones((count, len(self.tokens)), bool), Ragged(values, self.batch.tokens.starts))
+        return network(batch, table).unclipped
+
+    def _along(self, shares: Sequence[float] | np.ndarray, weights: Sequence[float] | np.ndarray) -> np.ndarray:
+        """The input times the weighted sum of the gradients at these shares of the way from zero to it."""
+        with torch.enable_grad():
+            path = (torch.tensor(shares, dtype=torch.float32)[:, None, None] * self.embeddings).requires_grad_()
+            (gradients,) = torch.autograd.grad(self.rating(path).sum(), path)
+        return self._merge @ (np.array(weights) @ (gradients * self.embeddings).sum(2).numpy())
+
+    def gradient(self) -> np.ndarray:
+        return self._along([1.0], [1.0])
+
+    def integrated_gradients(self) -> np.ndarray:
+        """Sundararajan, Taly and Yan, 2017. They add up to the rating, less that with zero embeddings."""
+        nodes, weights = np.polynomial.legendre.leggauss(IG_STEPS)
+        return self._along((nodes + 1) / 2, weights / 2)

@@ -1,0 +1,115 @@
+// One box that finds any user or item. The server searches; what is typed is never overwritten.
+
+/**
+ * @typedef {object} Search
+ * @property {string} label
+ * @property {string} shown  The choice, as it is written.
+ * @property {string} hint
+ * @property {[string, string][]} first  Ids and labels, for before anything is typed.
+ * @property {string} query  What `found` answers.
+ * @property {[string, string][]} found
+ * @property {string | null} link  The whole view, for an address that gives only a part of it.
+ *
+ * @typedef {import("./types.js").Component<Search>} Mounted
+ */
+
+/** @type {WeakMap<Element, (component: Mounted) => void>} */
+const updaters = new WeakMap();
+
+/**
+ * Replaced, not pushed: a new entry in the history would make Back seem to do nothing.
+ * @param {string} link
+ */
+function completeAddress(link) {
+  const [whole, given] = [new URLSearchParams(link), [...new URLSearchParams(location.search)]];
+  if (given.length < whole.size && given.every(([key, value]) => whole.get(key) === value)) {
+    history.replaceState(history.state, "", `?${link}`);
+  }
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Mounted} component
+ */
+function build(root, component) {
+  root.className = "mpcn-search";
+  const label = root.appendChild(document.createElement("label"));
+  label.append(component.data.label);
+  const input = label.appendChild(document.createElement("input"));
+  const list = root.appendChild(document.createElement("ul"));
+  Object.assign(list, { role: "listbox", id: `list-${Math.random().toString(36).slice(2)}`, hidden: true });
+  Object.assign(input, {
+    role: "combobox",
+    ariaLabel: component.data.label,
+    ariaAutoComplete: "list",
+    spellcheck: false,
+  });
+  input.setAttribute("aria-controls", list.id);
+  let [typed, active, entered, timer] = ["", 0, false, 0];
+  const options = () => (!typed ? component.data.first : component.data.query === typed ? component.data.found : null);
+
+  function close() {
+    [list.hidden, input.ariaExpanded, typed, entered, input.value] = [true, "false", "", false, component.data.shown];
+  }
+
+  /** @param {[string, string]} option */
+  function choose([id, text]) {
+    close();
+    input.value = text;
+    input.select();
+    component.setTriggerValue("chosen", id);
+  }
+
+  function open() {
+    const offered = options();
+    if (entered && offered?.length) return choose(offered[active]);
+    [list.hidden, input.ariaExpanded] = [false, "true"];
+    if (!offered) return; // the last answer stays until the next comes
+    list.replaceChildren(...(offered.length ? [] : ["Nothing matches."]));
+    for (const [place, option] of offered.entries()) {
+      const row = list.appendChild(document.createElement("li"));
+      Object.assign(row, { role: "option", id: `${list.id}-${place}`, textContent: option[1] });
+      row.ariaSelected = String(place === active);
+      row.onclick = () => choose(option);
+    }
+    input.setAttribute("aria-activedescendant", `${list.id}-${active}`);
+  }
+
+  list.onmousedown = (event) => event.preventDefault(); // the box keeps the focus
+  input.onblur = close;
+  input.onclick = () => {
+    if (list.hidden) input.value = "";
+    open();
+  };
+  input.oninput = () => {
+    [typed, active, entered] = [input.value.trim(), 0, false];
+    clearTimeout(timer);
+    timer = setTimeout(() => typed && component.setStateValue("query", typed), 80);
+    open();
+  };
+  input.onkeydown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.key === "Escape") return close();
+    if (event.isComposing || !(step || (event.key === "Enter" && !list.hidden))) return;
+    // Enter waits for the answer to all that was typed.
+    if (step) active = Math.max(0, Math.min(active + step, (options()?.length ?? 1) - 1));
+    else entered = true;
+    event.preventDefault();
+    open();
+  };
+  updaters.set(root, (latest) => {
+    component = latest;
+    input.placeholder = latest.data.hint;
+    if (!list.hidden) return open();
+    close();
+    if (document.activeElement === input) input.select();
+  });
+}
+
+/** @param {Mounted} component */
+export default function (component) {
+  const root = /** @type {HTMLElement} */ (component.parentElement.querySelector("div"));
+  if (!updaters.has(root)) build(root, component);
+  updaters.get(root)?.(component);
+  if (component.data.link) completeAddress(component.data.link);
+}

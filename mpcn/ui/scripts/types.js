@@ -1,0 +1,11 @@
+/**
+ * What Streamlit gives a component each time its data changes.
+ * @template Data
+ * @typedef {object} Component
+ * @property {HTMLElement} parentElement
+ * @property {Data} data
+ * @property {(name: string, value: unknown) => void} setTriggerValue
+ * @property {(name: string, value: unknown) => void} setStateValue
+ */
+
+export {};

@@ -1,0 +1,35 @@
+"""Every test pair at once, to find the one that is worth explaining."""
+
+import streamlit as st
+
+from mpcn.ui import browse, selection, show
+
+chosen = selection.current()
+model = chosen.model
+show.title("Which pair is worth a look?", generated=model.planted is not None)
+with st.spinner("Running every pair"):
+    found = browse.Browsed.of(chosen)
+shown, part = len(found.table), model.report.part
+pairs = f"one of {shown:,} {part} pairs" + f", sampled from {model.overview.available:,}" * (
+    shown < model.overview.available
+)
+if not model.catalogue.holds_out:
+    pairs = f"one of a sample of {shown:,} pairs that this model has since been given, so their errors are too low"
+show.help_text(
+    f"Each dot is the rating of {pairs}. Drag a box to select some, or click one.",
+    "What the axes mean",
+    "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is "
+    "how far the "
+    "rating goes, on average, when every pointer picks at random.",
+    "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "
+    "side: the smaller it is, the lower the temperature at which the pick flips.",
+)
+browse.controls(chosen, found)
+browse.dots(chosen, found)
+browse.summary(found)
+if len(found.rows):
+    listed, previewed = st.columns(2, gap="medium")
+    with listed:
+        browse.table(chosen, found)
+    with previewed:
+        browse.preview(chosen, found)

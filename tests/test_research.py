@@ -1,0 +1,143 @@
+"""Many pairs at once, attributions and the tensors."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from captum.attr import IntegratedGradients
+
+from mpcn import Edit, MPCNError
+from mpcn.cli import main
+from mpcn.explain.rating.held import IG_STEPS
+from mpcn.explain.rating.output import METHODS, Rating
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.temperature import entropy
+from tests.samples import ROOT, random_engine
+
+
+def agrees_with_explain(model, pairs, output):
+    found = model.probe(pairs, [0, 3], 2, output, progress=False)
+    assert list(zip(found["user"][::4], found["item"][::4], strict=True)) == pairs
+    for row in found.to_dict("records"):
+        one, own = (
+            model.explain(row["user"], row["item"], output=output, **choice).outputs[output]
+            for choice in ({"temperature": row["temperature"], "draw": row["draw"]}, {})
+        )
+        assert row["prediction"] == pytest.approx(one.score, abs=1e-5)
+        parts = {name[5:]: value for name, value in row.items() if name.startswith("part_")}
+        assert parts == pytest.approx({kind: one.total(kind) for kind in parts}, abs=1e-5)
+        assert sum(parts.values()) == pytest.approx(one.score, abs=1e-4)
+        changed = [pick not in own.picks[side] for (side, _), pick in np.ndenumerate(one.picks) if pick >= 0]
+        assert row["picks_changed"] == pytest.approx(np.mean(changed or [0]))
+        first = one.pointers[0].user_review
+        assert row["user_pick_1"] == first.item if first else pd.isna(row["user_pick_1"])
+        swept = one.sweep([row["temperature"]], draws=0)
+        bits = [entropy(swept.chances(side, 0)[0]) for side in range(len(one.picks)) if swept.choices(side)]
+        assert row["entropy"] == pytest.approx(np.mean(bits or [0]), abs=1e-4)
+
+
+@pytest.mark.parametrize("output", ["rating", "interest", "personal"])
+def test_a_probe_agrees_with_explain(awkward, output):
+    corpus = awkward._engine.corpus
+    pairs = [corpus.ids(corpus.rows(part)[3]) for part in (2, 0)] + [("loner", "P001"), ("emoji", "rare")]
+    agrees_with_explain(awkward, pairs, output)
+
+
+def test_a_probe_of_a_noisy_model_agrees_too(paper, pair):
+    agrees_with_explain(paper, [tuple(pair.values())], "rating")
+
+
+def test_the_command_probes_the_test_pairs(demo, tmp_path):
+    assert main(["probe", "demo", "--temperatures", "0,5", "--out", str(tmp_path / "out.csv")]) == 0
+    found = pd.read_csv(tmp_path / "out.csv").assign(squared=lambda table: table["error"] ** 2)
+    cold, hot = found.groupby("temperature")["squared"].mean()
+    assert len(found) == 2 * demo.report.pairs and cold == pytest.approx(demo.report.mse["model"], abs=1e-4) != hot
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"temperatures": ["warm"]}, "numbers of 0"),
+        ({"draws": 0}, "whole number"),
+        ({"pairs": [("who", "P001")]}, "no user"),
+        ({"pairs": ("young_lynx", "P001")}, "a list such as"),
+    ],
+)
+def test_a_bad_probe_is_named(demo, asked, message):
+    with pytest.raises(MPCNError, match=message):
+        demo.probe(**asked)
+
+
+def test_the_overview_gives_the_reports_own_figures(demo):
+    pairs, report = demo.overview.pairs, demo.report
+    assert pairs["pick_matters"].mean() == pytest.approx(report.faithfulness.pointers["random"].shift, rel=0.05)
+    assert pairs["text"].abs().median() == pytest.approx(report.text.median_stars, abs=1e-4)
+    sweep = demo.overview.sweep().set_index(["measure", "temperature"])["mean"]
+    assert sweep["squared_error", 0] == pytest.approx(report.mse["model"], abs=1e-4)
+    assert sweep["relevance", 0] == pytest.approx(
+        np.mean([side.cosine["pointer"] for side in report.relevance.values()]), abs=0.01
+    )
+    assert sweep["right", 0] > 0.9 > 0.4 > sweep["right", 100] and sweep["picks_changed"].is_monotonic_increasing
+
+
+@pytest.fixture(params=["guided", "paper", "authors"])
+def rating(request):
+    engine = random_engine(recipe=request.param)
+    return Rating(Scenario(engine, *engine.corpus.ids(200)))
+
+
+def test_integrated_gradients_add_up_and_match_captum(rating):
+    held, ours = rating.held, rating.attribution("integrated_gradients")
+    whole, empty = held.rating(torch.stack([held.embeddings, 0 * held.embeddings])).tolist()
+    assert whole == pytest.approx(rating.trace.unclipped.item(), abs=1e-5)
+    assert ours.sum() == pytest.approx(whole - empty, rel=0.02, abs=1e-3)
+    theirs = IntegratedGradients(held.rating).attribute(held.embeddings[None], n_steps=IG_STEPS)
+    np.testing.assert_allclose(ours, held._merge @ theirs[0].sum(1).numpy(), atol=1e-5)
+
+
+def test_gradient_times_input_is_the_slope_of_scaling_a_word(rating):
+    held, found = rating.held, rating.attribution("gradient")
+    word = np.abs(found).argmax()
+    scales = 1 + torch.tensor([0.01, -0.01])[:, None] * torch.from_numpy(held._merge[word]).float()
+    up, down = held.rating(scales[:, :, None] * held.embeddings).tolist()
+    assert found[word] == pytest.approx((up - down) / 0.02, rel=0.02)
+
+
+def test_attributions_are_what_explain_and_an_edit_give(paper, pair):
+    table, found = paper.attributions(pd.DataFrame([pair])), paper.explain(**pair)
+    assert list(table) == ["user", "item", "side", "review_user", "review_item", "position", "word", *METHODS]
+    assert table["contribution"].sum() == pytest.approx(found.total("pointed_review"), abs=1e-5)
+    assert table.groupby(["review_user", "review_item"])["attention"].sum().tolist() == pytest.approx(
+        [1] * len(found.held.places)
+    )
+    review = found.pointers[0].item_review
+    own = table[table["review_user"].eq(review.user) & table["side"].eq("item")]
+    assert own["word"].tolist() == [word.text for word in review.words]
+    edit = Edit(review.user, review.item, review.text.partition(" ")[2])
+    without = paper.explain(**pair, edits=[edit], force=dict(enumerate(map(tuple, found.picks.T))))
+    assert own["occlusion"].iloc[0] == pytest.approx((found.trace.unclipped - without.trace.unclipped).item(), abs=1e-5)
+
+
+def test_only_the_methods_asked_for_and_no_row_without_reviews(awkward):
+    assert list(awkward.attributions([("loner", "P001")], "occlusion"))[7:] == ["occlusion"]
+    assert awkward.attributions([("emoji", "emoji-item")]).empty
+    with pytest.raises(MPCNError, match="They are: attention"):
+        awkward.attributions([("loner", "P001")], ["lime"])
+
+
+def test_on_the_demo_every_method_finds_the_planted_words(demo):
+    found = demo.overview.methods
+    assert min(found.planted[method] for method in METHODS) > 3 * found.planted["chance"]
+    assert all(one.difference.low > 0 for one in found.deletion.values()) and found.verdict.startswith("Trust ")
+
+
+def test_the_notebook_runs_and_its_gradient_reaches_the_embeddings():
+    names = {}
+    for cell in json.loads((ROOT / "examples" / "research.ipynb").read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["sweep"]["picks_changed", "mean"].is_monotonic_increasing and names["agreement"].min(axis=None) > 0
+    assert names["stars"].abs().max() > 0.01 and not names["model"].trace("young_lynx", "P049").rating.requires_grad
+    assert names["trace"].rating.item() == pytest.approx(names["model"].predict("young_lynx", "P049"), abs=1e-6)

@@ -1,0 +1,71 @@
+"""One quantity has one value: in the view's data, in the waterfall and in the pass that made the score."""
+
+import json
+
+import numpy as np
+import pytest
+
+from mpcn.api import Explanation
+from mpcn.charts.view.scene import encoded, scene
+from mpcn.explain.scenario import Scenario
+from mpcn.wording import signed
+from tests.samples import random_engine
+
+
+def drawn(output):
+    return json.loads(encoded(scene(output, "")))
+
+
+@pytest.fixture(scope="module")
+def explanations(demo):
+    return [demo.explain(*demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged[:25]]
+
+
+def test_a_quoted_review_is_on_the_card_of_the_pointer_that_opens(explanations):
+    outputs = [output for one in explanations for output in one.outputs.values() if output.reasoning.item_quote]
+    assert {output.about.name for output in outputs} == {"rating", "interest"}
+    for output in outputs:
+        for quote, review in zip(output.reasoning.quotes, output.pointers[output.quoted_pointer].reviews, strict=True):
+            assert not quote or quote.review.text == review.text
+
+
+def test_shared_words_add_up_to_their_cell_and_cells_to_their_row(explanations):
+    for found in (drawn(one.interest) for one in explanations):
+        rows, columns = ([review["weights"] for review in side] for side in found["reviews"])
+        cells = [[sum(row[word] * column.get(word, 0) for word in row) for column in columns] for row in rows]
+        np.testing.assert_allclose(cells, found["heads"][0]["cells"], atol=1e-5)
+        np.testing.assert_allclose(np.sum(cells, 1), found["heads"][0]["terms"][0]["Text match"], atol=1e-5)
+
+
+def test_a_words_stars_are_the_same_on_its_card_and_in_the_waterfall(explanations, paper, pair):
+    for output in (*explanations[:8], paper.explain(**pair)):
+        found = drawn(output)
+        for step in found["waterfall"]["steps"]:
+            if (place := max(step["cell"])) >= 0:
+                side, totals = step["cell"].index(place), {}
+                stars = found["shadings"]["contribution"]["values"][f"{side}-{place}"]
+                for word, value in zip(found["reviews"][side][place]["pieces"][1::2], stars, strict=True):
+                    totals[word.lower()] = totals.get(word.lower(), 0) + value
+                words = {part["label"].lower(): part["value"] for part in step["parts"]["steps"]}
+                assert {word: signed(totals[word]) for word in words.keys() & totals.keys()}.items() <= words.items()
+                assert step["parts"]["steps"][-1]["value"] == step["value"]
+
+
+@pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])
+def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(recipe):
+    engine = random_engine(recipe=recipe, pointers=4)
+    for pair in (engine.corpus.ids(200), ("loner", "P001"), ("loner", "rare"), ("loner", "pair")):
+        explanation = Explanation(scenario := Scenario(engine, *pair))
+        found = drawn(explanation)
+        assert found["stops"][found["own"]]["picks"] == explanation.picks.tolist()
+        for side, reviews in enumerate(found["reviews"]):
+            assert ["".join(one["pieces"]) + one["unread"] for one in reviews] == [
+                one.text for one in explanation.evidence(side)
+            ]
+        for pointer in range(4 if explanation.affinity.size else 0):
+            np.testing.assert_allclose(
+                found["heads"][pointer % len(found["heads"])]["cells"], explanation.at(pointer).affinity
+            )
+            assert found["effects"][pointer][-1][0] == pytest.approx(
+                Explanation(scenario, {pointer: (len(explanation.affinity) - 1, 0)}).rating, abs=1e-5
+            )
