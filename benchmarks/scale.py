@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
 import mpcn
 from benchmarks.corpora import write_corpus
 from mpcn.config import Config
@@ -28,6 +30,7 @@ def seconds(call: Callable[[], Any]) -> float:
 
 
 def train(file: Path, out: Path) -> str:
+    torch.set_num_threads(1)  # so that all the work, and all its memory, is in this process
     marks = {"start": time.process_time()}
 
     def listen(progress: Progress) -> None:
@@ -36,9 +39,9 @@ def train(file: Path, out: Path) -> str:
     pipeline.train(file, ReadOptions(), Config.of(epochs=1), out, listen=listen)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return (
-        f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Learning'] - marks['Epoch']:.1f} s, "
-        f"interest {marks['Testing'] - marks['Learning']:.1f} s, "
-        f"report and save {time.process_time() - marks['Testing']:.1f} s, peak {peak:.2f} GB"
+        f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Testing'] - marks['Epoch']:.1f} s, "
+        f"the rating's report {marks['Learning'] - marks['Testing']:.1f} s, "
+        f"interest and saving {time.process_time() - marks['Learning']:.1f} s, peak {peak:.2f} GB"
     )
 
 

@@ -8,7 +8,7 @@ from mpcn import MPCNError
 from mpcn.config import Config
 from mpcn.data.split import VALID
 from mpcn.reading import ReadOptions
-from mpcn.training import pipeline
+from mpcn.training import interest, pipeline
 from tests.samples import SMALL, reviews, shared_file
 
 
@@ -141,3 +141,27 @@ def test_python_names_the_argument_and_the_command_line_the_flag():
     assert "in --split-col. Use" in raised.value.with_flags
     error = MPCNError("This model's folder /a--b lacks it. Give --time-col none, --top 3 or `mpcn train --final`.")
     assert str(error) == "This model's folder /a--b lacks it. Give `time_col='none'`, `top=3` or `mpcn train --final`."
+
+
+def test_interest_from_a_second_process_is_the_same(monkeypatch):
+    settings, threads = SMALL | {"epochs": 1}, torch.get_num_threads()
+    alone = mpcn.train(reviews(), progress=False, **settings)
+    monkeypatch.setattr(pipeline, "WORTH_A_PROCESS", range(10**6))
+    monkeypatch.setattr(interest, "Reader", None)  # so it cannot be fitted here
+    torch.set_num_threads(2)
+    try:
+        helped = mpcn.train(reviews(), progress=False, **settings)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(threads)
+    assert (
+        helped._bundle.ranker.scorer == alone._bundle.ranker.scorer and helped.report.forecast == alone.report.forecast
+    )
+    assert helped.recommend("loner")[0].item == alone.recommend("loner")[0].item
+
+
+def test_training_on_the_cpu_reseeds_no_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", None)
+    before = torch.get_rng_state()
+    mpcn.train(reviews(), progress=False, device="cpu", **SMALL | {"epochs": 1, "interest": False})
+    assert torch.equal(torch.get_rng_state(), before)

@@ -1,5 +1,6 @@
 """The `mpcn` command."""
 
+import gc
 import signal
 import sys
 import warnings
@@ -43,4 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.strerror or error}: {error.filename or 'while writing'}. Check the path and free space.")
     except KeyboardInterrupt:
         return _fail("Stopped." + _GOING_ON.get(arguments.command, ""), 130)
+    finally:
+        if argv is None:  # the process is ending, and collecting the libraries' objects would take half a second
+            gc.freeze()
     return 0

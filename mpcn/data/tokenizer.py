@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import sentencepiece
@@ -24,6 +25,7 @@ class Tokenizer:
     def __init__(self, proto: bytes) -> None:
         self.proto = proto
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=proto)
+        self.words = lru_cache(2000)(self._words)  # a popular review is pointed at again and again
 
     @classmethod
     def train(cls, texts: Sequence[str], size: int) -> "Tokenizer":
@@ -64,9 +66,13 @@ class Tokenizer:
         whole = np.array(lengths, np.int64)
         return Ragged(np.concatenate(values), starts_of(np.minimum(whole, limit))), whole
 
-    def words(self, text: str, limit: int) -> list[WordSpan]:
+    def _words(self, text: str, limit: int) -> list[WordSpan]:
         """Group the first `limit` tokens into words. Each token belongs to exactly one."""
-        spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"][:limit]
+        # Tokens never cross a space, so a long text is cut at one, unless too few tokens come before it.
+        spans = self._pieces.encode(text[: text.find(" ", 7 * limit) + 1], out_type="offset_mapping")["offsets"]
+        spans = (spans if len(spans) > limit else self._pieces.encode(text, out_type="offset_mapping")["offsets"])[
+            :limit
+        ]
         words: list[WordSpan] = []
         first, start, reach = 0, 0, 0
         units = WORD_OR_SIGN.finditer(text)

@@ -109,11 +109,13 @@ class Network(nn.Module):
         words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
         word_lengths = words.lengths.view(*picks.shape, 1)
         word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
-        word_keys = self.attention_dropout(_stacked([head.keys(table) for head in word_heads], 0))
+        used, compact = words.compact()
+        embedded = table.index_select(0, used)
+        word_keys = self.attention_dropout(_stacked([head.keys(embedded) for head in word_heads], 0))
         word_matrices = _stacked([head.matrix for head in word_heads], 0)
-        word_logits = score_words(word_keys, word_matrices, words, word_mask)
+        word_logits = score_words(word_keys, word_matrices, compact, word_mask)
         attention = torch.softmax(word_logits, 3) * word_mask
-        pointed = words.sum(table, attention.masked_select(word_mask)).view(*picks.shape, -1)
+        pointed = compact.sum(embedded, attention.masked_select(word_mask)).view(*picks.shape, -1)
 
         even = mask / mask.sum(2, keepdim=True).clamp(min=1)
         if batch.uniform:
@@ -144,6 +146,7 @@ class Network(nn.Module):
             word_mask=word_mask,
             word_logits=word_logits,
             attention=attention,
+            used=used,
             word_keys=word_keys,
             word_matrices=word_matrices,
             pointed=pointed,

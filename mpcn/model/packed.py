@@ -30,6 +30,15 @@ class Packed:
     def take(self, rows: np.ndarray) -> "Packed":
         return Packed(self.rows.take(rows), self.vocabulary, self.device)
 
+    def compact(self) -> tuple[Tensor, "Packed"]:
+        """The distinct tokens, and these rows as places among them. Token 0 is always there, so it is never empty."""
+        present = np.zeros(self.vocabulary, bool)
+        present[0] = present[self.rows.values] = True
+        places = (present.cumsum(dtype=np.int32) - 1).take(self.rows.values)
+        return self.tensor(np.flatnonzero(present)), Packed(
+            Ragged(places, self.rows.starts), int(present.sum()), self.device
+        )
+
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 

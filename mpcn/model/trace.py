@@ -43,7 +43,8 @@ class Trace:
     word_mask: Tensor  # [pair, side, pointer, token]
     word_logits: Tensor  # [pair, side, pointer, token] step 5
     attention: Tensor  # [pair, side, pointer, token]
-    word_keys: Tensor  # [head, vocabulary, dim] the word-level F of every token
+    used: Tensor  # [distinct token] of the picked reviews, in rising order
+    word_keys: Tensor  # [head, distinct token, dim] the word-level F
     word_matrices: Tensor  # [head, dim, dim] Mw
     pointed: Tensor  # [pair, side, pointer, dim]
     review_shares: Tensor | None  # [pair, side, review] each review's weight in `review_sum`
@@ -73,5 +74,6 @@ class Trace:
     def word_affinity(self, pair: int, pointer: int) -> Tensor:
         """[user token, item token]. The pass needs only its row and column means, so it is built on request."""
         keys = self.word_keys[self.head(pointer)]
-        user, item = (keys[torch.from_numpy(self.pointed_tokens(pair, side, pointer))] for side in (0, 1))
+        tokens = (torch.from_numpy(self.pointed_tokens(pair, side, pointer)) for side in (0, 1))
+        user, item = (keys[torch.searchsorted(self.used, own)] for own in tokens)
         return user @ self.word_matrices[self.head(pointer)] @ item.T

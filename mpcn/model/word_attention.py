@@ -21,7 +21,7 @@ class WordAttention(nn.Module):
             nn.init.eye_(self.matrix)
 
     def keys(self, embeddings: Tensor) -> Tensor:
-        """F, applied once to the whole vocabulary."""
+        """F, applied once to each distinct token."""
         hidden = torch.relu(self.layer(embeddings))
         return embeddings + hidden if self.transparent else hidden
 

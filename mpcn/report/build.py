@@ -1,7 +1,4 @@
-"""The whole report, computed once when training ends."""
-
-from dataclasses import replace
-from typing import Any
+"""The rating's report, computed once when training ends."""
 
 import numpy as np
 from msgspec.structs import asdict
@@ -9,14 +6,9 @@ from msgspec.structs import asdict
 from mpcn.data.hashing import mix
 from mpcn.data.planted import Planted
 from mpcn.data.split import PART_NAMES
-from mpcn.interest.ranker import Ranker
-from mpcn.interest.words import Reader
 from mpcn.model.engine import Engine
 from mpcn.report import behaviour, faithfulness
 from mpcn.report.accuracy import accuracy, judge
-from mpcn.report.forecast import forecast
-from mpcn.report.ranking import ranking
-from mpcn.report.ranking_verdict import interest_verdict
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results
 from mpcn.report.verdict import verdict
 
@@ -29,7 +21,7 @@ def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_
     return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:most]]
 
 
-def build_report(engine: Engine, ranker: Ranker | None = None, reader: Reader | None = None) -> tuple[Report, Results]:
+def build_report(engine: Engine) -> tuple[Report, Results]:
     corpus, results, sample = engine.corpus, judge(engine), probed(engine)
     picks = behaviour.Picks(engine, sample)
     measures = Measures(
@@ -39,18 +31,12 @@ def build_report(engine: Engine, ranker: Ranker | None = None, reader: Reader | 
         faithfulness=Faithfulness(
             faithfulness.replaced_pointers(engine, sample),
             faithfulness.erased_reviews(engine, sample),
-            faithfulness.erased_words(engine, sample),
+            faithfulness.erased_words(picks),
         ),
         relevance=behaviour.relevance(picks),
         habits=behaviour.habits(picks),
     )
-    of_interest: dict[str, Any] = {}
-    if ranker:
-        ranked, place = ranking(ranker, corpus.judged)
-        ahead = forecast(corpus, engine.config, reader or Reader())
-        of_interest = {"ranking": ranked, "forecast": ahead, "interest_verdict": interest_verdict(ranked, ahead)}
-        results = replace(results, place=place)
-    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale), **of_interest), results
+    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
 
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:

@@ -15,6 +15,7 @@ from mpcn.explain.rating.words import merging
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
+from mpcn.report.behaviour import Picks
 from mpcn.report.intervals import interval
 from mpcn.report.records import Controlled, Erasure, Replaced, WordErasure
 from mpcn.text.words import WORD_OR_SIGN
@@ -111,35 +112,26 @@ def top_words(scores: np.ndarray, owner: np.ndarray) -> np.ndarray:
     return marked
 
 
-def erased_words(engine: Engine, reviews: np.ndarray) -> WordErasure | None:
+def erased_words(picks: Picks) -> WordErasure | None:
     """In the first pointer's reviews: delete, or keep only, the most attended words; and rank words by deletion."""
-    rng, shifts, agreement, corpus = np.random.default_rng(0), [], [], engine.corpus
-    for number, pair in enumerate(corpus.pairs[reviews[:WORD_PAIRS]]):
-        evidence = engine.index.evidence(pair[None])
-        trace = engine.run(batch := engine.batch(pair[None], evidence))
-        picks = trace.picks[0].numpy()
+    rng, shifts, agreement, engine = np.random.default_rng(0), [], [], picks.engine
+    corpus = engine.corpus
+    for number, (evidence, taken) in enumerate(zip(picks.evidence[:WORD_PAIRS], picks.picks, strict=False)):
         first = {
-            (side, pick): corpus.texts(evidence[0, side, [pick]])[0]
-            for side, pick in enumerate(picks[:, 0])
-            if pick >= 0
+            (side, pick): corpus.texts(evidence[side, [pick]])[0] for side, pick in enumerate(taken[:, 0]) if pick >= 0
         }
-        held = Held(
-            engine,
-            batch,
-            picks,
-            {place: text for place, text in first.items() if len(WORD_OR_SIGN.findall(text[:200])) > 2},
-        )
-        if not held.places:
+        first = {place: text for place, text in first.items() if len(WORD_OR_SIGN.findall(text[:200])) > 2}
+        if not first:
             continue
+        held = Held(engine, engine.batch(picks.pairs[[number]], evidence[None]), taken, first)
         merged = zip(map(merging, held.spans), held.places, strict=True)
         attention = np.concatenate(
-            [merge @ trace.attention[0, side, 0, : merge.shape[1]].numpy() for merge, (side, _) in merged]
+            [merge @ picks.attention[number][side, : merge.shape[1]] for merge, (side, _) in merged]
         )
         top, control = top_words(attention, held.owner), top_words(rng.random(len(attention)), held.owner)
         alone = np.eye(len(top) * (number < RANKED_PAIRS), len(top), dtype=bool)
-        moves = np.abs(
-            held.without(np.vstack([top, control, ~top, ~control, alone])).clip(*corpus.scale) - trace.rating.item()
-        )
+        ratings = held.without(np.vstack([top & False, top, control, ~top, ~control, alone])).clip(*corpus.scale)
+        moves = np.abs(ratings[1:] - ratings[0])
         shifts.append(moves[:4])
         for own in (held.owner == review for review in range(len(held.places) if len(alone) else 0)):
             agreement.append(

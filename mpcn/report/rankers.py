@@ -32,7 +32,7 @@ class Baselines:
         # Variants that share a table, or a product with it, follow one another.
         self._table, self._base = (
             lru_cache(2)(lambda build, *settings: build(*settings)),
-            lru_cache(1)(self._remembered),
+            lru_cache(12)(self._remembered),
         )
 
     def family(self, name: str) -> dict[str, Scores]:

@@ -3,12 +3,9 @@
 import json
 import os
 import sys
-import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -16,7 +13,6 @@ from typing import Any
 
 import msgspec
 import pandas as pd
-import psutil
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
@@ -28,6 +24,7 @@ from mpcn.store.manifest import MANIFEST
 from mpcn.streams import Outlet
 from mpcn.studies.figures import Figures
 from mpcn.studies.table import latex, markdown, summarise
+from mpcn.training.aside import end_with
 
 
 @dataclass(frozen=True)
@@ -52,19 +49,6 @@ def _do(run: Run, path: Path) -> None:
         raise MPCNError(f"A run of {run.variant} failed. {error.with_flags} Finished runs are kept.") from error
 
 
-def _end_with(parent: int) -> None:
-    """A worker does not outlive a study that was killed."""
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            study = psutil.Process(parent)
-            while study.is_running() and study.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def _read(path: Path) -> Figures:
     try:
         return msgspec.convert(json.loads(path.read_bytes())["figures"], Figures)
@@ -84,7 +68,7 @@ def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
     shown: dict[str, Any] = {"unit": "run", "disable": not progress, "file": Outlet(sys.stderr)}
     with tqdm(desc="Study", total=len(runs), initial=len(runs) - len(waiting), **shown) as bar:
         try:
-            workers: dict[str, Any] = {"initializer": _end_with, "initargs": (os.getpid(),), "max_nbytes": None}
+            workers: dict[str, Any] = {"initializer": end_with, "initargs": (os.getpid(),), "max_nbytes": None}
             for _ in Parallel(jobs, batch_size=1, return_as="generator_unordered", **workers)(waiting):
                 bar.update()
         except BrokenExecutor as error:

@@ -10,6 +10,8 @@ def counts(terms: Ragged, vocabulary: int) -> csr_array:
     """[text, term]."""
     entries = np.ones(len(terms.values), np.float32), terms.values.astype(np.int32), terms.starts.astype(np.int32)
     matrix = csr_array(entries, shape=(len(terms), vocabulary))
+    if matrix.nnz > vocabulary:  # there and back is a counting sort, which is quicker than sorting each row
+        matrix = matrix.tocsc().tocsr()
     matrix.sum_duplicates()
     return matrix
 

@@ -73,7 +73,7 @@ def refit(network: Network, seen: Observed, choice: Tensor | None = None) -> Ten
     solutions, freedom = [], []
     for pointers, review_sum in product(PENALTIES, PENALTIES if config.review_sum else (0.0,)):
         penalty = torch.cat([_penalty(network, variance[:features], pointers, review_sum), fixed])
-        inverse = torch.linalg.inv(gram + penalty.diag())
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram + penalty.diag()))
         solutions.append((inverse @ moments).float())
         freedom.append(len(penalty) - inverse.diagonal() @ penalty)
     weights = torch.stack(solutions, 1)  # [feature, penalty, scale]

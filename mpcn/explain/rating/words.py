@@ -31,12 +31,14 @@ def pointed_review(
     return PointedReview(**vars(review), position=position, words=words, unread=unread if unread.strip() else "")
 
 
+@torch.no_grad()
 def attention_model(scenario: Scenario, trace: Trace) -> WordModel:
     """Each side gets the keys of its own tokens alone, and the user's are multiplied by Mw."""
     engine, texts, tables = scenario.engine, [], []
     for side in scenario.sides:
         distinct = np.unique(Ragged.of(side.tokens).values)
-        tables.append(trace.word_keys[:, torch.from_numpy(distinct).long()])
+        embedded = engine.network.embeddings[torch.from_numpy(distinct).long()]
+        tables.append(torch.stack([head.keys(embedded) for head in engine.network.heads[1]]))
         own = []
         for review, tokens in zip(side.evidence, side.tokens, strict=True):
             rows = np.searchsorted(distinct, tokens).tolist()

@@ -1,0 +1,66 @@
+"""Work that does not need the network, done in a second process while the network trains."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+import psutil
+import torch
+from joblib.externals.loky import ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def end_with(parent: int) -> None:
+    """A worker does not outlive a parent that was killed."""
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and says so
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def aside(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]]:
+    """Yield a way to start some work, which gives a way to wait for its result.
+
+    With no thread to spare, the work is done here, when its result is asked for.
+    """
+    if not wanted or (threads := torch.get_num_threads()) < 2:
+        yield lambda work: work
+        return
+    pool = ProcessPoolExecutor(1, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
+
+    def start(work: Callable[[], T]) -> Callable[[], T]:
+        def result() -> T:
+            try:
+                return started.result()
+            except BrokenExecutor:  # killed, perhaps for want of memory
+                return work()
+
+        try:
+            started = pool.submit(work)
+        except BrokenExecutor:
+            return work
+        return result
+
+    try:
+        pool.submit(int)  # so that it loads its libraries meanwhile
+        torch.set_num_threads(threads - 1)  # a step gains little from its last thread
+        with threadpool_limits(threads - 1):
+            yield start
+    finally:
+        torch.set_num_threads(threads)
+        pool.shutdown(kill_workers=True)
