@@ -22,7 +22,9 @@ class Config:
     seed: int = _setting(0, "seed of the weights, batch order and noise", high=2**32 - 1)
     split_seed: int = _setting(0, "seed of the split and of date ties", high=2**32 - 1)
     epochs: int = _setting(10, "most passes over the training reviews", low=1)
-    patience: int = _setting(1, "stop after this many epochs without a better validation error", low=1)
+    patience: int = _setting(
+        0, "stop after this many epochs without a better validation error; 0 is 2 where text helps much, and else 1"
+    )
     batch_size: int = _setting(128, "pairs in a step", low=1)
     learning_rate: float = _setting(3e-3, "Adam's step size", low=1e-9)
     dropout: float = _setting(0.0, "share of the final vector dropped in training", high=0.95)

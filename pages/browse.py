@@ -18,9 +18,8 @@ if not model.catalogue.holds_out:
 show.help_text(
     f"Each dot is the rating of {pairs}. Drag a box to select some, or click one.",
     "What the axes mean",
-    "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is "
-    "how far the "
-    "rating goes, on average, when every pointer picks at random.",
+    "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is how far "
+    "the rating goes, on average, when every pointer picks at random.",
     "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "
     "side: the smaller it is, the lower the temperature at which the pick flips.",
 )

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect
@@ -11,7 +9,7 @@ from tests.samples import ROOT, SMALL, awkward_reviews
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
-expect.set_options(timeout=int(os.environ.get("TMO", 40_000)))
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(autouse=True, scope="session")

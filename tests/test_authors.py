@@ -7,6 +7,7 @@ import torch
 import mpcn
 from mpcn.api import Explanation
 from mpcn.charts import review_map
+from mpcn.charts.view.scene import scene
 from mpcn.config import Config
 from mpcn.explain.scenario import Scenario
 from mpcn.training.parallel import ProcessGroup
@@ -30,9 +31,9 @@ def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
         for side in (0, 1):
             assert own.logits(side) == pytest.approx(cells.max(1 - side))
             assert np.argmax(own.logits(side) + own.noise(side, pointer)) == own.picks[side, pointer]
-        span = f"from {cells.min():.2f} to {cells.max():.2f}"
-        assert span in review_map.affinity_map(explanation, pointer).alt
-        assert f"highest {cells.max():.2f}" in explanation.steps(pointer)[2].numbers[0]
+        drawn = review_map.affinity_map(explanation, pointer).data["cells"]
+        assert [cell["value"] for cell in drawn] == pytest.approx(cells.ravel())
+        assert scene(explanation, "")["heads"][pointer]["cells"] == pytest.approx(cells)
     assert np.array_equal(explanation.at(2).at(0).affinity, explanation.affinity)
 
 
@@ -65,4 +66,4 @@ def test_it_trains_opens_again_and_explains(tmp_path):
     assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
     assert explanation.effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
     assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
-    assert "Pointer 3" in explanation.to_html()
+    assert len(scene(explanation, "")["effects"]) == 3 and explanation.reason[:20] in explanation.to_html()

@@ -24,17 +24,12 @@ def folder(awkward_folder, tmp_path):
 
 
 def test_a_saved_model_opens_the_same(demo, tmp_path):
-    demo.save(tmp_path / "deep" / "copy")
-    again = mpcn.load(tmp_path / "deep" / "copy")
+    demo.save(folder := tmp_path / "deep" / "demo")
+    again = mpcn.load(folder)
     pair = demo.users[3], demo.items[3]
     assert again.explain(*pair).to_json() == demo.explain(*pair).to_json()
     assert again.evaluate() == demo.evaluate()
-    assert {path.suffix for path in (tmp_path / "deep" / "copy").iterdir()} == {
-        ".json",
-        ".arrow",
-        ".model",
-        ".safetensors",
-    }
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".arrow", ".model", ".safetensors"}
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])

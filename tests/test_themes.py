@@ -85,7 +85,7 @@ def test_the_models_effect_is_what_deleting_those_sentences_does(paper):
     engine, item = paper._engine, "P002"
     row = engine.corpus.known(ITEM, item)
     pairs = network.others(engine, ITEM, row, network.PARTNERS)
-    edited = engine.index.evidence(pairs)[0, ITEM][:6]
+    edited = engine.index.evidence(pairs)[0, ITEM]  # all of them, since this recipe reads only those that it picks
     texts = {review: text.split(". ")[-1] for review, text in zip(edited, engine.corpus.texts(edited), strict=True)}
     edits = [mpcn.Edit(*engine.corpus.ids(review), text) for review, text in texts.items()]
     added = []

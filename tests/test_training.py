@@ -9,6 +9,7 @@ from mpcn.config import Config
 from mpcn.data.split import VALID
 from mpcn.reading import ReadOptions
 from mpcn.training import interest, pipeline
+from mpcn.training.finish import finish
 from tests.samples import SMALL, reviews, shared_file
 
 
@@ -58,6 +59,17 @@ def test_early_stopping_keeps_the_best_epoch():
     )
 
 
+@pytest.mark.parametrize(("gain", "epochs"), [(0.01, 2), (0.3, 3)])
+def test_by_default_it_waits_longer_only_where_text_helps(gain, epochs, monkeypatch):
+    def never_better(engine, like):
+        valid = engine.corpus.rows(VALID)
+        baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
+        return finish(engine, like)[0], 0.0, (1 - gain) * float(baseline)
+
+    monkeypatch.setattr("mpcn.training.loop.finish", never_better)
+    assert len(train(epochs=9, interest=False).history) == epochs
+
+
 @pytest.mark.parametrize("recipe", ["guided", "paper"])
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, tmp_path, capsys):
     settings = {"recipe": recipe, "epochs": 5, "patience": 5}
@@ -72,11 +84,11 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, tmp_path, capsys)
 
 
 def test_resume_refuses_changed_data_or_settings(tmp_path):
-    interrupt(tmp_path / "model", epochs=5)
+    interrupt(tmp_path / "model", epochs=5, patience=5)
     with pytest.raises(MPCNError, match=r"settings changed.*`tau=0.5`"):
-        train(out=tmp_path / "model", resume=True, epochs=5, tau=2)
+        train(out=tmp_path / "model", resume=True, epochs=5, patience=5, tau=2)
     with pytest.raises(MPCNError, match="data changed"):
-        train(reviews().replace({"rating": {1: 2}}), out=tmp_path / "model", resume=True, epochs=5)
+        train(reviews().replace({"rating": {1: 2}}), out=tmp_path / "model", resume=True, epochs=5, patience=5)
 
 
 @pytest.mark.parametrize(

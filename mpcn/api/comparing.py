@@ -90,9 +90,8 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     if len(both) < min(len(held), len(given)) / 2:
         raise MPCNError(
             f"Only {len(both):,} of its {len(given):,} pairs are among this model's {len(held):,} "
-            f"{trained.report.part} "
-            "pairs, so it seems to come from another split, and its tool may have been trained on these pairs. Train "
-            "that tool on the file from `mpcn split`."
+            f"{trained.report.part} pairs, so it seems to come from another split, and its tool may have been trained "
+            "on these pairs. Train that tool on the file from `mpcn split`."
         )
     problems = _problems(
         missing=(joined[joined["prediction"].isna()][PAIR], "Held-out pairs that it lacks are left out for both."),

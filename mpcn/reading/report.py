@@ -130,9 +130,8 @@ def shared_ids(rows: pd.DataFrame, people: pd.DataFrame) -> list[str]:
     again = distinct.duplicated(["user", "item"]).groupby(distinct["user"]).sum()
     if again.max() >= max(2 * _CROWD, again.sum() / 2):
         return [
-            f"The user id {again.idxmax()!r} has {again.max():,} more reviews of items that it had already "
-            "reviewed, so "
-            "it may stand for many people. If so, empty those cells, or choose another column with --user-col."
+            f"The user id {again.idxmax()!r} has {again.max():,} more reviews of items that it had already reviewed, "
+            "so it may stand for many people. If so, empty those cells, or choose another column with --user-col."
         ]
     return []
 

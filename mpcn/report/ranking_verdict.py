@@ -42,9 +42,8 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
         "Does the list depend on the pick?",
         simpler,
         f"NDCG@10 is {{}} with its own pointers and {{}} with {picks[simpler]}",
-        f" With {picks[other]} it is {ndcg[other]:.3f}. "
-        f"So choosing adds {percent(gain) if gain > 0 else 'nothing'}, and {percent(found.with_choice)} of these users "
-        "have more reviews than there are pointers.",
+        f" With {picks[other]} it is {ndcg[other]:.3f}. So choosing adds {percent(gain) if gain > 0 else 'nothing'}, "
+        f"and {percent(found.with_choice)} of these users have more reviews than there are pointers.",
     )
     text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")
     where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"

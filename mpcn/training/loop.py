@@ -4,15 +4,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from mpcn.data.offsets import Offsets
-from mpcn.data.prepare import Prepared
+from mpcn.data.prepare import Prepared, sample
+from mpcn.data.split import VALID
 from mpcn.errors import MPCNError
 from mpcn.model.engine import Engine
 from mpcn.report.records import Epoch
+from mpcn.report.verdict import SLIGHT_GAIN
 from mpcn.training import checkpoint
-from mpcn.training.finish import Finished, finish
+from mpcn.training.finish import SAMPLED_PAIRS, Finished, finish
 from mpcn.training.parallel import ProcessGroup
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
@@ -22,6 +25,16 @@ DIVERGED = 1e6  # a weight; long before one is infinite, its products are
 
 def _best_epoch(history: list[Epoch]) -> int:
     return min(history, key=lambda epoch: epoch.valid_mse).epoch if history else 0
+
+
+def _patience(engine: Engine, history: list[Epoch]) -> int:
+    """Where the network hardly beats the offsets, later epochs only memorise, so one without a gain is enough."""
+    if engine.config.patience or not history:
+        return engine.config.patience or 1
+    corpus = engine.corpus
+    valid = sample(corpus.rows(VALID), corpus.keys, SAMPLED_PAIRS)
+    baseline = np.mean((engine.bias.predict(corpus.pairs[valid]) - corpus.rating[valid]) ** 2)
+    return 2 if min(epoch.valid_mse for epoch in history) < (1 - SLIGHT_GAIN) * baseline else 1
 
 
 def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: Listener) -> None:
@@ -50,7 +63,7 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
     elif resume:
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
-    while len(run.history) < min(config.epochs, _best_epoch(run.history) + config.patience):
+    while len(run.history) < min(config.epochs, _best_epoch(run.history) + _patience(engine, run.history)):
         epoch = len(run.history) + 1
         _epoch(trainer, epoch, config.epochs, Progress(f"Epoch {epoch}", history=run.history), listen)
         finished, train_mse, valid_mse = _finish(engine, epoch)

@@ -37,9 +37,8 @@ def picker(chosen: Selection, other_tau: bool = False, optional: bool = False) -
     if not keys:
         if not optional:
             st.info(
-                f"No other model has this data and split{' and another tau' * other_tau}. Train the same file "
-                "again with "
-                "another recipe or tau on *Your data*, or open both folders with `mpcn app A B`."
+                f"No other model has this data and split{' and another tau' * other_tau}. Train the same file again "
+                "with another recipe or tau on *Your data*, or open both folders with `mpcn app A B`."
             )
         return None
     labels = pickers.model_labels()

@@ -54,9 +54,8 @@ def trained_at(chosen: Selection) -> None:
         explanation = model.explain(chosen.user, chosen.item)
         with column:
             st.markdown(
-                f"**Trained at tau {model.config.tau:g} ({model.config.recipe})** predicts "
-                f"{explanation.rating:.2f}. Its "
-                f"{model.report.part} MSE is "
+                f"**Trained at tau {model.config.tau:g} ({model.config.recipe})** predicts {explanation.rating:.2f}. "
+                f"Its {model.report.part} MSE is "
                 f"{model.report.mse['model']:.3f}{' in the held-out run' * bool(model.changes.notes)}."
             )
             view.part("reviews", explanation, explanation, pointer, f"_{number}")

@@ -107,9 +107,8 @@ class Interest(Output):
         if (low := self.scored.user.ranker.scorer.low) is None:
             return "A review's words act through the text match. Its stars act only through the predicted rating."
         return (
-            f"A review's words act through the text match. One with under {low:g} stars gives no support at "
-            "all, and the "
-            "stars of the item's reviews also set its rating part."
+            f"A review's words act through the text match. One with under {low:g} stars gives no support at all, and "
+            "the stars of the item's reviews also set its rating part."
         )
 
     @property
