@@ -12,12 +12,13 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, expect
 
-from tests.browser.actions import settled, view
+import mpcn
+from tests.browser.actions import point_at, settled, slider, view
 from tests.browser.server import STREAMLIT_RUN, chromium, mpcn_app, serve
 
 CLICKS = 30
 ONE_WIDGET = """import streamlit as st
-choice = st.sidebar.selectbox("User", range(20))
+choice = st.sidebar.selectbox("User", [f"user {number:02}" for number in range(40)])
 st.html(f'<h1 class="mpcn-title">{choice}</h1>')
 """
 # From the click to the frame after the page's last change, once the run has ended and the page is still.
@@ -38,6 +39,23 @@ WATCH = """() => { window.measured = new Promise((resolve, fail) => document.add
     }
   }, 50);
 }, { once: true, capture: true })); }"""
+# From an event to the next frame, by which time the view must have changed.
+WATCH_VIEW = """(kind) => { window.measured = new Promise((resolve, fail) => {
+  const view = document.querySelector(".mpcn-view"), before = view.innerHTML;
+  document.addEventListener(kind, (event) => requestAnimationFrame(() => setTimeout(() => {
+    const spent = performance.now() - event.timeStamp;
+    view.innerHTML === before ? fail(new Error("The view did not change.")) : resolve(spent);
+  })), { once: true, capture: true });
+}); }"""
+PAGES = {
+    "Explain": ("", {}, ("User", "Item")),
+    "Explain, for interest": ("", {"output": "interest"}, ("User", "Item")),
+    "What if": ("what_if", {}, ("User", "Item")),
+    "Temperature": ("temperature", {}, ("User", "Item")),
+    "How it works": ("how_it_works", {}, ("User", "Item")),
+    "Recommend": ("recommend", {}, ("User",)),
+    "Item": ("item", {}, ("Item",)),
+}
 
 
 def timed_click(page: Page, click: Callable[[], None]) -> float:
@@ -46,21 +64,40 @@ def timed_click(page: Page, click: Callable[[], None]) -> float:
     return page.evaluate("window.measured")
 
 
-def pick(page: Page, label: str, turn: int) -> float:
-    page.get_by_role("combobox", name=label, exact=True).click()
-    options = page.get_by_role("option", selected=False)
-    options.first.wait_for()
-    page.wait_for_timeout(150)  # the list's own opening is not the app's answer
-    return timed_click(page, options.nth(turn % min(5, options.count())).click)
+def pick(page: Page, label: str, ids: list[str], turn: int) -> float:
+    """One that this page has not shown yet, so that nothing is remembered."""
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(ids[turn])
+    option = page.get_by_role("option").filter(has_text=ids[turn]).first
+    option.wait_for()
+    settled(page).wait_for_timeout(200)  # the search is not the page's answer
+    return timed_click(page, option.click)
 
 
-def change_temperature(page: Page, turn: int) -> float:
-    """Add a temperature, or take it away again."""
-    if turn % 2:
-        return timed_click(page, page.get_by_role("button", name="Remove 0.1").click)
-    spent = pick(page, "Sampling temperatures T", 1)
-    page.keyboard.press("Escape")
+def in_view(page: Page, event: str, act: Callable[[], None]) -> float:
+    page.evaluate(WATCH_VIEW, event)
+    act()
+    spent = page.evaluate("window.measured")
+    settled(page).wait_for_timeout(300)
     return spent
+
+
+def view_actions(page: Page) -> dict[str, Callable[[int], float]]:
+    def switch(turn: int) -> None:
+        page.get_by_text(f"Pointer {(3, 1, 2)[turn % 3]}", exact=True).click()
+
+    def hover(turn: int) -> None:
+        cells = page.locator(".frame .cell")
+        point_at(page, cells.nth((7 * turn + 1) % cells.count()))
+
+    return {
+        "pointer": lambda turn: in_view(page, "click", partial(switch, turn)),
+        "hover": lambda turn: in_view(page, "pointermove", partial(hover, turn)),
+        "slider": lambda turn: in_view(
+            page, "input", partial(slider(page).press, ("ArrowRight", "End", "Home")[turn % 3])
+        ),
+    }
 
 
 def visit(browser: Browser, link: str) -> Page:
@@ -70,27 +107,39 @@ def visit(browser: Browser, link: str) -> Page:
 
 
 def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
+    model = mpcn.load(models[0] if models else "demo")
+    pairs = model.overview.pairs.drop_duplicates("item").drop_duplicates("user")[: CLICKS + 2]
     with serve(one_widget(folder, "")) as plain, serve(mpcn_app(*models)) as app:
-        base, interest = visit(browser, plain.link()), visit(browser, app.link(output="interest"))
-        explain, temperature, recommend, item = (
-            visit(browser, app.link(page)) for page in ("", "temperature", "recommend", "item")
-        )
-        actions: dict[str, Callable[[int], float]] = {
-            "one widget": partial(pick, base, "User"),
-            "user": partial(pick, explain, "User"),
-            "item": partial(pick, explain, "Item"),
-            "pointer": lambda turn: timed_click(
-                explain, explain.get_by_text(f"Pointer {2 - turn % 2}", exact=True).click
-            ),
-            "temperature": partial(change_temperature, temperature),
-            "user, for interest": partial(pick, interest, "User"),
-            "user, on Recommend": partial(pick, recommend, "User"),
-            "item, on Item": partial(pick, item, "Item"),
-        }
+        base = visit(browser, plain.link())
+        users = [f"user {turn:02}" for turn in range(1, CLICKS + 3)]
+        actions: dict[str, Callable[[int], float]] = {"one widget": partial(pick, base, "User", users)}
+        for name, (path, link, labels) in PAGES.items():
+            page = visit(browser, app.link(path, **link))
+            for label in labels:
+                actions[f"{label.lower()}, on {name}"] = partial(pick, page, label, list(pairs[label.lower()]))
+        page = visit(browser, app.link("browse"))
+        rows = page.locator(".mpcn-pairs td button")
+        actions["pair, on Browse"] = lambda turn: timed_click(page, rows.nth(turn + 1).click)
+        actions |= view_actions(visit(browser, app.link(pointer=1)))
         times = np.array([[act(turn) for act in actions.values()] for turn in range(CLICKS + 2)])[2:]
     slow = np.percentile(times, 95, 0)
     for name, median, spent in zip(actions, np.median(times, 0), slow, strict=True):
         print(f"{name}: median {median:.0f} ms, 95th percentile {spent:.0f} ms, {spent / slow[0]:.1f} times")
+
+
+def browse(browser: Browser, _: Path, models: list[Path]) -> None:
+    """From Explain, on a server that has not yet run the pairs."""
+    times = []
+    for _turn in range(3):
+        with serve(mpcn_app(*models)) as server:
+            page, start = visit(browser, server.link()), time.perf_counter()
+            page.get_by_test_id("stSidebarNav").get_by_role("link", name="Browse").click()
+            page.wait_for_function(
+                "['.js-plotly-plot .point', '.mpcn-pairs'].every(one => document.querySelector(one))"
+            )
+            times.append(time.perf_counter() - start)
+            page.context.close()
+    print(f"Browse opens in {statistics.median(times):.1f} s")
 
 
 def one_widget(folder: Path, prefix: str) -> list[str]:
@@ -109,7 +158,7 @@ def cold_start(browser: Browser, folder: Path, _: list[Path]) -> None:
         page.context.close()
         return spent
 
-    rivals = (one_widget(folder, "import torch\n"), "h1"), (list(STREAMLIT_RUN), ".st-key-chart_affinity svg.marks")
+    rivals = (one_widget(folder, "import torch\n"), "h1"), (list(STREAMLIT_RUN), ".frame svg")
     plain, app = np.median([[first_sight(*rival) for rival in rivals] for _ in range(7)], 0)
     print(f"cold start: {app:.1f} s, one widget with torch {plain:.1f} s, {app / plain:.2f} times")
 
@@ -133,7 +182,7 @@ def visitors(browser: Browser, _: Path, models: list[Path]) -> None:
 
 
 def main() -> None:
-    parts = {"latency": latency, "cold_start": cold_start, "visitors": visitors}
+    parts = {"latency": latency, "browse": browse, "cold_start": cold_start, "visitors": visitors}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", type=Path, help="default: the demo")
     parser.add_argument("--only", choices=parts)

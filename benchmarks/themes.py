@@ -1,24 +1,19 @@
-"""Themes: are they right on the demo, and how long do they take in the app? Each beside the simplest replacement."""
+"""Themes: are they right on the demo, and how do they read on real data? Each beside the simplest replacement."""
 
 import argparse
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import expect
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mpcn
-from benchmarks.app_speed import timed_click, visit
 from mpcn.data.sides import ITEM
 from mpcn.data.split import TRAIN
 from mpcn.demo.phrases import ASPECTS
 from mpcn.store import library
-from tests.browser.server import chromium, mpcn_app, serve
 
-CLICKS = 7
 Namer = Callable[[str], list[list[str]]]  # an item's praised names and its criticised names
 
 
@@ -72,31 +67,6 @@ def accuracy(model: mpcn.Model, namer: Namer, step: int = 1) -> list[tuple[int, 
     return [tuple(row) for row in counts.tolist()]
 
 
-def speed(folder: Path) -> None:
-    """Click to paint, on choosing the most reviewed item: on the Item page and on Explain, in turns."""
-    model = mpcn.load(folder)
-    most, other = (model.items[row] for row in np.argsort(-model._engine.bias.counts[ITEM][:-1])[:2])
-    start = time.perf_counter()
-    found = model.themes(item=most)
-    print(f"{folder.name}: first use {time.perf_counter() - start:.1f} s; reads {found.reviews} of {found.available}")
-    expect.set_options(timeout=120_000)
-    with serve(mpcn_app(folder)) as server, chromium() as browser:
-        pages = [visit(browser, server.link(page, model=folder.name, item=most)) for page in ("", "item")]
-        times = np.zeros((CLICKS + 1, 2))
-        for turn in range(CLICKS + 1):
-            for column, page in enumerate(pages):
-                for item in (other, most):
-                    box = page.get_by_role("combobox", name="Item", exact=True)
-                    box.click()
-                    box.fill(item)
-                    option = page.get_by_role("option").filter(has_text=item).first
-                    option.wait_for()
-                    page.wait_for_timeout(200)
-                    times[turn, column] = timed_click(page, option.click)
-    explain, themes = np.median(times[1:], 0)
-    print(f"  themes {themes:.0f} ms, explaining a pair {explain:.0f} ms: {themes / explain:.2f} times (must 3, aim 1)")
-
-
 def read(folder: Path, seed: int) -> None:
     model = mpcn.load(folder)
     simple = by_tfidf(model)
@@ -111,18 +81,17 @@ def read(folder: Path, seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "models", nargs="*", type=Path, help="model folders to time, of up to 2,000 items; with none, score the demo"
+        "models", nargs="*", type=Path, help="print ten random items' themes; with none, score the demo"
     )
-    parser.add_argument("--read", type=int, metavar="SEED", help="print ten random items' themes, and time nothing")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     for folder in arguments.models:
-        speed(folder) if arguments.read is None else read(folder, arguments.read)
+        read(folder, arguments.seed)
     if not arguments.models:
         demo = mpcn.load(library.demos()["demo"].folder)
         for name, namer in (("Themes", by_themes), ("Top TF-IDF word", by_tfidf)):
             for way, (right, silent, items) in zip(("praised", "criticised"), accuracy(demo, namer(demo)), strict=True):
                 print(f"{name}, first {way}: {right / items:.1%} of {items} items; no answer for {silent}")
-        print("Must 90%, aim 98%.")
 
 
 if __name__ == "__main__":

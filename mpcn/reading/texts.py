@@ -25,19 +25,13 @@ def clean_ids(cells: pd.Series) -> pd.Series:
         text.strip() if text.isascii() else _INVISIBLE_EDGES.sub("", unicodedata.normalize("NFC", text))
         for text in distinct.tolist()
     ]
-    ids = [
-        text[1:] if text[:1] == "'" and FORMULA.match(text[1:]) else text for text in ids
-    ]  # as our CSV files guard it
+    # Our own CSV files put an apostrophe before what a spreadsheet would run.
+    ids = [text[1:] if text[:1] == "'" and FORMULA.match(text[1:]) else text for text in ids]
     return pd.Series(pd.array(ids, dtype="str").take(codes), index=cells.index)
 
 
-def clean_id(value: Any) -> str:
-    """What the reader makes of this id in a file or DataFrame: " ann " is "ann", 7.0 is "7", and None is ""."""
-    return clean_id_list([value])[0]
-
-
 def clean_id_list(values: Iterable[Any]) -> list[str]:
-    """`clean_id` of each value, in order."""
+    """What the reader makes of these ids in a file or DataFrame: " ann " is "ann", 7.0 is "7", and None is ""."""
     if isinstance(values, str | bytes):
         values = [values]  # one id, not a list of its letters
     elif isinstance(values, pd.Series | pd.Index) and values.dtype == "float32":

@@ -9,7 +9,7 @@ import pytest
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions, read_pairs, read_reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
-from mpcn.reading.texts import clean_id, clean_id_list
+from mpcn.reading.texts import clean_id_list
 from tests.reading.samples import frame, read, save
 
 
@@ -165,7 +165,7 @@ def test_a_callers_id_becomes_what_the_reader_makes_of_it():
     values += [2**60 + 1, np.float32(4.1), True, "cut \ud83d"]
     ids = ["ann", "Zoë", "007", "7.0", "7", "7", "7", "7", "a", "b", str(2**60 + 1), "4.1", "True", "cut ?"]
     assert read_pairs(pd.DataFrame({"user": pd.Series(values, dtype=object), "item": "x"}))["user"].tolist() == ids
-    assert clean_id_list(values) == [clean_id(value) for value in values] == ids
+    assert clean_id_list(values) == [clean_id_list([value])[0] for value in values] == ids
 
 
 @pytest.mark.parametrize(
