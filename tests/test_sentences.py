@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpcn.text.sentences import LONGEST, sentences
+from mpcn.text.words import ASCII_WORD, WORD
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,8 @@ def test_spans_are_ordered_and_short_and_lose_no_letter(pieces):
     assert sum(spans, ()) == tuple(sorted(sum(spans, ())))
     assert all(part == part.strip() and 0 < len(part) <= LONGEST for part in parts)
     assert list(filter(str.isalnum, "".join(parts))) == list(filter(str.isalnum, text))
+
+
+@given(st.text("ab'Z9 _-.\n") | st.text(st.characters(codec="ascii")))
+def test_the_quick_pattern_finds_the_same_words(text):
+    assert [word.span() for word in ASCII_WORD.finditer(text)] == [word.span() for word in WORD.finditer(text)]

@@ -165,4 +165,4 @@ class Corpus:
 
     def date(self, review: int) -> str | None:
         time = self.time[review]
-        return None if np.isnan(time) else pd.Timestamp(int(time), unit="s").date().isoformat()
+        return None if np.isnan(time) else str(np.datetime64(int(time) // 86_400, "D"))

@@ -32,7 +32,7 @@ def similar(ranker: Ranker, item: object, top: int, where: Where | None) -> list
     scores[row], own, found = 0, ItemEvidence.stored(ranker, row), []
     for other in np.argsort(-scores, kind="stable")[: min(top, np.count_nonzero(scores))].tolist():
         theirs = ItemEvidence.stored(ranker, other)
-        phrases = shared_terms(heaviest, row, own.worded, theirs, own)
+        phrases = shared_terms(heaviest, row, theirs, own)
         points = words.dense(heaviest, row) * words.dense(theirs.text, 0)
         single = [words.names[word] for word in np.argsort(-points, kind="stable")[: 2 * TERMS] if points[word]]
         terms = [term.text for term in phrases] + [

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from mpcn.ragged import Ragged
 from mpcn.text.tfidf import counts, tfidf
-from mpcn.text.words import WORD
+from mpcn.text.words import ASCII_WORD, WORD
 
 MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
@@ -25,7 +25,9 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
 
     @lru_cache(200_000)
     def ids(piece: str) -> tuple[int, ...]:
-        return tuple(id_ for id_ in map(id_of, WORD.findall(piece)) if id_ is not None)
+        return tuple(
+            id_ for id_ in map(id_of, (ASCII_WORD if piece.isascii() else WORD).findall(piece)) if id_ is not None
+        )
 
     return lambda text: np.fromiter(chain.from_iterable(map(ids, text.lower().split())), np.int32)
 

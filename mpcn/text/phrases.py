@@ -5,7 +5,7 @@ from functools import cached_property
 
 import regex
 
-from mpcn.text.words import WORD
+from mpcn.text.words import ASCII_WORD, WORD
 
 _SENTENCE_START = regex.compile(r"[.!?\n…:*]")
 
@@ -14,22 +14,22 @@ class Worded:
     """A text as numbered words. It is cut up only once it is seen to hold a word that is looked for."""
 
     def __init__(self, text: str) -> None:
-        self.text, self._lower = text, text.lower()
+        self.text, self.lower = text, text.lower()
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
-        return [found.span() for found in WORD.finditer(self.text)]
+        return [found.span() for found in (ASCII_WORD if self.text.isascii() else WORD).finditer(self.text)]
 
     @cached_property
     def words(self) -> list[str]:
         """In lower case."""
-        if len(lower := self._lower) == len(self.text):
+        if len(lower := self.lower) == len(self.text):
             return [lower[start:end] for start, end in self.spans]
         return [self.text[start:end].lower() for start, end in self.spans]
 
     def places(self, word: str) -> Iterator[int]:
         place = -1
-        for _ in range(self.words.count(word) if word in self._lower else 0):
+        for _ in range(self.words.count(word) if word in self.lower else 0):
             yield (place := self.words.index(word, place + 1))
 
     def written(self, run: range) -> str:
@@ -66,7 +66,7 @@ class Worded:
         return range(first, last)
 
     def find(self, phrase: list[str]) -> Iterator[range]:
-        if len(phrase) == 1 or all(word in self._lower for word in phrase):
+        if len(phrase) == 1 or all(word in self.lower for word in phrase):
             for first in self.places(phrase[0]):
                 run = range(first, first + len(phrase))
                 if self.words[first : run.stop] == phrase and all(map(self.joined, run[1:])):

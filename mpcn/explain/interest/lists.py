@@ -39,7 +39,7 @@ def _entries(user: UserSignals, items: np.ndarray, ratings: np.ndarray, personal
         scored = Scored(user, user.item(item), own, rating, personal, rows)
         parts = {GROUPS[kind]: value for kind, value in scored.totals.items() if value}
         reason = interest_reason(scored, wanted.quotes)
-        found.append(Entry(ids.ids[item], ids.name(item), scored.score, rating, reason, parts))
+        found.append(Entry(ids.ids[item], scored.item.title, scored.score, rating, reason, parts))
     return found
 
 

@@ -1,7 +1,6 @@
 """One pair's interest score as numbers: the pass that made it, and its parts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from mpcn.interest.item_terms import DATED, KINDS
 from mpcn.interest.scorer import Pass, Scorer
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scored:
     user: UserSignals
     item: ItemEvidence
@@ -21,20 +20,11 @@ class Scored:
     personal: bool
     by_row: np.ndarray  # [term, row]: each part of the score, measured from an average item
 
-    @cached_property
-    def own(self) -> dict[str, float]:
-        """By kind, the parts that belong to none of the user's reviews."""
-        return item_parts(
-            self.user.ranker.scorer, self.item.points, self.rating - self.user.usual_rating, self.personal
-        )
-
-    @cached_property
-    def totals(self) -> dict[str, float]:
-        return dict(zip(TERMS, self.by_row.sum(1).tolist(), strict=True)) | self.own
-
-    @property
-    def score(self) -> float:
-        return sum(self.totals.values())
+    def __post_init__(self) -> None:
+        scorer, above_usual = self.user.ranker.scorer, self.rating - self.user.usual_rating
+        self.own = item_parts(scorer, self.item.points, above_usual, self.personal)  # those of no review by the user
+        self.totals = dict(zip(TERMS, self.by_row.sum(1).tolist(), strict=True)) | self.own
+        self.score: float = sum(self.totals.values())
 
     def needs(self, row: int) -> bool:
         """Whether the score would be lower without this review, though another then takes its pointer."""

@@ -14,7 +14,6 @@ from mpcn.explain.review import Review
 from mpcn.interest.coreviews import DAY
 from mpcn.interest.cuts import low_rating
 from mpcn.interest.item_terms import MONTH, YEAR
-from mpcn.text.phrases import Worded
 from mpcn.wording import counted, listed
 
 SECOND, LEAST = 0.2, 0.05  # of the positive parts: to be named second, and to be named at all
@@ -56,7 +55,7 @@ def _named(terms: tuple[Term, ...]) -> str:
 
 def _text_match(found: Scored, row: int) -> Cause | None:
     review, item = found.user.evidence[row], found.item
-    if not (terms := tuple(shared_terms(found.user.history.vectors, row, [Worded(review.text)], item))):
+    if not (terms := tuple(shared_terms(found.user.history.vectors, row, item, review.text))):
         return None
     named = _named(terms)
     they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
@@ -67,10 +66,8 @@ def _text_match(found: Scored, row: int) -> Cause | None:
 
 def _similar(found: Scored, row: int) -> Cause | None:
     review, source = found.user.evidence[row], int(found.user.history.items[row])
-    theirs = found.user.item(source)
-    if not (
-        terms := tuple(shared_terms(found.user.ranker.profiles.heaviest, source, theirs.worded, found.item, theirs))
-    ):
+    heaviest = found.user.ranker.profiles.heaviest
+    if not (terms := tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))):
         return None
     if terms[0].text.casefold() == review.label.rpartition(" (")[0].casefold() or terms[0].text == review.label:
         return Cause(
@@ -163,19 +160,14 @@ def _cause(found: Scored, kind: str, wording: Callable[[Scored, int], Cause | No
         return _OF_THE_ITEM[kind](found)
     if kind not in _OF_A_REVIEW:
         return None
-    points, user = found.by_row[list(TERMS).index(kind)], found.user
-    for row in np.argsort(-points, kind="stable")[:2].tolist():
+    points, user = found.by_row[list(TERMS).index(kind)].tolist(), found.user
+    for row in sorted(range(len(points)), key=lambda row: -points[row])[:2]:
         review = user.evidence[row]
         # A model of format 2 lets a low rating support an item, but a reason must not rest on it.
-        liked = review.rating >= low_rating(user.ranker.index.corpus.scale)
+        if points[row] <= max(points) / 2 or review.rating < low_rating(user.ranker.index.corpus.scale):
+            continue
         named = review.item is not None or kind == "text_match"
-        if (
-            liked
-            and named
-            and points[row] > points.max() / 2
-            and found.needs(row)
-            and (cause := (wording or _OF_A_REVIEW[kind])(found, row))
-        ):
+        if named and (cause := (wording or _OF_A_REVIEW[kind])(found, row)) and found.needs(row):
             return cause
     return None
 

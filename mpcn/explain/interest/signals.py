@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data.sides import ITEM, USER
+from mpcn.explain.interest.usage import Authors
 from mpcn.explain.review import Edit, Review
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.interest import item_terms
@@ -16,7 +16,6 @@ from mpcn.interest.coreviews import NOBODY
 from mpcn.interest.item_terms import Tally
 from mpcn.interest.ranker import History, Ranker
 from mpcn.model.engine import Engine
-from mpcn.text.phrases import Worded
 
 REMEMBERED_ITEMS = 1600
 
@@ -67,6 +66,10 @@ class ItemEvidence:
         return cls(ranker, row, side.evidence, tally, without)
 
     @cached_property
+    def title(self) -> str:
+        return self.ranker.index.corpus.id_indexes[ITEM].name(self.row)
+
+    @cached_property
     def points(self) -> list[float]:
         """By kind, the parts that are the same for everyone."""
         return item_terms.points(self.ranker.scorer, self.ranker.features(self.tally))[:, 0].tolist()
@@ -100,14 +103,8 @@ class ItemEvidence:
         return csr_array((sums, words, [0, len(words)]), (1, self.vectors.shape[1]))
 
     @cached_property
-    def worded(self) -> list[Worded]:
-        """Its supporting reviews, and last its description."""
-        return [Worded(text) for text in (*(review.text for review in self.supporting), self.description)]
-
-    @cached_property
-    def usages(self) -> dict[tuple[str, ...], Any]:
-        """Of the phrases that have been looked for."""
-        return {}
+    def authors(self) -> Authors:
+        return Authors([review.text for review in self.supporting], self.description, self.ranker.words)
 
 
 def stored_items(ranker: Ranker) -> Callable[[int], ItemEvidence]:
@@ -156,14 +153,16 @@ class UserSignals:
 
     def pointed_without(self, row: int | None, signals: np.ndarray) -> float:
         """The pointers' part for one item's [signal, row], if that review had never been written."""
-        scorer = self.ranker.scorer
         if row not in self._without:
+            scorer = self.ranker.scorer
             rows = self.history.supporting & (np.arange(len(self.evidence)) != row)
-            ages = scorer.ages(self.history.times, rows)[rows]
-            usual = scorer.at_best(scorer.logits(self.averaged[:, rows], ages)).mean()
-            self._without[row] = rows, scorer.gain(ages), scorer.recency * np.log1p(ages) + usual
-        rows, gain, offset = self._without[row]
-        return float(scorer.at_best(((gain * signals[:, rows]).sum(0) - offset)[:, None])[0])
+            ages = scorer.ages(self.history.times, rows)
+            usual = scorer.at_best(scorer.logits(self.averaged, ages)[rows]).mean()
+            shares = np.bincount(np.arange(scorer.pointers) % max(rows.sum(), 1), scorer.shares)[: rows.sum()]
+            offset = np.where(rows, scorer.recency * np.log1p(ages) + usual, np.inf)
+            self._without[row] = scorer.gain(ages), offset, shares
+        gain, offset, shares = self._without[row]
+        return -float(np.sort(offset - (gain * signals).sum(0))[: len(shares)] @ shares)
 
 
 def stored_users(
