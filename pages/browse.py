@@ -7,8 +7,7 @@ from mpcn.ui import browse, selection, show
 chosen = selection.current()
 model = chosen.model
 show.title("Which pair is worth a look?", generated=model.planted is not None)
-with st.spinner("Running every pair"):
-    found = browse.Browsed.of(chosen)
+found = browse.first_run(chosen)
 shown, part = len(found.table), model.report.part
 pairs = f"one of {shown:,} {part} pairs" + f", sampled from {model.overview.available:,}" * (
     shown < model.overview.available

@@ -40,9 +40,14 @@ class Overview:
     def pairs(self) -> pd.DataFrame:
         corpus, results = self._engine.corpus, self._trained.results
         rows = corpus.pairs[self._reviews]
-        own = research.probe(self._trained, rows, Rating, None, 1, False)
-        warm = research.probe(self._trained, rows, Rating, [1], 1, False)
-        hot = research.probe(self._trained, rows, Rating, [RANDOM_TEMPERATURE], RANDOM_DRAWS, False)
+        runs = [(self._engine.config.temperature, 0), (1.0, 0)]
+        found = research.tabulate(
+            self._trained, rows, Rating, runs + [(RANDOM_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)]
+        )
+        own, warm, hot = (
+            found[found["temperature"] == temperature].reset_index(drop=True)
+            for temperature in (runs[0][0], 1, RANDOM_TEMPERATURE)
+        )
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
         table = own[[*SIDES, "prediction", "truth", "error", "lead"]].assign(
             user_name=corpus.id_indexes[0].table["name"].take(rows[:, 0]).to_pylist(),

@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -76,17 +77,24 @@ def probe(
     draws: int,
     progress: bool,
 ) -> pd.DataFrame:
-    engine, corpus = trained.engine, trained.engine.corpus
-    own = kind.predicts_at(engine.config), 0
     try:
-        heat = np.atleast_1d(np.array(own[0] if temperatures is None else temperatures, float))
+        own = kind.predicts_at(trained.engine.config)
+        heat = np.atleast_1d(np.array(own if temperatures is None else temperatures, float))
     except (TypeError, ValueError):
         heat = np.zeros(0)
     if not (len(heat) and np.isfinite(heat).all() and heat.min() >= 0 and isinstance(draws, int) and draws > 0):
         raise MPCNError(
             "--temperatures must be numbers of 0 or more, such as 0,1,5, and --draws a whole number from 1."
         )
-    asked = dict.fromkeys((temperature, draw) for temperature in heat.tolist() for draw in range(draws))
+    return tabulate(trained, pairs, kind, list(product(heat.tolist(), range(draws))), progress)
+
+
+def tabulate(
+    trained: Bundle, pairs: np.ndarray, kind: type[Output], runs: list[tuple[float, int]], progress: bool = False
+) -> pd.DataFrame:
+    """`runs` are (temperature, draw)."""
+    engine, corpus = trained.engine, trained.engine.corpus
+    own, asked = (kind.predicts_at(engine.config), 0), dict.fromkeys(runs)
     columns, parts, own_picks = defaultdict(list), [], np.zeros((0, 0, 0))
     with _bar("Probing", len(pairs) * len(asked), progress) as bar:
         for found in kind.probe(engine, trained.ranker, pairs, list({own: None} | asked)):

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mpcn.charts.style import short
+from mpcn.charts.style import SIDE_COLOURS, short
+from mpcn.data.sides import ITEM
 from mpcn.export.table import to_csv
 from mpcn.ui import address, comparison, components, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
@@ -77,6 +78,15 @@ class Browsed:
         address.update(user=self.table["user"][row], item=self.table["item"][row], x=self.x, y=self.y)
 
 
+def first_run(chosen: Selection) -> Browsed:
+    """Empty axes stand in meanwhile, so that the browser loads its charting library while the pairs are run."""
+    with (place := st.empty()).container(), st.spinner("Running every pair"):
+        kept("browsed", chosen.model, None, lambda: st.plotly_chart({"data": [{"x": []}]}, config={"staticPlot": True}))
+        found = Browsed.of(chosen)
+    place.empty()
+    return found
+
+
 def _box(text: str) -> list[float]:
     left, right, low, high = map(float, text.split("_"))
     return [*sorted((left, right)), *sorted((low, high))]
@@ -114,17 +124,20 @@ def dots(chosen: Selection, found: Browsed) -> None:
         if what["box"]:
             address.update(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
 
-    figure = scatter(found.table, found.x, found.y, AXES, found.rows.index, found.own(chosen))
+    drawn, link = found.table.dropna(subset=[found.x, found.y]), address.current()
+    asked = found.x, found.y, *map(link.get, ("box", "find", "against"))
+    figure = kept("dots", chosen.model, asked, partial(scatter, drawn, found.x, found.y, AXES, found.rows.index))
     # A new key for each box and each pair of axes, or the chart would keep its own last selection.
-    key = str(abs(hash((found.x, found.y, address.current().get("box")))))
+    key = str(abs(hash(asked[:3])))
     figures.plot(figure, on_select=selected, key=key)
-    if clicked := components.mount("clicks", "clicks", {"chart": f"plot_{figure.name}{key}"}, clicked=None).clicked:
-        found.go_to(int(clicked[0]))
-        st.rerun()
+    # Marked by a style, since drawing thousands of dots again would take half a second.
+    place = max(drawn.index.get_indexer(found.own(chosen)), default=-1) + 1
+    data = {"chart": f"plot_{figure.name}{key}", "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
+    components.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
 
 
 def table(chosen: Selection, found: Browsed) -> None:
-    columns, own = list(dict.fromkeys([found.y, found.x, "prediction", "truth"])), found.own(chosen)
+    columns, own = list(dict.fromkeys([found.y, found.x, "prediction", "truth"])), set(found.own(chosen))
     heads = show.joined(show.html('<th><button value="{}">{} ↕</button></th>', name, AXES[name]) for name in columns)
     body = show.joined(
         show.html(
@@ -141,12 +154,14 @@ def table(chosen: Selection, found: Browsed) -> None:
         for row, one in found.rows[:ROWS].to_dict("index").items()
     )
     template = '<div class="mpcn-table mpcn-pairs"><table><thead><tr><th>Pair</th>{}</tr></thead>{}</table></div>'
-    if pressed := show.choice("pairs", show.html(template, heads, body)):
-        if pressed in AXES:
-            address.update(sort="-" * (not found.rows[pressed].is_monotonic_decreasing) + pressed)
+
+    def press(value: str) -> None:
+        if value in AXES:
+            address.update(sort="-" * (not found.rows[value].is_monotonic_decreasing) + value)
         else:
-            found.go_to(int(pressed))
-        st.rerun()
+            found.go_to(int(value))
+
+    show.choice("pairs", show.html(template, heads, body), press)
 
 
 def summary(found: Browsed) -> None:

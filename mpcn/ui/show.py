@@ -1,6 +1,6 @@
 """Text on the page. Streamlit's own text elements read Markdown, so anything that a user wrote comes through here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -35,9 +35,10 @@ def put(content: Markup) -> None:
     st.html(html('<div class="mpcn">{}</div>', content))
 
 
-def choice(key: str, content: Markup) -> str | None:
+def choice(key: str, content: Markup, press: Callable[[str], None] | None = None) -> str | None:
     """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
-    return components.mount("choice", key, {"html": str(content)}, pressed=None).pressed
+    heard = (lambda: press(st.session_state[key]["pressed"])) if press else None
+    return components.mount("choice", key, {"html": str(content)}, pressed=heard).pressed
 
 
 def text(content: str, quiet: bool = False) -> None:

@@ -64,7 +64,8 @@ def part(kind: str, explanation: Explanation, output: Output, pointer: int, key:
 
     def content() -> str:
         steps = list(map(asdict, output.steps(pointer))) if kind == "lesson" else []
-        return encoded({"scene": scene(output, explanation.caption, temperatures=(), effects=False), "steps": steps})
+        drawn = scene(output, explanation.caption, temperatures=(), effects=False, texts=kind != "map")
+        return encoded({"scene": drawn, "steps": steps})
 
     _mount(kind, kept(f"{kind}{key}", output, pointer, content), {"pointer": pointer}, key=key)
 

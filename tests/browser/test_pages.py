@@ -103,7 +103,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     go_to(page, "Browse")
     page.get_by_text("Models disagree").click()
     expect(page.get_by_role("button", name="Gap to the other model ↕")).to_be_visible()
-    dot = settled(page).locator(".scatterlayer .trace").nth(-2).locator(".point").nth(7).bounding_box()
+    dot = settled(page).locator(".scatterlayer .point").nth(7).bounding_box()
     page.mouse.move(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
     hovered = page.locator(".hovertext tspan").first.text_content()
     page.mouse.down()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 # Each needs only those before it.
-_MODULES = "dom matching cards word_map reading map waterfall explorer temperatures lesson main"
+_MODULES = "dom grid matching cards word_map reading map waterfall explorer temperatures lesson main"
 _LINKING = re.compile(r"^import [^;]+;\n|^export (?=function|const)", re.MULTILINE)
 
 STYLE = (_HERE / "view.css").read_text("utf-8")

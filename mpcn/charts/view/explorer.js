@@ -109,6 +109,7 @@ export function drawExplorer(root, scene, state, send, width) {
   let looking = null;
   /** What a click has held, where there is no app to force it. @type {Cell | null} */
   let held = null;
+  let [drawn, read] = ["", ""]; // what the map and the reviews now show
 
   /** @param {Cell | null} wanted  With -1 on a side, the pointer's own review stays there. */
   function look(wanted) {
@@ -117,7 +118,9 @@ export function drawExplorer(root, scene, state, send, width) {
     const shown = /** @type {Cell} */ (own.map((place, side) => (cell && cell[side] >= 0 ? cell[side] : place)));
     looking = cell;
     map?.outline(cell);
-    drawReading(reading, scene, state, shown, widths[1]);
+    const wish = String([shown, state.pointer, state.shade, state.stop === scene.own]);
+    if (wish !== read) drawReading(reading, scene, state, shown, widths[1]);
+    read = wish;
     const whole = cell?.every((place) => place >= 0);
     const hint = `Point at a cell to read its two reviews. Click it to ${send ? "force the pointer there" : "hold it"}.`;
     line.textContent = cell && whole ? describeCell(scene, state, cell) : mapped ? hint : "";
@@ -135,11 +138,18 @@ export function drawExplorer(root, scene, state, send, width) {
       add(entry, "dd", value);
     }
     root.classList.toggle("moved", moved);
-    frame.replaceChildren();
-    if (mapped) {
+    const wish = String([
+      state.effect ? state.pointer : state.pointer % scene.heads.length,
+      state.effect,
+      state.byLogit,
+    ]);
+    if (wish === drawn) map?.point();
+    else if (mapped) {
+      frame.replaceChildren();
       map = drawMap(frame, scene, state, widths[0], true);
       drawMapKey(key, scene, state);
     }
+    drawn = wish;
     held = null;
     look(null);
   }

@@ -2,6 +2,7 @@
 
 import { add, clipped, descending, mark, plain, shape, slider, softmax, within } from "./dom.js";
 import { TWO_COLUMNS } from "./explorer.js";
+import { drawGrid } from "./grid.js";
 import { drawMap, drawMapKey, logitsOf, openTo } from "./map.js";
 import { drawReading } from "./reading.js";
 import { drawWaterfall } from "./waterfall.js";
@@ -65,19 +66,17 @@ const PICTURES = {
     const left = within(0.28 * width, 90, 150);
     const most = Math.max(1e-9, ...rows.flatMap(([, values]) => values.map(Math.abs)));
     const svg = shape(root, "svg", { width, height: 17 * rows.length, "font-size": 12, fill: "currentColor" });
-    for (const [row, [label, values]] of rows.entries()) {
+    for (const [row, [label]] of rows.entries()) {
       const at = { x: left - 6, y: 17 * row + 12, "text-anchor": "end" };
       shape(svg, "text", at, clipped(label, Math.floor(left / 6.2)));
-      const size = (width - left) / values.length;
-      for (const [place, value] of values.entries()) {
-        const box = { x: left + place * size, y: 17 * row, width: 0.92 * size, height: 15 };
-        const paint = {
-          fill: value < 0 ? scene.colours.down : scene.colours.up,
-          opacity: 0.04 + 0.96 * Math.sqrt(Math.abs(value) / most),
-        };
-        shape(shape(svg, "rect", { ...box, ...paint }), "title", {}, plain(value, 3));
-      }
     }
+    drawGrid(
+      svg,
+      rows.map(([, values]) => values.map((value) => Math.sign(value) * Math.sqrt(Math.abs(value) / most))),
+      { left, top: 0, width: (width - left) / rows[0][1].length, height: 17 },
+      [scene.colours.down, scene.colours.up],
+      (row, place) => plain(rows[row][1][place], 3),
+    );
     const ends = `${scene.colours.down}, transparent, ${scene.colours.up}`;
     mark(
       add(root, "div.key"),
@@ -117,10 +116,8 @@ const PICTURES = {
       }
       chart.replaceChildren();
       drawBars(chart, labels, lumped(counts.map((count) => count / total)), 1, percent, lumped(softmax(logits)));
-      line.textContent = `Wins in ${total} draws at T = 1; the upright marks are the softmax. ${last}`.replace(
-        "1 draws at",
-        total > 1 ? "1 draws at" : "1 draw at",
-      );
+      const draws = total > 1 ? `${total} draws` : "1 draw";
+      line.textContent = `Wins in ${draws} at T = 1; the upright marks are the softmax. ${last}`;
     }
     if (!logits.length) return;
     add(bar, "button", "Draw once").onclick = () => draw(1);

@@ -99,9 +99,8 @@ function barsOf(scene, state, side) {
  */
 export function drawMap(parent, scene, state, width, labelled) {
   const { colours } = scene;
-  const stop = scene.stops[state.stop];
   const counts = scene.reviews.map((own) => own.length);
-  const sides = stop.picks.length;
+  const sides = scene.stops[0].picks.length;
   const longest = Math.max(...scene.reviews[0].map(({ label }) => label.length));
   const [left, top] = labelled ? [within(6.2 * longest + 25, 100, within(0.29 * width, 100, 175)), 84] : [5, 4];
   const rooms = [0.14 * width, sides < 2 ? 0 : labelled ? 44 : 0.12 * width]; // for the bars
@@ -128,53 +127,10 @@ export function drawMap(parent, scene, state, width, labelled) {
     for (const [column, strength] of strengths.entries()) {
       const fill = state.effect ? (strength < 0 ? colours.down : colours.up) : colours.accent;
       const at = { x: start(1, column), y: start(0, row), width: 0.94 * across, height: 0.94 * sizes[0] };
-      shape(svg, "rect", { ...at, class: "cell", fill, opacity: (0.05 + 0.95 * Math.abs(strength)).toFixed(2) });
+      shape(svg, "rect", { ...at, class: "cell", fill, "fill-opacity": (0.05 + 0.95 * Math.abs(strength)).toFixed(2) });
     }
   }
-  for (const [side, picks] of stop.picks.entries()) {
-    const [paint, size] = [colours.sides[side], sizes[side]];
-    const [first, edge] = side ? [top, foot + 3] : [left, right + 3];
-    const open = openTo(scene, state, side);
-    for (const [review, pieces] of barsOf(scene, state, side).entries()) {
-      const bar = shape(svg, "g", { class: `bar side-${side}`, opacity: open[review] ? 1 : 0.25 });
-      for (const [from, to, near, far, fill] of pieces.filter(([from, to]) => from !== to)) {
-        const along = [from, to].map((share) => edge + share * (rooms[side] - 5));
-        shape(bar, "rect", {
-          ...box(
-            side,
-            along,
-            [near, far].map((share) => start(side, review) + share * size),
-          ),
-          fill,
-        });
-      }
-    }
-    for (const review of new Set(picks.filter((pick) => pick >= 0))) {
-      const [at, end] = [start(side, review), edge + rooms[side]];
-      const stroke = { fill: "none", stroke: paint, "stroke-width": review === picks[state.pointer] ? 2.2 : 0.7 };
-      shape(svg, "rect", { ...box(side, [first, end], [at, at + size]), ...stroke });
-      const numbers = picks.flatMap((pick, pointer) =>
-        pick === review ? `${pointer + 1}${scene.forced[pointer] ? "*" : ""}` : [],
-      );
-      /** @type {Record<string, string | number>} */
-      const place = side
-        ? { x: at + size / 2, y: end + 11, "text-anchor": "middle" }
-        : { x: end + 3, y: at + size / 2 + 4 };
-      const about = { class: "pick", "data-side": side, "data-review": review };
-      shape(svg, "text", { ...place, ...about, fill: paint, "font-weight": 700 }, numbers.join(","));
-    }
-  }
-  // The cell that gave each pick its logit, or that is shown beside it.
-  const shown = stop.cells[state.pointer];
-  const { cells } = headOf(scene, state.pointer);
-  for (const side of shown.every((place) => place >= 0) ? stop.picks.keys() : []) {
-    const line = side ? cells.map((row) => row[shown[1]]) : cells[shown[0]];
-    const [row, column] = sides < 2 ? shown : side ? [descending(line)[0], shown[1]] : [shown[0], descending(line)[0]];
-    const centre = { cx: start(1, column) + 0.47 * across, cy: start(0, row) + 0.47 * sizes[0] };
-    const r = Math.min(...sizes, 18) * (side ? 0.32 : 0.17);
-    shape(svg, "circle", { ...centre, r, fill: side ? "none" : "white", stroke: side ? "white" : "#222" });
-  }
-
+  const marks = shape(svg, "g", {});
   const labels = scene.reviews.map((own, side) =>
     (labelled ? own : []).map((review, place) => {
       const middle = start(side, place) + sizes[side] / 2;
@@ -182,19 +138,11 @@ export function drawMap(parent, scene, state, width, labelled) {
       const at = side
         ? { transform: `translate(${middle + 3},${top - 4}) rotate(-65)` }
         : { x: left - 5, y: middle + 4, "text-anchor": "end" };
-      const picked = shown[side] === place;
-      const ink = { fill: picked ? colours.sides[side] : "currentColor", opacity: review.closed ? 0.5 : 1 };
       const [name, stars] = review.label.split("\n");
       const text = side
         ? `${stars} ${clipped(name.split(", ")[0], 12)}`
         : `${clipped(name, Math.floor(left / 6.2) - 4)} ${stars}`;
-      const visibility = picked || sizes[side] >= 9 || !(orders[side].indexOf(place) % Math.ceil(11 / sizes[side]));
-      return shape(
-        svg,
-        "text",
-        { ...at, ...ink, class: `label side-${side}`, visibility: visibility ? "visible" : "hidden" },
-        text,
-      );
+      return shape(svg, "text", { ...at, class: `label side-${side}`, opacity: review.closed ? 0.5 : 1 }, text);
     }),
   );
   for (const side of labelled ? [0, 1] : []) {
@@ -204,8 +152,68 @@ export function drawMap(parent, scene, state, width, labelled) {
   }
   const cursor = shape(svg, "rect", { class: "cursor", fill: "none", stroke: "currentColor", "stroke-width": 2 });
 
+  /** All that the pointer and the temperature change. The cells and the labels are slow to lay out, and stay. */
+  function point() {
+    const stop = scene.stops[state.stop];
+    const shown = stop.cells[state.pointer];
+    marks.replaceChildren();
+    for (const [side, picks] of stop.picks.entries()) {
+      const [paint, size] = [colours.sides[side], sizes[side]];
+      const [first, edge] = side ? [top, foot + 3] : [left, right + 3];
+      const open = openTo(scene, state, side);
+      for (const [review, pieces] of barsOf(scene, state, side).entries()) {
+        const bar = shape(marks, "g", { class: `bar side-${side}`, opacity: open[review] ? 1 : 0.25 });
+        for (const [from, to, near, far, fill] of pieces.filter(([from, to]) => from !== to)) {
+          const along = [from, to].map((share) => edge + share * (rooms[side] - 5));
+          shape(bar, "rect", {
+            ...box(
+              side,
+              along,
+              [near, far].map((share) => start(side, review) + share * size),
+            ),
+            fill,
+          });
+        }
+      }
+      for (const review of new Set(picks.filter((pick) => pick >= 0))) {
+        const [at, end] = [start(side, review), edge + rooms[side]];
+        const stroke = { fill: "none", stroke: paint, "stroke-width": review === picks[state.pointer] ? 2.2 : 0.7 };
+        shape(marks, "rect", { ...box(side, [first, end], [at, at + size]), ...stroke });
+        const numbers = picks.flatMap((pick, pointer) =>
+          pick === review ? `${pointer + 1}${scene.forced[pointer] ? "*" : ""}` : [],
+        );
+        /** @type {Record<string, string | number>} */
+        const place = side
+          ? { x: at + size / 2, y: end + 11, "text-anchor": "middle" }
+          : { x: end + 3, y: at + size / 2 + 4 };
+        const about = { class: "pick", "data-side": side, "data-review": review };
+        shape(marks, "text", { ...place, ...about, fill: paint, "font-weight": 700 }, numbers.join(","));
+      }
+    }
+    // The cell that gave each pick its logit, or that is shown beside it.
+    const { cells } = headOf(scene, state.pointer);
+    for (const side of shown.every((place) => place >= 0) ? stop.picks.keys() : []) {
+      const line = side ? cells.map((row) => row[shown[1]]) : cells[shown[0]];
+      const [row, column] =
+        sides < 2 ? shown : side ? [descending(line)[0], shown[1]] : [shown[0], descending(line)[0]];
+      const centre = { cx: start(1, column) + 0.47 * across, cy: start(0, row) + 0.47 * sizes[0] };
+      const r = Math.min(...sizes, 18) * (side ? 0.32 : 0.17);
+      shape(marks, "circle", { ...centre, r, fill: side ? "none" : "white", stroke: side ? "white" : "#222" });
+    }
+
+    for (const [side, own] of labels.entries()) {
+      for (const [place, label] of own.entries()) {
+        const picked = shown[side] === place;
+        const roomy = sizes[side] >= 9 || !(orders[side].indexOf(place) % Math.ceil(11 / sizes[side]));
+        label.setAttribute("fill", picked ? colours.sides[side] : "currentColor");
+        label.setAttribute("visibility", picked || roomy ? "visible" : "hidden");
+      }
+    }
+  }
+  point();
+
   return {
-    svg,
+    point,
     /** The cell at a point of the screen. @type {(x: number, y: number) => Cell | null} */
     cellAt(x, y) {
       const frame = svg.getBoundingClientRect();

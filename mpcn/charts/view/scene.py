@@ -12,6 +12,7 @@ from mpcn.charts.style import ACCENT, DOWN, NEUTRAL, PARTS, SIDE_COLOURS, UP, sh
 from mpcn.charts.waterfall import steps_of
 from mpcn.data.sides import ITEM, USER
 from mpcn.explain.output import Output
+from mpcn.explain.parts import WordModel
 from mpcn.explain.temperature import STOPS
 from mpcn.wording import signed
 
@@ -75,12 +76,14 @@ def scene(
     temperatures: Sequence[float] = STOPS,
     shadings: Sequence[str] = (),
     effects: bool = True,
+    texts: bool = True,
 ) -> dict[str, Any]:
-    """`caption` names the pair and the model. `shadings` are the costly ones that are wanted."""
+    """`caption` names the pair and the model. `shadings` are the costly ones to add. A map needs no `texts`."""
     about, pointers, sides = output.about, range(output.config.pointers), range(len(output.picks))
     heat = sorted({*temperatures, output.temperature})
     picks, scores = (each[:, 0] for each in output.sample(np.array(heat), np.array([output.draw]), output.forced))
-    scores[own := heat.index(output.temperature)], words = output.score, output.word_model()
+    scores[own := heat.index(output.temperature)] = output.score
+    words = output.word_model() if texts else WordModel([[{}] * len(output.evidence(side)) for side in SIDES])
     heads = [output.at(pointer) for pointer in pointers[: 1 if output.config.shared_attention else None]]
     chance = output.at_random(50 if effects else 1)
     low, high = about.written(chance.min()), about.written(chance.max())
@@ -127,7 +130,8 @@ def scene(
         "shadings": {
             name: {"label": label, "values": output.shading(name, name in shadings)}
             for name, label in about.shadings.items()
+            if texts
         },
-        "waterfall": steps_of(output),
+        "waterfall": steps_of(output) if texts else None,
         "glossary": list(output.glossary.items()),
     }

@@ -2,6 +2,7 @@
 
 import { FULL_MATCH, wordsOf } from "./cards.js";
 import { add, clipped, descending, plain, shape, within } from "./dom.js";
+import { drawGrid } from "./grid.js";
 
 /** @import { Cell, Scene } from "./types.js" */
 /** @import { Match } from "./matching.js" */
@@ -20,7 +21,7 @@ const WORD_MARGIN = [74, 50]; // left and top
  * @param {Spot | null} lit
  * @param {number} width
  */
-function drawGrid(root, scene, words, found, lit, width) {
+function drawAffinities(root, scene, words, found, lit, width) {
   const affinity = found.affinity ?? [];
   const [left, top] = WORD_MARGIN;
   const room = [WORD_ROWS, Math.floor((width - left - 24) / WORD_SIZE)];
@@ -32,19 +33,16 @@ function drawGrid(root, scene, words, found, lit, width) {
   const most = Math.max(3, ...affinity.map((row) => Math.max(...row)));
   const svg = shape(root, "svg", { width, height: top + rows.length * WORD_SIZE, "font-size": 10.5, role: "img" });
   svg.ariaLabel = "The affinity between the two reviews' most attended words. The reviews above have the numbers.";
-  for (const [down, row] of rows.entries()) {
-    for (const [across, column] of columns.entries()) {
-      const box = {
-        x: left + across * WORD_SIZE,
-        y: top + down * WORD_SIZE,
-        width: WORD_SIZE - 1,
-        height: WORD_SIZE - 1,
-      };
-      const opacity = 0.04 + 0.96 * within(affinity[row][column] / most);
-      const cell = shape(svg, "rect", { ...box, fill: scene.colours.accent, opacity });
-      shape(cell, "title", {}, `${words[0][row]} × ${words[1][column]}: ${plain(affinity[row][column])}`);
-    }
-  }
+  drawGrid(
+    svg,
+    rows.map((row) => columns.map((column) => within(affinity[row][column] / most))),
+    { left, top, width: WORD_SIZE, height: WORD_SIZE },
+    ["", scene.colours.accent],
+    (down, across) => {
+      const [row, column] = [rows[down], columns[across]];
+      return `${words[0][row]} × ${words[1][column]}: ${plain(affinity[row][column])}`;
+    },
+  );
   for (const [side, listed] of [rows, columns].entries()) {
     for (const [place, word] of listed.entries()) {
       const along = (side ? left : top) + place * WORD_SIZE;
@@ -106,6 +104,6 @@ function drawShared(root, scene, cell, words, found, lit) {
 export function drawWordMap(root, scene, cell, found, lit, width) {
   root.replaceChildren();
   const words = cell.map((place, side) => (place < 0 ? [] : wordsOf(scene.reviews[side][place])));
-  if (found.affinity && cell.every((place) => place >= 0)) drawGrid(root, scene, words, found, lit, width);
+  if (found.affinity && cell.every((place) => place >= 0)) drawAffinities(root, scene, words, found, lit, width);
   else if (!found.affinity && cell[0] >= 0) drawShared(root, scene, cell, words[0], found, lit);
 }

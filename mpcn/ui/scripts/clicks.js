@@ -1,7 +1,11 @@
 // While a drag selects, Streamlit passes on no click on a Plotly point. This sends the point's first custom datum.
+// It also marks one point, counted from 1.
 
-/** @param {import("./types.js").Component<{chart: string}>} component */
-export default function ({ data, setTriggerValue }) {
+/** @param {import("./types.js").Component<{chart: string, marked: number, colour: string}>} component */
+export default function ({ parentElement, data, setTriggerValue }) {
+  const style = parentElement.querySelector("style") ?? parentElement.appendChild(document.createElement("style"));
+  const ring = `stroke: ${data.colour} !important; stroke-width: 7px !important; opacity: 1 !important;`;
+  style.textContent = `.st-key-${data.chart} .point:nth-child(${data.marked}) { ${ring} }`;
   const timer = setInterval(() => {
     const plot = /** @type {any} */ (document.querySelector(`.st-key-${data.chart} .js-plotly-plot`));
     if (!plot?.on || plot.listening) return;
