@@ -14,5 +14,9 @@ def listed(things: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(things[:-1]), *things[-1:])))
 
 
+def number(value: float | None, form: str = "z.3f") -> str:
+    return "–" if value is None else format(value, form).replace("-", "−")
+
+
 def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−")
+    return number(value, f"+z.{digits}f")

@@ -25,7 +25,7 @@ def test_from_a_review_file_to_nightly_recommendations(language, tmp_path, monke
     frame.drop(today.index).to_csv("reviews.csv", index=False)
     today.to_csv("today.csv", index=False)
     if language == "python":
-        exec(blocks(language))
+        exec(blocks(language), {})
     else:
         for line in blocks(language).splitlines():
             assert main(shlex.split(line)[1:]) == 0, line

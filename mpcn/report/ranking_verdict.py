@@ -48,7 +48,8 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
     text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")
     where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"
     standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
-    headline = f"{where}, the list {standing} the best baseline, and {_BY_PICKS[depends.answer]}."
+    joint = "and" if (baseline.answer == "yes") == (depends.answer == "yes") else "but"
+    headline = f"{where}, the list {standing} the best baseline, {joint} {_BY_PICKS[depends.answer]}."
     if not useful:
         headline = f"Do not rely on this list: {where.lower()} it is not clearly better than a random order."
     return InterestVerdict(useful and depends.answer == "yes", headline, baseline, depends, text)

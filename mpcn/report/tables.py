@@ -3,6 +3,7 @@
 from mpcn.report.intervals import Interval, signed_ends
 from mpcn.report.records import Comparison, Report, Versus
 from mpcn.report.verdict import FEWEST_PAIRS
+from mpcn.wording import number
 
 Row = dict[str, str]
 
@@ -23,10 +24,6 @@ RULES = {
 THIRDS = {"least": "The third of pairs with fewest reviews", "most": "The third with most"}
 
 
-def _number(value: float | None, form: str = "z.3f") -> str:
-    return "–" if value is None else format(value, form)
-
-
 def _span(found: Interval | None) -> str:
     return "{} ({} to {})".format(*signed_ends(found)) if found else ""
 
@@ -35,7 +32,7 @@ def errors(report: Report) -> list[Row]:
     return [
         {
             "Predictor": label,
-            **{metric.upper(): _number(getattr(report, metric)[name]) for metric in ("mse", "rmse", "mae")},
+            **{metric.upper(): number(getattr(report, metric)[name]) for metric in ("mse", "rmse", "mae")},
             "Model's MSE minus this (95% interval)": _span(report.mse_difference.get(name)),
             "Model's MAE minus this (95% interval)": _span(report.mae_difference.get(name)),
         }
@@ -65,7 +62,7 @@ def replaced_pointers(report: Report) -> list[Row]:
     return [
         {
             "Pointers replaced by": labels[name],
-            "Mean change in rating (stars)": _number(found.shift),
+            "Mean change in rating (stars)": number(found.shift),
             "Change in MSE (95% interval)": _span(found.mse_change),
         }
         for name, found in report.faithfulness.pointers.items()
@@ -88,8 +85,8 @@ def erasure(report: Report) -> list[Row]:
     return [
         {
             "Test": label,
-            "What the model chose": _number(found.chosen),
-            "The same number at random": _number(found.random),
+            "What the model chose": number(found.chosen),
+            "The same number at random": number(found.random),
             "Difference (95% interval)": _span(found.difference),
             "Better than random": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
         }
@@ -100,7 +97,7 @@ def erasure(report: Report) -> list[Row]:
 def relevance(report: Report) -> list[Row]:
     sides = {f"{side.title()}'s side": found for side, found in report.relevance.items()}
     rows = [
-        {"Pick": label, **{side: _number(found.cosine[rule]) for side, found in sides.items()}}
+        {"Pick": label, **{side: number(found.cosine[rule]) for side, found in sides.items()}}
         for rule, label in RULES.items()
     ]
     for key, label in (("over_random", "gain over random"), ("over_unrelated", "gain, corrected for length")):
@@ -121,12 +118,12 @@ def habits(report: Report) -> list[Row]:
         "Length percentile of the item's pick (50% is no bias)": relevant["item"].length_percentile,
         "Word attention is almost even": found.almost_even,
     }
-    rows = [{"Habit": label, "Measured": _number(share, ".0%")} for label, share in shares.items()]
+    rows = [{"Habit": label, "Measured": number(share, ".0%")} for label, share in shares.items()]
     return [
         *rows,
         {
             "Habit": "The top word's attention, as a multiple of an even share (median)",
-            "Measured": _number(found.word_peak, ".1f") + "×",
+            "Measured": number(found.word_peak, ".1f") + "×",
         },
     ]
 
@@ -140,8 +137,8 @@ def planted(report: Report) -> list[Row]:
     return [
         {
             "First pointer": labels[name],
-            "Model": _number(score.found, ".1%"),
-            "Chance": _number(score.chance, ".1%"),
+            "Model": number(score.found, ".1%"),
+            "Chance": number(score.chance, ".1%"),
         }
         for name, score in (report.planted or {}).items()
     ]
@@ -166,8 +163,8 @@ def comparisons(found: list[Versus]) -> list[Row]:
             "Against": one.name,
             "Figure": figure,
             "Reviews": f"{count:,}",
-            "This model": _number(ours, ".4f"),
-            "The other": _number(theirs, ".4f"),
+            "This model": number(ours, ".4f"),
+            "The other": number(theirs, ".4f"),
             "Difference (95%)": _span(gap) if count and count >= FEWEST_PAIRS else "–",
             "Better": _better(gap, sign) if count and count >= FEWEST_PAIRS else "too few to say",
         }

@@ -12,16 +12,17 @@ from mpcn.data.sides import ITEM
 from mpcn.export.table import to_csv
 from mpcn.ui import address, comparison, components, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
+from mpcn.wording import number
 
 AXES = {
-    "miss": "Size of the error",
+    "miss": "Error (stars)",
     "error": "Predicted minus true",
     "prediction": "Predicted rating",
     "truth": "True rating",
-    "text": "What text adds",
-    "pick_matters": "Move by random picks",
-    "entropy": "Entropy at T = 1",
-    "lead": "First pick's lead",
+    "text": "Text adds (stars)",
+    "pick_matters": "Random picks move (stars)",
+    "entropy": "Entropy at T = 1 (bits)",
+    "lead": "First pick's lead (logits)",
     "rank": "Rank by interest",
     "gap": "Gap to the other model",
 }
@@ -147,7 +148,7 @@ def table(chosen: Selection, found: Browsed) -> None:
             short(one["user_name"], 30),
             short(one["title"], 50),
             show.joined(
-                show.html("<td>{}</td>", format(one[name], "g" if name in ("rank", "truth") else "z.2f"))
+                show.html("<td>{}</td>", number(one[name], "g" if name in ("rank", "truth") else "z.2f"))
                 for name in columns
             ),
         )

@@ -11,7 +11,7 @@ from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
-from mpcn.wording import signed
+from mpcn.wording import number, signed
 
 
 def heading(chosen: Selection, output: Output, template: str) -> None:
@@ -72,14 +72,14 @@ def evidence(chosen: Selection, output: Output) -> None:
         columns = output.review_numbers(side)
         rows = [
             {place: slot + 1, other: short(review.label, 40), "Stars": f"{review.rating:g}", "Date": review.date or "–"}
-            | {name: f"{values[slot]:z.2f}" for name, values in columns.items()}
+            | {name: number(values[slot], "z.2f") for name, values in columns.items()}
             | {"Text": short(review.text, 600)}
             for slot, review in enumerate(output.evidence(side))
         ]
         st.markdown(f"**The {SIDES[side]}'s reviews ({output.shown(side)})**")
         show.table(rows, f"The {SIDES[side]}'s evidence")
     cells = [
-        {"Row": row + 1, **{str(column + 1): f"{value:z.2f}" for column, value in enumerate(values)}}
+        {"Row": row + 1, **{str(column + 1): number(value, "z.2f") for column, value in enumerate(values)}}
         for row, values in enumerate(output.affinity)
     ]
     st.markdown(f"**{output.about.cell}**")

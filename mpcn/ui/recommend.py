@@ -17,7 +17,7 @@ from mpcn.data.sides import USER
 from mpcn.export.table import to_csv
 from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
-from mpcn.wording import signed
+from mpcn.wording import number, signed
 
 LISTED = 10
 _ENTRY = (
@@ -122,8 +122,8 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
     show.answer(
         {
             f"A's lead in {asked.by}": signed(round(scores[0], 2) - round(scores[1], 2)),
-            "A": f"{scores[0]:z.2f}",
-            "B": f"{scores[1]:z.2f}",
+            "A": number(scores[0], "z.2f"),
+            "B": number(scores[1], "z.2f"),
         },
         f"The largest difference between them is “{largest.label}”, at {signed(largest.value)}. Each row below is what "
         "A gets from that part, minus what B gets.",

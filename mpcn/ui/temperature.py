@@ -31,14 +31,7 @@ def _temperatures() -> list[float]:
 
     bound = address.bound("temperatures", temperatures, lambda values: write(values[-MOST:]))
     offered = sorted({*OFFERED, *temperatures})
-    st.pills(
-        "Sampling temperatures T",
-        offered,
-        selection_mode="multi",
-        format_func="{:g}".format,
-        label_visibility="collapsed",
-        **bound,
-    )
+    st.pills("Temperatures T to compare", offered, selection_mode="multi", format_func="{:g}".format, **bound)
     return temperatures
 
 
@@ -51,7 +44,7 @@ def noise_draw() -> int:
 
 
 def picks(chosen: Selection) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         temperatures, draw = _temperatures(), noise_draw()
     asked = chosen.user, chosen.item, chosen.output, draw
 
@@ -98,8 +91,8 @@ def all_pairs(chosen: Selection) -> None:
         else " This model has since been given their reviews, so errors are too low."
     )
     st.caption(
-        f"Means over {first['pairs'].max():,} of the report's pairs, with 95% intervals. Entropy, relevance and the "
-        f"right topic are the first pointer's. Diamonds are the chosen pair.{seen}"
+        f"Means over {first['pairs'].max():,} of the report's pairs, with 95% intervals. Measures of one pick are the "
+        f"first pointer's. Diamonds are the chosen pair.{seen}"
     )
     _grid(charts.over_pairs(sweeps, own.assign(squared_error=own["error"] ** 2)), "")
 

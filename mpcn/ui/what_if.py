@@ -157,7 +157,7 @@ def write_review(draft: Draft) -> None:
 
 def _removal_rows(entries: Sequence[tuple[Candidate, float | None]]) -> list[dict[str, str]]:
     return [
-        ({} if change is None else {"Change": f"{change:+z.3f}".replace("-", "−")})
+        ({} if change is None else {"Change": signed(change, 3)})
         | {"Review": short(one.review.heading(one.side), 60), "Stars": f"{one.review.rating:g}"}
         | {"Text": short(one.review.text, 160)}
         for one, change in entries

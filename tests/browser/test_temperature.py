@@ -30,7 +30,7 @@ def test_the_slider_and_the_small_maps_show_the_models_numbers(visit, server, de
 def test_adding_and_removing_a_temperature_and_redrawing_the_noise(visit, server, demo, pair):
     page = settled(visit(server.link("temperature", model="demo", **pair)))
     for pressed, count in (("2", 4), ("1", 3)):
-        settled(page).get_by_label("Sampling temperatures T").get_by_text(pressed, exact=True).click()
+        settled(page).get_by_label("Temperatures T to compare").get_by_text(pressed, exact=True).click()
         expect(page.locator(".beside svg")).to_have_count(count)
     page.get_by_role("button", name="Redraw the noise").click()
     for place, temperature in reversed(list(enumerate((0, 2, 5)))):

@@ -12,6 +12,7 @@ import { add, clipped, descending, mark, plain, signed, tint } from "./dom.js";
  * @property {(value: number) => string} label
  * @property {(value: number) => string} shade
  * @property {number[]} stops
+ * @property {string} unit
  */
 
 // Fixed, so that even attention looks even and a trifle looks like one.
@@ -39,18 +40,27 @@ export function scaleOf(scene, name, cell, found, pointed) {
       label: (stars) => signed(stars),
       shade: (stars) => tint(stars < 0 ? down : up, Math.abs(stars) / full),
       stops: [-full, full],
+      unit: "stars",
     };
   }
   const own = { name: Object.values(scene.shadings)[0].label, values: found.values };
   if (!found.shares) {
     const stops = [FULL_MATCH / 5, FULL_MATCH];
-    return { ...own, label: (value) => plain(value, 3), shade: (value) => tint(accent, value / FULL_MATCH), stops };
+    const unit = "(a repeated word counts once)";
+    return {
+      ...own,
+      label: (value) => plain(value, 3),
+      shade: (value) => tint(accent, value / FULL_MATCH),
+      stops,
+      unit,
+    };
   }
   return {
     ...own,
     label: (times) => `${times.toFixed(1)}×`,
     shade: (times) => tint(accent, Math.log(times) / Math.log(FULL_ATTENTION)),
     stops: [2, FULL_ATTENTION],
+    unit: "an even share of attention",
   };
 }
 
@@ -60,6 +70,7 @@ export function scaleOf(scene, name, cell, found, pointed) {
  */
 export function drawScale(parent, scale) {
   for (const stop of scale.stops) mark(parent, scale.shade(stop), scale.label(stop));
+  add(parent, "span", scale.unit);
 }
 
 /** @param {Review} review */

@@ -49,15 +49,17 @@ const percent = (share) => `${(100 * share).toFixed(0)}%`;
  * The user's reviews that the pointer may take, best first, and a way to lump all but the first few.
  * @param {Scene} scene
  * @param {State} state
+ * @param {number[]} noise  Added to the logits, so that the winner has a bar of its own.
  */
-function rivalsOf(scene, state) {
-  const [all, open] = [logitsOf(scene, state.pointer, 0), openTo(scene, state, 0)];
+function rivalsOf(scene, state, noise = []) {
+  const all = logitsOf(scene, state.pointer, 0).map((logit, review) => logit + (noise[review] ?? 0));
+  const open = openTo(scene, state, 0);
   const order = descending(all).filter((review) => open[review]);
   const labels = order.slice(0, RIVALS).map((review) => scene.reviews[0][review].label.replace("\n", " "));
   if (order.length > RIVALS) labels.push(`The other ${order.length - RIVALS}`);
   /** @param {number[]} values */
   const lumped = (values) => [...values.slice(0, RIVALS), values.slice(RIVALS).reduce((a, b) => a + b, 0)];
-  return { order, labels, lumped, logits: order.map((review) => all[review]) };
+  return { labels, lumped, logits: order.map((review) => all[review]) };
 }
 
 /** @type {Record<string, Picture>} */
@@ -125,16 +127,14 @@ const PICTURES = {
     draw(1);
   },
   tau(root, scene, state) {
-    const { order, labels, lumped, logits } = rivalsOf(scene, state);
-    const scores = logits.map((logit, place) => logit + scene.gumbel[0][state.pointer][order[place]]);
+    const { labels, lumped, logits: scores } = rivalsOf(scene, state, scene.gumbel[0][state.pointer]);
     const [label, chart] = [add(root, "label.heat"), add(root, "div")];
     const reading = add(label, "b");
-    const [won] = descending(scores);
     /** @param {number} stop */
     function draw(stop) {
       reading.textContent = `tau = ${TAUS[stop]}`;
       chart.replaceChildren();
-      const marked = labels.map((text, place) => (place === Math.min(won, RIVALS) ? `▶ ${text}` : text));
+      const marked = labels.map((text, place) => (place ? text : `▶ ${text}`));
       drawBars(chart, marked, lumped(softmax(scores.map((score) => score / TAUS[stop]))), 1, percent);
     }
     slider(label, "Relaxation tau", TAUS.length, 3, draw);

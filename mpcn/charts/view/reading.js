@@ -33,7 +33,6 @@ export function drawReading(root, scene, state, cell, width) {
     line.replaceChildren();
     if (!spot) {
       for (const scale of scales) drawScale(line, scale);
-      line.append(found.shares ? "(× even attention; + and − in stars)" : "(a repeated word counts once)");
       return;
     }
     const { side, word } = spot;

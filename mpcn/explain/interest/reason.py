@@ -19,6 +19,7 @@ from mpcn.wording import counted, listed
 SECOND, LEAST = 0.2, 0.05  # of the positive parts: to be named second, and to be named at all
 SEVERAL, OFTEN = 3, 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
+NEWEST, NEWEST_YEARS = 0.1, 3  # past its first year, an item is recent only within this share of them and this age
 _COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
 AGAINST = {
     "text_match": "its reviews have little in common with yours",
@@ -119,12 +120,12 @@ def _trend(found: Scored) -> Cause | None:
 
 def _novelty(found: Scored) -> Cause | None:
     days, today = found.item.tally.days[0], found.user.ranker.scorer.today or 0
-    if not days < YEAR:
+    if not (days < YEAR or (days < NEWEST_YEARS * YEAR and (found.user.ranker.tally.days <= days).mean() <= NEWEST)):
         return None
     first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
     when = "in the past month" if days < MONTH else f"in {first:%B %Y}"
     return Cause(
-        f"Suggested to everyone as a recent arrival, first reviewed {when}", f"it is new, first reviewed {when}"
+        f"Suggested to everyone as a recent arrival, first reviewed {when}", f"it is recent, first reviewed {when}"
     )
 
 
