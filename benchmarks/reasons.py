@@ -3,7 +3,6 @@
 import argparse
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -31,10 +30,16 @@ def needed(model: mpcn.Model, by: str, count: int) -> None:
 
 def cost(folder: Path) -> None:
     """Each on a model that was just opened, so that neither finds anything remembered."""
-    model, made = mpcn.load(folder), list[Any]()
-    users = model.users[:LISTED_USERS]
-    listing = seconds(lambda: made.append(model.recommend_all(users, progress=False)))
-    rating = seconds(partial(mpcn.load(folder).predict, made[0]))
+    users = mpcn.load(folder).users[:LISTED_USERS]
+    lists = mpcn.load(folder).recommend_all(users, progress=False)
+    rounds = [
+        (
+            seconds(partial(mpcn.load(folder).recommend_all, users, progress=False)),
+            seconds(partial(mpcn.load(folder).predict, lists)),
+        )
+        for _ in range(3)
+    ]
+    listing, rating = np.median(rounds, 0)
     print(f"lists: {1000 * listing / len(users):.1f} ms a user, {listing / rating:.1f} times predicting their ratings")
 
 

@@ -50,6 +50,10 @@ def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_p
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     updated = mpcn.load(tmp_path / "model")
     assert updated.today == "2024-08-30" and updated.recommend(None, 1)[0].item == "new"
+    rows = [(user, "0", 1, f"Dated by now, says {user}.", "2025-12-01") for user in range(8)]
+    mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
+    (newest,) = mpcn.load(tmp_path / "model").recommend(None, among=["new"])
+    assert "first reviewed in August 2024" in newest.reason  # over a year old, and still the newest
 
 
 def test_today_is_no_stray_or_future_date():

@@ -5,12 +5,14 @@ import re
 import pandas as pd
 import pytest
 
+import mpcn
 from mpcn import Edit, NewReview
 from mpcn.cli import main
 from mpcn.explain.parts import Contribution
 from mpcn.explain.rating.reason import rating_reason
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
+from tests.samples import SMALL, reviews
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +52,34 @@ def test_a_listed_reason_is_one_short_sentence_that_rests_on_no_low_rating(demo,
                 assert review.rating >= 3 and without.outputs[by].score < entry.score
                 assert review.label in reason.text and entry.parts[max(entry.parts, key=entry.parts.get)] > 0
     assert named > 10 or by == "rating"
+
+
+@pytest.fixture(scope="module")
+def named():
+    """Each reviewer of two items also writes the same few words. Ratings go from 1 to 10."""
+    frame = reviews().assign(rating=lambda rows: 2 * rows.rating + 1 - (rows.rating == 5))
+    frame.loc[0, "rating"] = 1
+    for item, words in (("P001", " I love Zorblax Prime."), ("P002", " A plectrum, or two plectrums.")):
+        frame.loc[frame.item == item, "text"] += words
+    titles = pd.DataFrame({"item": ["P001"], "title": ["Zorblax Prime (2001)"]})
+    return mpcn.train(frame, items=titles, progress=False, **SMALL | {"epochs": 1})
+
+
+def reason_for(model, item, text, stars):
+    return model.recommend(None, reviews=[NewReview(text, stars)], among=[item], by="personal")[0]
+
+
+def test_an_item_is_not_said_to_be_mentioned_by_its_own_reviewers(named):
+    assert reason_for(named, "P001", "It is like Zorblax Prime.", 9).reason.startswith("You mentioned it")
+
+
+def test_a_word_and_its_plural_are_named_once(named):
+    assert len(reason_for(named, "P002", "My plectrum beats all plectrums.", 9).terms) == 1
+
+
+def test_a_lukewarm_review_is_not_given_as_a_reason(named):
+    lukewarm, liked = (reason_for(named, "P002", "My plectrum.", stars) for stars in (5, 6))
+    assert lukewarm.score == pytest.approx(liked.score) and not lukewarm.terms and liked.terms == ["plectrum"]
 
 
 def test_a_poor_item_is_told_what_counts_against_it(demo, pair):

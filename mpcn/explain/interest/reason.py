@@ -42,6 +42,11 @@ class Cause:
     terms: tuple[Term, ...] = ()
 
 
+def _either(said: str, review: Review | None = None, terms: tuple[Term, ...] = ()) -> Cause:
+    """A clause that can stand first or second."""
+    return Cause(said[0].upper() + said[1:], said, review, terms)
+
+
 def _title(review: Review) -> str:
     return "" if review.item is None else review.label
 
@@ -54,15 +59,22 @@ def _named(terms: tuple[Term, ...]) -> str:
     return listed([term.text if term.text[0].isupper() else f"“{term.text}”" for term in terms])
 
 
+def _titled(terms: tuple[Term, ...], title: str) -> tuple[Term, ...]:
+    """The term, if any, that is this title, with or without its year."""
+    return tuple(
+        term for term in terms if term.text.casefold() in (title.casefold(), title.rpartition(" (")[0].casefold())
+    )[:1]
+
+
 def _text_match(found: Scored, row: int) -> Cause | None:
     review, item = found.user.evidence[row], found.item
     if not (terms := tuple(shared_terms(found.user.history.vectors, row, item, review.text))):
         return None
-    named = _named(terms)
     they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
     where = "" if review.item is None else f" in your {review.rating:g}★ review of {review.label}"
-    said = f"{they} {named}, as you did{where}"
-    return Cause(said[0].upper() + said[1:], said, review, terms)
+    if itself := _titled(terms, item.title):
+        return _either(f"you mentioned it{where}", review, itself)
+    return _either(f"{they} {_named(terms)}, as you did{where}", review, terms)
 
 
 def _similar(found: Scored, row: int) -> Cause | None:
@@ -70,14 +82,12 @@ def _similar(found: Scored, row: int) -> Cause | None:
     heaviest = found.user.ranker.profiles.heaviest
     if not (terms := tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))):
         return None
-    if terms[0].text.casefold() == review.label.rpartition(" (")[0].casefold() or terms[0].text == review.label:
-        return Cause(
-            f"Its reviewers mention {_yours(review)}", f"its reviewers mention {_yours(review)}", review, terms[:1]
-        )
+    if yours := _titled(terms[:1], review.label):
+        return _either(f"its reviewers mention {_yours(review)}", review, yours)
+    if itself := _titled(terms, found.item.title):
+        return _either(f"it comes up in reviews of {_yours(review)}", review, itself)
     both = "reviewers of both mention" if len(found.item.supporting) > 1 else "both are described with"
-    named = _named(terms)
-    first = f"You gave {review.label} {review.rating:g}★, and {both} {named}"
-    return Cause(first, "y" + first[1:], review, terms)
+    return _either(f"you gave {review.label} {review.rating:g}★, and {both} {_named(terms)}", review, terms)
 
 
 def _alike(found: Scored, row: int) -> Cause:
@@ -97,7 +107,7 @@ def _coreview(found: Scored, row: int) -> Cause | None:
 def _timing(found: Scored, row: int) -> Cause | None:
     review = found.user.evidence[row]
     said = f"was being reviewed around the time that you gave {review.label} {review.rating:g}★"
-    return Cause(f"It {said}", f"it {said}", review) if found.item.tally.supporting[0] >= OFTEN else None
+    return _either(f"it {said}", review) if found.item.tally.supporting[0] >= OFTEN else None
 
 
 def _among_most(own: np.ndarray, every: np.ndarray) -> bool:
@@ -140,10 +150,7 @@ def _popularity(found: Scored) -> Cause | None:
 def _rating(found: Scored) -> Cause | None:
     tally = found.item.tally
     if found.user.ranker.scorer.rating:
-        return Cause(
-            f"You would probably give it about {found.rating:.1f}★",
-            f"you would probably give it about {found.rating:.1f}★",
-        )
+        return _either(f"you would probably give it about {found.rating:.1f}★")
     if tally.reviews[0] < SEVERAL:
         return None
     mean = f"{tally.stars[0] / tally.reviews[0]:.1f}★ on average from {counted(int(tally.reviews[0]), 'review')}"
@@ -164,8 +171,8 @@ def _cause(found: Scored, kind: str, wording: Callable[[Scored, int], Cause | No
     points, user = found.by_row[list(TERMS).index(kind)].tolist(), found.user
     for row in sorted(range(len(points)), key=lambda row: -points[row])[:2]:
         review = user.evidence[row]
-        # A model of format 2 lets a low rating support an item, but a reason must not rest on it.
-        if points[row] <= max(points) / 2 or review.rating < low_rating(user.ranker.index.corpus.scale):
+        # A rating below the middle of the scale can support an item, but "you gave it 5 of 10" recommends nothing.
+        if points[row] <= max(points) / 2 or review.rating < sum(user.ranker.index.corpus.scale) / 2:
             continue
         named = review.item is not None or kind == "text_match"
         if named and (cause := (wording or _OF_A_REVIEW[kind])(found, row)) and found.needs(row):

@@ -25,6 +25,11 @@ class Term:
     share: float
 
 
+def _repeats(word: str, others: list[str]) -> bool:
+    """As "picks" does "pick"."""
+    return any(word.startswith(other) or other.startswith(word) for other in others)
+
+
 def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvidence | str) -> list[Term]:
     """`source` is [row, word], and stands for the `other`: an item, or the text of one review."""
     words, own, theirs = item.ranker.words, slice(*source.indptr[row : row + 2]), item.text.indices
@@ -43,7 +48,7 @@ def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvi
     for word in islice(shares, TRIED):
         if len(found) == NAMED or shares[word] < least:
             break
-        if word not in words.telling or any(word in term.words for term in found):
+        if word not in words.telling or any(_repeats(word, term.words) for term in found):
             continue
         if use := next(filter(item.authors.vouch, offer(word)), None):
             found.append(Term(item.authors.usage(use[0]).usual, [*use[0]], sum(shares.get(one, 0) for one in use[0])))
@@ -54,7 +59,8 @@ def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvi
     usual = list(islice((word for word in shares if word in words.telling and len(word) > 2 and word.isalpha()), TRIED))
     if sum(shares[word] for word in usual[:TOGETHER]) < LEAST_SHARE:
         return []
-    vouched = (word for word in usual if all(one.usage((word,)).authors >= PHRASE_AUTHORS for one in everyone))
+    distinct = (word for place, word in enumerate(usual) if not _repeats(word, usual[:place]))
+    vouched = (word for word in distinct if all(one.usage((word,)).authors >= PHRASE_AUTHORS for one in everyone))
     found = [Term(item.authors.usage((word,)).usual, [word], shares[word]) for word in islice(vouched, TOGETHER)]
     return found if len(found) == TOGETHER and sum(term.share for term in found) >= LEAST_SHARE else []
 
