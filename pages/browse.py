@@ -15,7 +15,7 @@ pairs = f"one of {shown:,} {part} pairs" + f", sampled from {model.overview.avai
 if not model.catalogue.holds_out:
     pairs = f"one of a sample of {shown:,} pairs that this model has since been given, so their errors are too low"
 show.help_text(
-    f"Each dot is the rating of {pairs}. Drag a box to select some, or click one.",
+    f"Each dot is {pairs}, and an orange one is the chosen pair. Drag a box to select some, or click one.",
     "What the axes mean",
     "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is how far "
     "the rating goes, on average, when every pointer picks at random.",

@@ -21,7 +21,7 @@ from mpcn.wording import number, signed
 
 LISTED = 10
 _ENTRY = (
-    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span title="Predicted rating">{2:.1f}★</span>'
+    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">predicted {2:.1f}★</span>'
     '<div>{3}</div>{4}</div>{5}<button value="{6}" aria-label="Explain {1}">Explain →</button></div>'
 )
 

@@ -53,7 +53,7 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
         shows_rating(page, demo.explain(None, pair["item"], edits=written[:count]).rating)
     go_to(page, "Recommend")
     best = demo.recommend(None, 1, reviews=written)[0]
-    expect(page.get_by_text(f"1. {best.title} {best.rating:.1f}★")).to_be_visible()
+    expect(page.get_by_text(f"1. {best.title} predicted {best.rating:.1f}★")).to_be_visible()
     go_to(page, "Item")
     go_to(page, "Recommend")
     expect(page.locator("h1")).to_contain_text("New user")
