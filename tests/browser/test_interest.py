@@ -94,11 +94,11 @@ def test_interest_draws_for_an_empty_side_and_is_refused_by_a_model_without_it(v
 
 def test_limits_on_a_list_stay_in_the_link(visit, server, demo, pair):
     page = settled(visit(server.link("recommend", model="demo", by="personal", **pair)))
+    quoted = next(one for one in demo.recommend(pair["user"], by="personal") if one.item_quote)
+    page.get_by_text("Quotes").first.click()
+    expect(page.get_by_text(quoted.item_quote).first).to_be_visible()
     choose(page, "Predicted at least", "4.5")
     found = demo.recommend(pair["user"], by="personal", min_rating=4.5)
     expect(page.locator(".mpcn-listed bdi")).to_have_text([one.title for one in found])
     expect(page.locator(".mpcn-parts")).to_have_count(len(found))
-    quoted = next(one for one in found if one.item_quote)
-    page.get_by_text("Quotes").first.click()
-    expect(page.get_by_text(quoted.item_quote).first).to_be_visible()
     assert view(page).items() >= {"min_rating": "4.5", "by": "personal"}.items()
