@@ -1,6 +1,8 @@
 """Interest as a forecast: what it knows of today, what stars do, and that nothing later reaches a list."""
 
+import gc
 import json
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -54,6 +56,17 @@ def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_p
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     (newest,) = mpcn.load(tmp_path / "model").recommend(None, among=["new"])
     assert "first reviewed in August 2024" in newest.reason  # over a year old, and still the newest
+
+
+def test_a_cut_is_freed_as_soon_as_it_is_scored():
+    """At a million reviews each ranker that waits for the garbage collector holds half a gigabyte."""
+    corpus = assemble(read_reviews(fashions()))[0]
+    gc.disable()
+    try:
+        ranker = weakref.ref(trial_at(corpus, Config(), Reader(), 0.9)[0].cut.ranker)
+        assert ranker() is None
+    finally:
+        gc.enable()
 
 
 def test_today_is_no_stray_or_future_date():

@@ -17,7 +17,7 @@ class Profiles:
     most_words: int
 
     @cached_property
-    def _lengths(self) -> np.ndarray:
+    def lengths(self) -> np.ndarray:
         return np.sqrt(self.item_text.power(2).sum(0)) + np.float32(1e-9)
 
     @cached_property
@@ -32,7 +32,7 @@ class Profiles:
                 else places[np.argpartition(-by_item.data[start:end], self.most_words)[: self.most_words]]
             )
         sizes, places = np.array([*map(len, kept), 0]), np.concatenate(kept)
-        values = by_item.data[places] / np.repeat(self._lengths, sizes[:-1])
+        values = by_item.data[places] / np.repeat(self.lengths, sizes[:-1])
         return csr_array(
             (values, by_item.indices[places], starts_of(sizes).astype(np.int32)), (len(sizes), by_item.shape[1])
         )
@@ -40,4 +40,4 @@ class Profiles:
     def cosines(self, sources: np.ndarray) -> np.ndarray:
         """[source, item]."""
         distinct, rows = np.unique(sources, return_inverse=True)
-        return ((self.heaviest[distinct] @ self.item_text).toarray() / self._lengths)[rows]
+        return ((self.heaviest[distinct] @ self.item_text).toarray() / self.lengths)[rows]

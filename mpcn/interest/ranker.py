@@ -47,7 +47,9 @@ def item_text(index: EvidenceIndex, words: Words, scorer: Scorer) -> csr_array:
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
         described.data *= np.repeat(rules.description * shares, np.diff(described.indptr))
         parts.append(means @ words.vectors(corpus.texts(evidence[read])) + described)
-    return vstack(parts, "csr").T.tocsr()
+    by_item = vstack(parts, "csr")
+    del parts  # two copies at a time are enough
+    return by_item.T.tocsr()
 
 
 @dataclass(frozen=True)

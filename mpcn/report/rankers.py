@@ -1,5 +1,6 @@
 """The usual ways to rank items without pointers. Each sees the reviews that the model sees, low ratings included."""
 
+import weakref
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 from itertools import product
@@ -29,17 +30,17 @@ class Baselines:
     def __init__(self, ranker: Ranker) -> None:
         self.ranker, self.corpus = ranker, ranker.index.corpus
         self.counts, self._train = ranker.tally.reviews.astype(np.float32), self.corpus.rows(TRAIN)
-        # Variants that share a table, or a product with it, follow one another.
-        self._table, self._base = (
-            lru_cache(2)(lambda build, *settings: build(*settings)),
-            lru_cache(12)(self._remembered),
-        )
+        # Variants that share a table, or a product with it, follow one another. The caches hold this object weakly,
+        # since a circle would keep its ranker in memory beside the next one.
+        weak = weakref.proxy(self)
+        self._table = lru_cache(2)(lambda build, *settings: build(weak, *settings))
+        self._base = lru_cache(12)(lambda work, users, *settings: work(weak, np.frombuffer(users, np.int64), *settings))
 
     def family(self, name: str) -> dict[str, Scores]:
         """Its variants, by their settings in words. Empty where the catalogue is too large."""
         if name in TABLED and len(self.counts) > MOST_ITEMS:
             return {}
-        through, eased = self._through, partial(self._through, self._ease)
+        through, eased = self._through, partial(self._through, Baselines._ease)
         variants: dict[str, dict[str, Scores]] = {
             "random": {"": lambda users: gumbel(mix(users[:, None], self.corpus.id_indexes[ITEM].keys))},
             "popularity": {"": lambda users: np.tile(self.counts, (len(users), 1))},
@@ -47,7 +48,7 @@ class Baselines:
             "recent_popularity": {f"half-life {days} days": partial(self._recent, days) for days in HALF_LIVES},
             "item_knn": {
                 f"shrinkage {shrinkage}, {most or 'all'} neighbours, recency {fading:g}": partial(
-                    through, self._neighbours, (shrinkage, most), fading
+                    through, Baselines._neighbours, (shrinkage, most), fading
                 )
                 for shrinkage, most, fading in product((10, 100), (100, 0), FADINGS)
             },
@@ -67,10 +68,6 @@ class Baselines:
             },
         }
         return variants[name]
-
-    @staticmethod
-    def _remembered(work: Callable[..., np.ndarray], users: bytes, *settings: float) -> np.ndarray:
-        return work(np.frombuffer(users, np.int64), *settings)
 
     @cached_property
     def _timing(self) -> Coreviews:
@@ -125,12 +122,12 @@ class Baselines:
         return table
 
     def _standard_ease(self, users: np.ndarray, penalty: float) -> np.ndarray:
-        scores = self._through(self._ease, (penalty,), 0, users)
+        scores = self._through(Baselines._ease, (penalty,), 0, users)
         return scores / (scores[:, self.counts > 0].std(1, keepdims=True) + 1e-9)
 
     def _blend(self, penalty: float, days: float, weight: float, users: np.ndarray) -> np.ndarray:
         lately = weight * np.log(self._lately(days) + 0.1).astype(np.float32)
-        return self._base(self._standard_ease, users.tobytes(), penalty) + lately
+        return self._base(Baselines._standard_ease, users.tobytes(), penalty) + lately
 
     def _cosines(self, users: np.ndarray) -> np.ndarray:
         ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
@@ -139,11 +136,9 @@ class Baselines:
             (np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))), (len(users), len(owners))
         )
         profiles = adding @ ranker.words.vectors(self.corpus.texts(evidence[evidence >= 0]))
-        sizes, lengths = (
-            np.sqrt(each.power(2).sum(axis)) + 1e-9 for each, axis in ((profiles, 1), (ranker.item_text, 0))
-        )
-        return (profiles @ ranker.item_text).toarray() / sizes[:, None] / lengths
+        sizes = np.sqrt(profiles.power(2).sum(1)) + 1e-9
+        return (profiles @ ranker.item_text).toarray() / sizes[:, None] / ranker.profiles.lengths
 
     def _profiles(self, weight: float, users: np.ndarray) -> np.ndarray:
         """The cosine between all of a user's words and all of an item's, with the model's own word weights."""
-        return self._base(self._cosines, users.tobytes()) + weight * np.log1p(self.counts)
+        return self._base(Baselines._cosines, users.tobytes()) + weight * np.log1p(self.counts)
