@@ -1,4 +1,4 @@
-"""What --final and an update gain on each user's last review, and what the nightly commands cost in processor time."""
+"""What --final and an update gain on each user's last review, and what an update costs in processor time."""
 
 import argparse
 import tempfile
@@ -16,8 +16,6 @@ from mpcn.data.split import TEST
 from mpcn.interest.search import places
 from mpcn.reading import read_reviews
 from mpcn.report.ranking import gains
-
-LISTED_USERS = 200
 
 
 def last_and_earlier(file: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -37,14 +35,14 @@ def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
     known = (pairs >= 0).all(1)
     pairs, truth = pairs[known], last["rating"].to_numpy()[known]
     users, items = pairs.T
-    before = np.array([ranker.scores(history) for history in ranker.stored(users)])
+    before = np.array([ranker.scores(history, personal=True) for history in ranker.stored(users)])
     for scores, user in zip(before, users, strict=True):
         scores[engine.corpus.items_reviewed(user)] = -np.inf
     ndcg = gains(places(before, items))["ndcg"].mean()
     ratings = engine.predict(pairs)
     low, high = engine.ranges(pairs, ratings).T
     error, inside = np.mean((ratings - truth) ** 2), np.mean((low <= truth) & (truth <= high))
-    return f"MSE {error:.3f}, NDCG@10 {ndcg:.3f}, {inside:.0%} in range, {len(pairs):,} reviews"
+    return f"MSE {error:.3f}, personal NDCG@10 {ndcg:.3f}, {inside:.0%} in range, {len(pairs):,} reviews"
 
 
 def measure(file: Path, folder: Path) -> None:
@@ -57,10 +55,6 @@ def measure(file: Path, folder: Path) -> None:
     for name in ("plain", "evidence", "final"):
         print(f"{name}: {figures(mpcn.load(folder / name), last[1:])}", flush=True)
     print(f"adding {len(last):,} reviews: {seconds(partial(update, last, out=folder / 'updated')):.0f} s")
-    model = mpcn.load(folder / "final")
-    users = model.users[:: len(model.users) // LISTED_USERS + 1]
-    spent = seconds(partial(model.recommend_all, users, progress=False))
-    print(f"lists with reasons: {spent / len(users):.2f} s a user, over {len(users)} users")
 
 
 def main() -> None:
