@@ -119,10 +119,25 @@ class Ranker:
     def history(
         self, texts: list[str], items: np.ndarray, times: np.ndarray, ratings: np.ndarray, without: np.ndarray = NOBODY
     ) -> History:
-        vectors, supporting, links = self.words.vectors(texts), self.scorer.supports(ratings), self.coreviews
-        text, similar = (vectors @ self.item_text).toarray(), np.sqrt(self.profiles.cosines(items))
-        signals = np.stack([text, links.coreview(items, without), links.timing(times, without), similar])
-        return History(vectors, items, times, supporting, np.zeros(0), signals)
+        return self._history(texts, items, times, ratings, self._of_items(items, without), without)
+
+    def _of_items(self, items: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
+        """[2, row, item]: the two signals that depend only on which item a review is of."""
+        return np.stack([self.coreviews.coreview(items, without), np.sqrt(self.profiles.cosines(items))])
+
+    def _history(
+        self,
+        texts: list[str],
+        items: np.ndarray,
+        times: np.ndarray,
+        ratings: np.ndarray,
+        of_items: np.ndarray,
+        without: np.ndarray = NOBODY,
+    ) -> History:
+        vectors, (coreview, similar) = self.words.vectors(texts), of_items
+        text, timing = (vectors @ self.item_text).toarray(), self.coreviews.timing(times, without)
+        signals = np.stack([text, coreview, timing, similar])
+        return History(vectors, items, times, self.scorer.supports(ratings), np.zeros(0), signals)
 
     def aged(self, joined: History, rows: slice = slice(None)) -> History:
         """One user's rows of a `history`, with their ages."""
@@ -133,11 +148,14 @@ class Ranker:
     def stored(self, users: np.ndarray) -> Iterator[History]:
         """Many users are worked out at once, which is far quicker."""
         corpus, evidence = self.index.corpus, self.index.of_side(USER, users)
-        sizes = (evidence >= 0).sum(1)
+        sizes, sources = (evidence >= 0).sum(1), np.unique(corpus.pairs[evidence[evidence >= 0], ITEM])
+        # In a small catalogue the parts would each start from much the same items.
+        shared = self._of_items(sources) if len(sources) * self.size <= 2 * CELLS else None
         for part in np.split(evidence, np.flatnonzero(np.diff(sizes.cumsum() * self.size // CELLS)) + 1):
             reviews, starts = part[part >= 0], starts_of((part >= 0).sum(1))
-            known = corpus.pairs[reviews, ITEM], corpus.time[reviews], corpus.rating[reviews]
-            joined = self.history(corpus.texts(reviews), *known)
+            items = corpus.pairs[reviews, ITEM]
+            of_items = self._of_items(items) if shared is None else shared[:, sources.searchsorted(items)]
+            joined = self._history(corpus.texts(reviews), items, corpus.time[reviews], corpus.rating[reviews], of_items)
             yield from (self.aged(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
 
     def scores(self, history: History, personal: bool = False) -> np.ndarray:

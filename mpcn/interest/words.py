@@ -1,9 +1,9 @@
 """Reviews as unit vectors of whole words, so that a match between two of them is a sum over shared words."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,12 +24,11 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
     """A text's word ids. What stands between two spaces mostly recurs, and remembering it is ten times as fast."""
 
     @lru_cache(200_000)
-    def ids(piece: str) -> tuple[int, ...]:
-        return tuple(
-            id_ for id_ in map(id_of, (ASCII_WORD if piece.isascii() else WORD).findall(piece)) if id_ is not None
-        )
+    def ids(piece: str) -> bytes:
+        found = map(id_of, (ASCII_WORD if piece.isascii() else WORD).findall(piece))
+        return array("i", [id_ for id_ in found if id_ is not None]).tobytes()
 
-    return lambda text: np.fromiter(chain.from_iterable(map(ids, text.lower().split())), np.int32)
+    return lambda text: np.frombuffer(b"".join(map(ids, text.lower().split())), np.intc)
 
 
 class Reader:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mpcn.data.sides import ITEM
 from mpcn.explain.interest.about import GROUPS
 from mpcn.explain.interest.passes import Scored, by_row, run
 from mpcn.explain.interest.reason import interest_reason
-from mpcn.explain.interest.signals import UserSignals, stored_items, stored_users
+from mpcn.explain.interest.signals import UserSignals, stored_users
 from mpcn.explain.many import ratings_of
 from mpcn.explain.parts import Entry, Wanted
 from mpcn.explain.scenario import Scenario
@@ -55,14 +56,15 @@ def best_for_all(
     engine: Engine, ranker: Ranker, users: np.ndarray, wanted: Wanted, personal: bool
 ) -> Iterator[list[Entry]]:
     """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
-    corpus, item, at_once = engine.corpus, stored_items(ranker), max(1, min(USERS_AT_ONCE, CELLS // ranker.size))
+    corpus, at_once = engine.corpus, max(1, min(USERS_AT_ONCE, CELLS // ranker.size))
 
     def rate(user: int, items: np.ndarray) -> np.ndarray:
         return engine.predict(np.stack([np.full(len(items), user), items], 1))
 
+    everyone = stored_users(engine, ranker, users)
     for part in np.split(users, range(at_once, len(users), at_once)):
         searches = []
-        for row, user in zip(part.tolist(), stored_users(engine, ranker, part, item), strict=True):
+        for row, user in zip(part.tolist(), islice(everyone, len(part)), strict=True):
             allowed = wanted.allowed.copy()
             allowed[corpus.items_reviewed(row)] = False
             searches.append((row, user, search(engine, user, allowed, personal, partial(rate, row))))

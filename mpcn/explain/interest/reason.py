@@ -79,8 +79,10 @@ def _text_match(found: Scored, row: int) -> Cause | None:
 
 def _similar(found: Scored, row: int) -> Cause | None:
     review, source = found.user.evidence[row], int(found.user.history.items[row])
-    heaviest = found.user.ranker.profiles.heaviest
-    if not (terms := tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))):
+    if source not in (known := found.item.causes):
+        heaviest = found.user.ranker.profiles.heaviest
+        known[source] = tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))
+    if not (terms := known[source]):
         return None
     if yours := _titled(terms[:1], review.label):
         return _either(f"its reviewers mention {_yours(review)}", review, yours)
@@ -160,12 +162,16 @@ def _rating(found: Scored) -> Cause | None:
 _OF_A_REVIEW: dict[str, Callable[[Scored, int], Cause | None]] = {
     "text_match": _text_match, "similar": _similar, "coreview": _coreview, "timing": _timing,
 }  # fmt: skip
-_OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity, "rating": _rating}
+_OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity}
 
 
 def _cause(found: Scored, kind: str, wording: Callable[[Scored, int], Cause | None] | None = None) -> Cause | None:
+    if kind == "rating":
+        return _rating(found)
     if kind in _OF_THE_ITEM:
-        return _OF_THE_ITEM[kind](found)
+        if kind not in (known := found.item.causes):
+            known[kind] = _OF_THE_ITEM[kind](found)
+        return known[kind]
     if kind not in _OF_A_REVIEW:
         return None
     points, user = found.by_row[list(TERMS).index(kind)].tolist(), found.user

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -103,6 +104,11 @@ class ItemEvidence:
         return csr_array((sums, words, [0, len(words)]), (1, self.vectors.shape[1]))
 
     @cached_property
+    def causes(self) -> dict[str | int, Any]:
+        """What reasons have found that is the same for every user: by kind, or by the item that it is like."""
+        return {}
+
+    @cached_property
     def authors(self) -> Authors:
         return Authors([review.text for review in self.supporting], self.description, self.ranker.words)
 
@@ -165,11 +171,9 @@ class UserSignals:
         return -float(np.sort(offset - (gain * signals).sum(0))[: len(shares)] @ shares)
 
 
-def stored_users(
-    engine: Engine, ranker: Ranker, users: np.ndarray, item: Callable[[int], ItemEvidence] | None = None
-) -> Iterator[UserSignals]:
+def stored_users(engine: Engine, ranker: Ranker, users: np.ndarray) -> Iterator[UserSignals]:
     """As `UserSignals.of`, but without a scenario for each."""
-    corpus, item = engine.corpus, item or stored_items(ranker)
+    corpus, item = engine.corpus, stored_items(ranker)
     for row, reviews, history in zip(users, ranker.index.of_side(USER, users), ranker.stored(users), strict=True):
         evidence = [stored_review(corpus, review, USER) for review in reviews[reviews >= 0]]
         usual = float(np.clip(engine.bias.mean + engine.bias.offset(USER, row), *corpus.scale))
