@@ -116,6 +116,14 @@ def test_no_held_out_review_reaches_an_items_text_count_or_coreviews(awkward):
         np.testing.assert_allclose(ranker.scores(before), changed.scores(after), atol=1e-6)
 
 
+def test_a_catalogue_too_large_to_share_signals_gives_the_same_histories(demo, monkeypatch):
+    ranker, users = demo._bundle.ranker, np.arange(40)
+    shared = list(ranker.stored(users))
+    monkeypatch.setattr("mpcn.interest.ranker.CELLS", 3 * ranker.size)
+    for together, apart in zip(shared, ranker.stored(users), strict=True):
+        np.testing.assert_allclose(together.signals, apart.signals, atol=1e-6)
+
+
 def test_a_training_pair_is_scored_without_its_own_review(demo):
     corpus = demo._engine.corpus
     own = np.flatnonzero((corpus.part == TRAIN) & (corpus.rating > 3))[7]

@@ -79,7 +79,7 @@ def _text_match(found: Scored, row: int) -> Cause | None:
 
 def _similar(found: Scored, row: int) -> Cause | None:
     review, source = found.user.evidence[row], int(found.user.history.items[row])
-    if source not in (known := found.item.causes):
+    if source not in (known := found.item.terms_shared_with):
         heaviest = found.user.ranker.profiles.heaviest
         known[source] = tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))
     if not (terms := known[source]):
@@ -166,7 +166,7 @@ _OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity}
 
 
 def _cause(found: Scored, kind: str, wording: Callable[[Scored, int], Cause | None] | None = None) -> Cause | None:
-    if kind == "rating":
+    if kind == "rating":  # it can depend on the user, so the item must not remember it
         return _rating(found)
     if kind in _OF_THE_ITEM:
         if kind not in (known := found.item.causes):

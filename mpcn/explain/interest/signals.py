@@ -104,8 +104,13 @@ class ItemEvidence:
         return csr_array((sums, words, [0, len(words)]), (1, self.vectors.shape[1]))
 
     @cached_property
-    def causes(self) -> dict[str | int, Any]:
-        """What reasons have found that is the same for every user: by kind, or by the item that it is like."""
+    def causes(self) -> dict[str, Any]:
+        """By kind, the causes that reasons have worded so far and that are the same for every user."""
+        return {}
+
+    @cached_property
+    def terms_shared_with(self) -> dict[int, tuple[Any, ...]]:
+        """By another item's row, the terms that reasons have so far found in both."""
         return {}
 
     @cached_property
