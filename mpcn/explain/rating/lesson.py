@@ -25,8 +25,8 @@ def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     return [
         Step(
             "Tokens",
-            f"Each token has {config.dim} learned numbers, and a review is the sum of its tokens'. This is the "
-            f"{SIDES[side]}'s pointed review.",
+            f"Each token is a vector of {config.dim} learned numbers, and a review is the sum of these vectors. "
+            f"This is the {SIDES[side]}'s pointed review.",
             "x = Σₖ eₖ" + " / √n" * config.cosine,
             "vectors",
             [*summed, encoded],
