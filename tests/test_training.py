@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from mpcn.config import Config
 from mpcn.data.split import VALID
 from mpcn.reading import ReadOptions
 from mpcn.training import interest, pipeline
+from mpcn.training.aside import aside
 from mpcn.training.finish import finish
 from tests.samples import SMALL, reviews, shared_file
 
@@ -170,6 +173,14 @@ def test_interest_from_a_second_process_is_the_same(monkeypatch):
         helped._bundle.ranker.scorer == alone._bundle.ranker.scorer and helped.report.forecast == alone.report.forecast
     )
     assert helped.recommend("loner")[0].item == alone.recommend("loner")[0].item
+
+
+def test_work_set_aside_gets_its_inputs_as_they_were_at_the_start(two_threads):
+    inputs = {"before": 1}
+    with aside(True) as start:
+        result = start(partial(dict, inputs))
+        inputs["after"] = 2  # as training fills the corpus's caches
+        assert result() == {"before": 1}
 
 
 def test_training_on_the_cpu_reseeds_no_gpu(monkeypatch):

@@ -1,13 +1,14 @@
 """Work that does not need the network, done in a second process while the network trains."""
 
 import os
+import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 import torch
@@ -32,6 +33,10 @@ def end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _run(pickled: bytes) -> Any:
+    return pickle.loads(pickled)()
+
+
 @contextmanager
 def aside(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]]:
     """Yield a way to start some work, which gives a way to wait for its result.
@@ -51,7 +56,8 @@ def aside(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]
                 return work()
 
         try:
-            started = pool.submit(work)
+            # The pool would pickle it later, in a thread, while the caller goes on filling the inputs' caches.
+            started = pool.submit(_run, pickle.dumps(work))
         except BrokenExecutor:
             return work
         return result
