@@ -31,7 +31,9 @@ def _temperatures() -> list[float]:
 
     bound = address.bound("temperatures", temperatures, lambda values: write(values[-MOST:]))
     offered = sorted({*OFFERED, *temperatures})
-    st.pills("Temperatures T to compare", offered, selection_mode="multi", format_func="{:g}".format, **bound)
+    st.pills(
+        "Temperatures T to compare", offered, selection_mode="multi", format_func="{:g}".format, wrap=True, **bound
+    )
     return temperatures
 
 

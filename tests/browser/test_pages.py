@@ -171,9 +171,11 @@ def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, us
             expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
 
 
-@pytest.mark.parametrize("name", ["recommend", "temperature"])
-def test_no_choice_is_cut_off_on_a_phone(visit, server, name):
-    page = settled(visit(server.link(name, model="demo"), 390, 800))
+@pytest.mark.parametrize(
+    ("name", "asked"), [("recommend", {}), ("temperature", {}), ("temperature", {"temperatures": "0.25_0.75_12.5"})]
+)
+def test_no_choice_is_cut_off_on_a_phone(visit, server, name, asked):
+    page = settled(visit(server.link(name, model="demo", **asked), 390, 800))
     rows = page.get_by_test_id("stMain").locator("[role=radiogroup], [role=toolbar], [role=tablist]")
     assert rows.count() and rows.evaluate_all("rows => rows.every((row) => row.scrollWidth <= row.clientWidth + 1)")
 
