@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from mpcn.ui import warm
+from mpcn.ui import server
 
 
 def main() -> None:
-    warm.wait()
+    server.load_libraries()
     from mpcn.ui import shell
 
     shell.run()
 
 
 # Declared as an App, because otherwise a deep link to a cold server would run a file of pages/ without the shell.
-app = st.App(main, lifespan=warm.lifespan)
+app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)
 
 if __name__ == "__main__":
     main()

@@ -136,3 +136,16 @@ def test_replacing_waits_for_a_reader_that_holds_the_file(tmp_path, mapped, monk
     with replacing(tmp_path / "status.json") as partial:
         partial.write_text("new")
     assert (tmp_path / "status.json").read_text() == "new"
+
+
+def test_a_writer_that_leaves_does_not_take_the_next_one_s_lock(tmp_path, monkeypatch):
+    lock, unlink = tmp_path / ".model.lock", Path.unlink
+
+    def overtaken(path, *arguments, **options):
+        unlink(path, *arguments, **options)
+        monkeypatch.undo()
+        lock.write_text("the next holder's")
+
+    with sole_writer(tmp_path / "model"):
+        monkeypatch.setattr(Path, "unlink", overtaken)
+    assert lock.read_text() == "the next holder's"

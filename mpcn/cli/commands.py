@@ -46,8 +46,6 @@ def app(arguments: Namespace) -> None:
     from streamlit.web.cli import main
 
     flags = ["--server.port", str(arguments.port)] if arguments.port is not None else []
-    if library.read_only():  # the upload route would otherwise take files with no widget on any page
-        flags += ["--server.maxUploadSize", "0"]
     main(["run", str(library.app_folder() / "app.py"), *flags], prog_name="mpcn app")
 
 

@@ -99,7 +99,8 @@ def _locked(path: Path, folder: Path, wait: float) -> Iterator[None]:
         yield
     finally:
         if lock.lock_counter == 1:
-            # Only while it is held: from 3.21 on, filelock starts again if it finds that it has locked a removed file.
+            # Only while it is held. From version 4 on, filelock starts again if it finds that it has locked a removed
+            # file, and never removes one itself, which could be the next holder's.
             with suppress(OSError):
                 path.unlink()
         lock.release()
