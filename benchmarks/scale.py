@@ -15,8 +15,6 @@ import torch
 
 import mpcn
 from benchmarks.corpora import write_corpus
-from mpcn.config import Config
-from mpcn.reading import ReadOptions
 from mpcn.training import pipeline
 from mpcn.training.progress import Progress
 
@@ -36,7 +34,7 @@ def train(file: Path, out: Path) -> str:
     def listen(progress: Progress) -> None:
         marks.setdefault(progress.stage.split()[0], time.process_time())
 
-    pipeline.train(file, ReadOptions(), Config.of(epochs=1), out, listen=listen)
+    pipeline.train(file, {"epochs": 1}, out, listen=listen)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return (
         f"prepare {marks['Epoch'] - marks['start']:.1f} s, epoch {marks['Testing'] - marks['Epoch']:.1f} s, "

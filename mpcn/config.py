@@ -1,12 +1,17 @@
 """Every setting of a model, and the recipes."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any
 
 from mpcn.errors import MPCNError
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
+# Beyond these, logit / T leaves the range of 32-bit numbers.
+LEAST_TEMPERATURE, MOST_TEMPERATURE = 1e-12, 1e12
+MOST_DRAWS, LAST_DRAW = 10_000, 10**9
 
 
 def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf) -> Any:
@@ -64,6 +69,7 @@ class Config:
                 raise MPCNError(f"There is no setting called {name!r}. The settings are: {', '.join(known)}.")
             _check(name, value, type(known[name].default), known[name].metadata)
         typed = {name: type(getattr(cls, name))(value) for name, value in settings.items()}
+        checked_temperatures([typed.get("temperature", 0)], "--temperature")
         return cls(**RECIPES[typed.get("recipe", cls.recipe)] | typed)
 
 
@@ -101,6 +107,23 @@ AUTHORS: dict[str, Any] = PAPER | {
 RECIPES: dict[str, dict[str, Any]] = {"guided": {}, "paper": PAPER, "authors": AUTHORS}
 
 
+def checked_temperatures(given: Iterable[Any], option: str) -> list[float]:
+    try:
+        found = [float(one) for one in given]
+    except (TypeError, ValueError, OverflowError):
+        found = []
+    if not found or not all(one == 0 or LEAST_TEMPERATURE <= one <= MOST_TEMPERATURE for one in found):
+        raise MPCNError(
+            f"{option} takes 0, or numbers from {LEAST_TEMPERATURE:g} to {MOST_TEMPERATURE:g}, such as 1 or 5."
+        )
+    return found
+
+
+def check_count(value: Any, option: str, low: int, high: int) -> None:
+    if not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise MPCNError(f"{option} must be a whole number from {low} to {high:,}, not {value!r}.")
+
+
 def _check(name: str, value: Any, kind: type, rule: Any) -> None:
     if kind is str:
         fits, wanted = value in rule["choices"], "one of " + ", ".join(rule["choices"])
@@ -109,7 +132,7 @@ def _check(name: str, value: Any, kind: type, rule: Any) -> None:
     else:
         try:
             fits = math.isfinite(value) and kind(value) == value and rule["low"] <= value <= rule["high"]
-        except TypeError:
+        except (TypeError, OverflowError):
             fits = False
         limit = f"of at least {rule['low']}" if rule["high"] == math.inf else f"from {rule['low']} to {rule['high']}"
         wanted = f"a {'whole ' * (kind is int)}number {limit}"

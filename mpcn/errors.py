@@ -12,7 +12,7 @@ _NO_MEMORY = re.compile(r"allocate memory|not enough memory|out of memory|bad_al
 _FLAG = re.compile(
     r"""(?<!\w)(['"`]).*?\1(?!\w)|(?<![^\s(])--([a-z][a-z\d-]*)(?:[ =](none|[dmy]{3}|-?\d+(?:\.\d+)?|[.,])(?!\w))?"""
 )
-_ARGUMENTS = {"remove-user": "remove_users", "from": "start"}
+_ARGUMENTS = {"remove-user": "remove_users", "restore-user": "restore_users", "from": "start"}
 
 
 def _argument(found: re.Match) -> str:
@@ -25,7 +25,13 @@ def _argument(found: re.Match) -> str:
 
 def label(option: str) -> str:
     """What a page calls an option."""
-    return option.replace("-", "_").replace("_col", " column").replace("_", " ").capitalize()
+    return (
+        option.replace("-", "_")
+        .replace("time_col", "date_col")
+        .replace("_col", " column")
+        .replace("_", " ")
+        .capitalize()
+    )
 
 
 def with_labels(text: str) -> str:

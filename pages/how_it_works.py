@@ -13,9 +13,10 @@ panels.heading(chosen, output, "How it works, on {} and {}")
 st.markdown(output.about.introduction)
 for note in output.notes:
     show.notice(note)
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     pointer, page = panels.pointer_picker(chosen), partial(explanation.to_html, lesson=True)
     st.download_button(
         "Offline lesson", page, "lesson.html", "text/html", icon=":material/download:", on_click="ignore"
     )
+    st.caption(f"The file holds {explanation.holds}.")
 view.part("lesson", explanation, output, pointer)

@@ -35,7 +35,7 @@ try:
         if options and target:
             updating.form(target, source, options)
         elif options:
-            report = upload.inspect(str(source.reviews), options)
+            report = upload.inspect(source, options)
             st.subheader("What the file holds", anchor=False)
             data_report.draw(report)
             st.subheader("Train", anchor=False)
@@ -46,4 +46,6 @@ except MPCNError as error:
     st.session_state.pop("refused", None)
     upload.refuse(error)
 
+if not running and not adding and not st.session_state.get("drafting"):
+    training.afresh()
 training.own_models()

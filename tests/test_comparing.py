@@ -3,11 +3,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 import mpcn
 from mpcn.cli import main
-from mpcn.report import tables
+from mpcn.report import ranking_tables, tables
 from mpcn.report.ranking import gains
+from mpcn.report.ranking_verdict import interest_verdict
 from tests.samples import ROOT
 
 
@@ -48,7 +50,8 @@ def test_outside_predictions_are_paired_by_id_and_every_stray_is_counted(awkward
 def test_outside_lists_are_judged_by_the_rule_of_the_models_own_baselines(awkward, held_out):
     counts = awkward.split().query("split == 'train'").item.value_counts().reindex(awkward.items, fill_value=0)
     ranks = counts.rank(ascending=False, method="min").rename_axis("item").reset_index(name="rank")
-    (found,) = awkward.comparisons(held_out[["user"]].merge(ranks, "cross"))
+    lists = held_out[["user"]].merge(ranks, "cross").merge(awkward.split(), "left")
+    (found,) = awkward.comparisons(lists.query("split != 'train'")[["user", "item", "rank"]])
     assert found.ndcg == pytest.approx(awkward.report.ranking.ndcg["popularity"])
     assert found.model_ndcg == pytest.approx(awkward.report.ranking.ndcg["model"])
     assert found.ndcg_difference == awkward.report.ranking.difference["ndcg"]["popularity"]
@@ -63,7 +66,29 @@ def test_faults_in_lists_are_counted(awkward, held_out):
     counts = {kind: problem.count for kind, problem in found.problems.items()}
     assert counts == {"missing": 1, "repeated": 3, "unknown": 1, "unknown_items": 1, "short": 1}
     assert found.ndcg == pytest.approx(gains(np.array(2))["ndcg"] * len(hits) / len(others))
-    assert "no_hits" in awkward.comparisons(awkward.recommend_all(held_out.user[:2], progress=False))[0].problems
+
+
+def test_lists_from_another_split_or_of_unknown_items_are_refused(demo):
+    split = demo.split()
+    counts = split.item.value_counts().rank(ascending=False, method="first").reset_index(name="rank")
+    lists = split[["user"]].drop_duplicates().merge(counts, "cross").merge(split, "left")
+    shuffled = lists.split.notna() & (np.random.default_rng(0).random(len(lists)) < 0.8)
+    for known, message in ((shuffled, "reviewed in training.*another split"), (lists.split.notna(), "None of its")):
+        with pytest.raises(mpcn.MPCNError, match=message):
+            demo.comparisons(lists[~known][["user", "item", "rank"]])
+    with pytest.raises(mpcn.MPCNError, match="unknown to this model"):
+        demo.comparisons(lists[["user", "rank"]].assign(item="x" + lists.item))
+
+
+def test_a_few_lists_get_no_verdict_and_no_interval(demo):
+    ranking, ahead = replace(demo.report.ranking, cases=29), replace(demo.report.forecast, users=29)
+    for found in (interest_verdict(ranking, ahead), interest_verdict(ranking, None)):
+        assert not found.meaningful and found.headline.startswith("Too few lists")
+        assert all(one.answer == "unclear" and "interval" not in one.text for one in found.answers)
+    few = replace(demo.report, pairs=29, probed_pairs=29)
+    rows = [*ranking_tables.baselines(ranking), *ranking_tables.changes(ranking), *ranking_tables.forecast(ahead)]
+    rows += [*tables.errors(few), *tables.replaced_pointers(few), *tables.erasure(few)]
+    assert {cell for row in rows for head, cell in row.items() if "interval" in head} == {"", "too few to say"}
 
 
 def test_the_command_takes_models_and_files_together(awkward, awkward_folder, held_out, tmp_path, capsys):
@@ -111,3 +136,13 @@ def test_outside_predictions_are_read_as_review_files_are(demo, tmp_path, capsys
     test.to_csv(tmp_path / "theirs.csv", sep=";", decimal=",", encoding="cp1252", index=False)
     assert main(["evaluate", "demo", "--against", str(tmp_path / "theirs.csv"), "--encoding", "cp1252", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["comparisons"][0]["mse"] == demo.comparisons(test)[0].mse
+
+
+def test_an_encoding_is_for_one_file(demo, tmp_path, capsys):
+    (tmp_path / "users.txt").write_text("young_lynx\nZoé\n", "cp1252")
+    (tmp_path / "items.txt").write_text("P001\nBesançon\n", "utf-8")
+    files = ["--users", str(tmp_path / "users.txt"), "--among", str(tmp_path / "items.txt")]
+    assert main(["recommend", "demo", *files, "--encoding", "cp1252", "--out", str(tmp_path / "lists.csv")]) == 0
+    assert "'Zoé'" in (said := capsys.readouterr().err) and "'Besançon'" in said
+    with pytest.raises(mpcn.MPCNError, match="one file"):
+        demo.comparisons([tmp_path / "users.txt", tmp_path / "items.txt"], encoding="cp1252")

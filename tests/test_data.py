@@ -64,7 +64,7 @@ def test_the_tokenizer_never_sees_held_out_text():
 
 @pytest.mark.parametrize("texts", [["a"], ["😀"], list(AWKWARD.values()), ["".join(map(chr, range(0x4E00, 0x5500)))]])
 def test_the_tokenizer_copes_with_any_corpus(texts):
-    assert Tokenizer.train(texts, 400).encode([*texts, "unseen ž"], 10)[1].all()
+    assert Tokenizer.train(texts, np.arange(len(texts)), 400).encode([*texts, "unseen ž"], 10)[1].all()
 
 
 @given(st.text(), st.integers(1, 40))

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import torch
 
 import mpcn
 from mpcn.cli import main
+from mpcn.training.aside import aside
 from mpcn.training.parallel import choose_device
 from mpcn.training.progress import Progress, progress_bar
 from tests.samples import ROOT, reviews
@@ -83,3 +85,44 @@ def test_auto_never_chooses_mps(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     assert (choose_device("auto").type, choose_device("mps").type) == ("cpu", "mps")
+
+
+def test_a_worker_of_a_pool_does_the_second_process_s_work_itself(monkeypatch):
+    monkeypatch.setattr("torch.get_num_threads", lambda: 2)
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    with aside(True) as start:
+        assert start(os.getpid)() == os.getpid()
+
+
+@pytest.mark.parametrize("temperature", [1e-40, 1e308, float("nan"), -1, 10**400])
+def test_a_temperature_that_the_numbers_cannot_hold_is_refused(demo, temperature):
+    pair = "young_lynx", "P049"
+    for ask in (
+        lambda: demo.probe([pair], [temperature]),
+        lambda: demo.explain(*pair, temperature=temperature),
+        lambda: demo.explain(*pair).sweep([temperature]),
+        lambda: demo.explain(*pair).relaxation([temperature]),
+        lambda: mpcn.inspect("reviews.csv", temperature=temperature),
+    ):
+        with pytest.raises(mpcn.MPCNError, match="temperature|taus"):
+            ask()
+
+
+@pytest.mark.parametrize("output", ["rating", "interest"])
+def test_the_extreme_temperatures_are_the_best_match_and_a_fair_draw(demo, output):
+    found = demo.probe([("young_lynx", "P049")], [0, 1e-12, 1e9, 1e12], 3, output).set_index("temperature")
+    assert found.prediction.notna().all() and found.entropy.notna().all()
+    assert found.prediction[1e-12].tolist() == found.prediction[0].tolist()
+    assert found.user_pick_1[1e12].tolist() == found.user_pick_1[1e9].tolist()
+
+
+def test_too_many_draws_are_refused(demo):
+    found, many = demo.explain("young_lynx", "P049"), 10**20
+    for ask in (
+        lambda: demo.probe(draws=many),
+        lambda: demo.explain("young_lynx", "P049", draw=many),
+        lambda: found.sweep([1], draws=many),
+        lambda: found.at_random(many),
+    ):
+        with pytest.raises(mpcn.MPCNError, match="draw.*whole number"):
+            ask()

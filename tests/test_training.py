@@ -7,9 +7,7 @@ import torch
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.config import Config
 from mpcn.data.split import VALID
-from mpcn.reading import ReadOptions
 from mpcn.training import interest, pipeline
 from mpcn.training.aside import aside
 from mpcn.training.finish import finish
@@ -39,7 +37,7 @@ def interrupt(out, **settings):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        pipeline.train(reviews(), ReadOptions(), Config.of(**SMALL | settings), out, listen=listen)
+        pipeline.train(reviews(), SMALL | settings, out, listen=listen)
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from mpcn.api.training import settings_of
+from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.export.table import to_csv
 from mpcn.reading import read_reviews
@@ -20,6 +20,7 @@ from mpcn.report.records import Forecast
 from mpcn.store.files import output_file, spare
 from mpcn.store.manifest import MANIFEST
 from mpcn.streams import Outlet
+from mpcn.training.pipeline import settings_of
 
 
 def _table(found: list[Forecast]) -> pd.DataFrame:
@@ -63,7 +64,8 @@ def backtest(
 
     Lists do not depend on the rating network, so none is trained, and `device` and its settings change nothing.
     """
-    reading, config = settings_of(options)
+    reading, settings = settings_of(options)
+    config = Config.of(**settings)
     if not config.interest:
         raise MPCNError("A backtest judges interest, which these settings leave out. Add --interest.")
     if folder := Path(out).expanduser() if out else None:

@@ -1,5 +1,6 @@
 """Who and what a model knows, and held-out pairs that are worth a look. Everything here goes by id, never by row."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mpcn.data import filters
+from mpcn.data.corpus import ADDRESS
 from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.report.records import Example
@@ -28,6 +30,11 @@ class Catalogue:
 
     def name(self, side: int, id_: Any) -> str:
         return self._corpus.id_indexes[side].name(self._corpus.known(side, id_))
+
+    def label(self, side: int, id_: str, limit: int = 60) -> str:
+        """A name with its id, so that no two labels are alike. A user's e-mail address is never shown."""
+        name = self.name(side, id_)
+        return name if name == id_ or (side == USER and re.search(ADDRESS, id_)) else f"{name[:limit]} · {id_}"
 
     def _named(self, side: int, rows: Iterable[int]) -> dict[str, str]:
         found = self._corpus.id_indexes[side].table.take(np.fromiter(rows, np.int64))

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mpcn.data.sides import ITEM, SIDES, USER
-from mpcn.data.split import ADDED
+from mpcn.data.split import ADDED, TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.reading.ratings import parse_ratings
 from mpcn.reading.raw import shorten
 from mpcn.report import compare
+from mpcn.report.intervals import FEWEST_PAIRS
 from mpcn.report.ranking import TOP
 from mpcn.report.records import Comparison, Problem, Versus
 from mpcn.store.bundle import Bundle
@@ -105,6 +106,31 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     return {"problems": problems, **compare.errors(*both[["truth", "ours", "prediction"]].to_numpy().T)}
 
 
+def _check_same_split(trained: Bundle, given: pd.DataFrame, cases: int) -> None:
+    """A tool that was trained on another split lists some of our training items, and never its own."""
+    corpus = trained.engine.corpus
+    pairs = np.stack([corpus.id_indexes[side].rows(given[SIDES[side]]) for side in (USER, ITEM)], 1)
+    if np.mean(unknown := pairs[:, ITEM] < 0) > 0.5:
+        raise MPCNError(
+            f"Most of its items, such as {shorten(given['item'].iloc[unknown.argmax()], 40)!r}, are unknown to this "
+            "model. Use the ids in the file from `mpcn split`."
+        )
+    own = corpus.find(pairs)
+    parts = trained.tested_parts[own[own >= 0]]
+    training, held_out = np.sum(parts == TRAIN), np.isin(parts, (VALID, TEST)).sum()
+    remedy = "Train that tool on the train rows from `mpcn split`, and leave only those out of its lists."
+    if training > held_out:
+        raise MPCNError(
+            f"Its lists hold {training:,} items that their users reviewed in training, and only {held_out:,} held-out "
+            f"ones, so it seems to come from another split. {remedy}"
+        )
+    if cases >= FEWEST_PAIRS and not np.isin(own, trained.results.review).any():
+        raise MPCNError(
+            f"None of its {cases:,} lists holds its user's held-out item, so it seems to come from another split, in "
+            f"which those were known. {remedy}"
+        )
+
+
 def _reviewed(trained: Bundle, table: pd.DataFrame) -> np.ndarray:
     """Whether each row's user had reviewed its item when the report was made."""
     corpus = trained.engine.corpus
@@ -124,6 +150,7 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     if not listed.any():
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
     both, reviewed = cases[listed], _reviewed(trained, given)
+    _check_same_split(trained, given, len(both))
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
     competitors = both.assign(case=np.arange(len(both)), own=own).merge(
         given[~reviewed], on="user", suffixes=("_own", "")
@@ -149,10 +176,6 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
         short=(
             both[np.isnan(own) & (every < TOP)][["user"]],
             f"Lists with under {TOP} items left and no hit count as misses. Give longer lists.",
-        ),
-        no_hits=(
-            both[PAIR][: len(both) * np.isnan(own).all()],
-            "No list holds its held-out item. Check that the lists leave out only training items.",
         ),
     )
     return {"problems": problems, **compare.places(both["place"].to_numpy(), places)}

@@ -14,6 +14,7 @@ from mpcn.explain.output import Force, Output
 from mpcn.explain.rating.output import Rating
 from mpcn.explain.scenario import Scenario
 from mpcn.export import writers
+from mpcn.wording import counted
 
 
 class Explanation(Rating):
@@ -75,6 +76,12 @@ class Explanation(Rating):
             + f", model {self.model}" * bool(self.model)
             + " (what-if)" * bool(what_if)
         )
+
+    @property
+    def holds(self) -> str:
+        """What its files reveal, for whoever is about to share one."""
+        reviews = counted(sum(len(self.evidence(side)) for side in (USER, ITEM)), "review")
+        return f"the text, stars and dates of the {reviews} that were read, and the names of their authors"
 
     def to_dict(self) -> dict[str, Any]:
         own = {

@@ -260,11 +260,14 @@ class Model:
 
     def comparisons(self, against: "Competitors", **reading: Any) -> list[Versus]:
         """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
+        competitors = _named(against)
+        if reading.get("encoding") and sum(isinstance(one, str | Path) for one in competitors.values()) > 1:
+            raise MPCNError("--encoding names the encoding of one file. Compare one at a time, or save all as UTF-8.")
         return [
             with_model(self._bundle, competitor._bundle, name)
             if isinstance(competitor, Model)
             else with_outside(self._bundle, competitor, name, ReadOptions(**reading))
-            for name, competitor in _named(against).items()
+            for name, competitor in competitors.items()
         ]
 
     def evaluate(self, against: "Competitors | None" = None, **reading: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import softmax
 from tqdm import tqdm
 
+from mpcn.config import MOST_DRAWS, check_count, checked_temperatures
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
@@ -77,16 +78,10 @@ def probe(
     draws: int,
     progress: bool,
 ) -> pd.DataFrame:
-    try:
-        own = kind.predicts_at(trained.engine.config)
-        heat = np.atleast_1d(np.array(own if temperatures is None else temperatures, float))
-    except (TypeError, ValueError):
-        heat = np.zeros(0)
-    if not (len(heat) and np.isfinite(heat).all() and heat.min() >= 0 and isinstance(draws, int) and draws > 0):
-        raise MPCNError(
-            "--temperatures must be numbers of 0 or more, such as 0,1,5, and --draws a whole number from 1."
-        )
-    return tabulate(trained, pairs, kind, list(product(heat.tolist(), range(draws))), progress)
+    given = kind.predicts_at(trained.engine.config) if temperatures is None else temperatures
+    heat = checked_temperatures(np.atleast_1d(np.array(given, object)), "--temperatures")
+    check_count(draws, "--draws", 1, MOST_DRAWS)
+    return tabulate(trained, pairs, kind, list(product(heat, range(draws))), progress)
 
 
 def tabulate(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from mpcn.api.model import Model
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.records import DataReport
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading import read_reviews
 from mpcn.store.files import spare
 from mpcn.studies.plan import plan
 from mpcn.studies.runs import conduct
@@ -21,20 +20,15 @@ from mpcn.training.parallel import is_leader
 from mpcn.training.progress import progress_bar, silent
 
 
-def settings_of(options: dict[str, Any]) -> tuple[ReadOptions, Config]:
-    """Takes the reading options out of `options`."""
-    reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    return ReadOptions(**reading), Config.of(**options)
-
-
 def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
     """What training with these options would read, drop, split and cut."""
-    reading, config = settings_of(options)
+    reading, settings = pipeline.settings_of(options)
+    config = Config.of(**settings)
     return prepare(read_reviews(reviews, reading), config).report
 
 
 def train(
-    reviews: str | Path | pd.DataFrame,
+    reviews: str | Path | pd.DataFrame | Model,
     *,
     out: str | Path | None = None,
     resume: bool = False,
@@ -43,13 +37,15 @@ def train(
     progress: bool = True,
     **options: Any,
 ) -> Model:
-    """Train on a file or DataFrame. `options` are the flags of `mpcn train`, with underscores."""
+    """Train on a file or DataFrame, or afresh on a model's own reviews and settings.
+
+    `options` are the flags of `mpcn train`, with underscores.
+    """
     folder = None if out is None else Path(out).expanduser()
-    settings = settings_of(options)
+    source = reviews._bundle if isinstance(reviews, Model) else reviews
     with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
-        return Model(
-            pipeline.train(reviews, *settings, folder, resume, device, listen, final), folder.name if folder else None
-        )
+        trained = pipeline.train(source, options, folder, resume, device, listen, final)
+    return Model(trained, folder.name if folder else None)
 
 
 def study(
@@ -67,10 +63,10 @@ def study(
 
     Finished runs are kept there, so the same call goes on where a stopped one ended.
     """
-    reading, _ = settings_of(options)
+    reading, settings = pipeline.settings_of(options)
     spare(
         (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex")),
         (reviews, reading.titles, reading.items),
     )
-    runs = plan(lambda: read_reviews(reviews, reading), options, vary or {}, seeds, device)
+    runs = plan(lambda: read_reviews(reviews, reading), settings, vary or {}, seeds, device)
     return conduct(runs, Path(out).expanduser(), jobs, progress)

@@ -12,19 +12,24 @@ import msgspec
 import pandas as pd
 
 from mpcn.data.changes import STILL_LEARNED, Outcome, Update
-from mpcn.data.sides import ITEM, USER
+from mpcn.data.sides import ITEM
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.reading.earlier import Earlier
 from mpcn.reading.reviews import no_reviews
+from mpcn.reading.texts import clean_id_list
 from mpcn.store import folder as store
 from mpcn.store import library
 from mpcn.store.files import sole_writer
 from mpcn.store.manifest import read_manifest
 from mpcn.training.progress import Listener, Progress, progress_bar, silent
 from mpcn.updating.adding import add
-from mpcn.updating.removing import remove
+from mpcn.updating.removing import remove, restore
 from mpcn.wording import counted
+
+
+def _ids(given: Any) -> list[str]:
+    return clean_id_list(given if isinstance(given, Iterable) else [given])
 
 
 def update(
@@ -32,18 +37,19 @@ def update(
     reviews: str | Path | pd.DataFrame | None = None,
     *,
     remove_users: Any = (),
+    restore_users: Any = (),
     out: str | Path | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Outcome:
     """Change the model folder in place, or write the result to `out`. `options` are the reading options of `train`.
 
-    Reviews are added first and users removed after that. Through any failure, the folder stays as it was.
+    Users are restored first, then reviews are added, and then users are removed. Through any failure, the folder stays
+    as it was.
     """
-    several = isinstance(remove_users, Iterable) and not isinstance(remove_users, str)
-    users = list(remove_users) if several else [remove_users]
+    users, restored = _ids(remove_users), _ids(restore_users)
     listing = any(options.get(name) is not None for name in ("titles", "items"))
-    if reviews is None and not users and not listing:
+    if reviews is None and not (users or restored or listing):
         raise MPCNError("There is nothing to do. Give a file of new reviews, --titles, --items or --remove-user.")
     if not isinstance(model, str | Path):
         raise MPCNError("Give the folder of a saved model, such as one written by `model.save(folder)`.")
@@ -57,7 +63,7 @@ def update(
     watcher = progress_bar() if progress else nullcontext(silent)
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), watcher as listen:
         left_over = store.left_over(target) if users else []
-        done = _update(source, target, reviews, ReadOptions(**options), users, len(left_over), listen)
+        done = _update(source, target, reviews, ReadOptions(**options), users, restored, len(left_over), listen)
         if users:
             gc.collect()  # the old model's files are mapped, and Windows deletes none that is
             store.finish_deleting(target)
@@ -65,19 +71,35 @@ def update(
 
 
 def _update(
-    source: Path, target: Path, reviews: Any, reading: ReadOptions, users: list[Any], left_over: int, listen: Listener
+    source: Path,
+    target: Path,
+    reviews: Any,
+    reading: ReadOptions,
+    users: list[str],
+    restored: list[str],
+    left_over: int,
+    listen: Listener,
 ) -> Outcome:
     before = trained = store.load(source)
     counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
+    if restored:
+        trained = restore(trained, restored)
+        notes.append(f"Reviews by {counted(len(set(restored)), 'restored user')} are accepted again.")
     if any(given is not None for given in (reviews, reading.titles, reading.items)):
         listen(Progress("Reading the reviews"))
         corpus = trained.engine.corpus
         earlier = Earlier(trained.data.columns, trained.data.reading, corpus.scale, corpus.id_indexes[ITEM].ids)
-        found = no_reviews(reading, earlier) if reviews is None else read_reviews(reviews, reading, earlier)
+        if reviews is None:
+            found = no_reviews(reading, earlier)
+        else:
+            found = read_reviews(reviews, reading, earlier, skip_users=trained.removed.holds)
         listen(Progress("Adding those that are new"))
-        trained, counts, notes = add(trained, found)
-    if left_over:  # a removal that was cut short may have got as far as the manifest
-        users = [user for user in users if trained.engine.corpus.id_indexes[USER].row(user) >= 0]
+        trained, counts, about_rows = add(trained, found)
+        notes += about_rows
+    if (gone := trained.removed.holds(users)).any():
+        users = [user for user, is_gone in zip(users, gone, strict=True) if not is_gone]
+        notes.append(f"Already removed: {counted(int(gone.sum()), 'user')}.")
+    if left_over:
         notes.append(f"Deleted {counted(left_over, 'file')} that an earlier update had left behind.")
     if users:
         listen(Progress("Removing users"))
@@ -85,7 +107,7 @@ def _update(
         counts, notes = counts | removed, [*notes, STILL_LEARNED]
         notes += [f"The original folder, {source}, still holds their reviews."] * elsewhere
     done = Update(date.today().isoformat(), **counts)
-    if trained is not before:
+    if done.summary:
         changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
         trained = replace(trained, changes=changes)
     if trained is not before or elsewhere:

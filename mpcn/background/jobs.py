@@ -19,6 +19,7 @@ from mpcn.report.records import Epoch
 from mpcn.store import library
 from mpcn.store.files import patiently, replacing, sole_writer
 
+UPLOADS = ("reviews", "titles", "items")
 R = TypeVar("R", bound=Record)
 # So that neither Ctrl-C nor closing the server's terminal reaches the worker.
 if sys.platform == "win32":
@@ -32,6 +33,7 @@ class Request(Record):
     options: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
     settings: dict[str, Any] = {}  # noqa: RUF012
     final: bool = False
+    model: str | None = None  # the folder whose stored reviews are trained on, where there is no upload
 
 
 class Status(Record):
@@ -148,24 +150,23 @@ def jobs() -> list[Job]:
     return [Job(path.parent) for path in sorted(library.home().resolve().glob("jobs/*/request.json"))]
 
 
-def start(
-    name: str,
-    reviews: Path,
-    options: dict[str, Any],
-    settings: dict[str, Any],
-    final: bool = False,
-) -> Job:
-    """Every path is ours: the name that a person gives is only ever a label."""
+def start(name: str, reviews: Path, options: dict[str, Any], settings: dict[str, Any], final: bool = False) -> Job:
+    """`reviews` is a file or a model's folder. The name that a person gives is only ever a label, never a path."""
     if library.read_only():
         raise MPCNError("This server is read-only, so it does not train. Run `mpcn app` on your own machine.")
-    job = Job(library.home().resolve() / "jobs" / library.new_key())
+    try:
+        job = Job(library.private("jobs") / library.new_key())
+    except OSError as error:
+        raise _could_not_start(error) from error
+    files = options | ({} if reviews.is_dir() else {"reviews": reviews})
     with sole_writer(job.folder, wait=30):
         try:
-            job.folder.mkdir(parents=True)
-            shutil.copyfile(reviews, job.folder / "reviews")
-            for file in filter(options.get, ("titles", "items")):
-                options = options | {file: str(shutil.copyfile(options[file], job.folder / file))}
-            job.write(Request(name, options, settings, final))
+            job.folder.mkdir(0o700)
+            for file in filter(files.get, UPLOADS):
+                (job.folder / file).touch(0o600)
+                files[file] = str(shutil.copyfile(files[file], job.folder / file))
+            model = None if files.pop("reviews", None) else str(reviews.resolve())
+            job.write(Request(name, files, settings, final, model))
         except OSError as error:
             job.discard()
             raise _could_not_start(error) from error

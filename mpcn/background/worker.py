@@ -6,10 +6,8 @@ from pathlib import Path
 
 import torch
 
-from mpcn.background.jobs import Job, Request, Status
-from mpcn.config import Config
+from mpcn.background.jobs import UPLOADS, Job, Request, Status
 from mpcn.errors import MPCNError, memory_guard
-from mpcn.reading import ReadOptions
 from mpcn.store import library
 from mpcn.store.files import patiently
 from mpcn.training import pipeline
@@ -43,11 +41,12 @@ class Reporter:
 def _train(job: Job) -> None:
     request, made = job.read(Request), job.folder / "model"
     if not made.exists():  # or only the last step is left
-        settings = ReadOptions(**request.options), Config.of(**request.settings)
-        resume = checkpoint_for(made).exists()
-        pipeline.train(job.folder / "reviews", *settings, made, resume, listen=Reporter(job), final=request.final)
+        source, resume = request.model or job.folder / "reviews", checkpoint_for(made).exists()
+        pipeline.train(source, request.options | request.settings, made, resume, "auto", Reporter(job), request.final)
+    for upload in UPLOADS:  # they hold columns that the model never reads, and no removal would reach them
+        (job.folder / upload).unlink(missing_ok=True)
     (made / library.NAME_FILE).write_text(request.name, "utf-8")
-    job.shelved.parent.mkdir(exist_ok=True)
+    library.private("models")
     patiently(lambda: made.rename(job.shelved))
 
 

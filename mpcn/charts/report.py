@@ -5,7 +5,7 @@ from typing import Any
 from mpcn.charts.plot import Plot, plot
 from mpcn.charts.style import ACCENT, NEUTRAL, SEQUENTIAL
 from mpcn.data.records import Bar
-from mpcn.report.intervals import Interval
+from mpcn.report.intervals import FEWEST_PAIRS, Interval
 from mpcn.report.methods import LABELS, Methods
 from mpcn.report.ranking_tables import RANKERS
 from mpcn.report.records import Epoch, Forecast, Group
@@ -72,6 +72,7 @@ def forecast(found: Forecast) -> Plot:
     """A baseline's whiskers are the paired interval of the model's lead, so they cross its line if that is unclear."""
     names = sorted(found.ndcg.keys() & RANKERS.keys(), key=lambda name: (found.ndcg[name], name))
     leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names]
+    enough = found.users >= FEWEST_PAIRS
     above, below = [one.mean - one.low for one in leads], [one.high - one.mean for one in leads]
     trace = {
         "type": "bar",
@@ -79,7 +80,7 @@ def forecast(found: Forecast) -> Plot:
         "y": [RANKERS[name] for name in names],
         "x": [found.ndcg[name] for name in names],
         "marker": {"color": [ACCENT if name == "model" else "rgba(138, 143, 156, 0.5)" for name in names]},
-        "error_x": {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3},
+        "error_x": {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3, "visible": enough},
         "hovertemplate": "%{x:.4f}<extra></extra>",
     }
     own = found.ndcg["model"]

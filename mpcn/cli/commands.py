@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -100,10 +101,8 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def update(arguments: Namespace) -> None:
-    reading = given(arguments, ReadOptions)
-    done = mpcn.update(
-        arguments.model, arguments.file, remove_users=arguments.remove_user, out=arguments.out, **reading
-    )
+    users = {"remove_users": arguments.remove_user, "restore_users": arguments.restore_user}
+    done = mpcn.update(arguments.model, arguments.file, out=arguments.out, **users, **given(arguments, ReadOptions))
     _print(arguments, plain(done), done.lines)
 
 
@@ -157,13 +156,26 @@ def predict(arguments: Namespace) -> None:
     _write(arguments.out, to_csv(pairs))
 
 
+def _among(arguments: Namespace, options: ReadOptions) -> list[str]:
+    """--encoding names the encoding of one file, which is that of --users if there are two."""
+    from mpcn.reading.id_lists import read_ids
+
+    encoding = arguments.among_encoding or (None if arguments.users else options.encoding)
+    try:
+        return read_ids(arguments.among, "item", replace(options, encoding=encoding))
+    except MPCNError as error:
+        raise MPCNError(
+            f"In the file of --among: {error.with_flags.replace('--encoding', '--among-encoding')}"
+        ) from error
+
+
 def recommend(arguments: Namespace) -> None:
     from mpcn.reading.id_lists import read_ids
 
     if arguments.user is None and not arguments.out:
         raise MPCNError("--all and --users write their lists to a file. Add --out FILE.csv.")
     options = ReadOptions(**given(arguments, ReadOptions))
-    among = read_ids(arguments.among, "item", options) if arguments.among else None
+    among = _among(arguments, options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
     model = mpcn.load(arguments.model)
     asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict")}

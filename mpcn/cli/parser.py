@@ -89,7 +89,8 @@ def build_parser() -> argparse.ArgumentParser:
     json_flag(inspect)
     _flags(inspect, Config, ("max_tokens", "split", "split_seed"))
 
-    train = command("train", "train a model and save it with its report", "file")
+    train = command("train", "train a model and save it with its report")
+    train.add_argument("file", type=Path, metavar="FILE", help="a review file, or a model to train afresh")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
     train.add_argument("--final", action="store_true", help="after making the report, train again on every review")
@@ -97,6 +98,9 @@ def build_parser() -> argparse.ArgumentParser:
     update = command("update", "add new reviews to a model without training, or remove a user's", "model")
     update.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a review file")
     update.add_argument("--remove-user", action="append", default=[], metavar="ID", help="may be given several times")
+    update.add_argument(
+        "--restore-user", action="append", default=[], metavar="ID", help="accept a removed user's reviews again"
+    )
     update.add_argument("--out", type=Path, metavar="MODEL", help="save there, and leave MODEL as it is")
     json_flag(update)
     adding = tuple(field.name for field in fields(ReadOptions) if field.name not in ("split_col", "min_reviews"))
@@ -176,6 +180,7 @@ def build_parser() -> argparse.ArgumentParser:
     whom.add_argument("--users", type=Path, metavar="FILE", help="one id a line, or a table with a user column")
     whom.add_argument("--all", action="store_true", help="every user of the model")
     recommend.add_argument("--among", type=Path, metavar="FILE", help="list only the items in this file")
+    recommend.add_argument("--among-encoding", metavar="NAME", help="the encoding of that file (default: UTF-8)")
     recommend.add_argument(
         "--by", metavar="ORDER", help="interest (the default, if the model has it), personal or rating"
     )

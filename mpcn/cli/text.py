@@ -90,7 +90,7 @@ def verdict(model: "Model") -> list[str]:
 
 def model_report(model: "Model", against: Comparison | None, competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
-    compared = [tables.comparison(against)] if against else []
+    compared = [tables.comparison(against, model.report.pairs)] if against else []
     return _sections(
         model.changes.notes,
         verdict(model),

@@ -4,8 +4,8 @@ from mpcn.records import Record
 from mpcn.wording import counted, listed
 
 STILL_LEARNED = (
-    "If a removed user was in the training file, the weights were learned with their reviews, and the vocabulary may "
-    "hold single words of theirs. That stays so until the model is trained again without them."
+    "Later files cannot bring a removed user back. If they were in the training file, the weights were learned with "
+    "their reviews: `mpcn train MODEL --out MODEL` learns them afresh, without."
 )
 
 

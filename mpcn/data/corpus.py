@@ -19,6 +19,8 @@ from mpcn.ragged import Ragged
 from mpcn.reading.texts import clean_id_list
 from mpcn.reading.titles import ATTRIBUTE
 
+ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
+
 
 class IdIndex:
     """The users, or the items. Row -1 stands for an id that is not here."""
@@ -38,6 +40,14 @@ class IdIndex:
             else {name: pa.array(cells, pa.string()) for name, cells in catalogue.reindex(ids).fillna("").items()}
         )
         return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)} | more))
+
+    def without_addresses(self) -> "IdIndex":
+        """For users. A name that holds an e-mail address, as an id often is, gives way to a pseudonym."""
+        names = self.table["name"].to_pandas()
+        if not (addressed := names.str.contains(ADDRESS).to_numpy()).any():
+            return self
+        names[addressed] = [f"Reviewer {key % 16**6:06x}" for key in self.keys[addressed].tolist()]
+        return IdIndex(self.table.set_column(1, "name", pa.array(names, pa.string())))
 
     @property
     def catalogue(self) -> pd.DataFrame:

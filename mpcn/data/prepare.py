@@ -46,7 +46,10 @@ def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
     """All in training, and with one blank token for each text. Also each review's row in the table."""
     table = reviews.table
     users, items = sorted(table["user"].unique()), sorted({*table["item"].unique(), *described(reviews.catalogue)})
-    id_indexes = IdIndex.of(users, reviews.user_names), IdIndex.of(items, reviews.item_titles, reviews.catalogue)
+    id_indexes = (
+        IdIndex.of(users, reviews.user_names).without_addresses(),
+        IdIndex.of(items, reviews.item_titles, reviews.catalogue),
+    )
 
     def rows(of: pd.DataFrame) -> np.ndarray:
         return np.stack(
@@ -73,7 +76,8 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
     written = np.flatnonzero((split.parts == TRAIN) & texts.str.contains(r"[\pL\pN\pS\pP]").to_numpy())
     if not len(written):
         raise MPCNError("No training review has any text. Check --text-col, or give reviews with text.")
-    tokenizer = Tokenizer.train(texts.iloc[sample(written, corpus.keys, TOKENIZER_REVIEWS)].tolist(), config.vocabulary)
+    sampled = sample(written, corpus.keys, TOKENIZER_REVIEWS)
+    tokenizer = Tokenizer.train(texts.iloc[sampled].tolist(), corpus.pairs[sampled, USER], config.vocabulary)
     tokens, lengths = tokenizer.encode(texts.array, config.max_tokens)
     corpus = replace(corpus, part=split.parts, tokens=tokens)
     report = reviews.report | {

@@ -21,6 +21,26 @@ class WordSpan:
     tokens: range
 
 
+def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray) -> bytes:
+    """A piece that only one author wrote, such as their signature, would outlast their removal."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    model, texts = (
+        ModelProto.FromString(proto),
+        sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts),
+    )
+    whole, ends = "\n".join(texts), np.cumsum([len(text) + 1 for text in texts])
+
+    def is_shared(piece: str) -> bool:
+        first, last = authors[ends.searchsorted([whole.find(piece), whole.rfind(piece)], "right")]
+        return piece == "▁" or first != last
+
+    kept = [one for one in model.pieces if one.type != one.NORMAL or is_shared(one.piece)]
+    del model.pieces[:]
+    model.pieces.extend(kept)
+    return model.SerializeToString()
+
+
 class Tokenizer:
     def __init__(self, proto: bytes) -> None:
         self.proto = proto
@@ -28,7 +48,8 @@ class Tokenizer:
         self.words = lru_cache(2000)(self._words)  # a popular review is pointed at again and again
 
     @classmethod
-    def train(cls, texts: Sequence[str], size: int) -> "Tokenizer":
+    def train(cls, texts: Sequence[str], authors: np.ndarray, size: int) -> "Tokenizer":
+        """Each author's texts must stand together."""
         texts = [text[:TRAINING_CHARACTERS] for text in texts]
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
@@ -44,7 +65,7 @@ class Tokenizer:
             num_threads=1,
             minloglevel=2,
         )
-        return cls(written.getvalue())
+        return cls(_without_private_pieces(written.getvalue(), texts, authors))
 
     def __len__(self) -> int:
         return len(self._pieces)

@@ -1,13 +1,12 @@
 """Rebuild the shipped models: `python -m mpcn.demo.build`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import msgspec
 
 from mpcn.config import Config
 from mpcn.demo.generate import generate
-from mpcn.reading import ReadOptions
 from mpcn.report.build import score_planted
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
@@ -19,7 +18,7 @@ SETTINGS: dict[str, dict[str, Any]] = {"demo": {}, "demo-paper": {"recipe": "pap
 def train_planted(config: Config, **size: int) -> Bundle:
     """The truth joins the model only after training has ended."""
     reviews, planted = generate(**size)
-    trained = pipeline.train(reviews, ReadOptions(), config)
+    trained = pipeline.train(reviews, asdict(config))
     return replace(
         trained,
         planted=planted,

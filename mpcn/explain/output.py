@@ -1,6 +1,5 @@
 """What every output offers. Pages, charts and exports are written against this class alone."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mpcn.config import Config
+from mpcn.config import LAST_DRAW, MOST_DRAWS, Config, check_count, checked_temperatures
 from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.about import About
@@ -36,9 +35,9 @@ class Output(ABC):
     ) -> None:
         self.scenario, self.config, self.force, self.draw = scenario, scenario.engine.config, force or {}, draw
         self.own_temperature = self.predicts_at(self.config)
-        self.temperature = self.own_temperature if temperature is None else temperature
-        if not 0 <= self.temperature < math.inf or draw < 0:
-            raise MPCNError(f"Temperature and draw must be 0 or more, not {temperature} and {draw}.")
+        given = self.own_temperature if temperature is None else temperature
+        (self.temperature,) = checked_temperatures([given], "`temperature`")
+        check_count(draw, "`draw`", 0, LAST_DRAW)
         self.forced = scenario.forcing(self.force)
 
     def __repr__(self) -> str:
@@ -270,9 +269,9 @@ class Output(ABC):
 
     def sweep(self, temperatures: Sequence[float], draw: int = 0, draws: int = DRAWS) -> Sweep:
         """Every temperature meets the same noise, so that any difference is the temperature's. Nothing is forced."""
-        heat = np.array(temperatures, float)
-        if not (len(heat) and np.isfinite(heat).all() and min(heat.min(), draw, draws) >= 0):
-            raise MPCNError("Give at least one temperature. Temperatures, `draw` and `draws` must be 0 or more.")
+        heat = np.array(checked_temperatures(temperatures, "`temperatures`"))
+        check_count(draw, "`draw`", 0, LAST_DRAW)
+        check_count(draws, "`draws`", 0, MOST_DRAWS)
         picks, scores = self.sample(heat, np.append(draw, np.arange(1, draws + 1)), self.scenario.forcing({}))
         views = [self.at(pointer) for pointer in range(self.config.pointers)]
         logits = [
@@ -285,6 +284,7 @@ class Output(ABC):
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""
+        check_count(draws, "`draws`", 1, MOST_DRAWS)
         return self.sample(np.array([RANDOM_TEMPERATURE]), np.arange(1, draws + 1), self.scenario.forcing({}))[1][0]
 
     def effect_map(self, pointer: int = 0) -> np.ndarray:

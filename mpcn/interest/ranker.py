@@ -31,7 +31,7 @@ def fit_words(index: EvidenceIndex, reader: Reader) -> Words:
     corpus = index.corpus
     evidence = index.of_side(ITEM, np.argsort(mix(4, corpus.id_indexes[ITEM].keys)))
     reviews = evidence[evidence >= 0][:COUNTED_REVIEWS]
-    return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, ITEM], reader)
+    return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, USER], corpus.pairs[reviews, ITEM], reader)
 
 
 def item_text(index: EvidenceIndex, words: Words, scorer: Scorer) -> csr_array:

@@ -47,19 +47,25 @@ class Words:
     reader: Reader | None = None  # only while training
 
     @classmethod
-    def fit(cls, texts: Sequence[str], items: np.ndarray, reader: Reader) -> "Words":
-        """A word weighs more if it is rare, and if the reviews that use it are about the same items."""
+    def fit(cls, texts: Sequence[str], authors: np.ndarray, items: np.ndarray, reader: Reader) -> "Words":
+        """A word weighs more if it is rare, and if the reviews that use it are about the same items.
+
+        A word that only one author uses gets no weight: it matches nobody else, and would outlast their removal.
+        """
         if not texts:
             return cls([], np.zeros(0, np.float32))
         present = counts(Ragged.of(list(map(reader.ids, texts))), len(reader.known) + 1).sign()
         reviews = present.sum(0).clip(1)
         owners = np.unique(items, return_inverse=True)[1]
-        by_item = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ present
+        by_item, by_author = (
+            csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows))))) @ present
+            for rows in (owners, authors)
+        )
         repeats = by_item.power(2).sum(0) - reviews
         by_chance = (by_item.T @ (np.bincount(owners) - 1.0)) * reviews / len(texts)
         telling = np.log((repeats + CHANCE_REPEATS) / (by_chance + CHANCE_REPEATS)).clip(LEAST_TELLING)
         weights = np.log((COMMON * len(texts) + 3) / reviews) * np.sqrt(telling)
-        kept = np.flatnonzero((weights > 0) & (reviews > 1))
+        kept = np.flatnonzero((weights > 0) & (by_author.sign().sum(0) > 1))
         names = np.array(list(reader.known), object)[kept]
         order = np.lexsort((names, -reviews[kept]))[:MOST_WORDS]  # the reader's own order depends on what it has read
         return cls(names[order].tolist(), weights[kept[order]].astype(np.float32), reader)

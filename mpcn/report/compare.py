@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.report.intervals import Interval, interval
+from mpcn.report.intervals import FEWEST_PAIRS, Interval, interval
 from mpcn.report.ranking import gains
 from mpcn.report.records import Comparison
-from mpcn.report.verdict import FEWEST_PAIRS
 
 
 def _difference(gaps: np.ndarray) -> Interval:

@@ -5,6 +5,8 @@ import numpy as np
 from mpcn.records import Record
 
 RESAMPLES, BLOCKS = 1000, 50
+FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
+TOO_FEW = "too few to say"
 
 
 class Interval(Record):
@@ -31,3 +33,8 @@ def signed_ends(found: Interval) -> list[str]:
     values = found.mean, found.low, found.high
     digits = 4 if min(map(abs, values)) < 0.001 else 3
     return [f"{value:+.{digits}f}".replace("-", "−") for value in values]
+
+
+def span(found: Interval | None, cases: int) -> str:
+    """For a table's cell."""
+    return "" if not found else TOO_FEW if cases < FEWEST_PAIRS else "{} ({} to {})".format(*signed_ends(found))

@@ -11,9 +11,8 @@ from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
 from mpcn.records import Record
 from mpcn.report.faithfulness import against_control, spearman, top_words
-from mpcn.report.intervals import interval
+from mpcn.report.intervals import FEWEST_PAIRS, interval
 from mpcn.report.records import Controlled
-from mpcn.report.verdict import FEWEST_PAIRS
 from mpcn.wording import listed
 
 PAIRS, RANDOM_DELETIONS = 60, 5

@@ -1,6 +1,6 @@
 """The ranking figures as labelled rows, for the terminal and the page alike."""
 
-from mpcn.report.intervals import signed_ends
+from mpcn.report.intervals import span
 from mpcn.report.records import Forecast, Ranking
 from mpcn.wording import counted, listed, percent
 
@@ -31,7 +31,7 @@ METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
 def _row(ranking: Ranking, name: str, metric: str) -> dict[str, str]:
     gap = ranking.difference[metric].get(name)
     return {label: f"{getattr(ranking, one)[name]:.4f}" for one, label in METRICS.items()} | {
-        f"Model's lead in {METRICS[metric]} (95% interval)": "{} ({} to {})".format(*signed_ends(gap)) if gap else ""
+        f"Model's lead in {METRICS[metric]} (95% interval)": span(gap, ranking.cases)
     }
 
 
@@ -76,9 +76,7 @@ def forecast(found: Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str
         {
             "Ranked by": label,
             "NDCG@10": f"{found.ndcg[name]:.4f}",
-            "Model's lead (95% interval)": "{} ({} to {})".format(*signed_ends(found.lead[name]))
-            if name in found.lead
-            else "",
+            "Model's lead (95% interval)": span(found.lead.get(name), found.users),
             "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
             "Items listed": percent(found.coverage[name]),
         }

@@ -1,9 +1,8 @@
 """The ranking figures in plain words. Each answer is "yes", "no" or "unclear", by a fixed rule."""
 
-from mpcn.report.intervals import signed_ends
+from mpcn.report.intervals import FEWEST_PAIRS, signed_ends
 from mpcn.report.ranking_tables import BASELINES
 from mpcn.report.records import Answer, Forecast, InterestVerdict, Ranking
-from mpcn.report.verdict import FEWEST_PAIRS
 from mpcn.wording import percent
 
 _OPENINGS = {"yes": "Yes.", "no": "No.", "unclear": "Not clearly."}
@@ -27,6 +26,8 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
 
     def answer(question: str, other: str, figures: str, more: str = "") -> Answer:
         said = figures.format(f"{ndcg['model']:.3f}", f"{ndcg[other]:.3f}")
+        if cases < FEWEST_PAIRS:
+            return Answer(question, "unclear", f"Too few lists to tell ({cases}). {said}.")
         gap = "a lead of {}, 95% interval {} to {}".format(*signed_ends(leads[other]))
         return Answer(question, beats(other), f"{_OPENINGS[beats(other)]} {said} ({gap}).{more}")
 
@@ -50,6 +51,8 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
     standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
     joint = "and" if (baseline.answer == "yes") == (depends.answer == "yes") else "but"
     headline = f"{where}, the list {standing} the best baseline, {joint} {_BY_PICKS[depends.answer]}."
-    if not useful:
+    if cases < FEWEST_PAIRS:
+        headline = f"Too few lists were tested to judge them: {cases}, and {FEWEST_PAIRS} are needed."
+    elif not useful:
         headline = f"Do not rely on this list: {where.lower()} it is not clearly better than a random order."
     return InterestVerdict(useful and depends.answer == "yes", headline, baseline, depends, text)

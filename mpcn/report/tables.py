@@ -1,8 +1,7 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
-from mpcn.report.intervals import Interval, signed_ends
+from mpcn.report.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
 from mpcn.report.records import Comparison, Report, Versus
-from mpcn.report.verdict import FEWEST_PAIRS
 from mpcn.wording import number
 
 Row = dict[str, str]
@@ -24,17 +23,13 @@ RULES = {
 THIRDS = {"least": "The third of pairs with fewest reviews", "most": "The third with most"}
 
 
-def _span(found: Interval | None) -> str:
-    return "{} ({} to {})".format(*signed_ends(found)) if found else ""
-
-
 def errors(report: Report) -> list[Row]:
     return [
         {
             "Predictor": label,
             **{metric.upper(): number(getattr(report, metric)[name]) for metric in ("mse", "rmse", "mae")},
-            "Model's MSE minus this (95% interval)": _span(report.mse_difference.get(name)),
-            "Model's MAE minus this (95% interval)": _span(report.mae_difference.get(name)),
+            "Model's MSE minus this (95% interval)": span(report.mse_difference.get(name), report.pairs),
+            "Model's MAE minus this (95% interval)": span(report.mae_difference.get(name), report.pairs),
         }
         for name, label in PREDICTORS.items()
     ]
@@ -63,7 +58,7 @@ def replaced_pointers(report: Report) -> list[Row]:
         {
             "Pointers replaced by": labels[name],
             "Mean change in rating (stars)": number(found.shift),
-            "Change in MSE (95% interval)": _span(found.mse_change),
+            "Change in MSE (95% interval)": span(found.mse_change, report.probed_pairs),
         }
         for name, found in report.faithfulness.pointers.items()
     ]
@@ -87,8 +82,8 @@ def erasure(report: Report) -> list[Row]:
             "Test": label,
             "What the model chose": number(found.chosen),
             "The same number at random": number(found.random),
-            "Difference (95% interval)": _span(found.difference),
-            "Better than random": "yes" if min(sign * found.difference.low, sign * found.difference.high) > 0 else "no",
+            "Difference (95% interval)": span(found.difference, report.probed_pairs),
+            "Better than random": _better(found.difference, sign, report.probed_pairs, ("yes", "no", "no")),
         }
         for label, found, sign in tests
     ]
@@ -101,7 +96,7 @@ def relevance(report: Report) -> list[Row]:
         for rule, label in RULES.items()
     ]
     for key, label in (("over_random", "gain over random"), ("over_unrelated", "gain, corrected for length")):
-        gains = {side: _span(getattr(found, key)) or "–" for side, found in sides.items()}
+        gains = {side: span(getattr(found, key), found.sides) or "–" for side, found in sides.items()}
         rows.append({"Pick": f"First pointer's {label} (95% interval)", **gains})
     counts = {side: f"{found.sides:,} ({found.skipped:,})" for side, found in sides.items()}
     return [*rows, {"Pick": "Pairs counted (and skipped, with one review or none)", **counts}]
@@ -144,17 +139,19 @@ def planted(report: Report) -> list[Row]:
     ]
 
 
-def comparison(found: Comparison) -> str:
+def comparison(found: Comparison, pairs: int) -> str:
     ours, theirs = found.mse
     return (
-        f"MSE {ours:.3f} against {theirs:.3f} on the same pairs: a difference of {_span(found.mse_difference)}, "
-        f"with its 95% interval. Their predictions lie {found.mean_gap:.2f} stars apart on average."
+        f"MSE {ours:.3f} against {theirs:.3f} on the same pairs. The difference, with its 95% interval: "
+        f"{span(found.mse_difference, pairs)}. Their predictions lie {found.mean_gap:.2f} stars apart on average."
     )
 
 
-def _better(gap: Interval, sign: int) -> str:
-    """`sign` is 1 where higher is better."""
-    return "unclear" if gap.low <= 0 <= gap.high else "this model" if gap.mean * sign > 0 else "the other"
+def _better(gap: Interval, sign: int, cases: int, words: tuple[str, str, str]) -> str:
+    """`sign` is 1 where higher is better, and `words` are for better, unclear and worse."""
+    return (
+        TOO_FEW if cases < FEWEST_PAIRS else words[1 if gap.low <= 0 <= gap.high else 0 if gap.mean * sign > 0 else 2]
+    )
 
 
 def comparisons(found: list[Versus]) -> list[Row]:
@@ -165,15 +162,15 @@ def comparisons(found: list[Versus]) -> list[Row]:
             "Reviews": f"{count:,}",
             "This model": number(ours, ".4f"),
             "The other": number(theirs, ".4f"),
-            "Difference (95%)": _span(gap) if count and count >= FEWEST_PAIRS else "–",
-            "Better": _better(gap, sign) if count and count >= FEWEST_PAIRS else "too few to say",
+            "Difference (95%)": span(gap, count),
+            "Better": _better(gap, sign, count, ("this model", "unclear", "the other")),
         }
         for one in found
         for figure, sign, count, ours, theirs, gap in (
             ("MSE", -1, one.pairs, one.model_mse, one.mse, one.mse_difference),
             ("NDCG@10", 1, one.cases, one.model_ndcg, one.ndcg, one.ndcg_difference),
         )
-        if gap
+        if gap and count
     ]
 
 

@@ -1,11 +1,10 @@
 """The report in plain words. Each answer is "yes", "no" or "unclear", by a fixed rule."""
 
 from mpcn.explain.parts import noticeable
-from mpcn.report.intervals import Interval, signed_ends
+from mpcn.report.intervals import FEWEST_PAIRS, Interval, signed_ends
 from mpcn.report.records import Answer, Measures, Verdict
 from mpcn.wording import percent
 
-FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
 SLIGHT_GAIN = 0.05
 RELEVANT = 1.05  # times a random pick
 
@@ -29,17 +28,20 @@ def _baseline(report: Measures) -> Answer:
     elif gap.low > 0:
         answer, opening = "no", "No, it is worse."
     text = f"{opening} Its MSE is {mse['model']:.3f}, against {mse['bias']:.3f} for a baseline that reads no text"
-    return Answer("Does it beat the baseline?", answer, f"{text} ({_span(gap)}).")
+    return Answer(
+        "Does it beat the baseline?", answer, text + f" ({_span(gap)})" * (report.pairs >= FEWEST_PAIRS) + "."
+    )
 
 
 def _dependence(report: Measures, scale: tuple[float, float]) -> Answer:
     random = report.faithfulness.pointers["random"]
     change, matters = random.mse_change, random.shift >= noticeable(scale)
     effect = "worse" if change.low > 0 else "better" if change.high < 0 else "not clearly different"
-    text = (
-        f"{'Yes' if matters else 'Hardly'}. Random pointers move a rating by {random.shift:.2f} stars on average, "
-        f"and make the error {effect} (MSE {_span(change)})."
-    )
+    text = f"{'Yes' if matters else 'Hardly'}. Random pointers move a rating by {random.shift:.2f} stars on average"
+    if report.pairs < FEWEST_PAIRS:
+        text += ". There are too few pairs to tell what they do to the error."
+    else:
+        text += f", and make the error {effect} (MSE {_span(change)})."
     return Answer("Does the rating depend on the pick?", "yes" if matters else "no", text)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -40,19 +41,33 @@ def _remove_orphans(path: Path) -> None:
                 partial.unlink()
 
 
+def take_permissions(path: Path, like: os.stat_result) -> None:
+    """Give a path the mode, owner and group of another, as far as this process may."""
+    mode = stat.S_IMODE(like.st_mode)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, -1, like.st_gid)
+            os.chown(path, like.st_uid, -1)
+    # What one group was allowed must not pass to another.
+    path.chmod(mode if path.stat().st_gid == like.st_gid else mode & ~stat.S_IRWXG)
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write. It takes the place of `path`, and its permissions, only once it is whole and on disk."""
+def replacing(path: Path, like: Path | None = None, new_mode: int = 0o666) -> Iterator[Path]:
+    """Yield a path to write, which takes the place of `path` only once it is whole and on disk.
+
+    It gets the permissions of `like`, or else of the file that it replaces.
+    """
     _remove_orphans(path)
     partial = path.with_name(f".{path.name}.{os.getpid()}.{secrets.token_hex(4)}.partial")
     try:
-        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
-        partial.touch(0o666 if mode is None else 0o600)
+        before = (like or path).stat() if (like or path).exists() else None
+        partial.touch(0o600 if before else new_mode)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        if mode is not None:
-            partial.chmod(mode)
+        if before:
+            take_permissions(partial, before)
         patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)

@@ -24,6 +24,7 @@ from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.offsets import Offsets
 from mpcn.data.planted import Planted
 from mpcn.data.records import DataReport
+from mpcn.data.removed import Removed
 from mpcn.data.sides import ITEM, SIDES
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError, memory_guard
@@ -36,7 +37,7 @@ from mpcn.ragged import Ragged
 from mpcn.records import plain
 from mpcn.report.records import Epoch, Report, Results
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import MODEL_FILE, replacing, sole_writer
+from mpcn.store.files import MODEL_FILE, replacing, sole_writer, take_permissions
 from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
 from mpcn.store.migrations import VERSION, up_to_date
 
@@ -105,12 +106,19 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
     return writers
 
 
+def _files_of(folder: Path) -> dict[str, Path]:
+    """By role, those that the manifest names. Empty where there is no model."""
+    with suppress(OSError, MPCNError, KeyError):
+        return {role: folder / file["name"] for role, file in read_manifest(folder)["files"].items()}
+    return {}
+
+
 def _write_into(folder: Path, bundle: Bundle) -> None:
     """Files are named by their content and the manifest goes last, so an older model stays whole until then."""
-    files = {}
+    files, before = {}, _files_of(folder)
     for name, write in _writers(bundle).items():
         role, suffix = name.split(".")
-        with replacing(folder / f".{role}.new") as partial:
+        with replacing(folder / f".{role}.new", before.get(role) or before.get("reviews")) as partial:
             write(partial)
             digest, size = _digest(partial), partial.stat().st_size
         kept = folder / f"{role}-{digest[:12]}.{suffix}"
@@ -128,6 +136,8 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "files": files,
         "data": plain(bundle.data),
         "changes": plain(bundle.changes),
+        "removed": bundle.removed.by_salt,
+        "unchosen": bundle.unchosen,
         "history": plain(bundle.history),
         "report": plain(bundle.report),
     }
@@ -137,13 +147,12 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
 
 def left_over(folder: Path) -> list[Path]:
     """Our files that the manifest does not name: the old model's, or those of a save that failed."""
-    with suppress(OSError, MPCNError, KeyError):
-        named = {file["name"] for file in read_manifest(folder)["files"].values()}
-        ours = (
-            path for path in folder.iterdir() if MODEL_FILE.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name)
-        )
-        return [path for path in ours if path.name not in named]
-    return []
+    if not (named := _files_of(folder).values()):
+        return []
+    ours = (
+        path for path in folder.iterdir() if MODEL_FILE.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name)
+    )
+    return [path for path in ours if path not in named]
 
 
 def _sweep(folder: Path) -> None:
@@ -176,9 +185,11 @@ def _save_alone(bundle: Bundle, folder: Path) -> None:
         if (folder / MANIFEST).exists():
             _write_into(folder, bundle)
             return
-        staging.mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(staging, ignore_errors=True)  # left by a kill
+        staging.mkdir(bundle.mode, parents=True)
+        if folder.exists():
+            take_permissions(staging, folder.stat())
         _write_into(staging, bundle)
-        _sweep(staging)
         if folder.exists():
             folder.rmdir()
         staging.rename(folder)
@@ -190,6 +201,11 @@ def _save_alone(bundle: Bundle, folder: Path) -> None:
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         _sweep(folder)
+
+
+def removed_from(folder: Path) -> Removed:
+    """Those of the model in this folder, if there is one."""
+    return Removed(up_to_date(read_manifest(folder))["removed"] if (folder / MANIFEST).exists() else {})
 
 
 def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:
@@ -217,11 +233,17 @@ def _ranker(engine: Engine, scorer: dict[str, Any], table: pa.Table) -> Ranker:
     return Ranker(engine.index, words, text, msgspec.convert(scorer, Scorer))
 
 
+def _mode_for_a_copy(reviews: Path) -> int:
+    """The group, and the others, may enter a copy only if they can read these reviews."""
+    may_read = (reviews.stat().st_mode >> 2) & reviews.parent.stat().st_mode
+    return 0o700 | (may_read & 0o011) * 0o7
+
+
 def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     reviews = _table(paths["reviews"])
     tokens = reviews["tokens"].chunk(0)
     corpus = Corpus(
-        id_indexes=(IdIndex(_table(paths["users"])), IdIndex(_table(paths["items"]))),
+        id_indexes=(IdIndex(_table(paths["users"])).without_addresses(), IdIndex(_table(paths["items"]))),
         pairs=_pairs(reviews),
         rating=reviews["rating"].to_numpy(),
         time=reviews["time"].to_numpy(),
@@ -243,6 +265,9 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         ranker=_ranker(engine, manifest["scorer"], _table(paths["words"])) if "words" in paths else None,
         data=msgspec.convert(manifest["data"], DataReport),
         changes=msgspec.convert(manifest.get("changes", {}), Changes),
+        removed=Removed(manifest["removed"]),
+        unchosen=tuple(manifest["unchosen"]),
+        mode=_mode_for_a_copy(paths["reviews"]),
         split=reviews["split"].to_numpy() if "split" in reviews.column_names else None,
         history=msgspec.convert(manifest["history"], list[Epoch]),
         report=msgspec.convert(manifest["report"], Report),

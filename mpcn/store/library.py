@@ -54,6 +54,15 @@ def home() -> Path:
     return Path(os.environ.get("MPCN_HOME") or platformdirs.user_data_path("mpcn", appauthor=False)).expanduser()
 
 
+def private(name: str) -> Path:
+    """A folder in the app's data folder that only its owner can enter. It is made if need be."""
+    home().mkdir(0o700, parents=True, exist_ok=True)
+    folder = home().resolve() / name
+    folder.mkdir(0o700, exist_ok=True)
+    folder.chmod(0o700)
+    return folder
+
+
 def read_only() -> bool:
     return os.environ.get(READ_ONLY_VARIABLE, "") not in ("", "0")
 

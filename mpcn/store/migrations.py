@@ -2,7 +2,7 @@
 
 from typing import Any
 
-VERSION = 3
+VERSION = 4
 
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
 # Without an entry here, an old model would silently take the setting's default.
@@ -33,4 +33,6 @@ def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
         scorer = (
             scorer | {name: [*scorer[name], 0.0] for name in ("weights", "fading")} | {"constants": FORMAT_2_CONSTANTS}
         )
+    unchosen = [*manifest.get("unchosen", ()), *(name for name in ADDED_SETTINGS if name not in manifest["config"])]
+    manifest = {"removed": {}} | manifest | {"unchosen": unchosen}
     return manifest | {"config": ADDED_SETTINGS | manifest["config"], "scorer": scorer}

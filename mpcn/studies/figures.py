@@ -3,7 +3,7 @@
 import numpy as np
 
 from mpcn.records import Record
-from mpcn.report.intervals import Interval
+from mpcn.report.intervals import FEWEST_PAIRS, Interval
 from mpcn.report.ranking import gains
 from mpcn.report.ranking_tables import BASELINES
 from mpcn.store.bundle import Bundle
@@ -53,8 +53,14 @@ def figures(trained: Bundle) -> Figures:
         others = {name: label for name, label in BASELINES.items() if name in ahead.ndcg}
         values |= {"Forecast NDCG@10": ahead.ndcg["model"]}
         values |= {f"Forecast NDCG@10 lead over {label}": ahead.lead[name] for name, label in others.items()}
+    # Too few reviews or lists give an interval that is far too narrow, so such a difference is left out.
+    cases = {"MSE": report.pairs, "NDCG": ranking.cases if ranking else 0, "Forecast": ahead.users if ahead else 0}
+    few = tuple(kind for kind, count in cases.items() if count < FEWEST_PAIRS)
+    values = {
+        name: value for name, value in values.items() if not (isinstance(value, Interval) and name.startswith(few))
+    }
     return Figures(
         {name: value for name, value in values.items() if value is not None},
         trained.data.split.fingerprint,
-        {name: np.round(each, 7).tolist() for name, each in by_case.items()},
+        {name: np.round(each, 7).tolist() for name, each in by_case.items() if len(each) >= FEWEST_PAIRS},
     )

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mpcn.config import VERSION, Config
 from mpcn.errors import MPCNError, flag
-from mpcn.reading import ReadOptions, Reviews
+from mpcn.reading import Reviews
 from mpcn.store.bundle import Bundle
 from mpcn.studies.figures import Figures, figures
 from mpcn.studies.runs import Run
@@ -29,7 +29,7 @@ def digest(reviews: Reviews) -> str:
 
 
 def _train(reviews: Reviews, config: Config, device: str, measure: Measure) -> Figures:
-    return measure(pipeline.train(reviews, ReadOptions(), config, device=device))
+    return measure(pipeline.train(reviews, asdict(config), device=device))
 
 
 def training_runs(

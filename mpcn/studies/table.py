@@ -15,7 +15,7 @@ COLUMNS = ["variant", "figure", "mean", "low", "high", "interval_over", "seeds"]
 NOTE = (
     "Each figure is a mean over the seeds. After ± comes the 95% interval over seeds, which shows only how much "
     "training varies. Brackets hold a paired 95% interval over the held-out reviews, which shows whether a difference "
-    "is larger than chance."
+    "is larger than chance. Under 30 reviews or lists are too few to say, so such a difference has no row."
 )
 
 

@@ -1,5 +1,6 @@
 """Work that does not need the network, done in a second process while the network trains."""
 
+import multiprocessing
 import os
 import pickle
 import signal
@@ -41,9 +42,10 @@ def _run(pickled: bytes) -> Any:
 def aside(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]]:
     """Yield a way to start some work, which gives a way to wait for its result.
 
-    With no thread to spare, the work is done here, when its result is asked for.
+    With no thread to spare, or in a pool's worker, which may start no process, the work is done here, when its result
+    is asked for.
     """
-    if not wanted or (threads := torch.get_num_threads()) < 2:
+    if not wanted or multiprocessing.current_process().daemon or (threads := torch.get_num_threads()) < 2:
         yield lambda work: work
         return
     pool = ProcessPoolExecutor(1, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD)

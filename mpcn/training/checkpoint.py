@@ -45,7 +45,7 @@ def write(path: Path, run: Run) -> None:
     groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
     about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": plain(run.history)}
-    with replacing(path) as partial:
+    with replacing(path, new_mode=0o600) as partial:
         partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
 
 

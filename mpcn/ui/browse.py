@@ -174,6 +174,7 @@ def summary(found: Browsed) -> None:
         st.download_button(
             "CSV", lambda: to_csv(found.rows), "pairs.csv", "text/csv", icon=":material/download:", on_click="ignore"
         )
+        st.caption("The file holds these users' ids, names and ratings.")
 
 
 def preview(chosen: Selection, found: Browsed) -> None:

@@ -1,8 +1,5 @@
 """Two models of one split, side by side, and a model beside another tool's file."""
 
-import tempfile
-from pathlib import Path
-
 import streamlit as st
 
 from mpcn.charts.view.scene import numbers
@@ -14,6 +11,7 @@ from mpcn.report.records import Versus
 from mpcn.store import library
 from mpcn.ui import address, panels, pickers, selection, show, view
 from mpcn.ui.selection import Selection
+from mpcn.ui.upload import Source
 
 
 def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
@@ -72,12 +70,11 @@ def outside(chosen: Selection) -> None:
                 "Remove these files", on_click=st.session_state.update, kwargs={"outside": {}, "outside_turn": turn + 1}
             )
         for upload in files.values():
-            with tempfile.TemporaryDirectory(prefix="mpcn-") as folder:
-                (path := Path(folder) / "upload").write_bytes(upload.getbuffer())
-                try:
-                    _draw(chosen.model.comparisons({upload.name: path}), "This model beside the file")
-                except MPCNError as error:
-                    show.notice(error.with_flags, "error")
+            try:
+                with Source(upload.name, {"theirs": upload}).on_disk() as paths:
+                    _draw(chosen.model.comparisons({upload.name: paths["theirs"]}), "This model beside the file")
+            except MPCNError as error:
+                show.notice(error.with_flags, "error")
 
 
 def side_by_side(chosen: Selection) -> None:
@@ -86,7 +83,7 @@ def side_by_side(chosen: Selection) -> None:
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
     if models[other].changes.notes:
         show.notice(f"{labels[other]}: {models[other].changes.notes[0]}")
-    show.text(tables.comparison(chosen.model.compare(models[other])))
+    show.text(tables.comparison(chosen.model.compare(models[other]), chosen.model.report.pairs))
     _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [
         {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}

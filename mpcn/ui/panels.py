@@ -124,3 +124,4 @@ def downloads(chosen: Selection, explanation: Explanation) -> None:
                 label, write, f"explanation.{suffix}", mime, icon=":material/download:", on_click="ignore"
             )
         _figure(chosen, explanation)
+    box.caption(f"These files hold {explanation.holds}. The JSON and the CSV also hold user ids.")

@@ -1,6 +1,6 @@
 """The sidebar: model, user and item."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from urllib.parse import urlencode
 
@@ -16,14 +16,6 @@ from mpcn.ui.selection import Selection
 OFFERED = 8
 
 
-def _labels(names: dict[str, str], notes: dict[str, str]) -> list[tuple[str, str]]:
-    """The id is part of each label, so that no two are alike."""
-    return [
-        (id_, (id_ if name == id_ else f"{name[:60]} · {id_}") + f" ({notes.get(id_)})" * (id_ in notes))
-        for id_, name in names.items()
-    ]
-
-
 @st.fragment
 def search(
     catalogue: Catalogue, side: int, label: str, value: str | None, write: Callable[[str], None], notes: dict[str, str]
@@ -31,14 +23,17 @@ def search(
     """Typing runs only this again. `notes` go by id, and those ids are offered first."""
     key = f"search_{label}"
     query = str(st.session_state.get(key, {}).get("query") or "")
-    first = catalogue.names(side, islice(notes, OFFERED)) | catalogue.search(side, "", OFFERED)
+
+    def labels(ids: Iterable[str]) -> list[tuple[str, str]]:
+        return [(id_, catalogue.label(side, id_) + f" ({notes.get(id_)})" * (id_ in notes)) for id_ in ids][:OFFERED]
+
     data = {
         "label": label,
-        "shown": "".join(text for _, text in _labels(catalogue.names(side, filter(None, [value])), notes)),
+        "shown": "".join(text for _, text in labels(catalogue.names(side, filter(None, [value])))),
         "hint": f"Search {catalogue.size(side):,} {SIDES[side]}s",
-        "first": _labels(first, notes)[:OFFERED],
+        "first": labels(catalogue.names(side, islice(notes, OFFERED)) | catalogue.search(side, "", OFFERED)),
         "query": query,
-        "found": _labels(catalogue.search(side, query, OFFERED), notes)[:OFFERED] if query else [],
+        "found": labels(catalogue.search(side, query, OFFERED)) if query else [],
         "link": urlencode(address.current()),
         "arrivals": st.session_state.get("arrivals"),  # the script runs only when its data changes
     }

@@ -70,6 +70,7 @@ def _downloads(found: Themes) -> None:
         for kind, mime, write in files:
             name = f"{found.side}-themes.{kind}"
             st.download_button(kind.upper(), write, name, mime, name, on_click="ignore", icon=":material/download:")
+    st.caption("These files hold the quotes and their authors' ids. The JSON also holds their names and whole reviews.")
 
 
 def themes(found: Themes, scale: tuple[float, float]) -> None:

@@ -9,7 +9,7 @@ from mpcn.charts.report import learning_curve
 from mpcn.config import Config
 from mpcn.errors import with_labels
 from mpcn.store import library
-from mpcn.ui import address, figures, show
+from mpcn.ui import address, figures, selection, show
 from mpcn.ui.upload import Source
 
 RECIPES = {
@@ -44,8 +44,23 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
         show.notice(f"Another tab started training {other}. One model trains at a time: finish or discard it there.")
         st.button("Leave this form and show that run", on_click=st.session_state.pop, args=("drafting", None))
     elif wanted:
-        jobs.start(name, source.reviews, options, settings, final)
+        with source.on_disk() as paths:
+            jobs.start(name, paths.pop("reviews"), options | paths, settings, final)
         st.session_state.drafting = False
+        st.rerun()
+
+
+def afresh() -> None:
+    """The model that is chosen in the sidebar, trained again as a new one."""
+    if not (entry := library.models().get(selection.model_key())):
+        return
+    st.subheader("Or train a model afresh", anchor=False)
+    show.text(
+        f"This makes a new model from the reviews, catalogue and settings that “{entry.label}” holds now. It learns "
+        "from what updates have added, and nothing from removed users. Choose another model in the sidebar."
+    )
+    if st.button("Train afresh", icon=":material/refresh:") and not jobs.jobs():
+        jobs.start(f"{entry.label}, afresh", entry.folder, {}, {})
         st.rerun()
 
 

@@ -21,16 +21,16 @@ def target() -> str:
 def _update(key: str, source: Source, options: dict[str, Any]) -> None:
     """A folder that the app did not make is never changed from a page."""
     entry = library.models()[key]
-    out = entry.folder if entry.own else library.home() / "models" / library.new_key()
+    out = entry.folder if entry.own else library.private("models") / library.new_key()
     given = {
         name: value for name, value in options.items() if value is not None and (name, value) != ("min_reviews", 1)
     }
-    with st.spinner("Adding the reviews", show_time=True):
-        done = api.update(entry.folder, source.reviews, out=out, progress=False, **given)
+    with st.spinner("Adding the reviews", show_time=True), source.on_disk() as paths:
+        done = api.update(entry.folder, paths.pop("reviews"), out=out, progress=False, **given | paths)
         if not entry.own:
             (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
         # Inside the spinner, since a click elsewhere may end this run at the next element.
-        st.session_state.updated = (source.reviews, out.name), done.lines
+        st.session_state.updated = (source.keys, out.name), done.lines
         address.update(model=out.name, user=None, item=None)
     st.rerun()
 
@@ -44,5 +44,5 @@ def form(key: str, source: Source, options: dict[str, Any]) -> None:
     if st.button("Update" if own else "Update a copy", type="primary", icon=":material/add:"):
         _update(key, source, options)
     done_to, lines = st.session_state.get("updated", (None, []))
-    if done_to == (source.reviews, key):
+    if done_to == (source.keys, key):
         show.notice(with_labels(" ".join(lines)))

@@ -1,7 +1,10 @@
 """Choosing a review file on the page, and confirming how to read it."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,9 @@ from mpcn.data.records import DataReport
 from mpcn.errors import MPCNError, asked_for, with_labels
 from mpcn.reading import ReadOptions, preview
 from mpcn.reading.earlier import Earlier
-from mpcn.records import plain
 from mpcn.store import download
 from mpcn.ui import address, show
+from mpcn.ui.selection import kept
 
 ROLES = {
     "user": "User",
@@ -25,7 +28,7 @@ ROLES = {
     "time": "Date",
     "title": "Title",
 }
-OPTIONAL = ("time", "title")
+OPTIONAL, NO_COLUMN = ("time", "title"), "(none)"
 # Every reading option that has no picker of its own.
 _PICKED = ("titles", "items", *(f"{role}_col" for role in ROLES))
 MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
@@ -34,35 +37,32 @@ MORE = {option.name: option for option in fields(ReadOptions) if option.name not
 @dataclass(frozen=True)
 class Source:
     name: str
-    reviews: Path
-    files: dict[str, Path]  # `titles` or `items`, if there is such a file
+    files: dict[str, Any]  # `reviews`, and any of `titles` and `items`: each a path or an upload
 
+    @property
+    def keys(self) -> dict[str, str]:
+        """By file, what tells it from any other choice."""
+        return {name: str(getattr(file, "file_id", file)) for name, file in self.files.items()}
 
-def _stored(upload: Any) -> Path | None:
-    """Under a name of ours, in a folder that goes when the visitor's session does."""
-    if upload is None:
-        return None
-    if "uploads" not in st.session_state:
-        st.session_state.uploads = tempfile.TemporaryDirectory(prefix="mpcn-"), {}
-    folder, paths = st.session_state.uploads
-    if upload.file_id not in paths:
-        path = Path(folder.name) / f"upload-{len(paths) + 1}"
-        try:
-            path.write_bytes(upload.getbuffer())
-        except OSError as error:
-            raise MPCNError(
-                f"Could not keep the upload in {folder.name}: {error.strerror}. Free some space."
-            ) from error
-        paths[upload.file_id] = path
-    return paths[upload.file_id]
+    @contextmanager
+    def on_disk(self) -> Iterator[dict[str, Path]]:
+        """An upload may hold columns that nobody should keep, so it is a file only while it is being read."""
+        with tempfile.TemporaryDirectory(prefix="mpcn-") as folder:
+            paths = {name: file if isinstance(file, Path) else Path(folder, name) for name, file in self.files.items()}
+            try:
+                for name, file in self.files.items():
+                    if not isinstance(file, Path):
+                        paths[name].write_bytes(file.getbuffer())
+            except OSError as error:
+                raise MPCNError(f"Could not write the upload to {folder}: {error.strerror}. Free space.") from error
+            yield paths
 
 
 def _uploaded() -> Source | None:
     left, right = st.columns(2)
     reviews = left.file_uploader("Reviews: CSV, TSV, JSON, JSON Lines, Parquet or xlsx; plain, gzipped or zipped")
-    items = _stored(right.file_uploader("Catalogue (optional): item ids with titles, descriptions or other columns"))
-    path = _stored(reviews)
-    return Source(reviews.name.split(".")[0], path, {"items": items} if items else {}) if reviews and path else None
+    items = right.file_uploader("Catalogue (optional): item ids with titles, descriptions or other columns")
+    return reviews and Source(reviews.name.split(".")[0], {"reviews": reviews} | ({"items": items} if items else {}))
 
 
 def _download(name: str) -> download.Download:
@@ -92,9 +92,8 @@ def _fetched() -> Source | None:
     for warning in fetched.warnings:
         show.notice(warning, "warning")
     show.text(f"Offered for research. Please cite: {fetched.citation}", quiet=True)
-    return Source(
-        name.split("/")[1].replace("_", " "), fetched.reviews, {"titles": fetched.titles} if fetched.titles else {}
-    )
+    files = {"reviews": fetched.reviews} | ({"titles": fetched.titles} if fetched.titles else {})
+    return Source(name.split("/")[1].replace("_", " "), files)
 
 
 def choose_source() -> Source | None:
@@ -111,7 +110,8 @@ def _more_options(source: Source) -> dict[str, Any]:
     with st.expander("Reading options", "option_asked" in st.session_state), st.container(horizontal=True):
         for name, option in MORE.items():
             # Keyed by the file: one file's code for "not rated" may be a rating in the next.
-            label, key = errors.label(name), f"option_{name}_{hash(source.reviews)}"
+            file = source.keys.get(name.partition("_")[0], source.keys["reviews"])
+            label, key = errors.label(name), f"option_{name}_{hash(file)}"
             common: dict[str, Any] = {"key": key, "help": option.metadata["help"], "width": 190}
             if choices := option.metadata.get("choices"):
                 options[name] = st.selectbox(label, choices, None, **common)
@@ -131,41 +131,44 @@ def refuse(error: MPCNError) -> None:
     show.notice(with_labels(error.with_flags) + " (See Reading options, above.)" * bool(asked), "error")
 
 
-@st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the top of the file")
-def _preview(path: str, options: dict[str, Any], trained: dict[str, Any] | None) -> Any:
-    earlier = Earlier(trained["columns"], trained["reading"], (0, 0), ()) if trained else None
-    return preview(path, ReadOptions(**options), earlier)
+def _preview(source: Source, options: dict[str, Any], trained: DataReport | None) -> Any:
+    earlier = Earlier(trained.columns, trained.reading, (0, 0), ()) if trained else None
+    with st.spinner("Reading the top of the file"), source.on_disk() as paths:
+        return preview(paths["reviews"], ReadOptions(**options), earlier)
 
 
 def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any] | None:
     """The reading options, or None until every needed column is chosen. `trained` is of the model to update."""
     options = _more_options(source)
-    top = _preview(str(source.reviews), options, plain(trained))
+    top = kept("top", trained, (source.keys, dict(options)), partial(_preview, source, options, trained))
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")
     with st.container(horizontal=True):
         for role, label in ROLES.items():
             guess = top.guess[role]
-            offered = list(dict.fromkeys([*top.columns, *filter(None, [guess])]))
+            offered = list(dict.fromkeys([*[NO_COLUMN] * (role in OPTIONAL), *top.columns, *filter(None, [guess])]))
             column = st.selectbox(
                 f"{label} column",
                 offered,
-                offered.index(guess) if guess else None,
-                key=f"column_{role}_{hash((source.reviews, guess, *top.columns))}",
+                offered.index(guess) if guess else 0 if role in OPTIONAL else None,
+                key=f"column_{role}_{hash((source.keys['reviews'], guess, *top.columns))}",
                 accept_new_options=role == "text",  # for several, joined by commas
-                placeholder="None" if role in OPTIONAL else "Choose",
+                placeholder="Choose",
                 width=140,
             )
-            # "none" overrules a guess that the person cleared; with nothing guessed, the titles file still counts.
-            options[f"{role}_col"] = column or ("none" if role in OPTIONAL and guess else None)
+            # "none" overrules a guess. With nothing guessed, a catalogue's titles still count.
+            options[f"{role}_col"] = column if column != NO_COLUMN else "none" if guess else None
     if missing := [
         label.lower() for role, label in ROLES.items() if role not in OPTIONAL and not options[f"{role}_col"]
     ]:
         st.info(f"Choose the column for: {', '.join(missing)}.")
         return None
-    return options | {name: str(path) for name, path in source.files.items()}
+    return options
 
 
-@st.cache_data(max_entries=8, ttl=3600, show_spinner="Reading the whole file")
-def inspect(reviews: str, options: dict[str, Any]) -> DataReport:
-    return api.inspect(reviews, **options)
+def inspect(source: Source, options: dict[str, Any]) -> DataReport:
+    def read() -> DataReport:
+        with st.spinner("Reading the whole file"), source.on_disk() as paths:
+            return api.inspect(**paths, **options)
+
+    return kept("inspected", None, (source.keys, options), read)

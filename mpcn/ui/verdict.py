@@ -5,6 +5,7 @@ import streamlit as st
 from mpcn.api import Model
 from mpcn.charts import report as charts
 from mpcn.report import ranking_tables
+from mpcn.report.intervals import FEWEST_PAIRS
 from mpcn.report.methods import LABELS
 from mpcn.report.records import Ranking, Report
 from mpcn.ui import figures, show
@@ -48,6 +49,8 @@ def ranking(model: Model) -> None:
         figures.plot(charts.forecast(ahead))
         st.caption(
             "Where a baseline's whiskers (a paired 95% interval) cross the dotted line, the gap could be chance."
+            if ahead.users >= FEWEST_PAIRS
+            else "There are too few lists to say whether any gap is more than chance."
         )
         show.table(ranking_tables.forecast(ahead), "The forecast beside the baselines")
         st.markdown(_RESTS_ON)

@@ -87,10 +87,9 @@ def _stars(draft: Draft, value: float, key: str) -> float:
     return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, persist_state="session")
 
 
-def _option_label(side: int, review: Review) -> str:
-    """With the other party's id, so that no two are alike, unless the name already shows it whole."""
-    name, id_ = short(review.heading(side), 60), (review.item, review.user)[side]
-    return name if review.label == id_ and name.endswith(id_) else f"{name} · {id_}"
+def _option_label(draft: Draft, side: int, review: Review) -> str:
+    other = draft.chosen.model.catalogue.label(1 - side, str((review.item, review.user)[side]), 40)
+    return replace(review, label=other).heading(side)
 
 
 def edit_review(draft: Draft) -> None:
@@ -104,7 +103,7 @@ def edit_review(draft: Draft) -> None:
     pointed = [(pick.user, pick.item) for pick in picks if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     mark = " (pointed to)"
-    labels = {ids: _option_label(one.side, one.review) + mark * (ids in pointed) for ids, one in options.items()}
+    labels = {ids: _option_label(draft, one.side, one.review) + mark * (ids in pointed) for ids, one in options.items()}
     key = f"edited_{draft.key}_{draft.chosen.output}"
     ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, persist_state="session")
     own = [edit for edit in draft.edits if isinstance(edit, Edit) and (edit.user, edit.item) == ids]

@@ -34,7 +34,9 @@ def _results(trained: Bundle, corpus: Corpus) -> Results:
 def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
     """Offsets, evidence, taste, co-reviews, item text and today all follow the new corpus."""
     old, network = trained.engine, copy.deepcopy(trained.engine.network)
-    bias = Offsets.fit(replace(corpus, fixed_scale=old.corpus.scale), tuple(old.bias.shrinkage))
+    users, items = corpus.id_indexes
+    corpus = replace(corpus, id_indexes=(users.without_addresses(), items), fixed_scale=old.corpus.scale)
+    bias = Offsets.fit(corpus, tuple(old.bias.shrinkage))
     # A model from before ranges works them out from validation reviews, which may now be gone.
     network.calibration.copy_(torch.from_numpy(old.calibration))
     if old.config.offsets:  # they are measured from the mean, so the two move together

@@ -24,13 +24,9 @@ from mpcn.updating.rebuild import rebuild, renumbered, still_dropped
 _QUOTES_A_CELL = re.compile(r"(?<!\w)['\"]")
 
 
-def _without_examples(data: DataReport) -> DataReport:
-    """An example or a quoted cell does not say whose it is, so all of them go."""
-    return msgspec.structs.replace(
-        data,
-        dropped_examples={reason: [] for reason in data.dropped_examples},
-        warnings=[warning for warning in data.warnings if not _QUOTES_A_CELL.search(warning)],
-    )
+def _without_quoted_cells(data: DataReport) -> DataReport:
+    """A cell that a warning quotes does not say whose it is, so all such warnings go."""
+    return msgspec.structs.replace(data, warnings=[one for one in data.warnings if not _QUOTES_A_CELL.search(one)])
 
 
 def _without_their_words(ranker: Ranker) -> Ranker:
@@ -48,6 +44,8 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     """An item that only they reviewed goes too, unless it has a description."""
     old = trained.engine.corpus
     gone = sorted({old.known(USER, user) for user in users})
+    removed = trained.removed.plus(old.id_indexes[USER].ids[user] for user in gone)
+    gone = np.flatnonzero(removed.holds(old.id_indexes[USER].ids)).tolist()  # an id may be there as 100 and as 100.0
     theirs = np.isin(old.pairs[:, USER], gone)
     rows = np.flatnonzero(~theirs)
     if theirs[trained.results.review].all() or not (old.part[rows] == TRAIN).any():
@@ -66,10 +64,18 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
         tokens=old.tokens.take(rows),
         dropped=still_dropped(old, named),
     )
-    left = replace(rebuild(trained, corpus, trained.tested_parts[rows]), data=_without_examples(trained.data))
+    left = rebuild(trained, corpus, trained.tested_parts[rows])
+    left = replace(left, data=_without_quoted_cells(trained.data), removed=removed)
     if left.ranker:
         left = replace(left, ranker=_without_their_words(left.ranker))
     if planted := left.planted:
         interests = {user: planted.interests[user] for user in user_id_index.ids}
         left = replace(left, planted=replace(planted, interests=interests))
     return left, {"removed_users": len(gone), "removed_reviews": int(theirs.sum())}
+
+
+def restore(trained: Bundle, users: list[str]) -> Bundle:
+    """Their reviews are gone for good, but new files may bring them again."""
+    if not (known := trained.removed.holds(users)).all():
+        raise MPCNError(f"No user with the id {users[known.argmin()]!r} was removed from this model. Check the id.")
+    return replace(trained, removed=trained.removed.minus(users))

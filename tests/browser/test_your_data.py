@@ -194,3 +194,20 @@ def test_a_read_only_server_offers_no_way_to_change_it(visit, awkward, tmp_path)
         expect(page.locator("h1")).to_contain_text("How would")
         expect(page.locator("input[type=file], a:has-text('Your data')")).to_have_count(0)
         expect(visit(server.link(model="private")).get_by_role("alert")).to_contain_text("no model called")
+
+
+def test_a_guessed_date_column_is_cleared_and_the_model_is_then_trained_afresh(visit, own_server, folder):
+    frame = reviews().assign(time="22 février 2023")
+    page = settled(visit(own_server.link("your_data")))
+    upload(page, "Reviews:", {"name": "a.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()})
+    expect(page.get_by_role("alert")).to_contain_text("“Date column” set to none")
+    choose(page, "Date column", "(none)")
+    page.get_by_role("spinbutton", name="Most epochs").fill("1")
+    page.keyboard.press("Enter")
+    settled(page).get_by_role("button", name=TRAIN).click()
+    first = landed(page, folder)
+    go_to(page, "Your data")
+    press(page, "Train afresh")
+    expect(page.locator("h1")).to_have_text("Training a, afresh")
+    second = landed(page, folder)
+    assert second.name == "a, afresh" and second.config == first.config and second.users == first.users

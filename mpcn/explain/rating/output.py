@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from mpcn.config import Config
+from mpcn.config import LAST_DRAW, Config, check_count, checked_temperatures
 from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
@@ -249,6 +249,9 @@ class Rating(Output):
 
     def relaxation(self, taus: Sequence[float], draw: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
+        check_count(draw, "`draw`", 0, LAST_DRAW)
+        if 0 in (taus := checked_temperatures(taus, "`taus`")):
+            raise MPCNError("`taus` must be above 0.")
         trace = self.scenario.engine.run(self.scenario.batch(1, 1.0, draw))
         pointed = [point(trace.scores, trace.mask, tau, self.replacement, None) for tau in taus]
         return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
