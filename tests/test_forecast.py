@@ -7,6 +7,7 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
@@ -20,6 +21,8 @@ from mpcn.interest.words import Reader
 from mpcn.reading import read_reviews
 from mpcn.report.backtest import Replay
 from mpcn.report.forecast import trial_at
+from mpcn.report.intervals import Interval
+from mpcn.report.ranking_verdict import interest_verdict
 from tests.samples import ROOT, SMALL, reviews
 
 CUT = pd.Timestamp("2024-12-01")
@@ -200,3 +203,53 @@ def test_without_dates_the_report_says_how_interest_was_fitted():
 
 def test_an_older_model_is_told_that_training_again_would_help():
     assert "Training it again would help" in mpcn.load(ROOT / "tests" / "format_2" / "held-out").notes[0]
+
+
+def by_recent_popularity(frame, half_life, start, end):
+    """NDCG@10 as the manual defines it, of the lists made at `start`."""
+    past, later = frame[frame.time < start], frame[(frame.time >= start) & (frame.time < end)]
+    ages = (past.time.max() - past.time) / pd.Timedelta(days=half_life)
+    order, found = (0.5**ages).groupby(past.item).sum().sort_values(ascending=False).index, []
+    for user, targets in later[later.user.isin(past.user) & later.item.isin(past.item)].groupby("user").item:
+        hits = order[~order.isin(past.item[past.user == user])][:10].isin(targets)
+        gains = 1 / np.log2(np.arange(1, 11) + 1)
+        found.append(gains[hits].sum() / gains[: len(targets)].sum())
+    return np.mean(found)
+
+
+def test_a_baseline_gets_its_best_setting_for_the_tenth_before_the_cut_and_the_usual_ndcg():
+    frame, start = fashions().drop_duplicates(["user", "item"]), pd.Timestamp("2024-08-01")
+    frame["time"] += pd.to_timedelta(np.arange(len(frame)), "s")  # so that no two items tie
+    found = mpcn.backtest(frame, start="2024-08-01", every="month", progress=False).attrs
+    tenth = frame.time[frame.time < start].quantile(0.9, "higher")
+    tried = {days: by_recent_popularity(frame, days, tenth, start) for days in (3, 7, 14, 30, 90, 180, 365, 730)}
+    best = max(tried, key=tried.get)
+    assert found["baselines"]["recent_popularity"] == f"half-life {best} days" and tried[best] > 2 * tried[730]
+    expected = by_recent_popularity(frame, best, start, pd.Timestamp("2024-09-01"))
+    assert found["ndcg"]["recent_popularity"] == pytest.approx(expected)
+
+
+AHEAD, LEVEL, BEHIND = Interval(0.02, 0.01, 0.03), Interval(0.02, -0.01, 0.05), Interval(-0.02, -0.03, -0.01)
+
+
+@pytest.mark.parametrize(
+    ("leads", "answers", "meaningful", "headline"),
+    [
+        ({}, "yes yes yes", True, "the list beats the best baseline"),
+        ({"popularity": BEHIND, "ease": LEVEL}, "unclear yes yes", True, "does not clearly beat the best"),
+        ({"ease": BEHIND}, "no yes yes", True, "loses to the best baseline"),
+        ({"random_pointers": LEVEL}, "yes unclear yes", False, "pointers do not clearly beat"),
+        ({"latest_reviews": BEHIND}, "yes no yes", False, "no better than simpler picks"),
+        ({"text_off": BEHIND}, "yes yes no", True, "the list beats the best baseline"),
+        ({"random": LEVEL}, "yes yes yes", False, "Do not rely on this list"),
+    ],
+)
+def test_the_interest_verdict_says_yes_only_where_an_interval_lies_above_zero(
+    demo, leads, answers, meaningful, headline
+):
+    stored = demo.report.forecast
+    ndcg = dict.fromkeys(stored.ndcg, 0.1) | {"ease": 0.2}  # the best baseline
+    forecast = replace(stored, users=100, ndcg=ndcg, lead=dict.fromkeys(stored.lead, AHEAD) | leads)
+    found = interest_verdict(demo.report.ranking, forecast)
+    assert [one.answer for one in (found.beats_baseline, found.depends_on_pick, found.text_matters)] == answers.split()
+    assert found.meaningful == meaningful and headline in found.headline

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
-from mpcn.data.split import TRAIN
+from mpcn.data.split import TRAIN, VALID
 from mpcn.demo import phrases
 from mpcn.interest.constants import Constants
 from mpcn.interest.coreviews import Coreviews
@@ -55,8 +55,8 @@ def test_the_parts_add_up_at_every_level(demo, pair, choices):
     for ours, theirs in (pointer.reviews for pointer in found.pointers):
         part = texts[ours.position]
         assert sum(one.value for one in part.parts) == pytest.approx(part.value, abs=1e-6)
-        assert sum(word.points for word in ours.words) == pytest.approx(part.value - part.parts[-1].value, abs=1e-5)
-        assert sum(word.points for word in theirs.words) == pytest.approx(part.parts[theirs.position].value, abs=1e-5)
+        assert sum(word.value for word in ours.words) == pytest.approx(part.value - part.parts[-1].value, abs=1e-5)
+        assert sum(word.value for word in theirs.words) == pytest.approx(part.parts[theirs.position].value, abs=1e-5)
         assert "".join(word.space + word.text for word in ours.words) + ours.ending == ours.text
 
 
@@ -205,3 +205,19 @@ def test_ease_is_the_ridge_regression_of_each_item_on_the_others(awkward):
     weights = np.linalg.solve(others.T @ others + 30 * np.eye(others.shape[1]), others.T @ seen[:, 0])
     assert settings == "penalty 30, recency 0"
     np.testing.assert_allclose(scores(np.arange(len(seen)))[:, 0], others @ weights, atol=1e-4)
+
+
+def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(awkward):
+    ranker, corpus = awkward._bundle.ranker, awkward._engine.corpus
+    users, items = corpus.pairs[corpus.rows(VALID)].T
+    reviewed = np.zeros((len(awkward.users), len(awkward.items)), bool)
+    reviewed[tuple(corpus.pairs.T)] = True
+
+    def ndcg(scores):
+        own, others = scores[np.arange(len(items)), items, None], np.where(reviewed[users], -np.inf, scores)
+        place = 1 + (others > own).sum(1) + np.ceil((others == own).sum(1) / 2)
+        return np.mean((place <= 10) / np.log2(place + 1))
+
+    for name in ("item_knn", "ease", "tfidf"):
+        tried = {setting: ndcg(scores(users)) for setting, scores in rankers.Baselines(ranker).family(name).items()}
+        assert tried[awkward.report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())
