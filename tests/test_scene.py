@@ -69,3 +69,13 @@ def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(r
             assert found["effects"][pointer][-1][0] == pytest.approx(
                 Explanation(scenario, {pointer: (len(explanation.affinity) - 1, 0)}).rating, abs=1e-5
             )
+
+
+@pytest.mark.parametrize("name", ["rating", "interest"])
+def test_at_each_stop_the_first_pick_is_the_highest_bar_with_its_noise(demo, pair, name):
+    found = drawn(demo.explain(**pair, draw=3, output=name).outputs[name])
+    for side, terms in enumerate(found["heads"][0]["terms"]):
+        closed = [review["closed"] for review in found["reviews"][side]]
+        logits, noise = np.where(closed, -np.inf, np.sum(list(terms.values()), 0)), np.array(found["gumbel"][side][0])
+        highest = [np.argmax(logits + stop["temperature"] * noise) for stop in found["stops"]]
+        assert highest == [stop["picks"][side][0] for stop in found["stops"]]
