@@ -104,3 +104,16 @@ def test_a_forced_export_says_what_it_is(demo, pair, output, tmp_path):
     assert all(one.score == plain.outputs[name].score for name, one in forced.outputs.items() if name != output)
     forced.save_figure("waterfall", tmp_path / "figure.svg")
     assert f"{pair['user']} and {plain.name(1)}, model demo (what-if)" in (tmp_path / "figure.svg").read_text()
+
+
+@pytest.mark.parametrize(("name", "prefix"), [("rating", ""), ("interest", "interest_")])
+def test_the_csv_holds_every_part_and_every_cell(demo, pair, name, prefix):
+    explanation = demo.explain(**pair)
+    tables, output = pd.read_csv(io.StringIO(explanation.to_csv())).groupby("table"), explanation.outputs[name]
+    expected = {
+        "contribution": [row.value for row in output.contributions],
+        "contribution_part": [part.value for row in output.contributions for part in row.parts],
+        "affinity": output.affinity.ravel().tolist(),
+    }
+    for table, values in expected.items():
+        assert tables.get_group(prefix + table)["value"].tolist() == pytest.approx(values)

@@ -76,3 +76,14 @@ def test_the_report_gives_coverage_on_test_beside_one_width_for_all(awkward):
     assert found.coverage == pytest.approx(covered(ends, engine.corpus.rating[judged]).mean())
     assert found.width == pytest.approx(np.ptp(ends, axis=1).mean())
     assert [row["80% range"] for row in tables.ranges(awkward.report)] == ["This model's", "One width for all pairs"]
+
+
+def test_the_report_gives_the_ranges_of_the_thirds_with_least_and_most_evidence(awkward):
+    engine, split = awkward._engine, awkward.split()
+    train, test = split[split.split == "train"], split[split.split == "test"]
+    counts = np.stack([test[side].map(train[side].value_counts()).fillna(0) for side in ("user", "item")], 1)
+    order, third = np.argsort((1 / (counts + engine.bias.shrinkage)).sum(1), kind="stable"), -(-len(test) // 3)
+    for name, rows in (("most", test.iloc[order[:third]]), ("least", test.iloc[order[-third:]])):
+        ends = np.array([awkward.explain(*pair).range for pair in zip(rows.user, rows.item, strict=True)])
+        expected = covered(ends, rows.rating).mean(), np.ptp(ends, axis=1).mean()
+        assert awkward.evaluate()["ranges"]["model"]["by_evidence"][name] == pytest.approx(expected, abs=1e-4)

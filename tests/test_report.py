@@ -10,6 +10,7 @@ from msgspec.structs import replace as changed
 
 import mpcn
 from mpcn import MPCNError
+from mpcn.charts.report import grouped_errors
 from mpcn.config import Config
 from mpcn.demo.build import train_planted
 from mpcn.report import tables
@@ -17,7 +18,7 @@ from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks, relevance
 from mpcn.report.build import build_report, probed
 from mpcn.report.intervals import Interval, interval
-from mpcn.report.records import Relevance
+from mpcn.report.records import Group, Relevance, Replaced
 from tests.samples import SMALL
 
 
@@ -151,3 +152,64 @@ def test_only_models_of_one_split_are_compared(demo, paper, awkward):
     assert found["mse_difference"]["mean"] == pytest.approx(found["mse"][0] - found["mse"][1])
     with pytest.raises(MPCNError, match="different data or splits"):
         demo.evaluate(awkward)
+
+
+@pytest.fixture(scope="module")
+def errors(awkward):
+    """Each test review's error, and how many training reviews its user and its item have."""
+    split = awkward.split()
+    train, test = split[split.split == "train"], split[split.split == "test"]
+    counts = {side: test[side].map(train[side].value_counts()).fillna(0) for side in ("user", "item")}
+    return pd.DataFrame(counts | {"error": awkward.predict(test.user, test.item) - test.rating})
+
+
+def test_a_new_reports_errors_are_those_of_predict(awkward, errors):
+    report, mse = awkward.evaluate(), np.mean(errors.error**2)
+    found = [report[name]["model"] for name in ("mse", "rmse", "mae")]
+    assert found == pytest.approx([mse, mse**0.5, errors.error.abs().mean()], abs=1e-5)
+
+
+@pytest.mark.parametrize("side", ["user", "item"])
+def test_errors_by_evidence_are_grouped_by_that_sides_training_reviews(awkward, errors, side):
+    groups = awkward.evaluate()["by_evidence"][side]
+    assert sum(group["pairs"] for group in groups) == len(errors)
+    for group in groups:
+        ends = group["group"].replace("+", "–inf").split("–")
+        inside = errors.error[errors[side].between(float(ends[0]), float(ends[-1]))]
+        assert (group["pairs"], group["model"]) == pytest.approx((len(inside), np.mean(inside**2)), abs=1e-5)
+
+
+def test_the_chart_of_errors_names_each_bar_rightly():
+    chart = grouped_errors("errors", "Rating", [Group("1", 5, model=0.5, bias=2.0), Group("2", 7, model=0.7, bias=1.0)])
+    assert {bars.name: bars.y for bars in chart.figure.data} == {"This model": (0.5, 0.7), "Bias baseline": (2.0, 1.0)}
+
+
+@pytest.mark.parametrize(
+    ("pairs", "gap", "answer"),
+    [
+        (30, Interval(-0.2, -0.3, -0.1), "yes"),
+        (29, Interval(-0.2, -0.3, -0.1), "unclear"),
+        (500, Interval(-0.2, -0.5, 0.01), "unclear"),
+        (500, Interval(0.2, -0.01, 0.5), "unclear"),
+        (500, Interval(0.2, 0.1, 0.3), "no"),
+    ],
+)
+def test_the_baseline_is_beaten_only_when_the_whole_interval_says_so(demo, pairs, gap, answer):
+    report = changed(demo.report, pairs=pairs, mse_difference={"bias": gap})
+    assert verdicts.verdict(report, (1, 5)).beats_baseline.answer == answer
+
+
+@pytest.mark.parametrize(
+    ("shift", "low", "scale", "meaningful"),
+    [
+        (0.06, 0.01, (1, 5), True),
+        (0.06, -0.01, (1, 5), False),
+        (0.04, 0.01, (1, 5), False),
+        (0.06, 0.01, (0, 10), False),
+    ],
+)
+def test_meaningful_pointers_move_the_rating_and_clearly_lower_the_error(demo, shift, low, scale, meaningful):
+    random = Replaced(shift, Interval(0.1, low, 0.2))
+    report = changed(demo.report, faithfulness=changed(demo.report.faithfulness, pointers={"random": random}))
+    found = verdicts.verdict(report, scale)
+    assert found.relevant_pick.answer == "yes" and found.meaningful == meaningful

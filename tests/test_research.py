@@ -141,3 +141,10 @@ def test_the_notebook_runs_and_its_gradient_reaches_the_embeddings():
     assert names["sweep"]["picks_changed", "mean"].is_monotonic_increasing and names["agreement"].min(axis=None) > 0
     assert names["stars"].abs().max() > 0.01 and not names["model"].trace("young_lynx", "P049").rating.requires_grad
     assert names["trace"].rating.item() == pytest.approx(names["model"].predict("young_lynx", "P049"), abs=1e-6)
+
+
+def test_a_probes_lead_is_the_smaller_of_the_two_sides_gaps(demo):
+    pairs = list(zip(demo.users[:6], demo.items[:6], strict=True))
+    affinities = [demo.explain(*pair).affinity for pair in pairs]
+    gaps = [[np.diff(np.sort(affinity.max(axis)))[-1] for axis in (0, 1)] for affinity in affinities]
+    np.testing.assert_allclose(demo.probe(pairs, progress=False)["lead"], np.min(gaps, 1), atol=1e-4)

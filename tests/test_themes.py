@@ -221,3 +221,14 @@ def test_bad_questions_get_a_message(demo):
     for question, message in (({}, "either"), ({"item": "P001", "user": "x"}, "either"), ({"item": "x"}, "no item")):
         with pytest.raises(mpcn.MPCNError, match=message):
             demo.themes(**question)
+
+
+def test_a_theme_counts_the_reviews_for_it_against_it_and_naming_it():
+    said = [(5, "The battery is excellent.")] * 5 + [(1, "The battery is terrible.")] * 2
+    said += [(3, "It has a battery.")] * 3 + [(4, "It came on Monday.")] * 2
+    rows = [(f"critic{place}", "counted", stars, text, "2024-01-01") for place, (stars, text) in enumerate(said)]
+    frame = pd.concat([reviews(), pd.DataFrame(rows, columns=reviews().columns)])
+    found = finder_of(frame).themes("counted", None)
+    counts = [(one.name, one.reviews, one.opposed, one.mentions) for one in listed(found)]
+    assert counts == [("battery", 5, 2, 10), ("battery", 2, 5, 10)]
+    assert found.praised[0].effect.value == pytest.approx((5 * 5 + 2 * 1 + 3 * 3) / 10 - 4)
