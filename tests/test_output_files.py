@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 import mpcn
 from mpcn.cli import main
 from mpcn.export.table import to_csv
-from mpcn.reading import ReadOptions, read_pairs
-from mpcn.reading.id_lists import read_ids
+from mpcn.reading import ReadOptions, read_ids, read_pairs
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and modes")
 

@@ -11,8 +11,12 @@ import pytest
 import mpcn
 from mpcn.cli import main
 from mpcn.data.sides import ITEM, USER
+from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ANONYMOUS, UpdateTarget
 from mpcn.store import folder as store
 from mpcn.store.files import sole_writer
+from mpcn.updating.adding import add
+from tests.reading.samples import LONG
 from tests.samples import ROOT, SMALL, awkward_reviews, reviews
 
 COLUMNS = ["user", "item", "rating", "text", "time"]
@@ -89,11 +93,11 @@ def test_a_file_that_was_seen_before_changes_nothing(folder, today):
 
 
 def test_a_later_review_replaces_and_an_earlier_one_or_a_twin_is_left_out(folder, awkward):
-    old = awkward.catalogue.sample(1, 0)[0]
+    old, theirs = awkward.catalogue.sample(1, 0)[0], awkward_reviews().query("user == 'loner'").iloc[0]
     rows = frame(
         (old.user, old.item, 1 + old.rating % 5, "I changed my mind.", "2026-01-01"),
         ("loner", "P001", 1, "An older draft.", "2001-01-01"),
-        ("loner", "P002", 1, "ONLY ever  wrote this.", "2026-01-01"),
+        ("loner", "P002", theirs.rating, "ONLY ever  wrote this.", theirs.time),
     )
     done = update(folder, rows)
     model = mpcn.load(folder)
@@ -136,7 +140,7 @@ def test_a_removed_user_is_in_no_file(tmp_path):
         ),
         ("id-4711x", "P001", 2, "Zzyzx, an earlier draft.", "2020-01-01"),
         ("id-4711x", "P005", None, "Zzyzx, never rated.", "2020-01-01"),
-        ("id-4711x", "P006", 3, "Zzyzx 1: a quokka chewed it.", "2026-02-01"),
+        ("id-4711x", "P006", 3, "Zzyzx 1: a quokka chewed it.", "2026-01-01"),
         ("ID-4711X", "P007", 3, "Somebody else, whom a warning names beside them.", "2020-01-01"),
     )
     theirs["reviewerName"] = np.where(theirs.user == "id-4711x", "Wilhelmina Q", "")
@@ -231,9 +235,7 @@ def test_an_update_reads_its_file_as_training_did(tmp_path):
         tmp_path / "all.csv", tmp_path / "model", encoding="cp1252", rating_map="très bien=5", unrated=0
     )
     rows = [("a", "P001", "très bien", "Café.", "02/03/2026"), ("b", "P001", "1,125", "Poor.", "02/03/2026")]
-    frame(*rows, ("c", "P001", "0", "Unrated.", "02/03/2026")).to_csv(
-        tmp_path / "new.csv", index=False, encoding="cp1252"
-    )
+    frame(*rows, ("c", "P001", "0", "Unrated.", "02/03/2026")).to_csv(tmp_path / "new.csv", index=False)  # in UTF-8
     assert update(folder, tmp_path / "new.csv").added == 2
     read = [(one.text, one.rating, one.date) for one in mpcn.load(folder).explain("loner", "P001").evidence(ITEM)[:2]]
     assert sorted(read) == [("Café.", 5, "2026-03-02"), ("Poor.", 1.125, "2026-03-02")]
@@ -243,6 +245,79 @@ def test_an_update_reads_its_file_as_training_did(tmp_path):
         "the column 'text', which this file lacks, so 'comment' was used" in notes and "'summary' was left out" in notes
     )
     assert mpcn.load(folder).explain("d", "P002").evidence(USER)[0].date == "2026-02-03"
+
+
+def test_an_encoding_without_a_file_of_reviews_is_refused(folder):
+    with pytest.raises(mpcn.MPCNError, match=r"`encoding` is for a file of reviews.*`items_encoding`"):
+        update(folder, items=pd.DataFrame({"item": ["P001"], "title": ["Amp"]}), encoding="cp1252")
+
+
+def test_guests_stay_anonymous_in_an_update_and_are_added_once(tmp_path):
+    guests = frame(*(("0", f"P00{at % 3 + 1}", 1 + at % 5, f"Guest {at}.", "2024-01-01") for at in range(12)))
+    folder = trained_on(export := pd.concat([reviews(), guests]), tmp_path / "model")
+    assert not update(folder, export[::-1]).summary
+    copied = frame(*(("0", item, 4, LONG, "2026-01-01") for item in ("P001", "P002")))
+    assert [update(folder, rows).added for rows in (copied[:1], copied[1:], copied)] == [1, 0, 0]
+    users = store.load(folder).engine.corpus.id_indexes[USER].ids
+    assert "0" not in users and sum(user.startswith(ANONYMOUS) for user in users) == 13
+
+
+def test_an_id_that_proves_to_be_shared_is_remembered_and_doubles_no_review(folder):
+    guests = frame(*(("0", f"P00{at % 3 + 1}", 4, f"Guest {at}.", "2026-01-01") for at in range(13)))
+    assert [update(folder, rows).added for rows in (guests[:2], guests[:12], guests[12:])] == [2, 10, 1]
+
+
+def test_nightly_updates_keep_the_notes_and_drop_the_copies_that_one_update_does(folder, tmp_path):
+    days = ["2026-01-01", "2026-01-01", "2026-01-02", "2026-01-03", "2026-01-04"]
+    texts = ["Good game"] * 3 + [LONG] * 2
+    rows = frame(*(("new", f"P00{at + 1}", 4, texts[at], days[at]) for at in range(5)))
+    update(folder, rows, out=tmp_path / "once")
+    for at in range(5):
+        update(folder, rows[at : at + 1])
+    for model in (folder, tmp_path / "once"):
+        assert set(mpcn.load(model).catalogue.reviewed("new")) == {"P001", "P003", "P004"}
+
+
+@pytest.mark.parametrize(("known", "given"), [("100", "100.0"), ("100.0", "100")])
+def test_an_update_matches_a_whole_number_in_either_spelling(folder, known, given):
+    def rows(id_, item):
+        return frame((id_, item, 4, f"On {item}.", "2026-01-01"), ("other", id_, 4, "Fine.", "2026-01-01"))
+
+    update(folder, rows(known, "P001"))
+    done = update(folder, rows(given, "P002"), titles=pd.DataFrame({"item": [given], "title": ["Amp"]}))
+    assert (done.added, done.new_users, done.new_items) == (1, 0, 0)
+    assert mpcn.load(folder).catalogue.name(ITEM, known) == "Amp"
+    assert update(folder, remove_users=given).removed_reviews == 2
+
+
+def test_an_update_warns_of_its_ids_but_not_of_its_size(folder):
+    (note,) = update(folder, frame(("7.65E+16", "P001", 4, "Good.", "2026-01-01"))).notes
+    assert "rounded by a spreadsheet" in note
+
+
+@pytest.mark.parametrize("listed", [{"city": ["Oslo"]}, {"title": ["Cable"]}])
+@pytest.mark.parametrize("column", ["title", "label"])
+def test_a_chosen_title_column_is_read_beside_a_catalogue(folder, column, listed):
+    rows = frame(("new", "N1", 4, "Good.", "2026-01-01")).assign(**{column: "Amp"})
+    update(folder, rows, title_col=column, items=pd.DataFrame({"item": ["P001"]} | listed))
+    assert mpcn.load(folder).catalogue.name(ITEM, "N1") == "Amp"
+
+
+def test_an_update_of_removed_users_only_changes_nothing(folder, today):
+    trained = store.load(folder)
+    target = UpdateTarget(trained.data.columns, trained.data.reading, (1, 5), (), ())
+    skipped = read_reviews(today, ReadOptions(), target, skip_users=lambda ids: np.ones(len(ids), bool))
+    after, counts, notes = add(trained, skipped)
+    assert after is trained and (counts, notes) == ({}, ["Left out: 3 rows (user was removed from this model)."])
+
+
+def test_an_older_report_loses_its_quoted_cells(folder):
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["data"]["dropped_examples"] = {"no user": [{"row": 7, "value": "ann@shop.example"}]}
+    manifest["data"]["warnings"] = ["Some rows could not be read (no user: 1 (row 7: 'ann@shop.example')).", "Kept."]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    data = mpcn.load(folder).data
+    assert (data.dropped_examples, data.warnings) == ({"no user": [7]}, ["Kept."])
 
 
 def test_a_date_in_the_future_is_not_believed_and_can_be_corrected(folder):

@@ -127,7 +127,6 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pai
         ({"edits": [NewReview("Fine", 9)]}, "Use 1 to 5"),
         ({"edits": [NewReview("  ", 3)]}, "needs some text"),
         ({"edits": [NewReview("Fine", 3, "shop")]}, "'user' or 'item'"),
-        ({"edits": [NewReview("Same", 3), NewReview("same ", 4)]}, "identical text"),
         ({"force": {0: (99, 0)}}, "Cannot force"),
         ({"temperature": -1}, "0 or more"),
     ],

@@ -11,7 +11,7 @@ from mpcn.data.split import ADDED, TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.raw import shorten
+from mpcn.reading.texts import shorten
 from mpcn.report import compare
 from mpcn.report.intervals import FEWEST_PAIRS
 from mpcn.report.ranking import TOP

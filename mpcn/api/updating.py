@@ -12,10 +12,10 @@ import msgspec
 import pandas as pd
 
 from mpcn.data.changes import STILL_LEARNED, Outcome, Update
-from mpcn.data.sides import ITEM
+from mpcn.data.sides import ITEM, USER
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.reading import ReadOptions, read_reviews
-from mpcn.reading.earlier import Earlier
+from mpcn.reading.options import UpdateTarget
 from mpcn.reading.reviews import no_reviews
 from mpcn.reading.texts import clean_id_list
 from mpcn.store import folder as store
@@ -88,11 +88,12 @@ def _update(
     if any(given is not None for given in (reviews, reading.titles, reading.items)):
         listen(Progress("Reading the reviews"))
         corpus = trained.engine.corpus
-        earlier = Earlier(trained.data.columns, trained.data.reading, corpus.scale, corpus.id_indexes[ITEM].ids)
+        known = corpus.id_indexes[ITEM].ids, corpus.id_indexes[USER].ids
+        model = UpdateTarget(trained.data.columns, trained.data.reading, corpus.scale, *known)
         if reviews is None:
-            found = no_reviews(reading, earlier)
+            found = no_reviews(reading, model)
         else:
-            found = read_reviews(reviews, reading, earlier, skip_users=trained.removed.holds)
+            found = read_reviews(reviews, reading, model, skip_users=trained.removed.holds)
         listen(Progress("Adding those that are new"))
         trained, counts, about_rows = add(trained, found)
         notes += about_rows

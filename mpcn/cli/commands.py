@@ -170,7 +170,7 @@ def _among(arguments: Namespace, options: ReadOptions) -> list[str]:
 
 
 def recommend(arguments: Namespace) -> None:
-    from mpcn.reading.id_lists import read_ids
+    from mpcn.reading import read_ids
 
     if arguments.user is None and not arguments.out:
         raise MPCNError("--all and --users write their lists to a file. Add --out FILE.csv.")

@@ -16,8 +16,8 @@ from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
-from mpcn.reading.texts import clean_id_list
-from mpcn.reading.titles import ATTRIBUTE
+from mpcn.reading.catalogue import ATTRIBUTE
+from mpcn.reading.texts import clean_id_list, other_spelling
 
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
 
@@ -72,7 +72,7 @@ class IdIndex:
         rows = np.array([self._rows.get(str(id_), -1) for id_ in given], np.int64)
         if len(missed := np.flatnonzero(rows < 0)):
             cleaned = clean_id_list(given[place] for place in missed)
-            rows[missed] = [self._rows.get(id_, -1) for id_ in cleaned]
+            rows[missed] = [self._rows.get(id_, self._rows.get(other_spelling(id_), -1)) for id_ in cleaned]
         return rows
 
     def name(self, row: int) -> str:

@@ -31,7 +31,7 @@ def dropped(report: DataReport) -> list[dict[str, str]]:
         {
             "Dropped because": reason,
             "Rows": f"{count:,}",
-            "Examples": "; ".join(f"row {one.row}: {one.value}" for one in report.dropped_examples[reason][:2]),
+            "Examples": "; ".join(f"row {row:,}" for row in report.dropped_examples[reason]),
         }
         for reason, count in report.dropped.items()
     ]

@@ -9,7 +9,7 @@ import pandas as pd
 from mpcn.data.corpus import IdIndex
 from mpcn.errors import MPCNError
 from mpcn.reading.columns import find
-from mpcn.reading.raw import cell_text, shorten
+from mpcn.reading.texts import cell_text, shorten
 
 Where = Mapping[str, Any]  # a column, and a value or several
 LISTED = 20

@@ -17,7 +17,7 @@ from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged, starts_of
 from mpcn.reading import Reviews
-from mpcn.reading.titles import described
+from mpcn.reading.catalogue import described
 
 TOKENIZER_REVIEWS = 20_000
 

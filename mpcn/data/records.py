@@ -5,11 +5,6 @@ from typing import Any
 from mpcn.records import Record
 
 
-class DroppedRow(Record):
-    row: int
-    value: str
-
-
 class Spread(Record):
     min: int
     median: float
@@ -42,7 +37,7 @@ class DataReport(Record):
     users: int
     items: int
     dropped: dict[str, int]  # by reason
-    dropped_examples: dict[str, list[DroppedRow]]
+    dropped_examples: dict[str, list[int]]  # the first few row numbers, by reason
     columns: dict[str, str | None]  # by role
     repeated_pairs: int
     repeated_texts: int

@@ -126,8 +126,6 @@ class Scenario:
                 others[place] = False
                 key, partner = int(corpus.keys[rows[place]]), int(corpus.pairs[rows[place], 1 - side])
                 listed.append((review, tokens, key, float(residuals[place]), partner))
-        if self.edits:
-            _refuse_twins([entry[0] for entry in listed], side)
         evidence, texts, keys, left, partners = ([entry[column] for entry in listed] for column in range(5))
         touched = np.unique(rows[places])
         return Side(side, evidence, texts, keys, left, partners, new, rows[others], residuals[others], touched, retyped)
@@ -220,9 +218,3 @@ class Scenario:
                 )
             forced[:, pointer] = row, column
         return forced
-
-
-def _refuse_twins(reviews: list[Review], side: int) -> None:
-    authored = [review for review in reviews if side == USER or review.user is not None]
-    if len({(review.user, " ".join(review.text.casefold().split())) for review in authored}) < len(authored):
-        raise MPCNError("One author's identical text counts as one review. Change the words of one of the two.")

@@ -1,18 +1,13 @@
-"""From a person's review file to one clean table, with an account of every row.
-
-Opening:   source -> containers -> delimited | json_records | workbook | columnar -> raw (cells as text)
-Meaning:   columns, ratings, unrated, dates, texts, markup, titles
-Cleaning:  cleaning, report, and reviews, which runs the steps in order
-"""
+"""From a person's review file to one clean table, with an account of every row. Start at `reviews.read_reviews`."""
 
 from typing import TYPE_CHECKING, Any
 
 from mpcn.reading.options import ReadOptions
 
 if TYPE_CHECKING:
-    from mpcn.reading.reviews import Preview, Reviews, preview, read_pairs, read_reviews
+    from mpcn.reading.reviews import Reviews, preview, read_ids, read_pairs, read_reviews
 
-__all__ = ["Preview", "ReadOptions", "Reviews", "preview", "read_pairs", "read_reviews"]
+__all__ = ["ReadOptions", "Reviews", "preview", "read_ids", "read_pairs", "read_reviews"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading.options import ReadOptions
-from mpcn.reading.raw import RawTable, shorten
+from mpcn.reading.tables import TYPE_SUFFIX, TextTable
+from mpcn.reading.texts import shorten
 
 _THINGS = "item product business hotel movie film show book game beer restaurant listing app place course recipe wine"
 _PEOPLE = "user reviewer customer author member guest client buyer"
@@ -25,15 +28,7 @@ _EMAILS, _SHOWN_NAMES = r"\w*email(address)?", r"\w*displayname"
 
 # Patterns of folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
 _RANKED_NAMES = {
-    "user": [
-        "user",
-        _each(_PEOPLE, "id") + " uid",
-        _PEOPLE,
-        _USER_NAMES,
-        "steamid authorsteamid",
-        _EMAILS,
-        _SHOWN_NAMES,
-    ],
+    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES, "(author)?steamid", _EMAILS, _SHOWN_NAMES],
     "item": [
         "item",
         "parentasin",  # Amazon 2023: `asin` there is one size or colour of the product
@@ -74,7 +69,6 @@ _FAMILIAR = re.compile("|".join(["title", *(names.pattern for ranks in _RANKS.va
 Roles = dict[str, str | None]
 ROLES = tuple(_RANKS)
 _REQUIRED = ("user", "item", "rating", "text")
-TYPE_SUFFIX = re.compile(r":(?:token|float)(?:_seq)?\b", re.IGNORECASE)  # RecBole's header: user_id:token
 _WHAT = {"time": "date", "title": "item title", "text": "review text"}
 
 
@@ -85,7 +79,7 @@ def fold(name: str) -> str:
 
 
 def _stem(name: str) -> str:
-    """Also without a closing note, as in "Rating (1-5)"."""
+    """The folded name without a closing note, such as the one in "Rating (1-5)"."""
     return fold(re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", name) if name[-1:] in ")]" else name)
 
 
@@ -130,49 +124,45 @@ def text_parts(name: str, columns: list[str]) -> list[str]:
     return list(filter(None, parts)) if all(parts) else []
 
 
-def is_switched_off(role: str, options: ReadOptions) -> bool:
-    return role not in _REQUIRED and fold(options.column(role) or "") == "none"
-
-
-def _found(role: str, name: str, columns: list[str]) -> str | None:
-    return ",".join(text_parts(name, columns)) or None if role == "text" else find(name, columns)
-
-
-def _bare_title(raw: RawTable, chosen: Roles, before: Roles | None) -> str | None:
-    """The role of a column called just "title". An update's few rows cannot tell, so it takes the missing one."""
-    if before is None:
-        return (
-            "title" if _names_the_item(raw.cells[find("title", raw.columns)], raw.cells[chosen["item"]]) else "headline"
-        )
-    missing = [role for role in ("title", "headline") if before.get(role) and not chosen.get(role)]
-    return missing[0] if len(missing) == 1 else None
-
-
 def assign(
-    raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES, before: Roles | None = None
+    file: TextTable,
+    options: ReadOptions,
+    roles: Iterable[str] = ROLES,
+    trained: Roles | None = None,
+    title_elsewhere: bool = False,
 ) -> tuple[Roles, list[str]]:
-    """Each role's column, and a question for each role that needs the person's word. `before` is as in training."""
+    """Each role's column, and a question for each role that the person must settle.
+
+    An update prefers the columns in `trained`. With `title_elsewhere`, --title-col also fits the file of items.
+    """
+
+    def free() -> list[str]:
+        return [name for name in file.columns if name not in chosen.values()]
+
+    def named(role: str, name: str, columns: list[str]) -> str | None:
+        return ",".join(text_parts(name, columns)) or None if role == "text" else find(name, columns)
+
     chosen: Roles = dict.fromkeys(roles)
     questions: dict[str, str] = {}
+    off = [role for role in chosen if role not in _REQUIRED and options.is_off(f"{role}_col")]
     for role in chosen:
-        if (name := options.column(role)) and not is_switched_off(role, options):
-            chosen[role] = _found(role, name, raw.columns)
-            if role == "title" and (options.titles is not None or options.items is not None):
-                # It may be the titles file's. The reviews' own bare "title" is judged below, by its cells.
-                chosen[role] = None if fold(name) == "title" else chosen[role]
+        if (name := options.column(role)) and role not in off:
+            chosen[role] = named(role, name, file.columns)
+            if role == "title" and title_elsewhere:
+                # The reviews' own "title" may be their headline, in which case it is judged below.
+                if fold(name) == "title" and (not trained or trained.get("headline") == chosen[role]):
+                    chosen[role] = None
             elif chosen[role] is None:
                 questions[role] = f"--{role}-col {name!r} is not one of the file's columns."
     open_roles = [role for role in chosen if not options.column(role) and role != "split"]
-    for role in open_roles if before else ():
-        free = [name for name in raw.columns if name not in chosen.values()]
-        chosen[role] = _found(role, name, free) if before and (name := before.get(role)) else None
     for role in open_roles:
-        if chosen[role] or (before and role in ("headline", "time") and not before.get(role)):
+        chosen[role] = named(role, was, free()) if trained and (was := trained.get(role)) else None
+    for role in open_roles:
+        if chosen[role] or (trained and role in ("headline", "time") and not trained.get(role)):
             continue
-        matches = _without_copies(candidates(role, (name for name in raw.columns if name not in chosen.values())), raw)
-        if role == "time" and (clock := clock_column(raw)) in matches:
-            matches = candidates(role, (name for name in raw.columns if name != clock)) or matches
-        what = _WHAT.get(role, role)
+        matches, what = _without_copies(candidates(role, free()), file), _WHAT.get(role, role)
+        if role == "time" and (clock := clock_column(file)) in matches:
+            matches = candidates(role, (name for name in file.columns if name != clock)) or matches
         if len(matches) == 1:
             chosen[role] = matches[0]
         elif matches and role != "user_name":
@@ -181,66 +171,62 @@ def assign(
             questions[role] = f"No column looks like the {what}: name it with --{role}-col."
     if "text" in questions:
         questions["text"] += " For a review in several columns, join their names with commas: --text-col pros,cons."
-
-    bare_title = find("title", [name for name in raw.columns if name not in chosen.values()])
-    role = (bare_title and chosen["item"] and _bare_title(raw, chosen, before)) or ""
-    if role in chosen and not (chosen[role] or role in questions or is_switched_off(role, options)):
-        chosen[role] = bare_title
-    required = [role for role in _REQUIRED if chosen.get(role)]
-    for at, role in enumerate(required):
-        for other in required[:at]:
-            if chosen[role] == chosen[other]:
-                questions[role] = f"--{other}-col and --{role}-col both name {chosen[role]!r}: change one."
+    if "title" in chosen and (bare := find("title", free())) and chosen["item"]:
+        if trained:  # An update's few rows cannot tell what a bare "title" is, so it takes the role that is missing.
+            fitting = [role for role in ("title", "headline") if trained.get(role) and not chosen[role]]
+        else:
+            fitting = ["title" if _names_the_item(file.cells[bare], file.cells[chosen["item"]]) else "headline"]
+        if len(fitting) == 1 and not chosen[fitting[0]] and fitting[0] not in (*questions, *off):
+            chosen[fitting[0]] = bare
+    for one, other in combinations([role for role in _REQUIRED if chosen.get(role)], 2):
+        if chosen[one] == chosen[other]:
+            questions[other] = f"--{one}-col and --{other}-col both name {chosen[one]!r}: change one."
     return chosen, list(questions.values())
 
 
-def differences(raw: RawTable, options: ReadOptions, chosen: Roles, before: Roles) -> list[str]:
-    """Where an update's columns are not those of training, and nobody said so."""
-    notes = []
-    for role in ("user", "item", "rating", "text", "time", "headline"):
-        was, now, what = before.get(role), chosen[role], _WHAT.get(role, role)
-        spare = [name for name in raw.columns if name not in chosen.values()]
-        unused = candidates(role, spare) or [find("title", spare) or ""] * (role == "headline")
-        if options.column(role):
-            continue
-        if was and fold(was) != fold(now or ""):
-            used = f"{now!r} was used" if now else "none was used"
-            notes.append(f"In training the {what} was the column {was!r}, which this file lacks, so {used}.")
-        elif not now and any(unused):
-            notes.append(f"Training read no {what}, so {unused[0]!r} was left out. To use it, give --{role}-col.")
-    return notes
-
-
-def require(raw: RawTable, options: ReadOptions, roles: Iterable[str] = ROLES, before: Roles | None = None) -> Roles:
-    chosen, questions = assign(raw, options, roles, before)
+def require(file: TextTable, options: ReadOptions, roles: Iterable[str] = ROLES, **hints: Any) -> Roles:
+    """Like `assign`, but an open question is an error."""
+    chosen, questions = assign(file, options, roles, **hints)
     # Numbers make no header, unless they count the columns off, as pandas does when it has no names.
-    numbers = [name for name in raw.columns if re.fullmatch(r"\d+([.,]\d+)?", name)]
-    if numbers and len(numbers) < len(raw.columns) and (chosen.get("rating") in numbers or not any(chosen.values())):
+    numbers = [name for name in file.columns if re.fullmatch(r"\d+([.,]\d+)?", name)]
+    if numbers and len(numbers) < len(file.columns) and (chosen.get("rating") in numbers or not any(chosen.values())):
         questions.append("The file seems to have no header: add a first row like user,item,rating,text.")
     if questions:
-        raise MPCNError(" ".join([*questions, listing(raw.columns)]))
+        raise MPCNError(" ".join([*questions, listing(file.columns)]))
     return chosen
 
 
-def _without_copies(names: list[str], raw: RawTable) -> list[str]:
+def differences(file: TextTable, options: ReadOptions, chosen: Roles, trained: Roles) -> Iterator[str]:
+    """Warnings where an update's columns are not those of training, and nobody said so."""
+    spare = [name for name in file.columns if name not in chosen.values()]
+    for role in (role for role in (*_REQUIRED, "time", "headline") if not options.column(role)):
+        was, now, what = trained.get(role), chosen[role], _WHAT.get(role, role)
+        unused = next(iter(candidates(role, spare)), find("title", spare) if role == "headline" else None)
+        if was and fold(was) != fold(now or ""):
+            used = repr(now) if now else "none"
+            yield f"In training the {what} was the column {was!r}, which this file lacks, so {used} was used."
+        elif unused and not now:
+            yield f"Training read no {what}, so {unused!r} was left out. To use it, give --{role}-col."
+
+
+def _without_copies(names: list[str], file: TextTable) -> list[str]:
     """Two columns with the same cells leave nothing to ask."""
-    return [
-        name for at, name in enumerate(names) if not any(raw.cells[name].equals(raw.cells[old]) for old in names[:at])
-    ]
+    copies = {later for first, later in combinations(names, 2) if file.cells[first].equals(file.cells[later])}
+    return [name for name in names if name not in copies]
 
 
-def clock_column(raw: RawTable) -> str | None:
+def clock_column(file: TextTable) -> str | None:
     """The column called "time", if it has only the time of day and so goes with a date in another."""
-    if name := find("time", raw.columns):
-        top = raw.cells[name].head(100).str.strip()
+    if name := find("time", file.columns):
+        top = file.cells[name].head(100).str.strip()
         if top.str.fullmatch(r"(\d{1,2}:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any():
             return name
     return None
 
 
 def _names_the_item(titles: pd.Series, items: pd.Series) -> bool:
-    """A column called just "title" is the item's if an item's reviews agree on it, and otherwise a headline."""
-    pairs = pd.DataFrame({"item": items.str.strip(), "title": titles.str.strip()})
-    pairs = pairs[pairs["title"].ne("")]
-    repeats = pairs["item"].duplicated().sum()
-    return bool(repeats and pairs.duplicated().sum() >= 0.9 * repeats)
+    """An item's reviews agree on its title, and titles tell items apart. A word for the stars does neither."""
+    pairs = pd.DataFrame({"item": items.str.strip(), "title": titles.str.strip()}).query("title != ''")
+    distinct, item_count = len(pairs.drop_duplicates()), pairs["item"].nunique()
+    agree = len(pairs) - distinct >= 0.9 * (len(pairs) - item_count) > 0 and distinct < 2 * item_count
+    return agree and pairs["title"].nunique() > max(1, item_count / 4)  # A product's variants may share a title.

@@ -15,7 +15,7 @@ from dateutil import parser
 
 from mpcn.errors import MPCNError
 from mpcn.reading.options import DATE_ORDERS
-from mpcn.reading.raw import shorten
+from mpcn.reading.texts import shorten
 
 _DAY = 86_400
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01, in days as a spreadsheet counts them
@@ -41,8 +41,8 @@ _NO_DATES = "or ignore the dates with --time-col none"
 _TOLERATED_SHARE = 0.01
 
 
-def parse_dates(cells: pd.Series, order: str | None, found: dict[str, Any]) -> tuple[np.ndarray, list[str]]:
-    """Seconds for each cell (NaN without a date), and warnings. `found` gets the order, if it had to be worked out."""
+def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], warnings: list[str]) -> np.ndarray:
+    """Seconds for each cell, or NaN. `inferred` gets the order of day and month, if it had to be worked out."""
     codes, distinct = pd.factorize(cells)
     texts = pd.Series(distinct, dtype="str").str.strip().str.removeprefix("'")
 
@@ -57,49 +57,34 @@ def parse_dates(cells: pd.Series, order: str | None, found: dict[str, Any]) -> t
     seconds[iso] = _from_format(texts[iso], "ISO8601")
     blank = texts.str.fullmatch(_BLANK_DATE)
     written = present & ~numeric & ~blank & seconds.isna()
-    seconds[written] = _from_writing(texts[written], order, example, found)
+    seconds[written] = _from_writing(texts[written], order, example, inferred)
 
-    warnings = []
     blank |= _placeholders(seconds.mask(blank), texts.str.fullmatch(r"(?:0+|-[0-9]+)(?:[.,]0+)?"))
-    if count := int(blank.to_numpy()[codes].sum()):
-        seconds[blank] = np.nan
-        warnings.append(
-            f"Dates that are a code for 'no date': {count:,}, such as {example(blank.idxmax())}. "
-            "Those reviews are kept undated."
+    unreadable, ahead = present & ~blank & seconds.isna(), in_the_future(seconds) & ~blank
+    if (count := unreadable.to_numpy()[codes].sum()) > _TOLERATED_SHARE * len(cells):
+        raise MPCNError(
+            f"{example(unreadable.idxmax())} is not a date ({count:,} of {len(cells):,} are not). Write dates like "
+            f"2024-01-31, name another --time-col, {_NO_DATES}." + f" --date-order is {order} here." * bool(order)
         )
-    unreadable = (present & ~blank & seconds.isna()).to_numpy()
-    if count := int(unreadable[codes].sum()):
-        first = example(int(np.argmax(unreadable)))
-        if count > _TOLERATED_SHARE * len(cells):
-            raise MPCNError(
-                f"{first} is not a date ({count:,} of {len(cells):,} are not). Write dates like 2024-01-31, "
-                f"name another column with --time-col, {_NO_DATES}." + f" --date-order is {order} here." * bool(order)
-            )
-        warnings.append(f"Dates that could not be read: {count:,}, such as {first}. Those reviews are kept undated.")
-    if count := int((ahead := in_the_future(seconds)).to_numpy()[codes].sum()):
-        seconds[ahead] = np.nan
-        warnings.append(
-            f"Dates in the future: {count:,}, such as {example(ahead.idxmax())}. Those reviews are kept undated."
-        )
-    return seconds.to_numpy()[codes], warnings
+    kinds = {"that are a code for 'no date'": blank, "that could not be read": unreadable, "in the future": ahead}
+    for kind, which in kinds.items():
+        if len(rows := cells.index[which.to_numpy()[codes]]):
+            warnings.append(f"Dates {kind}: {len(rows):,}, first in row {rows[0]:,}. Those reviews are kept undated.")
+    return seconds.mask(blank | ahead).to_numpy()[codes]
 
 
 def in_the_future(seconds: Any) -> Any:
-    """Somewhere it is already tomorrow."""
+    """Two days are allowed for, since the writer's time zone may be ahead of ours."""
     return seconds > time.time() + 2 * _DAY
 
 
 def holds_dates(cells: pd.Series) -> bool:
-    """Written ones, or Unix times since 2001. Other numbers could be anything."""
+    """Whether a column has written dates, or Unix times since 2001. Other numbers could be anything."""
     cells = cells[cells.str.strip().ne("")].head(50)
-    if (
-        cells.empty
-        or not cells.str.fullmatch(r"\s*(?:1\d{9}(?:\d{3})?|(?=.*\d\D+\d+\D+\d|.*\b\d{4}$).{6,45})\s*").all()
-    ):
-        return False
-    for order in DATE_ORDERS:
+    shaped = cells.str.fullmatch(r"\s*(?:1\d{9}(?:\d{3})?|(?=.*\d\D+\d+\D+\d|.*\b\d{4}$).{6,45})\s*")
+    for order in DATE_ORDERS if len(cells) and shaped.all() else ():
         with contextlib.suppress(MPCNError):
-            return bool(np.mean(parse_dates(cells, order, {})[0] > _MODERN) > 0.9)
+            return bool(np.mean(parse_dates(cells, order, {}, []) > _MODERN) > 0.9)
     return False
 
 
@@ -135,7 +120,7 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
 
 
 def _from_writing(
-    texts: pd.Series, order: str | None, example: Callable[[int], str], found: dict[str, Any]
+    texts: pd.Series, order: str | None, example: Callable[[int], str], inferred: dict[str, Any]
 ) -> np.ndarray:
     # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
     parts = pd.DataFrame(map(_split_clock, texts.tolist()), texts.index, ["day", "clock"])
@@ -144,7 +129,7 @@ def _from_writing(
     readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
     unordered = numbers.str.match(r"\d\d?/")
     if not order and unordered.any():
-        order = found["date_order"] = _infer_order(readings[unordered], example)
+        order = inferred["date_order"] = _infer_order(readings[unordered], example)
     seconds = readings[order or "ymd"].where(unordered, readings["ymd"])
     seconds = seconds.fillna(days[numbers.eq("")].map(_spelled).astype("float64"))
     return (parts["day"].map(seconds.set_axis(days)) + parts["clock"]).to_numpy("float64")

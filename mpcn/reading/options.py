@@ -1,21 +1,21 @@
-"""What a person can say about their file. Each field is the command-line flag of the same name."""
+"""What a person can say about their file, and what a model remembers of its own."""
 
 from __future__ import annotations
 
 import io
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, flag
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+ANONYMOUS = "anonymous:"  # This begins the id that is made for each review under an id that many people share.
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-DECIMAL_MARKS = (".", ",")
 # A tab is hard to type in a shell or a text box.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -26,7 +26,7 @@ def _option(text: str, default: Any = None, **metadata: Any) -> Any:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Anything left as None is worked out from the file, or asked for if the file is ambiguous."""
+    """Each field is the flag of the same name. What is left as None is worked out, or asked for if it is ambiguous."""
 
     user_col: str | None = _option("column that says who wrote the review")
     item_col: str | None = _option("column that says what was reviewed")
@@ -35,22 +35,23 @@ class ReadOptions:
     time_col: str | None = _option("column of review dates, or 'none' to ignore dates")
     title_col: str | None = _option("column of item titles, in the reviews or the titles file, or 'none'")
     split_col: str | None = _option("column that holds train, valid or test for each review")
-    titles: str | Path | DataFrame | None = field(
-        default=None, metadata={"help": "a second file, of item ids and their titles"}
-    )
+    titles: str | Path | DataFrame | None = field(default=None, metadata={"help": "a file of item ids and titles"})
     delimiter: str | None = _option("the character between cells, or 'tab' (default: found from the header)")
-    encoding: str | None = _option("text encoding, such as cp1252 or utf-16 (default: UTF-8)")
+    encoding: str | None = _option("text encoding of this file only, such as cp1252 or utf-16 (default: UTF-8)")
     min_reviews: int = _option("keep only users and items with at least this many reviews", 1)
     headline_col: str | None = _option("column of review headlines, joined in front of the text, or 'none'")
     date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=DATE_ORDERS)
-    decimal: str | None = _option("the decimal mark in a rating like 1.234: '.' or ','", choices=DECIMAL_MARKS)
+    decimal: str | None = _option("the decimal mark in a rating like 1.234: '.' or ','", choices=(".", ","))
     sheet: str | None = _option("the sheet of a workbook, or the file in a zip archive, that holds the reviews")
     unrated: str | float | Iterable[str | float] | None = _option(
         "the value that means 'not rated', such as 0 or 0,-1; or 'none' if every number is a rating"
     )
     rating_map: str | Mapping[Any, float] | None = _option("a number for each worded rating, such as good=1,bad=0")
-    items: str | Path | DataFrame | None = field(
-        default=None, metadata={"help": "a catalogue: item ids, and any of title, description and other columns"}
+    items: str | Path | DataFrame | None = field(default=None, metadata={"help": "a catalogue, with a row an item"})
+    items_encoding: str | None = _option("text encoding of the catalogue (default: UTF-8)")
+    titles_encoding: str | None = _option("text encoding of the titles file (default: UTF-8)")
+    shared_ids: str | int | Iterable[str | int] | None = _option(
+        "user ids that stand for many people, such as 0 or 0,visitor; or 'none' if each id is one person"
     )
 
     def __post_init__(self) -> None:
@@ -58,42 +59,36 @@ class ReadOptions:
             raise MPCNError(f"--min-reviews must be a whole number, 1 or more, not {self.min_reviews!r}.")
         if self.date_order and self.date_order not in DATE_ORDERS:
             raise MPCNError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
-        if self.decimal and self.decimal not in DECIMAL_MARKS:
+        if self.decimal and self.decimal not in (".", ","):
             raise MPCNError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
         if self.separator and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise MPCNError(f"--delimiter must be one character, such as ';', or 'tab', not {self.delimiter!r}.")
-        if self.encoding:
+        for name in ("encoding", "items_encoding", "titles_encoding"):
             try:
-                io.TextIOWrapper(io.BytesIO(), encoding=self.encoding)
+                io.TextIOWrapper(io.BytesIO(), encoding=getattr(self, name) or "utf-8")
             except (LookupError, ValueError):
-                raise MPCNError(
-                    f"--encoding {self.encoding!r} is not a text encoding. Common ones are utf-8, cp1252 and utf-16."
-                ) from None
-        if not all(self.unrated_codes):
+                raise MPCNError(f"{flag(name)} must be a text encoding, such as utf-8, cp1252 or utf-16.") from None
+        if not all(self.values("unrated")):
             raise MPCNError(f"--unrated must be one value or several, such as 0 or 0,-1, not {self.unrated!r}.")
         self.rating_words()
 
-    @property
-    def unrated_codes(self) -> list[str]:
-        given = self.unrated
-        if isinstance(given, str):
-            given = given.split(",") if given.strip() and not self.takes_every_rating else None
-        if given is None:
-            return []
-        return [str(code).strip() for code in (given if isinstance(given, Iterable) else [given])]
+    def is_off(self, name: str) -> bool:
+        return str(getattr(self, name, None) or "").strip().lower() == "none"
 
-    @property
-    def takes_every_rating(self) -> bool:
-        return isinstance(self.unrated, str) and self.unrated.strip().lower() == "none"
+    def values(self, name: str) -> list[str]:
+        """The values of an option that takes one, a list, or several joined by commas."""
+        given = getattr(self, name)
+        if given is None or self.is_off(name) or not str(given).strip():
+            return []
+        listed = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+        return [str(value).strip() for value in listed]
 
     def rating_words(self) -> dict[str, float]:
         """The rating map, with its words in lower case."""
-        given = self.rating_map
+        given: Any = self.rating_map or {}
         try:
-            if isinstance(given, str):
-                entries: Any = [entry.rsplit("=", 1) for entry in given.split(",") if entry.strip()]
-            else:
-                entries = () if given is None else given.items()
+            typed = isinstance(given, str)
+            entries = [entry.rsplit("=", 1) for entry in given.split(",") if entry.strip()] if typed else given.items()
             pairs = {(str(word).strip().lower(), float(number)) for word, number in entries}
             if len(dict(pairs)) == len(pairs) and all(word and math.isfinite(number) for word, number in pairs):
                 return dict(pairs)
@@ -106,7 +101,38 @@ class ReadOptions:
         """The delimiter as the character itself."""
         return _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter) if self.delimiter else None
 
-    def column(self, role: str) -> str | None:
-        """The column named for a role, if any."""
+    def column(self, role: str) -> str:
+        """The column named for a role, or an empty string."""
         name = getattr(self, f"{role}_col", None)
-        return None if name is None or name == "" else str(name)
+        return "" if name is None else str(name)
+
+    def remembered(self, inferred: dict[str, Any]) -> dict[str, Any]:
+        """A report's `reading`: what was given or inferred that will also hold for the files of later updates."""
+        given = {
+            "date_order": self.date_order,
+            "decimal": self.decimal,
+            "rating_map": self.rating_words(),
+            "unrated": "none" if self.is_off("unrated") else self.values("unrated"),
+            "untitled": self.is_off("title_col"),
+        }
+        return {name: value for name, value in (*inferred.items(), *given.items()) if value}
+
+
+@dataclass(frozen=True)
+class UpdateTarget:
+    """The model that an update's rows will join. Their file is read as its training file was."""
+
+    columns: dict[str, str | None]  # by role
+    reading: dict[str, Any]  # see `ReadOptions.remembered`
+    scale: tuple[float, float]
+    items: Collection[str]
+    users: Collection[str]
+
+    def options(self, given: ReadOptions) -> ReadOptions:
+        """What is given now wins. An encoding belongs to one file, so it is never inherited."""
+        names = ("date_order", "decimal", "rating_map", "unrated", "shared_ids")
+        inherited: dict[str, Any] = {name: self.reading.get(name) for name in names}
+        inherited["title_col"] = "none" if self.reading.get("untitled") else None
+        if (more := given.values("shared_ids")) and isinstance(inherited["shared_ids"], list):
+            given = replace(given, shared_ids=more + inherited["shared_ids"])
+        return replace(given, **{name: value for name, value in inherited.items() if getattr(given, name) is None})

@@ -9,6 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
+from mpcn.reading.columns import fold
+from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.tables import TextTable
+from mpcn.reading.texts import shorten
 
 _RATING = re.compile(
     r"'?(?P<number>[+-]?[.,]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
@@ -18,15 +22,58 @@ _STARS = re.compile(r"[★⭐]+☆*|☆+")
 _THUMBS = dict.fromkeys(("true", "yes", "t", "y", "👍"), 1.0) | dict.fromkeys(("false", "no", "f", "n", "👎"), 0.0)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over one, or over a thousand
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+# Only Goodreads has these folded names together, in its reviews, its shelves and its spoiler set.
+_GOODREADS = ({"bookid", "dateadded"}, {"bookid", "isread"}, {"bookid", "hasspoiler"})
+
+
+def read_ratings(
+    cells: pd.Series,
+    file: TextTable,
+    options: ReadOptions,
+    target: UpdateTarget | None,
+    inferred: dict[str, Any],
+    warnings: list[str],
+) -> tuple[pd.Series, pd.Series]:
+    """The numbers, and which rows have no rating: an empty cell, or a code for "not rated"."""
+    decimal, thumbs = "." if cells.name in file.numeric else options.decimal, not target or target.scale == (0, 1)
+    ratings = pd.Series(parse_ratings(cells, decimal, options.rating_words(), inferred, thumbs), cells.index)
+    if target and (top := inferred.get("top")) and top not in (target.scale[1], target.reading.get("top")):
+        raise MPCNError(
+            f"These ratings are out of {top}, but this model's scale is {target.scale[0]:g} to {target.scale[1]:g}. "
+            "Nothing was changed. Put them on the model's scale."
+        )
+    codes = [_tidy(code) for code in options.values("unrated")]
+    coded = ratings.isin(pd.to_numeric(pd.Series(codes), errors="coerce").dropna())
+    coded |= cells.isin([cell for cell in cells.unique() if _tidy(cell) in codes])
+    is_goodreads = any(layout <= set(map(fold, file.columns)) for layout in _GOODREADS) and ratings.max() > 1
+    is_goodreads &= ratings[~coded].dropna().isin(range(6)).all() and not options.is_off("unrated")
+    if is_goodreads and (zeros := ratings.eq(0) & ~coded).any():
+        coded, inferred["unrated"] = coded | zeros, ["0"]
+        warnings.append(
+            f"Ratings of 0, which in Goodreads' layout means not rated: {zeros.sum():,}. Those rows were dropped. "
+            "If 0 is a true rating here, give --unrated none."
+        )
+    if len(coded) and coded.all() and not target:
+        raise MPCNError(f"Every rating is a code for 'not rated'. Check --unrated and --rating-col ({cells.name!r}).")
+    unrated = coded | cells.str.strip().eq("")
+    # A few words are slips. More than that are ratings in words.
+    if len(words := cells[ratings.isna() & ~unrated]) > (0 if options.rating_map else 0.05 * len(cells)):
+        count = f"Ratings that are not numbers: {len(words):,} of {len(cells):,}, first in row {words.index[0]:,}"
+        remedy = "Give each word its number with --rating-map, like good=1,bad=0"
+        if ratings[~unrated].nunique() < (1 if target else 2):
+            common = ", ".join(repr(shorten(word, 30)) for word in words.str.strip().value_counts().index[:6])
+            raise MPCNError(f"{count}: {common}. {remedy}, or check --rating-col (now {cells.name!r}).")
+        warnings.append(f"{count}. {remedy}. Until then, those rows are dropped.")
+    return ratings, unrated
 
 
 def parse_ratings(
-    cells: pd.Series, decimal: str | None, words: dict[str, float], found: dict[str, Any], thumbs: bool = True
+    cells: pd.Series, decimal: str | None, words: dict[str, float], inferred: dict[str, Any], thumbs: bool = True
 ) -> np.ndarray:
-    """One float a cell, NaN where it is no number. `found` gets the decimal mark and the top that the cells show."""
+    """A float or NaN for each cell. `inferred` gets the decimal mark, and the 5 of "4/5" as `top`."""
     codes, distinct = pd.factorize(cells)
-    texts = [tidy(text) for text in distinct.tolist()]
-    words = {tidy(word): number for word, number in words.items()}
+    texts = [_tidy(text) for text in distinct.tolist()]
+    words = {_tidy(word): number for word, number in words.items()}
     matches = [_RATING.fullmatch(text) if len(text) < 60 and text not in words else None for text in texts]
 
     def example(at: int) -> str:
@@ -43,14 +90,14 @@ def parse_ratings(
     doubtful = [at for at, number in numbers.items() if _EITHER_WAY.fullmatch(number)]
     marks = {_decimal_mark(number) for number in numbers.values() if not _EITHER_WAY.fullmatch(number)} - {""}
     if not decimal and len(marks) == 1:
-        decimal = found["decimal"] = marks.pop()
+        decimal = inferred["decimal"] = marks.pop()
     if doubtful and not decimal:
         raise MPCNError(
             f"The rating {example(doubtful[0])} could have decimals or thousands. "
             "Give the decimal mark with --decimal . or --decimal ,"
         )
     if top := next(iter(scales), ""):
-        found["top"] = 100 if top == "%" else int(top)
+        inferred["top"] = 100 if top == "%" else int(top)
 
     values = np.full(len(texts), np.nan)
     for at, number in numbers.items():
@@ -66,7 +113,7 @@ def parse_ratings(
     return np.array([words.get(text, value) for text, value in zip(texts, values, strict=True)])[codes]
 
 
-def tidy(text: str) -> str:
+def _tidy(text: str) -> str:
     text = text.replace("½", ".5").replace("−", "-").replace("’", "'").replace("\ufe0f", "")
     return unicodedata.normalize("NFKC", text).replace("\u200b", "").strip().lower()
 
@@ -85,3 +132,39 @@ def _to_float(number: str, mark: str) -> float:
     except ValueError:
         return math.nan
     return value if math.isfinite(value) else math.nan
+
+
+def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list[str]) -> None:
+    """Ratings that lie off the scale of the others may be a code for "not rated"."""
+    codes = _below_the_scale(ratings.value_counts().sort_index())
+    rest = ratings[~ratings.isin(codes)]
+    low, high = (rest.quantile(share, interpolation=way) for share, way in ((0.01, "higher"), (0.99, "lower")))
+    far = (rest > high + 2 * (high - low)) | (rest < low - 2 * (high - low))
+    odd = ratings[ratings.isin([*codes, *(rest[far].unique() if high > low else ())])]
+    if odd.empty or options.is_off("unrated") or options.rating_map:
+        return
+    others, values = ratings.drop(odd.index), ",".join(f"{value:.15g}" for value in odd.unique()[:5])
+    # After a space, the command line would take -1,0 for another flag.
+    remedy = f"--unrated{'=' if values.startswith('-') else ' '}{values}"
+    warnings.append(
+        f"Ratings outside the others' range of {others.min():g} to {others.max():g}: {len(odd):,}, and row "
+        f"{odd.index[0]:,} has {odd.iloc[0]:g}. A slip or a code for 'not rated' stretches the scale: leave such rows "
+        f"out with {remedy}. If they are true ratings, give --unrated none."
+    )
+
+
+def _below_the_scale(counts: pd.Series) -> list[float]:
+    """A lone negative value, and a 0 that does not look like the bottom of the scale."""
+    values = counts.index.to_numpy()
+    negative, positive = values[values < 0], values[values > 0]
+    # Thumbs up and down are 1 and 0, or 1 and -1, and a scale such as -2 to 2 has more than one negative value.
+    if len(negative) > 1 or len(positive) < 2 or positive[-1] <= 1:
+        return []
+    codes = negative.tolist()
+    if 0 in values:
+        zeros, lowest = counts.loc[0], counts.loc[positive[0]]
+        # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
+        is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
+        if is_stars or zeros * 10 < lowest or zeros > max(10 * lowest, counts.sum() / 10, 20):
+            codes.append(0.0)
+    return codes

@@ -1,31 +1,31 @@
-"""The three ways in: read reviews, preview a file, read pairs to predict."""
+"""The ways in: read reviews, preview a file, and read pairs or ids to ask a model about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import cleaning, columns, unrated
+from mpcn.reading import cleaning, columns, files
+from mpcn.reading.catalogue import Items, has_title_column, read_items
+from mpcn.reading.cleaning import Ledger
+from mpcn.reading.columns import Roles
 from mpcn.reading.dates import holds_dates, parse_dates
-from mpcn.reading.earlier import Earlier, to_keep
-from mpcn.reading.options import ReadOptions
-from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.raw import RawTable, Request, column_names, shorten
-from mpcn.reading.report import build_report, shared_ids
-from mpcn.reading.source import MEND_BROKEN, Source, check_has_rows, load
-from mpcn.reading.texts import clean_ids, join_texts
-from mpcn.reading.titles import Items, names_by_id, read_items
+from mpcn.reading.files import MEND_BROKEN, Source, load
+from mpcn.reading.options import ANONYMOUS, ReadOptions, UpdateTarget
+from mpcn.reading.ratings import read_ratings, warn_of_odd_ratings
+from mpcn.reading.tables import Request, TextTable, column_names
+from mpcn.reading.texts import clean_id_list, clean_ids, clean_texts, names_by_id, other_spelling, shorten
 
+SkipUsers = Callable[[list[str]], np.ndarray]  # Given distinct ids, it is True for those to leave out.
 _DEFAULTS = ReadOptions()
-_STRAY_WORDS_SHARE = 0.05  # more than this are ratings in words, not a few slips
-_NULL = ("NULL", "\\N")
-_UPDATE_COLUMNS = {"user": "str", "item": "str", "rating": float, "text": "str", "time": float, "undated": bool}
-_PREVIEW_ROWS = 8
-_PREVIEW_SAMPLE_ROWS = 2_000  # enough to tell an item's title from a review's headline
+_SAMPLE_ROWS = 2_000  # This is enough to tell an item's title from a review's headline.
+_SPLITS = {"training": "train", "testing": "test", "validation": "valid", "val": "valid", "dev": "valid"}
+_UPDATE_COLUMNS = dict.fromkeys(("user", "item", "text", "user_in_file"), "str") | {"rating": float, "time": float}
 
 
 @dataclass
@@ -33,9 +33,24 @@ class Reviews:
     table: pd.DataFrame  # user, item, rating, text, time and perhaps split, in file order
     item_titles: dict[str, str]
     user_names: dict[str, str]
-    report: dict[str, Any]
+    report: dict[str, Any]  # An update's has only `dropped`, `warnings` and `reading`.
     dropped: pd.DataFrame  # the user and item of each row that was read but not kept
     listed: Items = field(default_factory=Items)  # by the titles file and the catalogue
+
+    @classmethod
+    def of(
+        cls,
+        table: pd.DataFrame,
+        like: Any,
+        item_titles: dict[str, str],
+        user_names: dict[str, str],
+        dropped: pd.DataFrame,
+        catalogue: pd.DataFrame | None = None,
+    ) -> "Reviews":
+        """Reviews that are clean already, with a new report. It keeps how `like`, a `DataReport`, was read."""
+        cleaning.check_learnable(table, like.columns, Ledger())
+        report = cleaning.build_report(table, Ledger(), like.columns) | {"reading": like.reading}
+        return cls(table.reset_index(drop=True), item_titles, user_names, report, dropped, Items({}, catalogue))
 
     @property
     def catalogue(self) -> pd.DataFrame | None:
@@ -44,7 +59,7 @@ class Reviews:
     def before(self, moment: float, least: int = 1) -> "Reviews":
         """As a file of that day would have been read. These must have been read with `repeats`."""
         rows = self.table[~(self.table["time"] >= moment)]
-        kept = _drop_repeated_and_rare(rows, rows["text"], least, cleaning.Ledger())
+        kept = cleaning.drop_repeated_and_rare(rows, least, Ledger())
         return replace(self, table=kept, dropped=rows.drop(index=kept.index))
 
 
@@ -52,209 +67,186 @@ class Reviews:
 class Preview:
     columns: list[str]
     head: pd.DataFrame
-    guess: dict[str, str | None]  # None where no column fits a role, or several do
-
-
-def _cells(raw: RawTable, chosen: columns.Roles) -> dict[str, pd.Series]:
-    """By role. A database's word for no value is an empty cell, and so is "No Negative" under "Negative"."""
-
-    def column(name: str) -> pd.Series:
-        return raw.cells[name].mask(raw.cells[name].isin(_NULL), "")
-
-    def part(name: str) -> pd.Series:
-        fillers = [f"no {word}" for word in re.findall(r"[^\W_]+", name.lower())]
-        return column(name).mask(column(name).str.strip().str.lower().isin(fillers), "").str.strip()
-
-    cells = {role: column(name) for role, name in chosen.items() if name and name in raw.cells}
-    if "text" not in cells:
-        first, *rest = map(part, columns.text_parts(str(chosen["text"]), raw.columns))
-        cells["text"] = first.str.cat(rest, "\n")
-    if "time" in cells and (clock := columns.clock_column(raw)) and clock != chosen["time"]:
-        days = cells["time"].str.strip()
-        cells["time"] = days.where(days.eq("") | days.str.contains(":"), days + " " + raw.cells[clock])
-    return cells
-
-
-def _unused_dates(source: Source, options: ReadOptions, chosen: columns.Roles) -> list[str]:
-    top = load(source, Request(options, columns.recogniser(options), _PREVIEW_SAMPLE_ROWS)).cells
-    return [name for name in top if name not in chosen.values() and holds_dates(top[name])]
-
-
-def no_reviews(options: ReadOptions, earlier: Earlier, warnings: Sequence[str] = ()) -> Reviews:
-    """For an update that brings at most titles or a catalogue."""
-    items, about_items = read_items(options, str(earlier.columns["item"]), earlier.items)
-    table = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _UPDATE_COLUMNS.items()})
-    return Reviews(table, {}, {}, {"dropped": {}, "warnings": [*warnings, *about_items]}, table, items)
+    guess: Roles  # None where no column fits a role, or several do
 
 
 def read_reviews(
-    source: Source, options: ReadOptions = _DEFAULTS, earlier: Earlier | None = None, repeats: bool = False
+    source: Source,
+    options: ReadOptions = _DEFAULTS,
+    target: UpdateTarget | None = None,
+    repeats: bool = False,
+    skip_users: SkipUsers | None = None,
 ) -> Reviews:
     """Read and clean a file or DataFrame of reviews, accounting for every row.
 
-    With `earlier` they only join a trained model, so one review or none will do. With `repeats`, repeated and rare
-    rows stay, for `Reviews.before` to drop.
+    With `target` they only join a trained model, so one review or none will do. With `repeats`, repeated and rare rows
+    stay, for `Reviews.before` to drop.
     """
-    options, before = (earlier.options(options), earlier.columns) if earlier else (options, None)
-    raw = load(source, Request(options, columns.recogniser(options, filter(None, (before or {}).values()))))
-    check_has_rows(raw, may_be_empty=bool(earlier))
-    if earlier and not len(raw.cells):
-        if raw.columns:  # a lone line that is no header may be a review
-            columns.require(
-                replace(raw, cells=raw.cells.reindex(columns=raw.columns).astype("str")), options, before=before
-            )
-        return no_reviews(options, earlier)
-    chosen = columns.require(raw, options, before=before)
-    # Only `cells` holds on to the columns, so that the raw texts are freed once they have been joined.
-    cells, found = _cells(raw, chosen), dict[str, Any]()
-    people = raw.cells[columns.other_people(name for name in raw.cells if name != chosen["user"])]
-    rows_read = len(raw.cells) + len(raw.broken)
-    raw.cells = pd.DataFrame()
-    warnings = raw.warnings + (columns.differences(raw, options, chosen, before) if before else [])
-    ledger = cleaning.Ledger()
-    ledger.record(raw.broken_reason, list(raw.broken), raw.broken.__getitem__)
-    if raw.broken:
-        warnings.append(f"Some rows could not be read ({ledger.summary()}). {MEND_BROKEN}")
+    options, trained = (target.options(options), target.columns) if target else (options, None)
+    recognises = columns.recogniser(options, filter(None, (trained or {}).values()))
+    file = load(source, Request(options, recognises), may_be_empty=bool(target))
+    if target and not file.columns:
+        return _only_items(options, target, Ledger(), [])
+    chosen = columns.require(file, options, trained=trained, title_elsewhere=has_title_column(options))
+    warnings = [*file.warnings, *(columns.differences(file, options, chosen, trained) if trained else ())]
+    ledger, inferred = Ledger(), dict[str, Any]()
+    ledger.record(file.broken_reason, list(file.broken))
+    if file.broken:
+        warnings.append(f"Malformed rows were dropped ({ledger.summary()}). {MEND_BROKEN}")
+    people = file.cells[columns.other_people(name for name in file.cells if name != chosen["user"])]
+    rows = _cells_by_role(file, chosen)
+    file.cells = pd.DataFrame()  # This frees the columns that are not read.
 
-    texts, text_keys = join_texts(
-        cells.pop("text"), cells.pop("headline", None) if chosen["headline"] != chosen["text"] else None
-    )
-    rows = pd.DataFrame({"user": clean_ids(cells["user"]), "item": clean_ids(cells["item"]), "text_key": text_keys})
-    rows["rating"], missing, about_ratings = _read_ratings(cells["rating"], raw, options, earlier, found)
-    warnings += about_ratings
-    pairs = rows[["user", "item"]]
-    rows = _drop_incomplete(rows, cells["rating"], missing, texts, ledger)
-    if rows.empty and earlier and missing.all():
-        return no_reviews(options, earlier, [f"No row has a rating ({ledger.summary()})."])
+    rows["user"] = clean_ids(rows["user"], target.users if target else ())
+    rows["item"] = clean_ids(rows["item"], target.items if target else ())
+    rows = _without_removed(rows, skip_users, ledger)
+    pairs, rows["text"] = rows[["user", "item"]], clean_texts(rows["text"])
+    ratings = rows["rating"].rename(chosen["rating"])
+    rows["rating"], unrated = read_ratings(ratings, file, options, target, inferred, warnings)
+    rows = ledger.drop(rows, rows["user"].eq(""), "no user")
+    rows = ledger.drop(rows, rows["item"].eq(""), "no item")
+    rows = ledger.drop(rows, unrated.loc[rows.index], "no rating")
+    rows = ledger.drop(rows, rows["rating"].isna(), "rating is not a number")
+    if rows.empty and target and unrated.all():
+        return _only_items(options, target, ledger, warnings)
     if rows.empty:
         raise MPCNError(
             f"No row has a user, an item and a numeric rating. Rows dropped: {ledger.summary()}. Check --user-col "
             f"(now {chosen['user']!r}), --item-col ({chosen['item']!r}) and --rating-col ({chosen['rating']!r})."
         )
-    rows["time"] = np.nan
-    if "time" in cells:
-        rows["time"], about_dates = parse_dates(cells["time"].loc[rows.index], options.date_order, found)
-        warnings += about_dates
-    if earlier:
-        rows["undated"] = cells["time"].str.strip().eq("") if "time" in cells else True
-    elif "time" not in cells and not options.time_col and (dated := _unused_dates(source, options, chosen)):
-        found["unused_dates"] = dated
-    warnings += shared_ids(pairs.loc[rows.index].assign(text=rows["text_key"]), people.loc[rows.index])
-    if "split" in cells:
-        rows["split"] = cleaning.parse_splits(cells["split"].loc[rows.index])
+    if target:
+        rows["undated"], rows["user_in_file"] = rows["time"].str.strip().eq(""), rows["user"]
+    rows["time"] = parse_dates(rows["time"], options.date_order, inferred, warnings) if chosen["time"] else np.nan
+    if "split" in rows:
+        rows["split"] = _splits(rows["split"])
+    inferred["shared_ids"] = "none"
+    if not options.is_off("shared_ids"):
+        inferred["shared_ids"] = shared = cleaning.find_shared_ids(rows, people, options.values("shared_ids"), warnings)
+        if (anonymous := rows["user"].isin(shared)).any():
+            rows.loc[anonymous, "user"] = cleaning.anonymous_ids(rows[anonymous])
+            rows = _without_removed(rows, skip_users, ledger)
+    rows["copy_key"] = cleaning.copy_keys(rows["text"], rows["rating"], rows["time"])
     if not repeats:
-        rows = _drop_repeated_and_rare(rows, texts, options.min_reviews, ledger).drop(columns="text_key")
+        rows = cleaning.drop_repeated_and_rare(rows, options.min_reviews, ledger).drop(columns="copy_key")
 
-    table = rows.copy(deep=False)
-    table.insert(3, "text", texts[texts.index.isin(rows.index)] if len(rows) < len(texts) else texts)
-    if not earlier:
-        cleaning.check_learnable(table, chosen, ledger)
-    if not earlier and not (options.takes_every_rating or options.rating_map):
-        warnings += unrated.suspects(table["rating"])
-
-    item_titles = names_by_id(table["item"], cells["title"].loc[table.index]) if "title" in cells else {}
-    user_names = names_by_id(table["user"], cells["user_name"].loc[table.index]) if "user_name" in cells else {}
-    # A title column that the reviews have need not be in the other files too.
-    spent = columns.find(options.title_col or "", raw.columns) or columns.is_switched_off("title", options)
-    for_items = replace(options, title_col=None) if spent else options
-    known = list(dict.fromkeys([*table["item"].unique(), *(earlier.items if earlier else ())]))
-    items, about_items = read_items(for_items, str(chosen["item"]), known)
-    warnings += about_items
-    report = build_report(table, rows_read, ledger, chosen, warnings, found.pop("unused_dates", []))
-    report |= {"warnings": warnings} if earlier else {"reading": to_keep(options, found)}
-    dropped = pairs.drop(index=table.index)
-    return Reviews(table.reset_index(drop=True), item_titles | items.titles, user_names, report, dropped, items)
+    titles = names_by_id(rows["item"], rows.pop("title")) if "title" in rows else {}
+    names = names_by_id(rows["user"], rows.pop("user_name")) if "user_name" in rows else {}
+    names |= dict.fromkeys(rows["user"][rows["user"].str.startswith(ANONYMOUS)], "Anonymous")
+    known = dict.fromkeys([*rows["item"].unique(), *(target.items if target else ())])
+    items = read_items(options, str(chosen["item"]), known, warnings)
+    cleaning.warn_of_ids(rows, warnings)
+    report = {"dropped": ledger.counts, "warnings": warnings, "reading": options.remembered(inferred)}
+    if not target:
+        cleaning.check_learnable(rows, chosen, ledger)
+        warn_of_odd_ratings(rows["rating"], options, warnings)
+        whole = cleaning.build_report(rows, ledger, chosen)
+        report |= whole | {"warnings": warnings + whole["warnings"] + _about_dates(rows, source, options, chosen)}
+    dropped = pairs.drop(index=rows.index)
+    return Reviews(rows.reset_index(drop=True), titles | items.titles, names, report, dropped, items)
 
 
-def _read_ratings(
-    cells: pd.Series, raw: RawTable, options: ReadOptions, earlier: Earlier | None, found: dict[str, Any]
-) -> tuple[pd.Series, pd.Series, list[str]]:
-    """The numbers, which rows have no rating, and warnings."""
-    decimal = "." if cells.name in raw.numeric else options.decimal
-    thumbs = not earlier or earlier.scale == (0, 1)
-    ratings = pd.Series(parse_ratings(cells, decimal, options.rating_words(), found, thumbs), cells.index)
-    if earlier and (top := found.get("top")) and top not in (earlier.scale[1], earlier.reading.get("top")):
-        raise MPCNError(
-            f"These ratings are out of {top}, but this model's scale is {earlier.scale[0]:g} to {earlier.scale[1]:g}. "
-            "Nothing was changed. Put them on the model's scale."
-        )
-    coded, warnings = unrated.find_unrated(cells, ratings, raw.columns, options)
-    if warnings:
-        found["unrated"] = ["0"]
-    if coded.all() and not earlier:
-        raise MPCNError(f"Every rating is a code for 'not rated'. Check --unrated and --rating-col ({cells.name!r}).")
-    missing = coded | cells.str.strip().eq("")
-    words = cells[ratings.isna() & ~missing]
-    if len(words) > (0 if options.rating_map else _STRAY_WORDS_SHARE * len(cells)):
-        common = ", ".join(repr(shorten(word, 30)) for word in words.str.strip().value_counts().index[:6])
-        about = (
-            f"Ratings that are not numbers: {len(words):,} of {len(cells):,}, first in row {words.index[0]:,}: "
-            f"{common}. Give each word its number with --rating-map, like good=1,bad=0"
-        )
-        if ratings[~missing].nunique() < (1 if earlier else 2):
-            raise MPCNError(f"{about}, or check --rating-col (now {cells.name!r}).")
-        warnings.append(f"{about}. Until then, those rows are dropped.")
-    return ratings, missing, warnings
+def no_reviews(options: ReadOptions, target: UpdateTarget) -> Reviews:
+    """For an update that brings only titles or a catalogue."""
+    if options.encoding:
+        raise MPCNError("--encoding is for a file of reviews. Give --items-encoding or --titles-encoding instead.")
+    if options.title_col and not options.is_off("title_col") and not has_title_column(options):
+        raise MPCNError(f"--title-col {options.title_col!r} is not one of the file's columns. Check its spelling.")
+    return _only_items(options, target, Ledger(), [])
 
 
-def _drop_incomplete(
-    rows: pd.DataFrame, ratings: pd.Series, missing: pd.Series, texts: pd.Series, ledger: cleaning.Ledger
-) -> pd.DataFrame:
-    users, items = rows["user"], rows["item"]
-
-    def whole_row(row: int) -> str:
-        return " | ".join((users[row], items[row], ratings[row], texts[row]))
-
-    rows = ledger.drop(rows, rows["user"].eq(""), "no user", whole_row)
-    rows = ledger.drop(rows, rows["item"].eq(""), "no item", whole_row)
-    rows = ledger.drop(rows, missing.loc[rows.index], "no rating", whole_row)
-    return ledger.drop(rows, rows["rating"].isna(), "rating is not a number", ratings.__getitem__)
+def _only_items(options: ReadOptions, target: UpdateTarget, ledger: Ledger, warnings: list[str]) -> Reviews:
+    items = read_items(options, str(target.columns["item"]), target.items, warnings)
+    table = pd.DataFrame(columns=list(_UPDATE_COLUMNS)).astype(_UPDATE_COLUMNS)
+    return Reviews(table, {}, {}, {"dropped": ledger.counts, "warnings": warnings, "reading": {}}, table, items)
 
 
-def _drop_repeated_and_rare(rows: pd.DataFrame, texts: pd.Series, least: int, ledger: cleaning.Ledger) -> pd.DataFrame:
-    users, items = rows["user"], rows["item"]
+def _cells_by_role(file: TextTable, chosen: Roles) -> pd.DataFrame:
+    """A database's word for no value is an empty cell, and so is "No Negative" under "Negative"."""
 
-    def pair(row: int) -> str:
-        return f"{users[row]} | {items[row]}"
+    def column(name: str) -> pd.Series:
+        return file.cells[name].mask(file.cells[name].isin(("NULL", "\\N")), "")
 
-    rows = ledger.drop(rows, cleaning.superseded(rows), cleaning.REPEATED_PAIR, pair)
-    rows = ledger.drop(rows, cleaning.twins(rows), cleaning.REPEATED_TEXT, texts.__getitem__)
-    if least > 1:
-        rare = cleaning.outside_core(rows, least)
-        if rare.all():
-            raise MPCNError(f"No review is left once every user and item must have {least}. Lower --min-reviews.")
-        rows = ledger.drop(rows, rare, f"user or item has fewer than {least} reviews", pair)
-    return rows
+    def part(name: str) -> pd.Series:
+        fillers = [f"no {word}" for word in re.findall(r"[^\W_]+", name.lower())]
+        return column(name).mask(column(name).str.strip().str.lower().isin(fillers), "").str.strip()
+
+    cells = {role: column(name) for role, name in chosen.items() if name and name in file.cells}
+    if "text" not in cells:
+        first, *rest = map(part, columns.text_parts(str(chosen["text"]), file.columns))
+        cells["text"] = first.str.cat(rest, "\n")
+    if (headlines := cells.pop("headline", None)) is not None and chosen["headline"] != chosen["text"]:
+        cells["text"] = headlines.str.strip() + "\n" + cells["text"].str.strip()
+    if "time" in cells and (clock := columns.clock_column(file)) and clock != chosen["time"]:
+        days = cells["time"].str.strip()
+        cells["time"] = days.where(days.eq("") | days.str.contains(":"), days + " " + file.cells[clock])
+    return pd.DataFrame(dict.fromkeys(("user", "item", "rating", "text", "time"), "") | cells)
 
 
-def preview(source: Source, options: ReadOptions = _DEFAULTS, earlier: Earlier | None = None) -> Preview:
+def _without_removed(rows: pd.DataFrame, skip_users: SkipUsers | None, ledger: Ledger) -> pd.DataFrame:
+    if skip_users is None or rows.empty:
+        return rows
+    codes, distinct = pd.factorize(rows["user"])
+    removed = skip_users(distinct.tolist()) | skip_users(list(map(other_spelling, distinct)))
+    return ledger.drop(rows, removed[codes], cleaning.REMOVED_USER)
+
+
+def _splits(cells: pd.Series) -> pd.Series:
+    splits = cells.str.strip().str.lower().replace(_SPLITS)
+    if len(odd := cells[~splits.isin(("train", "valid", "test"))]):
+        raise MPCNError(f"Row {odd.index[0]:,} has {shorten(odd.iloc[0])!r} in --split-col. Use train, valid or test.")
+    return splits
+
+
+def _about_dates(rows: pd.DataFrame, source: Source, options: ReadOptions, chosen: Roles) -> list[str]:
+    if not chosen["time"] and not options.time_col:
+        top = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS)).cells
+        if named := " or ".join(repr(name) for name in top if name not in chosen.values() and holds_dates(top[name])):
+            return [f"No date was read, though {named} holds dates. If they are the reviews', name it with --time-col."]
+    if (undated := rows["time"].isna()).all():
+        cause = f"The column {chosen['time']!r} has no usable date" if chosen["time"] else "There are no dates"
+        return [] if "split" in rows else [f"{cause}, so a random split will be used."]
+    counts = f"{undated.sum():,} of {len(rows):,}, first row {undated.idxmax():,}"
+    return [f"Reviews with no date: {counts}."] if undated.any() else []
+
+
+def preview(source: Source, options: ReadOptions = _DEFAULTS, target: UpdateTarget | None = None) -> Preview:
     """The top of a file and a guess at its columns, for a person to confirm."""
-    options, before = (earlier.options(options), earlier.columns) if earlier else (options, None)
-    raw = load(source, Request(options, columns.recogniser(options), _PREVIEW_SAMPLE_ROWS))
-    check_has_rows(raw)
-    chosen, _ = columns.assign(raw, options, before=before)
+    options, trained = (target.options(options), target.columns) if target else (options, None)
+    file = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS))
+    chosen, _ = columns.assign(file, options, trained=trained, title_elsewhere=has_title_column(options))
     guess = {role: chosen[role] for role in ("user", "item", "rating", "text", "time", "title")}
-    return Preview(raw.columns, raw.cells[raw.columns].head(_PREVIEW_ROWS).reset_index(drop=True), guess)
+    return Preview(file.columns, file.cells[file.columns].head(8).reset_index(drop=True), guess)
 
 
 def read_pairs(path: Source, options: ReadOptions = _DEFAULTS, keep_columns: bool = False) -> pd.DataFrame:
-    """The user and item of every row, in order. No row is dropped, so that predictions line up with the input.
-
-    With `keep_columns`, the input's other columns follow, as text.
-    """
-    raw = load(path, Request(options, columns.recogniser(options), verbatim=keep_columns))
-    if raw.broken:
-        row, start = next(iter(raw.broken.items()))
-        raise MPCNError(f"Row {row:,} cannot be read ({raw.broken_reason}): {start!r}. {MEND_BROKEN}")
-    check_has_rows(raw)
-    chosen = columns.require(raw, options, ("user", "item"))
-    pairs = pd.DataFrame({role: clean_ids(raw.cells[name]) for role, name in chosen.items()})
-    lacking = pairs.eq("")
-    if lacking.any(axis=None):
+    """The user and item of every row, then any kept columns. No row is dropped, so that predictions line up."""
+    file = load(path, Request(options, columns.recogniser(options), verbatim=keep_columns))
+    for row, start in file.broken.items():
+        raise MPCNError(f"Row {row:,} cannot be read ({file.broken_reason}): {start!r}. {MEND_BROKEN}")
+    chosen = columns.require(file, options, ("user", "item"))
+    pairs = pd.DataFrame({role: clean_ids(file.cells[name]) for role, name in chosen.items()})
+    if (lacking := pairs.eq("")).any(axis=None):
         row = lacking.any(axis=1).idxmax()
         raise MPCNError(f"Row {row:,} has no {lacking.loc[row].idxmax()}. Fill it in, or remove the row.")
-    if keep_columns:
-        others = [name for name in raw.columns if name not in chosen.values()]
-        # Another column may itself be called user or item.
-        pairs = pd.concat([pairs, raw.cells[others]], axis=1).set_axis(column_names([*pairs, *others]), axis=1)
-    return pairs.reset_index(drop=True)
+    others = [name for name in file.columns if keep_columns and name not in chosen.values()]
+    names = column_names([*pairs, *others])  # Another column may itself be called user or item.
+    return pd.concat([pairs, file.cells[others]], axis=1).set_axis(names, axis=1).reset_index(drop=True)
+
+
+def read_ids(path: Path, role: str, options: ReadOptions) -> list[str]:
+    """The `role` column of a table, or else one id a line. In a plain list, a comma or a quote is part of the id."""
+    request = Request(options, columns.recogniser(options, also=("id",)))
+    with files.unpacked(path, request) as (kind, stream, _), files.decoded(stream, request) as text:
+        lines = [line.strip() for line in text if line.strip()] if kind == "text" else []
+    cells = [line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line for line in lines]
+    # A table has a familiar name near its top.
+    if not lines or options.column(role) or any(map(request.recognises, re.split(r"[^\w .-]", "\n".join(lines[:50])))):
+        file = load(path, request, may_be_empty=True)
+        named = columns.candidates(role, file.columns) or [name for name in file.columns if columns.fold(name) == "id"]
+        if len(named) == 1 and not options.column(role):
+            cells = file.cells[named[0]]
+        elif named or not lines or options.column(role):
+            cells = file.cells[columns.require(file, options, (role,))[role]]
+    if not (ids := list(filter(None, clean_id_list(cells)))):
+        raise MPCNError(f"{path} lists no {role}s. Give one id a line, or a table with a column called {role}.")
+    return ids

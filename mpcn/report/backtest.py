@@ -45,7 +45,7 @@ def periods(reviews: Reviews, start: Any, every: str | None, date_order: str | N
     first = pd.Timestamp(first, unit="s").normalize().timestamp()
     if start is not None:
         try:
-            (first,), _ = parse_dates(pd.Series([str(start)], dtype="str"), date_order, {})
+            (first,) = parse_dates(pd.Series([str(start)], dtype="str"), date_order, {}, [])
         except MPCNError:
             first = np.nan
     if np.isnan(first):

@@ -1,5 +1,6 @@
 """Bring the manifest of an older model up to date, in memory. Its folder is never rewritten."""
 
+import re
 from typing import Any
 
 VERSION = 4
@@ -27,7 +28,19 @@ FORMAT_2_CONSTANTS: dict[str, Any] = {
 }  # fmt: skip
 
 
+def _without_cells(data: dict[str, Any]) -> dict[str, Any]:
+    """Older reports quote dropped rows and user ids, which can hold an address or a phone number."""
+    examples = {
+        reason: [one["row"] if isinstance(one, dict) else one for one in rows]
+        for reason, rows in data["dropped_examples"].items()
+    }
+    quoting = r"Some rows could not be read|(Ratings that are not numbers|Dates that could not be read):.*['\"]"
+    warnings = [text for text in data["warnings"] if not re.match(rf"{quoting}|(Some|The) user id.*@", text)]
+    return data | {"dropped_examples": examples, "warnings": warnings}
+
+
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
+    manifest = manifest | {"data": _without_cells(manifest["data"])}
     scorer = manifest.get("scorer")
     if scorer and manifest["format_version"] < 3:
         scorer = (

@@ -15,7 +15,7 @@ from mpcn.charts.style import short
 from mpcn.data.records import DataReport
 from mpcn.errors import MPCNError, asked_for, with_labels
 from mpcn.reading import ReadOptions, preview
-from mpcn.reading.earlier import Earlier
+from mpcn.reading.options import UpdateTarget
 from mpcn.store import download
 from mpcn.ui import address, show
 from mpcn.ui.selection import kept
@@ -132,9 +132,9 @@ def refuse(error: MPCNError) -> None:
 
 
 def _preview(source: Source, options: dict[str, Any], trained: DataReport | None) -> Any:
-    earlier = Earlier(trained.columns, trained.reading, (0, 0), ()) if trained else None
+    target = UpdateTarget(trained.columns, trained.reading, (0, 0), (), ()) if trained else None
     with st.spinner("Reading the top of the file"), source.on_disk() as paths:
-        return preview(paths["reviews"], ReadOptions(**options), earlier)
+        return preview(paths["reviews"], ReadOptions(**options), target)
 
 
 def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any] | None:

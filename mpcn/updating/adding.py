@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -15,34 +16,41 @@ from mpcn.data.split import ADDED, TRAIN
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 from mpcn.reading import Reviews
-from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from mpcn.reading.catalogue import Items, described
+from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, copy_keys
 from mpcn.reading.dates import in_the_future
-from mpcn.reading.texts import folded
-from mpcn.reading.titles import Items, described
 from mpcn.store.bundle import Bundle
 from mpcn.updating.rebuild import rebuild, renumbered, still_dropped
 from mpcn.wording import counted
 
 
-def _pairs(id_indexes: tuple[IdIndex, IdIndex], table: pd.DataFrame) -> np.ndarray:
-    return np.stack([id_index.rows(table[side]) for id_index, side in zip(id_indexes, SIDES, strict=True)], 1)
+def _pairs(id_indexes: tuple[IdIndex, IdIndex], table: pd.DataFrame, user: str = "user") -> np.ndarray:
+    return np.stack([id_indexes[USER].rows(table[user]), id_indexes[ITEM].rows(table["item"])], 1)
 
 
-def _twins(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
-    """Rows that repeat the text of another review by their author, one that stays in the model."""
-    twin, texts = np.zeros(len(table), bool), table["text"].tolist()
+def _is_stored(corpus: Corpus, table: pd.DataFrame, reviews: np.ndarray) -> np.ndarray:
+    """Whether each row has the rating and the text of its stored review. -1 stands for no review."""
+    same = (reviews >= 0) & (corpus.rating[reviews] == table["rating"].to_numpy())
+    same[same] = np.array(corpus.texts(reviews[same]), object) == table["text"][same].to_numpy(object)
+    return same
+
+
+def _copies(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
+    """Rows that are a copy of another review by their author, one that stays in the model."""
+    copy, keys = np.zeros(len(table), bool), copy_keys(table["text"], table["rating"], table["time"])
     users, own = corpus.id_indexes[USER].rows(table["user"]), table["own"].to_numpy()
     for user, rows in pd.Series(users).groupby(users).indices.items():
         stored = corpus.written_by(user)
-        having = dict(zip(map(folded, corpus.texts(stored)), stored, strict=True))
-        same = np.array([having.get(folded(texts[row]), -1) if texts[row] else -1 for row in rows])
-        # A row that is left out replaces nothing, which can make a twin of another row.
+        stored_keys = copy_keys(corpus.texts(stored), corpus.rating[stored], corpus.time[stored])
+        having = dict(zip(stored_keys, stored, strict=True))
+        same = np.array([having.get(key, -1) if key else -1 for key in keys[rows]])
+        # A row that is left out replaces nothing, which can make a copy of another row.
         for _ in rows:
-            found = (same >= 0) & ~np.isin(same, own[rows][~twin[rows]])
-            if (found == twin[rows]).all():
+            found = (same >= 0) & ~np.isin(same, own[rows][~copy[rows]])
+            if (found == copy[rows]).all():
                 break
-            twin[rows] = found
-    return twin
+            copy[rows] = found
+    return copy
 
 
 def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -61,11 +69,12 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     """The rows that change the model, each with the review that it replaces in `own`, and what became of the rest."""
     table = reviews.table.assign(own=corpus.find(_pairs(corpus.id_indexes, reviews.table)))
     own = table["own"].to_numpy()
-    same = (own >= 0) & (corpus.rating[own] == table["rating"].to_numpy())
-    same[same] = np.array(corpus.texts(own[same]), object) == table["text"][same].to_numpy(object)
+    same = _is_stored(corpus, table, own)
     # A stored date that is missing or in the future blocks nothing, and the same review with a date corrects it.
     stored, given = np.where(in_the_future(corpus.time[own]), np.nan, corpus.time[own]), table["time"].to_numpy()
     same &= ~(np.isnan(stored) & ~np.isnan(given)) | np.isnan(corpus.time).all()
+    # An anonymous review may have been stored under its shared id, before that id was known to be shared.
+    same |= (own < 0) & _is_stored(corpus, table, corpus.find(_pairs(corpus.id_indexes, table, "user_in_file")))
     older = (own >= 0) & ~same & (given < stored)
     table = table[~same & ~older]
     low, high = corpus.scale
@@ -76,12 +85,12 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
             f"as {first['rating']:g} by {first['user']!r} for {first['item']!r}. Nothing was changed. Fix the file, "
             "give --unrated if that value means 'not rated', or train a new model."
         )
-    twin = _twins(corpus, table)
-    found = {"already in the model": same.sum(), REPEATED_PAIR: older.sum(), REPEATED_TEXT: twin.sum()}
+    copy = _copies(corpus, table)
+    found = {"already in the model": same.sum(), REPEATED_PAIR: older.sum(), REPEATED_TEXT: copy.sum()}
     left_out = Counter(reviews.report["dropped"]) + Counter(found)
     notes = [f"Left out: {counted(int(count), 'row')} ({reason})." for reason, count in left_out.items()]
     notes += reviews.report["warnings"]
-    return _dated(corpus, table[~twin], notes) if not twin.all() else table[:0], notes
+    return _dated(corpus, table[~copy], notes) if not copy.all() else table[:0], notes
 
 
 def _id_index(old: IdIndex, reviewed: set[str], names: Mapping[str, str], listed: Items) -> IdIndex:
@@ -146,5 +155,8 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
     }
     split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
+    if shared_ids := reviews.report["reading"].get("shared_ids"):  # The next update may have too few rows to tell.
+        data = msgspec.structs.replace(trained.data, reading=trained.data.reading | {"shared_ids": shared_ids})
+        trained = replace(trained, data=data)
     # The demo's planted truth says nothing of these reviews.
     return replace(rebuild(trained, corpus, split), planted=None), counts, notes

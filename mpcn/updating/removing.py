@@ -17,7 +17,7 @@ from mpcn.errors import MPCNError
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.words import Words
 from mpcn.model.engine import chunks
-from mpcn.reading.titles import described
+from mpcn.reading.catalogue import described
 from mpcn.store.bundle import Bundle
 from mpcn.updating.rebuild import rebuild, renumbered, still_dropped
 

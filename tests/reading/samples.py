@@ -18,6 +18,7 @@ ROWS = [
     ["Zoë", "B2", 1, "Broke in a week 😞", "2024-03-02"],
     ["007", "C3", 3, "", "2024-12-25"],
 ]
+LONG = "The strap is sturdy, and it stays in tune for weeks."
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 EXPECTED = pd.DataFrame(
     {

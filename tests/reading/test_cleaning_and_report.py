@@ -1,16 +1,17 @@
 """Which rows are kept, and the account given of the others."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, read_pairs, read_reviews
+from mpcn.reading import ReadOptions, Reviews, read_pairs, read_reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
 from mpcn.reading.texts import clean_id_list
-from tests.reading.samples import frame, read, save
+from tests.reading.samples import LONG, frame, read, save
 
 
 def messy(seed, count=400):
@@ -19,7 +20,7 @@ def messy(seed, count=400):
         user=rng.choice(["", *(f"u{at}" for at in range(40))], count),
         item=rng.choice([" ", *(f"i{at}" for at in range(40))], count),
         rating=rng.choice(["", "x", *"1234512345"], count),
-        text=rng.choice(["", "Same  words", "same words", *(f"text {at}" for at in range(20))], count),
+        text=rng.choice(["", *[LONG, LONG.upper()] * 20, *(f"text {at}" for at in range(20))], count),
         time=rng.choice(["", "2020-01-01", "2021-01-01", "2022-01-01"], count),
     )
 
@@ -29,16 +30,36 @@ def test_a_repeated_pair_keeps_its_latest_row_and_the_last_on_a_tie():
     reviews = read_reviews(frame(user=list("aaabb"), item=list("xxxyy"), time=dates))
     assert reviews.table["text"].tolist() == ["text 0", "text 4"]
     assert reviews.report["repeated_pairs"] == 3
-    assert [example["row"] for example in reviews.report["dropped_examples"][REPEATED_PAIR]] == [2, 3, 4]
+    assert reviews.report["dropped_examples"][REPEATED_PAIR] == [2, 3, 4]
 
 
 def test_one_authors_twin_texts_are_one_review():
-    texts = ["Große  Sache", "GROSSE\nsache", "große sache ", "Große Sache", "", ""]
+    texts = [LONG + end for end in ("Große  Sache", "GROSSE\nsache", "große sache ", "Große Sache")] + ["", ""]
     dates = ["2021-01-01", "2020-01-01", "2020-01-01", *["2022-01-01"] * 3]
-    reviews = read_reviews(frame(user=list("aaabbb"), item=list("xzyxyz"), text=texts, time=dates))
+    reviews = read_reviews(
+        frame(user=list("aaabbb"), item=list("xzyxyz"), text=texts, time=dates, rating=list("555222"))
+    )
     assert (reviews.table["user"] + reviews.table["item"]).tolist() == ["ay", "bx", "by", "bz"]
     assert reviews.report["dropped"] == {REPEATED_TEXT: 2}
     assert (reviews.report["repeated_texts"], reviews.report["empty_texts"]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "ratings", "dates", "kept"),
+    [
+        ("Good game", [5, 5], ["2024-01-01", "2024-01-02"], 2),
+        ("Good game", [5, 5], ["2024-01-01 10:00", "2024-01-01 10:01"], 2),
+        ("Good game", [5, 5], ["", ""], 2),
+        ("Good game", [5, 4], ["2024-01-01"] * 2, 2),
+        ("Good game", [5, 5], ["2024-01-01"] * 2, 1),
+        (LONG, [5, 5], ["", ""], 1),
+        (LONG, [-1, -2], ["2024-01-01"] * 2, 2),
+    ],
+)
+def test_a_note_written_again_stays_and_a_shops_copy_goes(text, ratings, dates, kept):
+    rows = frame(user=list("aab"), text=[text] * 3, rating=[*ratings, 1], time=[*dates, ""])
+    assert read_reviews(rows).table["user"].eq("a").sum() == kept
+    assert read_reviews(rows, repeats=True).before(2e9).table["user"].eq("a").sum() == kept
 
 
 def test_which_twin_stays_does_not_depend_on_row_order():
@@ -71,10 +92,25 @@ def test_min_reviews_repeats_until_nothing_changes():
 
 def test_examples_give_the_row_that_a_spreadsheet_shows(tmp_path):
     content = 'Export\nuser,item,rating,text\na,x,1,"two\nlines"\n\nb,y,2,ok\n,y,3,who\nc,y,,none\n'
-    assert read(tmp_path, content).report["dropped_examples"] == {
-        "no user": [{"row": 6, "value": "| y | 3 | who"}],
-        "no rating": [{"row": 7, "value": "c | y | | none"}],
-    }
+    assert read(tmp_path, content).report["dropped_examples"] == {"no user": [6], "no rating": [7]}
+
+
+def test_a_report_holds_no_cell_of_a_dropped_row_and_no_address(tmp_path):
+    rows = frame(user=["Secret@shop.example", "secret@shop.example", *range(200)], time=["2024-01-31"] * 202)
+    odd = ["x,y,4,good, secret,2024-01-31,secret", ",secret,4,secret,2024-01-31,", "x,z,4,good,secret,"]
+    odd += ["x,y,secret,secret,2024-01-31,"] * 20
+    report = read(tmp_path, rows.assign(phone="secret").to_csv(index=False) + "\n".join(odd)).report
+    assert sum(report["dropped"].values()) == 22 and "secret" not in json.dumps(report).lower()
+    assert all(word in str(report["warnings"]) for word in ("Malformed", "not numbers", "not be read", "letter case"))
+
+
+def test_clean_reviews_get_a_new_report_and_are_not_cleaned_again():
+    first = read_reviews(frame(user=list("aabb"), text=["&lt;b&gt;x", "y", "z", "w"]), ReadOptions(unrated=4))
+    items = pd.DataFrame({"description": ["New"]}, ["i9"])
+    again = Reviews.of(first.table, SimpleNamespace(**first.report), {"i0": "Amp"}, {}, first.dropped, items)
+    assert again.table["text"].tolist() == ["<b>x", "y", "z"] and again.catalogue is items
+    assert (again.report["rows_read"], again.report["dropped"], again.report["reading"]) == (3, {}, {"unrated": ["4"]})
+    assert again.report.keys() == first.report.keys() and again.report["columns"] == first.report["columns"]
 
 
 def test_a_headline_goes_in_front_of_its_text():

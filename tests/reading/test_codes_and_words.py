@@ -24,7 +24,7 @@ def test_stray_codes_are_named_and_can_be_left_out():
     (warning,) = warnings_with("--unrated 0", reviews)
     assert "range of 1 to 5: 1, and row" in warning
     assert (len(reviews.table), reviews.table["time"].isna().sum()) == (120, 1)
-    assert "1, such as '-1'" in warnings_with("'no date'", reviews)[0]
+    assert f"1, first in row {reviews.table['time'].isna().idxmax() + 1}." in warnings_with("'no date'", reviews)[0]
     mended = case("stray_codes.jsonl", unrated="0")
     assert (len(mended.table), mended.report["dropped"]) == (119, {"no rating": 1})
     assert not warnings_with("--unrated", mended)
@@ -99,9 +99,9 @@ def test_words_get_their_numbers_from_the_map(words):
     assert rated(["GOOD", " so so", "Bad"], rating_map=words).table["rating"].tolist() == [1, 0.5, -1]
 
 
-def test_a_word_that_the_map_lacks_is_named():
+def test_a_word_that_the_map_lacks_is_pointed_at():
     reviews = rated(["good", "bad"] * 50 + ["fair"], rating_map="good=1,bad=0")
-    assert "1 of 101, first in row 101: 'fair'" in warnings_with("--rating-map", reviews)[0]
+    assert "1 of 101, first in row 101." in warnings_with("--rating-map", reviews)[0]
     with pytest.raises(MPCNError, match=r"'bad'.*`rating_map`"):
         rated(["good", "bad"], rating_map="good=1")
 
@@ -130,7 +130,7 @@ def test_a_bad_map_shows_a_good_one(words):
 def test_a_code_among_modern_dates_is_no_date(day, code):
     reviews = read_reviews(frame(date=[day, code, day]))
     assert reviews.table["time"].fillna(7).tolist() == [1706659200, 7, 1706659200]
-    assert f"{code!r} in row 2" in warnings_with("'no date'", reviews)[0]
+    assert "1, first in row 2." in warnings_with("'no date'", reviews)[0]
 
 
 def test_a_count_from_zero_and_old_dates_stay_and_a_column_of_zeros_does_not():

@@ -62,6 +62,30 @@ def test_a_bare_title_is_the_items_if_its_reviews_agree():
     assert (headlines.item_titles, headlines.table["text"][0]) == ({}, "Wow\ntext 0")
 
 
+@pytest.mark.parametrize(("items", "rows"), [(3, 300), (40, 4000), (200, 210)])
+def test_the_word_for_the_stars_is_no_title(items, rows):
+    stars = [1 + row * 7 % 11 % 5 if rows > 210 else 1 + row % 5 for row in range(rows)]
+    reviews = frame(item=[row % items for row in range(rows)], rating=stars, title=["差弱平好荐"[n - 1] for n in stars])
+    assert read_reviews(reviews).item_titles == {}
+    variants = reviews.assign(title=[f"Shirt {row % items // 2}" for row in range(rows)])
+    assert len(read_reviews(variants).item_titles) == items
+
+
+@pytest.mark.parametrize("option", ["items", "titles"])
+def test_each_file_has_its_own_encoding(tmp_path, option):
+    def read_both(reviews, listed, **options):
+        items = save(tmp_path, "item,title\ni0,Besançon\n".encode(listed), "items")
+        both = read(tmp_path, frame(user=["Zoé", "b"]).to_csv().encode(reviews), **{option: items}, **options)
+        return both.table["user"][0], both.item_titles["i0"]
+
+    assert read_both("cp1252", "utf-8", encoding="cp1252") == ("Zoé", "Besançon")
+    assert read_both("utf-8", "cp1252", **{f"{option}_encoding": "cp1252"}) == ("Zoé", "Besançon")
+    with pytest.raises(MPCNError, match=f"not UTF-8.*`{option}_encoding`"):
+        read_both("cp1252", "cp1252", encoding="cp1252")
+    with pytest.raises(MPCNError, match=f"`{option}_encoding` is for"):
+        read_reviews(frame(rating=[1, 2]), ReadOptions(**{f"{option}_encoding": "cp1252"}))
+
+
 def test_a_name_is_the_id_only_when_there_is_no_other():
     rows = frame(reviewerName=["Ann", None], product_name=["Amp", "Cable"])
     reviews = read_reviews(rows)

@@ -8,7 +8,7 @@ import pytest
 
 from mpcn import MPCNError
 from mpcn.reading import ReadOptions, read_reviews
-from mpcn.reading.markup import plain_text
+from mpcn.reading.texts import plain_text
 
 CASES = Path(__file__).with_name("cases")
 
@@ -18,20 +18,14 @@ def read(source, **options):
     return found.table, found.report, " ".join(found.report["warnings"])
 
 
-def test_one_id_for_many_people_is_named_with_the_column_that_tells_them_apart():
+def test_a_shared_name_is_pointed_out_with_the_column_that_tells_people_apart():
     named = {"item_col": "comment_post_ID", "text_col": "comment_content"}
-    assert "id '0' stands for" in (warnings := read("guests.csv", **named)[2]) and "'comment_author_email'" in warnings
     _, report, warnings = read("guests.csv", user_col="comment_author_email", **named)
     assert (report["users"], report["rows_kept"]) == (220, 1100) and "stands for" not in warnings
-    assert "'reviewer_email'" in read("judgeme.csv")[2]
+    _, report, warnings = read("judgeme.csv")
+    assert "'reviewer_email'" in warnings and report["rows_kept"] == 60
     found = read_reviews(CASES / "judgeme.csv", ReadOptions(user_col="reviewer_email"))
     assert len(found.user_names) == 12 and not any("@" in name for name in found.user_names.values())
-
-
-def test_one_id_for_many_people_is_noticed_without_such_a_column():
-    users = ["A Google user"] * 30 + list("abcdef")
-    rows = {"user": users, "item": list("xyz") * 12, "rating": [1, 5] * 18, "text": [f"Text {n}" for n in range(36)]}
-    assert "'A Google user' has 27 more reviews" in read(pd.DataFrame(rows))[2]
 
 
 def test_yotpo_needs_no_option():

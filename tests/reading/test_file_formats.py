@@ -58,11 +58,8 @@ SAME = {
     "split accents": lambda: as_csv().replace("ë", "e\u0308").replace("è", "e\u0300"),
     "json lines": as_json_lines,
     "json lines, untidy": lambda: "\ufeff\n" + as_json_lines().replace("}\n", "},\r\n\r\n").replace("user", "User", 1),
-    "json lines, fenced": lambda: f"```jsonl\n{as_json_lines()}```\n",
     "python literals": lambda: "\n".join(map(repr, RECORDS)),
     "json array": lambda: json.dumps(RECORDS, indent=2),
-    "json array, fenced": lambda: f"```json\n{json.dumps(RECORDS, indent=2)}\n```",
-    "json array, commented": lambda: f"// exported today\n{json.dumps(RECORDS, indent=2)}",
     "json objects in a row": lambda: "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "json envelope": lambda: json.dumps({"count": 5, "data": RECORDS}),
     "json nested": lambda: as_json_lines([record | {"user": {"id": record["user"]}} for record in RECORDS]),
@@ -115,10 +112,10 @@ def test_a_name_is_only_a_local_path(tmp_path, monkeypatch, name):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 3002), ("utf-16", 1)])
-def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, line, end):
+@pytest.mark.parametrize(("encoding", "shown"), [("cp1252", r"caf.xe9"), ("utf-16", r".xff")])
+def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, shown, end):
     content = frame(text=["plain"] * 3000 + ["café"]).to_csv(index=False, lineterminator=end).encode(encoding)
-    with pytest.raises(MPCNError, match=f"line {line:,} .*`encoding`"):
+    with pytest.raises(MPCNError, match=f"{shown}.*`encoding`"):
         read(tmp_path, content)
     assert read(tmp_path, content, encoding=encoding).table["text"].iloc[-1] == "café"
 
@@ -146,7 +143,7 @@ def test_valid_quoting_that_may_have_eaten_a_row_is_reported(tmp_path):
 
 def test_a_sheet_keeps_its_own_row_numbers(tmp_path):
     rows = [[], [], *([None, *row] for row in (HEADER, *ROWS, ["d", "y", "good"]))]
-    assert read(tmp_path, as_xlsx(Data=rows)).report["dropped_examples"]["rating is not a number"][0]["row"] == 9
+    assert read(tmp_path, as_xlsx(Data=rows)).report["dropped_examples"]["rating is not a number"][0] == 9
 
 
 def test_spaces_around_quotes_are_not_data(tmp_path):
@@ -164,7 +161,7 @@ def test_spaces_around_quotes_are_not_data(tmp_path):
 def test_a_broken_row_is_counted_and_named(tmp_path, content, reason, row):
     report = read(tmp_path, content).report
     assert (report["rows_read"], report["rows_kept"], report["dropped"]) == (6, 5, {reason: 1})
-    assert report["dropped_examples"][reason][0]["row"] == row
+    assert report["dropped_examples"][reason][0] == row
     assert f"row {row}" in report["warnings"][0]
 
 

@@ -40,4 +40,5 @@ def test_what_only_looks_like_markup_is_kept(text):
 
 def test_headlines_are_decoded_and_twins_are_found_after_decoding():
     rows = frame(user=list("aab"), summary=["Q&amp;A", "Q&A", ""], text=["one<br />two", "one two", "x"])
+    rows = rows.assign(rating=[5, 5, 1], time="2024-01-31")
     assert read_reviews(rows).table["text"].tolist() == ["Q&A\none\ntwo", "x"]

@@ -35,7 +35,9 @@ def test_a_public_file_needs_no_option(name):
     roles = ("user", "item", "rating", "text", "time", "title", "headline")
     assert (report["rows_read"], report["users"], " ".join(report["columns"][r] or "-" for r in roles)) == FILES[name]
     assert report["rows_kept"] + report["repeated_pairs"] + report["repeated_texts"] == report["rows_read"]
-    assert not reviews.table.query("text != ''").duplicated(["user", "text"]).any()
+    written = reviews.table.query("text != ''")
+    assert not written.dropna().duplicated(["user", "text", "rating", "time"]).any()
+    assert not written[written["text"].str.len() > 45].duplicated(["user", "text", "rating"]).any()
     assert reviews.table["time"].between(8e8, 1.71e9).all() == report["has_dates"]
 
 

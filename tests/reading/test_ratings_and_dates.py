@@ -30,9 +30,9 @@ def test_spellings_of_a_rating():
 
 
 @pytest.mark.parametrize("value", ["n/a", "NaN", "inf", "1e999", "#DIV/0!", "good", "4-5", "4 5", "4, 5", "2024-04-05"])
-def test_what_is_no_number_is_dropped_with_its_value(value):
+def test_what_is_no_number_is_dropped_with_its_row(value):
     report = read_reviews(frame(rating=["1", value, "2"])).report
-    assert report["dropped_examples"] == {"rating is not a number": [{"row": 2, "value": value}]}
+    assert report["dropped_examples"] == {"rating is not a number": [2]}
 
 
 def test_three_decimals_need_evidence_or_an_option():
@@ -104,7 +104,7 @@ def test_an_unreadable_date_names_its_row_and_the_way_out(value):
 
 
 def test_dates_can_be_ignored():
-    reviews = read_reviews(frame(date=["yesterday", "today"]), ReadOptions(time_col="none"))
+    reviews = read_reviews(frame(date=["22 février 2023", "3 août 2023"]), ReadOptions(time_col="none"))
     assert reviews.table["time"].isna().all()
     assert not reviews.report["has_dates"]
     assert "There are no dates, so a random split will be used." in reviews.report["warnings"]
@@ -113,7 +113,7 @@ def test_dates_can_be_ignored():
 def test_a_rare_slip_leaves_its_review_undated_and_is_reported():
     reviews = read_reviews(frame(date=["2024-01-31"] * 200 + ["soon", "N/A", None]))
     assert reviews.table["time"].isna().tolist() == [False] * 200 + [True] * 3
-    assert "could not be read: 1, such as 'soon' in row 201" in reviews.report["warnings"][0]
+    assert "could not be read: 1, first in row 201" in reviews.report["warnings"][0]
     assert "no date: 3 of 203" in reviews.report["warnings"][-1]
 
 

@@ -8,6 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -15,7 +16,8 @@ import pytest
 from mpcn.errors import MPCNError
 from mpcn.reading import limits, read_reviews
 from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UPLOAD_BYTES
-from tests.reading.samples import HEADER, ROWS, as_csv, as_xlsx, frame, read, save
+from mpcn.reading.tables import TextTable
+from tests.reading.samples import HEADER, RECORDS, ROWS, as_csv, as_json_lines, as_xlsx, frame, read, save
 
 MEGABYTE = 1024**2
 # The child reports how far its peak memory rose over what the imports took.
@@ -101,6 +103,22 @@ def test_a_review_may_reach_the_limit_but_not_pass_it(tmp_path):
     assert read(tmp_path, frame(text=["b", longest]).to_csv()).table["text"][1] == longest
     with pytest.raises(MPCNError, match="row 3 has 200,001 characters"):
         read(tmp_path, frame(text=["b", longest + "a"]).to_csv())
+
+
+def test_a_description_has_the_same_limit(tmp_path):
+    items = save(tmp_path, "item,description\ni0,Short\ni1," + "a" * (MAX_REVIEW_CHARS + 1), "items")
+    with pytest.raises(MPCNError, match="description in row 3 has 200,001 characters"):
+        read(tmp_path, frame(rating=[1, 2]).to_csv(), items=items)
+
+
+@pytest.mark.parametrize("write", [as_csv, as_json_lines, lambda: pd.DataFrame(RECORDS).to_parquet()])
+def test_too_many_rows_are_refused_before_any_is_held(tmp_path, monkeypatch, write):
+    monkeypatch.setattr(limits, "MAX_ROWS", len(ROWS))
+    assert len(read(tmp_path, write()).table) == len(ROWS)  # The header and a text's second line are no rows.
+    monkeypatch.setattr(limits, "MAX_ROWS", len(ROWS) - 1)
+    monkeypatch.delattr(TextTable, "fill")
+    with pytest.raises(MPCNError, match="limit of 4 rows"):
+        read(tmp_path, write())
 
 
 def test_one_json_value_is_limited(tmp_path, monkeypatch):
