@@ -104,7 +104,7 @@ def test_a_temperature_that_the_numbers_cannot_hold_is_refused(demo, temperature
         lambda: demo.explain(*pair).relaxation([temperature]),
         lambda: mpcn.inspect("reviews.csv", temperature=temperature),
     ):
-        with pytest.raises(mpcn.MPCNError, match="temperature|taus"):
+        with pytest.raises(mpcn.MPCNError, match=r"temperature|taus"):
             ask()
 
 
@@ -124,5 +124,5 @@ def test_too_many_draws_are_refused(demo):
         lambda: found.sweep([1], draws=many),
         lambda: found.at_random(many),
     ):
-        with pytest.raises(mpcn.MPCNError, match="draw.*whole number"):
+        with pytest.raises(mpcn.MPCNError, match=r"draw.*whole number"):
             ask()

@@ -140,7 +140,7 @@ def test_training_afresh_equals_training_on_a_file_without_the_removed_user(tmp_
     clean = mpcn.train(frame[frame.user != gone], items=items, **settings)
     assert afresh.config == clean.config and afresh.split().equals(clean.split())
     assert afresh.recommend("loner", where={"city": "Oslo"}) == clean.recommend("loner", where={"city": "Oslo"}) != []
-    with pytest.raises(MPCNError, match="min_reviews.*update"):
+    with pytest.raises(MPCNError, match=r"min_reviews.*update"):
         mpcn.train(afresh, min_reviews=3)
 
 

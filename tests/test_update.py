@@ -145,20 +145,19 @@ def test_a_removed_user_is_in_no_file(tmp_path):
     )
     theirs["reviewerName"] = np.where(theirs.user == "id-4711x", "Wilhelmina Q", "")
     before = mpcn.train(pd.concat([base, theirs]), out=folder, progress=False, **SMALL | {"epochs": 1})
-    secrets = [b"id-4711x", b"Wilhelmina", b"Zzyzx", b"zzyzx", b"quokka chewed", b"their-own-item"]
+    secrets = [b"id-4711x", b"Wilhelmina", b"Zzyzx", b"quokka chewed", b"their-own-item"]
 
     def found():
-        # The tokenizer's vocabulary is learned, and stays, as the message says.
         files = contents(folder).items()
-        return {secret for secret in secrets for name, data in files if secret in data and "tokenizer" not in name}
+        return {secret for secret in secrets for _, data in files if secret in data}
 
     assert found() == set(secrets)
     done = update(folder, remove_users=["id-4711x"])
-    assert not found()
+    assert not found() and b"zzyzx" not in b"".join(contents(folder).values())
     assert not any(secret in data for secret in secrets[:2] for data in contents(folder).values())
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert (done.removed_reviews, done.released) == (5, 0)
-    assert "vocabulary" in done.notes[0]
+    assert "weights" in done.notes[0]
     model = mpcn.load(folder)
     assert model.catalogue.holds_out and model.recommend("loner")
     (versus,) = before.comparisons(model)
@@ -354,12 +353,12 @@ def test_a_removal_that_could_not_delete_says_so_and_a_second_run_completes_it(f
         with pytest.raises(mpcn.MPCNError, match=r"not complete.*reviews-"):
             update(folder, remove_users="loner")
     assert "loner" not in mpcn.load(folder).users and b"Only ever wrote" in b"".join(contents(folder).values())
-    assert "left behind" in update(folder, remove_users="loner").notes[0]
+    assert "left behind" in update(folder, remove_users="loner").notes[-1]
     assert b"Only ever wrote" not in b"".join(contents(folder).values())
 
 
 def test_a_removal_takes_words_that_an_earlier_update_had_edited_out(tmp_path):
-    theirs = frame(*(("gone", item, 5, f"Zzyzx signs for {item}.", "2026-01-01") for item in ("P001", "P002")))
+    theirs = frame(*((user, "P001", 5, f"Zzyzx signs for {user}.", "2026-01-01") for user in ("gone", "too")))
     folder = trained_on(pd.concat([reviews(), theirs]), tmp_path / "model", interest=True)
     update(folder, theirs.assign(text=["Edited once.", "Edited twice."], time="2026-02-02"))
     assert "zzyzx" in mpcn.load(folder)._bundle.ranker.words.names

@@ -23,7 +23,7 @@ class Catalogue:
         self.holds_out = bool(len(self._corpus.judged))
 
     def size(self, side: int) -> int:
-        return len(self._corpus.id_indexes[side])
+        return int(np.sum(~self._corpus.id_indexes[side].anonymous))
 
     def knows(self, side: int, id_: Any) -> bool:
         return self._corpus.id_indexes[side].row(id_) >= 0
@@ -48,7 +48,9 @@ class Catalogue:
     def search(self, side: int, query: str, limit: int) -> dict[str, str]:
         """Id to name, where either holds the query. An empty query matches all."""
         id_index = self._corpus.id_indexes[side]
-        return self._named(side, id_index.search(query, limit) if query else range(min(limit, len(id_index))))
+        return self._named(
+            side, id_index.search(query, limit) if query else np.flatnonzero(~id_index.anonymous)[:limit]
+        )
 
     @property
     def columns(self) -> list[str]:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -93,7 +94,8 @@ class Model:
 
     @property
     def users(self) -> list[str]:
-        return list(self._engine.corpus.id_indexes[USER].ids)
+        users = self._engine.corpus.id_indexes[USER]
+        return list(compress(users.ids, ~users.anonymous))
 
     @property
     def items(self) -> list[str]:

@@ -158,7 +158,7 @@ def predict(arguments: Namespace) -> None:
 
 def _among(arguments: Namespace, options: ReadOptions) -> list[str]:
     """--encoding names the encoding of one file, which is that of --users if there are two."""
-    from mpcn.reading.id_lists import read_ids
+    from mpcn.reading.reviews import read_ids
 
     encoding = arguments.among_encoding or (None if arguments.users else options.encoding)
     try:

@@ -17,6 +17,7 @@ from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 from mpcn.reading.catalogue import ATTRIBUTE
+from mpcn.reading.options import ANONYMOUS
 from mpcn.reading.texts import clean_id_list, other_spelling
 
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
@@ -40,6 +41,11 @@ class IdIndex:
             else {name: pa.array(cells, pa.string()) for name, cells in catalogue.reindex(ids).fillna("").items()}
         )
         return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)} | more))
+
+    @cached_property
+    def anonymous(self) -> np.ndarray:
+        """[row]: it stands for the unknown author of one review, and for nobody who could be given a list."""
+        return pc.starts_with(self.table["id"], ANONYMOUS).to_numpy()
 
     def without_addresses(self) -> "IdIndex":
         """For users. A name that holds an e-mail address, as an id often is, gives way to a pseudonym."""
@@ -89,7 +95,7 @@ class IdIndex:
         """Rows whose name or id holds the query in any case; an exact id comes first."""
         found = pc.or_(*(pc.match_substring(self.table[field], query, ignore_case=True) for field in ("id", "name")))
         exact = [self._rows[query]] if query in self._rows else []
-        return list(dict.fromkeys(exact + np.flatnonzero(found.to_numpy())[:limit].tolist()))
+        return list(dict.fromkeys(exact + np.flatnonzero(found.to_numpy() & ~self.anonymous)[:limit].tolist()))
 
 
 @dataclass(frozen=True)

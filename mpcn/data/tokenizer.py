@@ -23,7 +23,7 @@ class WordSpan:
 
 def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray) -> bytes:
     """A piece that only one author wrote, such as their signature, would outlast their removal."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     model, texts = (
         ModelProto.FromString(proto),

@@ -19,6 +19,7 @@ from mpcn.explain.review import NewReview
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
+from mpcn.reading.options import ANONYMOUS
 from mpcn.wording import counted
 
 
@@ -69,6 +70,8 @@ class Recommender:
     def _scenario(self, user: Any, item: Any, reviews: Sequence[NewReview]) -> Scenario:
         if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
+        if str(user).startswith(ANONYMOUS):
+            raise MPCNError("This is the anonymous author of one review, who gets no list. Choose another user.")
         known = user is not None and (self.strict or self.engine.corpus.id_indexes[USER].row(user) >= 0)
         return Scenario(self.engine, user if known else None, item, reviews, self.ranker)
 
@@ -79,6 +82,7 @@ class Recommender:
         """The users, or all of them, and their lists. Unless `strict`, an unknown one gets a new user's list."""
         ids, wanted = self.engine.corpus.id_indexes[USER], replace(self.wanted, quotes=quotes)
         rows = np.arange(len(ids)) if users is None else known_rows(self.engine, USER, users, "--users", self.strict)
+        rows = rows[~ids.anonymous[rows]]
         given = [] if self.strict or users is None else [users] if isinstance(users, str) else list(users)
         unknown = list(dict.fromkeys(str(id_) for id_, row in zip(given, ids.rows(given), strict=True) if row < 0))
         lists = self.output.best_for_all(self.engine, self.ranker, rows, wanted) if len(rows) else iter(())

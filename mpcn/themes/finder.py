@@ -175,7 +175,7 @@ class ThemeFinder:
         """
         engine, id_index = self._engine, self._corpus.id_indexes[USER]
         pairs = network.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
-        pairs = pairs[self._corpus.find(pairs) < 0]
+        pairs = pairs[(self._corpus.find(pairs) < 0) & ~id_index.anonymous[pairs[:, USER]]]
         ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
         best = np.argsort(baselines - ratings, kind="stable")[: READ_USERS if found.praised else 0]
         suited: list[Suited] = []

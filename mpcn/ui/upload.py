@@ -62,7 +62,8 @@ def _uploaded() -> Source | None:
     left, right = st.columns(2)
     reviews = left.file_uploader("Reviews: CSV, TSV, JSON, JSON Lines, Parquet or xlsx; plain, gzipped or zipped")
     items = right.file_uploader("Catalogue (optional): item ids with titles, descriptions or other columns")
-    return reviews and Source(reviews.name.split(".")[0], {"reviews": reviews} | ({"items": items} if items else {}))
+    files = {"reviews": reviews} | ({"items": items} if items else {})
+    return Source(reviews.name.split(".")[0], files) if reviews else None
 
 
 def _download(name: str) -> download.Download:
