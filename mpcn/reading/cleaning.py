@@ -50,27 +50,32 @@ class Ledger:
 
 
 def copy_keys(texts: Iterable[str], ratings: Iterable[float], times: Iterable[float]) -> np.ndarray:
-    """Two reviews by one author with the same key are one review that a shop copied to a product's variants.
+    """Two reviews by one author with the same positive key are one review that a shop copied to a product's variants.
 
-    A copy has the same text and rating. A short note such as "Good game" must also have the same date, or it is taken
-    as written twice. A review with the key 0 is never a copy. Keys can be compared within one process only.
+    A copy has the same text and rating, and a short note such as "Good game" also the same date. An undated note has a
+    negative key, since it cannot tell by itself, and no text has 0. Keys can be compared within one process only.
     """
 
     def key(text: str, rating: float, time: float) -> int:
-        if len(text) > _SHORT_NOTE_CHARS:
-            return hash((text, str(rating)))
-        return hash((text, str(rating), str(time))) if text and not math.isnan(time) else 0
+        is_note = len(text) <= _SHORT_NOTE_CHARS
+        sign = -1 if is_note and math.isnan(time) else 1
+        return sign * (hash((text, str(rating), str(time) if is_note else "")) % 2**62) if text else 0
 
     return np.fromiter(map(key, map(folded, texts), ratings, times), np.int64)
 
 
 def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd.DataFrame:
     # The latest review of a pair stays. An undated one is the oldest, and on a tie the last row wins.
-    order = np.argsort(rows["time"].fillna(-np.inf).to_numpy(), kind="stable")[::-1]
-    rows = ledger.drop(rows, _repeats(rows[["user", "item"]], order), REPEATED_PAIR)
+    pairs = rows[["user", "item", "time"]].sort_values("time", kind="stable", na_position="first")
+    rows = ledger.drop(rows, pairs.duplicated(["user", "item"], keep="last").sort_index(), REPEATED_PAIR)
     # The earliest copy stays. The item id breaks ties, so that the order of the rows does not matter.
-    order = np.lexsort((pd.factorize(rows["item"], sort=True)[0], rows["time"].fillna(np.inf).to_numpy()))
-    rows = ledger.drop(rows, _repeats(rows[["user", "copy_key"]], order) & rows["copy_key"].ne(0), REPEATED_TEXT)
+    copies = rows[["user", "item", "time", "copy_key"]].query("copy_key != 0")
+    copies = copies[copies.duplicated(["user", "copy_key"], keep=False)].sort_values(["time", "item"])
+    original = copies.groupby(["user", "copy_key"])["item"].transform("first")
+    # An undated note is a copy only between two items that a sure copy shows to be variants.
+    variants = (copies["item"] + "\n" + original)[copies["item"] != original]
+    copied = variants.index[variants.isin(variants[copies["copy_key"] > 0])]
+    rows = ledger.drop(rows, rows.index.isin(copied), REPEATED_TEXT)
     users, items, core = pd.factorize(rows["user"])[0], pd.factorize(rows["item"])[0], rows.index
     # Each drop can leave another user or item short, so this repeats.
     while not (enough := (np.bincount(users)[users] >= least) & (np.bincount(items)[items] >= least)).all():
@@ -78,12 +83,6 @@ def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd
     if least > 1 and core.empty:
         raise MPCNError(f"No review is left once every user and item must have {least}. Lower --min-reviews.")
     return ledger.drop(rows, ~rows.index.isin(core), f"user or item has fewer than {least} reviews")
-
-
-def _repeats(keys: pd.DataFrame, order: np.ndarray) -> np.ndarray:
-    repeated = np.empty(len(keys), dtype=bool)
-    repeated[order] = keys.iloc[order].duplicated().to_numpy()
-    return repeated
 
 
 def find_shared_ids(rows: pd.DataFrame, people: pd.DataFrame, named: list[str], warnings: list[str]) -> list[str]:
@@ -98,8 +97,8 @@ def find_shared_ids(rows: pd.DataFrame, people: pd.DataFrame, named: list[str], 
             warnings.append(f"User ids that stand for several people, but are read as one: {several:,}. {offer}")
         elif behind.max() >= _CROWD:
             shared, remedy = shared | set(behind.index[behind >= _CROWD]), offer
-    again = rows[rows.duplicated(["user", "item"], keep=False) & ~users.isin(shared)]
-    per_pair = again.drop_duplicates(["user", "item", "rating", "text", "time"]).groupby(["user", "item"]).size()
+    again = rows.drop(columns="text")[rows.duplicated(["user", "item"], keep=False) & ~users.isin(shared)]
+    per_pair = again.drop_duplicates(["user", "item", "rating", "time", "copy_key"]).groupby(["user", "item"]).size()
     repeats = (per_pair - 1).groupby("user").sum()
     # In an export that holds each review's older versions, many users have repeats. A crowd has most of them.
     for id_, count in repeats[repeats >= max(_CROWD, repeats.sum() / 2)].items():

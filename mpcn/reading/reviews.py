@@ -119,13 +119,13 @@ def read_reviews(
     rows["time"] = parse_dates(rows["time"], options.date_order, inferred, warnings) if chosen["time"] else np.nan
     if "split" in rows:
         rows["split"] = _splits(rows["split"])
+    rows["copy_key"] = cleaning.copy_keys(rows["text"], rows["rating"], rows["time"])
     inferred["shared_ids"] = "none"
     if not options.is_off("shared_ids"):
         inferred["shared_ids"] = shared = cleaning.find_shared_ids(rows, people, options.values("shared_ids"), warnings)
         if (anonymous := rows["user"].isin(shared)).any():
             rows.loc[anonymous, "user"] = cleaning.anonymous_ids(rows[anonymous])
             rows = _without_removed(rows, skip_users, ledger)
-    rows["copy_key"] = cleaning.copy_keys(rows["text"], rows["rating"], rows["time"])
     if not repeats:
         rows = cleaning.drop_repeated_and_rare(rows, options.min_reviews, ledger).drop(columns="copy_key")
 

@@ -43,7 +43,7 @@ def _copies(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
         stored = corpus.written_by(user)
         stored_keys = copy_keys(corpus.texts(stored), corpus.rating[stored], corpus.time[stored])
         having = dict(zip(stored_keys, stored, strict=True))
-        same = np.array([having.get(key, -1) if key else -1 for key in keys[rows]])
+        same = np.array([having.get(key, -1) if key > 0 else -1 for key in keys[rows]])
         # A row that is left out replaces nothing, which can make a copy of another row.
         for _ in rows:
             found = (same >= 0) & ~np.isin(same, own[rows][~copy[rows]])

@@ -62,6 +62,12 @@ def test_a_note_written_again_stays_and_a_shops_copy_goes(text, ratings, dates, 
     assert read_reviews(rows, repeats=True).before(2e9).table["user"].eq("a").sum() == kept
 
 
+def test_an_undated_note_is_a_copy_only_between_known_variants():
+    texts = [LONG, LONG, "Good", "Good", "Good", "Bad"]
+    reviews = read_reviews(frame(user=list("aabbbc"), item=list("xyxyzz"), text=texts, rating=[5] * 5 + [1]))
+    assert (reviews.table["user"] + reviews.table["item"]).tolist() == ["ax", "bx", "bz", "cz"]
+
+
 def test_which_twin_stays_does_not_depend_on_row_order():
     rows = messy(0).drop_duplicates(["user", "item"])
     one, other = (read_reviews(rows.sample(frac=1, random_state=seed)) for seed in (1, 2))
