@@ -59,14 +59,11 @@ def read_items(options: ReadOptions, item_column: str, items: Collection[str], w
         if catalogue is not None and (repeated := ids[ids.duplicated() & ids.ne("")]).size:
             example = f"{repeated.iloc[0]!r} ({len(repeated):,} rows)"
             warnings.append(f"The {what} repeats ids like {example}. The first of each counts.")
-        if (missing := len(set(items) - set(ids if option == "items" else titles))) == len(items) > 0:
+        if missing := sorted(set(items) - set(ids if option == "items" else titles)):
             warnings.append(
-                f"The {what} names none of the items: its ids look like {ids.iloc[0]!r}, and the reviews' like "
-                f"{next(iter(items))!r}. Items will be shown by id."
+                f"Items with no {'row' if option == 'items' else 'title'} in the {what}: {len(missing):,} of "
+                f"{len(items):,}, such as {missing[0]!r}. Its ids look like {ids.iloc[0]!r}."
             )
-        elif missing:
-            lacking = "row" if option == "items" else "title"
-            warnings.append(f"Items with no {lacking} in the {what}: {missing:,} of {len(items):,}.")
     return listed
 
 

@@ -16,7 +16,7 @@ import pandas as pd
 from mpcn.errors import MPCNError
 from mpcn.reading.columns import Roles
 from mpcn.reading.options import ANONYMOUS
-from mpcn.reading.texts import NO_VALUE, folded, other_spelling, shorten
+from mpcn.reading.texts import NO_VALUE, cell_text, folded, other_spelling, shorten
 from mpcn.wording import counted, percent
 
 REMOVED_USER = "user was removed from this model"
@@ -46,7 +46,8 @@ class Ledger:
         return rows[~unfit] if unfit.any() else rows
 
     def summary(self) -> str:
-        return "; ".join(f"{why}: {count:,}, first row {self.examples[why][0]:,}" for why, count in self.counts.items())
+        reasons = (f"{why}: {count:,}, first row {self.examples[why][0]:,}" for why, count in self.counts.items())
+        return f"Rows dropped: {'; '.join(reasons)}." if self.counts else ""
 
 
 def copy_keys(texts: Iterable[str], ratings: Iterable[float], times: Iterable[float]) -> np.ndarray:
@@ -134,18 +135,12 @@ def _quoted(id_: str) -> str:
 
 
 def check_learnable(table: pd.DataFrame, chosen: Roles, ledger: Ledger) -> None:
-    dropped = f" Rows dropped: {ledger.summary()}." if ledger.counts else ""
-    for role in ("user", "item"):
+    for role in ("user", "item", "rating"):
         if table[role].nunique() == 1:
             raise MPCNError(
-                f"Every review has the same {role}, {shorten(table[role].iloc[0])!r}, and a recommender needs more "
-                f"than one {role}. Add reviews, or check --{role}-col (now {chosen[role]!r}).{dropped}"
+                f"Every review has the same {role}, {shorten(cell_text(table[role].iloc[0]))!r}, which leaves nothing "
+                f"to learn. Add reviews, or check --{role}-col (now {chosen[role]!r}). {ledger.summary()}".strip()
             )
-    if table["rating"].nunique() == 1:
-        raise MPCNError(
-            f"Every rating is {table['rating'].iloc[0]:g}, so there is nothing to predict. "
-            f"Add reviews with other ratings, or check --rating-col (now {chosen['rating']!r}).{dropped}"
-        )
     if table["text"].eq("").all():
         raise MPCNError(f"No review has any text for the model to learn from. Check --text-col ({chosen['text']!r}).")
 

@@ -14,38 +14,31 @@ from mpcn.reading.options import ReadOptions
 from mpcn.reading.tables import TYPE_SUFFIX, TextTable
 from mpcn.reading.texts import shorten
 
-_THINGS = "item product business hotel movie film show book game beer restaurant listing app place course recipe wine"
-_PEOPLE = "user reviewer customer author member guest client buyer"
-
-
-def _each(words: str, *endings: str) -> str:
-    return " ".join(word + ending for word in words.split() for ending in endings)
-
-
-_ITEM_NAMES = _each(_THINGS, "name", "title")
-_USER_NAMES = _each(_PEOPLE, "name") + " profilename userprofilename reviewprofilename nickname"
+_THINGS = "(item|product|business|hotel|movie|film|show|book|game|beer|restaurant|listing|app|place|course|recipe|wine)"
+_PEOPLE = "(user|reviewer|customer|author|member|guest|client|buyer)"
+_ITEM_NAMES = f"{_THINGS}(name|title)"
+_USER_NAMES = f"{_PEOPLE}name (user|review)?profilename nickname"
 _EMAILS, _SHOWN_NAMES = r"\w*email(address)?", r"\w*displayname"
 
 # Patterns of folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
 _RANKED_NAMES = {
-    "user": ["user", _each(_PEOPLE, "id") + " uid", _PEOPLE, _USER_NAMES, "(author)?steamid", _EMAILS, _SHOWN_NAMES],
+    "user": ["user", f"{_PEOPLE}id uid", _PEOPLE, _USER_NAMES, "(author)?steamid", _EMAILS, _SHOWN_NAMES],
     "item": [
         "item",
-        "parentasin",  # Amazon 2023: `asin` there is one size or colour of the product
-        _each(_THINGS, "id") + " asin sku isbn iid beerbeerid offeringid gmapid",
+        "parentasin",  # In Amazon 2023, `asin` is one size or colour of the product.
+        f"{_THINGS}id asin sku isbn iid beerbeerid offeringid gmapid",
         _THINGS,
         _ITEM_NAMES,
     ],
     "rating": [
         "rating",
-        "overall stars score star starrating reviewrating reviewscore reviewstars reviewoverall overallrating "
-        "ratingsoverall ratingoverall userrating userrate userscore reviewsrating ratings rate grade",
+        "(review)?(overall|stars|score) star (star|review|reviews|overall|user)rating ratings?overall user(rate|score) "
+        "ratings rate grade",
         "votedup recommended isrecommended",  # Steam's thumbs
     ],
     "text": [
         "text",
-        "reviewtext review reviewbody reviewcontent reviewstext content body comment comments usercomment "
-        "userreview reviewcomment feedback",
+        "review(text|body|content|stext|comment)? content body comments? user(comment|review) feedback",
         "reviews opinion message",
     ],
     "time": [
@@ -53,8 +46,7 @@ _RANKED_NAMES = {
         "unixreviewtime timestamp reviewtimeunix unixtime",
         "reviewtime reviewdate reviewsdate reviewedat reviewedon",
         r"review(creat|post|submi|publi)\w*(date|time|at|on)",
-        "date datetime created createdat createdon createddate datecreated posted postedat postedon dateposted "
-        "published publishedat publisheddate submittedat submissiontime",
+        "date(time|created|posted)? created(at|on|date)? posted(at|on)? published(at|date)? submittedat submissiontime",
         "timestampcreated unixtimestampcreated dateadded",  # Steam and Goodreads
         "at",  # Google Play
     ],
@@ -98,9 +90,7 @@ def listing(columns: list[str]) -> str:
 
 def find(name: str, columns: list[str]) -> str | None:
     """The column that a person means by a name."""
-    if name in columns:
-        return name
-    matches = [column for column in columns if fold(column) == fold(name)]
+    matches = [name] if name in columns else [column for column in columns if fold(column) == fold(name)]
     return matches[0] if len(matches) == 1 else None
 
 
@@ -115,7 +105,7 @@ def candidates(role: str, columns: Iterable[str]) -> list[str]:
 
 def other_people(columns: Iterable[str]) -> list[str]:
     """Columns that tell people apart more surely than a name does."""
-    return [name for name in columns if any(_RANKS["user"][rank].fullmatch(_stem(name)) for rank in (1, 5))]
+    return [name for name in columns if re.fullmatch(f"{_PEOPLE}id|uid|{_EMAILS}", _stem(name))]
 
 
 def text_parts(name: str, columns: list[str]) -> list[str]:
@@ -160,7 +150,9 @@ def assign(
     for role in open_roles:
         if chosen[role] or (trained and role in ("headline", "time") and not trained.get(role)):
             continue
-        matches, what = _without_copies(candidates(role, free()), file), _WHAT.get(role, role)
+        matches, what = candidates(role, free()), _WHAT.get(role, role)
+        # Two columns with the same cells leave nothing to ask.
+        matches = matches[:1] if all(file.cells[name].equals(file.cells[matches[0]]) for name in matches) else matches
         if role == "time" and (clock := clock_column(file)) in matches:
             matches = candidates(role, (name for name in file.columns if name != clock)) or matches
         if len(matches) == 1:
@@ -209,19 +201,12 @@ def differences(file: TextTable, options: ReadOptions, chosen: Roles, trained: R
             yield f"Training read no {what}, so {unused!r} was left out. To use it, give --{role}-col."
 
 
-def _without_copies(names: list[str], file: TextTable) -> list[str]:
-    """Two columns with the same cells leave nothing to ask."""
-    copies = {later for first, later in combinations(names, 2) if file.cells[first].equals(file.cells[later])}
-    return [name for name in names if name not in copies]
-
-
 def clock_column(file: TextTable) -> str | None:
     """The column called "time", if it has only the time of day and so goes with a date in another."""
-    if name := find("time", file.columns):
-        top = file.cells[name].head(100).str.strip()
-        if top.str.fullmatch(r"(\d{1,2}:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any():
-            return name
-    return None
+    if not (name := find("time", file.columns)):
+        return None
+    top = file.cells[name].head(100).str.strip()
+    return name if top.str.fullmatch(r"(\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any() else None
 
 
 def _names_the_item(titles: pd.Series, items: pd.Series) -> bool:

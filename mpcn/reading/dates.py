@@ -1,12 +1,10 @@
 """Dates as people write them, to seconds since the epoch. A time with no zone is taken as UTC."""
 
-import calendar
-import contextlib
-import datetime
-import math
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -19,26 +17,23 @@ from mpcn.reading.texts import shorten
 
 _DAY = 86_400
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01, in days as a spreadsheet counts them
-_MODERN = calendar.timegm((1975, 1, 1, 0, 0, 0))
-_CALENDAR = calendar.timegm((1900, 1, 2, 0, 0, 0)), calendar.timegm((9999, 1, 1, 0, 0, 0))
+_CALENDAR_START, _MODERN, _CALENDAR_END = (pd.Timestamp(day).timestamp() for day in ("1900-01-02", "1975", "9999"))
 _ABSENT = ["", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"]
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 _CLOCK = re.compile(
-    r"(?:(?<=\d)t|\bat\s+|(?<![\d:+]))(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"(?:(?<=\d)t|\bat\s+|(?<![\d:+]))(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>\d\d[.,]?\d*))?"
     rf"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?:(?P<zone>{'|'.join(_ZONE_HOURS)})\b)?"
     r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _THREE_NUMBERS = {
-    _WEEKDAY + r"(\d{1,4})\s*[-/. ]\s*(\d{1,2})\s*[-/. ]\s*(\d{1,4})\.?": r"\1/\2/\3",
-    r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]": r"\1/\2/\3",
-    r"(\d\d) (\d{1,2}), (\d{4})": r"\3/\1/\2",  # Amazon's "02 28, 2014" is always month first
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(\d{1,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{1,4})\.?$": r"\1/\2/\3",
+    r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]$": r"\1/\2/\3",
+    r"^(\d\d) (\d\d?), (\d{4})$": r"\3/\1/\2",  # Amazon's "02 28, 2014" is always month first.
 }
-# What MySQL, .NET and Excel write for no date.
+# MySQL, .NET and Excel write these for no date.
 _BLANK_DATE = r"(?:0+[-/.]0+[-/.]0+|0001-01-01|0?1[-/.]0?1[-/.]0001|(?:1/0|00[/.]01)[/.]1900)(?:[ T].*)?"
 _NO_DATES = "or ignore the dates with --time-col none"
-# Past this share, unreadable dates are a spelling that we do not know, not a few slips.
-_TOLERATED_SHARE = 0.01
+_TOLERATED_SHARE = 0.01  # More unreadable dates than this are an unknown spelling, and not a few slips.
 
 
 def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], warnings: list[str]) -> np.ndarray:
@@ -56,8 +51,17 @@ def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], w
     iso = texts.str.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}T")
     seconds[iso] = _from_format(texts[iso], "ISO8601")
     blank = texts.str.fullmatch(_BLANK_DATE)
-    written = present & ~numeric & ~blank & seconds.isna()
-    seconds[written] = _from_writing(texts[written], order, example, inferred)
+    # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
+    written = texts[present & ~numeric & ~blank & seconds.isna()]
+    parts = pd.DataFrame(map(_split_clock, written.tolist()), written.index, ["day", "clock"])
+    days = parts["day"].drop_duplicates().astype("str")
+    numbers = days.str.normalize("NFKC").replace(_THREE_NUMBERS, regex=True)
+    readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
+    if (unordered := numbers.str.fullmatch(r"\d\d?/\d\d?/\d{1,4}")).any() and not order:
+        inferred["date_order"] = _infer_order(readings[unordered], example)
+    midnights = readings[order or inferred.get("date_order", "ymd")].where(unordered, readings["ymd"])
+    midnights = midnights.fillna(days[midnights.isna()].map(_spelled).astype("float64"))
+    seconds[written.index] = (parts["day"].map(midnights.set_axis(days)) + parts["clock"]).astype("float64")
 
     blank |= _placeholders(seconds.mask(blank), texts.str.fullmatch(r"(?:0+|-[0-9]+)(?:[.,]0+)?"))
     unreadable, ahead = present & ~blank & seconds.isna(), in_the_future(seconds) & ~blank
@@ -83,14 +87,14 @@ def holds_dates(cells: pd.Series) -> bool:
     cells = cells[cells.str.strip().ne("")].head(50)
     shaped = cells.str.fullmatch(r"\s*(?:1\d{9}(?:\d{3})?|(?=.*\d\D+\d+\D+\d|.*\b\d{4}$).{6,45})\s*")
     for order in DATE_ORDERS if len(cells) and shaped.all() else ():
-        with contextlib.suppress(MPCNError):
+        with suppress(MPCNError):
             return bool(np.mean(parse_dates(cells, order, {}, []) > _MODERN) > 0.9)
     return False
 
 
 def _placeholders(seconds: pd.Series, not_positive: pd.Series) -> pd.Series:
     """A timestamp of 0 or -1, also once written out in some time zone, and the ends of a database's calendar."""
-    odd = not_positive | seconds.abs().lt(_DAY) | ~seconds.fillna(_MODERN).between(*_CALENDAR)
+    odd = not_positive | seconds.abs().lt(_DAY) | ~seconds.fillna(_MODERN).between(_CALENDAR_START, _CALENDAR_END)
     others = seconds[~odd].dropna()
     # Where time is a count from 0, or the reviews are that old, these are dates like the others.
     is_modern = others.quantile(0.01, interpolation="lower") > _MODERN
@@ -113,54 +117,27 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
         if low >= 1900 * scale and high < 2100 * scale:
             return _from_format(pd.Series([f"{number:.0f}" for number in numbers], dtype="str"), layout).to_numpy()
     if low >= 1e6 and high < 32e6:
-        return np.full(len(numbers), np.nan)  # 31012024 or 01312024, surely not a moment in 1970
+        return np.full(len(numbers), np.nan)  # These are like 31012024, and surely no moments in 1970.
     size = np.abs(numbers)
     seconds = numbers / np.select([size >= 1e17, size >= 1e14, size >= 1e11], [1e9, 1e6, 1e3], 1)
     return np.where(np.abs(seconds) < 1e10, seconds, np.nan)
-
-
-def _from_writing(
-    texts: pd.Series, order: str | None, example: Callable[[int], str], inferred: dict[str, Any]
-) -> np.ndarray:
-    # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
-    parts = pd.DataFrame(map(_split_clock, texts.tolist()), texts.index, ["day", "clock"])
-    days = parts["day"].drop_duplicates()
-    numbers = days.map(_three_numbers).astype("str")
-    readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
-    unordered = numbers.str.match(r"\d\d?/")
-    if not order and unordered.any():
-        order = inferred["date_order"] = _infer_order(readings[unordered], example)
-    seconds = readings[order or "ymd"].where(unordered, readings["ymd"])
-    seconds = seconds.fillna(days[numbers.eq("")].map(_spelled).astype("float64"))
-    return (parts["day"].map(seconds.set_axis(days)) + parts["clock"]).to_numpy("float64")
 
 
 def _split_clock(text: str) -> tuple[str, float]:
     """The text without its time of day, and that time in seconds after midnight UTC."""
     # dateutil, which pandas also calls, reads GMT+0200 as two hours west and drops a zone that it does not know.
     text = " ".join(text[:200].lower().split())
-    clock = _CLOCK.search(text) if ":" in text else None
-    if not clock:
+    if not (clock := _CLOCK.search(text)):
         return text, 0.0
     hour, minute = int(clock["hour"]), int(clock["minute"])
-    if hour > 24 or minute > 59:
-        return text, math.nan
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     offset = _ZONE_HOURS.get(clock["zone"], 0) * 60
     if clock["sign"]:
         offset = (int(clock["hours"]) * 60 + int(clock["minutes"] or 0)) * (1 if clock["sign"] == "+" else -1)
     seconds = (hour * 60 + minute - offset) * 60 + float((clock["second"] or "0").replace(",", "."))
-    rest = re.sub(r"\([a-z ]+\)", "", f"{text[: clock.start()]} {text[clock.end() :]}")  # JavaScript names the zone
+    rest = re.sub(r"\([a-z ]+\)", "", f"{text[: clock.start()]} {text[clock.end() :]}")  # JavaScript names the zone.
     return rest.strip(" ,"), seconds
-
-
-def _three_numbers(day: str) -> str:
-    """A day in numbers as 31/1/2024, in ASCII digits, or else nothing."""
-    for pattern, slashed in _THREE_NUMBERS.items():
-        if match := re.fullmatch(pattern, day):
-            return re.sub(r"\d", lambda digit: str(int(digit[0])), match.expand(slashed))
-    return ""
 
 
 def _in_order(days: pd.Series, order: str) -> pd.Series:
@@ -170,11 +147,11 @@ def _in_order(days: pd.Series, order: str) -> pd.Series:
 
 def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:
     """The one order of day, month and year that fits the whole column. pandas would guess it from the first date."""
-    readings = readings.dropna(how="all")  # a slip that fits no order is no evidence against one
+    readings = readings.dropna(how="all")  # A slip that fits no order is no evidence against one.
     if readings["ymd"].isna().mean() <= _TOLERATED_SHARE:
-        readings = readings.dropna(subset="ymd")  # nor is a stray 31/01/2024 among hundreds like 24-01-15
-    # 28/02/14 would also fit year first, were reviews written in the future.
-    if not readings["ymd"].le(pd.Timestamp.now("UTC").timestamp()).all():
+        readings = readings.dropna(subset="ymd")  # Nor is a stray 31/01/2024 among hundreds like 24-01-15.
+    # Read with the year first, 28/02/14 may lie in the future, which rules that order out.
+    if not readings["ymd"].le(time.time()).all():
         readings = readings.drop(columns="ymd")
     fits = readings.notna()
     best = fits.sum().idxmax()
@@ -198,9 +175,8 @@ def _spelled(day: str) -> float:
     """A day that spells its month, or a year and a month."""
     day = day.rpartition(" on ")[2]  # "Reviewed in Canada on March 5, 2020"
     if len(day) < 60 and ":" not in day and (re.search("[a-z]{3}", day) or re.fullmatch(r"\d{4}\D\d\d?", day)):
-        with contextlib.suppress(ValueError, OverflowError):
+        with suppress(ValueError, OverflowError):
             # dateutil fills in what is missing, so a year that comes back unchanged was never there.
-            date = parser.parse(day, default=datetime.datetime(4, 1, 1), ignoretz=True)
-            if date.year > 1000:
-                return calendar.timegm(date.date().timetuple())
-    return math.nan
+            if (date := parser.parse(day, default=datetime(4, 1, 1), ignoretz=True)).year > 1000:
+                return datetime(date.year, date.month, date.day, tzinfo=UTC).timestamp()
+    return np.nan

@@ -58,6 +58,8 @@ def _read_file(path: str | Path, request: Request) -> TextTable:
                 raise UnicodeError("it starts with zero bytes")
             if re.match(r"\s*<(!doctype|html|\?xml|head|body|table)", start, re.IGNORECASE):
                 raise MPCNError("The file is a web page or XML, not a table. Download it again, or export it as CSV.")
+            if re.match(r"""\s*((```|//|#).*\n\s*)+(\[\s*)?\{\s*["']""", start):
+                raise MPCNError("The JSON has a comment or a code fence around it. Remove those lines.")
             is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\[\]])""", start)
             return (tables.read_json if is_json else tables.read_csv)(text, start, line_count, request)
 

@@ -1,6 +1,5 @@
 """Ratings as people write them: 4, 4.5, 4,5, 4/5, "4 out of 5 stars", 80%, ★★★★☆, yes and no."""
 
-import math
 import re
 import unicodedata
 from typing import Any
@@ -20,19 +19,14 @@ _RATING = re.compile(
 )
 _STARS = re.compile(r"[★⭐]+☆*|☆+")
 _THUMBS = dict.fromkeys(("true", "yes", "t", "y", "👍"), 1.0) | dict.fromkeys(("false", "no", "f", "n", "👎"), 0.0)
-_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over one, or over a thousand
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 is a little over one, or over a thousand.
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 # Only Goodreads has these folded names together, in its reviews, its shelves and its spoiler set.
 _GOODREADS = ({"bookid", "dateadded"}, {"bookid", "isread"}, {"bookid", "hasspoiler"})
 
 
 def read_ratings(
-    cells: pd.Series,
-    file: TextTable,
-    options: ReadOptions,
-    target: UpdateTarget | None,
-    inferred: dict[str, Any],
-    warnings: list[str],
+    cells: pd.Series, file: TextTable, options: ReadOptions, target: UpdateTarget | None, inferred: dict[str, Any]
 ) -> tuple[pd.Series, pd.Series]:
     """The numbers, and which rows have no rating: an empty cell, or a code for "not rated"."""
     decimal, thumbs = "." if cells.name in file.numeric else options.decimal, not target or target.scale == (0, 1)
@@ -49,12 +43,10 @@ def read_ratings(
     is_goodreads &= ratings[~coded].dropna().isin(range(6)).all() and not options.is_off("unrated")
     if is_goodreads and (zeros := ratings.eq(0) & ~coded).any():
         coded, inferred["unrated"] = coded | zeros, ["0"]
-        warnings.append(
+        file.warnings.append(
             f"Ratings of 0, which in Goodreads' layout means not rated: {zeros.sum():,}. Those rows were dropped. "
             "If 0 is a true rating here, give --unrated none."
         )
-    if len(coded) and coded.all() and not target:
-        raise MPCNError(f"Every rating is a code for 'not rated'. Check --unrated and --rating-col ({cells.name!r}).")
     unrated = coded | cells.str.strip().eq("")
     # A few words are slips. More than that are ratings in words.
     if len(words := cells[ratings.isna() & ~unrated]) > (0 if options.rating_map else 0.05 * len(cells)):
@@ -63,7 +55,7 @@ def read_ratings(
         if ratings[~unrated].nunique() < (1 if target else 2):
             common = ", ".join(repr(shorten(word, 30)) for word in words.str.strip().value_counts().index[:6])
             raise MPCNError(f"{count}: {common}. {remedy}, or check --rating-col (now {cells.name!r}).")
-        warnings.append(f"{count}. {remedy}. Until then, those rows are dropped.")
+        file.warnings.append(f"{count}. {remedy}. Until then, those rows are dropped.")
     return ratings, unrated
 
 
@@ -82,7 +74,7 @@ def parse_ratings(
     numbers = {at: match["number"].strip() for at, match in enumerate(matches) if match}
     scales = {match["percent"] or match["top"] or "": at for at, match in reversed(list(enumerate(matches))) if match}
     if "%" not in scales:
-        scales.pop("", None)  # a bare 4 beside 4/5 is on that scale; a bare 0.8 beside 80% may not be
+        scales.pop("", None)  # A bare 4 beside 4/5 is on that scale, but a bare 0.8 beside 80% may not be.
     if len(scales) > 1:
         first, second = sorted(scales.values())[:2]
         raise MPCNError(f"The ratings mix scales: {example(first)} and {example(second)}. Put them on one scale.")
@@ -99,12 +91,8 @@ def parse_ratings(
     if top := next(iter(scales), ""):
         inferred["top"] = 100 if top == "%" else int(top)
 
-    values = np.full(len(texts), np.nan)
-    for at, number in numbers.items():
-        values[at] = _to_float(number, decimal if decimal and _EITHER_WAY.fullmatch(number) else _decimal_mark(number))
-    for at, text in enumerate(texts):
-        if _STARS.fullmatch(text):
-            values[at] = len(text.rstrip("☆"))
+    values = np.array([len(text.rstrip("☆")) if _STARS.fullmatch(text) else np.nan for text in texts], float)
+    values[list(numbers)] = [_to_float(number, decimal) for number in numbers.values()]
     # Among stars a "no" is a slip and not a 0, and among letter grades F is not "false".
     letters = {text for text in texts if text not in words and len(text) == 1 and text.isalpha()}
     thumbs &= letters <= set(_THUMBS) and set(words.values()) <= {0, 1}
@@ -124,14 +112,12 @@ def _decimal_mark(number: str) -> str:
     return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
 
 
-def _to_float(number: str, mark: str) -> float:
+def _to_float(number: str, decimal: str | None) -> float:
+    mark = decimal if _EITHER_WAY.fullmatch(number) else _decimal_mark(number)
     if (grouped := _GROUPED.fullmatch(number)) and grouped[1] != mark:
         number = number.replace(grouped[1], "")
-    try:
-        value = float(number.replace(",", "."))
-    except ValueError:
-        return math.nan
-    return value if math.isfinite(value) else math.nan
+    number = number.replace(",", ".")
+    return float(number) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", number) else np.nan
 
 
 def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list[str]) -> None:
@@ -160,11 +146,8 @@ def _below_the_scale(counts: pd.Series) -> list[float]:
     # Thumbs up and down are 1 and 0, or 1 and -1, and a scale such as -2 to 2 has more than one negative value.
     if len(negative) > 1 or len(positive) < 2 or positive[-1] <= 1:
         return []
-    codes = negative.tolist()
-    if 0 in values:
-        zeros, lowest = counts.loc[0], counts.loc[positive[0]]
-        # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
-        is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
-        if is_stars or zeros * 10 < lowest or zeros > max(10 * lowest, counts.sum() / 10, 20):
-            codes.append(0.0)
-    return codes
+    zeros, lowest = counts.get(0.0, 0), counts.loc[positive[0]]
+    # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
+    is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
+    is_odd = zeros * 10 < lowest or zeros > max(10 * lowest, counts.sum() / 10, 20)
+    return [*negative, 0.0] if is_stars or is_odd else [*negative]

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import cleaning, columns, files
+from mpcn.reading import cleaning, columns
 from mpcn.reading.catalogue import Items, has_title_column, read_items
 from mpcn.reading.cleaning import Ledger
-from mpcn.reading.columns import Roles
 from mpcn.reading.dates import holds_dates, parse_dates
-from mpcn.reading.files import MEND_BROKEN, Source, load
+from mpcn.reading.files import MEND_BROKEN, Source, decoded, load, unpacked
 from mpcn.reading.options import ANONYMOUS, ReadOptions, UpdateTarget
 from mpcn.reading.ratings import read_ratings, warn_of_odd_ratings
 from mpcn.reading.tables import Request, TextTable, column_names
@@ -67,7 +66,7 @@ class Reviews:
 class Preview:
     columns: list[str]
     head: pd.DataFrame
-    guess: Roles  # None where no column fits a role, or several do
+    guess: columns.Roles  # None where no column fits a role, or several do
 
 
 def read_reviews(
@@ -88,11 +87,11 @@ def read_reviews(
     if target and not file.columns:
         return _only_items(options, target, Ledger(), [])
     chosen = columns.require(file, options, trained=trained, title_elsewhere=has_title_column(options))
-    warnings = [*file.warnings, *(columns.differences(file, options, chosen, trained) if trained else ())]
-    ledger, inferred = Ledger(), dict[str, Any]()
+    ledger, inferred, warnings = Ledger(), dict[str, Any](), file.warnings
+    warnings += columns.differences(file, options, chosen, trained) if trained else ()
     ledger.record(file.broken_reason, list(file.broken))
     if file.broken:
-        warnings.append(f"Malformed rows were dropped ({ledger.summary()}). {MEND_BROKEN}")
+        warnings.append(f"Some rows are malformed. {ledger.summary()} {MEND_BROKEN}")
     people = file.cells[columns.other_people(name for name in file.cells if name != chosen["user"])]
     rows = _cells_by_role(file, chosen)
     file.cells = pd.DataFrame()  # This frees the columns that are not read.
@@ -101,8 +100,7 @@ def read_reviews(
     rows["item"] = clean_ids(rows["item"], target.items if target else ())
     rows = _without_removed(rows, skip_users, ledger)
     pairs, rows["text"] = rows[["user", "item"]], clean_texts(rows["text"])
-    ratings = rows["rating"].rename(chosen["rating"])
-    rows["rating"], unrated = read_ratings(ratings, file, options, target, inferred, warnings)
+    rows["rating"], unrated = read_ratings(rows["rating"].rename(chosen["rating"]), file, options, target, inferred)
     rows = ledger.drop(rows, rows["user"].eq(""), "no user")
     rows = ledger.drop(rows, rows["item"].eq(""), "no item")
     rows = ledger.drop(rows, unrated.loc[rows.index], "no rating")
@@ -110,15 +108,15 @@ def read_reviews(
     if rows.empty and target and unrated.all():
         return _only_items(options, target, ledger, warnings)
     if rows.empty:
-        raise MPCNError(
-            f"No row has a user, an item and a numeric rating. Rows dropped: {ledger.summary()}. Check --user-col "
-            f"(now {chosen['user']!r}), --item-col ({chosen['item']!r}) and --rating-col ({chosen['rating']!r})."
-        )
+        check = ", ".join(f"--{role}-col (now {chosen[role]!r})" for role in ("user", "item", "rating"))
+        raise MPCNError(f"No row has a user, an item and a rating. {ledger.summary()} Check {check} and --unrated.")
     if target:
         rows["undated"], rows["user_in_file"] = rows["time"].str.strip().eq(""), rows["user"]
     rows["time"] = parse_dates(rows["time"], options.date_order, inferred, warnings) if chosen["time"] else np.nan
     if "split" in rows:
-        rows["split"] = _splits(rows["split"])
+        rows["split"] = rows["split"].str.strip().str.lower().replace(_SPLITS)
+        for row, cell in rows["split"][~rows["split"].isin(("train", "valid", "test"))].items():
+            raise MPCNError(f"Row {row:,} has {shorten(cell)!r} in --split-col. Use train, valid or test.")
     rows["copy_key"] = cleaning.copy_keys(rows["text"], rows["rating"], rows["time"])
     inferred["shared_ids"] = "none"
     if not options.is_off("shared_ids"):
@@ -160,7 +158,7 @@ def _only_items(options: ReadOptions, target: UpdateTarget, ledger: Ledger, warn
     return Reviews(table, {}, {}, {"dropped": ledger.counts, "warnings": warnings, "reading": {}}, table, items)
 
 
-def _cells_by_role(file: TextTable, chosen: Roles) -> pd.DataFrame:
+def _cells_by_role(file: TextTable, chosen: columns.Roles) -> pd.DataFrame:
     """A database's word for no value is an empty cell, and so is "No Negative" under "Negative"."""
 
     def column(name: str) -> pd.Series:
@@ -190,14 +188,7 @@ def _without_removed(rows: pd.DataFrame, skip_users: SkipUsers | None, ledger: L
     return ledger.drop(rows, removed[codes], cleaning.REMOVED_USER)
 
 
-def _splits(cells: pd.Series) -> pd.Series:
-    splits = cells.str.strip().str.lower().replace(_SPLITS)
-    if len(odd := cells[~splits.isin(("train", "valid", "test"))]):
-        raise MPCNError(f"Row {odd.index[0]:,} has {shorten(odd.iloc[0])!r} in --split-col. Use train, valid or test.")
-    return splits
-
-
-def _about_dates(rows: pd.DataFrame, source: Source, options: ReadOptions, chosen: Roles) -> list[str]:
+def _about_dates(rows: pd.DataFrame, source: Source, options: ReadOptions, chosen: columns.Roles) -> list[str]:
     if not chosen["time"] and not options.time_col:
         top = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS)).cells
         if named := " or ".join(repr(name) for name in top if name not in chosen.values() and holds_dates(top[name])):
@@ -236,7 +227,7 @@ def read_pairs(path: Source, options: ReadOptions = _DEFAULTS, keep_columns: boo
 def read_ids(path: Path, role: str, options: ReadOptions) -> list[str]:
     """The `role` column of a table, or else one id a line. In a plain list, a comma or a quote is part of the id."""
     request = Request(options, columns.recogniser(options, also=("id",)))
-    with files.unpacked(path, request) as (kind, stream, _), files.decoded(stream, request) as text:
+    with unpacked(path, request) as (kind, stream, _), decoded(stream, request) as text:
         lines = [line.strip() for line in text if line.strip()] if kind == "text" else []
     cells = [line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line for line in lines]
     # A table has a familiar name near its top.

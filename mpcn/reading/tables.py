@@ -256,19 +256,14 @@ def read_json(text: IO[str], start: str, line_count: int, request: Request) -> T
         top = list(islice(rest := _document_values(text), 2))
         is_wrapped = len(top) == 1 and isinstance(top[0], dict)
         values = enumerate(_records_in(top[0], request) if is_wrapped else chain(top, rest), 1)
-    table, spellings = TextTable([], "not a valid JSON object"), dict[str, str]()
+    table = TextTable([], "not a valid JSON object")
 
     def batch(values: list[tuple[int, Any]]) -> Batch:
         table.broken.update((number, shorten(str(value))) for number, value in values if not isinstance(value, dict))
         records = {number: value for number, value in values if isinstance(value, dict) and value}
-        columns: dict[str, Sequence[Any]] = {}
-        for key in dict.fromkeys(chain.from_iterable(records.values())):
-            # "Rating" in one record is "rating" in the next.
-            name = spellings.setdefault(str(key).strip().casefold(), str(key).strip())
-            limits.check_shape(columns=len(spellings))
-            cells = zip(records.values(), columns.get(name, [None] * len(records)), strict=True)
-            columns[name] = [record.get(key) if cell is None else cell for record, cell in cells]
-        return list(records), columns
+        keys = dict.fromkeys(chain.from_iterable(records.values()))
+        limits.check_shape(columns=len(keys))
+        return list(records), {str(key).strip(): [record.get(key) for record in records.values()] for key in keys}
 
     return table.fill(map(batch, _batched(values)), request)
 

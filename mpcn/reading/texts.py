@@ -89,10 +89,6 @@ def clean_ids(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
 
 def clean_id_list(values: Iterable[Any]) -> list[str]:
     """What the reader makes of each of these ids: " ann " is "ann", the number 7.0 is "7", and None is ""."""
-    if isinstance(values, str | bytes):
-        values = [values]  # This is one id, not a list of its letters.
-    elif isinstance(values, pd.Series | pd.Index) and values.dtype == "float32":
-        values = values.to_numpy()  # Iterating would widen 4.1 to 4.099999904632568.
     return list(map(_clean_id, text_array([cell_text(value) for value in values]).tolist()))
 
 

@@ -64,7 +64,7 @@ def test_codes_match_by_value_or_by_word(codes):
 
 def test_the_number_zero_is_a_code_and_not_an_absent_option():
     assert rated([0, 1, 2], unrated=0).table["rating"].tolist() == [1, 2]
-    with pytest.raises(MPCNError, match=r"Every rating is a code.*`unrated`"):
+    with pytest.raises(MPCNError, match=r"no rating: 2.*`unrated`"):
         rated([0, 0], unrated=0)
 
 

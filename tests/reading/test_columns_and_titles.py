@@ -117,7 +117,7 @@ def test_naming_the_title_of_a_titles_file_leaves_the_headlines_alone():
 def test_titles_for_other_items_get_a_warning():
     titles = pd.DataFrame({"business_id": [7], "name": ["Diner"]})
     report = read_reviews(frame(item=["007", "008"]), ReadOptions(titles=titles)).report
-    assert "none of the items: its ids look like '7', and the reviews' like '007'" in report["warnings"][0]
+    assert "2 of 2, such as '007'. Its ids look like '7'" in report["warnings"][0]
 
 
 def test_a_preview_reads_only_the_top(tmp_path):
