@@ -1,7 +1,7 @@
 """The files that describe items: a list of titles, and a catalogue."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import pandas as pd
 
@@ -14,14 +14,6 @@ from mpcn.reading.texts import clean_ids, clean_texts, names_by_id
 
 ATTRIBUTE = "column:"  # This goes before the name of a catalogue's own column, which could be any of ours.
 _FILES = {"titles": "titles file", "items": "catalogue"}
-
-
-@dataclass(frozen=True)
-class Items:
-    """What the titles file and the catalogue say."""
-
-    titles: dict[str, str] = field(default_factory=dict)
-    catalogue: pd.DataFrame | None = None  # by id: `description` and the other columns, each if the file has it
 
 
 def described(catalogue: pd.DataFrame | None) -> list[str]:
@@ -37,9 +29,11 @@ def has_title_column(options: ReadOptions) -> bool:
     return any(columns.find(options.column("title"), _load(options, option, "id", 1).columns) for option in given)
 
 
-def read_items(options: ReadOptions, item_column: str, items: Collection[str], warnings: list[str]) -> Items:
-    """`items` are those that have reviews. Titles are kept for them, and for items with a description."""
-    listed = Items()
+def read_items(
+    options: ReadOptions, item_column: str, items: Collection[str], warnings: list[str]
+) -> tuple[dict[str, str], pd.DataFrame | None]:
+    """The titles of these items and of described ones, and the catalogue by id: `description` and other columns."""
+    listed, catalogue = dict[str, str](), None
     for option, what in _FILES.items():
         if getattr(options, option) is None:
             if getattr(options, f"{option}_encoding"):
@@ -52,7 +46,7 @@ def read_items(options: ReadOptions, item_column: str, items: Collection[str], w
         catalogue = _catalogue(others, ids) if option == "items" else None
         wanted = ids.isin([*items, *described(catalogue)])
         titles = names_by_id(ids[wanted], file.cells[title_column][wanted]) if title_column else {}
-        listed = Items(listed.titles | titles, catalogue)
+        listed |= titles
         if file.broken:
             skipped = f"{len(file.broken):,}, first row {next(iter(file.broken)):,}"
             warnings.append(f"Rows of the {what} that were skipped ({file.broken_reason}): {skipped}.")
@@ -64,7 +58,7 @@ def read_items(options: ReadOptions, item_column: str, items: Collection[str], w
                 f"Items with no {'row' if option == 'items' else 'title'} in the {what}: {len(missing):,} of "
                 f"{len(items):,}, such as {missing[0]!r}. Its ids look like {ids.iloc[0]!r}."
             )
-    return listed
+    return listed, catalogue
 
 
 def _load(options: ReadOptions, option: str, item_column: str, sample_rows: int | None = None) -> TextTable:

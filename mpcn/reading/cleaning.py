@@ -134,7 +134,8 @@ def _quoted(id_: str) -> str:
     return "(an e-mail address)" if "@" in id_ else repr(shorten(id_))
 
 
-def check_learnable(table: pd.DataFrame, chosen: Roles, ledger: Ledger) -> None:
+def build_report(table: pd.DataFrame, ledger: Ledger, chosen: Roles) -> dict[str, Any]:
+    """The figures of a `DataReport`, with warnings about the whole file. Data that cannot teach is refused."""
     for role in ("user", "item", "rating"):
         if table[role].nunique() == 1:
             raise MPCNError(
@@ -143,10 +144,6 @@ def check_learnable(table: pd.DataFrame, chosen: Roles, ledger: Ledger) -> None:
             )
     if table["text"].eq("").all():
         raise MPCNError(f"No review has any text for the model to learn from. Check --text-col ({chosen['text']!r}).")
-
-
-def build_report(table: pd.DataFrame, ledger: Ledger, chosen: Roles) -> dict[str, Any]:
-    """The figures of a `DataReport`, with the warnings that concern a training file as a whole."""
     kept, read, empty = len(table), len(table) + sum(ledger.counts.values()), int(table["text"].eq("").sum())
     values, counts = np.unique(table["rating"], return_counts=True)
     if len(values) > _MAX_BARS:

@@ -12,7 +12,6 @@ import pandas as pd
 from dateutil import parser
 
 from mpcn.errors import MPCNError
-from mpcn.reading.options import DATE_ORDERS
 from mpcn.reading.texts import shorten
 
 _DAY = 86_400
@@ -25,6 +24,7 @@ _CLOCK = re.compile(
     rf"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?:(?P<zone>{'|'.join(_ZONE_HOURS)})\b)?"
     r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
+_LAYOUTS = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y", "ymd": "%Y/%m/%d"}  # In lower case, they take a year of two digits.
 _THREE_NUMBERS = {
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(\d{1,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{1,4})\.?$": r"\1/\2/\3",
     r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]$": r"\1/\2/\3",
@@ -56,7 +56,8 @@ def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], w
     parts = pd.DataFrame(map(_split_clock, written.tolist()), written.index, ["day", "clock"])
     days = parts["day"].drop_duplicates().astype("str")
     numbers = days.str.normalize("NFKC").replace(_THREE_NUMBERS, regex=True)
-    readings = pd.DataFrame({way: _in_order(numbers, way) for way in DATE_ORDERS})
+    readings = pd.DataFrame({way: _from_format(numbers, layout) for way, layout in _LAYOUTS.items()})
+    readings = readings.fillna({way: _from_format(numbers, layout.lower()) for way, layout in _LAYOUTS.items()})
     if (unordered := numbers.str.fullmatch(r"\d\d?/\d\d?/\d{1,4}")).any() and not order:
         inferred["date_order"] = _infer_order(readings[unordered], example)
     midnights = readings[order or inferred.get("date_order", "ymd")].where(unordered, readings["ymd"])
@@ -86,7 +87,7 @@ def holds_dates(cells: pd.Series) -> bool:
     """Whether a column has written dates, or Unix times since 2001. Other numbers could be anything."""
     cells = cells[cells.str.strip().ne("")].head(50)
     shaped = cells.str.fullmatch(r"\s*(?:1\d{9}(?:\d{3})?|(?=.*\d\D+\d+\D+\d|.*\b\d{4}$).{6,45})\s*")
-    for order in DATE_ORDERS if len(cells) and shaped.all() else ():
+    for order in _LAYOUTS if len(cells) and shaped.all() else ():
         with suppress(MPCNError):
             return bool(np.mean(parse_dates(cells, order, {}, []) > _MODERN) > 0.9)
     return False
@@ -138,11 +139,6 @@ def _split_clock(text: str) -> tuple[str, float]:
     seconds = (hour * 60 + minute - offset) * 60 + float((clock["second"] or "0").replace(",", "."))
     rest = re.sub(r"\([a-z ]+\)", "", f"{text[: clock.start()]} {text[clock.end() :]}")  # JavaScript names the zone.
     return rest.strip(" ,"), seconds
-
-
-def _in_order(days: pd.Series, order: str) -> pd.Series:
-    layout = "/".join(f"%{part}" for part in order)
-    return _from_format(days, layout.replace("y", "Y")).fillna(_from_format(days, layout))
 
 
 def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:

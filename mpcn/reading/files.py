@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
@@ -20,7 +21,7 @@ from mpcn.reading.texts import BATCH_ROWS
 
 Source: TypeAlias = str | Path | pd.DataFrame
 MEND_BROKEN = "Put quotes around a text that holds the separator, and keep each JSON record whole on its line."
-_FORMATS = "Pass CSV, TSV, JSON, JSON Lines, Parquet or xlsx, plain, gzipped or zipped."
+_UNSUPPORTED = rb"(?s)\xd0\xcf\x11\xe0|\xfd7zXZ|7z\xbc|Rar!|\x28\xb5\x2f\xfd|BZh\d1AY|%PDF-|SQLite format|.{256}\0ustar"
 _KINDS = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"PAR1\x15": "parquet"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz"}
 
@@ -32,9 +33,7 @@ def load(source: Source, request: Request, may_be_empty: bool = False) -> TextTa
         table = _read_frame(source, request) if isinstance(source, pd.DataFrame) else _read_file(source, request)
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, pa.ArrowInvalid) as error:
         raise MPCNError(f"The file is damaged or cut short ({error}). Download or export it again.") from error
-    except UnicodeDecodeError as error:
-        raise MPCNError("A column holds bytes that are not UTF-8 text. Store it as text and try again.") from error
-    except (OSError, pa.ArrowNotImplementedError) as error:
+    except (OSError, UnicodeDecodeError, pa.ArrowNotImplementedError) as error:
         raise MPCNError(f"The file could not be read ({error}). Check it, or export it again.") from error
     if len(table.broken) > len(table.cells):
         row, start = next(iter(table.broken.items()))
@@ -93,7 +92,12 @@ def unpacked(path: str | Path, request: Request) -> Iterator[tuple[str, IO[bytes
         file: IO[bytes] = stack.enter_context(path.open("rb"))
         stream: Any = file
         for _ in range(4):
-            kind = _kind_of(stream)
+            if re.match(_UNSUPPORTED, start := stream.read(512)):
+                raise MPCNError(
+                    "The file is an old or password-protected Excel workbook, a PDF, a database or an unusual archive. "
+                    "Pass CSV, TSV, JSON, JSON Lines, Parquet or xlsx, plain, gzipped or zipped."
+                )
+            kind = next((kind for magic, kind in _KINDS.items() if start.startswith(magic)), "text")
             line_count = _measure(stream, file, is_sample=kind == "text" and request.sample_rows is not None)
             if kind != "text" and stream is not file:
                 stream = io.BytesIO(stream.read())  # Its parser seeks, which a packed stream does by starting again.
@@ -107,18 +111,9 @@ def unpacked(path: str | Path, request: Request) -> Iterator[tuple[str, IO[bytes
         raise MPCNError("The file is an archive inside other archives. Unpack it and pass the table itself.")
 
 
-def _kind_of(stream: IO[bytes]) -> str:
-    start = stream.read(512)
-    stream.seek(0)
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise MPCNError(f"The file is an old or password-protected Excel workbook. {_FORMATS}")
-    if re.match(rb"(?s)\xfd7zXZ|7z\xbc|Rar!|\x28\xb5\x2f\xfd|BZh\d1AY|%PDF-|SQLite format|.{256}\0ustar", start):
-        raise MPCNError(f"The file is a PDF, a database, or an archive other than gzip and zip. {_FORMATS}")
-    return next((kind for magic, kind in _KINDS.items() if start.startswith(magic)), "text")
-
-
 def _measure(stream: IO[bytes], file: IO[bytes], is_sample: bool) -> int:
     """Count the lines and keep nothing, so that a bomb or a cut download is refused before any row is held."""
+    stream.seek(0)
     total, line_count = 0, 1
     while (block := stream.read(1024**2)) and not (is_sample and total > limits.RATIO_APPLIES_FROM_BYTES):
         total, line_count = total + len(block), line_count + (block.count(b"\n") or block.count(b"\r"))
@@ -236,7 +231,7 @@ def _check_workbook_size(stream: IO[bytes]) -> None:
             if tag[1] == b"row":
                 row, column = int(tag[3] or row + 1), 0
                 continue
-            column = _column_number(tag[2]) if tag[2] else column + 1
+            column = reduce(lambda sum_, letter: 26 * sum_ + letter % 32, tag[2][:7], 0) if tag[2] else column + 1
             height, width = max(height, int(tag[3] or row)), max(width, column)
         if height * width > limits.MAX_WORKBOOK_CELLS:
             raise MPCNError(
@@ -244,7 +239,3 @@ def _check_workbook_size(stream: IO[bytes]) -> None:
                 f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete stray far-off cells, or save it as CSV."
             )
     stream.seek(0)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()[:7])))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ANONYMOUS = "anonymous:"  # This begins the id that is made for each review under an id that many people share.
-DATE_ORDERS = ("dmy", "mdy", "ymd")
+_DATE_ORDERS = ("dmy", "mdy", "ymd")
 # A tab is hard to type in a shell or a text box.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -40,7 +40,7 @@ class ReadOptions:
     encoding: str | None = _option("text encoding of this file only, such as cp1252 or utf-16 (default: UTF-8)")
     min_reviews: int = _option("keep only users and items with at least this many reviews", 1)
     headline_col: str | None = _option("column of review headlines, joined in front of the text, or 'none'")
-    date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=DATE_ORDERS)
+    date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=_DATE_ORDERS)
     decimal: str | None = _option("the decimal mark in a rating like 1.234: '.' or ','", choices=(".", ","))
     sheet: str | None = _option("the sheet of a workbook, or the file in a zip archive, that holds the reviews")
     unrated: str | float | Iterable[str | float] | None = _option(
@@ -57,7 +57,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:
             raise MPCNError(f"--min-reviews must be a whole number, 1 or more, not {self.min_reviews!r}.")
-        if self.date_order and self.date_order not in DATE_ORDERS:
+        if self.date_order and self.date_order not in _DATE_ORDERS:
             raise MPCNError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
         if self.decimal and self.decimal not in (".", ","):
             raise MPCNError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
@@ -68,8 +68,6 @@ class ReadOptions:
                 io.TextIOWrapper(io.BytesIO(), encoding=getattr(self, name) or "utf-8")
             except (LookupError, ValueError):
                 raise MPCNError(f"{flag(name)} must be a text encoding, such as utf-8, cp1252 or utf-16.") from None
-        if not all(self.values("unrated")):
-            raise MPCNError(f"--unrated must be one value or several, such as 0 or 0,-1, not {self.unrated!r}.")
         self.rating_words()
 
     def is_off(self, name: str) -> bool:
@@ -78,10 +76,10 @@ class ReadOptions:
     def values(self, name: str) -> list[str]:
         """The values of an option that takes one, a list, or several joined by commas."""
         given = getattr(self, name)
-        if given is None or self.is_off(name) or not str(given).strip():
+        if given is None or self.is_off(name):
             return []
         listed = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-        return [str(value).strip() for value in listed]
+        return [text for value in listed if (text := str(value).strip())]
 
     def rating_words(self) -> dict[str, float]:
         """The rating map, with its words in lower case."""
@@ -103,8 +101,7 @@ class ReadOptions:
 
     def column(self, role: str) -> str:
         """The column named for a role, or an empty string."""
-        name = getattr(self, f"{role}_col", None)
-        return "" if name is None else str(name)
+        return "" if (name := getattr(self, f"{role}_col", None)) is None else str(name)
 
     def remembered(self, inferred: dict[str, Any]) -> dict[str, Any]:
         """A report's `reading`: what was given or inferred that will also hold for the files of later updates."""

@@ -14,13 +14,12 @@ from mpcn.reading.tables import TextTable
 from mpcn.reading.texts import shorten
 
 _RATING = re.compile(
-    r"'?(?P<number>[+-]?[.,]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
+    r"'?(?P<number>[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d\d?)?)"
     r"\s*(?:(?P<percent>%)|(?:/|out of|of)\s*(?P<top>\d+)(?:[.,]0+)?)?\s*(?:stars?|points?|pts|[★⭐*])?"
 )
 _STARS = re.compile(r"[★⭐]+☆*|☆+")
 _THUMBS = dict.fromkeys(("true", "yes", "t", "y", "👍"), 1.0) | dict.fromkeys(("false", "no", "f", "n", "👎"), 0.0)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 is a little over one, or over a thousand.
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 # Only Goodreads has these folded names together, in its reviews, its shelves and its spoiler set.
 _GOODREADS = ({"bookid", "dateadded"}, {"bookid", "isread"}, {"bookid", "hasspoiler"})
 
@@ -43,10 +42,6 @@ def read_ratings(
     is_goodreads &= ratings[~coded].dropna().isin(range(6)).all() and not options.is_off("unrated")
     if is_goodreads and (zeros := ratings.eq(0) & ~coded).any():
         coded, inferred["unrated"] = coded | zeros, ["0"]
-        file.warnings.append(
-            f"Ratings of 0, which in Goodreads' layout means not rated: {zeros.sum():,}. Those rows were dropped. "
-            "If 0 is a true rating here, give --unrated none."
-        )
     unrated = coded | cells.str.strip().eq("")
     # A few words are slips. More than that are ratings in words.
     if len(words := cells[ratings.isna() & ~unrated]) > (0 if options.rating_map else 0.05 * len(cells)):
@@ -71,7 +66,7 @@ def parse_ratings(
     def example(at: int) -> str:
         return f"{distinct[at].strip()!r} in row {cells.index[np.argmax(codes == at)]:,}"
 
-    numbers = {at: match["number"].strip() for at, match in enumerate(matches) if match}
+    numbers = {at: match["number"] for at, match in enumerate(matches) if match}
     scales = {match["percent"] or match["top"] or "": at for at, match in reversed(list(enumerate(matches))) if match}
     if "%" not in scales:
         scales.pop("", None)  # A bare 4 beside 4/5 is on that scale, but a bare 0.8 beside 80% may not be.
@@ -80,7 +75,7 @@ def parse_ratings(
         raise MPCNError(f"The ratings mix scales: {example(first)} and {example(second)}. Put them on one scale.")
 
     doubtful = [at for at, number in numbers.items() if _EITHER_WAY.fullmatch(number)]
-    marks = {_decimal_mark(number) for number in numbers.values() if not _EITHER_WAY.fullmatch(number)} - {""}
+    marks = {mark for at in numbers.keys() - doubtful for mark in ".," if mark in numbers[at]}
     if not decimal and len(marks) == 1:
         decimal = inferred["decimal"] = marks.pop()
     if doubtful and not decimal:
@@ -92,7 +87,8 @@ def parse_ratings(
         inferred["top"] = 100 if top == "%" else int(top)
 
     values = np.array([len(text.rstrip("☆")) if _STARS.fullmatch(text) else np.nan for text in texts], float)
-    values[list(numbers)] = [_to_float(number, decimal) for number in numbers.values()]
+    numbers |= {at: numbers[at].replace("," if decimal == "." else ".", "") for at in doubtful}  # It marks thousands.
+    values[list(numbers)] = [float(number.replace(",", ".")) for number in numbers.values()]
     # Among stars a "no" is a slip and not a 0, and among letter grades F is not "false".
     letters = {text for text in texts if text not in words and len(text) == 1 and text.isalpha()}
     thumbs &= letters <= set(_THUMBS) and set(words.values()) <= {0, 1}
@@ -102,27 +98,21 @@ def parse_ratings(
 
 
 def _tidy(text: str) -> str:
-    text = text.replace("½", ".5").replace("−", "-").replace("’", "'").replace("\ufe0f", "")
+    text = text.replace("½", ".5").replace("−", "-").replace("\ufe0f", "")
     return unicodedata.normalize("NFKC", text).replace("\u200b", "").strip().lower()
-
-
-def _decimal_mark(number: str) -> str:
-    """The last point or comma, unless it is repeated, as only a thousands mark is."""
-    marks = re.findall(r"[.,]", number)
-    return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
-
-
-def _to_float(number: str, decimal: str | None) -> float:
-    mark = decimal if _EITHER_WAY.fullmatch(number) else _decimal_mark(number)
-    if (grouped := _GROUPED.fullmatch(number)) and grouped[1] != mark:
-        number = number.replace(grouped[1], "")
-    number = number.replace(",", ".")
-    return float(number) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", number) else np.nan
 
 
 def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list[str]) -> None:
     """Ratings that lie off the scale of the others may be a code for "not rated"."""
-    codes = _below_the_scale(ratings.value_counts().sort_index())
+    counts, codes = ratings.value_counts().sort_index(), []
+    negative, positive = counts.index[counts.index < 0], counts.index[counts.index > 0]
+    # Thumbs up and down are 1 and 0, or 1 and -1, and a scale such as -2 to 2 has more than one negative value.
+    if len(negative) <= 1 and len(positive) >= 2 and positive[-1] > 1:
+        zeros, lowest = counts.get(0.0, 0), counts.loc[positive[0]]
+        # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
+        is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
+        is_odd = zeros * 10 < lowest or zeros > max(10 * lowest, len(ratings) / 10, 20)
+        codes = [*negative, 0.0] if is_stars or is_odd else [*negative]
     rest = ratings[~ratings.isin(codes)]
     low, high = (rest.quantile(share, interpolation=way) for share, way in ((0.01, "higher"), (0.99, "lower")))
     far = (rest > high + 2 * (high - low)) | (rest < low - 2 * (high - low))
@@ -137,17 +127,3 @@ def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list
         f"{odd.index[0]:,} has {odd.iloc[0]:g}. A slip or a code for 'not rated' stretches the scale: leave such rows "
         f"out with {remedy}. If they are true ratings, give --unrated none."
     )
-
-
-def _below_the_scale(counts: pd.Series) -> list[float]:
-    """A lone negative value, and a 0 that does not look like the bottom of the scale."""
-    values = counts.index.to_numpy()
-    negative, positive = values[values < 0], values[values > 0]
-    # Thumbs up and down are 1 and 0, or 1 and -1, and a scale such as -2 to 2 has more than one negative value.
-    if len(negative) > 1 or len(positive) < 2 or positive[-1] <= 1:
-        return []
-    zeros, lowest = counts.get(0.0, 0), counts.loc[positive[0]]
-    # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
-    is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
-    is_odd = zeros * 10 < lowest or zeros > max(10 * lowest, counts.sum() / 10, 20)
-    return [*negative, 0.0] if is_stars or is_odd else [*negative]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading import cleaning, columns
-from mpcn.reading.catalogue import Items, has_title_column, read_items
+from mpcn.reading.catalogue import has_title_column, read_items
 from mpcn.reading.cleaning import Ledger
 from mpcn.reading.dates import holds_dates, parse_dates
 from mpcn.reading.files import MEND_BROKEN, Source, decoded, load, unpacked
@@ -24,7 +24,6 @@ SkipUsers = Callable[[list[str]], np.ndarray]  # Given distinct ids, it is True 
 _DEFAULTS = ReadOptions()
 _SAMPLE_ROWS = 2_000  # This is enough to tell an item's title from a review's headline.
 _SPLITS = {"training": "train", "testing": "test", "validation": "valid", "val": "valid", "dev": "valid"}
-_UPDATE_COLUMNS = dict.fromkeys(("user", "item", "text", "user_in_file"), "str") | {"rating": float, "time": float}
 
 
 @dataclass
@@ -32,9 +31,10 @@ class Reviews:
     table: pd.DataFrame  # user, item, rating, text, time and perhaps split, in file order
     item_titles: dict[str, str]
     user_names: dict[str, str]
-    report: dict[str, Any]  # An update's has only `dropped`, `warnings` and `reading`.
+    report: dict[str, Any]  # An update's has only `dropped`, `warnings` and, if it has rows, `reading`.
     dropped: pd.DataFrame  # the user and item of each row that was read but not kept
-    listed: Items = field(default_factory=Items)  # by the titles file and the catalogue
+    catalogue: pd.DataFrame | None = None
+    listed_titles: dict[str, str] = field(default_factory=dict)  # those from the titles file and the catalogue
 
     @classmethod
     def of(
@@ -47,13 +47,8 @@ class Reviews:
         catalogue: pd.DataFrame | None = None,
     ) -> "Reviews":
         """Reviews that are clean already, with a new report. It keeps how `like`, a `DataReport`, was read."""
-        cleaning.check_learnable(table, like.columns, Ledger())
         report = cleaning.build_report(table, Ledger(), like.columns) | {"reading": like.reading}
-        return cls(table.reset_index(drop=True), item_titles, user_names, report, dropped, Items({}, catalogue))
-
-    @property
-    def catalogue(self) -> pd.DataFrame | None:
-        return self.listed.catalogue
+        return cls(table.reset_index(drop=True), item_titles, user_names, report, dropped, catalogue)
 
     def before(self, moment: float, least: int = 1) -> "Reviews":
         """As a file of that day would have been read. These must have been read with `repeats`."""
@@ -66,7 +61,7 @@ class Reviews:
 class Preview:
     columns: list[str]
     head: pd.DataFrame
-    guess: columns.Roles  # None where no column fits a role, or several do
+    guess: dict[str, str | None]  # None where no column fits a role, or several do
 
 
 def read_reviews(
@@ -131,16 +126,15 @@ def read_reviews(
     names = names_by_id(rows["user"], rows.pop("user_name")) if "user_name" in rows else {}
     names |= dict.fromkeys(rows["user"][rows["user"].str.startswith(ANONYMOUS)], "Anonymous")
     known = dict.fromkeys([*rows["item"].unique(), *(target.items if target else ())])
-    items = read_items(options, str(chosen["item"]), known, warnings)
+    listed, catalogue = read_items(options, str(chosen["item"]), known, warnings)
     cleaning.warn_of_ids(rows, warnings)
     report = {"dropped": ledger.counts, "warnings": warnings, "reading": options.remembered(inferred)}
     if not target:
-        cleaning.check_learnable(rows, chosen, ledger)
         warn_of_odd_ratings(rows["rating"], options, warnings)
         whole = cleaning.build_report(rows, ledger, chosen)
         report |= whole | {"warnings": warnings + whole["warnings"] + _about_dates(rows, source, options, chosen)}
     dropped = pairs.drop(index=rows.index)
-    return Reviews(rows.reset_index(drop=True), titles | items.titles, names, report, dropped, items)
+    return Reviews(rows.reset_index(drop=True), titles | listed, names, report, dropped, catalogue, listed)
 
 
 def no_reviews(options: ReadOptions, target: UpdateTarget) -> Reviews:
@@ -153,9 +147,9 @@ def no_reviews(options: ReadOptions, target: UpdateTarget) -> Reviews:
 
 
 def _only_items(options: ReadOptions, target: UpdateTarget, ledger: Ledger, warnings: list[str]) -> Reviews:
-    items = read_items(options, str(target.columns["item"]), target.items, warnings)
-    table = pd.DataFrame(columns=list(_UPDATE_COLUMNS)).astype(_UPDATE_COLUMNS)
-    return Reviews(table, {}, {}, {"dropped": ledger.counts, "warnings": warnings, "reading": {}}, table, items)
+    listed, catalogue = read_items(options, str(target.columns["item"]), target.items, warnings)
+    table = pd.DataFrame(columns=["user", "item", "text", "user_in_file"], dtype="str").assign(rating=0.0, time=0.0)
+    return Reviews(table, {}, {}, {"dropped": ledger.counts, "warnings": warnings}, table, catalogue, listed)
 
 
 def _cells_by_role(file: TextTable, chosen: columns.Roles) -> pd.DataFrame:

@@ -59,7 +59,12 @@ class TextTable:
             flat = dict(chain.from_iterable(_flattened(*column, request) for column in batch.items()))
             names, count = names | dict.fromkeys(flat), count + len(numbers)
             limits.check_shape(count, len(names))
-            texts = {name: self._as_text(name, values) for name, values in flat.items() if request.wants(name)}
+            texts = {}
+            for name in filter(request.wants, flat):
+                kinds = set(map(type, flat[name]))
+                if str not in kinds and any(issubclass(kind, float | np.floating) for kind in kinds):
+                    self.numeric.add(name)
+                texts[name] = text_array(flat[name] if kinds == {str} else list(map(cell_text, flat[name])))
             frames.append(pd.DataFrame(texts, index=np.asarray(numbers, np.int64)))
             # A file that is mostly malformed will be refused, so the rest of it need not be read.
             if len(self.broken) > max(count, 10 * BATCH_ROWS) or count >= (request.sample_rows or np.inf):
@@ -67,12 +72,6 @@ class TextTable:
         self.columns = list(names) or self.columns
         self.cells = pd.concat(frames).fillna("") if frames else pd.DataFrame(columns=self.columns, dtype="str")
         return self
-
-    def _as_text(self, name: str, values: Sequence[Any]) -> Any:
-        kinds = set(map(type, values))
-        if any(issubclass(kind, float | np.floating) for kind in kinds) and str not in kinds:
-            self.numeric.add(name)
-        return text_array(values if kinds == {str} else [cell_text(value) for value in values])
 
 
 def _flattened(name: str, cells: Sequence[Any], request: Request, depth: int = 3) -> Iterator[tuple[str, Any]]:

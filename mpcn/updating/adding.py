@@ -16,7 +16,7 @@ from mpcn.data.split import ADDED, TRAIN
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 from mpcn.reading import Reviews
-from mpcn.reading.catalogue import Items, described
+from mpcn.reading.catalogue import described
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, copy_keys
 from mpcn.reading.dates import in_the_future
 from mpcn.store.bundle import Bundle
@@ -93,12 +93,14 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     return _dated(corpus, table[~copy], notes) if not copy.all() else table[:0], notes
 
 
-def _id_index(old: IdIndex, reviewed: set[str], names: Mapping[str, str], listed: Items) -> IdIndex:
-    """A name beside a review only fills a gap. A titles file or a catalogue corrects what is there."""
+def _id_index(
+    old: IdIndex, reviewed: set[str], names: Mapping[str, str], listed: Mapping[str, str], rows: pd.DataFrame | None
+) -> IdIndex:
+    """A name beside a review only fills a gap. `listed` titles and catalogue `rows` correct what is there."""
     known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
-    catalogue = old.catalogue if listed.catalogue is None else listed.catalogue.combine_first(old.catalogue).fillna("")
+    catalogue = old.catalogue if rows is None else rows.combine_first(old.catalogue).fillna("")
     catalogue = catalogue[list(dict.fromkeys([*old.catalogue, *catalogue]))]
-    return IdIndex.of(sorted({*reviewed, *described(catalogue)}), dict(names) | known | listed.titles, catalogue)
+    return IdIndex.of(sorted({*reviewed, *described(catalogue)}), {**names, **known, **listed}, catalogue)
 
 
 def _changed(old: IdIndex, new: IdIndex) -> int:
@@ -116,8 +118,8 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         for side, name in enumerate(SIDES)
     )
     id_indexes = (
-        _id_index(old.id_indexes[USER], users, reviews.user_names, Items()),
-        _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed),
+        _id_index(old.id_indexes[USER], users, reviews.user_names, {}, None),
+        _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed_titles, reviews.catalogue),
     )
     named = replace(old, id_indexes=id_indexes)
     counts = {
