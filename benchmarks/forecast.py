@@ -10,12 +10,12 @@ from scipy.sparse import csr_matrix
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
 from mpcn.data.split import TRAIN
-from mpcn.interest.calendar import dates_at
+from mpcn.interest.counts import dates_at
 from mpcn.interest.cuts import Cut
 from mpcn.interest.fitting import HORIZON
-from mpcn.interest.words import Reader
+from mpcn.interest.forecast import TUNING_USERS, baseline_lists, ndcg, summed_up, trial_at
+from mpcn.interest.vocabulary import Reader
 from mpcn.reading import read_reviews
-from mpcn.report.forecast import TUNING_USERS, baseline_lists, ndcg, summed_up, trial_at
 
 SETS = {
     "IMDb": "imdb_reviews.csv.gz",

@@ -12,17 +12,15 @@ import numpy as np
 import pandas as pd
 
 from mpcn.config import RECIPES, Config
-from mpcn.data.planted import Planted
+from mpcn.data.corpus import Planted
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.demo.generate import generate
 from mpcn.reading import Reviews, read_reviews
-from mpcn.report.build import score_planted
+from mpcn.report.verdict import score_planted
+from mpcn.research.study import Run, complete, conduct, digest, training_runs
+from mpcn.research.study_table import Figures, figures, markdown
 from mpcn.store.bundle import Bundle
-from mpcn.studies.figures import Figures, figures
-from mpcn.studies.plan import digest, training_runs
-from mpcn.studies.runs import Run, complete, conduct
-from mpcn.studies.table import markdown
 
 SETS = {
     "IMDb": ("imdb_reviews.csv.gz", "time"),

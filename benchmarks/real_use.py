@@ -13,9 +13,9 @@ from benchmarks.scale import seconds
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST
-from mpcn.interest.search import places
+from mpcn.interest.per_user import gains
+from mpcn.interest.ranker import places
 from mpcn.reading import read_reviews
-from mpcn.report.ranking import gains
 
 
 def last_and_earlier(file: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -35,7 +35,7 @@ def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
     known = (pairs >= 0).all(1)
     pairs, truth = pairs[known], last["rating"].to_numpy()[known]
     users, items = pairs.T
-    before = np.array([ranker.scores(history, personal=True) for history in ranker.stored(users)])
+    before = np.array([ranker.scores(history, personal=True) for history in ranker.histories(users)])
     for scores, user in zip(before, users, strict=True):
         scores[engine.corpus.items_reviewed(user)] = -np.inf
     ndcg = gains(places(before, items))["ndcg"].mean()

@@ -8,7 +8,7 @@ import numpy as np
 
 import mpcn
 from benchmarks.scale import seconds
-from mpcn.api import Entry
+from mpcn.explain.parts import Entry
 
 LISTED_USERS = 10_000
 

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mpcn
-from mpcn.data.sides import ITEM
+from mpcn.data import ITEM
 from mpcn.data.split import TRAIN
 from mpcn.demo.phrases import ASPECTS
 from mpcn.store import library

@@ -9,7 +9,7 @@ from typing import Any
 from mpcn.errors import MPCNError
 
 VERSION = "0.4.0"
-# Beyond these, logit / T leaves the range of 32-bit numbers.
+# Beyond these, logit / T leaves the range of 32-bit numbers. At the upper one only the noise counts.
 LEAST_TEMPERATURE, MOST_TEMPERATURE = 1e-12, 1e12
 MOST_DRAWS, LAST_DRAW = 10_000, 10**9
 

@@ -1,4 +1,10 @@
-"""Numbers in sentences."""
+"""Numbers and users' text, as they stand in a sentence or a label."""
+
+import regex
+
+# XML cannot hold control characters or half a pair. A change of direction would reverse the numbers after a label.
+_CONTROLS = regex.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_GRAPHEME = regex.compile(r"\X")
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,8 +16,8 @@ def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def listed(things: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(things[:-1]), *things[-1:])))
+def listed(things: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, (", ".join(things[:-1]), *things[-1:])))
 
 
 def number(value: float | None, form: str = "z.3f") -> str:
@@ -20,3 +26,15 @@ def number(value: float | None, form: str = "z.3f") -> str:
 
 def signed(value: float, digits: int = 2) -> str:
     return number(value, f"+z.{digits}f")
+
+
+def drawable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
+def short(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, never cut inside a flag, a joined emoji or an accented letter."""
+    line = " ".join(drawable(text[: 4 * limit + 40]).split())
+    if len(line) <= limit:
+        return line
+    return "".join(_GRAPHEME.findall(line[:limit])[:-1]).rstrip() + "…"

@@ -12,7 +12,7 @@ panels.heading(chosen, output, output.about.question)
 with st.container():
     browse.stepper(chosen)
 view.explorer(
-    chosen, explanation, [f"{chosen.model.report.headline(output.about.name)} {panels.planted_truth(chosen, output)}"]
+    chosen, explanation, [f"{chosen.model.headline(output.about.name)} {panels.planted_truth(chosen, output)}"]
 )
 
 if (listed := st.expander("All the evidence, as tables", key="evidence_open", on_change="rerun")).open:

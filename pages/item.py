@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mpcn.data.sides import ITEM, USER
+from mpcn.data import ITEM, USER
 from mpcn.ui import address, selection, themes
 
 chosen = selection.current()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mpcn.data.sides import USER
+from mpcn.data import USER
 from mpcn.ui import address, recommend, selection, show, what_if
 
 chosen = selection.current()
@@ -15,8 +15,7 @@ asked = recommend.Asked(model, None if as_new_user else chosen.user, written if 
 with heading:
     name = show.name(USER, "New user" if as_new_user else model.catalogue.name(USER, chosen.user))
     show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
-about = model.about[by]
-show.help_text(model.report.headline(by), "How this list is made", about.order, *model.notes)
+show.help_text(model.headline(by), "How this list is made", model.explainers[by].order, *model.notes)
 
 if not (found := asked.entries()):
     st.info(

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from mpcn.charts import report as charts
 from mpcn.report import tables
-from mpcn.ui import address, comparison, data_report, figures, selection, show, verdict
+from mpcn.ui import address, comparison, figures, selection, show, verdict
+from mpcn.view import plots as charts
 from mpcn.wording import counted
 
 chosen = selection.current()
@@ -12,7 +12,7 @@ model, report = chosen.model, chosen.model.report
 show.title("Can this model be trusted?", generated=model.planted is not None)
 if model.changes.notes:
     show.notice(" ".join(model.changes.notes))
-verdict.draw(report)
+verdict.verdicts(model)
 
 errors, ranking, faithfulness, pointers, against, data = address.tabs(
     "Errors", "Ranking", "Faithfulness", "Pointers", "Compare models", "Data"
@@ -77,4 +77,4 @@ if data.open:
         if model.changes.updates:
             show.table(model.changes.rows, "Updates since the report")
             st.markdown("**The file that the model was trained on**")
-        data_report.draw(model.data)
+        figures.data(model.data)

@@ -1,6 +1,6 @@
 """What temperature does to the pointers, and what it does not."""
 
-from mpcn.ui import address, panels, selection, tau, temperature
+from mpcn.ui import address, panels, selection, temperature
 
 chosen = selection.current()
 explanation = chosen.explain()
@@ -22,7 +22,7 @@ if chances.open:
         temperature.chances(output, explanation.caption)
 if relaxation.open:
     with relaxation:
-        tau.soft_weights(chosen, explanation)
+        temperature.soft_weights(chosen, explanation)
 if training.open:
     with training:
-        tau.trained_at(chosen)
+        temperature.trained_at(chosen)

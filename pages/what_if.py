@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mpcn.errors import MPCNError
+from mpcn.explain.scene import numbers
 from mpcn.ui import address, panels, selection, show, what_if
 
 chosen = selection.current()
@@ -26,13 +27,13 @@ except MPCNError as error:  # the model has been updated since
     what_if.changes(draft)
     st.stop()
 output = chosen.shown(after)
-before = chosen.shown(chosen.explain()) if draft.edits and not new_user else None
+before = after.originals.get(chosen.output)
 
 with heading:
     panels.heading(chosen, output, "What if {} or {} had other reviews?")
-    panels.answer(output, before)
+    show.answer(numbers(output, before), output.reason, *output.notes)
     lead = "Change a review below, and the model predicts again. Only you see your changes."
-    show.help_text(lead, "How stars and words reach the prediction", output.routes)
+    show.help_text(lead, "How stars and words reach the prediction", output.about.routes)
     panels.unforced(chosen)
 what_if.changes(draft)
 if st.session_state.pop("just_changed", False):  # on a phone the answer above is off the screen
@@ -60,6 +61,6 @@ else:
 
 if draft.edits:
     what_if.before_and_after(
-        chosen, {"Before": chosen.explain(), "After": after} if before else {output.about.headline: after}
+        chosen, {"Before": chosen.explain(), "After": after} if not new_user else {output.about.title: after}
     )
     panels.downloads(chosen, after)

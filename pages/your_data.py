@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mpcn.background import jobs
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import data_report, selection, show, training, updating, upload
+from mpcn.training import jobs
+from mpcn.ui import figures, selection, show, training, upload
 
 if library.read_only():
     raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
@@ -23,7 +23,7 @@ with heading:
     st.caption(
         "Each row needs a user, an item, a rating and some text. It all stays on the machine that runs this app."
     )
-target = updating.target() if adding else None
+target = training.target() if adding else None
 try:
     source = upload.choose_source()
     st.session_state.drafting = source is not None and not adding
@@ -33,11 +33,11 @@ try:
         st.subheader("Confirm the columns", anchor=False)
         options = upload.confirm_columns(source, selection.open_model(target).data if target else None)
         if options and target:
-            updating.form(target, source, options)
+            training.form(target, source, options)
         elif options:
             report = upload.inspect(source, options)
             st.subheader("What the file holds", anchor=False)
-            data_report.draw(report)
+            figures.data(report)
             st.subheader("Train", anchor=False)
             training.start_form(source, options)
     if refused := st.session_state.pop("refused", None):

@@ -9,10 +9,12 @@ import pytest
 import torch
 from hypothesis import strategies as st
 
+from mpcn.api import Explanation
 from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.demo.generate import generate
+from mpcn.explain.rating import Rating, RatingExplainer
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading import read_reviews
@@ -103,3 +105,14 @@ def shared_file(name):
     if not path.exists():
         pytest.skip(f"the public file {name} is not here")
     return path
+
+
+def rated(scenario, force=None, temperature=None, draw=0):
+    return Rating(scenario, force, scenario.engine.config.temperature if temperature is None else temperature, draw)
+
+
+def explained(scenario, force=None, temperature=None):
+    """With its exports, for an engine that is in no model."""
+    rating = RatingExplainer(scenario.engine)
+    choice = force, rating.temperature if temperature is None else temperature, 0
+    return Explanation(scenario, {"rating": rating}, "rating", choice, [], None)

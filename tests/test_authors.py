@@ -5,14 +5,13 @@ import pytest
 import torch
 
 import mpcn
-from mpcn.api import Explanation
-from mpcn.charts import review_map
-from mpcn.charts.view.scene import scene
 from mpcn.config import Config
 from mpcn.explain.scenario import Scenario
-from mpcn.training.parallel import ProcessGroup
+from mpcn.explain.scene import scene
+from mpcn.training.processes import ProcessGroup
 from mpcn.training.trainer import Trainer
-from tests.samples import SMALL, prepared, random_engine, reviews
+from mpcn.view.maps import affinity_map
+from tests.samples import SMALL, explained, prepared, random_engine, reviews
 
 
 def stepped(**settings):
@@ -23,15 +22,18 @@ def stepped(**settings):
 
 def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
     engine = random_engine(recipe="authors")
-    explanation = Explanation(Scenario(engine, *engine.corpus.ids(200)), temperature=0.01)
+    explanation = explained(Scenario(engine, *engine.corpus.ids(200)), temperature=0.01)
     maps = explanation.to_dict()["affinity_by_pointer"]
     assert not np.allclose(maps[0], maps[1]) and not np.allclose(maps[1], maps[2])
     for pointer, cells in enumerate(np.array(maps)):
         own = explanation.at(pointer)
         for side in (0, 1):
             assert own.logits(side) == pytest.approx(cells.max(1 - side))
-            assert np.argmax(own.logits(side) + own.noise(side, pointer)) == own.picks[side, pointer]
-        drawn = review_map.affinity_map(explanation, pointer).data["cells"]
+            assert (
+                np.argmax(own.logits(side) + 0.01 * own.scenario.gumbel(0)[0, side, pointer, : len(own.logits(side))])
+                == own.picks[side, pointer]
+            )
+        drawn = affinity_map(scene(explanation.at(0), ""), pointer).data["cells"]
         assert [cell["value"] for cell in drawn] == pytest.approx(cells.ravel())
         assert scene(explanation, "")["heads"][pointer]["cells"] == pytest.approx(cells)
     assert np.array_equal(explanation.at(2).at(0).affinity, explanation.affinity)
@@ -64,6 +66,6 @@ def test_it_trains_opens_again_and_explains(tmp_path):
     explanation = model.explain(*pair)
     assert explanation.rating == pytest.approx(trained.predict(*pair), abs=1e-5)
     assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
-    assert explanation.effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
+    assert explanation.at(0).effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
     assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
     assert len(scene(explanation, "")["effects"]) == 3 and explanation.reason[:20] in explanation.to_html()

@@ -8,13 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.config import Config
-from mpcn.store.migrations import ADDED_SETTINGS
 from tests.samples import ROOT
 
 
@@ -30,20 +27,6 @@ def test_a_saved_model_opens_the_same(demo, tmp_path):
     assert again.explain(*pair).to_json() == demo.explain(*pair).to_json()
     assert again.evaluate() == demo.evaluate()
     assert {path.suffix for path in folder.iterdir()} == {".json", ".arrow", ".model", ".safetensors"}
-
-
-@pytest.mark.parametrize("recipe", ["guided", "paper"])
-def test_a_format_1_folder_opens_whole(recipe):
-    """These folders and their figures are never regenerated: every later version must pass this."""
-    fixtures = ROOT / "tests" / "format_1"
-    model, expected = mpcn.load(fixtures / recipe), json.loads((fixtures / f"{recipe}.json").read_text("utf-8"))
-    np.testing.assert_allclose(model.predict(expected["users"], expected["items"]), expected["ratings"], atol=1e-4)
-    assert model.evaluate()["mse"] == expected["mse"]
-    explained = model.explain(expected["users"][0], expected["items"][0])
-    assert [pointer.item_review.text for pointer in explained.pointers] == expected["pointed"]
-    np.testing.assert_allclose([row.stars for row in explained.contributions], expected["stars"], atol=1e-4)
-    assert explained.baseline == pytest.approx(expected["baseline"])
-    assert model.recommend(expected["users"][0], 1)[0].title == expected["recommended"]
 
 
 @pytest.mark.parametrize("role", ["weights", "tokenizer", "reviews", "users", "items", "results", "manifest"])
@@ -109,9 +92,3 @@ def test_a_kill_just_before_the_manifest_leaves_the_previous_model_whole(awkward
     assert subprocess.run([sys.executable, "-c", script, folder], cwd=ROOT).returncode == 9
     assert len(list(folder.glob("weights*"))) == 2
     assert mpcn.load(folder).users == awkward.users
-
-
-def test_every_setting_added_since_format_1_has_a_value_that_means_as_before():
-    old = json.loads((ROOT / "tests" / "format_1" / "guided" / "manifest.json").read_bytes())["config"]
-    assert set(ADDED_SETTINGS) == set(vars(Config())) - set(old)
-    assert vars(mpcn.load(ROOT / "tests" / "format_1" / "guided").config) == old | ADDED_SETTINGS

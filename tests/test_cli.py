@@ -80,7 +80,7 @@ def test_recommend_and_evaluate(run, demo):
     assert [one["item"] for one in found] == [one.item for one in demo.recommend(demo.users[0], 3)]
     assert found[0]["reason"] in run("recommend", "demo", "--user", demo.users[0])[1]
     output = run("evaluate", "demo", "--against", "demo-paper")[1]
-    assert demo.evaluate()["verdict"]["headline"] in output and "on the same pairs" in output
+    assert demo.evaluate()["verdict"]["headline"] in output and "This model  The other" in output
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 import mpcn
 from mpcn.cli import main
-from mpcn.report import ranking_tables, tables
-from mpcn.report.ranking import gains
-from mpcn.report.ranking_verdict import interest_verdict
+from mpcn.interest import report
+from mpcn.interest.per_user import gains
+from mpcn.interest.report import interest_verdict
+from mpcn.report import tables
 from tests.samples import ROOT
 
 
@@ -52,9 +53,9 @@ def test_outside_lists_are_judged_by_the_rule_of_the_models_own_baselines(awkwar
     ranks = counts.rank(ascending=False, method="min").rename_axis("item").reset_index(name="rank")
     lists = held_out[["user"]].merge(ranks, "cross").merge(awkward.split(), "left")
     (found,) = awkward.comparisons(lists.query("split != 'train'")[["user", "item", "rank"]])
-    assert found.ndcg == pytest.approx(awkward.report.ranking.ndcg["popularity"])
-    assert found.model_ndcg == pytest.approx(awkward.report.ranking.ndcg["model"])
-    assert found.ndcg_difference == awkward.report.ranking.difference["ndcg"]["popularity"]
+    assert found.ndcg == pytest.approx(awkward.list_report.ranking.ndcg["popularity"])
+    assert found.model_ndcg == pytest.approx(awkward.list_report.ranking.ndcg["model"])
+    assert found.ndcg_difference == awkward.list_report.ranking.difference["ndcg"]["popularity"]
     assert list(found.problems) == ["reviewed"]
 
 
@@ -81,12 +82,12 @@ def test_lists_from_another_split_or_of_unknown_items_are_refused(demo):
 
 
 def test_a_few_lists_get_no_verdict_and_no_interval(demo):
-    ranking, ahead = replace(demo.report.ranking, cases=29), replace(demo.report.forecast, users=29)
+    ranking, ahead = replace(demo.list_report.ranking, cases=29), replace(demo.list_report.forecast, users=29)
     for found in (interest_verdict(ranking, ahead), interest_verdict(ranking, None)):
         assert not found.meaningful and found.headline.startswith("Too few lists")
         assert all(one.answer == "unclear" and "interval" not in one.text for one in found.answers)
     few = replace(demo.report, pairs=29, probed_pairs=29)
-    rows = [*ranking_tables.baselines(ranking), *ranking_tables.changes(ranking), *ranking_tables.forecast(ahead)]
+    rows = [*report.baselines(ranking), *report.changes(ranking), *report.forecast(ahead)]
     rows += [*tables.errors(few), *tables.replaced_pointers(few), *tables.erasure(few)]
     assert {cell for row in rows for head, cell in row.items() if "interval" in head} == {"", "too few to say"}
 
@@ -97,7 +98,7 @@ def test_the_command_takes_models_and_files_together(awkward, awkward_folder, he
     assert main([*command, "--json"]) == 0
     itself, three = json.loads(capsys.readouterr().out)["comparisons"]
     assert (itself["mse"], itself["ndcg"]) == pytest.approx(
-        (awkward.report.mse["model"], awkward.report.ranking.ndcg["model"])
+        (awkward.report.mse["model"], awkward.list_report.ranking.ndcg["model"])
     )
     assert (three["name"], three["mse"]) == (str(path), pytest.approx(((held_out.rating - 3) ** 2).mean()))
     assert main(command) == 0

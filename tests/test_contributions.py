@@ -8,14 +8,11 @@ import pytest
 import torch
 from hypothesis import given
 
-from mpcn.api import Explanation
-from mpcn.explain.parts import ALMOST_EVEN, Contribution
-from mpcn.explain.rating.contributions import text_stars, token_stars
-from mpcn.explain.rating.waterfall import summarise
-from mpcn.explain.review import Edit, NewReview
+from mpcn.explain.contributions import summarise, text_stars, token_stars
+from mpcn.explain.parts import ALMOST_EVEN, Contribution, Edit, NewReview
 from mpcn.explain.scenario import Scenario
 from mpcn.wording import signed
-from tests.samples import options, random_engine
+from tests.samples import explained, options, random_engine
 
 
 @given(options)
@@ -24,7 +21,7 @@ def test_the_parts_add_up_for_every_recipe_and_option(settings):
     pairs = [engine.corpus.ids(3), engine.corpus.ids(200), ("loner", "P001"), ("loner", "pair"), (None, "rare")]
     scenarios = [Scenario(engine, *pair) for pair in pairs] + [Scenario(engine, *pairs[1], [NewReview("Fine.", 1)])]
     for scenario in scenarios:
-        explanation = Explanation(scenario)
+        explanation = explained(scenario)
         assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
 
 
@@ -36,10 +33,10 @@ def test_contributions_are_shapley_values(aggregation):
     ids = engine.corpus.ids(200)
     shown = [review for side in Scenario(engine, *ids).sides for review in side.evidence]
     texts = ["the battery", "is the", "and the", "sound is"]
-    explanation = Explanation(
+    explanation = explained(
         Scenario(engine, *ids, [Edit(r.user, r.item, t) for r, t in zip(shown, texts, strict=True)])
     )
-    trace, centre = explanation.trace, network.mean_pointed
+    trace, centre = explanation.at(0).trace, network.mean_pointed
     if aggregation == "sum":
         centre = centre.mean(1, keepdim=True).expand_as(centre)
     players = [tuple(place) for place in trace.word_mask[0].nonzero().tolist()]
@@ -69,7 +66,7 @@ def test_an_offset_opens_into_its_reviews_and_one_row_for_the_rest(demo):
     explanation = demo.explain(*demo._engine.corpus.ids(0))
     offset = next(row for row in explanation.contributions if row.kind == "item_offset")
     assert [part.kind for part in offset.parts] == ["review"] * 20 + ["beyond_evidence"]
-    assert offset.stars == pytest.approx(explanation.trace.offsets[0, 1].item(), abs=1e-5)
+    assert offset.stars == pytest.approx(explanation.at(0).trace.offsets[0, 1].item(), abs=1e-5)
 
 
 def test_the_waterfall_starts_near_the_average_rating(demo, paper):
@@ -104,7 +101,7 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
     engine = random_engine()
     engine.network.word_attention.matrix.data.zero_()
     scenario = Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)])
-    review = Explanation(scenario).pointers[0].user_review
+    review = explained(scenario).pointers[0].user_review
     assert review.words[1].attention > 3 * review.words[0].attention
     assert np.allclose([word.times_uniform for word in review.words], 1)
     assert max(word.times_uniform for word in review.words) < ALMOST_EVEN
@@ -112,8 +109,8 @@ def test_even_attention_is_one_times_uniform_however_many_pieces_a_word_has():
 
 def test_the_affinity_of_two_words_is_the_mean_over_their_pieces():
     engine = random_engine()
-    explanation = Explanation(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
-    pointer, pieces = explanation.pointers[0], explanation.trace.word_affinity(0, 0).detach().numpy()
+    explanation = explained(Scenario(engine, None, "P001", [NewReview("The xqzzyplughxyz is fine", 3)]))
+    pointer, pieces = explanation.pointers[0], explanation.at(0).trace.word_affinity(0, 0).detach().numpy()
     edges = [
         np.cumsum([len(span.tokens) for span in engine.tokenizer.words(review.text, engine.config.max_tokens)])
         for review in pointer.reviews

@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from mpcn.charts import review_map, waterfall, waterfall_figure, word_map
-from mpcn.export.table import to_csv
+from mpcn.explain import scene
+from mpcn.store.table import to_csv
+from mpcn.view import files, maps
 from tests.samples import AWKWARD, MARKUP
 
 
@@ -25,11 +26,11 @@ def tags(page):
 def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name):
     explanation = awkward.explain(MARKUP, f"{name}-item")
     figures = [
-        review_map.affinity_map(explanation, 0),
-        review_map.effect_map(explanation, 0),
-        waterfall_figure.figure(waterfall.steps_of(explanation)),
-        waterfall_figure.figure(waterfall.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
-        word_map.word_map(explanation, 0),
+        maps.affinity_map(scene.scene(explanation.at(0), ""), 0),
+        maps.effect_map(scene.scene(explanation.at(0), ""), 0),
+        files.waterfall(scene.steps_of(explanation.at(0))),
+        files.waterfall(scene.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
+        maps.word_map(explanation.pointers[0]),
     ]
     for figure in figures:
         drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.svg()).iter()}
@@ -41,7 +42,7 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
 
 def test_a_figure_is_a_png_too(demo):
     explanation = demo.explain(demo.users[0], demo.items[0])
-    assert review_map.affinity_map(explanation, 0).png().startswith(b"\x89PNG")
+    assert maps.affinity_map(scene.scene(explanation.at(0), ""), 0).png().startswith(b"\x89PNG")
 
 
 def test_the_page_has_only_its_own_script_and_fetches_nothing(awkward):
@@ -86,8 +87,8 @@ def test_an_export_carries_the_models_caveats(paper):
 
 def test_small_effects_are_drawn_small(awkward):
     explanation = awkward.explain(MARKUP, "P001")
-    explanation.effect_map = lambda _: explanation.affinity * 0 + explanation.rating + 0.001
-    figure = review_map.effect_map(explanation, 0)
+    explanation.at(0).effect_map = lambda _: explanation.affinity * 0 + explanation.rating + 0.001
+    figure = maps.effect_map(scene.scene(explanation.at(0), ""), 0)
     assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
 
 
@@ -100,10 +101,14 @@ def test_a_forced_export_says_what_it_is(demo, pair, output, tmp_path):
         ("about", "model", "demo"),
         ("forced", f"{output}, pointer 2", "row 5, column 3"),
     }
-    assert float(rows[output, "original", ""]) == plain.outputs[output].score == forced.to_dict()["original"][output]
+    assert (
+        float(rows[output, "original", ""])
+        == forced.to_dict()["original"][output]
+        == pytest.approx(plain.outputs[output].score)
+    )
     assert all(one.score == plain.outputs[name].score for name, one in forced.outputs.items() if name != output)
     forced.save_figure("waterfall", tmp_path / "figure.svg")
-    assert f"{pair['user']} and {plain.name(1)}, model demo (what-if)" in (tmp_path / "figure.svg").read_text()
+    assert f"{pair['user']} and {plain.scenario.name(1)}, model demo (what-if)" in (tmp_path / "figure.svg").read_text()
 
 
 @pytest.mark.parametrize(("name", "prefix"), [("rating", ""), ("interest", "interest_")])

@@ -9,7 +9,7 @@ import pytest
 
 from mpcn import MPCNError
 from mpcn.cli import main
-from mpcn.export.figures import FIGURES
+from mpcn.view.files import FIGURES
 
 
 def test_every_figure_saves_and_shows_its_own_numbers(demo, pair, tmp_path):
@@ -93,7 +93,7 @@ def test_the_affinity_map_is_shaded_by_affinity_and_the_bold_bands_cross_at_the_
 def test_the_effect_map_is_blue_where_forcing_raises_the_rating_and_red_where_it_lowers_it(demo, pair, tmp_path):
     explanation = demo.explain(**pair)
     found = cells(rectangles(explanation, "effect", tmp_path, 1))
-    changes = explanation.effect_map(1).ravel() - explanation.rating
+    changes = explanation.at(0).effect_map(1).ravel() - explanation.rating
     clear, blueness = np.abs(changes) > 0.05, found.blue - found.red
     blueness -= blueness.iloc[np.abs(changes).argmin()]  # the grey of no change is slightly blue
     assert clear.any() and np.array_equal(blueness[clear] > 0, changes[clear] > 0)

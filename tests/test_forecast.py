@@ -14,15 +14,15 @@ from mpcn import Edit, MPCNError, NewReview
 from mpcn.cli import main
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
-from mpcn.interest.calendar import today_of
-from mpcn.interest.coreviews import DAY
-from mpcn.interest.scorer import Scorer
-from mpcn.interest.words import Reader
+from mpcn.explain.parts import total
+from mpcn.interest.backtest import Replay
+from mpcn.interest.counts import DAY, today_of
+from mpcn.interest.forecast import trial_at
+from mpcn.interest.formula import Formula
+from mpcn.interest.report import interest_verdict
+from mpcn.interest.vocabulary import Reader
+from mpcn.intervals import Interval
 from mpcn.reading import read_reviews
-from mpcn.report.backtest import Replay
-from mpcn.report.forecast import trial_at
-from mpcn.report.intervals import Interval
-from mpcn.report.ranking_verdict import interest_verdict
 from tests.samples import ROOT, SMALL, reviews
 
 CUT = pd.Timestamp("2024-12-01")
@@ -44,12 +44,11 @@ def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_p
     assert model.today == "2024-08-22" and min(int(one.item) for one in now) >= 53
     assert {one.because for one in now} <= {"trend", "novelty"} and "everyone" in now[0].reason
     forecast = model.evaluate()["forecast"]
-    assert forecast["ndcg"]["model"] > 3 * forecast["ndcg"]["popularity"] and "forecast" in model.report.headline(
-        "interest"
-    )
+    assert forecast["ndcg"]["model"] > 3 * forecast["ndcg"]["popularity"] and "forecast" in model.headline("interest")
     whole, personal = (model.explain("1", now[0].item, output=by).outputs[by] for by in ("interest", "personal"))
     assert (
-        whole.score - personal.score == pytest.approx(whole.total("novelty", "trend")) and whole.score > personal.score
+        whole.score - personal.score == pytest.approx(total(whole.contributions, "novelty", "trend"))
+        and whole.score > personal.score
     )
     rows = [(user, "new", 5, f"Just out, says {user}.", "2024-08-30") for user in range(8)]
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
@@ -80,7 +79,7 @@ def test_today_is_no_stray_or_future_date():
 
 def test_reviews_of_one_day_share_an_age():
     times = np.array([2.9, 2.1, 1.5, np.nan]) * DAY
-    assert Scorer(1).ages(times, np.ones(4, bool)).tolist() == [0, 0, 2, 3]
+    assert Formula(1, 0).ages(times, np.ones(4, bool)).tolist() == [0, 0, 2, 3]
 
 
 def scrambled(frame, cut):
@@ -99,7 +98,7 @@ def test_no_review_after_a_cut_changes_a_backtests_list():
     for frame in (reviews(), changed):
         replay = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp())
         ranker = replay.ranker(CUT.timestamp())
-        found.append((replay.settings, [ranker.scores(one).tolist() for one in ranker.stored(np.arange(30))]))
+        found.append((replay.settings, [ranker.scores(one).tolist() for one in ranker.histories(np.arange(30))]))
     assert found[0] == found[1] and later.sum() > 30
 
 
@@ -123,7 +122,7 @@ def test_a_backtest_ranks_as_training_and_updating_do(tmp_path):
     replayed = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp()).ranker(
         later.timestamp()
     )
-    for ours, theirs in zip(nightly.stored(np.arange(30)), replayed.stored(np.arange(30)), strict=True):
+    for ours, theirs in zip(nightly.histories(np.arange(30)), replayed.histories(np.arange(30)), strict=True):
         np.testing.assert_allclose(nightly.scores(ours), replayed.scores(theirs), atol=1e-4)
 
 
@@ -198,11 +197,11 @@ def test_min_rating_drops_exactly_the_items_predicted_below_it(demo, pair):
 def test_without_dates_the_report_says_how_interest_was_fitted():
     model = mpcn.train(reviews().drop(columns="time"), progress=False, **SMALL | {"epochs": 1})
     assert model.evaluate()["forecast"] is model.today is None and "no dates" in model.notes[0]
-    assert "no forecast" in model.report.headline("interest")
+    assert "no forecast" in model.headline("interest")
 
 
 def test_an_older_model_is_told_that_training_again_would_help():
-    assert "Training it again would help" in mpcn.load(ROOT / "tests" / "format_2" / "held-out").notes[0]
+    assert "Training afresh would help" in mpcn.load(ROOT / "tests" / "format_2" / "held-out").notes[0]
 
 
 def by_recent_popularity(frame, half_life, start, end):
@@ -247,9 +246,9 @@ AHEAD, LEVEL, BEHIND = Interval(0.02, 0.01, 0.03), Interval(0.02, -0.01, 0.05), 
 def test_the_interest_verdict_says_yes_only_where_an_interval_lies_above_zero(
     demo, leads, answers, meaningful, headline
 ):
-    stored = demo.report.forecast
+    stored = demo.list_report.forecast
     ndcg = dict.fromkeys(stored.ndcg, 0.1) | {"ease": 0.2}  # the best baseline
     forecast = replace(stored, users=100, ndcg=ndcg, lead=dict.fromkeys(stored.lead, AHEAD) | leads)
-    found = interest_verdict(demo.report.ranking, forecast)
+    found = interest_verdict(demo.list_report.ranking, forecast)
     assert [one.answer for one in (found.beats_baseline, found.depends_on_pick, found.text_matters)] == answers.split()
     assert found.meaningful == meaningful and headline in found.headline

@@ -12,8 +12,7 @@ import torch
 
 import mpcn
 from mpcn.cli import main
-from mpcn.training.aside import aside
-from mpcn.training.parallel import choose_device
+from mpcn.training.processes import choose_device, in_second_process
 from mpcn.training.progress import Progress, progress_bar
 from tests.samples import ROOT, reviews
 
@@ -90,7 +89,7 @@ def test_auto_never_chooses_mps(monkeypatch):
 def test_a_worker_of_a_pool_does_the_second_process_s_work_itself(monkeypatch):
     monkeypatch.setattr("torch.get_num_threads", lambda: 2)
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
-    with aside(True) as start:
+    with in_second_process(True) as start:
         assert start(os.getpid)() == os.getpid()
 
 

@@ -25,8 +25,8 @@ def test_every_call_finds_an_id_that_a_file_would(numbered, spell):
     assert numbered.predict(pd.DataFrame({"user": [user], "item": [item]}))[0] == pytest.approx(plain.rating)
     assert numbered.explain(user, item).to_json() == plain.to_json()
     assert numbered.recommend(user, 2) == numbered.recommend("7", 2)
-    other = int(plain.evidence(0)[0].item)
-    assert len(numbered.explain(user, item, edits=[Edit(user, spell(other), remove=True)]).evidence(1)) > 0
+    other = int(plain.at(0).evidence(0)[0].item)
+    assert len(numbered.explain(user, item, edits=[Edit(user, spell(other), remove=True)]).at(0).evidence(1)) > 0
     found = numbered.recommend(None, 99, reviews=[NewReview("Fine.", 3, other=spell(0))])
     assert set(numbered.items) - {one.item for one in found} == {"0"}
     with pytest.raises(mpcn.MPCNError, match="own review"):

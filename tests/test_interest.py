@@ -14,15 +14,13 @@ from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
 from mpcn.demo import phrases
-from mpcn.interest.constants import Constants
-from mpcn.interest.coreviews import Coreviews
-from mpcn.interest.ranker import Ranker
-from mpcn.interest.scorer import COREVIEW, TEXT, Scorer
-from mpcn.interest.search import places
+from mpcn.interest import baselines
+from mpcn.interest.counts import Coreviews
+from mpcn.interest.formula import COREVIEW, TEXT, Formula
+from mpcn.interest.per_user import gains, ranking
+from mpcn.interest.ranker import Ranker, places
+from mpcn.interest.report import remarks
 from mpcn.model.engine import Engine
-from mpcn.report import rankers
-from mpcn.report.ranking import gains, ranking
-from mpcn.report.ranking_tables import remarks
 from tests.samples import SMALL, reviews
 
 
@@ -34,16 +32,16 @@ def over(model, **changes):
     """The same learned numbers over a changed corpus."""
     ranker, engine = model._bundle.ranker, model._engine
     bias = Offsets.fit(replace(engine.corpus, **changes), engine.bias.shrinkage)
-    return Ranker.of(Engine.of(engine.tokenizer, bias, engine.network).index, ranker.words, ranker.scorer)
+    return Ranker.of(Engine.of(engine.tokenizer, bias, engine.network).index, ranker.words, ranker.formula)
 
 
 @given(st.integers(0, 6), st.integers(1, 5), st.integers(0, 999))
 def test_ranking_every_item_at_once_gives_each_pairs_own_pass(rows, pointers, seed):
-    rng, scorer = np.random.default_rng(seed), Scorer(pointers)
+    rng, formula = np.random.default_rng(seed), Formula(pointers, 0)
     signals, ages = rng.random((4, rows, 7), np.float32), np.arange(rows, dtype=np.float32)
     free = np.zeros(rows, bool), np.zeros((pointers, rows)), np.full(pointers, -1)
-    each = [scorer.run(signals[:, :, item], ages, *free).pointed for item in range(7)]
-    np.testing.assert_allclose(scorer.at_best(scorer.logits(signals, ages)), each, atol=1e-4)
+    each = [formula.run(signals[:, :, item], ages, *free).pointed for item in range(7)]
+    np.testing.assert_allclose(formula.at_best(formula.logits(signals, ages)), each, atol=1e-4)
 
 
 @pytest.mark.parametrize("choices", [{}, {"force": {1: (4, 2)}}, {"temperature": 3.0, "draw": 2}])
@@ -112,15 +110,15 @@ def test_no_held_out_review_reaches_an_items_text_count_or_coreviews(awkward):
     changed = over(awkward, text=pa.chunked_array([texts]), pairs=pairs, time=np.where(held, 0, corpus.time))
     ranker, users = awkward._bundle.ranker, np.arange(len(awkward.users))
     assert np.array_equal(changed.tally.reviews, np.bincount(corpus.pairs[~held, 1], minlength=len(awkward.items)))
-    for before, after in zip(ranker.stored(users), changed.stored(users), strict=True):
+    for before, after in zip(ranker.histories(users), changed.histories(users), strict=True):
         np.testing.assert_allclose(ranker.scores(before), changed.scores(after), atol=1e-6)
 
 
 def test_a_catalogue_too_large_to_share_signals_gives_the_same_histories(demo, monkeypatch):
     ranker, users = demo._bundle.ranker, np.arange(40)
-    shared = list(ranker.stored(users))
+    shared = list(ranker.histories(users))
     monkeypatch.setattr("mpcn.interest.ranker.CELLS", 3 * ranker.size)
-    for together, apart in zip(shared, ranker.stored(users), strict=True):
+    for together, apart in zip(shared, ranker.histories(users), strict=True):
         np.testing.assert_allclose(together.signals, apart.signals, atol=1e-6)
 
 
@@ -128,9 +126,7 @@ def test_a_training_pair_is_scored_without_its_own_review(demo):
     corpus = demo._engine.corpus
     own = np.flatnonzero((corpus.part == TRAIN) & (corpus.rating > 3))[7]
     found, item = interest(demo, *corpus.ids(own)), corpus.pairs[own, 1]
-    coreviews = Coreviews(
-        corpus, 0, Constants(), demo._bundle.ranker.coreviews.counted & (np.arange(len(corpus)) != own)
-    )
+    coreviews = Coreviews(corpus, 0, demo._bundle.ranker.coreviews.counted & (np.arange(len(corpus)) != own))
     assert found.scored.item.tally.supporting == coreviews.counts()[item]
     assert corpus.ids(own) not in {(review.user, review.item) for review in found.evidence(0) + found.evidence(1)}
     sources = found.scored.user.history.items
@@ -191,16 +187,16 @@ def test_a_model_without_interest_recommends_by_rating_and_says_so(paper, pair):
 
 
 def test_a_catalogue_too_large_for_a_baseline_skips_it_and_says_so(awkward, monkeypatch):
-    monkeypatch.setattr(rankers, "MOST_ITEMS", 5)
+    monkeypatch.setattr(baselines, "MOST_ITEMS", 5)
     found, _ = ranking(awkward._bundle.ranker, awkward._engine.corpus.judged)
     assert found.skipped == ["item_knn", "ease"] and "ease" not in found.ndcg and "skipped" in remarks(found)[-1]
-    assert found.ndcg["model"] == awkward.report.ranking.ndcg["model"]
+    assert found.ndcg["model"] == awkward.list_report.ranking.ndcg["model"]
 
 
 def test_ease_is_the_ridge_regression_of_each_item_on_the_others(awkward):
-    baselines = rankers.Baselines(awkward._bundle.ranker)
-    settings, scores = next(iter(baselines.family("ease").items()))
-    seen = baselines._histories[0].toarray()
+    simple = baselines.Baselines(awkward._bundle.ranker)
+    settings, scores = next(iter(simple.family("ease").items()))
+    seen = simple._histories[0].toarray()
     others = seen[:, 1:]
     weights = np.linalg.solve(others.T @ others + 30 * np.eye(others.shape[1]), others.T @ seen[:, 0])
     assert settings == "penalty 30, recency 0"
@@ -219,5 +215,5 @@ def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(awkw
         return np.mean((place <= 10) / np.log2(place + 1))
 
     for name in ("item_knn", "ease", "tfidf"):
-        tried = {setting: ndcg(scores(users)) for setting, scores in rankers.Baselines(ranker).family(name).items()}
-        assert tried[awkward.report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())
+        tried = {setting: ndcg(scores(users)) for setting, scores in baselines.Baselines(ranker).family(name).items()}
+        assert tried[awkward.list_report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())

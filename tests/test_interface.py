@@ -156,9 +156,9 @@ def assert_takes(call, documented):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_every_argument_keeps_its_name_place_and_default(name):
+def test_every_argument_keeps_its_name_place_and_default(name, demo, pair):
     owner, _, call = name.rpartition(".")
-    assert_takes(getattr(getattr(mpcn, owner) if owner else mpcn, call), CALLS[name])
+    assert_takes(getattr({"": mpcn, "Model": demo, "Explanation": demo.explain(**pair)}[owner], call), CALLS[name])
 
 
 def test_inspect_accounts_for_every_row(run, here):

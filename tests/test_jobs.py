@@ -12,9 +12,9 @@ import torch
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.background import jobs, worker
 from mpcn.store import library
-from mpcn.store.manifest import read_manifest
+from mpcn.store.files import read_manifest
+from mpcn.training import jobs, worker
 from mpcn.ui import selection
 from tests.processes import until
 from tests.samples import SMALL, reviews

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pytest
 
 from mpcn import MPCNError
-from mpcn.charts import renderer, waterfall_figure
-from mpcn.charts.style import short
-from mpcn.charts.waterfall import steps
 from mpcn.explain.parts import Contribution
+from mpcn.explain.scene import steps
+from mpcn.view import files, renderer
+from mpcn.wording import short
 from tests.samples import ROOT
 
 FAMILY, FLAG = "👨‍👩‍👧‍👦", "🇳🇴"
@@ -28,9 +28,7 @@ LABELS = {
 
 
 def figure(*labels):
-    return waterfall_figure.figure(
-        steps([Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5))
-    )
+    return files.waterfall(steps([Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5)))
 
 
 def texts(svg):
@@ -67,7 +65,7 @@ def test_the_renderer_starts_again_after_it_dies_or_refuses():
 def test_a_cap_on_virtual_memory_ends_in_a_message():
     script = (
         "import resource; resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31));"
-        "from mpcn.charts.renderer import to_svg; to_svg({'mark': 'point'})"
+        "from mpcn.view.renderer import to_svg; to_svg({'mark': 'point'})"
     )
     ended = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert ended.returncode == 1 and "MPCNError: The chart renderer stopped" in ended.stderr

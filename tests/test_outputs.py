@@ -7,28 +7,20 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import mpcn
-from mpcn.explain import outputs
-from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Step, Word
-from mpcn.explain.rating.about import ABOUT
-from mpcn.explain.reason import Reason
-from mpcn.ui import components
+from mpcn.explain.output import Explainer, Output
+from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Reason, Step, Word, WordModel, cut_up
+from mpcn.explain.rating import ABOUT
+from mpcn.explain.scene import scene
+from mpcn.store.bundle import Bundle
+from mpcn.ui import show
 from tests.samples import ROOT
 
 
 class Length(Output):
     """A third output: the length of the user's first review, or of the forced one."""
 
-    about = replace(
-        ABOUT,
-        name="length",
-        prefix="length-",
-        noun="length",
-        title="Length",
-        headline="Letters",
-        unit="letters",
-        shadings={"none": "None"},
-    )
+    about = replace(ABOUT, name="length", title="Length", unit="letters", shadings={"none": "None"})
+    numbers, figures = property(lambda self: {"score": self.score}), property(lambda self: {})
     scale, shades, reasoning = (0, 100), (0, 1), Reason("It is this long.")
     affinity = property(lambda self: np.ones([len(self.evidence(side)) for side in (0, 1)]))
     picks = property(lambda self: self.forced[:1].clip(0))
@@ -48,16 +40,27 @@ class Length(Output):
     def steps(self, pointer):
         return [Step("Count", "Count them.", "n", "sum")]
 
-    def sample(self, temperatures, draws, forced):
-        shape = len(temperatures), len(draws)
-        return np.zeros((*shape, *self.picks.shape), int), np.full(shape, self.score)
+    def word_model(self):
+        return WordModel([[cut_up(one.text, []) for one in self.evidence(side)] for side in (0, 1)])
 
-    def forced_scores(self, forced):
-        return self.logits(0)[forced[:, 0, 0]]
+    def repoint(self, temperatures, draws, forced):
+        picks = np.broadcast_to(
+            forced[:, :1].clip(0), (max(map(len, (temperatures, draws, forced))), *self.picks.shape)
+        )
+        return picks, self.logits(0)[picks[:, 0, 0]]
 
-    @classmethod
-    def best(cls, user, wanted):
-        return [Entry(item, item, 1.0, 3.0, cls.reasoning) for item in ("P001", "P002")]
+    def rescored(self, scenario):
+        return Length(scenario).score
+
+
+class LengthExplainer(Explainer):
+    about, order, shelf, parts, probe = Length.about, "By length.", "Long", (), None
+
+    def explain(self, *arguments):
+        return Length(*arguments)
+
+    def best(self, user, wanted):
+        return [Entry(item, item, 1.0, 3.0, Length.reasoning) for item in ("P001", "P002")]
 
 
 @pytest.mark.parametrize("name", ["rating", "interest"])
@@ -68,7 +71,7 @@ def test_each_output_answers_the_same_questions(pair, name):
         return demo.explain(pair["user"], item, output=name, **choices).outputs[name]
 
     output, other = explain(), explain("P001")
-    assert output.start.value + sum(row.value for row in output.moves) == pytest.approx(output.score, abs=1e-4)
+    assert sum(row.value for row in output.contributions) == pytest.approx(output.score, abs=1e-4)
     assert sum(row.value for row in output.minus(other)) == pytest.approx(output.score - other.score, abs=1e-4)
     assert output.effect_map(1)[4, 2] == pytest.approx(explain(force={1: (4, 2)}).score, abs=1e-5)
     assert output.sweep([3], 2).scores[0] == pytest.approx(explain(temperature=3, draw=2).score, abs=1e-5)
@@ -79,10 +82,13 @@ def test_each_output_answers_the_same_questions(pair, name):
 def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     import streamlit as st
 
-    monkeypatch.setattr(outputs, "OUTPUTS", [*outputs.OUTPUTS, Length])
+    usual = Bundle.explainers.func
+    monkeypatch.setattr(
+        Bundle, "explainers", property(lambda one: usual(one) | {"length": LengthExplainer(one.engine)})
+    )
     explanation = mpcn.load("demo").explain(**pair)
-    letters = len(explanation.evidence(0)[0].text)
-    assert explanation.to_dict()["length"]["contributions"][0]["letters"] == letters
+    letters = len(explanation.outputs["length"].evidence(0)[0].text)
+    assert explanation.to_dict()["length"]["contributions"][0]["value"] == letters
     assert (
         "length_contribution" in explanation.to_csv()
         and f"{letters}.00" in explanation.to_html().partition('id="length"')[2]
@@ -97,10 +103,19 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     ):
         source = (ROOT / "pages" / f"{page}.py").read_text("utf-8")
         script = f"from mpcn.ui import address\naddress.arrive()\n{source}"
-        components._registered.clear()
+        show._registered.clear()
         app = AppTest.from_string(script, default_timeout=60)
         app.query_params.update({"model": "demo", "output": "length"} | pair | view)
         monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
         shown = "".join(str(element.proto) for kind in ("html", "bidi_component") for element in app.run().get(kind))
         assert not app.exception and expected in shown and "mpcn-error" not in shown, page
     st.cache_resource.clear()
+
+
+@pytest.mark.parametrize(("name", "most"), [("rating", 2), ("interest", 0)])
+def test_a_click_on_a_cell_runs_the_network_at_most_twice(pair, name, most):
+    demo, passes = mpcn.load("demo"), []
+    demo.network.register_forward_hook(lambda *_: passes.append(1))
+    clicked = demo.explain(**pair, output=name, force={0: (2, 3)})
+    assert scene(clicked.outputs[name], clicked.caption, before=clicked.originals[name])["forced"][0]
+    assert len(passes) == most

@@ -12,11 +12,10 @@ import pytest
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.background import jobs, worker
 from mpcn.cli import main
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.store import library
-from mpcn.training import pipeline
+from mpcn.training import jobs, pipeline, worker
 from tests.samples import ROOT, SMALL, reviews
 
 TINY = SMALL | {"epochs": 1, "progress": False}
@@ -100,7 +99,7 @@ def test_no_piece_is_learned_from_one_author(word):
     texts = [f"good sound {word}"] * 30 + ["good sound 很好"] * 30
     alone, shared = (Tokenizer.train(texts, authors, 400) for authors in (np.arange(60) // 30, np.arange(60)))
     assert word.encode() in shared.proto and word[-2:].encode() not in alone.proto
-    assert alone.word_id("sound") and alone.encode([word], 30)[1] > len(word)
+    assert alone.encode(["sound"], 30)[1] == 1 and alone.encode([word], 30)[1] > len(word)
 
 
 def test_a_removed_user_stays_out_of_updates_and_training_until_restored(tmp_path, capsys):
@@ -153,7 +152,7 @@ def test_an_old_model_trained_afresh_gains_what_did_not_exist_then(tmp_path):
 def test_an_anonymous_review_is_evidence_and_its_author_gets_no_list():
     guests = pd.DataFrame({"user": "[deleted]", "item": "rare", "rating": 4, "text": [f"Take {n}." for n in range(4)]})
     model = mpcn.train(pd.concat([reviews(), guests.assign(time="2024-01-01")]), **TINY)
-    read = [one for one in model.explain("loner", "rare").evidence(1) if one.label == "Anonymous"]
+    read = [one for one in model.explain("loner", "rare").at(0).evidence(1) if one.label == "Anonymous"]
     assert len(read) == 4 and set(model.users) == set(reviews().user)
     assert set(model.recommend_all(top=1, progress=False).user) == set(model.users)
     assert not model.catalogue.search(0, "anonymous", 8)

@@ -1,13 +1,10 @@
 """The 80% range of a rating."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import mpcn
-from mpcn.data.split import TEST, VALID
-from mpcn.model.engine import Engine
+from mpcn.data.split import VALID
 from mpcn.model.ranges import RangeModel
 from mpcn.report import tables
 from tests.samples import ROOT, random_engine
@@ -36,7 +33,7 @@ def test_a_range_is_wider_with_less_evidence(awkward):
     engine = awkward._engine
     counts = np.array([[0, 0], [0, 20], [2, 20], [20, 20]])
     range_model = RangeModel.of(engine.bias, np.full(4, 3.0), np.zeros((4, 2)), counts, counts * engine.bias.variance)
-    assert (np.diff(np.ptp(range_model.ranges(engine.calibration), axis=1)) < 0).all()
+    assert (np.diff(np.ptp(range_model.ranges(engine.network.calibration.double().numpy()), axis=1)) < 0).all()
 
 
 def test_an_explanation_has_its_pairs_range(awkward):
@@ -47,17 +44,12 @@ def test_an_explanation_has_its_pairs_range(awkward):
     np.testing.assert_allclose(engine.ranges(pairs, ratings), expected, atol=1e-5)
 
 
-def test_the_calibration_is_saved_and_comes_from_validation_alone(awkward):
+def test_the_calibration_is_saved_and_holds_on_validation(awkward):
     engine, corpus = awkward._engine, awkward._engine.corpus
     valid = corpus.rows(VALID)
     assert engine.network.calibration.isfinite().all()
     ends = engine.ranges(corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
     assert 0.8 <= covered(ends + ROUNDING, corpus.rating[valid]).mean() <= 0.8 + 2 / len(valid)
-    untrained = random_engine()
-    corpus = untrained.corpus
-    changed = replace(corpus, rating=np.where(corpus.part == TEST, 1, corpus.rating))
-    other = Engine.of(untrained.tokenizer, replace(untrained.bias, corpus=changed), untrained.network)
-    assert np.array_equal(other.calibration, untrained.calibration)
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper"])

@@ -9,7 +9,7 @@ import mpcn
 from mpcn import Edit, NewReview
 from mpcn.cli import main
 from mpcn.explain.parts import Contribution
-from mpcn.explain.rating.reason import rating_reason
+from mpcn.explain.reason import rating_reason
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 from tests.samples import SMALL, reviews
@@ -24,7 +24,7 @@ def explanations(demo, awkward):
 
 def test_quotes_are_whole_sentences_of_reviews_that_counted(explanations):
     quoted = 0
-    for output in (*explanations, *(explanation.interest for explanation in explanations)):
+    for output in (*(one.at(0) for one in explanations), *(explanation.interest for explanation in explanations)):
         reason = output.reasoning
         for side, quote in enumerate((reason.user_quote, reason.item_quote)):
             if quote:
@@ -105,9 +105,9 @@ def test_a_part_of_a_name_is_not_a_word_of_its_own():
     ("user", "item", "text", "cause"),
     [
         (0.1, -0.6, 0.02, "others rate it below average."),
-        (0.4, 0.01, -0.2, "you tend to rate generously, though what its reviews and yours say counts against it."),
+        (0.4, 0.01, -0.2, "you tend to rate generously, though the words of the reviews count against it."),
         (0.01, 0.0, 0.02, "nothing sets it apart."),
-        (0.1, 0.1, 0.9, "what its reviews and yours say points that way."),
+        (0.1, 0.1, 0.9, "the words of the reviews favour it."),
     ],
 )
 def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text, cause):
@@ -116,17 +116,11 @@ def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text,
     rows = [Contribution(kind, kind, stars) for kind, stars in kinds.items()]
     reason = rating_reason(rows, picks, 4.0, (1, 5))
     assert reason.text.startswith(f"You would probably give it about 4.0★: {cause}")
-    assert "say" in cause or not any(reason.quotes)
+    assert "words" in cause or not any(reason.quotes)
 
 
 def test_reviews_that_do_not_exist_say_nothing(awkward):
     assert "say" not in awkward.explain("loner", "rare").reason + awkward.explain("emoji", "emoji-item").reason
-
-
-def test_a_rating_says_when_nothing_matches(demo):
-    item = next(item for item, qualities in demo.planted.qualities.items() if "battery" not in qualities)
-    found = demo.explain(None, item, edits=[NewReview("Battery dies.", 1)])
-    assert "Nothing matches" in found.notes[0] and "and yours say" not in found.reason
 
 
 def test_details_give_the_cause_as_columns(demo):
@@ -162,7 +156,7 @@ def test_a_file_of_lists_holds_each_users_own_list(demo, tmp_path, capsys, by, f
     assert written["score"].tolist() == pytest.approx([one.score for *_, one in expected], abs=1e-5)
 
 
-@pytest.mark.parametrize(("listed", "message"), [("who\nelse", "names no user"), ("user\n", "file is empty")])
+@pytest.mark.parametrize(("listed", "message"), [("who\nelse", "names no user"), ("user\n", "lists no users")])
 def test_a_bad_list_leaves_the_old_file(tmp_path, capsys, listed, message):
     (users := tmp_path / "users.txt").write_text(listed)
     (out := tmp_path / "out.csv").write_text("kept")

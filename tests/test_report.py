@@ -10,15 +10,15 @@ from msgspec.structs import replace as changed
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.charts.report import grouped_errors
 from mpcn.config import Config
 from mpcn.demo.build import train_planted
+from mpcn.intervals import Interval, interval
 from mpcn.report import tables
 from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks, relevance
-from mpcn.report.build import build_report, probed
-from mpcn.report.intervals import Interval, interval
 from mpcn.report.records import Group, Relevance, Replaced
+from mpcn.report.verdict import build_report, probed
+from mpcn.view.plots import grouped_errors
 from tests.samples import SMALL
 
 

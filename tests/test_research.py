@@ -10,8 +10,9 @@ from captum.attr import IntegratedGradients
 
 from mpcn import Edit, MPCNError
 from mpcn.cli import main
-from mpcn.explain.rating.held import IG_STEPS
-from mpcn.explain.rating.output import METHODS, Rating
+from mpcn.explain.attributions import IG_STEPS
+from mpcn.explain.parts import total
+from mpcn.explain.rating import METHODS, Rating
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import entropy
 from tests.samples import ROOT, random_engine
@@ -27,7 +28,7 @@ def agrees_with_explain(model, pairs, output):
         )
         assert row["prediction"] == pytest.approx(one.score, abs=1e-5)
         parts = {name[5:]: value for name, value in row.items() if name.startswith("part_")}
-        assert parts == pytest.approx({kind: one.total(kind) for kind in parts}, abs=1e-5)
+        assert parts == pytest.approx({kind: total(one.contributions, kind) for kind in parts}, abs=1e-5)
         assert sum(parts.values()) == pytest.approx(one.score, abs=1e-4)
         changed = [pick not in own.picks[side] for (side, _), pick in np.ndenumerate(one.picks) if pick >= 0]
         assert row["picks_changed"] == pytest.approx(np.mean(changed or [0]))
@@ -59,7 +60,7 @@ def test_the_command_probes_the_test_pairs(demo, tmp_path):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"temperatures": ["warm"]}, "numbers of 0"),
+        ({"temperatures": ["warm"]}, "takes 0, or numbers"),
         ({"draws": 0}, "whole number"),
         ({"pairs": [("who", "P001")]}, "no user"),
         ({"pairs": ("young_lynx", "P001")}, "a list such as"),
@@ -108,7 +109,7 @@ def test_gradient_times_input_is_the_slope_of_scaling_a_word(rating):
 def test_attributions_are_what_explain_and_an_edit_give(paper, pair):
     table, found = paper.attributions(pd.DataFrame([pair])), paper.explain(**pair)
     assert list(table) == ["user", "item", "side", "review_user", "review_item", "position", "word", *METHODS]
-    assert table["contribution"].sum() == pytest.approx(found.total("pointed_review"), abs=1e-5)
+    assert table["contribution"].sum() == pytest.approx(total(found.contributions, "pointed_review"), abs=1e-5)
     assert table.groupby(["review_user", "review_item"])["attention"].sum().tolist() == pytest.approx(
         [1] * len(found.held.places)
     )

@@ -10,7 +10,6 @@ import torch
 from hypothesis import given
 
 import mpcn
-from mpcn.api import Explanation
 from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
@@ -18,9 +17,9 @@ from mpcn.data.split import TRAIN
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
 from mpcn.reading import read_reviews
-from mpcn.training.parallel import ProcessGroup
+from mpcn.training.processes import ProcessGroup
 from mpcn.training.trainer import Trainer
-from tests.samples import SMALL, options, prepared, random_engine, reviews, shared_file, varied_pairs
+from tests.samples import SMALL, explained, options, prepared, random_engine, reviews, shared_file, varied_pairs
 
 recipes = pytest.mark.parametrize("recipe", ["guided", "paper"])
 
@@ -119,11 +118,11 @@ def test_padding_gets_no_pointer_and_no_attention(settings):
 
 @recipes
 def test_an_empty_side_is_finite_and_says_so(recipe):
-    explanation = Explanation(Scenario(random_engine(recipe=recipe), "loner", "P001"))
+    explanation = explained(Scenario(random_engine(recipe=recipe), "loner", "P001"))
     assert np.isfinite(explanation.rating)
     assert explanation.pointers[0].user_review is None
     assert explanation.pointers[0].item_review is not None
-    assert "user's side is empty" in explanation.notes[0]
+    assert "user has no other review" in explanation.at(0).notes[0]
 
 
 @recipes
@@ -150,11 +149,14 @@ def test_a_prediction_does_not_depend_on_its_batch(settings):
 def test_removing_a_review_leaves_the_noise_of_the_others(paper):
     user, item = paper._engine.corpus.ids(0)
     before = paper.explain(user, item)
-    gone = before.evidence(1)[0]
+    gone = before.at(0).evidence(1)[0]
     after = paper.explain(user, item, edits=[mpcn.Edit(gone.user, gone.item, remove=True)])
-    assert np.array_equal(after.noise(1, 2), before.noise(1, 2)[1:])
-    assert np.array_equal(after.noise(0, 0), before.noise(0, 0))
-    assert not np.array_equal(before.noise(0, 0), before.noise(0, 1))
+    assert np.array_equal(after.scenario.gumbel(0)[0, 1, 2, :19], before.scenario.gumbel(0)[0, 1, 2, 1:20])
+    assert np.array_equal(
+        after.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)],
+        before.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)],
+    )
+    assert not np.array_equal(before.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)], before.noise(0, 1))
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])
@@ -163,9 +165,9 @@ def test_what_is_drawn_comes_from_the_one_pass_that_predicts(recipe):
     user, item = engine.corpus.ids(5)
     expected = engine.predict(engine.corpus.pairs[[5]])[0]
     engine.network.register_forward_hook(lambda _, inputs, trace: passes.append(trace))
-    explanation = Explanation(Scenario(engine, user, item))
-    assert len(passes) == 1 and explanation.trace is passes[0]
+    explanation = explained(Scenario(engine, user, item))
+    assert explanation.at(0).trace is passes[0] and len(passes) == 1
     assert explanation.rating == pytest.approx(expected, abs=1e-5)
     assert [pointer.item_review.position for pointer in explanation.pointers] == passes[0].picks[0, 1].tolist()
-    Explanation(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)})
+    assert explained(Scenario(engine, user, item, [mpcn.NewReview("New words.", 3)]), force={0: (0, 1)}).rating
     assert len(passes) == 2 and passes[1].picks[0, :, 0].tolist() == [0, 1]

@@ -5,15 +5,15 @@ import json
 import numpy as np
 import pytest
 
-from mpcn.api import Explanation
-from mpcn.charts.view.scene import encoded, scene
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.scene import opening_pointer, scene
+from mpcn.view import encoded
 from mpcn.wording import signed
-from tests.samples import random_engine
+from tests.samples import random_engine, rated
 
 
 def drawn(output):
-    return json.loads(encoded(scene(output, "")))
+    return json.loads(encoded({"scene": scene(output, "")}))["scene"]
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,9 @@ def test_a_quoted_review_is_on_the_card_of_the_pointer_that_opens(explanations):
     outputs = [output for one in explanations for output in one.outputs.values() if output.reasoning.item_quote]
     assert {output.about.name for output in outputs} == {"rating", "interest"}
     for output in outputs:
-        for quote, review in zip(output.reasoning.quotes, output.pointers[output.quoted_pointer].reviews, strict=True):
+        for quote, review in zip(
+            output.reasoning.quotes, output.pointers[opening_pointer(output)].reviews, strict=True
+        ):
             assert not quote or quote.review.text == review.text
 
 
@@ -39,7 +41,7 @@ def test_shared_words_add_up_to_their_cell_and_cells_to_their_row(explanations):
 
 def test_a_words_stars_are_the_same_on_its_card_and_in_the_waterfall(explanations, paper, pair):
     for output in (*explanations[:8], paper.explain(**pair)):
-        found = drawn(output)
+        found = drawn(output.at(0))
         for step in found["waterfall"]["steps"]:
             if (place := max(step["cell"])) >= 0:
                 side, totals = step["cell"].index(place), {}
@@ -55,7 +57,7 @@ def test_a_words_stars_are_the_same_on_its_card_and_in_the_waterfall(explanation
 def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(recipe):
     engine = random_engine(recipe=recipe, pointers=4)
     for pair in (engine.corpus.ids(200), ("loner", "P001"), ("loner", "rare"), ("loner", "pair")):
-        explanation = Explanation(scenario := Scenario(engine, *pair))
+        explanation = rated(scenario := Scenario(engine, *pair))
         found = drawn(explanation)
         assert found["stops"][found["own"]]["picks"] == explanation.picks.tolist()
         for side, reviews in enumerate(found["reviews"]):
@@ -67,7 +69,7 @@ def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(r
                 found["heads"][pointer % len(found["heads"])]["cells"], explanation.at(pointer).affinity
             )
             assert found["effects"][pointer][-1][0] == pytest.approx(
-                Explanation(scenario, {pointer: (len(explanation.affinity) - 1, 0)}).rating, abs=1e-5
+                rated(scenario, {pointer: (len(explanation.affinity) - 1, 0)}).score, abs=1e-5
             )
 
 

@@ -9,18 +9,17 @@ import pytest
 
 import mpcn
 from mpcn.cli import main
+from mpcn.intervals import Interval
 from mpcn.reading import read_reviews
-from mpcn.report.intervals import Interval
-from mpcn.studies import plan
-from mpcn.studies.figures import Figures
-from mpcn.studies.table import latex, markdown, summarise
+from mpcn.research import study as runs
+from mpcn.research.study_table import Figures, latex, markdown, summarise
 from tests.samples import SMALL, reviews
 
 TINY = SMALL | {"epochs": 1}
 
 
 def test_a_stopped_study_goes_on_and_gives_the_figures_of_plain_training(tmp_path, monkeypatch):
-    trained, train = [], plan.pipeline.train
+    trained, train = [], runs.pipeline.train
 
     def stopped_once(*arguments, **more):
         if len(trained) == 1:
@@ -32,7 +31,7 @@ def test_a_stopped_study_goes_on_and_gives_the_figures_of_plain_training(tmp_pat
     def study(frame):
         return mpcn.study(frame, out=tmp_path, seeds=1, vary={"pointers": [1, 2]}, progress=False, **TINY)
 
-    monkeypatch.setattr(plan.pipeline, "train", stopped_once)
+    monkeypatch.setattr(runs.pipeline, "train", stopped_once)
     with pytest.raises(KeyboardInterrupt):
         study(reviews())
     table = study(reviews())
@@ -40,13 +39,13 @@ def test_a_stopped_study_goes_on_and_gives_the_figures_of_plain_training(tmp_pat
     mean = table.set_index(["variant", "figure"])["mean"]
     assert (first.engine.config.pointers, second.engine.config.pointers) == (1, 2)
     assert mean["pointers=1", "MSE"] == pytest.approx(first.report.mse["model"], abs=1e-6)
-    assert mean["pointers=2", "NDCG@10 by EASE"] == pytest.approx(second.report.ranking.ndcg["ease"], abs=1e-6)
+    assert mean["pointers=2", "NDCG@10 by EASE"] == pytest.approx(second.list_report.ranking.ndcg["ease"], abs=1e-6)
     for name in ("MSE", "NDCG@10"):
         gap = mean["pointers=2", name] - mean["pointers=1", name]
         assert mean["pointers=2", f"{name} minus the first variant's"] == pytest.approx(gap, abs=1e-5)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "study.csv"), table)
 
-    monkeypatch.setattr(plan.pipeline, "train", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(runs.pipeline, "train", lambda *_, **__: 1 / 0)
     study(reviews())
     with pytest.raises(ZeroDivisionError):  # other text is other data
         study(reviews().assign(text=lambda frame: frame.text + " More."))
@@ -88,11 +87,11 @@ def test_a_bad_plan_is_refused_before_any_work(tmp_path, capsys, flags, message)
 
 def test_the_last_seed_wraps_around_and_another_version_is_another_run(monkeypatch):
     def runs():
-        return plan.plan(lambda: read_reviews(reviews()), {"seed": 2**32 - 1}, {}, 2, "cpu")
+        return runs.plan(lambda: read_reviews(reviews()), {"seed": 2**32 - 1}, {}, 2, "cpu")
 
     before = runs()
     assert [run.about["seed"] for run in before] == [2**32 - 1, 0] and before[0].about["device"] == "cpu"
-    monkeypatch.setattr(plan, "VERSION", "9")
+    monkeypatch.setattr(runs, "VERSION", "9")
     assert runs()[0].file(Path()) != before[0].file(Path())
 
 

@@ -6,19 +6,17 @@ import numpy as np
 import pytest
 
 from mpcn import Edit, NewReview
-from mpcn.api import Explanation
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
-from mpcn.explain.many import ratings_of
+from mpcn.explain.contributions import TEXT_KINDS, start_rating, summarise
 from mpcn.explain.parts import Contribution, total
-from mpcn.explain.rating.contributions import start_rating
-from mpcn.explain.rating.waterfall import TEXT_KINDS, summarise
+from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.model.engine import Engine
 from mpcn.model.taste import SHRINKAGE, TERMS
 from mpcn.report.accuracy import accuracy, judge
-from mpcn.training.taste import fit_taste
-from tests.samples import random_engine, varied_pairs
+from mpcn.training.finish import fit_taste
+from tests.samples import explained, random_engine, varied_pairs
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +25,7 @@ def engine():
 
 
 def explain(engine, user, item, *edits):
-    return Explanation(Scenario(engine, user, item, edits))
+    return explained(Scenario(engine, user, item, edits))
 
 
 def plain_terms(engine, pair):
@@ -88,12 +86,14 @@ def test_each_term_is_a_row_that_opens_into_ratings_and_is_not_text(engine):
     results = judge(engine)
     found = explain(engine, *corpus.ids(results.review[0]))
     rows = [row for row in found.contributions if row.kind in TERMS]
-    assert [row.stars for row in rows] == pytest.approx(found.trace.taste[0].tolist(), abs=1e-5)
+    assert [row.stars for row in rows] == pytest.approx(found.at(0).trace.taste[0].tolist(), abs=1e-5)
     assert found.rating == pytest.approx(results.prediction[0], abs=1e-5)
     assert results.text[0] == pytest.approx(total(found.contributions, *TEXT_KINDS), abs=1e-4)
     assert [part.kind for part in rows[1].parts] == ["review"] * 3 + ["beyond_evidence"]
     other = explain(engine, found.user, "P001")
-    assert sum(row.stars for row in found.minus(other)) == pytest.approx(found.rating - other.rating, abs=1e-4)
+    assert sum(row.stars for row in found.at(0).minus(other.at(0))) == pytest.approx(
+        found.rating - other.rating, abs=1e-4
+    )
 
     taste = engine.run(engine.batch(corpus.pairs[results.review])).taste.numpy()
     report, text = accuracy(engine, results), np.abs(results.text).sum()
@@ -126,9 +126,9 @@ def test_new_text_changes_a_profile_as_it_would_in_the_file(engine, side, beyond
         engine.tokenizer, Offsets.fit(replace(corpus, tokens=corpus.tokens.of(rows)), (3, 5)), engine.network
     )
     # A side's profile is the target of the other side's term.
-    edited = explain(engine, *ids, Edit(review.user, review.item, text)).trace.taste[0, 1 - side].item()
+    edited = explain(engine, *ids, Edit(review.user, review.item, text)).at(0).trace.taste[0, 1 - side].item()
     assert edited == pytest.approx(other.run(Scenario(other, *ids).batch()).taste[0, 1 - side].item(), abs=1e-5)
-    assert edited != pytest.approx(before.trace.taste[0, 1 - side].item(), abs=1e-4)
+    assert edited != pytest.approx(before.at(0).trace.taste[0, 1 - side].item(), abs=1e-4)
 
 
 def test_leaving_out_equals_removing_also_after_edits(engine):
@@ -136,7 +136,7 @@ def test_leaving_out_equals_removing_also_after_edits(engine):
     old = stored_review(engine.corpus, Scenario(engine, *ids).sides[1].others[0], 1)
     edits = [Edit(old.user, old.item, "The battery", 1), NewReview("The sound is fine", 5)]
     before = explain(engine, *ids, *edits)
-    for candidate, change in before.leave_one_out():
+    for candidate, change in before.at(0).leave_one_out():
         assert explain(engine, *ids, *edits, candidate.removal).rating - before.rating == pytest.approx(
             change, abs=1e-5
         )
@@ -146,9 +146,9 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_terms(engine):
     known = explain(engine, *engine.corpus.ids(engine.corpus.judged[5]))
     stored = [stored_review(engine.corpus, row, 0) for row in engine.index.eligible(known.scenario.pair, 0)]
     retyped = explain(engine, None, known.item, *(NewReview(one.text, one.rating, other=one.item) for one in stored))
-    assert known.trace.taste.abs().min() > 1e-4
-    np.testing.assert_allclose(retyped.trace.taste, known.trace.taste, atol=1e-3)
-    assert not explain(engine, None, known.item).trace.taste.any()
+    assert known.at(0).trace.taste.abs().min() > 1e-4
+    np.testing.assert_allclose(retyped.at(0).trace.taste, known.at(0).trace.taste, atol=1e-3)
+    assert not explain(engine, None, known.item).at(0).trace.taste.any()
 
 
 @pytest.mark.parametrize("known", [True, False])
@@ -156,7 +156,7 @@ def test_many_items_are_rated_as_each_is_explained(engine, known):
     user = engine.corpus.ids(0)[0] if known else None
     for written in ([], [NewReview("The battery dies.", 1), NewReview("The sound is fine.", 5)]):
         items = engine.corpus.id_indexes[1].ids  # those that the user reviewed too
-        expected = [explain(engine, user, item, *written).trace.unclipped.item() for item in items]
+        expected = [explain(engine, user, item, *written).at(0).trace.unclipped.item() for item in items]
         found = ratings_of(Scenario(engine, user, None, written), np.arange(len(items)))
         np.testing.assert_allclose(found, expected, atol=1e-5)
 

@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from mpcn.api import Explanation
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import STOPS, entropy, pick_probability
-from tests.samples import random_engine
+from tests.samples import random_engine, rated
 
 
 @pytest.fixture(params=["guided", "paper", "authors"])
@@ -14,7 +15,7 @@ def scenario(request):
 
 
 def test_sampled_picks_follow_the_softmax(scenario):
-    found = Explanation(scenario).sweep([0, 0.05, 1, 20], 0, draws=2000)
+    found = rated(scenario).sweep([0, 0.05, 1, 20], 0, draws=2000)
     for side in (0, 1):
         # By Hoeffding, one of these 48 frequencies is off by 0.06 with odds below 1 in 10,000.
         assert np.abs(found.frequency(side) - pick_probability(found.logits[side][0], found.temperatures)).max() < 0.06
@@ -27,34 +28,37 @@ def test_entropy_rises_from_nothing_to_uniform():
 
 def test_tau_flattens_the_soft_weights_but_never_moves_a_pick(scenario):
     for draw in range(10):
-        weights, picks = Explanation(scenario).relaxation([0.1, 1, 10], draw)
+        weights, picks = rated(scenario).relaxation([0.1, 1, 10], draw)
         assert (picks == picks[0]).all() and (weights.argmax(3) == picks).all()
         assert (np.diff(weights.max(3), axis=0) < 0).all()
 
 
 def test_the_marked_setting_gives_explains_rating(scenario):
-    found = Explanation(scenario).sweep([scenario.engine.config.temperature], 0, draws=0)
-    assert found.scores[0] == pytest.approx(Explanation(scenario).rating, abs=1e-6)
+    found = rated(scenario).sweep([scenario.engine.config.temperature], 0, draws=0)
+    assert found.scores[0] == pytest.approx(rated(scenario).score, abs=1e-6)
 
 
 def test_temperatures_share_one_draw_and_a_new_draw_differs(scenario):
-    first, second = (Explanation(scenario).sweep([100, 101], draw, draws=0).picks for draw in (1, 2))
+    first, second = (rated(scenario).sweep([100, 101], draw, draws=0).picks for draw in (1, 2))
     assert (first[0] == first[1]).all()
     assert (first != second).any()
 
 
 def test_the_drawn_bars_name_the_pick(scenario):
-    explanation = Explanation(scenario, temperature=3, draw=4)
+    explanation = rated(scenario, temperature=3, draw=4)
     for side, review in enumerate(explanation.pointers[0].reviews):
-        assert np.argmax(explanation.logits(side) + explanation.noise(side, 0)) == review.position
+        assert (
+            np.argmax(explanation.logits(side) + 3 * scenario.gumbel(4)[0, side, 0, : len(explanation.logits(side))])
+            == review.position
+        )
 
 
 def test_every_stop_is_the_models_own_pass(scenario):
-    found = Explanation(scenario).sweep(STOPS, 2, draws=0)
+    found = rated(scenario).sweep(STOPS, 2, draws=0)
     for stop, temperature in enumerate(STOPS):
-        expected = Explanation(scenario, temperature=temperature, draw=2)
+        expected = rated(scenario, temperature=temperature, draw=2)
         assert (found.picks[stop] == expected.picks).all()
-        assert found.scores[stop] == pytest.approx(expected.rating, abs=1e-5)
+        assert found.scores[stop] == pytest.approx(expected.score, abs=1e-5)
 
 
 def test_every_stop_of_interest_is_the_models_own_pass(demo, pair):
@@ -77,22 +81,26 @@ def check_second_pointers_chances(output, picks):
 
 
 def test_a_later_pointers_chances_allow_for_the_earlier_pick(scenario):
-    picks = scenario.engine.run(scenario.batch(8000, 2.0, np.arange(8000))).picks[:, 0].numpy()
-    check_second_pointers_chances(Explanation(scenario), picks)
+    picks = (
+        scenario.engine.run(replace(scenario.batch(8000, 2.0), noise=scenario.gumbel(np.arange(8000))))
+        .picks[:, 0]
+        .numpy()
+    )
+    check_second_pointers_chances(rated(scenario), picks)
 
 
 def test_a_later_interest_pointers_chances_allow_for_the_earlier_pick(demo, pair):
     interest = demo.explain(**pair).interest
     check_second_pointers_chances(
-        interest, interest.sample(np.array([2.0]), np.arange(40_000), interest.forced)[0][0, :, 0]
+        interest, interest.repoint(np.array([2.0]), np.arange(40_000), interest.forced[None])[0][:, 0]
     )
 
 
 def test_the_summary_says_only_what_the_stops_show(demo, pair, awkward):
-    found = demo.explain(**pair).sweep(STOPS, 0, draws=0)
-    cold = demo.explain(**pair).picks
+    found = demo.explain(**pair).at(0).sweep(STOPS, 0, draws=0)
+    cold = demo.explain(**pair).at(0).picks
     first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).picks != cold).any())
     assert f"first change at T = {first:g} " in found.summary
     assert f"{found.scores.min():.2f} to {found.scores.max():.2f}" in found.summary
-    assert "no pick changes" in demo.explain(**pair).sweep([0, 1e-9], 0, draws=0).summary
-    assert "at every temperature" in awkward.explain("emoji", "long-item").sweep(STOPS, 0, draws=0).summary
+    assert "no pick changes" in demo.explain(**pair).at(0).sweep([0, 1e-9], 0, draws=0).summary
+    assert "at every temperature" in awkward.explain("emoji", "long-item").at(0).sweep(STOPS, 0, draws=0).summary

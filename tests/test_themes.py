@@ -10,16 +10,16 @@ import mpcn
 from benchmarks.themes import accuracy, aspect_words, by_themes
 from mpcn.cli import main
 from mpcn.config import Config
+from mpcn.data import ITEM
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
-from mpcn.data.sides import ITEM
-from mpcn.export.table import to_csv
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading import read_reviews
 from mpcn.records import plain
-from mpcn.text.stems import stemmer_for, stems
-from mpcn.themes import network, tables
+from mpcn.store.table import to_csv
+from mpcn.text.words import stemmer_for, stems
+from mpcn.themes import mentions, records
 from mpcn.themes.finder import ThemeFinder, rating_gap
 from mpcn.themes.mentions import Passage
 from tests.samples import AWKWARD, ROOT, SMALL, reviews, shared_file
@@ -84,7 +84,7 @@ def test_a_denied_fault_or_faint_praise_is_no_criticism(demo, text, blamed):
 def test_the_models_effect_is_what_deleting_those_sentences_does(paper):
     engine, item = paper._engine, "P002"
     row = engine.corpus.known(ITEM, item)
-    pairs = network.others(engine, ITEM, row, network.PARTNERS)
+    pairs = mentions.others(engine, ITEM, row, mentions.PARTNERS)
     edited = engine.index.evidence(pairs)[0, ITEM]  # all of them, since this recipe reads only those that it picks
     texts = {review: text.split(". ")[-1] for review, text in zip(edited, engine.corpus.texts(edited), strict=True)}
     edits = [mpcn.Edit(*engine.corpus.ids(review), text) for review, text in texts.items()]
@@ -92,7 +92,7 @@ def test_the_models_effect_is_what_deleting_those_sentences_does(paper):
     for user in (paper.users[user] for user, _ in pairs):
         others = [edit for edit in edits if edit.user != user]
         added.append(paper.predict(user, item) - paper.explain(user, item, edits=others).rating)
-    deletions = network.Deletions(engine, ITEM, row)
+    deletions = mentions.Deletions(engine, ITEM, row)
     assert np.ptp(added) > 0.01
     assert list(plain(deletions.effect(texts)).values()) == pytest.approx(
         [np.mean(added), min(added), max(added)], abs=1e-4
@@ -213,7 +213,7 @@ def test_the_command_and_the_csv_say_what_python_says(demo, capsys):
     assert {"name", "words", "reviews", "quotes"} <= printed["criticised"][0].keys()
     assert main(["themes", "demo", "--item", "P001"]) == 0
     assert found.praised[0].quotes[0] in capsys.readouterr().out
-    table = pd.read_csv(io.StringIO(to_csv(tables.frame(found))))
+    table = pd.read_csv(io.StringIO(to_csv(records.frame(found))))
     assert table["quote"].tolist() == [quote for theme in listed(found) for quote in theme.quotes]
 
 

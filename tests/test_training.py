@@ -8,9 +8,10 @@ import torch
 import mpcn
 from mpcn import MPCNError
 from mpcn.data.split import VALID
-from mpcn.training import interest, pipeline
-from mpcn.training.aside import aside
+from mpcn.interest import forecast
+from mpcn.training import pipeline
 from mpcn.training.finish import finish
+from mpcn.training.processes import in_second_process
 from tests.samples import SMALL, reviews, shared_file
 
 
@@ -62,10 +63,10 @@ def test_early_stopping_keeps_the_best_epoch():
 
 @pytest.mark.parametrize(("gain", "epochs"), [(0.01, 2), (0.3, 3)])
 def test_by_default_it_waits_longer_only_where_text_helps(gain, epochs, monkeypatch):
-    def never_better(engine, like):
+    def never_better(engine):
         valid = engine.corpus.rows(VALID)
         baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
-        return finish(engine, like)[0], 0.0, (1 - gain) * float(baseline)
+        return finish(engine)[0], 0.0, (1 - gain) * float(baseline)
 
     monkeypatch.setattr("mpcn.training.loop.finish", never_better)
     assert len(train(epochs=9, interest=False).history) == epochs
@@ -160,7 +161,7 @@ def test_interest_from_a_second_process_is_the_same(monkeypatch):
     settings, threads = SMALL | {"epochs": 1}, torch.get_num_threads()
     alone = mpcn.train(reviews(), progress=False, **settings)
     monkeypatch.setattr(pipeline, "WORTH_A_PROCESS", range(10**6))
-    monkeypatch.setattr(interest, "Reader", None)  # so it cannot be fitted here
+    monkeypatch.setattr(forecast, "Reader", None)  # so it cannot be fitted here
     torch.set_num_threads(2)
     try:
         helped = mpcn.train(reviews(), progress=False, **settings)
@@ -168,14 +169,15 @@ def test_interest_from_a_second_process_is_the_same(monkeypatch):
     finally:
         torch.set_num_threads(threads)
     assert (
-        helped._bundle.ranker.scorer == alone._bundle.ranker.scorer and helped.report.forecast == alone.report.forecast
+        helped._bundle.ranker.formula == alone._bundle.ranker.formula
+        and helped.list_report.forecast == alone.list_report.forecast
     )
     assert helped.recommend("loner")[0].item == alone.recommend("loner")[0].item
 
 
 def test_work_set_aside_gets_its_inputs_as_they_were_at_the_start(two_threads):
     inputs = {"before": 1}
-    with aside(True) as start:
+    with in_second_process(True) as start:
         result = start(partial(dict, inputs))
         inputs["after"] = 2  # as training fills the corpus's caches
         assert result() == {"before": 1}

@@ -10,12 +10,12 @@ import pytest
 
 import mpcn
 from mpcn.cli import main
-from mpcn.data.sides import ITEM, USER
+from mpcn.data import ITEM, USER
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.reading.options import ANONYMOUS, UpdateTarget
 from mpcn.store import folder as store
 from mpcn.store.files import sole_writer
-from mpcn.updating.adding import add
+from mpcn.training.updating import add
 from tests.reading.samples import LONG
 from tests.samples import ROOT, SMALL, awkward_reviews, reviews
 
@@ -55,26 +55,26 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     assert (done.added, done.new_users, done.new_items, done.replaced) == (3, 1, 1, 0)
     assert done.released == awkward.data.rows_kept - awkward.data.split.sizes["train"]
     explanation = model.explain("Newcomer", "P002")
-    assert {review.text for review in explanation.evidence(USER)} == set(today.text[1:])
+    assert {review.text for review in explanation.at(0).evidence(USER)} == set(today.text[1:])
     engine = model._engine
     new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", old.item])
     assert engine.bias.offset(ITEM, new) > 0
     assert model._bundle.ranker.coreviews.coreview(np.array([known]))[0, new] > 0
     assert "Aardvark" in [one.item for one in model.recommend("loner", len(model.items))]
     assert sum(part.stars for part in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
-    assert np.array_equal(engine.calibration, awkward._engine.calibration)
+    assert np.array_equal(engine.network.calibration, awkward._engine.network.calibration)
 
     assert model.report == awkward.report
     assert "added 3 reviews (with 1 new user and 1 new item)" in model.changes.notes[1]
     assert model.catalogue.sample(5, 0) == awkward.catalogue.sample(5, 0)
-    assert model.explain(old.user, old.item).part == "train"
-    assert model.compare(awkward).mean_gap == 0
+    assert model.explain(old.user, old.item).at(0).part == "train"
+    assert model.comparisons(awkward)[0].mean_gap == 0
 
 
 def test_the_corpus_is_the_one_that_reading_both_files_gives(folder, today):
     update(folder, today)
     ours = mpcn.load(folder)._engine
-    whole = mpcn.api.training.read_reviews(pd.concat([awkward_reviews(), today])).table.sort_values(["user", "item"])
+    whole = mpcn.api.runs.read_reviews(pd.concat([awkward_reviews(), today])).table.sort_values(["user", "item"])
     corpus, rows = ours.corpus, np.arange(len(ours.corpus))
     assert list(map(corpus.ids, rows)) == list(zip(whole.user, whole.item, strict=True))
     assert corpus.texts(rows) == whole.text.tolist()
@@ -180,7 +180,7 @@ def test_a_released_model_is_updated_into_a_copy_and_keeps_its_ranges(tmp_path, 
     update(source, frame(("new", old.items[0], 4, "Fine.", "2026-01-01")), out=tmp_path / "copy")
     model = mpcn.load(tmp_path / "copy")
     assert contents(source) == before
-    assert np.allclose(model._engine.calibration, old._engine.calibration)
+    assert np.allclose(model._engine.network.calibration, old._engine.network.calibration)
     low, high = model.explain("new", old.items[1]).range
     assert low < high
 
@@ -191,11 +191,11 @@ def test_a_final_model_uses_every_review_and_keeps_the_held_out_report(awkward, 
     assert (final.report, final.history, final.data) == (awkward.report, awkward.history, awkward.data)
     assert set(final.catalogue.reviewed(old.user).values()) == {"train"}
     assert not final.catalogue.holds_out
-    latest = awkward.explain(old.user, old.item).written
+    latest = awkward.explain(old.user, old.item).at(0).own_text
     for model, expected in ((awkward, False), (final, True)):
-        assert (latest in [review.text for review in model.explain(old.user, "rare").evidence(USER)]) == expected
-    assert not np.array_equal(final._engine.network.embeddings.detach(), awkward._engine.network.embeddings.detach())
-    assert np.array_equal(final._engine.calibration, awkward._engine.calibration)
+        assert (latest in [review.text for review in model.explain(old.user, "rare").at(0).evidence(USER)]) == expected
+    assert np.array_equal(final._engine.network.embeddings.detach(), awkward._engine.network.embeddings.detach())
+    assert np.array_equal(final._engine.network.calibration, awkward._engine.network.calibration)
     assert final.today > awkward.today
     pd.testing.assert_frame_equal(final.split(), awkward.split())
     main(["evaluate", str(tmp_path)])
@@ -219,7 +219,7 @@ def test_a_title_column_keeps_the_role_that_it_had_in_training(tmp_path, older):
     new = frame(*((user, "P001", 5, f"Liked by {user}.", "2026-01-01") for user in "ab")).assign(title="Five Stars")
     update(headlines, new)
     model = mpcn.load(headlines)
-    assert (model.catalogue.name(ITEM, "P001"), model.explain("a", "P001").written) == (
+    assert (model.catalogue.name(ITEM, "P001"), model.explain("a", "P001").at(0).own_text) == (
         "P001",
         "Five Stars\nLiked by a.",
     )
@@ -236,14 +236,16 @@ def test_an_update_reads_its_file_as_training_did(tmp_path):
     rows = [("a", "P001", "très bien", "Café.", "02/03/2026"), ("b", "P001", "1,125", "Poor.", "02/03/2026")]
     frame(*rows, ("c", "P001", "0", "Unrated.", "02/03/2026")).to_csv(tmp_path / "new.csv", index=False)  # in UTF-8
     assert update(folder, tmp_path / "new.csv").added == 2
-    read = [(one.text, one.rating, one.date) for one in mpcn.load(folder).explain("loner", "P001").evidence(ITEM)[:2]]
+    read = [
+        (one.text, one.rating, one.date) for one in mpcn.load(folder).explain("loner", "P001").at(0).evidence(ITEM)[:2]
+    ]
     assert sorted(read) == [("Café.", 5, "2026-03-02"), ("Poor.", 1.125, "2026-03-02")]
     other = frame(("d", "P001", 4, "Good.", "02/03/2026")).rename(columns={"text": "comment"}).assign(summary="Nice")
     notes = " ".join(update(folder, other, date_order="mdy").notes)
     assert (
         "the column 'text', which this file lacks, so 'comment' was used" in notes and "'summary' was left out" in notes
     )
-    assert mpcn.load(folder).explain("d", "P002").evidence(USER)[0].date == "2026-02-03"
+    assert mpcn.load(folder).explain("d", "P002").at(0).evidence(USER)[0].date == "2026-02-03"
 
 
 def test_an_encoding_without_a_file_of_reviews_is_refused(folder):
@@ -312,6 +314,7 @@ def test_an_update_of_removed_users_only_changes_nothing(folder, today):
 
 def test_an_older_report_loses_its_quoted_cells(folder):
     manifest = json.loads((folder / "manifest.json").read_bytes())
+    del manifest["removed"]
     manifest["data"]["dropped_examples"] = {"no user": [{"row": 7, "value": "ann@shop.example"}]}
     manifest["data"]["warnings"] = ["Some rows could not be read (no user: 1 (row 7: 'ann@shop.example')).", "Kept."]
     (folder / "manifest.json").write_text(json.dumps(manifest))
@@ -321,7 +324,7 @@ def test_an_older_report_loses_its_quoted_cells(folder):
 
 def test_a_date_in_the_future_is_not_believed_and_can_be_corrected(folder):
     def stored():
-        (review,) = mpcn.load(folder).explain("new", "P002").evidence(USER)
+        (review,) = mpcn.load(folder).explain("new", "P002").at(0).evidence(USER)
         return review.text, review.date
 
     assert "future" in update(folder, frame(("new", "P001", 4, "Good.", "2962-01-01"))).notes[0]

@@ -62,15 +62,15 @@ def test_rewriting_the_pointed_review_moves_the_rating_that_way_unless_the_point
 
 def test_the_effect_map_is_the_rating_of_each_forced_cell(model, pair):
     explanation = model.explain(*pair, force={0: (1, 1)})
-    ratings = explanation.effect_map(1)
+    ratings = explanation.at(0).effect_map(1)
     for cell in ((0, 0), (2, 5), (1, 19)):
         assert ratings[cell] == pytest.approx(model.explain(*pair, force={0: (1, 1), 1: cell}).rating, abs=1e-5)
-    assert ratings[tuple(explanation.trace.picks[0, :, 1])] == pytest.approx(explanation.rating, abs=1e-5)
+    assert ratings[tuple(explanation.at(0).trace.picks[0, :, 1])] == pytest.approx(explanation.rating, abs=1e-5)
 
 
 def test_leave_one_out_equals_removing_each_review(model, pair):
     explanation = model.explain(*pair)
-    ranked = explanation.leave_one_out()
+    ranked = explanation.at(0).leave_one_out()
     assert [abs(change) for _, change in ranked] == sorted((abs(change) for _, change in ranked), reverse=True)
     for candidate, change in ranked:
         assert model.explain(*pair, edits=[candidate.removal]).rating - explanation.rating == pytest.approx(
@@ -89,34 +89,36 @@ def test_a_removal_set_does_what_it_says_or_none_is_found(demo, pair):
 
 def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):
     before = demo.explain(*pair)
-    assert len(before.evidence(1)) == 20 < before.scenario.sides[1].count
-    gone = before.evidence(1)[4]
-    assert len(demo.explain(*pair, edits=[Edit(gone.user, gone.item, remove=True)]).evidence(1)) == 19
-    added = demo.explain(*pair, edits=[NewReview("Fresh words.", 2, "item")]).evidence(1)
-    assert [review.text for review in added] == ["Fresh words.", *(review.text for review in before.evidence(1))]
+    assert len(before.at(0).evidence(1)) == 20 < before.scenario.sides[1].count
+    gone = before.at(0).evidence(1)[4]
+    assert len(demo.explain(*pair, edits=[Edit(gone.user, gone.item, remove=True)]).at(0).evidence(1)) == 19
+    added = demo.explain(*pair, edits=[NewReview("Fresh words.", 2, "item")]).at(0).evidence(1)
+    assert [review.text for review in added] == ["Fresh words.", *(review.text for review in before.at(0).evidence(1))]
 
 
 def test_stars_act_through_offsets_and_never_through_the_network(demo, paper, pair):
-    review = demo.explain(*pair).evidence(0)[0]
+    review = demo.explain(*pair).at(0).evidence(0)[0]
     low, high = ([Edit(review.user, review.item, rating=value)] for value in (1, 5))
     assert paper.explain(*pair, edits=low).rating == paper.explain(*pair, edits=high).rating
     lower, higher = demo.explain(*pair, edits=low), demo.explain(*pair, edits=high)
     engine = demo._engine
     step = 4 * engine.network.offset_weight[0].item() / (lower.scenario.counts[0] + engine.bias.shrinkage[0])
     assert stars(higher, "user_offset") - stars(lower, "user_offset") == pytest.approx(step) and step > 0
-    assert lower.trace.z.equal(higher.trace.z) and stars(lower, "item_offset") == stars(higher, "item_offset")
+    assert lower.at(0).trace.z.equal(higher.at(0).trace.z) and stars(lower, "item_offset") == stars(
+        higher, "item_offset"
+    )
 
 
 def test_edits_never_change_the_model(demo, pair):
     before = demo.explain(*pair)
-    review = before.evidence(0)[0]
+    review = before.at(0).evidence(0)[0]
     demo.explain(*pair, edits=[Edit(review.user, review.item, "Other words", 1), *WRITTEN[1:]])
     assert demo.explain(*pair).to_json() == before.to_json()
 
 
 def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pair):
     known = demo.explain(*pair)
-    retyped = [NewReview(review.text, review.rating, other=review.item) for review in known.evidence(0)]
+    retyped = [NewReview(review.text, review.rating, other=review.item) for review in known.at(0).evidence(0)]
     assert demo.explain(None, pair[1], edits=retyped).rating == pytest.approx(known.rating, abs=1e-3)
 
 
@@ -128,7 +130,7 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pai
         ({"edits": [NewReview("  ", 3)]}, "needs some text"),
         ({"edits": [NewReview("Fine", 3, "shop")]}, "'user' or 'item'"),
         ({"force": {0: (99, 0)}}, "Cannot force"),
-        ({"temperature": -1}, "0 or more"),
+        ({"temperature": -1}, "takes 0, or numbers"),
     ],
 )
 def test_a_bad_what_if_is_refused(demo, pair, choices, message):
@@ -186,4 +188,6 @@ def test_a_headline_does_not_run_on_into_a_quote(demo):
 
 def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):
     first, second = (model.explain(pair[0], item) for item in model.items[:2])
-    assert sum(row.stars for row in first.minus(second)) == pytest.approx(first.rating - second.rating, abs=1e-4)
+    assert sum(row.stars for row in first.at(0).minus(second.at(0))) == pytest.approx(
+        first.rating - second.rating, abs=1e-4
+    )

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.data import filters
+from mpcn.data import ITEM, USER, filters
 from mpcn.data.corpus import ADDRESS
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.report.records import Example
 from mpcn.store.bundle import Bundle

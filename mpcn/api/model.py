@@ -14,39 +14,36 @@ import pandas as pd
 import torch
 from tqdm import tqdm
 
-from mpcn.api import research
 from mpcn.api.catalogue import Catalogue
-from mpcn.api.comparing import paired_errors, with_model, with_outside
 from mpcn.api.explanation import Explanation
-from mpcn.api.overview import Overview
-from mpcn.api.split import split_table, write_split
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where
-from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain import outputs
-from mpcn.explain.parts import Entry
-from mpcn.explain.reason import Reason
-from mpcn.explain.recommend import Recommendation, Recommender
-from mpcn.explain.review import Edit, NewReview
+from mpcn.explain.lists import Recommendation, Recommender
+from mpcn.explain.parts import Edit, Entry, NewReview, Reason
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.similar import Similar, similar
-from mpcn.export.table import write_csv
-from mpcn.interest.calendar import written
+from mpcn.interest.counts import written
 from mpcn.interest.cuts import unfitted
+from mpcn.interest.lists import Similar, similar
 from mpcn.interest.ranker import Ranker
-from mpcn.interest.words import Reader
+from mpcn.interest.report import InterestVerdict, ListReport
+from mpcn.interest.vocabulary import Reader
 from mpcn.model.trace import Trace
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.records import plain
-from mpcn.report.records import Comparison, Versus
+from mpcn.report.records import Verdict, Versus
+from mpcn.research import probe
+from mpcn.research.comparing import split_table, with_model, with_outside, write_split
+from mpcn.research.overview import Overview
 from mpcn.store.bundle import Bundle
 from mpcn.store.folder import load as load_folder
 from mpcn.store.folder import save as save_folder
 from mpcn.store.library import folder_of, name_of
+from mpcn.store.table import write_csv
 from mpcn.streams import Outlet
 from mpcn.themes.finder import RIVALS, ThemeFinder
 from mpcn.themes.records import Rival, Suited, Themes
-from mpcn.wording import counted, listed
+from mpcn.wording import counted
 
 LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
 
@@ -59,9 +56,12 @@ class Model:
         self._engine = trained.engine
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
-        self.changes = trained.changes
-        self.about = {name: output.about for name, output in outputs.offered(trained.ranker).items()}
-        self.outputs = tuple(name for name, about in self.about.items() if not about.of)
+        self.changes, self.list_report = trained.changes, trained.list_report
+        self.verdicts: dict[str, Verdict | InterestVerdict] = {"rating": trained.report.verdict}
+        if trained.list_report:
+            self.verdicts["interest"] = trained.list_report.interest_verdict
+        self.explainers = trained.explainers
+        self.outputs = tuple(name for name, one in self.explainers.items() if not one.variant_of)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
         self.network, self.overview = trained.engine.network, Overview(trained)
@@ -79,18 +79,23 @@ class Model:
     def today(self) -> str | None:
         """The date that its lists are a forecast for."""
         ranker = self._bundle.ranker
-        return None if not ranker or ranker.scorer.today is None else written(ranker.scorer.today)
+        return None if not ranker or ranker.formula.today is None else written(ranker.formula.today)
 
     @property
     def notes(self) -> list[str]:
         """How its lists are made."""
-        if not (ranker := self._bundle.ranker):
-            return []
-        older = (
-            "This model is from an earlier release: its lists know nothing of today's date, and count a dislike as a "
-            "like. Training it again would help."
-        )
-        return [(ranker.scorer.fitted or older) + f" Lists are for {self.today}." * bool(self.today)]
+        ranker = self._bundle.ranker
+        return [ranker.formula.fitted + f" Lists are for {self.today}." * bool(self.today)] if ranker else []
+
+    def headline(self, output: str) -> str:
+        """Its verdict, with a warning sign unless its pointers are meaningful."""
+        if self.list_report and (ahead := self.list_report.forecast) and output in ahead.ndcg:  # a variant of interest
+            own, whole = ahead.ndcg[output], ahead.ndcg["model"]
+            return (
+                f"This order ignores today's date. As a forecast its NDCG@10 is {own:.3f}, and interest's {whole:.3f}."
+            )
+        verdict = self.verdicts.get(output)
+        return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
 
     @property
     def users(self) -> list[str]:
@@ -140,17 +145,12 @@ class Model:
 
         `force`, `temperature` and `draw` act on the pointers of `output`: the rating's, or those of interest.
         """
-        scenario = Scenario(self._engine, user, str(item) if item is None else item, edits, self._bundle.ranker)
-        explanation = Explanation(scenario, force, temperature, draw, output=output)
-        caveats = [verdict.headline for verdict in self.report.verdicts.values()]
-        if self.planted:
-            caveats.append("Demo: these reviews and names are generated.")
-        if scores := [
-            f"the {one.about.noun} is {one.about.written(one.score)}" for one in explanation.originals.values()
-        ]:
-            caveats.append(f"This is a what-if. With no edits and no forcing, {listed(scores)}.")
-        explanation.caveats, explanation.model = tuple(caveats), self.name
-        return explanation
+        scenario = Scenario(self._engine, user, str(item) if item is None else item, edits)
+        chosen = self._bundle.explainer(output, "--output")
+        caveats = [verdict.headline for verdict in self.verdicts.values()]
+        caveats += ["Demo: these reviews and names are generated."] * bool(self.planted)
+        choice = force, chosen.temperature if temperature is None else temperature, draw
+        return Explanation(scenario, self.explainers, chosen.about.name, choice, caveats, self.name)
 
     def probe(
         self,
@@ -162,12 +162,12 @@ class Model:
         progress: bool = True,
     ) -> pd.DataFrame:
         """A row for each pair, temperature and draw. By default, the test pairs at the model's own temperature."""
-        kind = outputs.named(output, self._bundle.ranker, "--output")
-        return research.probe(self._bundle, research.rows_of(self._bundle, pairs), kind, temperatures, draws, progress)
+        kind = self._bundle.explainer(output, "--output")
+        return probe.probe(self._bundle, probe.rows_of(self._bundle, pairs), kind, temperatures, draws, progress)
 
     def attributions(self, pairs: Any, methods: Sequence[str] | None = None, *, progress: bool = True) -> pd.DataFrame:
         """A row for each word of each review that the rating's pointers take, and a column for each method."""
-        return research.attributions(self._bundle, research.rows_of(self._bundle, pairs), methods, progress)
+        return probe.attributions(self._bundle, probe.rows_of(self._bundle, pairs), methods, progress)
 
     def trace(self, user: Any, item: Any, grad: bool = False) -> Trace:
         """Every tensor of one pair's pass. With `grad` they carry gradients, taken with the pointers held."""
@@ -197,12 +197,12 @@ class Model:
         `by` is "interest", "personal" or "rating"; None is interest if the model has it. `among` and `where` limit the
         items. Unless `strict`, an unknown user is taken as a new one, and unknown items are passed over.
         """
-        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among, where, min_rating, strict)
+        recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
         return list(recommender.recommend(user, reviews))
 
     def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str, **limits: Any) -> list[Entry]:
         """The list that `recommend` gives, but sooner, and with each score's parts."""
-        return Recommender(self._engine, self._bundle.ranker, top, by, **limits).entries(user, reviews)
+        return Recommender(self._bundle.explainer(by, "--by"), top, **limits).entries(user, reviews)
 
     def recommend_all(
         self,
@@ -219,7 +219,7 @@ class Model:
         progress: bool = True,
     ) -> pd.DataFrame | None:
         """Lists for these users, or for all. With `out` they stream into that CSV file and nothing is returned."""
-        recommender = Recommender(self._engine, self._bundle.ranker, top, by, among, where, min_rating, strict)
+        recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
         ids, lists = recommender.for_all(users, quotes=details)
         shown = tqdm(lists, "Recommending", len(ids), unit="user", disable=not progress, file=Outlet(sys.stderr))
         columns = LIST_COLUMNS + list(Reason("").details) * details
@@ -256,10 +256,6 @@ class Model:
         """Users who have not reviewed the item, and whom its praised themes should suit."""
         return self._theme_finder.suited(self.themes(item=item))
 
-    def compare(self, other: "Model") -> Comparison:
-        """Both models' errors on the same held-out pairs."""
-        return paired_errors(self._bundle, other._bundle)
-
     def comparisons(self, against: "Competitors", **reading: Any) -> list[Versus]:
         """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
         competitors = _named(against)
@@ -285,9 +281,11 @@ class Model:
         if against is not None:
             competitors = _named(against)
             more["comparisons"] = self.comparisons(competitors, **reading)
-            if len(competitors) == 1 and isinstance(only := next(iter(competitors.values())), Model):
-                more["against"] = self.compare(only)
-        return plain(self.report) | plain(more)
+            if len(competitors) == 1 and isinstance(next(iter(competitors.values())), Model):
+                (only,) = more["comparisons"]
+                more["against"] = plain(only) | {"mse": [only.model_mse, only.mse]}
+        lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
+        return plain(self.report) | lists | plain(more)
 
     def split(self, out: str | Path | None = None) -> pd.DataFrame:
         """The cleaned reviews that the report was made on, each with its part. With `out`, also as a CSV file."""
@@ -314,7 +312,11 @@ def _named(against: Competitors) -> dict[str, Competitor]:
     """A folder is opened as a model. What has no path or key is named by its place."""
     if not isinstance(against, Mapping):
         given = against if isinstance(against, list | tuple) else [against]
-        against = {str(one if isinstance(one, str | Path) else place): one for place, one in enumerate(given, 1)}
+        names = [one if isinstance(one, str | Path) else isinstance(one, Model) and one.name for one in given]
+        against = {
+            str(name if name and names.count(name) == 1 else place + 1): given[place]
+            for place, name in enumerate(names)
+        }
     return {
         name: load(one) if isinstance(one, str | Path) and folder_of(one).is_dir() else one
         for name, one in against.items()

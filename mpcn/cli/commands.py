@@ -63,7 +63,7 @@ def _training_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def study(arguments: Namespace) -> None:
-    from mpcn.studies.table import markdown
+    from mpcn.research.study_table import markdown
 
     plan = {"seeds": arguments.seeds, "vary": varied(arguments.vary), "jobs": arguments.jobs}
     print(markdown(mpcn.study(arguments.file, **plan, **_training_options(arguments))))
@@ -71,7 +71,7 @@ def study(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    from mpcn.api.training import is_leader
+    from mpcn.api.runs import is_leader
 
     model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
@@ -87,17 +87,11 @@ def backtest(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    model = mpcn.load(arguments.model)
-    competitors = {
-        str(path): mpcn.load(path) if library.folder_of(path).is_dir() else path for path in arguments.against
-    }
-    reading = given(arguments, ReadOptions)
+    model, reading = mpcn.load(arguments.model), given(arguments, ReadOptions)
     if arguments.json:
-        _print(arguments, model.evaluate(competitors or None, **reading), [])
-        return
-    only = next(iter(competitors.values())) if len(competitors) == 1 else None
-    against = model.compare(only) if isinstance(only, mpcn.Model) else None
-    _print(arguments, None, text.model_report(model, against, model.comparisons(competitors, **reading)))
+        _print(arguments, model.evaluate(arguments.against or None, **reading), [])
+    else:
+        _print(arguments, None, text.model_report(model, model.comparisons(arguments.against, **reading)))
 
 
 def update(arguments: Namespace) -> None:
@@ -135,8 +129,8 @@ def lesson(arguments: Namespace) -> None:
 
 
 def probe(arguments: Namespace) -> None:
-    from mpcn.export.table import to_csv
     from mpcn.reading import read_pairs
+    from mpcn.store.table import to_csv
 
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions))) if arguments.pairs else None
     temperatures = arguments.temperatures and arguments.temperatures.split(",")
@@ -145,8 +139,8 @@ def probe(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from mpcn.export.table import to_csv
     from mpcn.reading import read_pairs
+    from mpcn.store.table import to_csv
 
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
     ratings = mpcn.load(arguments.model).predict(pairs["user"], pairs["item"])
@@ -195,7 +189,7 @@ def similar(arguments: Namespace) -> None:
 
 
 def themes(arguments: Namespace) -> None:
-    from mpcn.cli.themes import lines
+    from mpcn.cli.text import lines
 
     found = mpcn.load(arguments.model).themes(item=arguments.item, user=arguments.user)
     _print(arguments, plain(found), lines(found))

@@ -93,7 +93,7 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("file", type=Path, metavar="FILE", help="a review file, or a model to train afresh")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
-    train.add_argument("--final", action="store_true", help="after making the report, train again on every review")
+    train.add_argument("--final", action="store_true", help="after making the report, use every review as evidence")
 
     update = command("update", "add new reviews to a model without training, or remove a user's", "model")
     update.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a review file")

@@ -1,19 +1,26 @@
-"""Reports and explanations as lines for a terminal."""
+"""Reports, explanations and themes as lines for a terminal."""
 
 import re
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from mpcn.data import describe
-from mpcn.data.records import DataReport
-from mpcn.data.sides import SIDES
-from mpcn.report import ranking_tables, tables
-from mpcn.report.records import Comparison, Forecast, Versus
+from mpcn.data import SIDES, summary
+from mpcn.data.summary import DataReport
+from mpcn.explain.parts import Review
+from mpcn.interest import report
+from mpcn.interest.report import Forecast
+from mpcn.report import tables
+from mpcn.report.records import Versus
+from mpcn.themes import records
+from mpcn.themes.records import Themes
 from mpcn.wording import counted
 
 if TYPE_CHECKING:
-    from mpcn.api import Explanation, Model, Output, Recommendation, Similar
+    from mpcn.api import Explanation, Model
+    from mpcn.explain.lists import Recommendation
+    from mpcn.explain.output import Output
+    from mpcn.interest.lists import Similar
 
 
 def printable(lines: list[str]) -> str:
@@ -39,8 +46,8 @@ def data_report(report: DataReport) -> list[str]:
         {"Rating": f"{bar.rating:g}", "Reviews": f"{bar.count:,}", "": "#" * round(40 * bar.count / most)}
         for bar in report.rating_histogram
     ]
-    warnings = [f"Warning: {warning}" for warning in describe.warnings(report)]
-    return _sections(*map(_table, (describe.facts(report), describe.dropped(report), histogram)), warnings)
+    warnings = [f"Warning: {warning}" for warning in summary.warnings(report)]
+    return _sections(*map(_table, (summary.facts(report), summary.dropped(report), histogram)), warnings)
 
 
 def errors(model: "Model") -> list[str]:
@@ -49,7 +56,7 @@ def errors(model: "Model") -> list[str]:
 
 
 def _forecast(found: Forecast) -> list[str]:
-    return [ranking_tables.forecast_heading(found) + ":", *_table(ranking_tables.forecast(found))]
+    return [report.forecast_heading(found) + ":", *_table(report.forecast(found))]
 
 
 def backtest(found: dict[str, Any]) -> list[str]:
@@ -57,7 +64,7 @@ def backtest(found: dict[str, Any]) -> list[str]:
     best = max(overall.baselines, key=overall.ndcg.__getitem__)
     periods = [
         {"From": one["start"], "To": one["end"], "Users": f"{one['users']:,}"}
-        | {ranking_tables.RANKERS[name]: f"{one['ndcg'][name]:.4f}" for name in ("model", best)}
+        | {report.RANKERS[name]: f"{one['ndcg'][name]:.4f}" for name in ("model", best)}
         for one in found["periods"]
     ]
     return _sections(_forecast(overall), _table(periods), [found["fitted"]])
@@ -65,13 +72,15 @@ def backtest(found: dict[str, Any]) -> list[str]:
 
 def ranking(model: "Model", whole: bool = False) -> list[str]:
     """The forecast; and the per-user split, if there is no forecast or the `whole` is wanted."""
-    ahead, found, sections = model.report.forecast, model.report.ranking, [model.notes]
+    if not model.list_report:
+        return []
+    ahead, found, sections = model.list_report.forecast, model.list_report.ranking, [model.notes]
     if ahead:
-        sections += [_forecast(ahead), _table(ranking_tables.forecast(ahead, ranking_tables.CHANGES)) * whole]
-    if found and (whole or not ahead):
-        heading = ranking_tables.heading(found, model.report.part) + ":"
-        sections.append([heading, *_table(ranking_tables.baselines(found)), *ranking_tables.remarks(found)])
-        sections.append(_table(ranking_tables.changes(found)) * whole)
+        sections += [_forecast(ahead), _table(report.forecast(ahead, report.CHANGES)) * whole]
+    if whole or not ahead:
+        heading = report.heading(found, model.report.part) + ":"
+        sections.append([heading, *_table(report.baselines(found)), *report.remarks(found)])
+        sections.append(_table(report.changes(found)) * whole)
     return _sections(*sections)
 
 
@@ -83,14 +92,13 @@ def verdict(model: "Model") -> list[str]:
     return _sections(
         *(
             [f"{output.title()}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
-            for output, found in model.report.verdicts.items()
+            for output, found in model.verdicts.items()
         )
     )
 
 
-def model_report(model: "Model", against: Comparison | None, competitors: list[Versus]) -> list[str]:
+def model_report(model: "Model", competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
-    compared = [tables.comparison(against, model.report.pairs)] if against else []
     return _sections(
         model.changes.notes,
         verdict(model),
@@ -99,13 +107,12 @@ def model_report(model: "Model", against: Comparison | None, competitors: list[V
         *(_table(rows(model.report)) for rows in details),
         _table(tables.comparisons(competitors)),
         tables.problems(competitors),
-        compared,
     )
 
 
 def _output(found: "Output") -> list[str]:
     about = found.about
-    figures = {about.headline: about.written(found.score)} | found.figures()
+    figures = {about.title: about.written(found.score)} | found.figures
     heading = [". ".join(f"{name}: {value}" for name, value in figures.items()) + ".", found.summary, *found.notes]
     rows = [{about.unit.title(): f"{row.value:+z.3f}", "Contribution": row.label} for row in found.contributions]
     pointers = [
@@ -144,13 +151,37 @@ def similar(found: "list[Similar]") -> list[str]:
 def recommendations(model: "Model", found: "list[Recommendation]", details: bool) -> list[str]:
     if not found:
         return ["There is nothing to list: no item is left that this user has not reviewed and that fits the limits."]
-    about = model.about[found[0].by]
+    order = model.explainers[found[0].by]
+    about = order.about
     entries = [
         [
-            f"{rank}. {one.title} [{one.item}]  {about.listed(one.score, one.rating)}",
+            f"{rank}. {one.title} [{one.item}]  "
+            + f"{about.name} {about.written(one.score)} · " * (about.unit != "stars")
+            + f"predicted {one.rating:.2f}★",
             f"   {one.reason}",
             *_details(one) * details,
         ]
         for rank, one in enumerate(found, 1)
     ]
-    return _sections([f"{about.order} {model.report.headline(about.name)}"], *entries)
+    return _sections([f"{order.order} {model.headline(about.name)}"], *entries)
+
+
+def _quote(text: str, source: Review) -> str:
+    return f"     “{text}” ({source.label}, rated {source.rating:g})"
+
+
+def lines(found: Themes) -> list[str]:
+    written = [found.name + f" [{found.id}]" * (found.id != found.name), found.summary]
+    for title, themes in records.lists(found).items():
+        written += ["", title] * bool(themes)
+        for rank, theme in enumerate(themes, 1):
+            written += [
+                f"  {rank}. {theme.name}: {records.tally(theme, found)}",
+                f"     Rating gap: {records.gap(theme)}. Effect on the prediction: {records.in_the_model(theme)}.",
+                *map(_quote, theme.quotes, theme.sources),
+            ]
+    if found.topics:
+        written += ["", f"Most written about: {records.topics(found)}"]
+    if found.unsorted:
+        written += ["", "The latest reviews", *(_quote(source.text, source) for source in found.unsorted)]
+    return written + ["", records.COUNTS, records.GAP, records.MODEL] * bool(found.praised or found.criticised)

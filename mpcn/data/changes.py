@@ -1,4 +1,12 @@
-"""What has happened to a model since its report was made."""
+"""What has happened to a model since its report was made, and who was removed from it."""
+
+import re
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import numpy as np
 
 from mpcn.records import Record
 from mpcn.wording import counted, listed
@@ -73,3 +81,32 @@ class Changes(Record):
     @property
     def rows(self) -> list[dict[str, str]]:
         return [{"Updated on": one.date, "Change": one.summary.capitalize()} for one in self.updates[::-1]]
+
+
+def _hash(salt: str, user: str) -> str:
+    whole = re.sub(r"^(-?\d+)\.0$", r"\1", user)  # 100.0 is how pandas writes the id 100
+    return blake2b(whole.encode(errors="replace"), digest_size=16, salt=bytes.fromhex(salt)).hexdigest()
+
+
+@dataclass(frozen=True)
+class Removed:
+    """It has one salt, unless the lists of two models were joined."""
+
+    by_salt: dict[str, list[str]] = field(default_factory=dict)
+
+    def holds(self, users: Iterable[str]) -> np.ndarray:
+        lists = {salt: set(hashes) for salt, hashes in self.by_salt.items()}
+        return np.array([any(_hash(salt, user) in lists[salt] for salt in lists) for user in users], bool)
+
+    def joined(self, other: "Removed") -> "Removed":
+        salts = self.by_salt | other.by_salt
+        return Removed({salt: sorted({*self.by_salt.get(salt, ()), *salts[salt]}) for salt in salts})
+
+    def plus(self, users: Iterable[str]) -> "Removed":
+        salt = next(iter(self.by_salt), secrets.token_hex(16))
+        return self.joined(Removed({salt: [_hash(salt, user) for user in users]}))
+
+    def minus(self, users: list[str]) -> "Removed":
+        return Removed(
+            {salt: sorted({*hashes} - {_hash(salt, user) for user in users}) for salt, hashes in self.by_salt.items()}
+        )

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.hashing import mix, text_keys
-from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
@@ -21,6 +21,12 @@ from mpcn.reading.options import ANONYMOUS
 from mpcn.reading.texts import clean_id_list, other_spelling
 
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
+LOW = 0.4  # of the rating scale
+
+
+def low_rating(scale: tuple[float, float]) -> float:
+    """A rating below this is low."""
+    return scale[0] + LOW * (scale[1] - scale[0])
 
 
 class IdIndex:
@@ -182,3 +188,14 @@ class Corpus:
     def date(self, review: int) -> str | None:
         time = self.time[review]
         return None if np.isnan(time) else str(np.datetime64(int(time) // 86_400, "D"))
+
+
+@dataclass(frozen=True)
+class Planted:
+    interests: dict[str, list[str]]  # user -> the aspects that they care about
+    qualities: dict[str, dict[str, float]]  # item -> aspect -> stars above or below par
+    words: list[str]  # aspect and opinion words, lower case
+
+    def aspects(self, user: str, item: str) -> list[str]:
+        """What decides this pair's rating. A pair with a review has exactly one such aspect, the review's topic."""
+        return [aspect for aspect in self.interests.get(user, []) if aspect in self.qualities.get(item, {})]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Corpus
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, latest_first
 from mpcn.ragged import Ragged
 

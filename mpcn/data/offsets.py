@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Corpus
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN, VALID
 
 SHRINKAGES = (0.5, 1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 300)

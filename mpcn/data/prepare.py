@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from mpcn.config import Config
+from mpcn.data import SIDES, USER
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.hashing import mix
-from mpcn.data.records import DataReport
-from mpcn.data.sides import SIDES, USER
 from mpcn.data.split import PART_NAMES, TRAIN, Split, given_split, random_split, time_split
+from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged, starts_of

@@ -70,10 +70,6 @@ class Tokenizer:
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def word_id(self, word: str) -> int:
-        """The token that is this whole word, or else the unknown token, which no text holds."""
-        return self._pieces.piece_to_id("▁" + word)
-
     def pieces(self, tokens: np.ndarray) -> list[str]:
         return [piece.removeprefix("▁") or "␣" for piece in self._pieces.id_to_piece(tokens.tolist())]
 

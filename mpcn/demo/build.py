@@ -7,7 +7,7 @@ import msgspec
 
 from mpcn.config import Config
 from mpcn.demo.generate import generate
-from mpcn.report.build import score_planted
+from mpcn.report.verdict import score_planted
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
 from mpcn.training import pipeline

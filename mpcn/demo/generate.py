@@ -7,7 +7,7 @@ from itertools import product
 
 import pandas as pd
 
-from mpcn.data.planted import Planted
+from mpcn.data.corpus import Planted
 from mpcn.demo import phrases
 
 FIRST_DAY = pd.Timestamp("2023-01-01")

@@ -1,13 +1,15 @@
-"""The stored reviews that a pair's scores rest on, and that could be left out."""
+"""The stored reviews that a pair's scores rest on, and the rating with some of them left out."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from mpcn.data.sides import ITEM, USER
-from mpcn.explain.review import Edit, Review
-from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.data import ITEM
+from mpcn.explain.parts import Edit, Review
+from mpcn.explain.scenario import Scenario
+from mpcn.model.trace import Trace
 
+LARGEST_SET = 8
 OTHERS_TRIED = 20  # of the reviews that the network does not read, this many at each end of the residuals
 
 
@@ -16,40 +18,39 @@ class Candidate:
     side: int
     review: Review
     position: int  # in the evidence, or -1 if it reaches only the offset and taste
-    residual: float
-    share: np.ndarray = field(compare=False, repr=False)  # of its side's taste sums
 
     @property
     def removal(self) -> Edit:
         return Edit(str(self.review.user), str(self.review.item), remove=True)
 
 
-def _as_edited(review: Review, scenario: Scenario) -> Review:
-    for edit in scenario.edits:
-        if isinstance(edit, Edit) and (str(edit.user), str(edit.item)) == (review.user, review.item):
-            text, rating = (
-                review.text if edit.text is None else edit.text,
-                review.rating if edit.rating is None else edit.rating,
-            )
-            review = replace(review, text=text, rating=float(rating), edited=True)
-    return review
-
-
 def candidates(scenario: Scenario) -> list[Candidate]:
+    """The evidence, and the most and least generous of the reviews that reach only an offset."""
     found = []
-    for side in (USER, ITEM):
-        reviews, taste = scenario.sides[side], scenario.engine.taste
-        shares = reviews.evidence_shares(taste) if taste else np.zeros((len(reviews.evidence), 3, 0))
-        found += [
-            Candidate(side, review, position, reviews.residuals[position], shares[position])
-            for position, review in enumerate(reviews.evidence)
-            if position >= reviews.new
-        ]
-        if scenario.engine.config.offsets:
-            order = np.argsort(reviews.other_residuals, kind="stable")
-            places = np.unique(np.concatenate([order[:OTHERS_TRIED], order[-OTHERS_TRIED:]]))
-            shares = reviews.other_shares(taste, places) if taste else np.zeros((len(places), 3, 0))
-            for place, share in zip(places, shares, strict=True):
-                review = _as_edited(stored_review(scenario.engine.corpus, reviews.others[place], side), scenario)
-                found.append(Candidate(side, review, -1, float(reviews.other_residuals[place]), share))
+    for side in scenario.sides:
+        found += [Candidate(side.index, one, place) for place, one in enumerate(side.evidence) if place >= side.new]
+        ordered = side.others[np.argsort(side.other_residuals, kind="stable")]
+        extremes = np.union1d(ordered[:OTHERS_TRIED], ordered[-OTHERS_TRIED:]) if scenario.engine.config.offsets else ()
+        found += [Candidate(side.index, scenario.review(row, side.index), -1) for row in extremes]
     return found
+
+
+def without(scenario: Scenario, left_out: list[Candidate]) -> Trace:
+    return scenario.engine.run(scenario.but(scenario.ids[ITEM], *(one.removal for one in left_out)).batch())
+
+
+def removal_set(scenario: Scenario, change: float) -> tuple[list[Candidate], float] | None:
+    """A small set whose removal moves the rating by at least `change`, and the new rating. Greedy, so it may miss."""
+    direction, options, chosen = np.sign(change), candidates(scenario), list[Candidate]()
+    goal = direction * (without(scenario, []).rating.item() + change)
+    while options and len(chosen) < LARGEST_SET:
+        # Steer by the unclipped rating: at the end of the scale the clipped one shows no progress.
+        options.sort(key=lambda one: -direction * without(scenario, [*chosen, one]).unclipped.item())
+        chosen.append(options.pop(0))
+        options = [one for place, one in enumerate(options) if one.position >= 0 or place < LARGEST_SET]
+        if direction * without(scenario, chosen).rating.item() >= goal:
+            for candidate in list(chosen):
+                fewer = [kept for kept in chosen if kept is not candidate]
+                chosen = fewer if direction * without(scenario, fewer).rating.item() >= goal else chosen
+            return chosen, without(scenario, chosen).rating.item()
+    return None

@@ -1,17 +1,89 @@
-"""The step that every output's lesson has."""
+"""The network's steps, each with a sentence, its formula and the values that its picture shows."""
 
-from mpcn.explain.output import Output
+from typing import Any
+
+from mpcn.data import SIDES
+from mpcn.explain.output import Output, draws_step
 from mpcn.explain.parts import Step
+from mpcn.model.trace import Trace
+
+SHOWN_TOKENS = 8
+_GATES = {"published": "a = σ(Wg x) + bg ⊙ tanh(Wu x + bu)", "usual": "a = σ(Wg x + bg) ⊙ tanh(Wu x + bu)"}
+_AGGREGATIONS = {"sum": "added up", "concat": "laid end to end", "neural": "passed through one layer together"}
 
 
-def draws_step(output: Output) -> Step:
-    return Step(
-        "Gumbel draw",
-        "A pointer adds random noise g, times the sampling temperature T, to each logit and takes the largest. At "
-        "T = 1, as here, each review wins as often as the softmax says. This pair is scored at T = "
-        f"{output.temperature:g}."
-        + " A later pointer cannot take a review that is already taken."
-        * (not output.replacement),
-        "pick = argmaxᵢ (logitᵢ + T gᵢ)",
-        "draws",
-    )
+def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
+    """On the user's pointed review, or on the item's if the user has none."""
+    config, engine = rating.config, rating.scenario.engine
+    side = int(rating.picks[0, pointer] < 0)
+    tokens, row = trace.pointed_tokens(0, side, pointer), trace.slots[0, side, rating.picks[side, pointer]]
+    vectors = engine.network.embeddings.detach()[tokens].numpy() / (max(len(tokens), 1) ** 0.5 if config.cosine else 1)
+    summed: list[tuple[str, Any]] = list(zip(engine.tokenizer.pieces(tokens[:SHOWN_TOKENS]), vectors, strict=False))
+    summed += [(f"{len(tokens) - SHOWN_TOKENS} more", vectors[SHOWN_TOKENS:].sum(0))] * (len(tokens) > SHOWN_TOKENS)
+    encoded = "Their sum, x", trace.encoded[row].numpy()
+    return [
+        Step(
+            "Tokens",
+            f"Each token is a vector of {config.dim} learned numbers, and a review is the sum of these vectors. "
+            f"This is the {SIDES[side]}'s pointed review.",
+            "x = Σₖ eₖ" + " / √n" * config.cosine,
+            "vectors",
+            [*summed, encoded],
+        ),
+        Step(
+            "Gate",
+            "A learned gate turns each of those numbers up or down."
+            if config.gate in _GATES
+            else "This model has no gate.",
+            _GATES.get(config.gate, "a = x"),
+            "vectors",
+            [("Before, x", encoded[1]), ("After, a", trace.gated[row].numpy())],
+        ),
+    ]
+
+
+def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
+    config = rating.config
+    match = "F(aᵢ)ᵀ M F(bⱼ)" + " + tᵢ + tⱼ" * config.typicality
+    read = [
+        (f"{name.title()}, pointer {at + 1}", one)
+        for side, name in enumerate(SIDES)
+        for at, one in enumerate(trace.pointed[0, side].numpy())
+    ]
+    return [
+        *_reading(rating, trace, pointer),
+        Step(
+            "Map",
+            "Every review a by the user is scored against every review b of the item, through a small network F and a "
+            "learned matrix M. A review's logit is its best score."
+            + " Each pointer has its own F and M." * (not config.shared_attention)
+            + " The terms t favour a review that is typical of its own side." * config.typicality,
+            (f"sᵢⱼ = c ({match})" if config.cosine else f"sᵢⱼ = {match}") + "\nlogitᵢ = maxⱼ sᵢⱼ",
+            "map",
+        ),
+        draws_step(rating),
+        Step(
+            "Tau",
+            "A hard pick has no gradient, so training learns through soft weights. Tau sharpens or flattens them, but "
+            f"cannot change which is largest. This model was trained at tau {config.tau:g}.",
+            "soft = softmax((logit + g) / τ)",
+            "tau",
+        ),
+        Step(
+            "Word attention",
+            "The words of the two picked reviews are scored against each other. A word's attention comes from its mean "
+            "score, and the review becomes the attention-weighted sum of its embeddings.",
+            "α = softmaxₖ(meanₗ F(eₖ)ᵀ Mw F(eₗ))\nr = Σₖ αₖ eₖ",
+            "words",
+        ),
+        Step(
+            "Sum",
+            f"Each pointer gives one such vector a side, and these are {_AGGREGATIONS[config.aggregation]}"
+            + ", beside a summary of all that side's reviews" * config.review_sum
+            + ". A factorization machine turns them into stars."
+            + " The offsets and any taste terms, which come from other ratings, are added." * config.offsets,
+            "f(z) = w₀ + wᵀz + Σᵢ<ⱼ ⟨vᵢ, vⱼ⟩ zᵢ zⱼ",
+            "sum",
+            read,
+        ),
+    ]

@@ -1,4 +1,4 @@
-"""The pieces that every output is explained with."""
+"""The pieces that every output is explained with: reviews, edits, reasons, pointers and contributions."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -7,8 +7,138 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.explain.reason import Reason
-from mpcn.explain.review import Review
+from mpcn.data import SIDES, USER
+from mpcn.wording import short, signed
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    """How pages, charts and exports speak of an output."""
+
+    name: str  # in links, arguments and exports
+    title: str  # of its score
+    unit: str  # a score in any unit but stars is measured from 0, and is written with its sign
+    cell: str  # what a cell of its map holds
+    switch: str  # its label among the outputs
+    question: str  # with a place for the user's name and one for the item's
+    introduction: str  # Markdown
+    routes: str  # how a review's stars and its words reach the score
+    map_key: str
+    shadings: dict[str, str]  # what its words can be shaded by, with labels; the first is known for every cell
+    glossary: dict[str, str]  # a term, and the rest of its sentence
+
+    @property
+    def noun(self) -> str:
+        return self.title.lower()
+
+    @property
+    def prefix(self) -> str:
+        """Of the names of its figures and tables."""
+        return "" if self.name == "rating" else f"{self.name}-"
+
+    def written(self, score: float) -> str:
+        return f"{score:.2f}" if self.unit == "stars" else signed(score)
+
+
+@dataclass(frozen=True)
+class Review:
+    user: str | None
+    item: str | None
+    label: str  # the other party's name: what a user's review is about, or who wrote an item's
+    text: str
+    rating: float
+    date: str | None
+    edited: bool = field(default=False, kw_only=True)  # no longer as its author wrote it
+
+    def short_name(self, side: int) -> str:
+        """What a reader knows it by: the title of what the user reviewed, or else its headline or first words."""
+        titled = self.item is not None and (self.item != self.label or " " in self.label)
+        return short(self.label if side == USER and titled else self.text.partition("\n")[0], 60)
+
+    def heading(self, side: int) -> str:
+        if (self.item if side == USER else self.user) is None:
+            return f"New review ({SIDES[side]} side)"
+        kind = "what-if review" if self.edited else "review"
+        return f"User's {kind} of {self.label}" if side == USER else f"Item's {kind} by {self.label}"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Change the text or rating of the review that `user` wrote about `item`, or leave it out."""
+
+    user: str
+    item: str
+    text: str | None = None
+    rating: float | None = None
+    remove: bool = False
+
+
+@dataclass(frozen=True)
+class NewReview:
+    """One more review by the user (side "user") or of the item (side "item").
+
+    `other` is the id of the other party, if the model knows it: their offset is then allowed for.
+    """
+
+    text: str
+    rating: float
+    side: str = "user"
+    other: str | None = None
+
+
+LONGEST = 160  # characters, not counting titles
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A whole sentence or clause, verbatim."""
+
+    review: Review
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.review.text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    because: str | None = None  # the kind of the cause that it names first
+    review: Review | None = None  # the user's review that it names
+    terms: tuple[str, ...] = ()  # the words that it names
+    user_quote: Quote | None = None
+    item_quote: Quote | None = None
+
+    @property
+    def quotes(self) -> tuple[Quote | None, Quote | None]:
+        return self.user_quote, self.item_quote
+
+    def cell(self, *evidence: list[Review]) -> list[int]:
+        """The row and the column of the reviews that it quotes or names, each -1 if there is none."""
+        named = (
+            quote.review if quote else other for quote, other in zip(self.quotes, (self.review, None), strict=True)
+        )
+        return [
+            [(one.user, one.item, one.text) for one in side].index((review.user, review.item, review.text))
+            if review
+            else -1
+            for review, side in zip(named, evidence, strict=True)
+        ]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """The cause as columns, for another wording or language."""
+        quote = self.item_quote
+        return {
+            "because": self.because,
+            "because_item": self.review.item if self.review else None,
+            "terms": list(self.terms),
+            "quote": quote.text if quote else None,
+            "quote_rating": quote.review.rating if quote else None,
+        }
+
 
 ALMOST_EVEN = 1.5  # times uniform attention; below this no word stands out
 
@@ -22,6 +152,7 @@ class Contribution:
     parts: tuple["Contribution", ...] = ()  # where there are any, they add up to `value`
     row: int | None = None  # of the user's review that it belongs to
     column: int | None = None  # and of the item's
+    group: str | None = None  # what the same part is called in any other pair, if not by its label
 
     stars = property(attrgetter("value"))
 
@@ -33,8 +164,6 @@ class Word:
     value: float  # what it adds to the score
     attention: float | None = None  # its share of the review's attention, in an output that has any
     times_uniform: float | None = None  # that share over what its pieces would get if attention were even
-
-    stars = points = property(attrgetter("value"))
 
 
 @dataclass(frozen=True)

@@ -1,47 +1,90 @@
-"""A reason: one short, true sentence for the person whom a score is about, and what it rests on."""
+"""The reason for a rating. Every claim in it is a row of the rating's waterfall."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
-from mpcn.explain.review import Review
+import numpy as np
 
-LONGEST = 160  # characters, not counting titles
+from mpcn.data import ITEM, USER
+from mpcn.data.corpus import low_rating
+from mpcn.explain.contributions import TEXT_KINDS
+from mpcn.explain.parts import LONGEST, Contribution, PointedReview, Quote, Reason, noticeable, total
+from mpcn.model.taste import SLOPE, TERMS
+from mpcn.text.sentences import sentences
+
+FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
+
+_LEANINGS = {
+    "item_offset": ("others rate it above average", "others rate it below average"),
+    "user_offset": ("you tend to rate generously", "you tend to rate strictly"),
+    TERMS[0]: ("it fits the taste that your ratings show", "it goes against the taste that your ratings show"),
+    TERMS[1]: ("it suits people who write like you", "it does not suit people who write like you"),
+    TERMS[SLOPE]: (
+        "the way that you follow others' ratings favours it",
+        "the way that you follow others' ratings works against it",
+    ),
+    "text": ("the words of the reviews favour it", "the words of the reviews count against it"),
+}
+SECOND = 0.2  # of all the moves, for a second cause to be named
 
 
-@dataclass(frozen=True)
-class Quote:
-    """A whole sentence or clause, verbatim."""
+def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float]]:
+    """Each sentence that was read, with the stars that would go with it if the pointers stayed where they are."""
+    found = []
+    for position, review in {pick.position: pick for pick in picks}.items():
+        same = [pick for pick in picks if pick.position == position]
+        stars, attention = np.array([[(word.value, word.attention) for word in pick.words] for pick in same]).T
+        ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
+        for start, end in sentences(review.text) or [(0, len(review.text))]:
+            if (inside := (ends > start) & (ends <= end)).any():
+                # Without it, the rest of the review would share its attention.
+                rest = stars[~inside].sum(0) / attention[~inside].sum(0).clip(1e-9)
+                pull = float(np.sum(stars.sum(0) - rest)) * min(1, inside.sum() / FEWEST_WORDS)
+                found.append((Quote(review, start, end), pull))
+    return found
 
-    review: Review
-    start: int
-    end: int
 
-    @property
-    def text(self) -> str:
-        return self.review.text[self.start : self.end]
+def _best(picks: Sequence[PointedReview], direction: float) -> tuple[Quote | None, float]:
+    """The sentence that pulls hardest, the way of `direction` if any does."""
+    return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
 
 
-@dataclass(frozen=True)
-class Reason:
-    text: str
-    because: str | None = None  # the kind of the cause that it names first
-    review: Review | None = None  # the user's review that it names
-    terms: tuple[str, ...] = ()  # the words that it names
-    user_quote: Quote | None = None
-    item_quote: Quote | None = None
-
-    @property
-    def quotes(self) -> tuple[Quote | None, Quote | None]:
-        return self.user_quote, self.item_quote
-
-    @property
-    def details(self) -> dict[str, Any]:
-        """The cause as columns, for another wording or language."""
-        quote = self.item_quote
-        return {
-            "because": self.because,
-            "because_item": self.review.item if self.review else None,
-            "terms": list(self.terms),
-            "quote": quote.text if quote else None,
-            "quote_rating": quote.review.rating if quote else None,
-        }
+def rating_reason(
+    rows: list[Contribution],
+    picks: Sequence[Sequence[PointedReview]],
+    rating: float,
+    scale: tuple[float, float],
+    listed: bool = False,
+) -> Reason:
+    """`picks` holds, for each side, what each pointer chose. A `listed` reason never quotes a low rating."""
+    moves = {row.kind: row.value for row in rows if row.kind in _LEANINGS}
+    if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
+        moves["text"] = total(rows, *TEXT_KINDS)
+    causes = sorted(
+        (kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda kind: -abs(moves[kind])
+    )
+    causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= SECOND * sum(map(abs, moves.values()))]
+    opening = f"You would probably give it about {rating:.1f}★"
+    if not causes:
+        return Reason(
+            f"{opening}: {'nothing sets it apart' if all(picks) else 'there are too few reviews to set it apart'}."
+        )
+    said = [_LEANINGS[kind][moves[kind] < 0] for kind in causes]
+    text = f"{opening}: {(', and ' if moves[causes[0]] * moves[causes[-1]] > 0 else ', though ').join(said)}."
+    if len(text) > LONGEST:
+        text, causes = f"{opening}: {said[0]}.", causes[:1]
+    because = "pointed_review" if causes[0] == "text" else causes[0]
+    if "text" not in causes:
+        return Reason(text, because)
+    quotable = [[pick for pick in side if not listed or pick.rating >= low_rating(scale)] for side in picks]
+    theirs, pull = _best(quotable[ITEM], moves["text"])
+    if not theirs or pull * moves["text"] <= 0:
+        return Reason(text, because)
+    # The user's quote comes from a review that was read beside the item's.
+    paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
+    ours = _best([pick for pick in quotable[USER] if pick.position in paired], pull)[0]
+    return Reason(
+        text + f" One reviewer, who gave it {theirs.review.rating:g}★, says “{theirs.text}”" * (not listed),
+        because,
+        user_quote=ours,
+        item_quote=theirs,
+    )

@@ -1,25 +1,64 @@
 """One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus
 from mpcn.data.hashing import text_keys
-from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.review import Edit, NewReview, Review
-from mpcn.explain.side import Side
-from mpcn.interest.ranker import Ranker
+from mpcn.explain.parts import Edit, NewReview, Review
 from mpcn.model.engine import Engine
 from mpcn.model.ranges import RangeModel
-from mpcn.model.taste import TERMS
+from mpcn.model.taste import TERMS, Taste
 from mpcn.model.trace import Batch
 from mpcn.ragged import Ragged
 from mpcn.wording import counted
+
+
+@dataclass(frozen=True)
+class Side:
+    index: int  # USER or ITEM
+    evidence: list[Review]
+    tokens: list[np.ndarray]  # these four run parallel to `evidence`
+    keys: list[int]
+    residuals: list[float]
+    partners: list[int]  # the other party's row, or -1
+    new: int  # how many, at the front of the evidence, are new reviews
+    others: np.ndarray  # the reviews that reach only the offset and taste: older ones, and those without text
+    other_residuals: np.ndarray
+    touched: np.ndarray  # the stored reviews that are evidence or are edited
+    retyped: dict[int, np.ndarray]  # the tokens of those with new text
+
+    @property
+    def count(self) -> int:
+        return len(self.evidence) + len(self.others)
+
+    @property
+    def total(self) -> float:
+        return sum(self.residuals) + float(self.other_residuals.sum())
+
+    @property
+    def squares(self) -> float:
+        return float(np.square(self.residuals).sum() + np.square(self.other_residuals).sum())
+
+    def evidence_shares(self, taste: Taste) -> np.ndarray:
+        """[review, 3, dim]: what each adds to the sums behind the taste terms."""
+        partners = np.array(self.partners, np.int64)
+        return taste.shares(self.index, Ragged.of(self.tokens), partners, np.array(self.residuals))
+
+    def taste_change(self, taste: Taste) -> np.ndarray:
+        """[3, dim]. Only what may have changed is summed again, so a much reviewed item costs no more."""
+        corpus, rows = taste.bias.corpus, self.others[edited := np.isin(self.others, self.touched)]
+        tokens = Ragged.of([self.retyped.get(row, corpus.tokens[row]) for row in rows.tolist()])
+        others = taste.shares(self.index, tokens, corpus.pairs[rows, 1 - self.index], self.other_residuals[edited])
+        now = self.evidence_shares(taste).sum(0) + others.sum(0)
+        return now - taste.stored_shares(self.index, self.touched).sum(0)
+
 
 NEW_USER = "New user"
 
@@ -33,22 +72,23 @@ def stored_review(corpus: Corpus, review: int, side: int) -> Review:
 class Scenario:
     """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
 
-    def __init__(
-        self, engine: Engine, user: Any, item: Any, edits: Sequence[Edit | NewReview] = (), ranker: Ranker | None = None
-    ) -> None:
+    def __init__(self, engine: Engine, user: Any, item: Any, edits: Sequence[Edit | NewReview] = ()) -> None:
         corpus = engine.corpus
-        self.engine, self.ranker, self.edits = engine, ranker, tuple(edits)
+        self.engine, self.edits = engine, tuple(edits)
         self.pair = np.array([-1 if id_ is None else corpus.known(side, id_) for side, id_ in enumerate((user, item))])
         self.ids = self._id(USER, self.pair[USER]), self._id(ITEM, self.pair[ITEM])
+        self._edits_of: dict[int, list[Edit]] = {}  # by stored review
         for edit in edits:
             self._check(edit)
+            if isinstance(edit, Edit):
+                self._edits_of.setdefault(self._row(edit), []).append(edit)
         evidence = engine.index.evidence(self.pair[None])[0]
         self.sides = [self._side(side, evidence[side][evidence[side] >= 0]) for side in (USER, ITEM)]
         self.width = max(1, *(len(side.evidence) for side in self.sides))
 
     def but(self, item: Any, *edits: Edit) -> "Scenario":
         """The same user and edits, with this item and perhaps more edits."""
-        return Scenario(self.engine, self.ids[USER], item, (*self.edits, *edits), self.ranker)
+        return Scenario(self.engine, self.ids[USER], item, (*self.edits, *edits))
 
     def unreviewed(self) -> np.ndarray:
         """[item]: whether it may be recommended to this user."""
@@ -90,45 +130,34 @@ class Scenario:
     def _encode(self, text: str) -> np.ndarray:
         return self.engine.tokenizer.encode([text], self.engine.config.max_tokens)[0][0]
 
+    def review(self, row: int, side: int) -> Review:
+        """A stored review, with any edits of its text or rating."""
+        review = stored_review(self.engine.corpus, row, side)
+        for edit in self._edits_of.get(row, ()):
+            changes: dict[str, Any] = {"text": edit.text, "rating": None if edit.rating is None else float(edit.rating)}
+            review = replace(review, edited=True, **{name: new for name, new in changes.items() if new is not None})
+        return review
+
     def _side(self, side: int, shown: np.ndarray) -> Side:
         engine, corpus = self.engine, self.engine.corpus
         rows = engine.index.eligible(self.pair, side)
-        residuals = engine.bias.residuals[rows, side]
-        kept = np.ones(len(rows), bool)
-        places = np.flatnonzero(np.isin(rows, shown)).tolist()
-        entries = {
-            place: (stored_review(engine.corpus, rows[place], side), corpus.tokens[rows[place]]) for place in places
-        }
-        retyped = {}
-        for edit in (edit for edit in self.edits if isinstance(edit, Edit)):
-            for place in np.flatnonzero(rows == self._row(edit)).tolist():
-                places.append(place)
-                kept[place] &= not edit.remove
-                if edit.rating is not None:
-                    residuals[place] = (
-                        engine.bias.residuals[rows[place], side] + edit.rating - corpus.rating[rows[place]]
-                    )
-                    if place in entries:
-                        entries[place] = (
-                            replace(entries[place][0], rating=float(edit.rating), edited=True),
-                            entries[place][1],
-                        )
-                if edit.text is not None:
-                    tokens = retyped[int(rows[place])] = self._encode(edit.text)
-                    if place in entries:
-                        entries[place] = replace(entries[place][0], text=edit.text, edited=True), tokens
-
+        residuals, others, retyped = engine.bias.residuals[rows, side], np.ones(len(rows), bool), {}
         # A freed place is not refilled, and a new review always gets one.
-        listed = self._new_reviews(side)
-        new, others = len(listed), kept.copy()
-        for place, (review, tokens) in entries.items():
-            if kept[place] and len(tokens):
+        listed, places = self._new_reviews(side), np.flatnonzero(np.isin(rows, [*shown, *self._edits_of]))
+        new = len(listed)
+        for place, row in zip(places.tolist(), rows[places].tolist(), strict=True):
+            review, edits, tokens = self.review(row, side), self._edits_of.get(row, ()), corpus.tokens[row]
+            residuals[place] += review.rating - corpus.rating[row]
+            if any(edit.text is not None for edit in edits):
+                tokens = retyped[row] = self._encode(review.text)
+            others[place] = not any(edit.remove for edit in edits)
+            if others[place] and len(tokens) and row in shown:
                 others[place] = False
-                key, partner = int(corpus.keys[rows[place]]), int(corpus.pairs[rows[place], 1 - side])
-                listed.append((review, tokens, key, float(residuals[place]), partner))
+                listed.append((review, tokens, int(corpus.keys[row]), residuals[place], corpus.pairs[row, 1 - side]))
         evidence, texts, keys, left, partners = ([entry[column] for entry in listed] for column in range(5))
-        touched = np.unique(rows[places])
-        return Side(side, evidence, texts, keys, left, partners, new, rows[others], residuals[others], touched, retyped)
+        return Side(
+            side, evidence, texts, keys, left, partners, new, rows[others], residuals[others], rows[places], retyped
+        )
 
     def _new_reviews(self, side: int) -> list[tuple]:
         engine, listed = self.engine, []
@@ -173,36 +202,31 @@ class Scenario:
         """[side, review], 0 where padded."""
         return np.array([side.keys + [0] * (self.width - len(side.keys)) for side in self.sides], np.uint64)
 
-    def batch(
-        self, copies: int = 1, temperature: float | np.ndarray | None = None, draw: int | np.ndarray = 0
-    ) -> Batch:
-        """Copies of this pair, which may differ in temperature and noise draw."""
+    def gumbel(self, draws: int | np.ndarray) -> np.ndarray:
+        """[draw, side, pointer, review], padded. Every output meets the same noise."""
+        return self.engine.noise(self.engine.corpus.pair_keys(self.pair[None]), self.keys[None], draws)
+
+    def batch(self, copies: int = 1, temperature: float | None = None, draw: int = 0) -> Batch:
         engine = self.engine
         slots, first = np.zeros((copies, 2, self.width), np.int64), 1
         for index, side in enumerate(self.sides):
             slots[:, index, : len(side.tokens)] = np.arange(first, first + len(side.tokens))
             first += len(side.tokens)
-        noise = engine.noise(engine.corpus.pair_keys(self.pair[None]), self.keys[None], draw)
         temperature = engine.config.temperature if temperature is None else temperature
         return Batch(
             tokens=Ragged.of([[], *self.sides[USER].tokens, *self.sides[ITEM].tokens]),
             slots=slots,
             offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
             taste=np.tile(self.taste_terms, (copies, 1)),
-            noise=np.broadcast_to(noise, (copies, *noise.shape[1:])).copy(),
+            noise=np.repeat(self.gumbel(draw), copies, 0),
             temperature=np.full(copies, temperature, np.float32),
         )
-
-    @cached_property
-    def rating(self) -> float:
-        """As the model predicts it, with free pointers."""
-        return self.engine.run(self.batch()).rating.item()
 
     def range(self, rating: float) -> tuple[float, float]:
         """The 80% range around a rating predicted for this scenario."""
         squares = np.array([[side.squares for side in self.sides]])
         range_model = RangeModel.of(self.engine.bias, np.array([rating]), self.totals[None], self.counts[None], squares)
-        low, high = range_model.ranges(self.engine.calibration)[0].tolist()
+        low, high = range_model.ranges(self.engine.network.calibration.double().numpy())[0].tolist()
         return low, high
 
     def forcing(self, force: dict[int, tuple[int, int]]) -> np.ndarray:

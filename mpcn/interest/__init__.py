@@ -1,1 +1,1 @@
-"""The scorer behind interest: which item a user takes up next. Axes: row (a review by the user), item, signal."""
+"""The second output: how likely a user is to review an item next. It is not part of the published MPCN."""

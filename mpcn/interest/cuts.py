@@ -7,32 +7,26 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.config import Config
-from mpcn.data.corpus import Corpus
+from mpcn.data import ITEM, USER
+from mpcn.data.corpus import Corpus, low_rating
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.prepare import sample
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
-from mpcn.interest.calendar import knowing, today_of
+from mpcn.interest.counts import knowing, today_of
+from mpcn.interest.formula import Formula
 from mpcn.interest.ranker import Ranker, fit_words
-from mpcn.interest.scorer import Scorer
-from mpcn.interest.words import Reader
+from mpcn.interest.vocabulary import Reader
 
-LOW = 0.4  # of the scale
 MOST_CELLS = 20_000_000  # users times items; a large catalogue gets fewer users
-
-
-def low_rating(scale: tuple[float, float]) -> float:
-    """A rating below this is low."""
-    return scale[0] + LOW * (scale[1] - scale[0])
 
 
 def unfitted(corpus: Corpus, config: Config, reader: Reader, dated: bool = True) -> Ranker:
     """Words, counts and links of the training reviews, with the weights that fitting starts from."""
     today = today_of(corpus.time[corpus.part == TRAIN]) if dated else None
     timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
-    scorer = Scorer(config.pointers, popularity=0.2, low=low_rating(corpus.scale), today=today, **timely)
+    formula = Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
     index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
-    return Ranker.of(index, fit_words(index, reader), scorer)
+    return Ranker.of(index, fit_words(index, reader), formula)
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,7 @@ class Cut:
         own = corpus.find(pairs)
         kept = np.isin(pairs[:, USER], before[:, USER]) & np.isin(pairs[:, ITEM], before[:, ITEM])
         kept &= (own < 0) | (corpus.part[own] != TRAIN)
-        targets = csr_array((1 + ranker.scorer.supports(ratings[kept]).astype(np.int8), tuple(pairs[kept].T)), shape)
+        targets = csr_array((1 + ranker.formula.supports(ratings[kept]).astype(np.int8), tuple(pairs[kept].T)), shape)
         most = min(most, MOST_CELLS // ranker.size + 100)
         users = sample(np.unique(pairs[kept, USER]), corpus.id_indexes[USER].keys, most)
         return cls(ranker, users, seen[users], targets[users])

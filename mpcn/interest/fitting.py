@@ -1,4 +1,4 @@
-"""Learn the scorer's weights: at several cuts of the calendar, what a user reviewed next should come first.
+"""Learn the formula's weights: at several cuts of the calendar, what a user reviewed next should come first.
 
 The loss is a smooth NDCG, because a softmax spends the weights on items far below any list. One factor, chosen by the
 softmax, then gives a point its meaning.
@@ -15,12 +15,12 @@ from mpcn.config import Config
 from mpcn.data.corpus import Corpus
 from mpcn.data.hashing import mix
 from mpcn.data.split import TEST, TRAIN
-from mpcn.interest import item_terms
-from mpcn.interest.calendar import dates_at, today_of, written
+from mpcn.interest import counts
+from mpcn.interest.counts import dates_at, today_of, written
 from mpcn.interest.cuts import Cut, unfitted
+from mpcn.interest.formula import SIGNALS, Formula
 from mpcn.interest.ranker import Ranker
-from mpcn.interest.scorer import SIGNALS, Scorer
-from mpcn.interest.words import Reader
+from mpcn.interest.vocabulary import Reader
 from mpcn.wording import counted
 
 CUTS = np.array([0.65, 0.7, 0.75, 0.8, 0.85, 0.9])  # shares of the dates
@@ -55,7 +55,7 @@ class Cases:
         ages, rows = np.zeros((count, width), np.float32), np.zeros(count, int)
         items = np.zeros((count, TARGETS + NEGATIVES), int)
         weights, correction = np.zeros((count, TARGETS)), np.zeros((count, NEGATIVES))
-        for user, history in enumerate(ranker.stored(cut.users)):
+        for user, history in enumerate(ranker.histories(cut.users)):
             targets = cut.targets.indices[slice(*cut.targets.indptr[user : user + 2])]
             # Likely items make the telling negatives. The correction keeps the loss that of all the items.
             chance = (ranker.tally.reviews > 0) * np.exp(ranker.scores(history) / FLATTENING)
@@ -78,28 +78,28 @@ class Cases:
     def joined(cls, parts: list["Cases"]) -> "Cases":
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
-    def picked(self, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
+    def picked(self, formula: Formula) -> tuple[np.ndarray, np.ndarray]:
         """The signals [user, signal, pointer, candidate] and the ages of the rows that these pointers take."""
-        gain = scorer.gain(self.ages.ravel()).reshape(-1, *self.ages.shape)
+        gain = formula.gain(self.ages.ravel()).reshape(-1, *self.ages.shape)
         real = np.arange(self.ages.shape[1]) < self.rows[:, None]
         logits = np.where(real[..., None], np.einsum("sur,usrc->urc", gain, self.signals), -np.inf)
-        places = np.arange(scorer.pointers) % self.rows.clip(1)[:, None]
+        places = np.arange(formula.pointers) % self.rows.clip(1)[:, None]
         rows = np.take_along_axis(np.argsort(-logits, 1), places[..., None], 1)[:, None]
         return np.take_along_axis(self.signals, rows, 2), np.take_along_axis(self.ages[:, None, :, None], rows, 2)
 
 
-def _refitted(scorer: Scorer, start: Scorer, cases: Cases, spread: float, last: bool) -> Scorer:
+def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, last: bool) -> Formula:
     """The best numbers while the pointers stay where they are."""
     units = np.ones(cases.features.shape[2])
     units[1] = spread  # so that the prior suits any rating scale
 
-    def numbers(of: Scorer) -> np.ndarray:
+    def numbers(of: Formula) -> np.ndarray:
         """The signals' weights as logarithms, so that more of a match can never count against an item."""
-        return np.array([*np.log(of.weights), *of.fading, *item_terms.weights(of) * units])
+        return np.array([*np.log(of.weights), *of.fading, *counts.weights(of) * units])
 
-    arrays = *cases.picked(scorer), cases.features / units, cases.weights, cases.correction, numbers(start)
+    arrays = *cases.picked(formula), cases.features / units, cases.weights, cases.correction, numbers(start)
     signals, ages, features, weights, correction, prior = (torch.from_numpy(each).float() for each in arrays)
-    signals, ages, count = signals * torch.from_numpy(scorer.shares)[:, None], ages.log1p(), len(SIGNALS)
+    signals, ages, count = signals * torch.from_numpy(formula.shares)[:, None], ages.log1p(), len(SIGNALS)
 
     def scored(learned: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         log_weights, fading = learned[: 2 * count].view(2, count, 1, 1)
@@ -116,7 +116,7 @@ def _refitted(scorer: Scorer, start: Scorer, cases: Cases, spread: float, last: 
         return total.item(), torch.autograd.grad(total, learned)[0].double().numpy()
 
     bounds = [(-3.0, 5.0)] * count + [(0.0, 5.0)] * (len(prior) - count)
-    found = scipy.optimize.minimize(loss, numbers(scorer), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
+    found = scipy.optimize.minimize(loss, numbers(formula), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
     if last:
         targets, negatives = scored(torch.from_numpy(found).float())
 
@@ -130,7 +130,7 @@ def _refitted(scorer: Scorer, start: Scorer, cases: Cases, spread: float, last: 
     popularity, mean_rating, novelty, *trend = (found[2 * count :] / units).tolist()
     own = {"popularity": popularity, "mean_rating": mean_rating, "novelty": novelty, "trend": tuple(trend)}
     return changed(
-        scorer, weights=tuple(np.exp(found[:count]).tolist()), fading=tuple(found[count : 2 * count].tolist()), **own
+        formula, weights=tuple(np.exp(found[:count]).tolist()), fading=tuple(found[count : 2 * count].tolist()), **own
     )
 
 
@@ -168,15 +168,15 @@ def fit_ranker(corpus: Corpus, config: Config, reader: Reader) -> Ranker:
         cases = _cases(corpus, config, reader, folds, False)
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
     ranker = unfitted(corpus, config, reader, dated)
-    scorer = ranker.scorer
+    formula = ranker.formula
     if cases:
         joined, spread = Cases.joined(cases), float(corpus.rating[corpus.part == TRAIN].std()) + 1e-9
-        scorer = start = changed(scorer, mean_rating=RATING_START / spread)
+        formula = start = changed(formula, mean_rating=RATING_START / spread)
         for round_ in range(1, ROUNDS + 1):
-            scorer = _refitted(scorer, start, joined, spread, round_ == ROUNDS)
+            formula = _refitted(formula, start, joined, spread, round_ == ROUNDS)
     fitted = (
         f"Interest was fitted {how}."
         if cases
         else "Too few users have two reviews to fit interest on, so it keeps its starting weights."
     )
-    return replace(ranker, scorer=changed(scorer, fitted=fitted))
+    return replace(ranker, formula=changed(formula, fitted=fitted))

@@ -1,4 +1,4 @@
-"""The scorer joined to a corpus: a user's reviews in, a score for every item out."""
+"""The formula joined to a corpus: a user's reviews in, a score for every item out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,19 +8,54 @@ import numpy as np
 from msgspec.structs import replace as changed
 from scipy.sparse import csr_array, vstack
 
+from mpcn.data import ITEM, USER
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import mix
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
-from mpcn.interest import item_terms
-from mpcn.interest.calendar import today_of
-from mpcn.interest.coreviews import NOBODY, Coreviews
-from mpcn.interest.item_terms import DATED, Tally
-from mpcn.interest.profiles import Profiles
-from mpcn.interest.scorer import Scorer
-from mpcn.interest.words import Reader, Words
+from mpcn.interest import counts
+from mpcn.interest.counts import DATED, NOBODY, Coreviews, Tally, today_of
+from mpcn.interest.formula import Formula
+from mpcn.interest.vocabulary import Reader, Words
 from mpcn.model.engine import chunks
 from mpcn.ragged import starts_of
+
+PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
+DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
+FEW_READ = 3  # added to an item's number of reviews, so that a handful proves little
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The item that is started from keeps only its heaviest words, which is far quicker and loses little."""
+
+    item_text: csr_array  # [word, item]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.sqrt(self.item_text.power(2).sum(0)) + np.float32(1e-9)
+
+    @cached_property
+    def heaviest(self) -> csr_array:
+        """[item, word], as shares of a vector of length 1. The extra last row serves -1, the unknown item."""
+        by_item, kept = self.item_text.T.tocsr(), []
+        for start, end in zip(by_item.indptr[:-1].tolist(), by_item.indptr[1:].tolist(), strict=True):
+            places = np.arange(start, end)
+            kept.append(
+                places
+                if len(places) <= PROFILE_WORDS
+                else places[np.argpartition(-by_item.data[start:end], PROFILE_WORDS)[:PROFILE_WORDS]]
+            )
+        sizes, places = np.array([*map(len, kept), 0]), np.concatenate(kept)
+        values = by_item.data[places] / np.repeat(self.lengths, sizes[:-1])
+        return csr_array(
+            (values, by_item.indices[places], starts_of(sizes).astype(np.int32)), (len(sizes), by_item.shape[1])
+        )
+
+    def cosines(self, sources: np.ndarray) -> np.ndarray:
+        """[source, item]."""
+        distinct, rows = np.unique(sources, return_inverse=True)
+        return ((self.heaviest[distinct] @ self.item_text).toarray() / self.lengths)[rows]
+
 
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
@@ -34,18 +69,18 @@ def fit_words(index: EvidenceIndex, reader: Reader) -> Words:
     return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, USER], corpus.pairs[reviews, ITEM], reader)
 
 
-def item_text(index: EvidenceIndex, words: Words, scorer: Scorer) -> csr_array:
+def item_text(index: EvidenceIndex, words: Words, formula: Formula) -> csr_array:
     """[word, item]. It is linear in the item's reviews and description, so a match with it splits exactly."""
-    corpus, rules, parts = index.corpus, scorer.constants, []
+    corpus, parts = index.corpus, []
     items = np.arange(len(corpus.id_indexes[ITEM]))
     for chunk in chunks(len(items)):
         evidence = index.of_side(ITEM, items[chunk])
-        read = (evidence >= 0) & scorer.supports(corpus.rating[evidence])
-        shares, counts = (1 / ((evidence >= 0).sum(1) + rules.few_read)).astype(np.float32), read.sum(1)
+        read = (evidence >= 0) & formula.supports(corpus.rating[evidence])
+        shares, counts = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32), read.sum(1)
         places = np.arange(counts.sum(), dtype=np.int32), starts_of(counts).astype(np.int32)
         means = csr_array((np.repeat(shares, counts), *places), shape=(len(counts), counts.sum()))
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
-        described.data *= np.repeat(rules.description * shares, np.diff(described.indptr))
+        described.data *= np.repeat(DESCRIPTION * shares, np.diff(described.indptr))
         parts.append(means @ words.vectors(corpus.texts(evidence[read])) + described)
     by_item = vstack(parts, "csr")
     del parts  # two copies at a time are enough
@@ -63,9 +98,9 @@ class History:
     ages: np.ndarray  # [row]
     signals: np.ndarray  # [signal, row, item]
 
-    def logits(self, scorer: Scorer) -> np.ndarray:
+    def logits(self, formula: Formula) -> np.ndarray:
         """[supporting row, item]."""
-        return scorer.logits(self.signals, self.ages)[self.supporting]
+        return formula.logits(self.signals, self.ages)[self.supporting]
 
 
 @dataclass(frozen=True)
@@ -73,30 +108,30 @@ class Ranker:
     index: EvidenceIndex
     words: Words
     item_text: csr_array
-    scorer: Scorer
+    formula: Formula
 
     @classmethod
-    def of(cls, index: EvidenceIndex, words: Words, scorer: Scorer) -> "Ranker":
+    def of(cls, index: EvidenceIndex, words: Words, formula: Formula) -> "Ranker":
         """On these reviews, and for their today."""
-        if scorer.today is not None:
-            scorer = changed(scorer, today=today_of(index.corpus.time[index.corpus.part == TRAIN]) or scorer.today)
-        return cls(index, words, item_text(index, words, scorer), scorer)
+        if formula.today is not None:
+            formula = changed(formula, today=today_of(index.corpus.time[index.corpus.part == TRAIN]) or formula.today)
+        return cls(index, words, item_text(index, words, formula), formula)
 
     @cached_property
     def coreviews(self) -> Coreviews:
         corpus = self.index.corpus
-        counted = (corpus.part == TRAIN) & self.scorer.supports(corpus.rating)
-        return Coreviews(corpus, self.index.split_seed, self.scorer.constants, counted)
+        counted = (corpus.part == TRAIN) & self.formula.supports(corpus.rating)
+        return Coreviews(corpus, self.index.split_seed, counted)
 
     @cached_property
     def profiles(self) -> Profiles:
-        return Profiles(self.item_text, self.scorer.constants.profile_words)
+        return Profiles(self.item_text)
 
     @cached_property
     def tally(self) -> Tally:
         corpus = self.index.corpus
         rows = corpus.rows(TRAIN)
-        return Tally.of(self.scorer, corpus.pairs[rows, ITEM], corpus.rating[rows], corpus.time[rows], self.size)
+        return Tally.of(self.formula, corpus.pairs[rows, ITEM], corpus.rating[rows], corpus.time[rows], self.size)
 
     @property
     def size(self) -> int:
@@ -105,16 +140,16 @@ class Ranker:
     @cached_property
     def _average(self) -> tuple[float, np.ndarray]:
         mean = self.tally.stars.sum() / self.tally.reviews.sum()
-        return mean, np.ma.masked_invalid(self.tally.features(self.scorer, mean)).mean(1, keepdims=True).filled(0)
+        return mean, np.ma.masked_invalid(self.tally.features(mean)).mean(1, keepdims=True).filled(0)
 
     def features(self, tally: Tally) -> np.ndarray:
         """[feature, item], from an average item's. An item with no date is taken to be of average age."""
-        return np.nan_to_num(tally.features(self.scorer, self._average[0]) - self._average[1])
+        return np.nan_to_num(tally.features(self._average[0]) - self._average[1])
 
     @cached_property
     def item_points(self) -> np.ndarray:
         """[kind, item]."""
-        return item_terms.points(self.scorer, self.features(self.tally))
+        return counts.points(self.formula, self.features(self.tally))
 
     def history(
         self, texts: list[str], items: np.ndarray, times: np.ndarray, ratings: np.ndarray, without: np.ndarray = NOBODY
@@ -137,16 +172,16 @@ class Ranker:
         vectors, (coreview, similar) = self.words.vectors(texts), of_items
         text, timing = (vectors @ self.item_text).toarray(), self.coreviews.timing(times, without)
         signals = np.stack([text, coreview, timing, similar])
-        return History(vectors, items, times, self.scorer.supports(ratings), np.zeros(0), signals)
+        return History(vectors, items, times, self.formula.supports(ratings), np.zeros(0), signals)
 
-    def aged(self, joined: History, rows: slice = slice(None)) -> History:
+    def with_ages(self, joined: History, rows: slice = slice(None)) -> History:
         """One user's rows of a `history`, with their ages."""
         times, supporting = joined.times[rows], joined.supporting[rows]
-        ages = self.scorer.ages(times, supporting)
+        ages = self.formula.ages(times, supporting)
         return History(joined.vectors[rows], joined.items[rows], times, supporting, ages, joined.signals[:, rows])
 
-    def stored(self, users: np.ndarray) -> Iterator[History]:
-        """Many users are worked out at once, which is far quicker."""
+    def histories(self, users: np.ndarray) -> Iterator[History]:
+        """Of stored users. Many are worked out at once, which is far quicker."""
         corpus, evidence = self.index.corpus, self.index.of_side(USER, users)
         sizes, sources = (evidence >= 0).sum(1), np.unique(corpus.pairs[evidence[evidence >= 0], ITEM])
         # In a small catalogue the parts would each start from much the same items.
@@ -156,8 +191,16 @@ class Ranker:
             items = corpus.pairs[reviews, ITEM]
             of_items = self._of_items(items) if shared is None else shared[:, sources.searchsorted(items)]
             joined = self._history(corpus.texts(reviews), items, corpus.time[reviews], corpus.rating[reviews], of_items)
-            yield from (self.aged(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
+            yield from (self.with_ages(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
 
     def scores(self, history: History, personal: bool = False) -> np.ndarray:
-        """[item]: all of the score but the predicted rating's part, and but a constant."""
-        return self.item_points[: DATED if personal else None].sum(0) + self.scorer.at_best(history.logits(self.scorer))
+        """[item], for ordering. A score that is shown is measured from an average item, which shifts all alike."""
+        return self.item_points[: DATED if personal else None].sum(0) + self.formula.at_best(
+            history.logits(self.formula)
+        )
+
+
+def places(scores: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """The rank, from 1, of one item in each row of scores. It stands in the middle of those that it ties with."""
+    own = scores[np.arange(len(items)), items, None]
+    return (scores > own).sum(1) + (scores == own).sum(1) // 2 + 1

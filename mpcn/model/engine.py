@@ -12,9 +12,7 @@ from mpcn.data.corpus import Corpus
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
-from mpcn.data.split import TRAIN, VALID
 from mpcn.data.tokenizer import Tokenizer
-from mpcn.data.topicality import topicality
 from mpcn.model.network import Network
 from mpcn.model.ranges import RangeModel
 from mpcn.model.taste import TERMS, Taste
@@ -22,7 +20,6 @@ from mpcn.model.trace import Batch, Trace
 from mpcn.ragged import Ragged
 
 CHUNK = 1024  # pairs in a pass outside training
-CALIBRATING_PAIRS = 2000  # for a model that was saved without ranges
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -45,10 +42,6 @@ class Engine:
         config, corpus = network.config, bias.corpus
         index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
         return cls(config, corpus, tokenizer, bias, index, network)
-
-    @cached_property
-    def topicality(self) -> np.ndarray:
-        return topicality(self.corpus.tokens, self.corpus.rows(TRAIN), len(self.tokenizer))
 
     @cached_property
     def taste(self) -> Taste | None:
@@ -105,15 +98,6 @@ class Engine:
     def predict(self, pairs: np.ndarray) -> np.ndarray:
         return np.concatenate([np.zeros(0), *(trace.rating.cpu().numpy() for trace in self.traces(pairs))])
 
-    @cached_property
-    def calibration(self) -> np.ndarray:
-        if self.network.calibration.isfinite().all():
-            return self.network.calibration.double().numpy()
-        valid = self.corpus.rows(VALID)
-        valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
-        pairs = self.corpus.pairs[valid]
-        return RangeModel.of_pairs(self.bias, pairs, self.predict(pairs)).calibrate(self.corpus.rating[valid])
-
     def ranges(self, pairs: np.ndarray, ratings: np.ndarray) -> np.ndarray:
         """[pair, 2]: the 80% range around each pair's predicted rating."""
-        return RangeModel.of_pairs(self.bias, pairs, ratings).ranges(self.calibration)
+        return RangeModel.of_pairs(self.bias, pairs, ratings).ranges(self.network.calibration.double().numpy())

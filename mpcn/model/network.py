@@ -1,32 +1,58 @@
 """The seven steps in order: a batch in, a trace out."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mpcn.config import Config
-from mpcn.model.aggregate import Aggregate
-from mpcn.model.factorization import FactorizationMachine
-from mpcn.model.gate import Gate
-from mpcn.model.layout import Layout
 from mpcn.model.packed import Packed
-from mpcn.model.pointer import perturb, point
 from mpcn.model.ranges import CALIBRATION
-from mpcn.model.review_attention import ReviewAttention, pool
+from mpcn.model.steps import (
+    Aggregate,
+    FactorizationMachine,
+    Gate,
+    ReviewAttention,
+    WordAttention,
+    perturb,
+    point,
+    pool,
+    score_words,
+)
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
-from mpcn.model.word_attention import WordAttention, score_words
+
+
+class Blocks(NamedTuple):
+    pointed: Tensor  # [..., side, width] the pointers' vectors, aggregated
+    review_sum: Tensor  # [..., side, dim]; of width 0 without that option
+
+
+@dataclass(frozen=True)
+class Layout:
+    """z = [user's pointed; user's review sum; item's pointed; item's review sum]."""
+
+    pointed: int
+    review_sum: int
+
+    @property
+    def size(self) -> int:
+        return 2 * (self.pointed + self.review_sum)
+
+    def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
+        return (pointed if review_sum is None else torch.cat([pointed, review_sum], -1)).flatten(-2)
+
+    def split(self, z: Tensor) -> Blocks:
+        """Views into z, or into anything that has a number for each of its places."""
+        sides = z.unflatten(-1, (2, -1))
+        return Blocks(sides[..., : self.pointed], sides[..., self.pointed :])
 
 
 def _stacked(heads: list[Tensor], axis: int) -> Tensor:
     """One head needs no copy."""
     return heads[0].unsqueeze(axis) if len(heads) == 1 else torch.stack(heads, axis)
-
-
-def _uncalibrated(network: "Network", state: dict[str, Tensor], prefix: str, *_: object) -> None:
-    state.setdefault(prefix + "calibration", torch.full_like(network.calibration, torch.nan))
 
 
 class Network(nn.Module):
@@ -61,12 +87,10 @@ class Network(nn.Module):
         self.register_buffer("spread", torch.ones(()))
         self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
         self.register_buffer("offset_weight", torch.ones(2))
-        # Fitted after each epoch. Only saved where they are used, so weights from before they existed still load.
-        self.register_buffer("taste_weight", torch.zeros(len(TERMS)), persistent=config.taste)
-        self.register_buffer("taste_centre", torch.zeros(dim), persistent=config.taste)
-        # Of the 80% range; NaN until it is fitted, and in weights from before it existed.
-        self.register_buffer("calibration", torch.full((CALIBRATION,), torch.nan))
-        self.register_load_state_dict_pre_hook(_uncalibrated)
+        # Fitted after each epoch.
+        self.register_buffer("taste_weight", torch.zeros(len(TERMS)))
+        self.register_buffer("taste_centre", torch.zeros(dim))
+        self.register_buffer("calibration", torch.full((CALIBRATION,), torch.nan))  # of the 80% range
         # Means over training, from which contributions are measured.
         self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
         self.register_buffer("mean_review_sum", torch.zeros(2, dim))

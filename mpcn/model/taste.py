@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from mpcn.data import ITEM, USER
 from mpcn.data.offsets import Offsets
-from mpcn.data.sides import ITEM, USER
 from mpcn.data.split import TRAIN
 from mpcn.model.packed import Packed
 from mpcn.ragged import Ragged

@@ -43,7 +43,8 @@ class Ledger:
 
     def drop(self, rows: pd.DataFrame, unfit: Any, reason: str) -> pd.DataFrame:
         self.record(reason, rows.index[unfit := np.asarray(unfit, dtype=bool)])
-        return rows[~unfit] if unfit.any() else rows
+        # Column by column, since filtering a whole frame first joins all its texts into one more copy.
+        return pd.DataFrame({name: column[~unfit] for name, column in rows.items()}) if unfit.any() else rows
 
     def summary(self) -> str:
         reasons = (f"{why}: {count:,}, first row {self.examples[why][0]:,}" for why, count in self.counts.items())

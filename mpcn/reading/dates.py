@@ -15,7 +15,6 @@ from mpcn.errors import MPCNError
 from mpcn.reading.texts import shorten
 
 _DAY = 86_400
-_SPREADSHEET_EPOCH = 25_569  # 1970-01-01, in days as a spreadsheet counts them
 _CALENDAR_START, _MODERN, _CALENDAR_END = (pd.Timestamp(day).timestamp() for day in ("1900-01-02", "1975", "9999"))
 _ABSENT = ["", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"]
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
@@ -112,15 +111,14 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
     """Unix time in any unit, unless the whole column lies where years, spreadsheet days or 20240131 do."""
     positive = numbers[numbers > 0]
     low, high = (positive.min(), positive.max()) if len(positive) else (0, 0)
-    if low >= 10_000 and high < 80_000:
-        return np.where(numbers > 0, np.round((numbers - _SPREADSHEET_EPOCH) * _DAY), np.nan)
+    if low >= 10_000 and high < 80_000:  # A spreadsheet counts 1970-01-01 as day 25,569.
+        return np.where(numbers > 0, np.round((numbers - 25_569) * _DAY), np.nan)
     for scale, layout in ((1, "%Y"), (1e4, "%Y%m%d"), (1e10, "%Y%m%d%H%M%S")):
         if low >= 1900 * scale and high < 2100 * scale:
             return _from_format(pd.Series([f"{number:.0f}" for number in numbers], dtype="str"), layout).to_numpy()
     if low >= 1e6 and high < 32e6:
         return np.full(len(numbers), np.nan)  # These are like 31012024, and surely no moments in 1970.
-    size = np.abs(numbers)
-    seconds = numbers / np.select([size >= 1e17, size >= 1e14, size >= 1e11], [1e9, 1e6, 1e3], 1)
+    seconds = numbers / 1000.0 ** np.digitize(np.abs(numbers), [1e11, 1e14, 1e17])
     return np.where(np.abs(seconds) < 1e10, seconds, np.nan)
 
 

@@ -47,7 +47,7 @@ class ReadOptions:
         "the value that means 'not rated', such as 0 or 0,-1; or 'none' if every number is a rating"
     )
     rating_map: str | Mapping[Any, float] | None = _option("a number for each worded rating, such as good=1,bad=0")
-    items: str | Path | DataFrame | None = field(default=None, metadata={"help": "a catalogue, with a row an item"})
+    items: str | Path | DataFrame | None = field(default=None, metadata={"help": "a catalogue that describes items"})
     items_encoding: str | None = _option("text encoding of the catalogue (default: UTF-8)")
     titles_encoding: str | None = _option("text encoding of the titles file (default: UTF-8)")
     shared_ids: str | int | Iterable[str | int] | None = _option(

@@ -18,7 +18,7 @@ from mpcn.reading.files import MEND_BROKEN, Source, decoded, load, unpacked
 from mpcn.reading.options import ANONYMOUS, ReadOptions, UpdateTarget
 from mpcn.reading.ratings import read_ratings, warn_of_odd_ratings
 from mpcn.reading.tables import Request, TextTable, column_names
-from mpcn.reading.texts import clean_id_list, clean_ids, clean_texts, names_by_id, other_spelling, shorten
+from mpcn.reading.texts import clean_id_list, clean_ids, clean_texts, folded, names_by_id, other_spelling, shorten
 
 SkipUsers = Callable[[list[str]], np.ndarray]  # Given distinct ids, it is True for those to leave out.
 _DEFAULTS = ReadOptions()
@@ -112,7 +112,10 @@ def read_reviews(
         rows["split"] = rows["split"].str.strip().str.lower().replace(_SPLITS)
         for row, cell in rows["split"][~rows["split"].isin(("train", "valid", "test"))].items():
             raise MPCNError(f"Row {row:,} has {shorten(cell)!r} in --split-col. Use train, valid or test.")
-    rows["copy_key"] = cleaning.copy_keys(rows["text"], rows["rating"], rows["time"])
+    # Folding whole texts is slow, and a text that begins like no other is told apart by its beginning.
+    starts = rows["text"].str[:200].map(lambda text: folded(text)[:60]).astype("str")
+    texts = rows["text"].where(starts.duplicated(keep=False), starts)
+    rows["copy_key"] = cleaning.copy_keys(texts, rows["rating"], rows["time"])
     inferred["shared_ids"] = "none"
     if not options.is_off("shared_ids"):
         inferred["shared_ids"] = shared = cleaning.find_shared_ids(rows, people, options.values("shared_ids"), warnings)

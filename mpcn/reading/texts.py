@@ -124,8 +124,8 @@ def plain_text(text: str) -> str:
         text = _INLINE.sub("", _BREAK.sub("\n", text))
     if "[/" in text and (closed := set(re.findall(rf"\[/({_BB_NAMES})\]", text.lower()))):
         text = re.sub(r"\s*\n\s*", "\n", _BB_TAG.sub(replacement, text))
-    text = _decode_entities(text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    return unicodedata.normalize("NFC", text).strip()
+    text = (_decode_entities(text) if "&" in text else text).replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\0", "")).strip()
 
 
 def _decode_entities(text: str) -> str:

@@ -1,16 +1,46 @@
-"""Errors on held-out ratings, always beside the baselines."""
+"""Errors on held-out ratings, always beside the baselines, and how often the 80% range holds."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mpcn.explain.rating.contributions import start_rating
+from mpcn.data.prepare import sample
+from mpcn.data.split import VALID
+from mpcn.explain.contributions import start_rating
+from mpcn.intervals import interval
 from mpcn.model.engine import Engine, chunks
+from mpcn.model.ranges import COVERAGE, RangeModel, conformal
 from mpcn.model.taste import SLOPE
-from mpcn.report.coverage import coverage
-from mpcn.report.intervals import interval
-from mpcn.report.records import Accuracy, Group, Results, TextShare
+from mpcn.report.records import Accuracy, Coverage, Group, Results, TextShare
+
+CALIBRATING_PAIRS = 20_000
+
+
+def _measured(ends: np.ndarray, truth: np.ndarray, thirds: dict[str, np.ndarray]) -> Coverage:
+    width, missed = np.ptp(ends, axis=1), np.abs(truth - np.clip(truth, *ends.T))
+    inside = missed == 0
+    return Coverage(
+        coverage=float(inside.mean()),
+        width=float(width.mean()),
+        score=float(np.mean(width + 2 / (1 - COVERAGE) * missed)),
+        by_evidence={name: (float(inside[rows].mean()), float(width[rows].mean())) for name, rows in thirds.items()},
+    )
+
+
+def coverage(engine: Engine, results: Results) -> dict[str, Coverage]:
+    corpus = engine.corpus
+    range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[results.review], results.prediction)
+    valid = sample(corpus.rows(VALID), corpus.keys, CALIBRATING_PAIRS)
+    half = conformal(np.abs(engine.predict(corpus.pairs[valid]) - corpus.rating[valid]))
+    order, third = np.argsort(range_model.scarcity, kind="stable"), -(-len(results.review) // 3)
+    thirds = {"least": order[-third:], "most": order[:third]}
+    ranges = {
+        "model": engine.ranges(corpus.pairs[results.review], results.prediction),
+        "constant": np.clip(np.add.outer(results.prediction, [-half, half]), *corpus.scale),
+    }
+    return {name: _measured(ends, corpus.rating[results.review], thirds) for name, ends in ranges.items()}
+
 
 EVIDENCE_BINS = {"0": 0, "1–2": 2, "3–5": 5, "6–10": 10, "11–20": 20, "21+": np.inf}
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mpcn.data.planted import Planted
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.data.corpus import Planted
 from mpcn.data.prepare import sample
-from mpcn.data.sides import ITEM, SIDES, USER
 from mpcn.data.split import TRAIN
+from mpcn.explain.attributions import merging
 from mpcn.explain.parts import ALMOST_EVEN
-from mpcn.explain.rating.words import merging
+from mpcn.intervals import interval, mean_or_none
 from mpcn.model.engine import Engine, chunks
-from mpcn.report.intervals import interval, mean_or_none
 from mpcn.report.records import PlantedScore, PointerBehaviour, Relevance
 
 FITTED_REVIEWS = 20_000

@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.explain.rating.held import Held
-from mpcn.explain.rating.words import merging
+from mpcn.config import MOST_TEMPERATURE
+from mpcn.explain.attributions import HeldPointers, merging
+from mpcn.intervals import interval
 from mpcn.model.engine import Engine, chunks
-from mpcn.model.pointer import RANDOM_TEMPERATURE
 from mpcn.model.trace import Batch
 from mpcn.report.behaviour import Picks
-from mpcn.report.intervals import interval
 from mpcn.report.records import Controlled, Erasure, Replaced, WordErasure
 from mpcn.text.words import WORD_OR_SIGN
 
@@ -54,7 +53,7 @@ def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray
         pairs, truth = engine.corpus.pairs[rows], engine.corpus.rating[rows]
         batch = engine.batch(pairs)
         own = _rating(engine, batch)
-        hot = (engine.batch(pairs, temperature=RANDOM_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
+        hot = (engine.batch(pairs, temperature=MOST_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
         others = {"random": [_rating(engine, one) for one in hot], "uniform": [_rating(engine, batch, uniform=True)]}
         found = {}
         for name, ratings in others.items():
@@ -123,7 +122,7 @@ def erased_words(picks: Picks) -> WordErasure | None:
         first = {place: text for place, text in first.items() if len(WORD_OR_SIGN.findall(text[:200])) > 2}
         if not first:
             continue
-        held = Held(engine, engine.batch(picks.pairs[[number]], evidence[None]), taken, first)
+        held = HeldPointers(engine, engine.batch(picks.pairs[[number]], evidence[None]), taken, first)
         merged = zip(map(merging, held.spans), held.places, strict=True)
         attention = np.concatenate(
             [merge @ picks.attention[number][side, : merge.shape[1]] for merge, (side, _) in merged]

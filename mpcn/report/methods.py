@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from mpcn.data.planted import Planted
-from mpcn.explain.rating.about import ABOUT
-from mpcn.explain.rating.output import METHODS, Rating
+from mpcn.data.corpus import Planted
+from mpcn.explain.parts import noticeable
+from mpcn.explain.rating import ABOUT, METHODS, rating_of
 from mpcn.explain.scenario import Scenario
+from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.model.engine import Engine
 from mpcn.records import Record
 from mpcn.report.faithfulness import against_control, spearman, top_words
-from mpcn.report.intervals import FEWEST_PAIRS, interval
 from mpcn.report.records import Controlled
 from mpcn.wording import listed
 
@@ -53,10 +53,10 @@ def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None
     rng, least = np.random.default_rng(0), 0.0
     moves, hits, agreement = defaultdict(list), defaultdict(list), []
     for review in reviews[:PAIRS]:
-        rating = Rating(Scenario(engine, *engine.corpus.ids(review)))
+        rating = rating_of(Scenario(engine, *engine.corpus.ids(review)))
         if not (held := rating.held).places:
             continue
-        scores, least = {method: rating.attribution(method) for method in METHODS}, rating.noticeable
+        scores, least = {method: rating.attribution(method) for method in METHODS}, noticeable(rating.scale)
         # Words that pull both ways would cancel, so a signed method's top words are those that pull its net way.
         tops = [top_words(own * (np.sign(own.sum()) or 1), held.owner) for own in scores.values()]
         controls = [top_words(rng.random(len(held.owner)), held.owner) for _ in range(RANDOM_DELETIONS)]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mpcn.intervals import Answer, Interval
 from mpcn.records import Record
-from mpcn.report.intervals import Interval
 
 
 class Epoch(Record):
@@ -116,12 +116,6 @@ class PlantedScore(Record):
     chance: float | None
 
 
-class Answer(Record):
-    question: str
-    answer: str  # yes, no or unclear
-    text: str
-
-
 class Verdict(Record):
     meaningful: bool
     headline: str
@@ -135,57 +129,6 @@ class Verdict(Record):
         return self.beats_baseline, self.depends_on_pick, self.relevant_pick, self.text_matters
 
 
-class Variety(Record):
-    """Of some users' top tens."""
-
-    users: int
-    coverage: float  # the share of all items that appear in any
-    commonest: float  # the share of all places that the ten commonest items hold
-
-
-class Ranking(Record):
-    """The dicts are by ranker: the model, the model with one thing replaced, and the baselines."""
-
-    cases: int
-    items: int
-    ndcg: dict[str, float]
-    hr: dict[str, float]
-    mrr: dict[str, float]
-    difference: dict[str, dict[str, Interval]]  # by metric, then ranker: the model's minus that one's
-    baselines: dict[str, str]  # the settings that validation chose
-    skipped: list[str]  # baselines for which the catalogue is too large
-    variety: Variety
-    with_choice: float  # the share of cases whose user has more reviews than there are pointers
-
-
-class Forecast(Record):
-    """Lists made on `start`, against the reviews up to `end`. The dicts are by ranker, as in a `Ranking`."""
-
-    start: str
-    end: str
-    users: int
-    items: int
-    ndcg: dict[str, float]
-    ndcg_liked: dict[str, float | None]  # with only the reviews that are not rated low as targets
-    coverage: dict[str, float]  # the share of the items that are in any list
-    lead: dict[str, Interval]  # the model's NDCG minus that one's
-    baselines: dict[str, str]  # the settings that the past chose
-    skipped: list[str]
-    with_choice: float
-
-
-class InterestVerdict(Record):
-    meaningful: bool
-    headline: str
-    beats_baseline: Answer
-    depends_on_pick: Answer
-    text_matters: Answer
-
-    @property
-    def answers(self) -> tuple[Answer, ...]:
-        return self.beats_baseline, self.depends_on_pick, self.text_matters
-
-
 class Measures(Accuracy):
     part: str  # test, or validation where a given split has no test
     probed_pairs: int
@@ -197,30 +140,6 @@ class Measures(Accuracy):
 class Report(Measures):
     verdict: Verdict
     planted: dict[str, PlantedScore] | None = None
-    ranking: Ranking | None = None  # None without an interest output
-    interest_verdict: InterestVerdict | None = None
-    forecast: Forecast | None = None  # None without dates
-
-    @property
-    def verdicts(self) -> dict[str, Verdict | InterestVerdict]:
-        """By the name of the output."""
-        return {"rating": self.verdict} | ({"interest": self.interest_verdict} if self.interest_verdict else {})
-
-    def headline(self, output: str) -> str:
-        """With a warning sign, unless its pointers are meaningful."""
-        if self.forecast and output in self.forecast.ndcg:  # a variant of interest
-            own, whole = self.forecast.ndcg[output], self.forecast.ndcg["model"]
-            return (
-                f"This order ignores today's date. As a forecast its NDCG@10 is {own:.3f}, and interest's {whole:.3f}."
-            )
-        verdict = self.verdicts.get(output)
-        return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
-
-
-class Comparison(Record):
-    mse: list[float]  # this model's, then the other's
-    mse_difference: Interval
-    mean_gap: float
 
 
 class Problem(Record):
@@ -238,6 +157,7 @@ class Versus(Record, omit_defaults=True):
     mse: float | None = None
     model_mse: float | None = None
     mse_difference: Interval | None = None
+    mean_gap: float | None = None  # between the two predictions, in stars
     cases: int | None = None
     ndcg: float | None = None
     model_ndcg: float | None = None

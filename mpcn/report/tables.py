@@ -1,7 +1,7 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
-from mpcn.report.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
-from mpcn.report.records import Comparison, Report, Versus
+from mpcn.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
+from mpcn.report.records import Report, Versus
 from mpcn.wording import number
 
 Row = dict[str, str]
@@ -137,14 +137,6 @@ def planted(report: Report) -> list[Row]:
         }
         for name, score in (report.planted or {}).items()
     ]
-
-
-def comparison(found: Comparison, pairs: int) -> str:
-    ours, theirs = found.mse
-    return (
-        f"MSE {ours:.3f} against {theirs:.3f} on the same pairs. The difference, with its 95% interval: "
-        f"{span(found.mse_difference, pairs)}. Their predictions lie {found.mean_gap:.2f} stars apart on average."
-    )
 
 
 def _better(gap: Interval, sign: int, cases: int, words: tuple[str, str, str]) -> str:

@@ -1,8 +1,17 @@
-"""The report in plain words. Each answer is "yes", "no" or "unclear", by a fixed rule."""
+"""The rating's report, made when training ends, and its verdicts: "yes", "no" or "unclear", by fixed rules."""
 
+import numpy as np
+from msgspec.structs import asdict
+
+from mpcn.data.corpus import Planted
+from mpcn.data.hashing import mix
+from mpcn.data.split import PART_NAMES
 from mpcn.explain.parts import noticeable
-from mpcn.report.intervals import FEWEST_PAIRS, Interval, signed_ends
-from mpcn.report.records import Answer, Measures, Verdict
+from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, signed_ends
+from mpcn.model.engine import Engine
+from mpcn.report import behaviour, faithfulness
+from mpcn.report.accuracy import accuracy, judge
+from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results, Verdict
 from mpcn.wording import percent
 
 SLIGHT_GAIN = 0.05
@@ -106,3 +115,34 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
         effect = f"{'but' if relevant == 'yes' else 'and'} the picks hardly move the rating"
     headline = f"{advice}: on held-out reviews they {picks}, {effect}."
     return Verdict(meaningful, headline, **answers)
+
+
+PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
+
+
+def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
+    """Shuffled, so that any first part is a fair sample too."""
+    judged = engine.corpus.judged if judged is None else judged
+    return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:most]]
+
+
+def build_report(engine: Engine) -> tuple[Report, Results]:
+    corpus, results, sample = engine.corpus, judge(engine), probed(engine)
+    picks = behaviour.Picks(engine, sample)
+    measures = Measures(
+        **asdict(accuracy(engine, results)),
+        part=PART_NAMES[corpus.part[sample[0]]],
+        probed_pairs=len(sample),
+        faithfulness=Faithfulness(
+            faithfulness.replaced_pointers(engine, sample),
+            faithfulness.erased_reviews(engine, sample),
+            faithfulness.erased_words(picks),
+        ),
+        relevance=behaviour.relevance(picks),
+        habits=behaviour.habits(picks),
+    )
+    return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
+
+
+def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
+    return behaviour.planted_scores(behaviour.Picks(engine, probed(engine)), planted)

@@ -1,16 +1,22 @@
 """Everything that a model folder holds."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from mpcn.data.changes import Changes
-from mpcn.data.planted import Planted
-from mpcn.data.records import DataReport
-from mpcn.data.removed import Removed
+from mpcn.data.changes import Changes, Removed
+from mpcn.data.corpus import Planted
+from mpcn.data.summary import DataReport
+from mpcn.errors import MPCNError
+from mpcn.explain.output import Explainer
+from mpcn.explain.rating import RatingExplainer
+from mpcn.interest.output import InterestExplainer, PersonalExplainer
 from mpcn.interest.ranker import Ranker
+from mpcn.interest.report import ListReport
 from mpcn.model.engine import Engine
 from mpcn.report.records import Epoch, Report, Results
+from mpcn.wording import listed
 
 
 @dataclass(frozen=True)
@@ -22,11 +28,27 @@ class Bundle:
     results: Results
     planted: Planted | None = None
     ranker: Ranker | None = None  # the interest output
+    list_report: ListReport | None = None
     changes: Changes = field(default_factory=Changes)
     split: np.ndarray | None = None  # each review's part when the report was made, if it may differ now
     removed: Removed = field(default_factory=Removed)
     unchosen: tuple[str, ...] = ()  # settings that are newer than this model, so that nobody chose their values
     mode: int = 0o777  # of a new folder for it, so that a copy of a private model is private too
+
+    @cached_property
+    def explainers(self) -> dict[str, Explainer]:
+        """By name, with the default order of lists last. A new output is one more entry here."""
+        found: list[Explainer] = [RatingExplainer(self.engine)]
+        if self.ranker:
+            found += PersonalExplainer(self.engine, self.ranker), InterestExplainer(self.engine, self.ranker)
+        return {one.about.name: one for one in found}
+
+    def explainer(self, name: str | None, option: str) -> Explainer:
+        if name in (None, *self.explainers):
+            return self.explainers[name or list(self.explainers)[-1]]
+        if name in ("interest", "personal"):
+            raise MPCNError("This model has no interest output. Use the rating, or train again with --interest.")
+        raise MPCNError(f"{option} must be {listed(sorted(self.explainers), 'or')}, not {name!r}.")
 
     @property
     def tested_parts(self) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""Writing files so that a kill, a full disk or a second writer never leaves half of one."""
+"""Writing files so that a kill, a full disk or a second writer never leaves half of one; a folder's manifest."""
 
 import glob
+import json
 import os
 import re
 import secrets
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import product
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 from filelock import FileLock, Timeout
@@ -143,3 +144,24 @@ def sole_writer(folder: Path, wait: float = 0) -> Iterator[None]:
             place = folder if (folder / MANIFEST).exists() else folder.parent
             raise MPCNError(f"Cannot write in {place}: {error.strerror}. Choose another --out.") from error
         yield
+
+
+FORMAT = "mpcn-model"
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not folder.is_dir():
+        raise MPCNError(f"There is no model folder at {folder}. Check the path, or make one with `mpcn train`.")
+    try:
+        manifest = json.loads(patiently((folder / MANIFEST).read_bytes))
+    except FileNotFoundError:
+        raise MPCNError(f"{folder} is not a model: it has no {MANIFEST}. Give a folder made by `mpcn train`.") from None
+    except ValueError:
+        raise damaged(folder, f"{MANIFEST} is cut short or damaged") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise MPCNError(f"{folder} is not a model: its {MANIFEST} belongs to something else.")
+    return manifest
+
+
+def damaged(folder: Path, cause: str) -> MPCNError:
+    return MPCNError(f"The model in {folder} cannot be opened: {cause}. Copy the whole folder again, or train again.")

@@ -19,27 +19,34 @@ from safetensors.torch import save as save_tensors
 from scipy.sparse import csr_array
 
 from mpcn.config import Config
-from mpcn.data.changes import Changes
-from mpcn.data.corpus import Corpus, IdIndex
+from mpcn.data import ITEM, SIDES
+from mpcn.data.changes import Changes, Removed
+from mpcn.data.corpus import Corpus, IdIndex, Planted
 from mpcn.data.offsets import Offsets
-from mpcn.data.planted import Planted
-from mpcn.data.records import DataReport
-from mpcn.data.removed import Removed
-from mpcn.data.sides import ITEM, SIDES
+from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError, memory_guard
+from mpcn.interest.formula import Formula
 from mpcn.interest.ranker import Ranker
-from mpcn.interest.scorer import Scorer
-from mpcn.interest.words import Words
+from mpcn.interest.report import ListReport
+from mpcn.interest.vocabulary import Words
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.ragged import Ragged
 from mpcn.records import plain
 from mpcn.report.records import Epoch, Report, Results
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import MODEL_FILE, replacing, sole_writer, take_permissions
-from mpcn.store.manifest import FORMAT, MANIFEST, damaged, read_manifest
-from mpcn.store.migrations import VERSION, up_to_date
+from mpcn.store.files import (
+    FORMAT,
+    MANIFEST,
+    MODEL_FILE,
+    damaged,
+    read_manifest,
+    replacing,
+    sole_writer,
+    take_permissions,
+)
+from mpcn.store.migrations import ADDED_BUFFERS, VERSION, completed, up_to_date
 
 _LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.\d+)?(\.[0-9a-f]{8})?\.partial")
 SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
@@ -132,7 +139,7 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "config": asdict(bundle.engine.config),
         "shrinkage": bundle.engine.bias.shrinkage.tolist(),
         "scale": bundle.engine.corpus.scale,
-        "scorer": plain(bundle.ranker.scorer) if bundle.ranker else None,
+        "interest": bundle.ranker and plain({"formula": bundle.ranker.formula, "report": bundle.list_report}),
         "files": files,
         "data": plain(bundle.data),
         "changes": plain(bundle.changes),
@@ -225,12 +232,12 @@ def _table(path: Path) -> pa.Table:
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
-def _ranker(engine: Engine, scorer: dict[str, Any], table: pa.Table) -> Ranker:
+def _ranker(engine: Engine, formula: dict[str, Any], table: pa.Table) -> Ranker:
     items, values = (table[name].combine_chunks() for name in ("item", "value"))
     arrays = values.values.to_numpy(), items.values.to_numpy(), items.offsets.to_numpy().astype(np.int32)
     text = csr_array(arrays, shape=(len(table), len(engine.corpus.id_indexes[ITEM])))
     words = Words(table["word"].to_pylist(), table["weight"].to_numpy())
-    return Ranker(engine.index, words, text, msgspec.convert(scorer, Scorer))
+    return Ranker(engine.index, words, text, msgspec.convert(formula, Formula))
 
 
 def _mode_for_a_copy(reviews: Path) -> int:
@@ -251,20 +258,22 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         text=reviews["text"],
         tokens=Ragged(tokens.values.to_numpy(), tokens.offsets.to_numpy()),
         dropped=_pairs(_table(paths["dropped"])) if "dropped" in paths else np.zeros((0, 2), np.int64),
-        fixed_scale=tuple(manifest["scale"]) if "scale" in manifest else None,
+        fixed_scale=tuple(manifest["scale"]) if manifest["scale"] else None,
     )
     config = Config(**manifest["config"])
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
     with torch.random.fork_rng(devices=[]):
         network = Network(config, len(tokenizer)).eval()
-    network.load_state_dict(load_tensors(paths["weights"].read_bytes()))
-    results = _table(paths["results"])
+    added = {name: network.get_buffer(name) for name in ADDED_BUFFERS}
+    network.load_state_dict(added | load_tensors(paths["weights"].read_bytes()))
+    results, interest = _table(paths["results"]), manifest["interest"]
     engine = Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network)
     return Bundle(
         engine=engine,
-        ranker=_ranker(engine, manifest["scorer"], _table(paths["words"])) if "words" in paths else None,
+        ranker=interest and _ranker(engine, interest["formula"], _table(paths["words"])),
+        list_report=interest and msgspec.convert(interest["report"], ListReport),
         data=msgspec.convert(manifest["data"], DataReport),
-        changes=msgspec.convert(manifest.get("changes", {}), Changes),
+        changes=msgspec.convert(manifest["changes"], Changes),
         removed=Removed(manifest["removed"]),
         unchosen=tuple(manifest["unchosen"]),
         mode=_mode_for_a_copy(paths["reviews"]),
@@ -285,7 +294,7 @@ def _load_once(folder: Path) -> Bundle:
                 f"({VERSION}). Upgrade MPCN Explorer to open it."
             )
         with memory_guard():
-            return _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]))
+            return completed(_assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"])), manifest)
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
         raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error
 

@@ -13,8 +13,7 @@ import platformdirs
 
 from mpcn.config import Config
 from mpcn.errors import MPCNError
-from mpcn.store.files import patiently
-from mpcn.store.manifest import MANIFEST, read_manifest
+from mpcn.store.files import MANIFEST, patiently, read_manifest
 from mpcn.store.migrations import up_to_date
 
 MODELS_VARIABLE = "MPCN_MODELS"

@@ -1,12 +1,17 @@
-"""Bring the manifest of an older model up to date, in memory. Its folder is never rewritten."""
+"""An older folder becomes today's shape here, in memory. Nothing else knows that there are formats.
+
+A model that was saved again has the newer version number but its old content, so each step goes by the fields.
+"""
 
 import re
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mpcn.store.bundle import Bundle
 
 VERSION = 4
-
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
-# Without an entry here, an old model would silently take the setting's default.
 ADDED_SETTINGS: dict[str, Any] = {
     "attention_dropout": 0.0,
     "l2": 0.0,
@@ -15,37 +20,63 @@ ADDED_SETTINGS: dict[str, Any] = {
     "taste": False,
     "interest": False,
 }
-
-
-# What the release that wrote format 2 had in its code. Never change these.
-# Its scorer lacks the later weights, whose defaults switch them off.
-FORMAT_2_CONSTANTS: dict[str, Any] = {
-    "later_pointer": 0.7, "averaged_items": 2000, "few_read": 3, "few_linked": 3, "few_timed": 10,
-    "window": 20, "linking_reviews": 1000, "earlier": 0.7, "undated": 0.25, "places_apart": 0.5, "days_apart": 0.15,
-    "author_reviews": 0.25, "source_reviews": 0.5, "target_reviews": 0.25, "periods": 100, "reach": 2.0, "before": 0.1,
-    "same_age": 1e-6, "few_rated": 5, "few_recent": 0.3, "half_lives": [7, 30, 365], "description": 1.5,
-    "profile_words": 200,
-}  # fmt: skip
+# An older network may lack these. At their starting values they change no rating.
+ADDED_BUFFERS = ("taste_weight", "taste_centre", "calibration")
+CALIBRATING_PAIRS = 2000
+_QUOTES_A_ROW = r"Some rows could not be read|(Ratings that are not numbers|Dates that could not be read):.*['\"]"
 
 
 def _without_cells(data: dict[str, Any]) -> dict[str, Any]:
     """Older reports quote dropped rows and user ids, which can hold an address or a phone number."""
-    examples = {
-        reason: [one["row"] if isinstance(one, dict) else one for one in rows]
-        for reason, rows in data["dropped_examples"].items()
-    }
-    quoting = r"Some rows could not be read|(Ratings that are not numbers|Dates that could not be read):.*['\"]"
-    warnings = [text for text in data["warnings"] if not re.match(rf"{quoting}|(Some|The) user id.*@", text)]
+    examples = {reason: [one["row"] for one in rows] for reason, rows in data["dropped_examples"].items()}
+    warnings = [text for text in data["warnings"] if not re.match(rf"{_QUOTES_A_ROW}|(Some|The) user id.*@", text)]
     return data | {"dropped_examples": examples, "warnings": warnings}
 
 
+def _formula(old: dict[str, Any]) -> dict[str, Any]:
+    """The first formula counted the predicted rating, whose weight goes to the item's mean rating, and any review."""
+    formula = {name: value for name, value in old.items() if name not in ("recency", "rating", "constants")}
+    if old.get("low") is not None:
+        return formula
+    fitted = "Interest was fitted by an earlier release, and knows nothing of what is new. Training afresh would help."
+    padded = {name: [*old[name], 0.0][:4] for name in ("weights", "fading")}
+    return formula | padded | {"mean_rating": old["rating"], "low": 0, "fitted": fitted}
+
+
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
-    manifest = manifest | {"data": _without_cells(manifest["data"])}
-    scorer = manifest.get("scorer")
-    if scorer and manifest["format_version"] < 3:
-        scorer = (
-            scorer | {name: [*scorer[name], 0.0] for name in ("weights", "fading")} | {"constants": FORMAT_2_CONSTANTS}
-        )
-    unchosen = [*manifest.get("unchosen", ()), *(name for name in ADDED_SETTINGS if name not in manifest["config"])]
-    manifest = {"removed": {}} | manifest | {"unchosen": unchosen}
-    return manifest | {"config": ADDED_SETTINGS | manifest["config"], "scorer": scorer}
+    added = [name for name in ADDED_SETTINGS if name not in manifest["config"]]
+    new: dict[str, Any] = {"removed": {}, "changes": {}, "scale": None, "interest": None} | manifest
+    new |= {"config": ADDED_SETTINGS | manifest["config"], "unchosen": [*manifest.get("unchosen", ()), *added]}
+    if "removed" not in manifest:
+        new["data"] = _without_cells(manifest["data"])
+    if "interest" not in manifest:
+        new["report"] = report = dict(manifest["report"])
+        lists = {name: report.pop(name, None) for name in ("ranking", "interest_verdict", "forecast")}
+        new["interest"] = manifest.get("scorer") and {"formula": _formula(manifest["scorer"]), "report": lists}
+    return new
+
+
+def completed(opened: "Bundle", manifest: dict[str, Any]) -> "Bundle":
+    """Work out what the folder lacks and only its reviews can give. `manifest` is as it was stored."""
+    from msgspec.structs import replace as changed
+
+    from mpcn.data.corpus import low_rating
+    from mpcn.data.split import VALID
+    from mpcn.interest.ranker import Ranker
+    from mpcn.interest.report import interest_verdict
+    from mpcn.intervals import FEWEST_PAIRS
+    from mpcn.model.ranges import RangeModel
+
+    engine, corpus = opened.engine, opened.engine.corpus
+    if engine.network.calibration.isnan().any():
+        valid = corpus.rows(VALID)
+        valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
+        ranges = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
+        engine.network.calibration.numpy()[:] = ranges.calibrate(corpus.rating[valid])
+    if "interest" in manifest or not ((ranker := opened.ranker) and (lists := opened.list_report)):
+        return opened
+    if manifest["scorer"].get("low") is None:  # its items' texts still hold the low-rated reviews
+        ranker = Ranker.of(engine.index, ranker.words, changed(ranker.formula, low=low_rating(corpus.scale)))
+    if (lists.forecast.users if lists.forecast else lists.ranking.cases) < FEWEST_PAIRS:
+        lists = changed(lists, interest_verdict=interest_verdict(lists.ranking, lists.forecast))
+    return replace(opened, ranker=ranker, list_report=lists)

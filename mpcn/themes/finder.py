@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.split import latest_first
 from mpcn.errors import MPCNError
 from mpcn.explain.scenario import stored_review
-from mpcn.explain.similar import Similar
+from mpcn.interest.lists import Similar
 from mpcn.model.engine import Engine
 from mpcn.text.words import WORD
-from mpcn.themes import network, ranking
+from mpcn.themes import mentions
 from mpcn.themes.glossary import Glossary, stars
 from mpcn.themes.mentions import Passage
 from mpcn.themes.records import Rival, Span, Standing, Suited, Theme, Themes, Topic
-from mpcn.themes.terms import Terms
-from mpcn.themes.words import Stream
+from mpcn.themes.terms import Choice, Terms, choose
+from mpcn.themes.tone import Stream
 from mpcn.wording import counted
 
 FEWEST_REVIEWS = 4
@@ -102,10 +102,10 @@ class ThemeFinder:
         passage, ratings = self._passage(reading), self._corpus.rating[reading.reviews]
         name = self._corpus.id_indexes[reading.side].name(reading.row)
         terms = Terms(self._glossary, passage, Stream.of([name]).words[1:] if reading.side == ITEM else None)
-        deletions = network.Deletions(self._engine, reading.side, reading.row)
+        deletions = mentions.Deletions(self._engine, reading.side, reading.row)
 
-        def theme(choice: ranking.Choice, stance: int) -> Theme:
-            places, shortened = choice.term.places, network.without(passage, choice.places)
+        def theme(choice: Choice, stance: int) -> Theme:
+            places, shortened = choice.term.places, mentions.without(passage, choice.places)
             naming = np.isin(np.arange(len(ratings)), passage.review[places])
             return Theme(
                 name=choice.name,
@@ -122,7 +122,7 @@ class ThemeFinder:
                 ],
             )
 
-        praised, criticised = ([theme(one, way) for one in ranking.choose(passage, terms, way)] for way in (1, -1))
+        praised, criticised = ([theme(one, way) for one in choose(passage, terms, way)] for way in (1, -1))
         usual = sorted(terms.all, key=lambda term: -term.weight * passage.count(term.places))[:TOPICS]
         topics = {terms.name(term): passage.count(term.places) for term in usual[::-1]}
         listed = sorted(topics.items(), key=lambda topic: -topic[1])
@@ -174,7 +174,7 @@ class ThemeFinder:
         praised themes than about its criticised ones.
         """
         engine, id_index = self._engine, self._corpus.id_indexes[USER]
-        pairs = network.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
+        pairs = mentions.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
         pairs = pairs[(self._corpus.find(pairs) < 0) & ~id_index.anonymous[pairs[:, USER]]]
         ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
         best = np.argsort(baselines - ratings, kind="stable")[: READ_USERS if found.praised else 0]

@@ -1,7 +1,10 @@
-"""Themes as a person sees them."""
+"""Themes as a person sees them: records, sentences and rows, the same for the terminal, the page and the CSV."""
 
-from mpcn.explain.review import Review
+import pandas as pd
+
+from mpcn.explain.parts import Review
 from mpcn.records import Record
+from mpcn.wording import counted, signed
 
 
 class Span(Record):
@@ -63,3 +66,88 @@ class Suited(Record):
     rating: float  # the model's
     baseline: float  # what offsets alone predict
     writes_about: list[Topic]  # the item's praised themes that this user's own reviews name
+
+
+COUNTS = (
+    "Themes, counts and quotes come from counting words in the reviews, not from the network. "
+    "A review counts when its stars and the words around the theme agree, so counts are low and can be wrong."
+)
+GAP = (
+    "Rating gap: the mean rating of the reviews that mention the theme minus that of the others, "
+    "with its 95% interval. It comes from the data, not from the model."
+)
+MODEL = (
+    "Effect on the prediction: how much these sentences add to a predicted rating, found by deleting them from what "
+    "the network reads, which is only the opening of the latest reviews. Offsets and taste terms are held fixed."
+)
+
+
+def lists(found: Themes) -> dict[str, list[Theme]]:
+    return {"Praised": found.praised, "Criticised": found.criticised}
+
+
+def _span(span: Span, digits: int) -> str:
+    return f"{signed(span.value, digits)} ({signed(span.low, digits)} to {signed(span.high, digits)})"
+
+
+def tally(theme: Theme, found: Themes) -> str:
+    against = f", {theme.opposed} the other way" * bool(theme.opposed)
+    return f"{counted(theme.reviews, 'review')}{against}; mentioned in {theme.mentions} of {found.reviews}"
+
+
+def gap(theme: Theme) -> str:
+    return _span(theme.effect, 1) if theme.effect else "too few to compare"
+
+
+def in_the_model(theme: Theme) -> str:
+    return _span(theme.model_effect, 2) if theme.model_effect else "none (not read by the network)"
+
+
+def topics(found: Themes) -> str:
+    return ", ".join(f"{topic.name} ({topic.mentions})" for topic in found.topics)
+
+
+def rivals(found: list[Rival]) -> list[dict[str, str]]:
+    """A row for each theme and a column for each item. The numbers keep two items of one name apart."""
+    heads = ["This item", *(f"{place}.\xa0{one.name[:40]}" for place, one in enumerate(found[1:], 1))]
+    rows = [
+        ("Similarity", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
+        ("Reviews read", [f"{one.reviews}" for one in found]),
+        ("Mean rating", ["–" if one.rating is None else f"{one.rating:.1f}" for one in found]),
+    ]
+    for standings in zip(*(one.themes for one in found), strict=True):
+        cells = [
+            f"▲\xa0{one.praised} ▼\xa0{one.criticised}" if one.praised + one.criticised else "–" for one in standings
+        ]
+        rows.append((f"“{standings[0].theme}”", cells))
+    return [{"": label} | dict(zip(heads, cells, strict=True)) for label, cells in rows]
+
+
+def suited(found: list[Suited]) -> list[dict[str, str]]:
+    return [
+        {
+            "User": f"{place}.\xa0{one.name}",
+            "Predicted (model)": f"{one.rating:.2f}",
+            "Over the baseline (model)": signed(one.rating - one.baseline, 2),
+            "Writes about (count)": (", ".join(f"{topic.name} ({topic.mentions})" for topic in one.writes_about)),
+        }
+        for place, one in enumerate(found, 1)
+    ]
+
+
+def frame(found: Themes) -> pd.DataFrame:
+    """A row for each quote."""
+    spans = [f"{name}{end}" for name in ("effect", "model_effect") for end in ("", "_low", "_high")]
+    columns = ["list", "rank", "theme", "words", "reviews", "opposed", "mentions", *spans]
+    rows = []
+    for title, themes in lists(found).items():
+        for rank, one in enumerate(themes, 1):
+            counts = [title.lower(), rank, one.name, " ".join(one.words), one.reviews, one.opposed, one.mentions]
+            stars = [
+                round(getattr(span, end), 4) if span else float("nan")
+                for span in (one.effect, one.model_effect)
+                for end in Span.__struct_fields__
+            ]
+            quoted = zip(one.quotes, one.sources, strict=True)
+            rows += [[*counts, *stars, quote, source.user, source.item, source.rating] for quote, source in quoted]
+    return pd.DataFrame(rows, columns=[*columns, "quote", "user", "item", "rating"])

@@ -1,4 +1,4 @@
-"""The things that one item's or one user's reviews talk about."""
+"""The things that one item's or one user's reviews talk about, and which of them become themes."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from mpcn.text.stems import stems
+from mpcn.text.words import stems
 from mpcn.themes.glossary import Glossary
 from mpcn.themes.mentions import Passage
-from mpcn.themes.words import PAUSE
+from mpcn.themes.tone import PAUSE
 
 NOUN = 0.0  # the least noun score
 SUBJECT = 0.85  # the least subject score
@@ -97,3 +97,62 @@ class Terms:
         pattern = regex.compile(r"\b" + r"\W+".join(map(regex.escape, name.split())) + r"\b", regex.IGNORECASE)
         written = [found[0] for place in places[:9] if (found := pattern.search(self._passage.sentence(place)))]
         return Counter(written).most_common(1)[0][0] if self._proper[head] and written else name
+
+
+LISTED = 5
+QUOTES = 3
+FEWEST_REVIEWS = 2  # of an item, each is by another author
+OUTNUMBERED = 5
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    term: Term
+    places: np.ndarray  # where it is judged this way
+    quoted: list[int]  # places
+
+
+def _clearest(passage: Passage, places: np.ndarray) -> np.ndarray:
+    """One place for each review."""
+    places = places[np.argsort(-passage.clarity[places], kind="stable")]
+    return places[np.unique(passage.review[places], return_index=True)[1]]
+
+
+def _quotable(passage: Passage, place: int) -> float:
+    """A short, whole statement is more surely about its theme."""
+    sentence = passage.sentence(place)
+    broken = sentence[0].islower() + (sentence[-1] in ",;:-–—?？")
+    return passage.clarity[place] - max(0, len(sentence) - 90) / 700 - 0.1 * broken - 0.08 * (len(sentence) < 25)
+
+
+def _strength(passage: Passage, term: Term, places: np.ndarray, stance: int) -> float:
+    clarity, opposed = passage.clarity[_clearest(passage, places)], passage.count(term.places, -stance)
+    if len(clarity) < FEWEST_REVIEWS or opposed > OUTNUMBERED * len(clarity) or not passage.direct[places].any():
+        return 0.0
+    # An opinion in few of a word's uses is more often about something else in the sentence.
+    judged = len(clarity) / passage.count(term.places)
+    return term.weight * clarity.sum() * (judged * len(clarity) / (len(clarity) + opposed)) ** 0.3
+
+
+def choose(passage: Passage, terms: Terms, stance: int) -> list[Choice]:
+    """Strongest first. A sentence supports only one theme's place in the list, or "bass" would follow "treble"."""
+    sentence = passage.stream.owner
+    judged = [(term, term.places[passage.stance[term.places] == stance]) for term in terms.all]
+    ranked = [(_strength(passage, term, places, stance), term, places) for term, places in judged if len(places)]
+    chosen: list[Choice] = []
+    claimed = np.zeros(len(passage.spans), bool)
+    for strength, term, places in sorted(ranked, key=lambda one: -one[0]):
+        if not strength or len(chosen) == LISTED:
+            break
+        fresh, name = places[~claimed[sentence[places]]], terms.name(term)
+        repeats = any(set(name.lower().split()) & set(one.name.lower().split()) for one in chosen)
+        if repeats or 2 * len(fresh) < len(places) or not _strength(passage, term, fresh, stance):
+            continue
+        claimed[sentence[places]] = True
+        best = sorted(_clearest(passage, fresh).tolist(), key=lambda place: -_quotable(passage, place))
+        different: dict[str, int] = {}
+        for place in best:
+            different.setdefault(passage.sentence(place), place)
+        chosen.append(Choice(name, term, places, list(different.values())[:QUOTES]))
+    return chosen

@@ -1,1 +1,1 @@
-"""Fitting a network to a corpus."""
+"""Fitting a model to a corpus, and changing its reviews afterwards."""

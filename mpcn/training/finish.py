@@ -1,32 +1,125 @@
-"""Turn the network in training into one that is ready to predict and explain."""
+"""After gradient descent: refit the last step, weigh the taste terms, and calibrate the ranges."""
 
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
+import scipy  # loads scipy.optimize on first use, which the app's first page need not wait for
 import torch
+from torch import Tensor
 
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN, VALID
-from mpcn.model.engine import Engine
+from mpcn.model.engine import Engine, chunks
+from mpcn.model.network import Network
 from mpcn.model.ranges import RangeModel
-from mpcn.training.refit import Observed, refit
-from mpcn.training.taste import fit_taste
+from mpcn.model.taste import TERMS, Taste, directions
+
+# Gradient descent sees noisy pointers, and on sparse data it overfits the little that text has to say. This fit sees
+# the pointers that predict, and chooses its penalties, so one recipe serves data where text says much or nothing.
+
+PENALTIES = (10.0, 300.0, 3e3, 1e4, 3e4, 1e5, 1e6)  # in pairs: as if this many had shown no effect
+LATER_POINTERS = 3.0  # times the first pointer's penalty
+TONE = 0.03  # times the penalty of the other places
+CROSS_VALIDATION = 0.7  # its weight beside validation
+OFFSET_PENALTY = 100.0
+INTERACTION_SCALES = (1.0, 0.02)
+INTERACTION_GAIN = 0.01  # of validation MSE: what the interactions must win to keep their full size
+
+
+def _penalty(network: Network, variance: Tensor, pointers: float, review_sum: float) -> Tensor:
+    config, penalty = network.config, torch.empty_like(variance)
+    blocks, variances = network.layout.split(penalty), network.layout.split(variance)
+    blocks.pointed.fill_(pointers)[:, config.dim :] *= LATER_POINTERS
+    blocks.review_sum.fill_(review_sum)
+    for block, spread in zip(blocks, variances, strict=True):
+        block *= spread.mean() + 1e-9
+    if config.warm_start:
+        # The last place of an embedding starts as the token's tone; a ReLU layer would have mixed it away.
+        for block in (blocks.review_sum,) if config.aggregation == "neural" else blocks:
+            block[:, config.dim - 1 :: config.dim] *= TONE
+    return penalty
+
+
+def _choose(errors: Tensor, n: int, freedom: Tensor) -> tuple[int, int]:
+    validation = errors[n:].mean(0)
+    # Validation alone is too small to choose among so many, so generalised cross-validation on training joins in.
+    cross_validation = errors[:n].mean(0) / (1 - freedom[:, None] / n).clamp(min=1e-3) ** 2
+    best = torch.lerp(validation, cross_validation.float(), CROSS_VALIDATION).argmin(0)
+    # The interactions were fitted on these very training pairs, so only validation can judge them.
+    scale = int(validation[best[0], 0] > (1 - INTERACTION_GAIN) * validation[best[1], 1])
+    return int(best[scale]), scale
+
+
+def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, n: int) -> None:
+    """Ridge regression for the machine's linear part. The first `n` pairs are of training, the rest of validation."""
+    config, machine = network.config, network.machine
+    centre = z[:n].mean(0)
+    z = z - centre
+    features = z.shape[1]
+    x = torch.cat([z, offsets / network.spread, torch.ones(len(z), 1)], 1)
+    base = network.mean + offsets.sum(1)
+    scales = torch.tensor(INTERACTION_SCALES)
+    interactions = ((z @ machine.quadratic()) * z).sum(1, keepdim=True) * scales
+    targets = ((rating - base) / network.spread)[:, None] - interactions
+    gram, moments = (x[:n].T @ x[:n]).double(), (x[:n].T @ targets[:n]).double()
+    variance = gram.diagonal() / n
+    fixed = torch.cat([OFFSET_PENALTY * variance[features:-1], torch.zeros(1)]) + 1e-6
+
+    solutions, freedom = [], []
+    for pointers, review_sum in product(PENALTIES, PENALTIES if config.review_sum else (0.0,)):
+        penalty = torch.cat([_penalty(network, variance[:features], pointers, review_sum), fixed])
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram + penalty.diag()))
+        solutions.append((inverse @ moments).float())
+        freedom.append(len(penalty) - inverse.diagonal() @ penalty)
+    weights = torch.stack(solutions, 1)  # [feature, penalty, scale]
+    fitted = (x @ weights.flatten(1)).view(len(x), *weights.shape[1:]) + interactions[:, None]
+    errors = ((base[:, None, None] + network.spread * fitted).clamp(*network.scale) - rating[:, None, None]) ** 2
+    taken, scale = _choose(errors, n, torch.stack(freedom))
+    linear, trust, intercept = weights[:, taken, scale].split([features, 2, 1])
+
+    machine.factors.mul_(scales[scale].sqrt())
+    quadratic = machine.quadratic()
+    machine.linear.copy_(linear - 2 * quadratic @ centre)
+    machine.intercept.copy_(intercept[0] - linear @ centre + centre @ quadratic @ centre)
+    # Never negative: more stars on a review must not lower its offset.
+    network.offset_weight.copy_((1 + trust).clamp(min=0.0))
+
+
+LEAST_GAIN = 0.002  # of validation MSE: what each term must win to be kept
+
+
+def fit_taste(engine: Engine, reviews: np.ndarray, n: int, unclipped: np.ndarray) -> np.ndarray:
+    """Weigh the taste terms on what is still unexplained, keep those that gain on validation, return their stars."""
+    network, corpus = engine.network, engine.corpus
+    pairs, rating = corpus.pairs[reviews], corpus.rating[reviews]
+    tokens = corpus.tokens.take(reviews[:n])
+    centre = directions(network.embeddings, tokens).sum(0) / max(1, np.count_nonzero(tokens.lengths))
+    network.taste_centre.copy_(torch.from_numpy(centre))
+    taste = Taste(engine.bias, network.embeddings, network.taste_centre.numpy())
+    terms = np.concatenate([taste.of_pairs(pairs[chunk]) for chunk in chunks(len(pairs))])
+    # Held-out pairs are one for each user, so a user with many reviews must not decide the weights alone.
+    rows = engine.bias.counts[0][pairs[:n, 0]] ** -0.25
+
+    def weights(kept: tuple[bool, ...]) -> np.ndarray:
+        return scipy.optimize.nnls(terms[:n] * kept * rows[:, None], (rating - unclipped)[:n] * rows)[0]
+
+    def cost(found: np.ndarray) -> float:
+        errors = np.clip(unclipped[n:] + terms[n:] @ found, *corpus.scale) - rating[n:]
+        return np.mean(errors**2) * (1 + LEAST_GAIN * np.count_nonzero(found))
+
+    best = min(map(weights, product((False, True), repeat=len(TERMS))), key=cost)
+    network.taste_weight.copy_(torch.from_numpy(best))
+    return terms @ best
+
 
 SAMPLED_PAIRS = 20_000  # of training, and of validation
 
 
-@dataclass(frozen=True)
-class Finished:
-    """A model, with all that validation chose for it."""
-
-    engine: Engine
-    choice: torch.Tensor  # the refit's
-
-
 @torch.no_grad()
-def finish(training: Engine, like: Finished | None = None) -> tuple[Finished, float, float]:
-    """A finished copy on the CPU, with its training and validation MSE. `like` makes the choices for validation."""
+def finish(training: Engine) -> tuple[Engine, float, float]:
+    """A finished copy on the CPU, with its training and validation MSE."""
     engine = replace(training, network=copy.deepcopy(training.network).eval())
     network, corpus = engine.network, engine.corpus
     train, valid = (sample(corpus.rows(part), corpus.keys, SAMPLED_PAIRS) for part in (TRAIN, VALID))
@@ -42,19 +135,14 @@ def finish(training: Engine, like: Finished | None = None) -> tuple[Finished, fl
         network.mean_review_sum.copy_(review_sum[:n].mean(0))
     offsets = torch.from_numpy(engine.offsets(*engine.bias.sums(corpus.pairs[reviews])))
     rating = torch.from_numpy(corpus.rating[reviews]).float()
-    choice = torch.zeros(2, dtype=torch.int64)
     if engine.config.refit:
-        choice = refit(network, Observed(n, z, offsets, rating), like.choice if like else None)
+        refit(network, z, offsets, rating, n)
     predicted = network.stars(z) + offsets @ network.offset_weight
     if engine.config.taste and engine.config.offsets:
-        terms = tuple((like.engine.network.taste_weight > 0).tolist()) if like else ()
-        predicted += torch.from_numpy(fit_taste(engine, reviews, n, predicted.numpy(), terms))
+        predicted += torch.from_numpy(fit_taste(engine, reviews, n, predicted.numpy()))
     predicted = predicted.clamp(*network.scale)
-    if like:
-        network.calibration.copy_(like.engine.network.calibration)
-    else:
-        range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
-        network.calibration.copy_(torch.from_numpy(range_model.calibrate(corpus.rating[valid])))
+    range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
+    network.calibration.copy_(torch.from_numpy(range_model.calibrate(corpus.rating[valid])))
     errors = (predicted - rating).square()
     # A new engine, because this one has noted that its network has no taste terms.
-    return Finished(replace(engine), choice), errors[:n].mean().item(), errors[n:].mean().item()
+    return replace(engine), errors[:n].mean().item(), errors[n:].mean().item()

@@ -1,24 +1,85 @@
 """Epochs, early stopping and checkpoints."""
 
+import json
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+from torch.optim import Optimizer
 
-from mpcn.data.offsets import Offsets
-from mpcn.data.prepare import Prepared, sample
+from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, flag
 from mpcn.model.engine import Engine
+from mpcn.records import plain
 from mpcn.report.records import Epoch
 from mpcn.report.verdict import SLIGHT_GAIN
-from mpcn.training import checkpoint
-from mpcn.training.finish import SAMPLED_PAIRS, Finished, finish
-from mpcn.training.parallel import ProcessGroup
+from mpcn.store.files import replacing
+from mpcn.training.finish import SAMPLED_PAIRS, finish
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
+
+
+@dataclass
+class Run:
+    """All that training changes."""
+
+    engine: Engine
+    optimizer: Optimizer
+    history: list[Epoch] = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+
+def checkpoint_for(out: Path) -> Path:
+    return out.with_name(f".{out.name}.checkpoint")
+
+
+def _data_digest(engine: Engine) -> str:
+    corpus = engine.corpus
+    digest = sha256(corpus.fingerprint().encode() + engine.tokenizer.proto)
+    for array in (corpus.time, corpus.tokens.values, corpus.tokens.starts):
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def write(path: Path, run: Run) -> None:
+    groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
+    tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
+    about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": plain(run.history)}
+    with replacing(path, new_mode=0o600) as partial:
+        partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
+
+
+def restore(path: Path, run: Run) -> None:
+    groups: dict[Any, dict[str, Tensor]] = {}
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads(file.metadata()["about"])
+            for key in file.keys():  # noqa: SIM118 (not a dict)
+                group, name = key.split("/")
+                groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+    except SafetensorError as error:
+        raise MPCNError(f"The checkpoint {path} is damaged. Train again without --resume.") from error
+    was = about["config"]
+    changed = [name for name, value in asdict(run.engine.config).items() if was.get(name) != value]
+    if changed:
+        earlier = ", ".join(f"{flag(name)} {was.get(name)}" for name in changed)
+        raise MPCNError(f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume.")
+    if about["data"] != _data_digest(run.engine):
+        raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
+    run.engine.network.load_state_dict(groups.pop("network"))
+    run.best, run.history = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
+    moments = {int(index): state for index, state in groups.items()}
+    run.optimizer.load_state_dict(run.optimizer.state_dict() | {"state": moments})
+
 
 DIVERGED = 1e6  # a weight; long before one is infinite, its products are
 
@@ -37,55 +98,37 @@ def _patience(engine: Engine, history: list[Epoch]) -> int:
     return 2 if min(epoch.valid_mse for epoch in history) < (1 - SLIGHT_GAIN) * baseline else 1
 
 
-def _epoch(trainer: Trainer, epoch: int, epochs: int, stage: Progress, listen: Listener) -> None:
-    trainer.group.seed(hash((trainer.engine.config.seed, epoch, trainer.group.rank)) % 2**63)
+def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> tuple[Engine, float, float]:
+    """One more pass over the training reviews. It returns the finished model, with its training and validation MSE."""
+    engine, epoch = trainer.engine, len(history) + 1
+    trainer.group.seed(hash((engine.config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
     for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
         trainer.step(reviews, epoch)
-        listen(replace(stage, step=step, steps=epochs * len(batches)))
-
-
-def _finish(engine: Engine, epoch: int, like: Finished | None = None) -> tuple[Finished, float, float]:
-    """Weights that are finite can still be too large to fit the last step on."""
-    with suppress(torch.linalg.LinAlgError):
+        listen(Progress(f"Epoch {epoch}", step, engine.config.epochs * len(batches), history))
+    with suppress(torch.linalg.LinAlgError):  # finite weights can still be too large to fit the last step on
         if all(weights.abs().max() < DIVERGED for weights in engine.network.parameters()):
-            return finish(engine, like)
+            return finish(engine)
     raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
 
 
-def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Finished, list[Epoch]]:
+def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
     engine, group, config = trainer.engine, trainer.group, trainer.engine.config
-    run = checkpoint.Run(engine, trainer.optimizer)
+    run = Run(engine, trainer.optimizer)
     if resume and path and path.exists():
-        checkpoint.restore(path, run)
+        restore(path, run)
         listen(Progress(f"Resuming after epoch {len(run.history)}"))
     elif resume:
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
     while len(run.history) < min(config.epochs, _best_epoch(run.history) + _patience(engine, run.history)):
-        epoch = len(run.history) + 1
-        _epoch(trainer, epoch, config.epochs, Progress(f"Epoch {epoch}", history=run.history), listen)
-        finished, train_mse, valid_mse = _finish(engine, epoch)
-        run.history.append(Epoch(epoch, train_mse, group.agree(valid_mse)))
-        if _best_epoch(run.history) == epoch:
-            run.best = finished.engine.network.state_dict() | {"choice": finished.choice}
+        finished, train_mse, valid_mse = _epoch(trainer, run.history, listen)
+        run.history.append(Epoch(len(run.history) + 1, train_mse, group.agree(valid_mse)))
+        if _best_epoch(run.history) == len(run.history):
+            run.best = finished.network.state_dict()
         if path and group.rank == 0:
-            checkpoint.write(path, run)
+            write(path, run)
 
-    # A new engine, without what this one derived from the weights in training.
-    choice = run.best.pop("choice")
     engine.network.cpu().eval().load_state_dict(run.best)
-    return Finished(replace(engine), choice), run.history
-
-
-def fit_final(
-    prepared: Prepared, tested: Finished, history: list[Epoch], group: ProcessGroup, listen: Listener
-) -> Engine:
-    """A new network on every review. Nothing is left to validate on, so every choice is the tested model's."""
-    corpus, epochs = prepared.corpus.all_in_training(), _best_epoch(history)
-    bias = Offsets.fit(corpus, tuple(tested.engine.bias.shrinkage))
-    trainer = Trainer(replace(prepared, corpus=corpus), tested.engine.config, group, bias)
-    for epoch in range(1, epochs + 1):
-        _epoch(trainer, epoch, epochs, Progress(f"Final fit, epoch {epoch}", history=history), listen)
-    return _finish(trainer.engine, epochs, tested)[0].engine
+    return replace(engine), run.history  # a new engine, without what this one derived from the weights in training

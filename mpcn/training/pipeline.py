@@ -1,33 +1,69 @@
-"""From a review file to a model with its report."""
+"""From a review file, or a stored model's reviews, to a model with its report."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
+import pandas as pd
 
 from mpcn.config import Config
-from mpcn.data.changes import Changes
-from mpcn.data.describe import notes
-from mpcn.data.prepare import Prepared, prepare
-from mpcn.data.removed import Removed
-from mpcn.errors import MPCNError, memory_guard
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.data.changes import Changes, Removed
+from mpcn.data.corpus import Corpus
+from mpcn.data.prepare import prepare
+from mpcn.data.summary import notes
+from mpcn.errors import MPCNError, flag, memory_guard
+from mpcn.interest.forecast import fit_interest
+from mpcn.interest.ranker import Ranker
 from mpcn.reading import ReadOptions, Reviews, read_reviews
-from mpcn.report.build import build_report
+from mpcn.report.verdict import build_report
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import MANIFEST, sole_writer
-from mpcn.training import afresh
-from mpcn.training.aside import aside
-from mpcn.training.checkpoint import checkpoint_for
-from mpcn.training.interest import fit_interest
-from mpcn.training.loop import fit, fit_final
-from mpcn.training.parallel import choose_device, is_leader, join_group
+from mpcn.training.loop import checkpoint_for, fit
+from mpcn.training.processes import choose_device, in_second_process, is_leader, join_group
 from mpcn.training.progress import Listener, Progress, silent
 from mpcn.training.trainer import Trainer
+from mpcn.training.updating import rebuild
+
+
+def config_of(stored: Bundle, reading: ReadOptions, given: dict[str, Any]) -> Config:
+    """Its recipe and what was changed in that. A setting that is newer than the model takes today's default."""
+    if options := [name for name, value in vars(reading).items() if value is not getattr(ReadOptions, name)]:
+        raise MPCNError(
+            f"{flag(options[0])} is for reading a file, and a model's reviews have been "
+            "read. Leave it out. To change the reviews or the catalogue, run `mpcn update` first."
+        )
+    old = stored.engine.config
+    usual = asdict(Config.of(recipe=old.recipe))
+    changed = {name: value for name, value in asdict(old).items() if value != usual[name]}
+    chosen = {name: value for name, value in changed.items() if name not in stored.unchosen}
+    return Config.of(**{"recipe": old.recipe} | chosen | given)
+
+
+def _ids(corpus: Corpus, pairs: np.ndarray) -> pd.DataFrame:
+    ids = (np.array(index.ids, object)[rows] for index, rows in zip(corpus.id_indexes, pairs.T, strict=True))
+    return pd.DataFrame(dict(zip(SIDES, ids, strict=True)), dtype="str")
+
+
+def reviews_of(stored: Bundle, removed: Removed, keep_split: bool) -> Reviews:
+    """With `keep_split`, a split that came from a column stays, and reviews from updates join its training part."""
+    corpus = stored.engine.corpus
+    table = _ids(corpus, corpus.pairs).assign(
+        rating=corpus.rating, text=pd.Series(corpus.text, dtype="str"), time=corpus.time
+    )
+    if keep_split and stored.data.split.kind == "given":
+        table["split"] = np.array(["train", "valid", "test", "train"])[stored.tested_parts]
+    table = table[~removed.holds(corpus.id_indexes[USER].ids)[corpus.pairs[:, USER]]]
+    names, titles = (dict(zip(index.ids, index.table["name"].to_pylist(), strict=True)) for index in corpus.id_indexes)
+    return Reviews.of(
+        table, stored.data, titles, names, _ids(corpus, corpus.dropped), corpus.id_indexes[ITEM].catalogue
+    )
+
 
 WORTH_A_PROCESS = range(5_000, 300_000)  # reviews; fewer are done before one starts, and more would need its memory
 
@@ -41,26 +77,6 @@ def _claim(out: Path | None) -> Iterator[None]:
     folder.check_destination(out)
     with sole_writer(out):
         yield
-
-
-def _with_network(
-    prepared: Prepared,
-    config: Config,
-    device: torch.device,
-    listen: Listener,
-    path: Path | None,
-    resume: bool,
-    final: bool,
-) -> Bundle:
-    with join_group(device) as group, group.own_random_numbers():
-        tested, history = fit(Trainer(prepared, config, group), listen, path, resume)
-        engine = tested.engine
-        if final:
-            listen(Progress("Training again, on every review", history=history))
-            engine = fit_final(prepared, tested, history, group, listen)
-    listen(Progress("Testing the model for its report", history=history))
-    split = prepared.corpus.part if final else None
-    return Bundle(engine, prepared.report, history, *build_report(tested.engine), changes=Changes(final), split=split)
 
 
 def settings_of(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
@@ -95,21 +111,32 @@ def train(
             source = folder.load(library.folder_of(source))
         if isinstance(source, Bundle):
             inherited = {"removed": inherited["removed"].joined(source.removed), "mode": source.mode}
-            config, final = afresh.config_of(source, reading, settings), final or not len(source.engine.corpus.judged)
-            source = afresh.reviews_of(source, inherited["removed"], keep_split="split" not in settings)
+            config, final = config_of(source, reading, settings), final or not len(source.engine.corpus.judged)
+            source = reviews_of(source, inherited["removed"], keep_split="split" not in settings)
         if not isinstance(source, Reviews):
             source = read_reviews(source, reading, skip_users=inherited["removed"].holds)
-        with aside(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
+        with in_second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
             prepared = prepare(source, config)
             del source
             interest = start(partial(fit_interest, prepared.corpus, config, final))
             for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
-            trained = replace(_with_network(prepared, config, chosen, listen, checkpoint, resume, final), **inherited)
+            with join_group(chosen) as group, group.own_random_numbers():
+                engine, history = fit(Trainer(prepared, config, group), listen, checkpoint, resume)
+            listen(Progress("Testing the model for its report", history=history))
+            trained = Bundle(engine, prepared.report, history, *build_report(engine), **inherited)
+            if final:
+                trained = rebuild(
+                    replace(trained, changes=Changes(final)), engine.corpus.all_in_training(), engine.corpus.part
+                )
             if config.interest:
-                listen(Progress("Learning what people review next", history=trained.history))
-            if fitted := interest():
-                trained = fitted.joined_to(trained)
+                listen(Progress("Learning what people review next", history=history))
+                fitted = interest()
+                ranker, results = (
+                    Ranker(trained.engine.index, *fitted.parts),
+                    replace(trained.results, place=fitted.place),
+                )
+                trained = replace(trained, ranker=ranker, list_report=fitted.report, results=results)
         if out and checkpoint and is_leader():
             folder.save(trained, out)
             checkpoint.unlink(missing_ok=True)

@@ -14,16 +14,15 @@ from mpcn.data.split import TRAIN
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
-from mpcn.training.guidance import Guidance
-from mpcn.training.lexicon import Lexicon
-from mpcn.training.parallel import ProcessGroup
+from mpcn.training.guidance import Guidance, Lexicon
+from mpcn.training.processes import ProcessGroup
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
 
 
 class Trainer:
-    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, bias: Offsets | None = None) -> None:
-        corpus, bias = prepared.corpus, bias or Offsets.tuned(prepared.corpus)
+    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup) -> None:
+        corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
         self.group, self.reviews = group, corpus.rows(TRAIN)
         group.seed(config.seed)
         network = Network(config, len(prepared.tokenizer))

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mpcn.charts.style import SIDE_COLOURS, short
-from mpcn.data.sides import ITEM
-from mpcn.export.table import to_csv
-from mpcn.ui import address, comparison, components, figures, selection, show, view
+from mpcn.data import ITEM
+from mpcn.store.table import to_csv
+from mpcn.ui import address, comparison, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
-from mpcn.wording import number
+from mpcn.view.style import SIDE_COLOURS
+from mpcn.wording import number, short
 
 AXES = {
     "miss": "Error (stars)",
@@ -119,7 +119,7 @@ def _change_axis(key: str, name: str) -> None:
 
 
 def dots(chosen: Selection, found: Browsed) -> None:
-    from mpcn.charts.pairs import scatter
+    from mpcn.view.plots import scatter
 
     def selected(what: dict[str, Any]) -> None:
         if what["box"]:
@@ -134,7 +134,7 @@ def dots(chosen: Selection, found: Browsed) -> None:
     # Marked by a style, since drawing thousands of dots again would take half a second.
     place = max(drawn.index.get_indexer(found.own(chosen)), default=-1) + 1
     data = {"chart": f"plot_{figure.name}{key}", "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
-    components.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
+    show.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
 
 
 def table(chosen: Selection, found: Browsed) -> None:
@@ -187,8 +187,8 @@ def preview(chosen: Selection, found: Browsed) -> None:
             found.go_to(row)
             address.update(output=None)
             st.switch_page(show.page_file("explain"), query_params=address.current())
-        show.put(show.html("{} and {}", *(show.name(side, explanation.name(side)) for side in (0, 1))))
-    view.part("map", explanation, explanation, 0)
+        show.put(show.html("{} and {}", *(show.name(side, explanation.scenario.name(side)) for side in (0, 1))))
+    view.part("map", explanation, explanation.outputs["rating"], 0)
 
 
 def stepper(chosen: Selection) -> None:

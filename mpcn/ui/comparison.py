@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from mpcn.charts.view.scene import numbers
-from mpcn.charts.waterfall import steps_of
-from mpcn.data.sides import ITEM, USER
+from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
+from mpcn.explain.scene import numbers, steps_of
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.store import library
@@ -31,7 +30,7 @@ def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
 def picker(chosen: Selection, other_tau: bool = False, optional: bool = False) -> str | None:
     keys, given = comparable(chosen, other_tau), address.current().get("against")
     if given and given not in keys and given != chosen.key:
-        chosen.model.compare(selection.open_model(given))  # raises, and says why they differ
+        chosen.model.comparisons({given: selection.open_model(given)})  # raises, and says why they differ
     if not keys:
         if not optional:
             st.info(
@@ -83,7 +82,6 @@ def side_by_side(chosen: Selection) -> None:
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
     if models[other].changes.notes:
         show.notice(f"{labels[other]}: {models[other].changes.notes[0]}")
-    show.text(tables.comparison(chosen.model.compare(models[other]), chosen.model.report.pairs))
     _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [
         {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}
@@ -95,11 +93,12 @@ def side_by_side(chosen: Selection) -> None:
         st.info("One of the models has been updated, and the other does not know this pair. Choose another.")
         return
     explanations = {key: model.explain(chosen.user, chosen.item) for key, model in models.items()}
+    ratings = [one.outputs["rating"] for one in explanations.values()]
     for number, (column, (key, explanation)) in enumerate(
         zip(st.columns(2, gap="medium"), explanations.items(), strict=True)
     ):
         with column:
             show.put(show.html("<b>{}</b>", labels[key]))
-            show.answer(numbers(explanation), panels.planted_truth(chosen, explanation))
-            view.part("reviews", explanation, explanation, 0, f"_{number}")
-            view.waterfall(steps_of(explanation, explanations.values()), f"_{number}")
+            show.answer(numbers(ratings[number]), panels.planted_truth(chosen, ratings[number]))
+            view.part("reviews", explanation, ratings[number], 0, f"_{number}")
+            view.waterfall(steps_of(ratings[number], ratings), f"_{number}")

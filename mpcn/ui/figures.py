@@ -1,22 +1,26 @@
-"""Plotly charts on the page, each with its downloads."""
+"""Plotly charts on the page, each with its downloads, and the data report."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from mpcn.data import summary
+from mpcn.data.summary import DataReport
+from mpcn.errors import with_labels
 from mpcn.store import library
-from mpcn.ui import components, selection
+from mpcn.ui import selection, show
+from mpcn.view.plots import rating_histogram
 
 if TYPE_CHECKING:
-    from mpcn.charts.plot import Plot
+    from mpcn.view.plots import Plot
 
 
 def plot(
     figure: "Plot", caption: str = "", on_select: Callable[[dict[str, Any]], None] | None = None, key: str = ""
 ) -> None:
     """A saved file carries the `caption`, or else the model's name."""
-    from mpcn.charts.plot import label
+    from mpcn.view.plots import label
 
     box, entry = f"plot_{figure.name}", library.models().get(selection.model_key())
     with st.container(gap=None, key=f"{box}_box"):
@@ -29,4 +33,15 @@ def plot(
             config={"displayModeBar": False},
         )
         named = label(caption or (f"Model {entry.label}" if entry else ""), 200)
-        components.mount("save_plot", f"{box}_save", {"container": f"{box}_box", "name": figure.name, "caption": named})
+        show.mount("save_plot", f"{box}_save", {"container": f"{box}_box", "name": figure.name, "caption": named})
+
+
+def data(report: DataReport) -> None:
+    for warning in summary.warnings(report):
+        show.notice(with_labels(warning), "warning")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show.table(summary.facts(report), "What the file holds")
+    with right:
+        plot(rating_histogram(report.rating_histogram), "The ratings in the file")
+    show.table(summary.dropped(report), "Dropped rows")

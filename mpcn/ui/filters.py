@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mpcn.api import Model
-from mpcn.charts.style import short
 from mpcn.ui import address
 from mpcn.ui.selection import kept
+from mpcn.wording import short
 
-OFFERED = 1000  # values, the commonest
+MOST_VALUES = 1000  # values, the commonest
 
 
 def where(model: Model) -> dict[str, str]:
@@ -18,7 +18,7 @@ def where(model: Model) -> dict[str, str]:
         bound = address.bound("where_column", known, lambda name: address.update(where=name))
         st.selectbox("Only items with", columns, None, placeholder="Any", width=170, **bound)
         if known:
-            values = kept("where_values", model, known, lambda: model.catalogue.values(known)[:OFFERED])
+            values = kept("where_values", model, known, lambda: model.catalogue.values(known)[:MOST_VALUES])
             bound = address.bound(
                 "where_value", value or None, lambda one: address.update(where=f"{known}={one or ''}")
             )

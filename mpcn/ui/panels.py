@@ -4,19 +4,20 @@ from functools import partial
 
 import streamlit as st
 
-from mpcn.api import Explanation, Output
-from mpcn.charts.style import short
-from mpcn.charts.view.scene import numbers
-from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.api import Explanation
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
+from mpcn.explain.output import Output
+from mpcn.explain.scene import shown
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
-from mpcn.wording import number, signed
+from mpcn.view.files import FIGURES, FORMS
+from mpcn.wording import number, short, signed
 
 
 def heading(chosen: Selection, output: Output, template: str) -> None:
     """`template` has a place for the user's name and one for the item's."""
-    names, about = (show.name(side, output.name(side)) for side in (USER, ITEM)), chosen.model.about
+    names = (show.name(side, output.scenario.name(side)) for side in (USER, ITEM))
 
     def write(name: str) -> None:
         address.update(output=None if name == chosen.model.outputs[0] else name, force=None)
@@ -27,15 +28,11 @@ def heading(chosen: Selection, output: Output, template: str) -> None:
             st.segmented_control(
                 "Output to explain",
                 chosen.model.outputs,
-                format_func=lambda name: about[name].switch,
+                format_func=lambda name: chosen.model.explainers[name].about.switch,
                 required=True,
                 label_visibility="collapsed",
                 **address.bound("output", chosen.output, write),
             )
-
-
-def answer(output: Output, before: Output | None = None, *asides: str) -> None:
-    show.answer(numbers(output, before), output.reason, *output.notes, *asides)
 
 
 def unforced(chosen: Selection) -> None:
@@ -55,7 +52,7 @@ def pointer_picker(chosen: Selection) -> int:
 
 def planted_truth(chosen: Selection, output: Output) -> str:
     """It is the truth about the rating alone."""
-    if not (planted := chosen.model.planted) or not isinstance(output, Explanation):
+    if not (planted := chosen.model.planted) or output.about.name != "rating":
         return ""
     if not (deciding := planted.aspects(chosen.user, chosen.item)):
         return "Planted truth: the item is average in all that this user cares about."
@@ -66,17 +63,17 @@ def planted_truth(chosen: Selection, output: Output) -> str:
 def evidence(chosen: Selection, output: Output) -> None:
     """The map's numbers, for a screen reader or a closer look."""
     output = output.at(chosen.pointer)
-    if written := getattr(output, "written", None):
+    if written := getattr(output, "own_text", None):
         show.put(show.card("What the user really wrote", written, detail="(hidden from the model for this pair)"))
     for side, (place, other) in enumerate((("Row", "Item"), ("Column", "Author"))):
-        columns = output.review_numbers(side)
+        columns = {"Logit": output.logits(side)} | output.logit_terms(side) if side < len(output.picks) else {}
         rows = [
             {place: slot + 1, other: short(review.label, 40), "Stars": f"{review.rating:g}", "Date": review.date or "–"}
             | {name: number(values[slot], "z.2f") for name, values in columns.items()}
             | {"Text": short(review.text, 600)}
             for slot, review in enumerate(output.evidence(side))
         ]
-        st.markdown(f"**The {SIDES[side]}'s reviews ({output.shown(side)})**")
+        st.markdown(f"**The {SIDES[side]}'s reviews ({shown(output, side)})**")
         show.table(rows, f"The {SIDES[side]}'s evidence")
     cells = [
         {"Row": row + 1, **{str(column + 1): number(value, "z.2f") for column, value in enumerate(values)}}
@@ -88,22 +85,14 @@ def evidence(chosen: Selection, output: Output) -> None:
 
 def _figure(chosen: Selection, explanation: Explanation) -> None:
     """Made before it is offered, so that a failure shows here and not only in the server's log."""
-    from mpcn.export import figures
-
-    names = [chosen.shown(explanation).about.prefix + name for name in figures.FIGURES]
+    names = [chosen.shown(explanation).about.prefix + name for name in FIGURES]
     name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, label_visibility="collapsed")
     if not name:
         return None
-    for suffix in figures.FORMS:
+    for suffix in FORMS:
         try:
-            drawn = kept(
-                f"figure{suffix}",
-                explanation,
-                (name, chosen.pointer),
-                partial(
-                    figures.content, explanation.outputs.values(), name, suffix, chosen.pointer, explanation.caption
-                ),
-            )
+            draw = partial(explanation.figure, name, suffix, chosen.pointer)
+            drawn = kept(f"figure{suffix}", explanation, (name, chosen.pointer), draw)
         except MPCNError as error:
             return show.notice(error.with_flags, "error")
         st.download_button(suffix[1:].upper(), drawn, f"{name}{suffix}", icon=":material/download:", on_click="ignore")

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from mpcn.api.catalogue import Catalogue
-from mpcn.data.sides import ITEM, SIDES, USER
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import address, components, selection, show
+from mpcn.ui import address, selection, show
 from mpcn.ui.selection import Selection
 
 OFFERED = 8
@@ -37,7 +37,7 @@ def search(
         "link": urlencode(address.current()),
         "arrivals": st.session_state.get("arrivals"),  # the script runs only when its data changes
     }
-    if chosen := components.mount("search", key, data, query=None, chosen=None).chosen:
+    if chosen := show.mount("search", key, data, query=None, chosen=None).chosen:
         write(str(chosen))
         st.rerun()
 
@@ -61,7 +61,7 @@ def _switch_model(key: str) -> None:
     kept: dict[str, str | None] = {"output": None, "by": None}
     try:
         model = selection.open_model(key)
-        kept = {name: view.get(name) if view.get(name) in model.about else None for name in kept}
+        kept = {name: view.get(name) if view.get(name) in model.explainers else None for name in kept}
         known = all(model.catalogue.knows(side, view.get(name, "")) for side, name in enumerate(SIDES))
     except MPCNError:
         known = False  # the page itself will say why it does not open

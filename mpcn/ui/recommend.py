@@ -9,15 +9,15 @@ import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
-from mpcn.api import Entry, Model, NewReview, Reason
-from mpcn.charts.parts import bars
-from mpcn.charts.style import SIDE_COLOURS, short
-from mpcn.charts.waterfall import gap
-from mpcn.data.sides import USER
-from mpcn.export.table import to_csv
+from mpcn.api import Model, NewReview
+from mpcn.data import USER
+from mpcn.explain.parts import Entry, Reason
+from mpcn.explain.scene import gap
+from mpcn.store.table import to_csv
 from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
-from mpcn.wording import number, signed
+from mpcn.view.style import SIDE_COLOURS, bars
+from mpcn.wording import number, short, signed
 
 LISTED = 10
 _ENTRY = (
@@ -42,12 +42,12 @@ class Asked:
 
 
 def order_picker(model: Model) -> str:
-    orders = list(model.about)[::-1]
+    orders = list(model.explainers)[::-1]
     by = address.one_of("by", orders)
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
-        labels = {name: f"{about.shelf} ({name})" for name, about in model.about.items()}
+        labels = {name: f"{one.shelf} ({name})" for name, one in model.explainers.items()}
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
         st.segmented_control("Order", orders, format_func=labels.__getitem__, required=True, **bound)
     return by
@@ -85,14 +85,15 @@ def _quotes(reason: Reason) -> Markup:
 
 
 def entries(asked: Asked, found: list[Entry]) -> None:
-    model, about = asked.model, asked.model.about[asked.by]
-    drawn, key = bars([one.parts for one in found], about.parts)
+    model, order = asked.model, asked.model.explainers[asked.by]
+    about = order.about
+    drawn, key = bars([one.parts for one in found], order.parts)
     rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
     for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
         said = one.reason.text, _quotes(one.reason)
         rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item)))
     if item := show.choice("recommended", show.joined(rows)):
-        output = about.of or about.name
+        output = order.variant_of or about.name
         address.update(item=unquote(item), output=None if output == model.outputs[0] else output)
         st.switch_page(show.page_file("what_if" if asked.user is None else "explain"), query_params=address.current())
     if about.unit == "stars" and sum(one.score > model.scale[1] for one in found) > 1:

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from mpcn.api import Explanation, Model, Output, load
-from mpcn.data.sides import ITEM, USER
+from mpcn.api import Explanation, Model, load
 from mpcn.errors import MPCNError
+from mpcn.explain.output import Output
 from mpcn.store import library
 from mpcn.ui import address
 
@@ -79,7 +79,7 @@ class Selection:
 
     def forced(self) -> Explanation:
         """As the link has it. A link counts from 1, so a bad one is reported that way."""
-        rows, columns = (len(self.explain().evidence(side)) for side in (USER, ITEM))
+        rows, columns = (len(side.evidence) for side in self.explain().scenario.sides)
         for pointer, (row, column) in self.force.items():
             if not (0 <= pointer < self.model.config.pointers and 0 <= row < rows and 0 <= column < columns):
                 raise MPCNError(

@@ -1,15 +1,33 @@
-"""Text on the page. Streamlit's own text elements read Markdown, so anything that a user wrote comes through here."""
+"""Text and our own elements on the page. Streamlit's elements read Markdown, so users' text comes through here."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
+from streamlit.runtime import Runtime
 
-from mpcn.charts import view
-from mpcn.charts.style import NEUTRAL, SIDE_COLOURS, short
+from mpcn import view
 from mpcn.store import library
-from mpcn.ui import components
+from mpcn.view.style import NEUTRAL, SIDE_COLOURS
+from mpcn.wording import short
+
+
+@st.cache_resource(show_spinner=False)
+def _registered(name: str, server: object) -> Callable[..., Any]:
+    """Once for each server, as Streamlit advises."""
+    own = (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
+    script = view.SCRIPT + re.sub("^import .*", "", own, flags=re.MULTILINE) if name == "view" else own
+    return st.components.v2.component(name, html="<div></div>", js=script, isolate_styles=False)
+
+
+def mount(name: str, key: str, data: dict[str, Any], **heard: Callable[[], None] | None) -> Any:
+    """`heard` names what the script may send, each with a callback or None."""
+    callbacks = {f"on_{event}_change": callback or (lambda: None) for event, callback in heard.items()}
+    return _registered(name, id(Runtime.instance()) if Runtime.exists() else None)(key=key, data=data, **callbacks)
+
 
 _STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
 
@@ -38,7 +56,7 @@ def put(content: Markup) -> None:
 def choice(key: str, content: Markup, press: Callable[[str], None] | None = None) -> str | None:
     """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
     heard = (lambda: press(st.session_state[key]["pressed"])) if press else None
-    return components.mount("choice", key, {"html": str(content)}, pressed=heard).pressed
+    return mount("choice", key, {"html": str(content)}, pressed=heard).pressed
 
 
 def text(content: str, quiet: bool = False) -> None:

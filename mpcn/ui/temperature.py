@@ -1,14 +1,16 @@
-"""The Temperature page's tabs about the sampling temperature T, for either output."""
+"""The Temperature page's tabs: the sampling temperature T, and tau, which only the rating's pointers have."""
 
 import math
 
 import streamlit as st
 
-from mpcn.api import DRAWS, STOPS, Explanation, Output
-from mpcn.charts import temperature as charts
-from mpcn.charts.plot import Plot
-from mpcn.ui import address, comparison, figures, pickers, selection, show, view
+from mpcn.api import Explanation
+from mpcn.explain.output import Output
+from mpcn.explain.temperature import DRAWS, STOPS
+from mpcn.ui import address, comparison, figures, panels, pickers, selection, show, view
 from mpcn.ui.selection import Selection, kept
+from mpcn.view import temperature as charts
+from mpcn.view.plots import Plot
 
 OFFERED = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DEFAULT = [0.0, 1.0, 5.0]
@@ -63,9 +65,9 @@ def picks(chosen: Selection) -> None:
         "A pointer adds noise times T to each review's logit, and takes the highest. So T = 0 takes the best "
         "match, and "
         "a large T picks almost at random. All the maps share one draw of the noise, so only T differs between them.",
-        f"The model predicts at T = {output.own_temperature:g}, on the first draw. {output.about.pointing}",
+        f"The model predicts at T = {output.temperature:g}, on the first draw.",
     )
-    show.text(" ".join([*output.notes, chosen.model.report.headline(chosen.output)]), quiet=True)
+    show.text(" ".join([*output.notes, chosen.model.headline(chosen.output)]), quiet=True)
 
 
 def _grid(plots: list[Plot], caption: str) -> None:
@@ -108,9 +110,62 @@ def chances(output: Output, caption: str) -> None:
     if not sides:
         st.caption("The pointers have no reviews to pick from.")
         return
-    plots = [charts.probability(swept, side, output.topics(side)) for side in sides]
-    plots += [charts.uncertainty(swept), charts.spread(output, swept)]
+    plots = [charts.probability(swept, side, [one.short_name(side) for one in output.evidence(side)]) for side in sides]
+    plots += [charts.uncertainty(swept), charts.spread(output.scale, swept)]
     _grid(plots, caption)
     st.caption(
         f"Entropy is 0 for a sure pick, and each bit doubles the likely reviews. The boxes are the {output.about.noun}."
     )
+
+
+TAUS = (0.1, 0.5, 2.0)
+
+
+def _rating_only(chosen: Selection) -> None:
+    if (about := chosen.model.explainers[chosen.output].about).name != "rating":
+        show.notice(f"This tab is about the rating, not {about.name}. The {about.noun} is trained without a tau.")
+
+
+def soft_weights(chosen: Selection, explanation: Explanation) -> None:
+    _rating_only(chosen)
+    st.markdown(
+        "**Tau never changes which review a rating pointer picks.** A hard pick has no gradient, so training learns "
+        "through soft weights over all the reviews, and tau sets how sharp those are. This model was trained at tau "
+        f"{chosen.model.config.tau:g}."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pointer, draw = panels.pointer_picker(chosen), noise_draw()
+    taus = sorted({*TAUS, chosen.model.config.tau})
+    weights, picked = explanation.relaxation(taus, draw)
+    for side, column in enumerate(st.columns(2, gap="medium")):
+        if names := [review.short_name(side) for review in explanation.scenario.sides[side].evidence]:
+            soft = weights[:, side, pointer, : len(names)]
+            with column:
+                figures.plot(
+                    charts.soft_weights(side, taus, soft, picked[0, side, pointer], names), explanation.caption
+                )
+    st.caption(
+        "The weights are softmax((score + noise) / tau) on one draw of the noise at T = 1, as in training, so the pick "
+        "may not be the one on *Explain*."
+    )
+
+
+def trained_at(chosen: Selection) -> None:
+    _rating_only(chosen)
+    st.markdown(
+        "Tau, the softmax temperature in training, changes what the rating's pointers learn, so each value needs a "
+        "model of its own. This tab compares the picks of two such models on this pair."
+    )
+    if (other := comparison.picker(chosen, other_tau=True)) is None:
+        return
+    models = (chosen.model, selection.open_model(other))
+    pointer = min(panels.pointer_picker(chosen), models[1].config.pointers - 1)
+    for number, (column, model) in enumerate(zip(st.columns(2, gap="medium"), models, strict=True)):
+        explanation = model.explain(chosen.user, chosen.item)
+        with column:
+            st.markdown(
+                f"**Trained at tau {model.config.tau:g} ({model.config.recipe})** predicts {explanation.rating:.2f}. "
+                f"Its {model.report.part} MSE is "
+                f"{model.report.mse['model']:.3f}{' in the held-out run' * bool(model.changes.notes)}."
+            )
+            view.part("reviews", explanation, explanation.outputs["rating"], pointer, f"_{number}")

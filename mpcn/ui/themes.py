@@ -5,16 +5,18 @@ import json
 import streamlit as st
 from markupsafe import Markup
 
-from mpcn.api import CANDIDATE_USERS, PARTNERS, Review, noticeable
-from mpcn.charts.style import DOWN, UP, short
-from mpcn.charts.themes import bar
-from mpcn.data.sides import ITEM, SIDES
-from mpcn.export.table import to_csv
+from mpcn.data import ITEM, SIDES
+from mpcn.explain.parts import Review, noticeable
 from mpcn.records import plain
-from mpcn.themes import tables
+from mpcn.store.table import to_csv
+from mpcn.themes import records
+from mpcn.themes.finder import CANDIDATE_USERS
+from mpcn.themes.mentions import PARTNERS
 from mpcn.themes.records import Theme, Themes
 from mpcn.ui import address, filters, show
 from mpcn.ui.selection import Selection
+from mpcn.view.style import DOWN, UP, bar
+from mpcn.wording import short
 
 _STYLE = """<style>
 .mpcn-themes { align-items: start; column-gap: 20px; }
@@ -53,17 +55,17 @@ def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
         '<div class="mpcn-quiet">Rating gap: {}{}</div>{}</div>',
         UP if praise else DOWN,
         theme.name,
-        tables.tally(theme, found),
+        records.tally(theme, found),
         bar(*sides, theme.mentions, found.reviews),
-        tables.gap(theme),
-        f" · Effect on the prediction: {tables.in_the_model(theme)}" if _moves(theme, least) else "",
+        records.gap(theme),
+        f" · Effect on the prediction: {records.in_the_model(theme)}" if _moves(theme, least) else "",
         show.joined(map(_quote, theme.quotes, theme.sources)),
     )
 
 
 def _downloads(found: Themes) -> None:
     files = (
-        ("csv", "text/csv", lambda: to_csv(tables.frame(found))),
+        ("csv", "text/csv", lambda: to_csv(records.frame(found))),
         ("json", "application/json", lambda: json.dumps(plain(found), indent=1, ensure_ascii=False)),
     )
     with st.container(horizontal=True):
@@ -77,7 +79,7 @@ def themes(found: Themes, scale: tuple[float, float]) -> None:
     least = noticeable(scale)
     show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
     if found.topics:
-        show.text(f"Most written about, by number of reviews: {tables.topics(found)}.", quiet=True)
+        show.text(f"Most written about, by number of reviews: {records.topics(found)}.", quiet=True)
     if not found.praised and not found.criticised:
         side = SIDES.index(found.side)
         show.put(show.grid(show.card("", source.text, side, _byline(source)) for source in found.unsorted))
@@ -85,10 +87,10 @@ def themes(found: Themes, scale: tuple[float, float]) -> None:
     st.html(_STYLE)
     others = SIDES[1 - SIDES.index(found.side)]
     notes = (
-        tables.COUNTS,
+        records.COUNTS,
         "A bar spans all the reviews read: blue for praise, red for criticism, and grey for a mere mention.",
-        tables.GAP,
-        f"{tables.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s. It is "
+        records.GAP,
+        f"{records.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s. It is "
         f"shown only from {least:.2f} stars; the downloads always have it.",
     )
     lead = "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review."
@@ -100,7 +102,7 @@ def themes(found: Themes, scale: tuple[float, float]) -> None:
             title,
             show.joined(_card(theme, found, listed is found.praised, least) for theme in listed) or nothing,
         )
-        for title, listed in tables.lists(found).items()
+        for title, listed in records.lists(found).items()
     )
     show.put(show.html('<div class="mpcn-grid mpcn-themes" style="--least: 340px">{}</div>', columns))
     _downloads(found)
@@ -118,7 +120,7 @@ def rivals(chosen: Selection, found: Themes) -> None:
         "The lower rows count the reviews that praise (▲) and criticise (▼) each of this item's themes.",
         quiet=True,
     )
-    show.table(tables.rivals(near), "This item and its rivals")
+    show.table(records.rivals(near), "This item and its rivals")
     with st.container(horizontal=True):
         for place, rival in enumerate(near[1:], 1):
             st.button(f"Open rival {place}", on_click=address.update, kwargs={"item": rival.item, "tab": None})
@@ -138,7 +140,7 @@ def suited(chosen: Selection, found: Themes) -> None:
     low, high = chosen.model.scale
     if users[0].rating - users[0].baseline < 0.05 * (high - low):
         show.notice("These gains are small: the model sees little difference between users for this item.", "warning")
-    show.table(tables.suited(users), "Users that it suits")
+    show.table(records.suited(users), "Users that it suits")
     with st.container(horizontal=True):
         for place, one in enumerate(users, 1):
             if st.button(f"Explain user {place}"):

@@ -11,14 +11,14 @@ from typing import Any
 import streamlit as st
 
 from mpcn import api, errors
-from mpcn.charts.style import short
-from mpcn.data.records import DataReport
+from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError, asked_for, with_labels
 from mpcn.reading import ReadOptions, preview
 from mpcn.reading.options import UpdateTarget
 from mpcn.store import download
 from mpcn.ui import address, show
 from mpcn.ui.selection import kept
+from mpcn.wording import short
 
 ROLES = {
     "user": "User",

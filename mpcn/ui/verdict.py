@@ -3,12 +3,12 @@
 import streamlit as st
 
 from mpcn.api import Model
-from mpcn.charts import report as charts
-from mpcn.report import ranking_tables
-from mpcn.report.intervals import FEWEST_PAIRS
+from mpcn.interest import report
+from mpcn.interest.report import Ranking
+from mpcn.intervals import FEWEST_PAIRS
 from mpcn.report.methods import LABELS
-from mpcn.report.records import Ranking, Report
 from mpcn.ui import figures, show
+from mpcn.view import plots as charts
 
 _ANSWER = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
 _RESTS_ON = "**What does the list rest on?** Each row changes one thing, without fitting again."
@@ -24,7 +24,7 @@ _TERMS = (
 )
 
 
-def draw(report: Report) -> None:
+def verdicts(model: Model) -> None:
     columns = (
         show.html(
             '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>',
@@ -32,38 +32,37 @@ def draw(report: Report) -> None:
             found.headline,
             show.grid((show.html(_ANSWER, one) for one in found.answers), 380),
         )
-        for name, found in report.verdicts.items()
+        for name, found in model.verdicts.items()
     )
     show.put(show.grid(columns, 380))
     show.help_text("", "What the terms mean", *_TERMS)
 
 
 def ranking(model: Model) -> None:
-    report = model.report
-    if not report.ranking:
+    if not (lists := model.list_report):
         st.info("This model has no interest output, so its lists were not tested. Train it again to get one.")
         return
     show.text(" ".join(model.notes), quiet=True)
-    if ahead := report.forecast:
-        st.markdown(f"**{ranking_tables.forecast_heading(ahead)}.**")
+    if ahead := lists.forecast:
+        st.markdown(f"**{report.forecast_heading(ahead)}.**")
         figures.plot(charts.forecast(ahead))
         st.caption(
             "Where a baseline's whiskers (a paired 95% interval) cross the dotted line, the gap could be chance."
             if ahead.users >= FEWEST_PAIRS
             else "There are too few lists to say whether any gap is more than chance."
         )
-        show.table(ranking_tables.forecast(ahead), "The forecast beside the baselines")
+        show.table(report.forecast(ahead), "The forecast beside the baselines")
         st.markdown(_RESTS_ON)
-        show.table(ranking_tables.forecast(ahead, ranking_tables.CHANGES), "The forecast with one thing changed")
-    with st.expander(ranking_tables.heading(report.ranking, report.part), not ahead):
-        _per_user(report.ranking)
+        show.table(report.forecast(ahead, report.CHANGES), "The forecast with one thing changed")
+    with st.expander(report.heading(lists.ranking, model.report.part), not ahead):
+        _per_user(lists.ranking)
 
 
 def _per_user(found: Ranking) -> None:
     metric = st.segmented_control(
         "Show the model's lead in",
-        list(ranking_tables.METRICS),
-        format_func=ranking_tables.METRICS.__getitem__,
+        list(report.METRICS),
+        format_func=report.METRICS.__getitem__,
         default="ndcg",
         required=True,
         help="HR@10 is how often the item is in the top ten, and NDCG@10 also rewards a higher place there. MRR is the "
@@ -71,10 +70,10 @@ def _per_user(found: Ranking) -> None:
         key="metric",
         persist_state="session",
     )
-    show.table(ranking_tables.baselines(found, metric), "Ranking beside the baselines")
+    show.table(report.baselines(found, metric), "Ranking beside the baselines")
     st.markdown(_RESTS_ON)
-    show.table(ranking_tables.changes(found, metric), "Ranking with one thing changed")
-    st.caption(" ".join(ranking_tables.remarks(found)))
+    show.table(report.changes(found, metric), "Ranking with one thing changed")
+    st.caption(" ".join(report.remarks(found)))
 
 
 def methods(model: Model) -> None:

@@ -6,16 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn.api import STOPS, Explanation, Output
-from mpcn.charts.view.scene import encoded, scene
-from mpcn.charts.waterfall import Steps
-from mpcn.ui import address, components
+from mpcn.api import Explanation
+from mpcn.explain.output import Output
+from mpcn.explain.scene import Steps, opening_pointer, scene
+from mpcn.explain.temperature import STOPS
+from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
+from mpcn.view import encoded
 
 
 def _mount(kind: str, content: str, state: dict[str, Any], chosen: Selection | None = None, key: str = "") -> None:
-    def told() -> None:
-        if not (chosen and (message := st.session_state[key].get("told"))):
+    def sent() -> None:
+        if not (chosen and (message := st.session_state[key].get("sent"))):
             return
         name, value = message["name"], message["value"]
         if name == "force" and value:
@@ -24,7 +26,7 @@ def _mount(kind: str, content: str, state: dict[str, Any], chosen: Selection | N
             address.update(**{name: value or None})
 
     key = f"view_{kind}{key}"
-    components.mount("view", key, {"kind": kind, "content": content, "state": state}, told=told)
+    show.mount("view", key, {"kind": kind, "content": content, "state": state}, sent=sent)
 
 
 def _shade(output: Output) -> list[str]:
@@ -43,7 +45,7 @@ def explorer(chosen: Selection, explanation: Explanation, notes: Sequence[str]) 
     def content() -> str:
         return encoded({"scene": scene(output, explanation.caption, before=before, notes=notes, shadings=shade)})
 
-    pointer = chosen.pointer if "pointer" in address.current() or chosen.force else output.quoted_pointer
+    pointer = chosen.pointer if "pointer" in address.current() else opening_pointer(output)
     state = {"pointer": pointer, "effect": address.current().get("effect", "0") not in ("0", "false"), "shade": shade}
     _mount("explorer", kept("explorer", output, shade, content), state, chosen)
 

@@ -8,14 +8,16 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn.api import LARGEST_SET, OTHERS_TRIED, Candidate, Edit, Explanation, NewReview, Output, Review
-from mpcn.charts.style import short
-from mpcn.charts.waterfall import steps_of
-from mpcn.data.sides import ITEM, SIDES
+from mpcn.api import Edit, Explanation, NewReview
+from mpcn.data import ITEM, SIDES
 from mpcn.errors import MPCNError
+from mpcn.explain.candidates import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Review, noticeable
+from mpcn.explain.scene import steps_of
 from mpcn.ui import address, panels, pickers, show, view
 from mpcn.ui.selection import Selection
-from mpcn.wording import counted, signed
+from mpcn.wording import counted, short, signed
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
@@ -95,7 +97,7 @@ def _option_label(draft: Draft, side: int, review: Review) -> str:
 def edit_review(draft: Draft) -> None:
     # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
     original = draft.chosen.explain()
-    if not (options := {(one.review.user, one.review.item): one for one in original.editable()}):
+    if not (options := {(one.review.user, one.review.item): one for one in candidates(original.scenario)}):
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
     shown = draft.chosen.shown(original)
@@ -175,11 +177,11 @@ def influence(output: Output) -> None:
 
 
 def move_rating(draft: Draft, explanation: Explanation) -> None:
-    rating, (low, high) = explanation.rating, explanation.scale
-    if (shown := draft.chosen.shown(explanation)) is not explanation:
+    rating, (low, high) = explanation.rating, draft.chosen.model.scale
+    if (shown := draft.chosen.shown(explanation)).about.name != "rating":
         st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the {shown.about.noun}.")
     st.caption("This finds a few reviews that, if they were left out, would move the prediction by the amount below.")
-    step = 2 * explanation.noticeable
+    step = 2 * noticeable((low, high))
     towards_middle = 2 * step * (1 if rating < (low + high) / 2 else -1)
     change = st.number_input(
         "Move the rating by",

@@ -97,7 +97,7 @@ def test_a_click_forces_the_pointer_and_there_is_a_way_back(visit, server, demo,
         point_at(page, cell(page, 2, 5, forced), click=True)
         shows_rating(page, forced.rating)
         expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{demo.predict(**pair):.2f}")
-        expect(page.locator(".reading .text").last).to_have_text(forced.evidence(1)[5].text)
+        expect(page.locator(".reading .text").last).to_have_text(forced.at(0).evidence(1)[5].text)
         link = page.evaluate("location.href")
         page.get_by_role("button", name="Back to the model's own picks").click()
         shows_rating(page, demo.predict(**pair))

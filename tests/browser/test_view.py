@@ -5,11 +5,11 @@ import pytest
 from playwright.sync_api import expect
 from scipy.special import softmax
 
-from mpcn.api import STOPS, Explanation
 from mpcn.cli import main
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.temperature import STOPS
 from tests.browser.actions import cell, picks_of, point_at, slider
-from tests.samples import MARKUP, random_engine
+from tests.samples import MARKUP, explained, random_engine
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def words_of(page, side):
 def test_any_cell_shows_its_own_attention_matches_and_score(offline, recipe):
     engine = random_engine(recipe=recipe)
     scenario = Scenario(engine, *engine.corpus.ids(200))
-    page, forced = offline(Explanation(scenario)), Explanation(scenario, {1: (3, 2)})
+    page, forced = offline(explained(scenario)), explained(scenario, {1: (3, 2)})
     page.get_by_role("button", name="Pointer 2").click()
     point_at(page, cell(page, 3, 2, forced))
     expect(page.locator(".cell-line")).to_contain_text(f"pointer 2 here, the predicted rating is {forced.rating:.2f}.")
@@ -85,7 +85,7 @@ def test_a_word_lights_its_partners_and_its_row_by_mouse_and_by_keyboard(offline
 
 def test_arrow_keys_sorting_a_quote_and_the_waterfall_lead_to_reviews(offline, demo):
     found = demo.explain(demo.catalogue.opening.user, demo.catalogue.opening.item)
-    page, texts = offline(found), [[review.text for review in found.evidence(side)] for side in (0, 1)]
+    page, texts = offline(found), [[review.text for review in found.at(0).evidence(side)] for side in (0, 1)]
     page.get_by_role("button", name="By logit").click()
     page.get_by_role("button", name="Pointer 1").click()
     page.locator(".frame").focus()
@@ -107,7 +107,7 @@ def test_a_first_tap_reads_a_cell_and_stays(browser, demo, pair, tmp_path):
     with browser.new_context(has_touch=True, viewport={"width": 390, "height": 800}) as phone:
         (page := phone.new_page()).goto((tmp_path / "page.html").as_uri())
         cell(page, 4, 3, found).tap(force=True)
-        expect(page.locator(".text").nth(1)).to_have_text(found.evidence(1)[3].text)
+        expect(page.locator(".text").nth(1)).to_have_text(found.at(0).evidence(1)[3].text)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mpcn
-from mpcn.background import jobs
+from mpcn.training import jobs
 from tests.browser.actions import choose, go_to, settled, shows_rating, view
 from tests.browser.server import mpcn_app, serve
 from tests.processes import until

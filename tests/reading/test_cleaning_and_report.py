@@ -68,6 +68,11 @@ def test_an_undated_note_is_a_copy_only_between_known_variants():
     assert (reviews.table["user"] + reviews.table["item"]).tolist() == ["ax", "bx", "bz", "cz"]
 
 
+def test_long_reviews_that_only_begin_alike_are_both_kept():
+    texts = [LONG * 9 + "Loud.", LONG * 9 + "Quiet.", "Other"]
+    assert read_reviews(frame(user=list("aab"), text=texts, rating=[5, 5, 1])).table["text"].tolist() == texts
+
+
 def test_which_twin_stays_does_not_depend_on_row_order():
     rows = messy(0).drop_duplicates(["user", "item"])
     one, other = (read_reviews(rows.sample(frac=1, random_state=seed)) for seed in (1, 2))

@@ -1,0 +1,175 @@
+"""The calls that write a model folder: train, study, update and remove."""
+
+import gc
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import fields, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from mpcn.api.model import Model
+from mpcn.config import Config
+from mpcn.data import ITEM, USER
+from mpcn.data.changes import STILL_LEARNED, Outcome, Update
+from mpcn.data.prepare import prepare
+from mpcn.data.summary import DataReport
+from mpcn.errors import MPCNError, memory_guard
+from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import UpdateTarget
+from mpcn.reading.reviews import no_reviews
+from mpcn.reading.texts import clean_id_list
+from mpcn.research.study import conduct, plan
+from mpcn.store import folder as store
+from mpcn.store import library
+from mpcn.store.files import read_manifest, sole_writer, spare
+from mpcn.training import pipeline
+from mpcn.training.processes import is_leader
+from mpcn.training.progress import Listener, Progress, progress_bar, silent
+from mpcn.training.updating import add, remove, restore
+from mpcn.wording import counted
+
+
+def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
+    """What training with these options would read, drop, split and cut."""
+    reading, settings = pipeline.settings_of(options)
+    config = Config.of(**settings)
+    return prepare(read_reviews(reviews, reading), config).report
+
+
+def train(
+    reviews: str | Path | pd.DataFrame | Model,
+    *,
+    out: str | Path | None = None,
+    resume: bool = False,
+    final: bool = False,
+    device: str = "auto",
+    progress: bool = True,
+    **options: Any,
+) -> Model:
+    """Train on a file or DataFrame, or afresh on a model's own reviews and settings.
+
+    `options` are the flags of `mpcn train`, with underscores.
+    """
+    folder = None if out is None else Path(out).expanduser()
+    source = reviews._bundle if isinstance(reviews, Model) else reviews
+    with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
+        trained = pipeline.train(source, options, folder, resume, device, listen, final)
+    return Model(trained, folder.name if folder else None)
+
+
+def study(
+    reviews: str | Path | pd.DataFrame,
+    *,
+    out: str | Path,
+    seeds: int = 3,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    jobs: int = 1,
+    device: str = "auto",
+    progress: bool = True,
+    **options: Any,
+) -> pd.DataFrame:
+    """Train every combination of `vary` with several seeds, `jobs` at a time, and write one table into `out`.
+
+    Finished runs are kept there, so the same call goes on where a stopped one ended.
+    """
+    reading, settings = pipeline.settings_of(options)
+    spare(
+        (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex")),
+        (reviews, reading.titles, reading.items),
+    )
+    runs = plan(lambda: read_reviews(reviews, reading), settings, vary or {}, seeds, device)
+    return conduct(runs, Path(out).expanduser(), jobs, progress)
+
+
+def _ids(given: Any) -> list[str]:
+    return clean_id_list(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+
+
+def update(
+    model: str | Path,
+    reviews: str | Path | pd.DataFrame | None = None,
+    *,
+    remove_users: Any = (),
+    restore_users: Any = (),
+    out: str | Path | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Outcome:
+    """Change the model folder in place, or write the result to `out`. `options` are the reading options of `train`.
+
+    Users are restored first, then reviews are added, and then users are removed. Through any failure, the folder stays
+    as it was.
+    """
+    users, restored = _ids(remove_users), _ids(restore_users)
+    listing = any(options.get(name) is not None for name in ("titles", "items"))
+    if reviews is None and not (users or restored or listing):
+        raise MPCNError("There is nothing to do. Give a file of new reviews, --titles, --items or --remove-user.")
+    if reviews is None and options.get("encoding") and not listing:
+        raise MPCNError("--encoding is that of a review file, and none is given. Leave it out.")
+    if not isinstance(model, str | Path):
+        raise MPCNError("Give the folder of a saved model, such as one written by `model.save(folder)`.")
+    if unknown := options.keys() - ({field.name for field in fields(ReadOptions)} - {"split_col", "min_reviews"}):
+        raise MPCNError(f"An update has no option called {min(unknown)!r}. It takes only options for reading a file.")
+    source, target = library.folder_of(model), Path(out or model).expanduser()
+    if not out and source != target:
+        raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
+    read_manifest(source)
+    store.check_destination(target)
+    watcher = progress_bar() if progress else nullcontext(silent)
+    with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), watcher as listen:
+        left_over = store.left_over(target) if users else []
+        done = _update(source, target, reviews, ReadOptions(**options), users, restored, len(left_over), listen)
+        if users:
+            gc.collect()  # the old model's files are mapped, and Windows deletes none that is
+            store.finish_deleting(target)
+    return done
+
+
+def _update(
+    source: Path,
+    target: Path,
+    reviews: Any,
+    reading: ReadOptions,
+    users: list[str],
+    restored: list[str],
+    left_over: int,
+    listen: Listener,
+) -> Outcome:
+    before = trained = store.load(source)
+    counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
+    if restored:
+        trained = restore(trained, restored)
+        notes.append(f"Reviews by {counted(len(set(restored)), 'restored user')} are accepted again.")
+    if any(given is not None for given in (reviews, reading.titles, reading.items)):
+        listen(Progress("Reading the reviews"))
+        corpus = trained.engine.corpus
+        known = corpus.id_indexes[ITEM].ids, corpus.id_indexes[USER].ids
+        model = UpdateTarget(trained.data.columns, trained.data.reading, corpus.scale, *known)
+        if reviews is None:
+            found = no_reviews(reading, model)
+        else:
+            found = read_reviews(reviews, reading, model, skip_users=trained.removed.holds)
+        listen(Progress("Adding those that are new"))
+        trained, counts, about_rows = add(trained, found)
+        notes += about_rows
+    if (gone := trained.removed.holds(users)).any():
+        users = [user for user, is_gone in zip(users, gone, strict=True) if not is_gone]
+        notes.append(f"Already removed: {counted(int(gone.sum()), 'user')}.")
+    if left_over:
+        notes.append(f"Deleted {counted(left_over, 'file')} that an earlier update had left behind.")
+    if users:
+        listen(Progress("Removing users"))
+        trained, removed = remove(trained, users)
+        counts, notes = counts | removed, [*notes, STILL_LEARNED]
+        notes += [f"The original folder, {source}, still holds their reviews."] * elsewhere
+    done = Update(date.today().isoformat(), **counts)
+    if done.summary:
+        changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
+        trained = replace(trained, changes=changes)
+    if trained is not before or elsewhere:
+        store.save(trained, target)
+    return Outcome(**msgspec.structs.asdict(done), notes=tuple(notes))

@@ -1,1 +1,0 @@
-"""Training that the app starts, in a process of its own."""

@@ -1,1 +1,0 @@
-"""Numbers in, figures out. The app and the exports draw the same figures."""

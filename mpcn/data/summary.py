@@ -1,0 +1,97 @@
+"""What was read, dropped, split and cut: as a record, and as labelled rows for the terminal and the page."""
+
+from typing import Any
+
+from mpcn.records import Record
+from mpcn.wording import counted, percent
+
+
+class Spread(Record):
+    min: int
+    median: float
+    mean: float
+    max: int
+
+
+class Bar(Record):
+    rating: float
+    count: int
+
+
+class SplitReport(Record):
+    kind: str
+    notes: list[str]
+    fingerprint: str
+    sizes: dict[str, int]  # by part
+
+
+class TokenLimit(Record):
+    max_tokens: int
+    median_tokens: float
+    reviews_cut: float
+    tokens_cut: float
+
+
+class DataReport(Record):
+    rows_read: int
+    rows_kept: int
+    users: int
+    items: int
+    dropped: dict[str, int]  # by reason
+    dropped_examples: dict[str, list[int]]  # the first few row numbers, by reason
+    columns: dict[str, str | None]  # by role
+    repeated_pairs: int
+    repeated_texts: int
+    empty_texts: int
+    reviews_per_user: Spread
+    reviews_per_item: Spread
+    rating_histogram: list[Bar]
+    has_dates: bool
+    warnings: list[str]
+    split: SplitReport
+    token_limit: TokenLimit
+    reading: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+
+
+def _spread(counts: Spread) -> str:
+    return f"least {counts.min:,}, median {counts.median:,g}, mean {counts.mean:,.1f}, most {counts.max:,}"
+
+
+def facts(report: DataReport) -> list[dict[str, str]]:
+    split, limit = report.split, report.token_limit
+
+    found = {
+        "Columns": ", ".join(f"{role} = {name}" for role, name in report.columns.items() if name),
+        "Rows": f"{report.rows_read:,} read, {report.rows_kept:,} kept",
+        "Users and items": f"{counted(report.users, 'user')}, {counted(report.items, 'item')}",
+        "Repeated": f"{counted(report.repeated_pairs, 'pair')}, {counted(report.repeated_texts, 'text')}",
+        "Without text": counted(report.empty_texts, "review") + ", kept for the stars" * bool(report.empty_texts),
+        "Reviews per user": _spread(report.reviews_per_user),
+        "Reviews per item": _spread(report.reviews_per_item),
+        "Token limit": f"{limit.max_tokens}, which cuts {percent(limit.reviews_cut)} of reviews and "
+        f"{percent(limit.tokens_cut)} of all text",
+        "Split": split.kind + ": " + ", ".join(f"{size:,} {part}" for part, size in split.sizes.items()),
+    }
+    return [{"Data": name, "Found": value} for name, value in found.items()]
+
+
+def dropped(report: DataReport) -> list[dict[str, str]]:
+    return [
+        {
+            "Dropped because": reason,
+            "Rows": f"{count:,}",
+            "Examples": "; ".join(f"row {row:,}" for row in report.dropped_examples[reason]),
+        }
+        for reason, count in report.dropped.items()
+    ]
+
+
+def warnings(report: DataReport) -> list[str]:
+    return report.warnings + report.split.notes
+
+
+def notes(report: DataReport) -> list[str]:
+    """The least that a person should hear before training starts."""
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report.dropped.items())
+    kept = f"Kept {report.rows_kept:,} of {report.rows_read:,} rows ({reasons})."
+    return [kept] * bool(reasons) + warnings(report)

@@ -1,0 +1,124 @@
+"""The words of a pair's pointed reviews, and what each is worth when it is deleted or faded."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.linalg import block_diag
+from torch import Tensor
+
+from mpcn.data.tokenizer import WordSpan
+from mpcn.explain.parts import PointedReview, Review, Word, WordModel, cut_up
+from mpcn.explain.scenario import Scenario
+from mpcn.model.engine import Engine, chunks
+from mpcn.model.trace import Batch, Trace
+from mpcn.ragged import Ragged, starts_of
+
+
+def merging(spans: list[WordSpan]) -> np.ndarray:
+    """[word, token]: 1 where a token is a piece of a word."""
+    return np.repeat(np.eye(len(spans)), [len(span.tokens) for span in spans], axis=1)
+
+
+def pointed_review(
+    review: Review, position: int, spans: list[WordSpan], attention: np.ndarray, stars: np.ndarray
+) -> PointedReview:
+    merge = merging(spans)
+    count = merge.shape[1]
+    shares, values = (merge @ attention[:count]).tolist(), (merge @ stars[:count]).tolist()
+    words, done = [], 0
+    for span, share, value in zip(spans, shares, values, strict=True):
+        text, space = review.text[span.start : span.end], review.text[done : span.start]
+        words.append(Word(text, space, value, share, share * count / len(span.tokens)))
+        done = span.end
+    unread = review.text[done:]
+    return PointedReview(**vars(review), position=position, words=words, unread=unread if unread.strip() else "")
+
+
+@torch.no_grad()
+def attention_model(scenario: Scenario, trace: Trace) -> WordModel:
+    """Each side gets the keys of its own tokens alone, and the user's are multiplied by Mw."""
+    engine, texts, tables = scenario.engine, [], []
+    for side in scenario.sides:
+        distinct = np.unique(Ragged.of(side.tokens).values)
+        embedded = engine.network.embeddings[torch.from_numpy(distinct).long()]
+        tables.append(torch.stack([head.keys(embedded) for head in engine.network.heads[1]]))
+        own = []
+        for review, tokens in zip(side.evidence, side.tokens, strict=True):
+            rows = np.searchsorted(distinct, tokens).tolist()
+            spans = engine.tokenizer.words(review.text, engine.config.max_tokens)
+            words = [(span.start, span.end, rows[span.tokens.start : span.tokens.stop]) for span in spans]
+            own.append(cut_up(review.text, words, read=False))
+        texts.append(own)
+    heads = zip((tables[0] @ trace.word_matrices.detach()).numpy(), tables[1].numpy(), strict=True)
+    return WordModel(texts, "attention", list(map(list, heads)))
+
+
+IG_STEPS = 32
+
+
+class HeldPointers:
+    """Its arrays run over the words of all the `texts`, end to end. Offsets and taste terms stay as they are."""
+
+    def __init__(self, engine: Engine, batch: Batch, picks: np.ndarray, texts: dict[tuple[int, int], str]) -> None:
+        """`picks` is [side, pointer], and `texts` go by (side, place in the evidence)."""
+        self.engine, self.batch, self.places = engine, replace(batch, forced=picks[None]), list(texts)
+        self.spans = [engine.tokenizer.words(text, engine.config.max_tokens) for text in texts.values()]
+        self.tokens = Ragged.of([batch.tokens[batch.slots[0, side, place]] for side, place in texts])
+        self.owner = np.repeat(np.arange(len(texts)), list(map(len, self.spans)))  # [word]
+        self._merge = block_diag(*map(merging, self.spans)) if texts else np.zeros((0, 0))
+
+    def _copies(self, rows: Ragged, changed: np.ndarray, base: Ragged) -> Batch:
+        """`changed` is [copy, review], and `rows` are the tokens of those reviews, in that order."""
+        names = "slots", "offsets", "taste", "noise", "temperature", "forced"
+        copies: dict[str, Any] = {name: np.repeat(getattr(self.batch, name), len(changed), 0) for name in names}
+        copy, review = np.nonzero(changed)
+        sides, places = np.array(self.places).T
+        copies["slots"][copy, sides[review], places[review]] = len(base) + np.arange(len(rows))
+        return Batch(Ragged.joined(base, rows), **copies)
+
+    def without(self, deleted: np.ndarray) -> np.ndarray:
+        """[variant, word] to the rating before clipping, [variant]."""
+        found, reviews = [], np.repeat(np.arange(len(self.tokens)), self.tokens.lengths)
+        for gone in (deleted[chunk][:, self._merge.argmax(0)] for chunk in chunks(len(deleted))):
+            lost = np.add.reduceat(gone, self.tokens.starts[:-1], 1, dtype=int)
+            kept = np.broadcast_to(self.tokens.values, gone.shape)[~gone & (lost > 0)[:, reviews]]
+            rows = Ragged(kept, starts_of((self.tokens.lengths - lost)[lost > 0]))
+            found.append(self.engine.run(self._copies(rows, lost > 0, self.batch.tokens)).unclipped.double().numpy())
+        return np.concatenate(found)
+
+    def occlusion(self) -> np.ndarray:
+        """What the rating loses when each word alone is deleted."""
+        whole, *rest = self.without(np.eye(len(self.owner) + 1, len(self.owner), -1, bool))
+        return whole - np.array(rest)
+
+    @property
+    def embeddings(self) -> Tensor:
+        """[token, dim]."""
+        return self.engine.network.embeddings.detach()[torch.from_numpy(self.tokens.values).long()]
+
+    def rating(self, embeddings: Tensor) -> Tensor:
+        """[copy, token, dim] to the rating before clipping. Each token has a row of its own, so it has a gradient."""
+        network, count = self.engine.network, len(embeddings)
+        distinct, values = np.unique(self.batch.tokens.values, return_inverse=True)
+        table = torch.cat([network.embeddings.detach()[torch.from_numpy(distinct).long()], embeddings.flatten(0, 1)])
+        rows = Ragged(np.arange(len(distinct), len(table)), starts_of(np.tile(self.tokens.lengths, count)))
+        batch = self._copies(rows, np.ones((count, len(self.tokens)), bool), Ragged(values, self.batch.tokens.starts))
+        return network(batch, table).unclipped
+
+    def _along(self, shares: Sequence[float] | np.ndarray, weights: Sequence[float] | np.ndarray) -> np.ndarray:
+        """The input times the weighted sum of the gradients at these shares of the way from zero to it."""
+        with torch.enable_grad():
+            path = (torch.tensor(shares, dtype=torch.float32)[:, None, None] * self.embeddings).requires_grad_()
+            (gradients,) = torch.autograd.grad(self.rating(path).sum(), path)
+        return self._merge @ (np.array(weights) @ (gradients * self.embeddings).sum(2).numpy())
+
+    def gradient(self) -> np.ndarray:
+        return self._along([1.0], [1.0])
+
+    def integrated_gradients(self) -> np.ndarray:
+        """Sundararajan, Taly and Yan, 2017. They add up to the rating, less that with zero embeddings."""
+        nodes, weights = np.polynomial.legendre.leggauss(IG_STEPS)
+        return self._along((nodes + 1) / 2, weights / 2)

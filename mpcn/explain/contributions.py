@@ -1,0 +1,201 @@
+"""Where every star of a rating came from. With attention and pointers fixed, these are exact Shapley values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mpcn.data import SIDES
+from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
+from mpcn.explain.scenario import Scenario, Side
+from mpcn.model.network import Network
+from mpcn.model.taste import SLOPE, TERM_SIDES, TERMS, Taste
+from mpcn.model.trace import Trace
+from mpcn.wording import signed
+
+# For f(z) = w0 + w.z + z^T Q z, a part c of z - m is worth c . (w + Q (z + m)). The parts add up to f(z) - f(m).
+
+
+@dataclass(frozen=True)
+class TextStars:
+    start: float  # f(m): the rating of an average pair
+    pointers: np.ndarray  # [pair, side, pointer]; 0 on an empty side
+    reviews: np.ndarray  # [pair, side, review] through the sum of all reviews; 0 without that option
+    empty: np.ndarray  # [pair, side] what having no evidence at all is worth
+    slopes: Tensor  # [pair, side, pointer, dim] what a unit of each pointer's vector is worth
+
+
+def _centres(network: Network) -> tuple[Tensor, Tensor | None]:
+    pointed = network.mean_pointed
+    if network.config.aggregation == "sum":  # pointers are interchangeable, so they share one mean
+        pointed = pointed.mean(1, keepdim=True).expand_as(pointed)
+    return pointed, network.mean_review_sum if network.config.review_sum else None
+
+
+@torch.no_grad()
+def start_rating(network: Network) -> float:
+    return network.stars(network.join(*_centres(network))).item()
+
+
+def _through_aggregate(network: Network, slope: Tensor, pointed: Tensor, centre: Tensor) -> Tensor:
+    """From [pair, side, width] back to [pair, side, pointer, dim]."""
+    kind = network.config.aggregation
+    if kind == "sum":
+        return slope[:, :, None].expand_as(pointed)
+    if kind == "neural":
+        # Each ReLU passes on its own ratio of output change to input change.
+        now, before = (network.aggregate.layer(x.flatten(-2)) for x in (pointed, centre))
+        ratio = torch.where(now == before, (now > 0).float(), (now.relu() - before.relu()) / (now - before))
+        slope = (slope * ratio) @ network.aggregate.layer.weight
+    return slope.reshape(pointed.shape)
+
+
+@torch.no_grad()
+def text_stars(network: Network, trace: Trace) -> TextStars:
+    centre, sum_centre = _centres(network)
+    machine, mask = network.machine, trace.mask
+    slope = network.spread * (machine.linear + (trace.z + network.join(centre, sum_centre)) @ machine.quadratic())
+    slopes = network.layout.split(slope)
+    by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
+    pointers, reviews = ((trace.pointed - centre) * by_pointer).sum(3), torch.zeros(mask.shape)
+    empty = pointers.sum(2)
+    if sum_centre is not None and trace.review_shares is not None:
+        usual = (sum_centre * slopes.review_sum).sum(2)
+        own = trace.review_shares * (trace.encoded_by_slot @ slopes.review_sum[..., None])[..., 0]
+        reviews, empty = (own - (usual / mask.sum(2).clamp(min=1))[..., None]) * mask, empty - usual
+    parts = pointers * mask.any(2, keepdim=True), reviews, empty * ~mask.any(2)
+    by_pointers, by_reviews, by_empty = (part.double().numpy() for part in parts)
+    return TextStars(start_rating(network), by_pointers, by_reviews, by_empty, by_pointer)
+
+
+@torch.no_grad()
+def token_stars(network: Network, trace: Trace, text: TextStars) -> np.ndarray:
+    """[side, pointer, token] of the first pair. A pointer's tokens add up to its stars."""
+    ids = torch.zeros(trace.word_mask.shape[1:], dtype=torch.int64)
+    ids[trace.word_mask[0]] = torch.from_numpy(trace.words.values[: int(trace.word_mask[0].sum())].astype(np.int64))
+    centred = network.embeddings[ids] - _centres(network)[0][:, :, None]
+    return (trace.attention[0] * (centred * text.slopes[0, :, :, None]).sum(3)).double().numpy()
+
+
+TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
+# Made of star ratings. In the first two, text decides only which items or users are alike.
+TASTE_LABELS = dict(
+    zip(
+        TERMS,
+        ("User's taste for items like this", "Item's appeal to users like this", "User's weight on the item's offset"),
+        strict=True,
+    )
+)
+_GROUPS = "User's pointed reviews", "Item's pointed reviews"
+
+
+def _at(side: int, position: int) -> dict[str, Any]:
+    return {("row", "column")[side]: position}
+
+
+def _whole(kind: str, label: str, side: int | None, parts: list[Contribution], **place: Any) -> Contribution:
+    stars = float(sum(part.stars for part in parts))
+    return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts), **place)
+
+
+def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribution]:
+    parts = [
+        Contribution("review", f"{review.label} ({review.rating:g}★)", value, **_at(reviews.index, place))
+        for place, (review, value) in enumerate(zip(reviews.evidence, stars, strict=True))
+    ]
+    if len(reviews.others):
+        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} older or without text", rest))
+    return parts
+
+
+def _offset(scenario: Scenario, side: int) -> Contribution:
+    reviews = scenario.sides[side]
+    engine = scenario.engine
+    weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
+    stars = [residual * weight for residual in reviews.residuals]
+    parts = _by_review(reviews, stars, float(reviews.other_residuals.sum()) * weight)
+    return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
+
+
+def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contribution:
+    side = TERM_SIDES[term]
+    reviews, weight = scenario.sides[side], scenario.engine.network.taste_weight[term].item()
+    shares = np.zeros((len(reviews.evidence), *scenario.taste_sums.shape))
+    shares[:, side] = reviews.evidence_shares(taste)
+    stars = (weight * taste.terms(scenario.taste_sums, scenario.totals, scenario.counts, shares)[:, term]).tolist()
+    parts = _by_review(reviews, stars, trace.taste[0, term].item() - sum(stars))
+    return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
+
+
+def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contribution:
+    """One row for a review, however many pointers chose it."""
+    stars = np.sum([[word.value for word in pick.words] for pick in picks], 0).tolist()
+    parts = [Contribution("word", word.text, value) for word, value in zip(picks[0].words, stars, strict=True)]
+    if through_sum:
+        parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
+    return _whole(
+        "pointed_review", picks[0].heading(side), side, parts, group=_GROUPS[side], **_at(side, picks[0].position)
+    )
+
+
+def waterfall(
+    scenario: Scenario, trace: Trace, text: TextStars, picks: list[list[PointedReview]]
+) -> list[Contribution]:
+    """`picks` holds, for each side, what each pointer chose."""
+    config = scenario.engine.config
+    rows = [Contribution("average", "Average rating", text.start)]
+    rows += [_offset(scenario, side) for side in range(2) if config.offsets]
+    if taste := scenario.engine.taste:
+        weighted = scenario.engine.network.taste_weight.nonzero().flatten().tolist()
+        rows += [_taste(scenario, taste, trace, term) for term in weighted]
+    others = []
+    for side, chosen in enumerate(picks):
+        positions = dict.fromkeys(pick.position for pick in chosen)
+        for position in positions:
+            same = [pick for pick in chosen if pick.position == position]
+            rows.append(_pointed(side, same, float(text.reviews[0, side, position])))
+        if not chosen:
+            label = f"No {SIDES[side]} reviews to read"
+            rows.append(Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side], group=_GROUPS[side]))
+        others += [
+            Contribution(
+                "review",
+                review.heading(side),
+                float(text.reviews[0, side, position]),
+                SIDES[side],
+                **_at(side, position),
+            )
+            for position, review in enumerate(scenario.sides[side].evidence)
+            if config.review_sum and position not in positions
+        ]
+    rows.append(_whole("other_reviews", "The other reviews", None, others))
+    rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
+    return rows
+
+
+def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:
+    """One sentence, made of nothing but the waterfall's numbers."""
+    steps = [f"the {row.label.lower()} {signed(row.stars)}" for row in rows if row.kind.endswith("_offset")]
+    if any(row.kind in TERMS for row in rows):
+        steps.append(f"taste shown by other ratings {signed(total(rows, *TERMS))}")
+    text_rows = [row for row in rows if row.kind in TEXT_KINDS]
+    text, largest = total(rows, *TEXT_KINDS), max(text_rows, key=lambda row: abs(row.stars))
+    steps.append(f"review text {signed(text)}")
+    if abs(clipping := total(rows, "clipping")) >= 0.005:
+        steps.append(f"clipping {signed(clipping)}")
+    if abs(text) >= noticeable(scale):
+        largest = max(text_rows, key=lambda row: row.stars * text)
+        name = "the " + largest.label[0].lower() + largest.label[1:]
+        name = {"other_reviews": "the reviews not pointed to", "empty_side": "a side having no reviews"}.get(
+            largest.kind, name
+        )
+        ending = f"in the text, the strongest pull {'up' if text > 0 else 'down'} is {name}"
+    elif abs(largest.stars) >= noticeable(scale):
+        ending = "the reviews pull both ways, so text hardly mattered overall"
+    else:
+        ending = "text hardly mattered"
+    if abs(text) < noticeable(scale) <= abs(total(rows, *TERMS[:SLOPE])):
+        ending += ", except in finding which items and users are alike"
+    return f"Predicted {rating:.2f} from an average of {rows[0].stars:.2f}, with {', '.join(steps)}; {ending}."

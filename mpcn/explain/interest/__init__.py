@@ -1,1 +1,0 @@
-"""The second output: how likely the user is to review the item next."""

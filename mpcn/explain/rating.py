@@ -1,0 +1,301 @@
+"""Everything that can be said about one predicted rating."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from mpcn.config import LAST_DRAW, check_count, checked_temperatures
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.data.split import PART_NAMES
+from mpcn.errors import MPCNError
+from mpcn.explain import lesson, passes
+from mpcn.explain.attributions import HeldPointers, attention_model, merging, pointed_review
+from mpcn.explain.candidates import Candidate, removal_set
+from mpcn.explain.contributions import (
+    TASTE_LABELS,
+    TEXT_KINDS,
+    TextStars,
+    summarise,
+    text_stars,
+    token_stars,
+    waterfall,
+)
+from mpcn.explain.output import Explainer, Force, Output
+from mpcn.explain.parts import (
+    About,
+    Contribution,
+    Entry,
+    PointedReview,
+    Pointer,
+    Probed,
+    Reason,
+    Step,
+    Wanted,
+    Word,
+    WordModel,
+    total,
+)
+from mpcn.explain.passes import ratings_of
+from mpcn.explain.reason import rating_reason
+from mpcn.explain.scenario import Scenario
+from mpcn.model.steps import point
+from mpcn.model.trace import Batch, Trace
+
+LISTED_PARTS = {
+    "User's offset": ["user_offset"],
+    "Item's offset": ["item_offset"],
+    "Taste": list(TASTE_LABELS),
+    "Review text": list(TEXT_KINDS),
+}
+ABOUT = About(
+    name="rating",
+    title="Predicted rating",
+    unit="stars",
+    cell="Affinity",
+    switch="Rating: will they like it?",
+    question="How would {} rate {}?",
+    introduction="A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing "
+    "to a few reviews that the user wrote and a few that the item received, and reading those closely.",
+    routes="A review's words are read by the network. Its stars count only in a model with offsets (how far a user's "
+    "or an item's ratings lie from the average): there they move those, and any taste terms.",
+    map_key="A rating pointer picks one of the user's reviews (a row) and one of the item's (a column). A review's "
+    "logit is its highest affinity, counted here from the lowest. The dot marks the best cell of the picked row, and "
+    "the ring that of the picked column. A star marks a forced pointer.",
+    shadings={
+        "attention": "Attention",
+        "contribution": "Stars",
+        "gradient": "Gradient × input",
+        "integrated_gradients": "Integrated gradients",
+        "occlusion": "Occlusion",
+    },
+    glossary={
+        "An offset": "is how far this user's or this item's other ratings lie from the average, shrunk when they are "
+        "few.",
+        "The baseline": "is a separate model made of offsets alone.",
+        "Taste terms": "come from other star ratings, not from what a review says. Text only decides which items and "
+        "users count as alike; an unlike one pulls the other way.",
+        "The parts": "add up exactly, with pointers and attention held where they are. Deleting a review or a word "
+        "and running again, as What if does, can give a different change.",
+        "Stars and the other shadings": "are known for the pointed reviews only. Other cells show attention.",
+    },
+)
+
+
+METHODS = tuple(ABOUT.shadings)
+
+
+class Rating(Output):
+    about = ABOUT
+    _head = 0  # the pointer whose affinity and logits are given; they differ only without shared attention
+
+    def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
+        super().__init__(scenario, force, temperature, draw)
+        engine, corpus = scenario.engine, scenario.engine.corpus
+        self.scale, self.replacement = corpus.scale, engine.config.replacement
+        self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
+        own = int(corpus.find(scenario.pair[None])[0])
+        self.true_rating = float(corpus.rating[own]) if own >= 0 else None
+        self.part = PART_NAMES[corpus.part[own]] if own >= 0 else None  # where the true rating lies
+        self.own_text = corpus.text[own].as_py() if own >= 0 else None  # which is never evidence
+
+    @cached_property
+    def batch(self) -> Batch:
+        return replace(self.scenario.batch(1, self.temperature, self.draw), forced=self.forced[None])
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self.scenario.engine.run(self.batch)
+
+    @property
+    def score(self) -> float:
+        return self.trace.rating.item()
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """Holds the true rating four times in five."""
+        return self.scenario.range(self.score)
+
+    @property
+    def numbers(self) -> dict[str, Any]:
+        return {"rating": self.score, "baseline": self.baseline}
+
+    @property
+    def figures(self) -> dict[str, str]:
+        truth = {f"True ({self.part})": f"{self.true_rating:g}"} if self.part else {"True": "–"}
+        return {"80% range": "{:.1f}–{:.1f}".format(*self.range), **truth, "Baseline (no text)": f"{self.baseline:.2f}"}
+
+    @cached_property
+    def reasoning(self) -> Reason:
+        return rating_reason(self.contributions, self.picked, self.score, self.scale)
+
+    @property
+    def summary(self) -> str:
+        return summarise(self.contributions, self.score, self.scale)
+
+    @property
+    def notes(self) -> list[str]:
+        empty = [name for side, name in enumerate(SIDES) if not self.evidence(side)]
+        said = "This {0} has no other review with text, so the pointers opposite have nothing to match."
+        return [*map(said.format, empty), *super().notes]
+
+    def at(self, pointer: int) -> Self:
+        if self.trace.head(pointer) == self._head:
+            return self
+        view = copy.copy(self)
+        view._head = self.trace.head(pointer)
+        return view
+
+    @property
+    def affinity(self) -> np.ndarray:
+        return self.trace.affinities[0, self._head, : len(self.evidence(USER)), : len(self.evidence(ITEM))].numpy()
+
+    @property
+    def shades(self) -> tuple[float, float]:
+        low = float(self.affinity.min()) if self.affinity.size else 0.0
+        return low, float(self.affinity.max(initial=low + 1))
+
+    @property
+    def picks(self) -> np.ndarray:
+        return self.trace.picks[0].numpy()
+
+    def logit_terms(self, side: int) -> dict[str, np.ndarray]:
+        return {"Logit": self.trace.head_logits[0, side, self._head, : len(self.evidence(side))].numpy()}
+
+    @cached_property
+    def _text(self) -> TextStars:
+        return text_stars(self.scenario.engine.network, self.trace)
+
+    @cached_property
+    def _token_stars(self) -> np.ndarray:
+        return token_stars(self.scenario.engine.network, self.trace, self._text)
+
+    def word_model(self) -> WordModel:
+        return attention_model(self.scenario, self.trace)
+
+    @cached_property
+    def held(self) -> HeldPointers:
+        texts = {(side, pick.position): pick.text for side, picks in enumerate(self.picked) for pick in picks}
+        return HeldPointers(self.scenario.engine, self.batch, self.picks, texts)
+
+    def attribution(self, method: str) -> np.ndarray:
+        """For each word of `held`. Where pointers share a review, its stars are summed and its attention averaged."""
+        if method not in METHODS:
+            raise MPCNError(f"There is no attribution method called {method!r}. They are: {', '.join(METHODS)}.")
+        if not self.held.places:
+            return np.zeros(0)
+        if method not in ("attention", "contribution"):
+            return getattr(self.held, method)()
+        join, field = (np.mean, "attention") if method == "attention" else (np.sum, "value")
+        same = ([pick for pick in self.picked[side] if pick.position == place] for side, place in self.held.places)
+        return np.concatenate(
+            [join([[getattr(word, field) for word in pick.words] for pick in picks], 0) for picks in same]
+        )
+
+    def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
+        if name == "attention" or not (wanted or name == "contribution"):
+            return None
+        values = self.attribution(name)
+        return {f"{side}-{place}": values[self.held.owner == at] for at, (side, place) in enumerate(self.held.places)}
+
+    def _pointer(self, pointer: int) -> Pointer:
+        picks: list[PointedReview | None] = [None, None]
+        means = [np.zeros((0, 0))] * 2
+        for side, position in enumerate(self.picks[:, pointer].tolist()):
+            if position >= 0:
+                review, attention = self.evidence(side)[position], self.trace.attention[0, side, pointer].numpy()
+                spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
+                picks[side] = pointed_review(review, position, spans, attention, self._token_stars[side, pointer])
+                merge = merging(spans)
+                means[side] = merge / merge.sum(1, keepdims=True)
+        # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
+        rows, columns = map(torch.from_numpy, means)
+        affinity = rows @ self.trace.word_affinity(0, pointer).detach().double() @ columns.T
+        return Pointer(picks[USER], picks[ITEM], pointer in self.force, affinity.numpy())
+
+    @cached_property
+    def pointers(self) -> list[Pointer]:
+        return list(map(self._pointer, range(self.config.pointers)))
+
+    @property
+    def picked(self) -> list[list[PointedReview]]:
+        """For each side, what each pointer took."""
+        return [[pick for pointer in self.pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
+
+    def steps(self, pointer: int) -> list[Step]:
+        return lesson.steps(self, self.trace, pointer)
+
+    @cached_property
+    def contributions(self) -> list[Contribution]:
+        return waterfall(self.scenario, self.trace, self._text, self.picked)
+
+    def outline(self) -> list[Contribution]:
+        """The contributions, with each pointed review as one lump. Finding its words is most of the work."""
+        picks = [
+            [
+                PointedReview(**vars(self.evidence(side)[place]), position=place, words=[Word("", "", stars)])
+                for place, stars in zip(places, self._text.pointers[0, side].tolist(), strict=True)
+                if place >= 0
+            ]
+            for side, places in enumerate(self.picks.tolist())
+        ]
+        return waterfall(self.scenario, self.trace, self._text, picks)
+
+    @cached_property
+    def _by_cell(self) -> torch.Tensor:
+        return passes.pointed_by_cell(self.scenario)
+
+    def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        network, noise = self.scenario.engine.network, self.scenario.gumbel(draws)
+        return passes.repointed(network, self.trace, self._by_cell, noise, temperatures, forced)
+
+    def rescored(self, scenario: Scenario) -> float:
+        return rating_of(scenario).score
+
+    def removal_set(self, change: float) -> tuple[list[Candidate], float] | None:
+        """A few reviews whose removal moves the rating by `change`, and the new rating. Greedy, so it may miss."""
+        return removal_set(self.scenario, change)
+
+    def relaxation(self, taus: Sequence[float], draw: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
+        check_count(draw, "`draw`", 0, LAST_DRAW)
+        if 0 in (taus := checked_temperatures(taus, "`taus`")):
+            raise MPCNError("`taus` must be above 0.")
+        trace = self.scenario.engine.run(self.scenario.batch(1, 1.0, draw))
+        pointed = [point(trace.scores, trace.mask, tau, self.replacement, None) for tau in taus]
+        return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
+
+
+class RatingExplainer(Explainer):
+    about, shelf, parts = ABOUT, "Best liked", tuple(LISTED_PARTS)
+    order = "Ordered by predicted rating: how much this user would like an item, not whether they would choose it."
+
+    @property
+    def temperature(self) -> float:
+        return self.engine.config.temperature
+
+    def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Rating:
+        return Rating(scenario, force, temperature, draw)
+
+    def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
+        return passes.probe(self.engine, pairs, runs)
+
+    def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
+        items, ids = np.flatnonzero(wanted.allowed & user.unreviewed()), self.engine.corpus.id_indexes[ITEM].ids
+        scores, entries = ratings_of(user, items), []
+        for place in np.argsort(-scores, kind="stable")[: wanted.top]:
+            if (found := rating_of(user.but(item := ids[items[place]]))).score >= wanted.min_rating:
+                rows = found.contributions
+                reason = rating_reason(rows, found.picked, found.score, found.scale, listed=True)
+                parts = {name: total(rows, *kinds) for name, kinds in LISTED_PARTS.items() if total(rows, *kinds)}
+                entries.append(Entry(item, found.scenario.name(ITEM), float(scores[place]), found.score, reason, parts))
+        return entries
+
+
+def rating_of(scenario: Scenario) -> Rating:
+    """As the model predicts it."""
+    return Rating(scenario, None, scenario.engine.config.temperature)

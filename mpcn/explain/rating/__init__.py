@@ -1,1 +1,0 @@
-"""The first output: the rating that the published network predicts."""

@@ -1,0 +1,295 @@
+"""Why one item stands where it does in one user's list."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mpcn.data import ITEM, USER
+from mpcn.data.split import TRAIN
+from mpcn.explain.output import Explainer, Force, Output, draws_step
+from mpcn.explain.parts import (
+    Contribution,
+    Entry,
+    PointedReview,
+    Pointer,
+    Probed,
+    Reason,
+    Step,
+    Wanted,
+    Word,
+    WordModel,
+)
+from mpcn.explain.scenario import Scenario
+from mpcn.interest import lists
+from mpcn.interest.counts import DATED, KINDS
+from mpcn.interest.evidence import ItemEvidence, UserSignals
+from mpcn.interest.formula import SIMILAR, TEXT, Pass
+from mpcn.interest.parts import (
+    ABOUT,
+    GROUPS,
+    TERMS,
+    PairScore,
+    by_row,
+    probe_unreviewed,
+    run,
+    shared_words,
+    taken,
+    waterfall,
+)
+from mpcn.interest.ranker import FEW_READ, Ranker, places
+from mpcn.interest.reason import interest_reason
+from mpcn.wording import listed, percent, signed
+
+SHOWN_WORDS = 8
+
+
+def steps(interest: Output, user: UserSignals, pointer: int) -> list[Step]:
+    formula, words, row = user.ranker.formula, user.ranker.words, int(interest.picks[0, pointer])
+    weights = words.dense(user.history.vectors, row) if row >= 0 else np.zeros(0)
+    return [
+        Step(
+            "Word weights",
+            "Each review becomes a TF-IDF vector of length 1. A word weighs more if it is rare and tends to recur in "
+            "the reviews of one item. These are the heaviest words of the pointed review.",
+            "v ∝ (1 + log uses) × weight of the word",
+            "bars",
+            [(words.names[word], [weights[word]]) for word in np.argsort(-weights)[:SHOWN_WORDS] if weights[word]],
+        ),
+        Step(
+            "Text match",
+            "Each review r by the user is compared with each of the item's n reviews q. So the match splits exactly "
+            "among those, and among the words that they share.",
+            f"textᵣ = Σq vᵣ · vq / (n + {FEW_READ:g})",
+            "words",
+        ),
+        Step(
+            "Logit",
+            "Three more signals join it: how closely other people reviewed r's item and this one together, what share "
+            "of this item's reviews date from around r, and how alike the two items' reviews read. Each has a learned "
+            "weight w, and fades with the number of reviews that the user has written since. A review that is rated "
+            "low counts for nothing.",
+            "logitᵣ = Σₖ wₖ (1 + age)^−fₖ signalₖ",
+            "map",
+        ),
+        draws_step(interest),
+        Step(
+            "Sum",
+            f"The picked logits are averaged with the weights {listed([percent(share) for share in formula.shares])}, "
+            "and join the item's own terms x, which are the same for everyone. Each part is measured from an "
+            "average item.",
+            "interest = Σₚ sₚ logit(pickₚ) + Σⱼ dⱼ xⱼ",
+            "sum",
+        ),
+    ]
+
+
+LEAST_CELL = 0.05  # of a logit; a map whose best cell is weaker stays pale
+
+
+class Interest(Output):
+    """The score is in points above an average item; one point makes an item e times as likely to come next."""
+
+    about = ABOUT
+    scale = (-2.0, 2.0)
+    personal = False
+
+    def __init__(self, ranker: Ranker, scenario: Scenario, *choice: Any) -> None:
+        super().__init__(scenario, *choice)
+        self.ranker = ranker
+
+    @cached_property
+    def _read(self) -> tuple[UserSignals, ItemEvidence, np.ndarray]:
+        scenario, ranker = self.scenario, self.ranker
+        item = ItemEvidence.of(ranker, scenario)
+        user = UserSignals.of(ranker, scenario, item.without)
+        # From the item's reviews as they are shown: with any edits, and without the pair's own.
+        signals = user.history.signals[:, :, item.row].astype(float)
+        signals[TEXT] = (user.history.vectors @ item.text.T).toarray()[:, 0]
+        alike = (ranker.profiles.heaviest[user.history.items] @ item.text.T).toarray()[:, 0]
+        signals[SIMILAR] = np.sqrt(alike / (np.linalg.norm(item.text.data) + 1e-9))
+        return user, item, signals
+
+    def _pass(self, temperatures: Any, draws: Any, forced: np.ndarray) -> Pass:
+        user, _, signals = self._read
+        noise = self.scenario.gumbel(draws)[:, USER, :, : len(self.evidence(USER))]
+        noise = noise[0] * temperatures if np.isscalar(draws) else noise * temperatures[:, None, None]
+        return run(user, signals, noise, forced[..., USER, :])
+
+    @cached_property
+    def trace(self) -> Pass:
+        return self._pass(float(self.temperature), self.draw, self.forced)
+
+    @cached_property
+    def scored(self) -> PairScore:
+        return PairScore(*self._read, self.personal, by_row(self._read[0], self.trace))
+
+    @property
+    def score(self) -> float:
+        return self.scored.score
+
+    @cached_property
+    def rank(self) -> int:
+        """From 1, among this item and those that the user has not reviewed."""
+        scored = self.scored
+        scores = np.where(self.scenario.unreviewed(), self.ranker.scores(scored.user.history, self.personal), -np.inf)
+        scores[scored.item.row] = self.trace.pointed + sum(scored.own.values())
+        return int(places(scores[None], np.array([scored.item.row]))[0])
+
+    @property
+    def numbers(self) -> dict[str, Any]:
+        return {"score": self.score, "rank": self.rank}
+
+    @property
+    def figures(self) -> dict[str, str]:
+        found = {"Rank": f"{self.rank:,}"}
+        if dated := [self.scored.own[kind] for kind in KINDS[DATED:] if kind in self.scored.own]:
+            found["Personal"] = signed(self.score - sum(dated))
+        return found
+
+    @cached_property
+    def reasoning(self) -> Reason:
+        return interest_reason(self.scored)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.closed(USER).all():
+            lacking = "rated all of their reviews low" if self.evidence(USER) else "has no other review with text"
+            notes.append(f"This user {lacking}, so only what is the same for everyone counts.")
+        if not self.evidence(ITEM):
+            words = "words are matched with its description" if self.scored.item.description else "no words can match"
+            notes.append(f"This item has no other review with text, so {words}.")
+        return notes + super().notes
+
+    @cached_property
+    def _matches(self) -> np.ndarray:
+        """[row, column]; the last column is the description. A row adds up to the text term of its logit."""
+        cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
+        return self.trace.gain[TEXT, :, None] * cosines
+
+    @property
+    def affinity(self) -> np.ndarray:
+        return self._matches[:, :-1]
+
+    def closed(self, side: int) -> np.ndarray:
+        return ~self.ranker.formula.supports([review.rating for review in self.evidence(side)])
+
+    @property
+    def shades(self) -> tuple[float, float]:
+        return 0.0, self.affinity.max(initial=LEAST_CELL)
+
+    @property
+    def picks(self) -> np.ndarray:
+        return self.trace.picks[None]
+
+    def logit_terms(self, side: int) -> dict[str, np.ndarray]:
+        terms = zip(TERMS.values(), self.trace.parts, self.ranker.formula.weights, strict=True)
+        return {name: values for name, values, weight in terms if weight}
+
+    def _beside(self, pointer: int, row: int) -> int:
+        """A pointer picks only a row. It is shown beside the column that the reason quotes, or that matches it best."""
+        if pointer in self.force:
+            return self.force[pointer][ITEM]
+        if row < 0 or self.closed(ITEM).all():
+            return -1
+        if (quoted := self.reasoning.cell(self.evidence(USER), self.evidence(ITEM)))[USER] == row and quoted[ITEM] >= 0:
+            return quoted[ITEM]
+        return int(np.where(self.closed(ITEM), -np.inf, self.affinity[row]).argmax())
+
+    def cells(self, picks: np.ndarray) -> list[list[int]]:
+        return [[row, self._beside(pointer, row)] for pointer, row in enumerate(picks[USER].tolist())]
+
+    def word_model(self) -> WordModel:
+        user, item, _ = self._read
+        return shared_words(user, item, self.trace.gain[TEXT])
+
+    def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
+        """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
+        review, found, done = self.evidence(side)[position], [], 0
+        spans = list(self.ranker.words.spans(review.text))
+        uses = Counter(word for _, _, word in spans)
+        for start, end, word in spans:
+            value = float(points[word]) / uses[word] if word >= 0 else 0.0
+            found.append(Word(review.text[start:end], review.text[done:start], value))
+            done = end
+        return PointedReview(**vars(review), position=position, words=found, ending=review.text[done:])
+
+    def _pointer(self, pointer: int, row: int) -> Pointer:
+        """Its review, beside the item's review that gave most of its text match."""
+        if row < 0:
+            return Pointer(None, None, False)
+        scored, forced, words = self.scored, pointer in self.force, self.ranker.words
+        worth = taken(self.trace)[:, row].sum() * self.trace.gain[TEXT, row]
+        points = worth * words.dense(scored.user.history.vectors, row)
+        ours = self._words(USER, row, points * words.dense(scored.item.text, 0))
+        if (column := self._beside(pointer, row)) < 0:
+            return Pointer(ours, None, forced)
+        return Pointer(ours, self._words(ITEM, column, points * words.dense(scored.item.vectors, column)), forced)
+
+    @cached_property
+    def pointers(self) -> list[Pointer]:
+        return [self._pointer(pointer, row) for pointer, row in enumerate(self.picks[USER].tolist())]
+
+    def steps(self, pointer: int) -> list[Step]:
+        return steps(self, self.scored.user, pointer)
+
+    @cached_property
+    def contributions(self) -> list[Contribution]:
+        return waterfall(self.scored, self.trace, self._matches)
+
+    def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        passes = self._pass(temperatures, draws, forced)
+        return passes.picks[:, None], self.score + (passes.pointed - self.trace.pointed)
+
+    def rescored(self, scenario: Scenario) -> float:
+        return type(self)(self.ranker, scenario).score
+
+
+class Personal(Interest):
+    """Without the parts that depend on today's date."""
+
+    about, personal = replace(ABOUT, name="personal", title="Personal score"), True
+
+
+@dataclass(frozen=True)
+class InterestExplainer(Explainer):
+    ranker: Ranker
+
+    output: ClassVar[type[Interest]] = Interest
+    about, shelf, parts = Interest.about, "Now", tuple(GROUPS.values())
+    order = "Ordered by interest: how likely this user is to review an item next."
+
+    def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Interest:
+        return self.output(self.ranker, scenario, force, temperature, draw)
+
+    def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
+        corpus = self.engine.corpus
+        own = corpus.find(pairs)
+        # A pair's own training review must leave every count and link, which takes a scenario for each.
+        alone = (own >= 0) & (corpus.part[own] == TRAIN)
+        for place in np.flatnonzero(alone):
+            scenario = Scenario(self.engine, *corpus.ids(own[place]))
+            for run_ in runs:
+                one, logits = (
+                    self.explain(scenario, None, *run_),
+                    np.full((1, 1, self.engine.config.max_reviews), -np.inf),
+                )
+                logits[0, 0, : len(one.evidence(USER))] = np.where(one.closed(USER), -np.inf, one.logits(USER))
+                parts = {kind: np.array([value]) for kind, value in one.scored.totals.items()}
+                yield Probed(np.array([place]), *run_, np.array([one.score]), one.picks[None], logits, parts)
+        yield from probe_unreviewed(self.engine, self.ranker, pairs, np.flatnonzero(~alone), runs, self.output.personal)
+
+    def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
+        return lists.best(self.ranker, user, wanted, self.output.personal)
+
+    def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
+        return lists.best_for_all(self.engine, self.ranker, users, wanted, self.output.personal)
+
+
+class PersonalExplainer(InterestExplainer):
+    output, about, shelf, variant_of = Personal, Personal.about, "For you", "interest"
+    order = "Ordered by interest, without the parts that depend on today's date: newness and trend."

@@ -1,0 +1,219 @@
+"""The reason for an interest score: its largest part that can be put truly in a customer's words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from mpcn.explain.parts import LONGEST, Reason, Review
+from mpcn.interest.counts import MONTH, YEAR
+from mpcn.interest.formula import DAY
+from mpcn.interest.parts import TERMS, PairScore
+from mpcn.interest.terms import Term, quote, shared_terms
+from mpcn.wording import counted, listed
+
+SECOND, LEAST = 0.2, 0.05  # of the positive parts: to be named second, and to be named at all
+SEVERAL, OFTEN = 3, 6  # people
+MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
+NEWEST, NEWEST_YEARS = 0.1, 3  # past its first year, an item is recent only within this share of them and this age
+_COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
+AGAINST = {
+    "text_match": "its reviews have little in common with yours",
+    "coreview": "few people reviewed both it and what you liked",
+    "timing": "it was seldom reviewed around the dates of your reviews",
+    "similar": "it is not much like what you liked",
+    "popularity": "few people have reviewed it well",
+    "rating": "others rate it below average",
+    "novelty": "it is no longer new",
+    "trend": "it has had few good reviews lately",
+}
+
+
+@dataclass(frozen=True)
+class Cause:
+    first: str  # as a sentence of its own, without the stop
+    second: str  # after "it is also" or the like
+    review: Review | None = None
+    terms: tuple[Term, ...] = ()
+
+
+def _either(said: str, review: Review | None = None, terms: tuple[Term, ...] = ()) -> Cause:
+    """A clause that can stand first or second."""
+    return Cause(said[0].upper() + said[1:], said, review, terms)
+
+
+def _title(review: Review) -> str:
+    return "" if review.item is None else review.label
+
+
+def _yours(review: Review) -> str:
+    return f"{review.label}, which you gave {review.rating:g}★"
+
+
+def _named(terms: tuple[Term, ...]) -> str:
+    return listed([term.text if term.text[0].isupper() else f"“{term.text}”" for term in terms])
+
+
+def _titled(terms: tuple[Term, ...], title: str) -> tuple[Term, ...]:
+    """The term, if any, that is this title, with or without its year."""
+    return tuple(
+        term for term in terms if term.text.casefold() in (title.casefold(), title.rpartition(" (")[0].casefold())
+    )[:1]
+
+
+def _text_match(found: PairScore, row: int) -> Cause | None:
+    review, item = found.user.evidence[row], found.item
+    if not (terms := tuple(shared_terms(found.user.history.vectors, row, item, review.text))):
+        return None
+    they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
+    where = "" if review.item is None else f" in your {review.rating:g}★ review of {review.label}"
+    if itself := _titled(terms, item.title):
+        return _either(f"you mentioned it{where}", review, itself)
+    return _either(f"{they} {_named(terms)}, as you did{where}", review, terms)
+
+
+def _similar(found: PairScore, row: int) -> Cause | None:
+    review, source = found.user.evidence[row], int(found.user.history.items[row])
+    if source not in (known := found.item.terms_shared_with):
+        heaviest = found.user.ranker.profiles.heaviest
+        known[source] = tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))
+    if not (terms := known[source]):
+        return None
+    if yours := _titled(terms[:1], review.label):
+        return _either(f"its reviewers mention {_yours(review)}", review, yours)
+    if itself := _titled(terms, found.item.title):
+        return _either(f"it comes up in reviews of {_yours(review)}", review, itself)
+    both = "reviewers of both mention" if len(found.item.supporting) > 1 else "both are described with"
+    return _either(f"you gave {review.label} {review.rating:g}★, and {both} {_named(terms)}", review, terms)
+
+
+def _alike(found: PairScore, row: int) -> Cause:
+    """For a match that is spread over too many words to name any."""
+    review = found.user.evidence[row]
+    return Cause(f"It is described in words like those for {_yours(review)}", "", review)
+
+
+def _coreview(found: PairScore, row: int) -> Cause | None:
+    review = found.user.evidence[row]
+    if (people := found.coreviewers(row)) < SEVERAL:
+        return None
+    said = f"{'often reviewed by' if people >= OFTEN else 'reviewed by several'} people who reviewed {_yours(review)}"
+    return Cause(said[0].upper() + said[1:], f"it is {said}", review)
+
+
+def _timing(found: PairScore, row: int) -> Cause | None:
+    review = found.user.evidence[row]
+    said = f"was being reviewed around the time that you gave {review.label} {review.rating:g}★"
+    return _either(f"it {said}", review) if found.item.tally.supporting[0] >= OFTEN else None
+
+
+def _among_most(own: np.ndarray, every: np.ndarray) -> bool:
+    return bool(own[0] >= SEVERAL and (every >= own[0]).sum() <= max(10, MOST * len(every)))
+
+
+def _trend(found: PairScore) -> Cause | None:
+    own, every = found.item.tally, found.user.ranker.tally
+    for period in ("month", "year"):
+        if _among_most(getattr(own, f"this_{period}"), getattr(every, f"this_{period}")):
+            most = f"one of the most reviewed in the past {period}"
+            return Cause(f"Popular with everyone now: {most}", f"it is {most}")
+    count = counted(int(own.this_year[0]), "review")
+    return (
+        Cause(f"In demand lately, with {count} in the past year", f"it had {count} in the past year")
+        if own.this_year[0] >= OFTEN
+        else None
+    )
+
+
+def _novelty(found: PairScore) -> Cause | None:
+    days, today = found.item.tally.days[0], found.user.ranker.formula.today or 0
+    if not (days < YEAR or (days < NEWEST_YEARS * YEAR and (found.user.ranker.tally.days <= days).mean() <= NEWEST)):
+        return None
+    first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
+    when = "in the past month" if days < MONTH else f"in {first:%B %Y}"
+    return Cause(
+        f"Suggested to everyone as a recent arrival, first reviewed {when}", f"it is recent, first reviewed {when}"
+    )
+
+
+def _popularity(found: PairScore) -> Cause | None:
+    own = found.item.tally.reviews
+    if _among_most(own, found.user.ranker.tally.reviews):
+        return Cause("Popular with everyone: one of the most reviewed of all", "it is one of the most reviewed of all")
+    count = counted(int(own[0]), "review")
+    return Cause(f"Popular in general, with {count}", f"it is popular, with {count}") if own[0] >= OFTEN else None
+
+
+def _rating(found: PairScore) -> Cause | None:
+    tally = found.item.tally
+    if tally.reviews[0] < SEVERAL:
+        return None
+    mean = f"{tally.stars[0] / tally.reviews[0]:.1f}★ on average from {counted(int(tally.reviews[0]), 'review')}"
+    return Cause(f"Well rated in general: {mean}", f"it has {mean}")
+
+
+_OF_A_REVIEW: dict[str, Callable[[PairScore, int], Cause | None]] = {
+    "text_match": _text_match, "similar": _similar, "coreview": _coreview, "timing": _timing,
+}  # fmt: skip
+_OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity, "rating": _rating}
+
+
+def _cause(
+    found: PairScore, kind: str, wording: Callable[[PairScore, int], Cause | None] | None = None
+) -> Cause | None:
+    if kind in _OF_THE_ITEM:
+        if kind not in (known := found.item.causes):
+            known[kind] = _OF_THE_ITEM[kind](found)
+        return known[kind]
+    points, user = found.by_row[list(TERMS).index(kind)].tolist(), found.user
+    for row in sorted(range(len(points)), key=lambda row: -points[row])[:2]:
+        review = user.evidence[row]
+        # A rating below the middle of the scale can support an item, but "you gave it 5 of 10" recommends nothing.
+        if points[row] <= max(points) / 2 or review.rating < sum(user.ranker.index.corpus.scale) / 2:
+            continue
+        named = review.item is not None or kind == "text_match"
+        if named and (cause := (wording or _OF_A_REVIEW[kind])(found, row)) and found.needs(row):
+            return cause
+    return None
+
+
+def _against(found: PairScore, kind: str) -> str:
+    unreviewed = kind in _COUNTS and not found.item.tally.reviews[0]
+    return "nobody has reviewed it yet" if unreviewed else AGAINST[kind]
+
+
+def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
+    totals = found.totals
+    worst, lifted = min(totals, key=totals.__getitem__), sum(value for value in totals.values() if value > 0)
+    causes: list[tuple[str, Cause]] = []
+    for kind in sorted(totals, key=lambda kind: -totals[kind]):
+        if len(causes) == 2 or totals[kind] <= (SECOND if causes else LEAST) * lifted:
+            break
+        repeats = kind in _COUNTS and any(named in _COUNTS for named, _ in causes)
+        if not repeats and (cause := _cause(found, kind)):
+            causes.append((kind, cause))
+    if not causes and totals["similar"] > LEAST * lifted and (cause := _cause(found, "similar", _alike)):
+        causes.append(("similar", cause))
+    held_back = -totals[worst] > max(totals.values())
+    if not causes or (found.score <= 0 and causes[0][1].review is None):
+        if found.score < 0:
+            return Reason(f"Not an obvious choice for you: {_against(found, worst)}.", worst)
+        return Reason("A suggestion to explore, with no single strong reason behind it.")
+    (because, first), *others = causes
+    text, titles = first.first, len(_title(first.review)) if first.review else 0
+    if held_back or found.score <= 0:
+        more, title = f", but {_against(found, worst)}", ""
+    elif others and not (first.review and others[0][1].review):  # two titles are too much for one sentence
+        second = others[0][1]
+        more, title = f"; {second.second}", _title(second.review) if second.review else ""
+    else:
+        more = title = ""
+    if len(text + more) - titles - len(title) < LONGEST:
+        text += more
+        first = others[0][1] if title or (more[:1] == ";" and others[0][1].review) else first
+    reason = Reason(text + ".", because, first.review, tuple(term.text for term in first.terms))
+    if not (quoting and first.terms and first.review):
+        return reason
+    liked = [review for review in found.item.evidence if review.rating >= found.user.ranker.formula.low]
+    return replace(reason, user_quote=quote([first.review], first.terms[0]), item_quote=quote(liked, first.terms[0]))

@@ -1,0 +1,197 @@
+"""The report on lists: its records, its tables and its verdicts."""
+
+from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, signed_ends, span
+from mpcn.records import Record
+from mpcn.wording import counted, listed, percent
+
+
+class Variety(Record):
+    """Of some users' top tens."""
+
+    users: int
+    coverage: float  # the share of all items that appear in any
+    commonest: float  # the share of all places that the ten commonest items hold
+
+
+class Ranking(Record):
+    """The dicts are by ranker: the model, the model with one thing replaced, and the baselines."""
+
+    cases: int
+    items: int
+    ndcg: dict[str, float]
+    hr: dict[str, float]
+    mrr: dict[str, float]
+    difference: dict[str, dict[str, Interval]]  # by metric, then ranker: the model's minus that one's
+    baselines: dict[str, str]  # the settings that validation chose
+    skipped: list[str]  # baselines for which the catalogue is too large
+    variety: Variety
+    with_choice: float  # the share of cases whose user has more reviews than there are pointers
+
+
+class Forecast(Record):
+    """Lists made on `start`, against the reviews up to `end`. The dicts are by ranker, as in a `Ranking`."""
+
+    start: str
+    end: str
+    users: int
+    items: int
+    ndcg: dict[str, float]
+    ndcg_liked: dict[str, float | None]  # with only the reviews that are not rated low as targets
+    coverage: dict[str, float]  # the share of the items that are in any list
+    lead: dict[str, Interval]  # the model's NDCG minus that one's
+    baselines: dict[str, str]  # the settings that the past chose
+    skipped: list[str]
+    with_choice: float
+
+
+class InterestVerdict(Record):
+    meaningful: bool
+    headline: str
+    beats_baseline: Answer
+    depends_on_pick: Answer
+    text_matters: Answer
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.beats_baseline, self.depends_on_pick, self.text_matters
+
+
+class ListReport(Record):
+    ranking: Ranking
+    interest_verdict: InterestVerdict
+    forecast: Forecast | None  # None without dates
+
+
+BASELINES = {
+    "recent_popularity": "Recent popularity",
+    "ease_recent": "EASE with recent popularity",
+    "ease": "EASE",
+    "item_knn": "Item-kNN",
+    "tfidf": "TF-IDF profiles",
+    "trending": "Popularity at the time",
+    "popularity": "Popularity",
+    "random": "Random order",
+}
+CHANGES = {
+    "personal": "Personal: what is new and topical off",
+    "random_pointers": "Pointers pick at random",
+    "latest_reviews": "Pointers take the latest reviews",
+    "text_off": "Text off: no text match or similar items",
+    "similar_off": "Similar items off",
+    "coreview_off": "Co-reviews off",
+    "timing_off": "Timing off",
+    "rating_off": "Rating off",
+}
+RANKERS = {"model": "This model's interest"} | BASELINES
+METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
+
+
+def _row(ranking: Ranking, name: str, metric: str) -> dict[str, str]:
+    gap = ranking.difference[metric].get(name)
+    return {label: f"{getattr(ranking, one)[name]:.4f}" for one, label in METRICS.items()} | {
+        f"Model's lead in {METRICS[metric]} (95% interval)": span(gap, ranking.cases)
+    }
+
+
+def baselines(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
+    return [
+        {"Ranked by": label, **_row(ranking, name, metric), "Tuned to": ranking.baselines.get(name, "")}
+        for name, label in RANKERS.items()
+        if name in ranking.ndcg
+    ]
+
+
+def changes(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
+    return [
+        {"One change to the model": label, **_row(ranking, name, metric)}
+        for name, label in CHANGES.items()
+        if name in ranking.ndcg
+    ]
+
+
+def heading(ranking: Ranking, part: str) -> str:
+    reviews = counted(ranking.cases, f"{part} review")
+    return f"Per-user split, not a forecast: the rank of each of {reviews} among the items new to its user"
+
+
+def remarks(ranking: Ranking) -> list[str]:
+    variety, skipped = ranking.variety, listed([BASELINES[name] for name in ranking.skipped])
+    return [
+        f"The top tens of {counted(variety.users, 'user')} hold {percent(variety.coverage)} of all items, and the ten "
+        f"commonest items fill {percent(variety.commonest)} of their places.",
+        *[f"{skipped} were skipped: a table of {ranking.items:,} by {ranking.items:,} items is too large."]
+        * bool(skipped),
+    ]
+
+
+def forecast_heading(found: Forecast) -> str:
+    lists, span = counted(found.users, "list"), f"from {found.start} to {found.end}"
+    return f"Forecast: {lists}, each made without seeing the reviews that it is scored on, {span}"
+
+
+def forecast(found: Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
+    return [
+        {
+            "Ranked by": label,
+            "NDCG@10": f"{found.ndcg[name]:.4f}",
+            "Model's lead (95% interval)": span(found.lead.get(name), found.users),
+            "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
+            "Items listed": percent(found.coverage[name]),
+        }
+        | ({"Tuned to": found.baselines.get(name, "")} if labels is RANKERS else {})
+        for name, label in labels.items()
+        if name in found.ndcg
+    ]
+
+
+_OPENINGS = {"yes": "Yes.", "no": "No.", "unclear": "Not clearly."}
+_BY_PICKS = {
+    "yes": "its pointers beat both random picks and the latest reviews",
+    "unclear": "its pointers do not clearly beat both random picks and the latest reviews",
+    "no": "its pointers do no better than simpler picks",
+}
+
+
+def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVerdict:
+    """It rests on the forecast, where there is one."""
+    found = forecast or ranking
+    leads, cases = (forecast.lead, forecast.users) if forecast else (ranking.difference["ndcg"], ranking.cases)
+    ndcg = found.ndcg
+
+    def beats(other: str) -> str:
+        if cases < FEWEST_PAIRS or leads[other].low <= 0 < leads[other].high:
+            return "unclear"
+        return "yes" if leads[other].low > 0 else "no"
+
+    def answer(question: str, other: str, figures: str, more: str = "") -> Answer:
+        said = figures.format(f"{ndcg['model']:.3f}", f"{ndcg[other]:.3f}")
+        if cases < FEWEST_PAIRS:
+            return Answer(question, "unclear", f"Too few lists to tell ({cases}). {said}.")
+        gap = "a lead of {}, 95% interval {} to {}".format(*signed_ends(leads[other]))
+        return Answer(question, beats(other), f"{_OPENINGS[beats(other)]} {said} ({gap}).{more}")
+
+    best = max(found.baselines, key=ndcg.__getitem__)
+    baseline = answer(
+        "Does its list beat the best baseline?", best, f"Its NDCG@10 is {{}}, against {{}} for {BASELINES[best]}"
+    )
+    picks = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}
+    simpler = min(picks, key=lambda name: leads[name].low)
+    (other,) = picks.keys() - {simpler}
+    gain = ndcg["model"] / max(ndcg[simpler], ndcg[other], 1e-9) - 1
+    depends = answer(
+        "Does the list depend on the pick?",
+        simpler,
+        f"NDCG@10 is {{}} with its own pointers and {{}} with {picks[simpler]}",
+        f" With {picks[other]} it is {ndcg[other]:.3f}. So choosing adds {percent(gain) if gain > 0 else 'nothing'}, "
+        f"and {percent(found.with_choice)} of these users have more reviews than there are pointers.",
+    )
+    text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")
+    where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"
+    standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
+    joint = "and" if (baseline.answer == "yes") == (depends.answer == "yes") else "but"
+    headline = f"{where}, the list {standing} the best baseline, {joint} {_BY_PICKS[depends.answer]}."
+    if cases < FEWEST_PAIRS:
+        headline = f"Too few lists were tested to judge them: {cases}, and {FEWEST_PAIRS} are needed."
+    elif not useful:
+        headline = f"Do not rely on this list: {where.lower()} it is not clearly better than a random order."
+    return InterestVerdict(useful and depends.answer == "yes", headline, baseline, depends, text)

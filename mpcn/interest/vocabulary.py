@@ -1,0 +1,191 @@
+"""Reviews as unit vectors of whole words, and how the authors of an item's texts use each word."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
+from math import inf
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mpcn.ragged import Ragged
+from mpcn.text.phrases import Worded
+from mpcn.text.words import ASCII_WORD, WORD, counts, tfidf
+
+MOST_WORDS = 60_000
+COMMON = 0.3  # a word in this share of reviews, or more, says nothing
+CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
+LEAST_TELLING = 0.02
+TELLING = 1.0  # a weight
+REMEMBERED_TEXTS = 20_000
+
+
+def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
+    """A text's word ids. What stands between two spaces mostly recurs, and remembering it is ten times as fast."""
+
+    @lru_cache(200_000)
+    def ids(piece: str) -> bytes:
+        found = map(id_of, (ASCII_WORD if piece.isascii() else WORD).findall(piece))
+        return array("i", [id_ for id_ in found if id_ is not None]).tobytes()
+
+    return lambda text: np.frombuffer(b"".join(map(ids, text.lower().split())), np.intc)
+
+
+class Reader:
+    """Gives every word that it meets an id. Several fits can share one, and so read each review once."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, int] = {}
+        known = self.known
+        self.ids = lru_cache(3 * REMEMBERED_TEXTS)(_reader(lambda word: known.setdefault(word, len(known))))
+
+
+@dataclass(frozen=True)
+class Words:
+    names: list[str]
+    weights: np.ndarray
+    reader: Reader | None = None  # only while training
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], authors: np.ndarray, items: np.ndarray, reader: Reader) -> "Words":
+        """A word weighs more if it is rare, and if the reviews that use it are about the same items.
+
+        A word that only one author uses gets no weight: it matches nobody else, and would outlast their removal.
+        """
+        if not texts:
+            return cls([], np.zeros(0, np.float32))
+        present = counts(Ragged.of(list(map(reader.ids, texts))), len(reader.known) + 1).sign()
+        reviews = present.sum(0).clip(1)
+        owners = np.unique(items, return_inverse=True)[1]
+        by_item, by_author = (
+            csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows))))) @ present
+            for rows in (owners, authors)
+        )
+        repeats = by_item.power(2).sum(0) - reviews
+        by_chance = (by_item.T @ (np.bincount(owners) - 1.0)) * reviews / len(texts)
+        telling = np.log((repeats + CHANCE_REPEATS) / (by_chance + CHANCE_REPEATS)).clip(LEAST_TELLING)
+        weights = np.log((COMMON * len(texts) + 3) / reviews) * np.sqrt(telling)
+        kept = np.flatnonzero((weights > 0) & (by_author.sign().sum(0) > 1))
+        names = np.array(list(reader.known), object)[kept]
+        order = np.lexsort((names, -reviews[kept]))[:MOST_WORDS]  # the reader's own order depends on what it has read
+        return cls(names[order].tolist(), weights[kept[order]].astype(np.float32), reader)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {name: word for word, name in enumerate(self.names)}
+
+    @cached_property
+    def telling(self) -> dict[str, int]:
+        """The words that are tied to particular items, as "the" and "great" are not."""
+        return {name: word for name, word in self._ids.items() if self.weights[word] >= TELLING}
+
+    @cached_property
+    def ids(self) -> Callable[[str], np.ndarray]:
+        """A text's words that have a weight. Remembered, since a run of lists reads the same reviews."""
+        if not (reader := self.reader):
+            return lru_cache(REMEMBERED_TEXTS)(_reader(self._ids.get))
+        ours = np.full(len(reader.known) + 1, -1, np.int32)  # the last place is for words that it meets later
+        ours[[reader.known[name] for name in self.names]] = np.arange(len(self.names))
+        return lambda text: (found := ours.take(reader.ids(text), mode="clip"))[found >= 0]
+
+    def vectors(self, texts: Sequence[str]) -> csr_array:
+        """[text, word]: each row has length 1, or is empty if the text has no known word."""
+        return tfidf(Ragged.of(list(map(self.ids, texts))), self.weights)
+
+    def dense(self, vectors: csr_array, row: int) -> np.ndarray:
+        """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""
+        own = slice(*vectors.indptr[row : row + 2])
+        return np.bincount(vectors.indices[own], vectors.data[own], len(self.names))
+
+    def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """Each word's start, end and id, which is -1 for a word without weight."""
+        return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in WORD.finditer(text))
+
+
+LONGEST_PHRASE, LONGEST_TERM = 4, 40  # in words, and in characters
+PHRASE_AUTHORS, WORD_AUTHORS = 2, 3
+WORD_SHARE = 0.25  # of an item's reviews: a lone word must also be this usual there
+LEAST_WEIGHT = 2.5  # of a lone word: below this, it says little about any item
+
+Phrase = tuple[str, ...]
+Use = tuple[Phrase, bool | None]  # with whether it is written as a name
+
+
+@dataclass(frozen=True)
+class Usage:
+    authors: float  # infinite if the description has it; 0 for a word that is mostly the start of a name
+    capitals: Counter[bool | None]
+    usual: str  # as they mostly write it inside a sentence
+
+
+_UNUSED = Usage(0, Counter(), "")
+
+
+def _runs(text: Worded, place: int, known: dict[str, int]) -> list[range]:
+    """What to try around a word, best first: its whole name, or else its phrases and then itself."""
+    if len(name := text.name_at(place)) > 1:
+        inner = range(name.start + (text.capital(name.start) is None), name.stop)  # "The" may only open the sentence
+        runs = [name, inner] if place in inner else [name]
+        return [run for run in runs if len(run) <= LONGEST_PHRASE and text.words[run[0]] in known]
+    pairs = (range(first, first + 2) for first in (place - 1, place) if 0 <= first < len(text.words) - 1)
+    phrases = [
+        run for run in pairs if text.words[run[0]] in known and text.words[run[1]] in known and text.joined(run[1])
+    ]
+    return [*phrases, name]
+
+
+def uses_of(word: str, texts: list[Worded], words: Words) -> list[Use]:
+    """The first few ways in which these texts have a word, of those that a reason could name."""
+    stands_alone = len(word) > 2 and not word.isdecimal() and words.weights[words.telling[word]] >= LEAST_WEIGHT
+    places = ((text, place) for text in texts for place in islice(text.places(word), 2))
+    runs = ((text, run) for text, place in places for run in _runs(text, place, words.telling))
+    return [
+        (tuple(text.words[run.start : run.stop]), text.capital(run[0]))
+        for text, run in islice(runs, 6)
+        if (stands_alone or len(run) > 1) and len(text.written(run)) <= LONGEST_TERM
+    ]
+
+
+class Authors:
+    def __init__(self, reviews: list[str], description: str, words: Words) -> None:
+        self._texts, self._words = [Worded(text) for text in (*reviews, description)], words
+        self._enough = max(WORD_AUTHORS, WORD_SHARE * len(reviews))
+        self._usages, self._offers = dict[Phrase, Usage](), dict[str, list[Use]]()
+
+    def usage(self, phrase: Phrase) -> Usage:
+        if phrase not in self._usages:
+            self._usages[phrase] = self._usage(list(phrase))
+        return self._usages[phrase]
+
+    def _usage(self, phrase: list[str]) -> Usage:
+        having = [text for text in self._texts if phrase[0] in text.lower and phrase[-1] in text.lower]
+        described = bool(having) and having[-1] is self._texts[-1]
+        if len(having) < PHRASE_AUTHORS and not described:
+            return _UNUSED
+        uses = [(text, run) for text in having if (run := next(text.find(phrase), None))]
+        # "James" is no match for "James Stewart".
+        if not uses or (len(phrase) == 1 and 2 * sum(text.goes_on(run.stop) for text, run in uses) >= len(uses)):
+            return _UNUSED
+        inside = [use for use in uses if use[0].joined(use[1].start)] or uses
+        written = [text.written(run) for text, run in inside]
+        capitals = Counter(text.capital(run[0]) for text, run in uses)
+        return Usage(inf if uses[-1][0] is self._texts[-1] else len(uses), capitals, max(written, key=written.count))
+
+    def vouch(self, use: Use) -> bool:
+        """A lone word must be a name on both sides or on neither: "silence" is not "The Silence of the Lambs"."""
+        phrase, capital = use
+        usage = self.usage(phrase)
+        if len(phrase) > 1:
+            return usage.authors >= PHRASE_AUTHORS
+        return usage.authors >= self._enough and (
+            capital is None or usage.capitals[not capital] <= usage.capitals[capital]
+        )
+
+    def offer(self, word: str) -> list[Use]:
+        """Their uses of a word that several of them share."""
+        if word not in self._offers:
+            self._offers[word] = list(filter(self.vouch, dict.fromkeys(uses_of(word, self._texts, self._words))))
+        return self._offers[word]

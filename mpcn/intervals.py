@@ -1,0 +1,48 @@
+"""Means with bootstrap intervals."""
+
+import numpy as np
+
+from mpcn.records import Record
+
+RESAMPLES, BLOCKS = 1000, 50
+FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
+TOO_FEW = "too few to say"
+
+
+class Interval(Record):
+    mean: float
+    low: float
+    high: float
+
+
+def interval(values: np.ndarray) -> Interval:
+    """The mean and its 95% interval. Pass per-pair differences to compare two things on the same pairs."""
+    rng = np.random.default_rng(0)
+    shape = RESAMPLES // BLOCKS, len(values)
+    means = [values[rng.integers(len(values), size=shape)].mean(1, dtype=float) for _ in range(BLOCKS)]
+    low, high = np.quantile(means, [0.025, 0.975]).tolist()
+    return Interval(float(values.mean(dtype=float)), low, high)
+
+
+def mean_or_none(values: np.ndarray | list[float]) -> float | None:
+    return float(np.mean(values)) if len(values) else None
+
+
+def signed_ends(found: Interval) -> list[str]:
+    """The mean and both ends, with enough digits to show on which side of zero each lies."""
+    values = found.mean, found.low, found.high
+    digits = 4 if min(map(abs, values)) < 0.001 else 3
+    return [f"{value:+.{digits}f}".replace("-", "−") for value in values]
+
+
+def span(found: Interval | None, cases: int) -> str:
+    """For a table's cell."""
+    return "" if not found else TOO_FEW if cases < FEWEST_PAIRS else "{} ({} to {})".format(*signed_ends(found))
+
+
+class Answer(Record):
+    """One question of a verdict."""
+
+    question: str
+    answer: str  # yes, no or unclear
+    text: str

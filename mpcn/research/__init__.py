@@ -1,0 +1,1 @@
+"""Many pairs or many models at once, as tables."""

@@ -1,0 +1,105 @@
+"""A whole test set at a glance: every pair's figures, and what temperature does to all of them."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mpcn.config import MOST_TEMPERATURE
+from mpcn.data import SIDES
+from mpcn.explain.contributions import TEXT_KINDS
+from mpcn.intervals import interval
+from mpcn.records import plain
+from mpcn.report import behaviour
+from mpcn.report.faithfulness import RANDOM_DRAWS
+from mpcn.report.methods import Methods, compare_methods
+from mpcn.report.verdict import probed
+from mpcn.research import probe
+from mpcn.store.bundle import Bundle
+
+BROWSED, SWEPT = 2500, 500  # pairs
+TEMPERATURES = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
+DRAWS = 2
+
+
+class Overview:
+    """Each table is worked out on first use and kept. The pairs are those of the report, or a fixed sample of them."""
+
+    def __init__(self, trained: Bundle) -> None:
+        self._trained, self._engine, self._sweeps = trained, trained.engine, dict[str, pd.DataFrame]()
+        self.available = len(trained.results.review)
+
+    @cached_property
+    def _reviews(self) -> np.ndarray:
+        return probed(self._engine, self._trained.results.review, BROWSED)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        corpus, results = self._engine.corpus, self._trained.results
+        rows = corpus.pairs[self._reviews]
+        runs = [(self._engine.config.temperature, 0), (1.0, 0)]
+        found = probe.tabulate(
+            self._trained,
+            rows,
+            self._trained.explainers["rating"],
+            runs + [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)],
+        )
+        own, warm, hot = (
+            found[found["temperature"] == temperature].reset_index(drop=True)
+            for temperature in (runs[0][0], 1, MOST_TEMPERATURE)
+        )
+        moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
+        table = own[[*SIDES, "prediction", "truth", "error", "lead"]].assign(
+            user_name=corpus.id_indexes[0].table["name"].take(rows[:, 0]).to_pylist(),
+            title=corpus.id_indexes[1].table["name"].take(rows[:, 1]).to_pylist(),
+            miss=own["error"].abs(),
+            text=own[[f"part_{kind}" for kind in TEXT_KINDS]].sum(axis=1),
+            pick_matters=np.abs(moves).mean(1),
+            entropy=warm["entropy"],
+        )
+        if results.place is not None and len(corpus.judged):
+            table["rank"] = pd.Series(results.place, results.review).replace(0, np.nan)[self._reviews].to_numpy()
+        return table
+
+    @cached_property
+    def _marks(self) -> dict[str, np.ndarray]:
+        """Each [pair, side, review]: what it is worth to pick that review."""
+        picks, planted = behaviour.Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
+        marks = {"relevance": behaviour.similarities(picks)[0]}
+        if planted:
+            right = behaviour.on_topic(picks, planted)
+            marks["right"] = np.where(right.any(2, keepdims=True), right, np.nan)
+        return {name: np.where(picks.choice[..., None], values, np.nan) for name, values in marks.items()}
+
+    def _of_picks(self, found: pd.DataFrame, rows: np.ndarray) -> dict[str, pd.Series]:
+        corpus, places = self._engine.corpus, np.repeat(np.arange(len(rows)), len(found) // len(rows))
+        evidence, values = self._engine.index.evidence(rows)[places], defaultdict[str, dict](dict)
+        for side, name in enumerate(SIDES):
+            if (column := f"{name}_pick_1") in found:
+                others = corpus.id_indexes[1 - side].rows(found[column].fillna(""))
+                slots = (corpus.pairs[evidence[:, side], 1 - side] == others[:, None]).argmax(1)
+                for mark, table in self._marks.items():
+                    values[mark][name] = np.where(others >= 0, table[places, side, slots], np.nan)
+        return {mark: pd.DataFrame(sides).mean(axis=1) for mark, sides in values.items()}
+
+    def sweep(self, output: str = "rating") -> pd.DataFrame:
+        """A row for each temperature and measure: the mean over pairs, and its 95% interval."""
+        kind = self._trained.explainer(output, "--output")
+        if kind.about.name not in self._sweeps:
+            rows = self._engine.corpus.pairs[self._reviews[:SWEPT]]
+            found = probe.probe(self._trained, rows, kind, TEMPERATURES, DRAWS, False)
+            found = found.assign(squared_error=found["error"] ** 2, **self._of_picks(found, rows))
+            measures = ["picks_changed", "entropy", "squared_error", *self._marks]
+            by_pair = found.groupby(["temperature", *SIDES])[measures].mean()
+            self._sweeps[kind.about.name] = pd.DataFrame(
+                {"temperature": temperature, "measure": measure, "pairs": len(values)} | plain(interval(values))
+                for temperature, part in by_pair.groupby("temperature")
+                for measure in measures
+                if len(values := part[measure].dropna().to_numpy())
+            )
+        return self._sweeps[kind.about.name]
+
+    @cached_property
+    def methods(self) -> Methods | None:
+        return compare_methods(self._engine, self._reviews, self._trained.planted)

@@ -1,0 +1,136 @@
+"""Many pairs at once, as tidy tables."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from tqdm import tqdm
+
+from mpcn.config import MOST_DRAWS, check_count, checked_temperatures
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.errors import MPCNError
+from mpcn.explain.output import Explainer
+from mpcn.explain.parts import Probed
+from mpcn.explain.rating import METHODS, rating_of
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.temperature import entropy
+from mpcn.reading import read_pairs
+from mpcn.store.bundle import Bundle
+from mpcn.streams import Outlet
+
+
+def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
+    """[pair, side], from a file, a DataFrame or (user, item) tuples. None is the pairs that the report judged."""
+    corpus = trained.engine.corpus
+    if pairs is None:
+        return corpus.pairs[trained.results.review]
+    if isinstance(pairs, Iterable) and not isinstance(pairs, str | pd.DataFrame):
+        listed = list(pairs)
+        if not all(np.ndim(pair) == 1 and len(pair) == 2 for pair in listed):
+            raise MPCNError("Give the pairs as a file, a DataFrame, or a list such as [(user, item)].")
+        pairs = pd.DataFrame(listed, columns=list(SIDES))
+    table = read_pairs(pairs)
+    rows = np.stack([corpus.id_indexes[side].rows(table[name]) for side, name in enumerate(SIDES)], 1)
+    for place, side in np.argwhere(rows < 0)[:1]:
+        corpus.known(side, table.iloc[place, side])  # says which id it is
+    return rows
+
+
+def _bar(name: str, total: int, progress: bool) -> tqdm:
+    return tqdm(desc=name, total=total, unit="pair", disable=not progress, delay=1, file=Outlet(sys.stderr))
+
+
+def _entropy(found: Probed) -> np.ndarray:
+    """Of the first pointer, in bits, averaged over the sides that have a review to pick."""
+    real = np.isfinite(found.logits).any(2)
+    chances = softmax(np.where(real[..., None], found.logits, 0) / (found.temperature or 1), axis=2)
+    return (entropy(chances) * real).sum(1) / real.sum(1).clip(1) * bool(found.temperature)
+
+
+def _columns(found: Probed, own: np.ndarray) -> dict[str, np.ndarray]:
+    """`own` is the picks at the model's own temperature."""
+    real = found.picks >= 0
+    changed = real & (found.picks[..., None] != own[:, :, None]).all(3)
+    best = np.sort(np.pad(found.logits, ((0, 0), (0, 0), (0, 1)), constant_values=-np.inf), 2)[..., -2:]
+    leads = np.where(np.isfinite(best[..., 0]), best[..., 1] - np.nan_to_num(best[..., 0]), np.nan)
+    return {
+        "place": found.places,
+        "temperature": np.full(len(real), found.temperature),
+        "draw": np.full(len(real), found.draw),
+        "prediction": found.scores,
+        "picks_changed": changed.sum((1, 2)) / real.sum((1, 2)).clip(1),
+        "entropy": _entropy(found),
+        "lead": np.fmin.reduce(leads, 1),
+        "picks": found.picks,
+    }
+
+
+def probe(
+    trained: Bundle,
+    pairs: np.ndarray,
+    kind: Explainer,
+    temperatures: Sequence[float] | None,
+    draws: int,
+    progress: bool,
+) -> pd.DataFrame:
+    given = kind.temperature if temperatures is None else temperatures
+    heat = checked_temperatures(np.atleast_1d(np.array(given, object)), "--temperatures")
+    check_count(draws, "--draws", 1, MOST_DRAWS)
+    return tabulate(trained, pairs, kind, list(product(heat, range(draws))), progress)
+
+
+def tabulate(
+    trained: Bundle, pairs: np.ndarray, kind: Explainer, runs: list[tuple[float, int]], progress: bool = False
+) -> pd.DataFrame:
+    """`runs` are (temperature, draw)."""
+    engine, corpus = trained.engine, trained.engine.corpus
+    own, asked = (kind.temperature, 0), dict.fromkeys(runs)
+    columns, parts, own_picks = defaultdict(list), [], np.zeros((0, 0, 0))
+    with _bar("Probing", len(pairs) * len(asked), progress) as bar:
+        for found in kind.probe(pairs, list({own: None} | asked)):
+            own_picks = found.picks if (run := (found.temperature, found.draw)) == own else own_picks
+            if run in asked:
+                for name, values in _columns(found, own_picks).items():
+                    columns[name].append(values)
+                parts.append(pd.DataFrame(found.parts, dtype=float))
+                bar.update(len(found.places))
+    table = {name: np.concatenate(each) for name, each in columns.items()}
+    places, picks = table.pop("place"), table.pop("picks")
+    ids, evidence = [np.array([*index.ids, None], object) for index in corpus.id_indexes], engine.index.evidence(pairs)
+    reviews = corpus.find(pairs)[places]
+    truth = np.where((reviews >= 0) & (kind.about.unit == "stars"), corpus.rating[reviews], np.nan)
+    picked = {
+        f"{SIDES[side]}_pick_{pointer + 1}": ids[1 - side][
+            np.where(slots < 0, -1, corpus.pairs[evidence[places, side, slots], 1 - side])
+        ]
+        for side in range(picks.shape[1])
+        for pointer, slots in enumerate(picks[:, side].T)
+    }
+    whom = {name: ids[side][pairs[places, side]] for side, name in enumerate(SIDES)}
+    frame = pd.DataFrame(whom | table | picked).astype({"prediction": float, "entropy": float, "lead": float})
+    frame.insert(5, "truth", truth)
+    frame.insert(6, "error", frame["prediction"] - truth)
+    frame = frame.join(pd.concat(parts, ignore_index=True).fillna(0).add_prefix("part_"))
+    return frame.iloc[np.lexsort((table["draw"], table["temperature"], places))].reset_index(drop=True)
+
+
+def attributions(trained: Bundle, pairs: np.ndarray, methods: Sequence[str] | None, progress: bool) -> pd.DataFrame:
+    engine, rows = trained.engine, list[list[Any]]()
+    methods = METHODS if methods is None else [methods] if isinstance(methods, str) else list(methods)
+    with _bar("Attributing", len(pairs), progress) as bar:
+        for user, item in pairs:
+            ids = engine.corpus.id_indexes[USER].ids[user], engine.corpus.id_indexes[ITEM].ids[item]
+            rating = rating_of(Scenario(engine, *ids))
+            values = [iter(rating.attribution(method).tolist()) for method in methods]
+            for (side, place), spans in zip(rating.held.places, rating.held.spans, strict=True):
+                review = rating.evidence(side)[place]
+                for position, span in enumerate(spans):
+                    word = review.text[span.start : span.end]
+                    rows.append([*ids, SIDES[side], review.user, review.item, position, word, *map(next, values)])
+            bar.update()
+    return pd.DataFrame(rows, columns=[*SIDES, "side", "review_user", "review_item", "position", "word", *methods])

@@ -1,0 +1,139 @@
+"""Several seeds and settings in one folder: which runs a study is made of, and doing those that are missing."""
+
+import json
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from hashlib import sha256
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from mpcn.config import VERSION, Config
+from mpcn.errors import MPCNError, flag
+from mpcn.reading import Reviews
+from mpcn.records import plain
+from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
+from mpcn.store.bundle import Bundle
+from mpcn.store.files import MANIFEST, output_file
+from mpcn.store.table import to_csv
+from mpcn.streams import Outlet
+from mpcn.training import pipeline
+from mpcn.training.processes import choose_device, end_with
+
+
+@dataclass(frozen=True)
+class Run:
+    variant: str
+    about: dict[str, Any]  # all that decides its figures
+    measure: Callable[[], Figures]
+
+    def file(self, folder: Path) -> Path:
+        return folder / "runs" / f"{sha256(json.dumps(self.about, sort_keys=True).encode()).hexdigest()[:16]}.json"
+
+
+def _write(path: Path, text: str) -> None:
+    with output_file(path) as partial:
+        partial.write_bytes(text.encode())
+
+
+def _do(run: Run, path: Path) -> None:
+    try:
+        _write(path, json.dumps({"about": run.about, "figures": plain(run.measure())}))
+    except MPCNError as error:
+        raise MPCNError(f"A run of {run.variant} failed. {error.with_flags} Finished runs are kept.") from error
+
+
+def _read(path: Path) -> Figures:
+    try:
+        return msgspec.convert(json.loads(path.read_bytes())["figures"], Figures)
+    except (ValueError, KeyError, TypeError) as error:
+        raise MPCNError(f"{path} is damaged. Delete it, and that run is done again.") from error
+
+
+def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
+    if not isinstance(jobs, int) or jobs < 1:
+        raise MPCNError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
+    for folder in studies:
+        if folder.is_file() or (folder / MANIFEST).exists():
+            raise MPCNError(f"{folder} is a file or a model, so it is left alone. Give --out a folder for the study.")
+        (folder / "runs").mkdir(parents=True, exist_ok=True)
+    runs = {run.file(folder): run for folder, own in studies.items() for run in own}
+    waiting = [delayed(_do)(run, path) for path, run in runs.items() if not path.exists()]
+    shown: dict[str, Any] = {"unit": "run", "disable": not progress, "file": Outlet(sys.stderr)}
+    with tqdm(desc="Study", total=len(runs), initial=len(runs) - len(waiting), **shown) as bar:
+        try:
+            workers: dict[str, Any] = {"initializer": end_with, "initargs": (os.getpid(),), "max_nbytes": None}
+            for _ in Parallel(jobs, batch_size=1, return_as="generator_unordered", **workers)(waiting):
+                bar.update()
+        except BrokenExecutor as error:
+            raise MPCNError(
+                "A run was killed, perhaps for want of memory. Run the study again with fewer --jobs: the runs that "
+                "finished are kept."
+            ) from error
+
+
+def conduct(runs: list[Run], folder: Path, jobs: int = 1, progress: bool = True) -> pd.DataFrame:
+    complete({folder: runs}, jobs, progress)
+    found = defaultdict(list)
+    for run in runs:
+        found[run.variant].append(_read(run.file(folder)))
+    table = summarise(found)
+    for suffix, text in {"csv": to_csv(table), "md": markdown(table), "tex": latex(table)}.items():
+        _write(folder / f"study.{suffix}", text)
+    return table
+
+
+Measure = Callable[[Bundle], Figures]
+
+
+def digest(reviews: Reviews) -> str:
+    """Of all that training reads, so that a run on other data is never taken for a finished one."""
+    hashes = (pd.util.hash_pandas_object(table, index=False) for table in (reviews.table, reviews.dropped))
+    described = b"" if reviews.catalogue is None else reviews.catalogue.to_csv().encode()
+    return sha256(b"".join(one.to_numpy().tobytes() for one in hashes) + described).hexdigest()
+
+
+def _train(reviews: Reviews, config: Config, device: str, measure: Measure) -> Figures:
+    return measure(pipeline.train(reviews, asdict(config), device=device))
+
+
+def training_runs(
+    reviews: Reviews, variants: Mapping[str, Config], seeds: int, device: str = "auto", measure: Measure = figures
+) -> list[Run]:
+    """Seed by seed, so that a study that is cut short has something of every variant."""
+    made = {"data": digest(reviews), "version": VERSION, "device": choose_device(device).type}
+    runs = []
+    for step, (variant, first) in product(range(seeds), variants.items()):
+        config = replace(first, seed=(first.seed + step) % 2**32)
+        runs.append(Run(variant, made | asdict(config), partial(_train, reviews, config, device, measure)))
+    return runs
+
+
+def plan(
+    read: Callable[[], Reviews], settings: dict[str, Any], vary: Mapping[str, Sequence[Any]], seeds: int, device: str
+) -> list[Run]:
+    """Every combination is checked before the file is read."""
+    if not isinstance(seeds, int) or seeds < 1:
+        raise MPCNError(f"--seeds must be a whole number of at least 1, not {seeds!r}.")
+    for name, values in vary.items():
+        if name == "seed":
+            raise MPCNError("Give the number of seeds with --seeds, and the first one with --seed.")
+        if name in settings:
+            raise MPCNError(f"{flag(name)} is both fixed and varied. Give it only once.")
+        if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
+            raise MPCNError(f"--vary needs a list of values for {name}, not {values!r}.")
+    variants = {}
+    for values in product(*vary.values()):
+        config = Config.of(**settings, **dict(zip(vary, values, strict=True)))
+        variants[", ".join(f"{name}={getattr(config, name)}" for name in vary) or config.recipe] = config
+    return training_runs(read(), variants, seeds, device)

@@ -1,1 +1,0 @@
-"""Several seeds and settings in one table: plan -> runs -> figures -> table."""

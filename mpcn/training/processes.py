@@ -1,0 +1,149 @@
+"""Where training runs: the device, torchrun's processes, and a second process for work beside the network."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import psutil
+import torch
+from joblib.externals.loky import ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+from torch import distributed, nn
+
+from mpcn.errors import MPCNError, memory_guard
+
+
+def is_leader() -> bool:
+    """Only one process reports and writes."""
+    return int(os.environ.get("RANK", 0)) == 0
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        name = "cuda" if present["cuda"] else "cpu"  # MPS has no float64 and lacks some sparse operations
+    kind, colon, number = name.partition(":")
+    if not present.get(kind) or (colon and number not in map(str, range(torch.cuda.device_count()))):
+        usable = ", ".join(kind for kind, there in present.items() if there)
+        raise MPCNError(f"This machine has no device {name!r}. Use --device with one of: auto, {usable}.")
+    return torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
+
+
+@dataclass(frozen=True)
+class ProcessGroup:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    def wrap(self, network: nn.Module) -> nn.Module:
+        return network if self.size == 1 else nn.parallel.DistributedDataParallel(network)
+
+    def seed(self, seed: int) -> None:
+        """Only the generators in use. `torch.manual_seed` would also reseed the caller's other GPUs."""
+        torch.default_generator.manual_seed(seed)
+        if self.device.type == "cuda":
+            with torch.cuda.device(self.device):
+                torch.cuda.manual_seed(seed)
+        elif self.device.type == "mps":
+            torch.mps.manual_seed(seed)
+
+    def own_random_numbers(self) -> AbstractContextManager[None]:
+        """The caller's are put back afterwards."""
+        if self.device.type == "cpu":
+            return torch.random.fork_rng(devices=[])
+        return torch.random.fork_rng(devices=[self.device], device_type=self.device.type)
+
+    def agree(self, value: float) -> float:
+        """The leader's value, so that rounding cannot make the processes stop at different epochs."""
+        if self.size == 1:
+            return value
+        shared = torch.tensor([value], dtype=torch.float64, device=self.device)
+        distributed.broadcast(shared, 0)
+        return shared.item()
+
+
+@contextmanager
+def join_group(device: torch.device) -> Iterator[ProcessGroup]:
+    size = int(os.environ.get("WORLD_SIZE", 1))
+    if size == 1:
+        yield ProcessGroup(device)
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        with memory_guard():
+            yield ProcessGroup(device, distributed.get_rank(), size)
+    except RuntimeError as error:
+        raise MPCNError(
+            f"A training process failed or was stopped ({str(error).splitlines()[0]}). "
+            "Run the same command with --resume to go on from the last finished epoch."
+        ) from error
+    finally:
+        distributed.destroy_process_group()
+
+
+T = TypeVar("T")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def end_with(parent: int) -> None:
+    """A worker does not outlive a parent that was killed."""
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and says so
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _run(pickled: bytes) -> Any:
+    return pickle.loads(pickled)()
+
+
+@contextmanager
+def in_second_process(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]]:
+    """Yield a way to start some work, which gives a way to wait for its result.
+
+    With no thread to spare, or in a pool's worker, which may start no process, the work is done here, when its result
+    is asked for.
+    """
+    if not wanted or multiprocessing.current_process().daemon or (threads := torch.get_num_threads()) < 2:
+        yield lambda work: work
+        return
+    pool = ProcessPoolExecutor(1, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
+
+    def start(work: Callable[[], T]) -> Callable[[], T]:
+        def result() -> T:
+            try:
+                return started.result()
+            except BrokenExecutor:  # killed, perhaps for want of memory
+                return work()
+
+        try:
+            # The pool would pickle it later, in a thread, while the caller goes on filling the inputs' caches.
+            started = pool.submit(_run, pickle.dumps(work))
+        except BrokenExecutor:
+            return work
+        return result
+
+    try:
+        pool.submit(int)  # so that it loads its libraries meanwhile
+        torch.set_num_threads(threads - 1)  # a step gains little from its last thread
+        with threadpool_limits(threads - 1):
+            yield start
+    finally:
+        torch.set_num_threads(threads)
+        pool.shutdown(kill_workers=True)

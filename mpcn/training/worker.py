@@ -1,0 +1,65 @@
+"""The process behind a training job: `python -m mpcn.training.worker FOLDER`."""
+
+import sys
+import time
+from pathlib import Path
+
+import torch
+
+from mpcn.errors import MPCNError, memory_guard
+from mpcn.store import library
+from mpcn.store.files import patiently
+from mpcn.training import pipeline
+from mpcn.training.jobs import UPLOADS, Job, Request, Status
+from mpcn.training.loop import checkpoint_for
+from mpcn.training.progress import Progress
+
+SECONDS_BETWEEN_REPORTS = 0.3
+
+
+class Reporter:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.written = 0.0
+        self.first: tuple[float, int] | None = None
+
+    def __call__(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if progress.steps and now - self.written < SECONDS_BETWEEN_REPORTS:
+            return
+        share = seconds_left = None
+        if progress.steps:
+            began, first_step = self.first = self.first or (now, progress.step)
+            pace = (now - began) / max(progress.step - first_step, 1)
+            share, seconds_left = progress.step / progress.steps, pace * (progress.steps - progress.step)
+        self.job.write(Status("running", progress.stage, progress.history, share, seconds_left))
+        self.written = now
+
+
+def _train(job: Job) -> None:
+    request, made = job.read(Request), job.folder / "model"
+    if not made.exists():  # or only the last step is left
+        source, resume = request.model or job.folder / "reviews", checkpoint_for(made).exists()
+        pipeline.train(source, request.options | request.settings, made, resume, "auto", Reporter(job), request.final)
+    for upload in UPLOADS:  # they hold columns that the model never reads, and no removal would reach them
+        (job.folder / upload).unlink(missing_ok=True)
+    (made / library.NAME_FILE).write_text(request.name, "utf-8")
+    library.private("models")
+    patiently(lambda: made.rename(job.shelved))
+
+
+def work(job: Job) -> None:
+    torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # leave a core for the app
+    try:
+        with memory_guard():
+            _train(job)
+        job.write(Status("done"))
+    except (MPCNError, OSError) as error:
+        job.write(Status("failed", error=getattr(error, "with_flags", str(error))))
+    except Exception as error:
+        job.write(Status("failed", error=f"Training failed with {error!r}. {job.folder / 'log.txt'} has the details."))
+        raise
+
+
+if __name__ == "__main__":
+    work(Job(Path(sys.argv[1])))

@@ -1,0 +1,190 @@
+"""An explanation as a file: a figure, an offline page, JSON or CSV."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.errors import MPCNError
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Contribution
+from mpcn.explain.scene import opened, opening_pointer, scene, steps_of
+from mpcn.store.table import to_csv
+from mpcn.view import encoded, offline_page
+from mpcn.view.figure import Figure, built_once, layer, template
+from mpcn.view.style import COLOURS, INK, NEUTRAL
+from mpcn.wording import short
+
+ROW_HEIGHT = 33
+
+
+@built_once
+def _waterfall_template(rows: int, unit: str) -> dict[str, Any]:
+    x = alt.X("start:Q", title=unit, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True))
+    y = alt.Y("top:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
+    paint = alt.Color("paint:N", scale=None)
+    steps = layer("steps")
+    text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y)
+    bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(
+        y=y, y2=alt.Y2("bottom:Q")
+    )
+    chart = alt.layer(
+        layer("frame").mark_point(opacity=0, aria=False).encode(x=x, y=y),
+        steps.transform_filter("datum.row % 2 == 0")
+        .transform_calculate(top="datum.row", bottom="datum.row + 1")
+        .mark_rect(color=NEUTRAL, opacity=0.09, aria=False)
+        .encode(y=y, y2=alt.Y2("bottom:Q")),
+        bars.mark_rect(aria=False).encode(x=x, x2=alt.X2("end:Q"), color=paint),
+        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x=alt.X("end:Q")),
+        text.mark_text(align="right", fontWeight="bold", fontSize=12).encode(
+            x=alt.XValue(42), text=alt.Text("value:N"), color=paint
+        ),
+        text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 54")).encode(
+            x=alt.XValue(50), text=alt.Text("label:N"), color=alt.Color("side:N", scale=None)
+        ),
+    )
+    return template(chart, rows * ROW_HEIGHT)
+
+
+def waterfall(found: dict[str, Any], note: str = "") -> Figure:
+    rows = [
+        one
+        | {"row": row, "parts": None, "label": short(one["label"], 80)}
+        | {key: COLOURS[one[key]] for key in ("paint", "side")}
+        for row, one in enumerate(found["steps"])
+    ]
+    frame = [{"start": found["low"], "top": 0}, {"start": found["high"], "top": len(rows)}]
+    return Figure(_waterfall_template(len(rows), found["unit"]), {"steps": rows, "frame": frame}, note, width=480)
+
+
+FIGURES, FORMS = ("affinity", "effect", "words", "waterfall"), (".svg", ".png", ".pdf")
+SHARED_KEY = "The words of the pointed review that the item's reviews use too, and what each adds to the score."
+
+
+def _figure(output: Output, kind: str, pointer: int) -> "Figure | None":
+    """None where a side has no review to draw."""
+    from mpcn.view import maps
+
+    picked, unit = output.pointers[pointer], output.about.unit.title()
+    if kind == "waterfall":
+        return waterfall(steps_of(output))
+    if kind == "words" and (review := picked.user_review) and picked.word_affinity is None:
+        words = [Contribution("word", word.text.lower(), word.value) for word in review.words if word.value]
+        whole = next(row for row in output.contributions if row.row == review.position and row.parts)
+        average = [part for part in whole.parts if part.kind == "average"]
+        return waterfall(opened([*words, *average], output.scale, unit), SHARED_KEY)
+    if kind == "words":
+        return maps.word_map(picked)
+    draw = maps.effect_map if kind == "effect" else maps.affinity_map
+    return draw(scene(output, "", temperatures=(), texts=False), pointer) if output.affinity.size else None
+
+
+def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int, caption: str) -> bytes:
+    offered = {output.about.prefix + kind: (output, kind) for output in outputs for kind in FIGURES}
+    if name not in offered:
+        raise MPCNError(f"This model has no figure called {name!r}. The figures are: {', '.join(offered)}.")
+    if not 0 <= pointer < (pointers := offered[name][0].config.pointers):
+        raise MPCNError(f"There is no such pointer. This model has {pointers}.")
+    if (figure := _figure(*offered[name], pointer)) is None:
+        raise MPCNError(f"This pair has no reviews or words to match, so {name} is empty. Save the waterfall instead.")
+    figure = replace(figure, caption=caption)
+    return figure.svg().encode() if suffix == ".svg" else figure.png() if suffix == ".png" else figure.pdf()
+
+
+def to_html(
+    outputs: Sequence[Output], originals: dict[str, float], caption: str, caveats: Sequence[str], lesson: bool
+) -> str:
+    sections = []
+    for output in outputs:
+        about, state = output.about, {"pointer": opening_pointer(output)}
+        drawn = scene(output, caption, before=originals.get(about.name), shadings=list(about.shadings))
+        contents: dict[str, Any] = {"explorer": {"scene": drawn}}
+        if lesson:
+            contents["lesson"] = {"scene": drawn, "steps": list(map(asdict, output.steps(state["pointer"])))}
+        views = [{"kind": kind, "content": encoded(content), "state": state} for kind, content in contents.items()]
+        question = about.question.format(*(f"\u2068{output.scenario.name(side)}\u2069" for side in (0, 1)))
+        sections.append({"about": about, "question": question, "views": views})
+    return offline_page(sections=sections, caption=caption, caveats=caveats)
+
+
+def _own_maps(output: Output) -> list[Output]:
+    """The output at each pointer, where each has an affinity map of its own."""
+    return [] if output.config.shared_attention else [output.at(pointer) for pointer in range(output.config.pointers)]
+
+
+def _dict(output: Output) -> dict[str, Any]:
+    def named(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        """A contribution to a rating has its value under "stars" too."""
+        found = dict(fields)
+        found.pop("group")
+        return found | ({"stars": found["value"]} if output.about.unit == "stars" else {})
+
+    plain = {name: getattr(output, name) for name in ("reason", "summary", "notes", "temperature", "draw")}
+    return (
+        output.numbers
+        | plain
+        | {
+            "contributions": [asdict(row, dict_factory=named) for row in output.contributions],
+            "pointers": [
+                {f"{side}_review": one and asdict(one) for side, one in zip(SIDES, pointer.reviews, strict=True)}
+                | {"forced": pointer.forced}
+                for pointer in output.pointers
+            ],
+            "force": [[pointer, *cell] for pointer, cell in sorted(output.force.items())],
+            "logits": output.logits(USER).tolist(),
+            "affinity": output.affinity.tolist(),
+            "affinity_by_pointer": [own.affinity.tolist() for own in _own_maps(output)] or None,
+        }
+    )
+
+
+def to_dict(first: Output, *others: Output) -> dict[str, Any]:
+    """The first output's keys stand at the top, and each other's under its name."""
+    evidence = {
+        name: [
+            asdict(review) | {"logit": logit}
+            for review, logit in zip(first.evidence(side), first.logits(side).tolist(), strict=True)
+        ]
+        for side, name in enumerate(SIDES)
+    }
+    return _dict(first) | {"evidence": evidence} | {other.about.name: _dict(other) for other in others}
+
+
+def _cells(name: str, output: Output) -> list[tuple]:
+    users, items = output.evidence(USER), output.evidence(ITEM)
+    return [
+        (name, users[row].label, items[column].label, cell)
+        for (row, column), cell in np.ndenumerate(output.affinity.astype(float))
+    ]
+
+
+def _rows(output: Output) -> list[tuple]:
+    rows: list[tuple] = []
+    for row in output.contributions:
+        rows.append(("contribution", row.label, "", row.value))
+        rows += [("contribution_part", row.label, part.label, part.value) for part in row.parts]
+    for number, pointer in enumerate(output.pointers, 1):
+        for side, review in zip(SIDES, pointer.reviews, strict=True):
+            words = [word for word in review.words if word.attention is not None] if review else []
+            rows += [("attention", f"pointer {number}, {side}", word.text, word.attention) for word in words]
+    rows += _cells("affinity", output)
+    for number, own in enumerate(_own_maps(output)[1:], 2):
+        rows += _cells(f"affinity_pointer_{number}", own)
+    numbers = [(output.about.name, name, "", value) for name, value in output.numbers.items()]
+    return numbers + [(output.about.prefix.replace("-", "_") + name, *rest) for name, *rest in rows]
+
+
+def to_long_csv(outputs: Iterable[Output], originals: dict[str, float], about: dict[str, str | None]) -> str:
+    """One number a row; the first column says which table it belongs to. `originals` are by output."""
+    rows: list[tuple] = []
+    for output in outputs:
+        name = output.about.name
+        rows += _rows(output) + [(name, "original", "", originals[name]) for _ in originals.keys() & {name}]
+        for pointer, (row, column) in sorted(output.force.items()):
+            rows.append(("forced", f"{name}, pointer {pointer + 1}", f"row {row + 1}, column {column + 1}", 1))
+    rows += [("about", name, text, np.nan) for name, text in about.items() if text]
+    return to_csv(pd.DataFrame(rows, columns=["table", "row", "column", "value"]))
