@@ -33,7 +33,7 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
         maps.word_map(explanation.pointers[0]),
     ]
     for figure in figures:
-        drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.svg()).iter()}
+        drawn = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(figure.file(".svg")).iter()}
         assert "text" in drawn and not drawn & {"script", "img", "image"}
     review = explanation.pointers[0].item_review
     assert "".join(word.space + word.text for word in review.words) + review.unread == review.text
@@ -42,7 +42,7 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
 
 def test_a_figure_is_a_png_too(demo):
     explanation = demo.explain(demo.users[0], demo.items[0])
-    assert maps.affinity_map(scene.scene(explanation.at(0), ""), 0).png().startswith(b"\x89PNG")
+    assert maps.affinity_map(scene.scene(explanation.at(0), ""), 0).file(".png").startswith(b"\x89PNG")
 
 
 def test_the_page_has_only_its_own_script_and_fetches_nothing(awkward):
@@ -89,7 +89,7 @@ def test_small_effects_are_drawn_small(awkward):
     explanation = awkward.explain(MARKUP, "P001")
     explanation.at(0).effect_map = lambda _: explanation.affinity * 0 + explanation.rating + 0.001
     figure = maps.effect_map(scene.scene(explanation.at(0), ""), 0)
-    assert [row["value"] for row in figure.data["frame"]] == [-0.25, 0.25]
+    assert figure.chart.to_dict()["layer"][0]["encoding"]["fill"]["scale"]["domain"] == [-0.25, 0, 0.25]
 
 
 @pytest.mark.parametrize("output", ["rating", "interest"])

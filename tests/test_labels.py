@@ -38,12 +38,12 @@ def texts(svg):
 @pytest.mark.parametrize("kind", LABELS)
 def test_a_label_is_drawn_as_its_own_beginning_wherever_it_is_cut(kind):
     labels = ["§" + "W" * lead + LABELS[kind] for lead in (0, 1, 20, 21, 22, 23)]
-    svg = figure(*labels).svg()
+    svg = figure(*labels).file(".svg")
     drawn = [text for text in texts(svg) if text.startswith("§")]
     assert len(drawn) == len(labels)
     for label, text in zip(labels, drawn, strict=True):
         assert len(text) > 20 and short(label, 80).startswith(text.rstrip("…"))
-    assert renderer.to_png(svg, 0.5).startswith(b"\x89PNG")
+    assert figure(labels[0]).file(".png").startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("whole", [FAMILY, FLAG, "e\u0301", "👍🏽"])
@@ -53,12 +53,12 @@ def test_short_cuts_between_whole_characters(whole):
 
 
 def test_the_renderer_starts_again_after_it_dies_or_refuses():
-    before = figure("one").svg()
+    before = figure("one").file(".svg")
     renderer._processes[os.getpid()].kill()
     renderer._processes[os.getpid()].wait()
     with pytest.raises(MPCNError, match="could not be drawn"):
-        renderer.to_png("no picture", 1)
-    assert texts(figure("one").svg()) == texts(before)
+        renderer.to_svg({"mark": "no such mark"})
+    assert texts(figure("one").file(".svg")) == texts(before)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

@@ -14,7 +14,7 @@ from mpcn.explain.attributions import IG_STEPS
 from mpcn.explain.parts import total
 from mpcn.explain.rating import METHODS, Rating
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.temperature import entropy
+from mpcn.explain.temperature import entropy, pick_probability
 from tests.samples import ROOT, random_engine
 
 
@@ -35,7 +35,7 @@ def agrees_with_explain(model, pairs, output):
         first = one.pointers[0].user_review
         assert row["user_pick_1"] == first.item if first else pd.isna(row["user_pick_1"])
         swept = one.sweep([row["temperature"]], draws=0)
-        bits = [entropy(swept.chances(side, 0)[0]) for side in range(len(one.picks)) if swept.choices(side)]
+        bits = [entropy(pick_probability(logits[0], swept.temperatures)) for logits in swept.logits if logits.size]
         assert row["entropy"] == pytest.approx(np.mean(bits or [0]), abs=1e-4)
 
 

@@ -73,7 +73,10 @@ def test_every_stop_of_interest_is_the_models_own_pass(demo, pair):
 def check_second_pointers_chances(output, picks):
     """`picks` is [draw, pointer] on the user's side at T = 2, from draw 0."""
     alike = picks[picks[:, 0] == picks[0, 0], 1]
-    chances = output.sweep([2], 0, draws=0).chances(0, 1)[0]
+    logits = output.sweep([2], 0, draws=0).logits[0][1]
+    if not output.replacement:
+        logits[picks[0, 0]] = -np.inf
+    chances = pick_probability(logits, np.array([2]))[0]
     seen = np.bincount(alike, minlength=len(chances)) / len(alike)
     # By Hoeffding, each frequency is off by this much with odds below 1 in a million.
     assert np.abs(seen - chances).max() < np.sqrt(7.3 / len(alike)) < 0.12
@@ -99,7 +102,7 @@ def test_a_later_interest_pointers_chances_allow_for_the_earlier_pick(demo, pair
 def test_the_summary_says_only_what_the_stops_show(demo, pair, awkward):
     found = demo.explain(**pair).at(0).sweep(STOPS, 0, draws=0)
     cold = demo.explain(**pair).at(0).picks
-    first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).picks != cold).any())
+    first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).at(0).picks != cold).any())
     assert f"first change at T = {first:g} " in found.summary
     assert f"{found.scores.min():.2f} to {found.scores.max():.2f}" in found.summary
     assert "no pick changes" in demo.explain(**pair).at(0).sweep([0, 1e-9], 0, draws=0).summary

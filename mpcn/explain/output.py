@@ -173,7 +173,7 @@ class Output(ABC):
         ]
         logits = [each if np.isfinite(each).any() else each[:, :0] for each in logits]
         found = picks[:, 0], scores[:, 0], picks[:, 1:, :, 0], scores[:, 1:]
-        return Sweep(self.about, self.replacement, noticeable(self.scale), self.temperature, heat, logits, *found)
+        return Sweep(self.about, noticeable(self.scale), self.temperature, heat, logits, *found)
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""

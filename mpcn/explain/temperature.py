@@ -17,7 +17,6 @@ class Sweep:
     """One output at several temperatures. Only the sides that its pointers pick on are here."""
 
     about: About
-    replacement: bool
     noticeable: float
     own: float  # the T at which the model predicts
     temperatures: np.ndarray
@@ -27,24 +26,12 @@ class Sweep:
     sampled_picks: np.ndarray  # [temperature, draw, side] the first pointer's
     sampled_scores: np.ndarray  # [temperature, draw]
 
-    def place(self, temperature: float) -> int:
-        return self.temperatures.tolist().index(temperature)
-
     def choices(self, side: int) -> int:
         return int(np.isfinite(self.logits[side][0]).sum())
 
     def frequency(self, side: int) -> np.ndarray:
         """[temperature, review]: how often the first pointer picked each review."""
         return (self.sampled_picks[:, :, side, None] == np.arange(self.logits[side].shape[1])).mean(1)
-
-    def chances(self, side: int, pointer: int) -> np.ndarray:
-        """[temperature, review]: one pointer's chances, given what the pointers before it took on the chosen draw."""
-        logits = np.tile(self.logits[side][pointer], (len(self.temperatures), 1))
-        if not logits.size:
-            return logits
-        if not self.replacement:  # once every review is taken, they start over
-            np.put_along_axis(logits, self.picks[:, side, pointer - pointer % self.choices(side) : pointer], -np.inf, 1)
-        return pick_probability(logits, self.temperatures)
 
     @property
     def summary(self) -> str:

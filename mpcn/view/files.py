@@ -11,64 +11,46 @@ import pandas as pd
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution
+from mpcn.explain.parts import Contribution, Pointer
 from mpcn.explain.scene import opened, opening_pointer, scene, steps_of
 from mpcn.store.table import to_csv
-from mpcn.view import encoded, offline_page
-from mpcn.view.figure import Figure, built_once, layer, template
-from mpcn.view.style import COLOURS, INK, NEUTRAL
+from mpcn.view import encoded, maps, offline_page
+from mpcn.view.figure import Figure, layer
+from mpcn.view.style import COLOURS, INK
 from mpcn.wording import short
 
 ROW_HEIGHT = 33
 
 
-@built_once
-def _waterfall_template(rows: int, unit: str) -> dict[str, Any]:
-    x = alt.X("start:Q", title=unit, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5, grid=False, domain=True))
-    y = alt.Y("top:Q", axis=None, scale=alt.Scale(reverse=True, nice=False))
-    paint = alt.Color("paint:N", scale=None)
-    steps = layer("steps")
-    text = steps.transform_calculate(top="datum.row + 0.26").encode(y=y)
-    bars = steps.transform_calculate(top="datum.row + 0.52", bottom="datum.row + 0.92").encode(
-        y=y, y2=alt.Y2("bottom:Q")
-    )
-    chart = alt.layer(
-        layer("frame").mark_point(opacity=0, aria=False).encode(x=x, y=y),
-        steps.transform_filter("datum.row % 2 == 0")
-        .transform_calculate(top="datum.row", bottom="datum.row + 1")
-        .mark_rect(color=NEUTRAL, opacity=0.09, aria=False)
-        .encode(y=y, y2=alt.Y2("bottom:Q")),
-        bars.mark_rect(aria=False).encode(x=x, x2=alt.X2("end:Q"), color=paint),
-        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x=alt.X("end:Q")),
-        text.mark_text(align="right", fontWeight="bold", fontSize=12).encode(
-            x=alt.XValue(42), text=alt.Text("value:N"), color=paint
-        ),
-        text.mark_text(align="left", fontSize=12, limit=alt.ExprRef("width - 54")).encode(
-            x=alt.XValue(50), text=alt.Text("label:N"), color=alt.Color("side:N", scale=None)
-        ),
-    )
-    return template(chart, rows * ROW_HEIGHT)
-
-
 def waterfall(found: dict[str, Any], note: str = "") -> Figure:
+    """Each step is a row: its value and its label, and under them its bar."""
     rows = [
-        one
-        | {"row": row, "parts": None, "label": short(one["label"], 80)}
-        | {key: COLOURS[one[key]] for key in ("paint", "side")}
+        {"start": one["start"], "end": one["end"], "value": one["value"], "label": short(one["label"], 72)}
+        | {"paint": COLOURS[one["paint"]], "side": COLOURS[one["side"]]}
+        | {"words": row + 0.26, "top": row + 0.52, "bottom": row + 0.92}
         for row, one in enumerate(found["steps"])
     ]
-    frame = [{"start": found["low"], "top": 0}, {"start": found["high"], "top": len(rows)}]
-    return Figure(_waterfall_template(len(rows), found["unit"]), {"steps": rows, "frame": frame}, note, width=480)
+    across = alt.Scale(domain=[found["low"], found["high"]], nice=True)
+    down = alt.Scale(domain=[len(rows), 0], nice=False)
+    x = alt.X("start:Q", title=found["unit"], scale=across).axis(tickCount=5, grid=False)
+    paint, ink = alt.Color("paint:N", scale=None), alt.Color("side:N", scale=None)
+    bars = layer("steps").encode(y=alt.Y("top:Q", axis=None, scale=down), y2="bottom:Q")
+    words = layer("steps").encode(y="words:Q")
+    chart = alt.layer(
+        bars.mark_rect(aria=False).encode(x=x, x2="end:Q", color=paint),
+        bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x="end:Q"),
+        words.mark_text(align="right", fontWeight="bold", fontSize=12, x=42).encode(text="value:N", color=paint),
+        words.mark_text(align="left", fontSize=12, x=50).encode(text="label:N", color=ink),
+    )
+    return Figure(chart, {"steps": rows}, note, 480, len(rows) * ROW_HEIGHT)
 
 
 FIGURES, FORMS = ("affinity", "effect", "words", "waterfall"), (".svg", ".png", ".pdf")
 SHARED_KEY = "The words of the pointed review that the item's reviews use too, and what each adds to the score."
 
 
-def _figure(output: Output, kind: str, pointer: int) -> "Figure | None":
+def _figure(output: Output, kind: str, pointer: int) -> Figure | None:
     """None where a side has no review to draw."""
-    from mpcn.view import maps
-
     picked, unit = output.pointers[pointer], output.about.unit.title()
     if kind == "waterfall":
         return waterfall(steps_of(output))
@@ -91,8 +73,7 @@ def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int,
         raise MPCNError(f"There is no such pointer. This model has {pointers}.")
     if (figure := _figure(*offered[name], pointer)) is None:
         raise MPCNError(f"This pair has no reviews or words to match, so {name} is empty. Save the waterfall instead.")
-    figure = replace(figure, caption=caption)
-    return figure.svg().encode() if suffix == ".svg" else figure.png() if suffix == ".png" else figure.pdf()
+    return replace(figure, caption=caption).file(suffix)
 
 
 def to_html(
@@ -123,23 +104,19 @@ def _dict(output: Output) -> dict[str, Any]:
         found.pop("group")
         return found | ({"stars": found["value"]} if output.about.unit == "stars" else {})
 
-    plain = {name: getattr(output, name) for name in ("reason", "summary", "notes", "temperature", "draw")}
-    return (
-        output.numbers
-        | plain
-        | {
-            "contributions": [asdict(row, dict_factory=named) for row in output.contributions],
-            "pointers": [
-                {f"{side}_review": one and asdict(one) for side, one in zip(SIDES, pointer.reviews, strict=True)}
-                | {"forced": pointer.forced}
-                for pointer in output.pointers
-            ],
-            "force": [[pointer, *cell] for pointer, cell in sorted(output.force.items())],
-            "logits": output.logits(USER).tolist(),
-            "affinity": output.affinity.tolist(),
-            "affinity_by_pointer": [own.affinity.tolist() for own in _own_maps(output)] or None,
-        }
-    )
+    def reviews(pointer: Pointer) -> dict[str, Any]:
+        return {f"{side}_review": one and asdict(one) for side, one in zip(SIDES, pointer.reviews, strict=True)}
+
+    return {
+        **output.numbers,
+        **{name: getattr(output, name) for name in ("reason", "summary", "notes", "temperature", "draw")},
+        "contributions": [asdict(row, dict_factory=named) for row in output.contributions],
+        "pointers": [reviews(pointer) | {"forced": pointer.forced} for pointer in output.pointers],
+        "force": [[pointer, *cell] for pointer, cell in sorted(output.force.items())],
+        "logits": output.logits(USER).tolist(),
+        "affinity": output.affinity.tolist(),
+        "affinity_by_pointer": [own.affinity.tolist() for own in _own_maps(output)] or None,
+    }
 
 
 def to_dict(first: Output, *others: Output) -> dict[str, Any]:

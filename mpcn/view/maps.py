@@ -6,8 +6,8 @@ import altair as alt
 import numpy as np
 
 from mpcn.data import ITEM, USER
-from mpcn.explain.parts import PointedReview, Pointer
-from mpcn.view.figure import Figure, Rows, built_once, layer, template
+from mpcn.explain.parts import Pointer
+from mpcn.view.figure import Figure, Rows, layer
 from mpcn.view.style import DIVERGING, INK, NEUTRAL, PARTS, SEQUENTIAL, SIDE_COLOURS
 from mpcn.wording import short
 
@@ -16,67 +16,15 @@ MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
 WIDE_MARGIN = 0.42  # for bars that are stacked from several terms
 AXES = "Rows are the user's reviews and columns the item's, latest first."
-
-
-@built_once
-def _template(title: str, effect: bool = False) -> dict[str, Any]:
-    x = alt.X("x:Q", axis=None, scale=alt.Scale(nice=False))
-    y = alt.Y("y:Q", axis=None, scale=alt.Scale(nice=False, reverse=True))
-    area: dict[str, Any] = {"x": x, "x2": alt.X2("x2:Q"), "y": y, "y2": alt.Y2("y2:Q")}
-    paint = alt.Color("paint:N", scale=None)
-    colour = alt.Fill(
-        "value:Q",
-        scale=alt.Scale(range=DIVERGING if effect else SEQUENTIAL, interpolate="rgb"),
-        legend=alt.Legend(
-            title=title,
-            orient="none",
-            direction="horizontal",
-            legendX=0,
-            legendY=alt.ExprRef("height + 16"),
-            titleOrient="left",
-            titleAnchor="middle",
-            titleLimit=170,
-            gradientLength=120,
-            gradientThickness=9,
-            tickCount=3,
-        ),
-    )
-    cells = layer("cells").mark_rect(aria=False).encode(**area, fill=colour)
-    label: dict[str, Any] = {"x": x, "y": y, "text": alt.Text("label:N"), "color": paint}
-    legible = alt.ExprRef(f"datum.paint != '{INK}' || scale('x', 1) - scale('x', 0) > 9 ? 1 : 0")
-    chart = alt.layer(
-        layer("frame").mark_rect(opacity=0, aria=False).encode(**area, fill=colour),
-        cells,
-        layer("bars").mark_rect(aria=False).encode(**area, color=paint),
-        layer("bands")
-        .mark_rect(filled=False, aria=False)
-        .encode(**area, stroke=alt.Stroke("paint:N", scale=None), strokeWidth=alt.StrokeWidth("weight:Q", scale=None)),
-        layer("sources")
-        .mark_point(fill="white", stroke="#222", strokeWidth=1.2, opacity=1, aria=False)
-        .encode(
-            x=x,
-            y=y,
-            size=alt.Size("size:Q", scale=None),
-            order=alt.Order("size:Q", sort="descending"),
-        ),
-        layer("marks")
-        .mark_text(
-            fontSize=11,
-            fontWeight="bold",
-            aria=False,
-            align=alt.ExprRef("datum.side ? 'center' : 'left'"),
-            baseline=alt.ExprRef("datum.side ? 'top' : 'middle'"),
-        )
-        .encode(x=x, y=y, text=alt.Text("label:N"), color=paint),
-        layer("rows").mark_text(align="right", dx=-5, fontSize=11, limit=240).encode(**label),
-        layer("columns")
-        .mark_text(align="left", angle=293, dx=5, fontSize=11, limit=240, opacity=legible)
-        .encode(**label),
-        layer("titles")
-        .mark_text(align="right", dx=-5, fontSize=11, fontWeight="bold")
-        .encode(x=x, y=alt.Y("at:Q", scale=None), text=alt.Text("label:N"), color=paint),
-    )
-    return template(chart, 300)
+MOST_WORDS = 100  # a side; more cannot be read
+WORDS_KEY = (
+    "A word's attention is the softmax of its row's or column's mean, so stripes matter more than single cells. "
+    f"Of a review with over {MOST_WORDS} words, the most attended are shown."
+)
+# How text stands, by side: a review's name before its row or above its column, and its pointers' numbers after it.
+_NAMES = ({"align": "right", "dx": -5}, {"align": "left", "dx": 5, "angle": 293})
+_NUMBERS = ({"align": "left", "dx": 4, "fontWeight": "bold"}, {"align": "center", "dy": 9, "fontWeight": "bold"})
+_PLAIN = {"dx": 0, "dy": 0, "angle": 0, "fontWeight": "normal"}
 
 
 def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> dict[str, float]:
@@ -110,144 +58,100 @@ def _bars(terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: flo
     return bars
 
 
-class _Canvas:
-    """The cells and the labels of a map, with room in its margins for bars."""
-
-    def __init__(self, values: np.ndarray, extremes: list[float], margins: tuple[float, float]) -> None:
-        self.shape, self.margins = values.shape, margins
-        self.data: dict[str, Rows] = {"bars": [], "bands": [], "marks": [], "sources": []}
-        self.data["cells"] = [
-            _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97))
-            | {"row": row, "column": column, "value": float(value)}
-            for (row, column), value in np.ndenumerate(values)
-        ]
-        across, down = (self._room(side) * (1.12 + margins[side]) for side in (USER, ITEM))
-        self.data["frame"] = [_box(USER, (0, across), (0, down)) | {"value": float(value)} for value in extremes]
-
-    def _room(self, side: int) -> int:
-        return max(self.shape[1 - side], FEWEST_SLOTS)
-
-    def margin(self, side: int) -> tuple[float, float]:
-        """Where a side's bars start, and the longest that they may be."""
-        return self.shape[1 - side] + self._room(side) * 0.02, self._room(side) * self.margins[side]
-
-    def point(self, side: int, picks: list[int], forced: list[bool], pointer: int) -> None:
-        end = sum(self.margin(side))
-        for slot in dict.fromkeys(picks):
-            band = {"paint": SIDE_COLOURS[side], "weight": 2.5 if slot == picks[pointer] else 0.9}
-            self.data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
-            numbers = ",".join(
-                f"{number + 1}{'*' * forced[number]}" for number, pick in enumerate(picks) if pick == slot
-            )
-            at = end + self._room(side) * 0.015
-            mark = {"label": numbers, "paint": SIDE_COLOURS[side], "side": side}
-            self.data["marks"].append(_box(side, (at, at), (slot + 0.5, 0)) | mark)
-
-    def dot(self, side: int, slot: int, other: int) -> None:
-        cell = _box(side, (other + 0.5, 0), (slot + 0.5, 0))
-        self.data["sources"].append(cell | {"size": (28, 110)[side]})
-
-    def label(self, side: int, names: list[list[str]], picks: list[int]) -> None:
-        self.data[("rows", "columns")[side]] = [
-            _box(side, (0, 0), (slot + 0.5, 0))
-            | {"label": f"{slot + 1} {short(name, 36)} {stars}"}
-            | {"paint": SIDE_COLOURS[side] if slot in picks else INK}
-            for slot, (name, stars) in enumerate(names)
-        ]
-
-    def title(self, shown: list[str], *above: tuple[str, str]) -> None:
-        """The corner's lines, from the bottom up. `above` are (text, colour)."""
-        lines = [(f"User: {shown[USER]} ↓", SIDE_COLOURS[USER]), (f"Item: {shown[ITEM]} →", SIDE_COLOURS[ITEM]), *above]
-        self.data["titles"] = [
-            {"x": 0.0, "at": -10 - 16 * line, "label": text, "paint": paint} for line, (text, paint) in enumerate(lines)
-        ]
+def _text(side: int, along: float, slot: float, label: str, paint: str, style: dict[str, Any]) -> dict[str, Any]:
+    return _box(side, (along, along), (slot, slot)) | {"label": label, "paint": paint} | _PLAIN | style
 
 
-def _layers(scene: dict[str, Any], pointer: int, values: np.ndarray, extremes: list[float]) -> dict[str, Rows]:
+def _grid(values: np.ndarray, names: list[list[str]], picks: list[list[int]], corner: list[str]) -> dict[str, Rows]:
+    """A map's layers: its cells, the names of its rows and columns, and in the corner what each side holds."""
+    cells = [
+        _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97)) | {"value": float(value)}
+        for (row, column), value in np.ndenumerate(values)
+    ]
+    texts = [
+        _text(side, 0, slot + 0.5, name, SIDE_COLOURS[side] if slot in picks[side] else INK, _NAMES[side])
+        for side in (USER, ITEM)
+        for slot, name in enumerate(names[side])
+    ]
+    texts += [_corner(side, f"{corner[side]} {arrow}", SIDE_COLOURS[side]) for side, arrow in enumerate("↓→")]
+    return {"cells": cells, "texts": texts, "bars": [], "bands": [], "dots": []}
+
+
+def _corner(line: int, label: str, paint: str) -> dict[str, Any]:
+    """Lines count from the bottom up."""
+    return _text(USER, 0, 0, label, paint, _NAMES[USER] | {"dy": -10 - 16 * line, "fontWeight": "bold"})
+
+
+def _chart(size: list[float], title: str, colours: list[str], extremes: list[float]) -> Any:
+    """Draws the layers of `_grid`. `size` is its width and height, counted in cells."""
+    x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, size[0]], nice=False))
+    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[size[1], 0], nice=False))
+    area: dict[str, Any] = {"x": x, "x2": "x2:Q", "y": y, "y2": "y2:Q"}
+    shades = alt.Scale(domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb")
+    legend = alt.Legend(title=title, orient="bottom", gradientLength=140, gradientThickness=9, tickCount=3)
+    paint, style = alt.Color("paint:N", scale=None), {name: alt.ExprRef(f"datum.{name}") for name in (*_PLAIN, "align")}
+    outline: dict[str, Any] = {"stroke": alt.ExprRef("datum.paint"), "strokeWidth": alt.ExprRef("datum.weight")}
+    dots = layer("dots").mark_point(fill="white", stroke="#222", opacity=1, size=alt.ExprRef("datum.size"))
+    return alt.layer(
+        layer("cells").mark_rect(aria=False).encode(**area, fill=alt.Fill("value:Q", scale=shades, legend=legend)),
+        layer("bars").mark_rect(aria=False).encode(**area, color=paint),
+        layer("bands").mark_rect(filled=False, aria=False, **outline).encode(**area),
+        dots.encode(x=x, y=y),
+        layer("texts").mark_text(fontSize=11, **style).encode(x=x, y=y, text="label:N", color=paint),  # type: ignore[arg-type]
+    )
+
+
+def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: str, *shading: Any) -> Figure:
+    """On each side that pointers pick on, the picks are bands, and the margin has a bar for each logit."""
     head, stop = scene["heads"][pointer % len(scene["heads"])], scene["stops"][scene["own"]]
     terms, sides, cell = list(head["terms"][USER]), range(len(stop["picks"])), stop["cells"][pointer]
-    canvas = _Canvas(values, extremes, (WIDE_MARGIN if len(terms) > 1 else MARGIN, MARGIN if ITEM in sides else -0.1))
-    for side, place in enumerate(cell):
-        picks = stop["picks"][side].tolist() if side in sides else [place]
-        canvas.label(side, [review["label"].split("\n") for review in scene["reviews"][side]], picks)
-        if side in sides and place >= 0:
-            noise = stop["temperature"] * scene["gumbel"][side][pointer]
-            canvas.data["bars"] += _bars(head["terms"][side], noise, side, *canvas.margin(side))
-            canvas.point(side, picks, scene["forced"], pointer)
-            # Where only rows are picked, the dot is on the review that is shown beside the row.
-            canvas.dot(
-                side, place, np.take(head["cells"], place, side).argmax() if ITEM in sides else max(cell[ITEM], 0)
-            )
+    picks = [stop["picks"][side].tolist() if side in sides else [place] for side, place in enumerate(cell)]
+    labels = [[review["label"].split("\n") for review in reviews] for reviews in scene["reviews"]]
+    names = [[f"{slot} {short(name, 36)} {stars}" for slot, (name, stars) in enumerate(own, 1)] for own in labels]
+    data = _grid(values, names, picks, [f"User: {scene['shown'][USER]}", f"Item: {scene['shown'][ITEM]}"])
+    size = [float(max(count, FEWEST_SLOTS)) for count in values.shape[::-1]]
+    for side in sides:
+        margin = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
+        start, colour = values.shape[1 - side] + size[side] * 0.02, SIDE_COLOURS[side]
+        size[side] = size[side] * 1.12 + margin
+        noise = stop["temperature"] * scene["gumbel"][side][pointer]
+        data["bars"] += _bars(head["terms"][side], noise, side, start, margin)
+        for slot in dict.fromkeys(picks[side]):
+            band = {"paint": colour, "weight": 2.5 if slot == cell[side] else 0.9}
+            data["bands"].append(_box(side, (0, start + margin), (slot, slot + 1)) | band)
+            numbers = [f"{at + 1}{'*' * scene['forced'][at]}" for at, pick in enumerate(picks[side]) if pick == slot]
+            data["texts"].append(_text(side, start + margin, slot + 0.5, ",".join(numbers), colour, _NUMBERS[side]))
+        # The dot marks the cell that gave the logit or, where only rows are picked, the review shown beside the row.
+        other = np.take(head["cells"], cell[side], side).argmax() if ITEM in sides else max(cell[ITEM], 0)
+        data["dots"].insert(0, _box(side, (other + 0.5, 0), (cell[side] + 0.5, 0)) | {"size": (28, 110)[side]})
     logits = np.concatenate([sum(head["terms"][side].values()) for side in sides])
     legend = [(f"{name} ▬", paint) for name, paint in zip(terms, PARTS, strict=False)][::-1]
     span = [(f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL)]
-    canvas.title(scene["shown"], *(legend if len(terms) > 1 else span))
-    return canvas.data
+    data["texts"] += [_corner(line, *one) for line, one in enumerate(legend if len(terms) > 1 else span, 2)]
+    key = f"Pointer {pointer + 1}. {AXES} {key}"
+    return Figure(_chart(size, *shading), data, key, max(440, 13 * size[0]), max(300, 12 * size[1]))
 
 
 def affinity_map(scene: dict[str, Any], pointer: int) -> Figure:
     head, about = scene["heads"][pointer % len(scene["heads"])], scene["about"]
-    layers = _layers(scene, pointer, head["cells"], list(head["shades"]))
-    return Figure(_template(about["cell"]), layers, f"Pointer {pointer + 1}. {AXES} {about['map']}")
+    return _review_map(scene, pointer, head["cells"], about["map"], about["cell"], SEQUENTIAL, list(head["shades"]))
 
 
 def effect_map(scene: dict[str, Any], pointer: int) -> Figure:
-    changes = scene["effects"][pointer] - scene["score"]
+    changes, title = scene["effects"][pointer] - scene["score"], f"Change ({scene['about']['unit']})"
     limit = max(np.abs(changes).max(), 5 * scene["noticeable"])  # small effects stay pale
-    layers = _layers(scene, pointer, changes, [-limit, limit])
-    key = f"Pointer {pointer + 1}. {AXES} A cell is the change when the pointer is forced there."
-    return Figure(_template(f"Change ({scene['about']['unit']})", True), layers, key)
-
-
-MOST_WORDS = 100  # a side; more cannot be read
-KEY = (
-    "A word's attention is the softmax of its row's or column's mean, so stripes matter more than single cells. "
-    f"Of a review with over {MOST_WORDS} words, the most attended are shown."
-)
-
-
-@built_once
-def _word_template(rows: int) -> dict[str, Any]:
-    # A word may repeat, so each is keyed by its place, and the label drops the key.
-    def axis(title: str, colour: str, **more: Any) -> alt.Axis:
-        return alt.Axis(
-            title=title,
-            titleColor=colour,
-            labelExpr="slice(datum.value, 5)",
-            labelFontSize=10,
-            labelLimit=70,
-            labelPadding=3,
-            ticks=False,
-            **more,
-        )
-
-    chart = (
-        layer("cells")
-        .mark_rect(aria=False)
-        .encode(
-            x=alt.X(
-                "item:O", axis=axis("Item's review", SIDE_COLOURS[1], orient="top", labelAngle=-90, labelOverlap=True)
-            ),
-            y=alt.Y("user:O", axis=axis("User's review", SIDE_COLOURS[0], labelOverlap=False)),
-            color=alt.Color(
-                "value:Q",
-                scale=alt.Scale(range=SEQUENTIAL, interpolate="rgb"),
-                legend=alt.Legend(title="Word affinity", orient="bottom", gradientLength=140, gradientThickness=9),
-            ),
-        )
-    )
-    return template(chart, 12 * rows)
+    key = "A cell is the change when the pointer is forced there."
+    return _review_map(scene, pointer, changes, key, title, DIVERGING, [-limit, limit])
 
 
 def word_map(pointer: Pointer) -> Figure | None:
     """None where a side is empty."""
     if not (pointer.user_review and pointer.item_review) or (values := pointer.word_affinity) is None:
         return None
-
-    def shown(review: PointedReview) -> dict[int, str]:
-        places = np.argsort([-(word.attention or 0) for word in review.words], kind="stable")[:MOST_WORDS]
-        return {place: f"{place:05}{short(review.words[place].text, 30)}" for place in sorted(places)}
-
-    user, item = shown(pointer.user_review), shown(pointer.item_review)
-    cells = [{"user": user[i], "item": item[j], "value": float(values[i, j])} for i in user for j in item]
-    return Figure(_word_template(len(user)), {"cells": cells}, KEY, width=max(200, 12 * len(item)))
+    sides = pointer.user_review.words, pointer.item_review.words
+    kept = [sorted(np.argsort([-(word.attention or 0) for word in own], kind="stable")[:MOST_WORDS]) for own in sides]
+    names = [[short(own[place].text, 16) for place in places] for own, places in zip(sides, kept, strict=True)]
+    values = values[np.ix_(*kept)]
+    data, (rows, columns) = _grid(values, names, [[], []], ["User's review", "Item's review"]), values.shape
+    chart = _chart([columns, rows], "Word affinity", SEQUENTIAL, [values.min(), values.max()])
+    return Figure(chart, data, WORDS_KEY, max(200, 13 * columns), 12 * rows)

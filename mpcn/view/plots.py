@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -31,155 +32,90 @@ def label(text: str, limit: int = 40) -> str:
     return html.escape(short(text, limit), quote=False)
 
 
-def plot(
-    name: str, alt: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any
-) -> Plot:
-    base = {
-        "height": 340,
-        "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
-        "xaxis": {"automargin": True, "fixedrange": True} | x,
-        "yaxis": {"automargin": True, "fixedrange": True} | y,
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-    }
-    return Plot(name, alt, go.Figure(traces, base | layout))
+def plot(name: str, alt: str, traces: list[Any], x: str, y: str, **layout: Any) -> Plot:
+    """`x` and `y` are the titles of the axes."""
+    across, up = ({"title": title, "automargin": True, "fixedrange": True} for title in (x, y))
+    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+    margin = {"l": 10, "r": 10, "t": 24, "b": 10}
+    figure = go.Figure(traces, {"height": 340, "margin": margin, "xaxis": across, "yaxis": up, "legend": legend})
+    return Plot(name, alt, figure.update_layout(**layout))
+
+
+def line(name: str, x: Any, y: Any, colour: str, dash: int, **more: Any) -> go.Scatter:
+    return go.Scatter(name=name, x=x, y=y, mode="lines", line_color=colour, line_dash=DASHES[dash]).update(**more)
+
+
+def _whiskered(bars: dict[str, float], colours: list[str], intervals: list[Interval]) -> go.Bar:
+    """Horizontal bars. The whiskers show how far each interval reaches from its mean."""
+    above, below = [one.high - one.mean for one in intervals], [one.mean - one.low for one in intervals]
+    whiskers = {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3}
+    trace = go.Bar(x=list(bars.values()), y=list(bars), orientation="h", marker_color=colours, error_x=whiskers)
+    return trace.update(hovertemplate="%{x:.4f}<extra></extra>")
 
 
 def scatter(table: pd.DataFrame, x: str, y: str, titles: dict[str, str], inside: pd.Index) -> Plot:
     """The dots are in the table's order, and the first custom datum of each is its row there."""
     names = list(zip(table.index.tolist(), map(label, table["user_name"]), map(label, table["title"]), strict=True))
-    marker = {
-        "color": table.index.isin(inside) * 1,
-        "colorscale": [NEUTRAL, ACCENT],
-        "cmin": 0,
-        "cmax": 1,
-        "opacity": 0.5,
-    }
-    dots = {"mode": "markers", "x": table[x], "y": table[y], "customdata": names, "marker": marker}
+    marker = {"color": table.index.isin(inside) * 1, "colorscale": [NEUTRAL, ACCENT], "cmin": 0, "cmax": 1}
+    dots = {"mode": "markers", "x": table[x], "y": table[y], "customdata": names, "marker": marker | {"opacity": 0.5}}
     dots["hovertemplate"] = "%{customdata[1]}<br>%{customdata[2]}<extra></extra>"
     text = f"{titles[y]} against {titles[x].lower()}, for {len(table):,} pairs. The table below has the numbers."
-    across, up = ({"title": titles[name], "fixedrange": False} for name in (x, y))
-    return plot("pairs", text, [dots], across, up, hovermode="closest", dragmode="select", height=300)
+    free = {"xaxis_fixedrange": False, "yaxis_fixedrange": False}
+    return plot("pairs", text, [dots], titles[x], titles[y], hovermode="closest", dragmode="select", height=300, **free)
 
 
 def learning_curve(history: list[Epoch]) -> Plot:
-    epochs = [epoch.epoch for epoch in history]
-    lines = (("train_mse", "Training", NEUTRAL, "dash"), ("valid_mse", "Validation", ACCENT, "solid"))
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": name,
-            "x": epochs,
-            "y": [getattr(epoch, key) for epoch in history],
-        }
-        | {"line": {"color": colour, "dash": dash}, "hovertemplate": "%{y:.4f}"}
-        for key, name, colour, dash in lines
+    epochs, best = [one.epoch for one in history], min(history, key=lambda one: one.valid_mse)
+    traces = [
+        line("Training", epochs, [one.train_mse for one in history], NEUTRAL, 1, mode="lines+markers"),
+        line("Validation", epochs, [one.valid_mse for one in history], ACCENT, 0, mode="lines+markers"),
     ]
-    best = min(history, key=lambda epoch: epoch.valid_mse)
     note = {"x": best.epoch, "y": best.valid_mse, "text": "best", "ay": -26, "ax": 0}
     text = f"Validation MSE is lowest, {best.valid_mse:.3f}, at epoch {best.epoch} of {len(history)}."
-    x = {"title": "Epoch", "dtick": 1 + len(history) // 15}
-    return plot("learning", text, traces, x, {"title": "MSE"}, annotations=[note])
+    return plot("learning", text, traces, "Epoch", "MSE", xaxis_dtick=1 + len(history) // 15, annotations=[note])
 
 
 def grouped_errors(name: str, title: str, groups: list[Group]) -> Plot:
-    ticks = [f"{group.group}<br>n={group.pairs:,}" for group in groups]
-    bars = (("model", "This model", ACCENT, ""), ("bias", "Bias baseline", NEUTRAL, "/"))
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "bar",
-            "name": legend,
-            "x": ticks,
-            "y": [getattr(group, key) for group in groups],
-            "hovertemplate": "%{y:.3f}",
-        }
-        | {
-            "marker": {"color": colour, "pattern": {"shape": shape}},
-            "texttemplate": "%{y:.2f}",
-            "textposition": "outside",
-            "cliponaxis": False,
-        }
-        for key, legend, colour, shape in bars
+    ticks = [f"{one.group}<br>n={one.pairs:,}" for one in groups]
+    bars = partial(go.Bar, x=ticks, texttemplate="%{y:.2f}", textposition="outside", cliponaxis=False)
+    traces = [
+        bars(name="This model", y=[one.model for one in groups], marker_color=ACCENT),
+        bars(name="Bias baseline", y=[one.bias for one in groups], marker_color=NEUTRAL, marker_pattern_shape="/"),
     ]
-    text = f"MSE by {title.lower()}: " + ", ".join(f"{group.model:.2f} at {group.group}" for group in groups)
-    return plot(name, text, traces, {"title": title, "type": "category", "tickangle": 0}, {"title": "MSE"})
+    text = f"MSE by {title.lower()}: " + ", ".join(f"{one.model:.2f} at {one.group}" for one in groups)
+    return plot(name, text, traces, title, "MSE", xaxis_type="category", xaxis_tickangle=0, yaxis_hoverformat=".3f")
 
 
 def rating_histogram(bars: list[Bar]) -> Plot:
-    trace = {
-        "type": "bar",
-        "x": [bar.rating for bar in bars],
-        "y": [bar.count for bar in bars],
-        "texttemplate": "%{y:,}",
-        "marker": {"color": ACCENT},
-    }
+    ratings = [bar.rating for bar in bars]
+    trace = go.Bar(x=ratings, y=[bar.count for bar in bars], texttemplate="%{y:,}", marker_color=ACCENT)
     text = "Reviews by rating: " + ", ".join(f"{bar.count:,} at {bar.rating:g}" for bar in bars)
-    ticks = {"tickvals": trace["x"], "tickformat": ".3~g"}
-    return plot("ratings", text, [trace], {"title": "Rating"} | ticks, {"title": "Reviews"}, height=260)
+    ticks = {"tickvals": ratings, "tickformat": ".3~g"}
+    return plot("ratings", text, [trace], "Rating", "Reviews", xaxis=ticks, height=260)
 
 
 def forecast(found: Forecast) -> Plot:
     """A baseline's whiskers are the paired interval of the model's lead, so they cross its line if that is unclear."""
     names = sorted(found.ndcg.keys() & RANKERS.keys(), key=lambda name: (found.ndcg[name], name))
-    leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names]
-    enough = found.users >= FEWEST_PAIRS
-    above, below = [one.mean - one.low for one in leads], [one.high - one.mean for one in leads]
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "y": [RANKERS[name] for name in names],
-        "x": [found.ndcg[name] for name in names],
-        "marker": {"color": [ACCENT if name == "model" else "rgba(138, 143, 156, 0.5)" for name in names]},
-        "error_x": {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3, "visible": enough},
-        "hovertemplate": "%{x:.4f}<extra></extra>",
-    }
-    own = found.ndcg["model"]
-    line = {"type": "line", "x0": own, "x1": own, "y0": 0, "y1": 1, "yref": "paper"}
+    leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names] * (found.users >= FEWEST_PAIRS)
+    colours = [ACCENT if name == "model" else "rgba(138, 143, 156, 0.5)" for name in names]
+    gaps = [Interval(-one.mean, -one.high, -one.low) for one in leads]
+    trace = _whiskered({RANKERS[name]: found.ndcg[name] for name in names}, colours, gaps)
     text = "NDCG@10 as a forecast: " + ", ".join(f"{RANKERS[name]} {found.ndcg[name]:.3f}" for name in names[::-1])
-    x = {"title": "NDCG@10 (higher is better)", "rangemode": "nonnegative"}
-    return plot(
-        "forecast", text, [trace], x, {}, shapes=[line | {"line": {"color": ACCENT, "dash": "dot"}}], height=290
-    )
+    drawn = plot("forecast", text, [trace], "NDCG@10 (higher is better)", "", xaxis_rangemode="nonnegative", height=290)
+    drawn.figure.add_vline(found.ndcg["model"], line_color=ACCENT, line_dash="dot")
+    return drawn
 
 
 def methods(found: Methods) -> list[Plot]:
     """What deleting each method's top words does, and how far the methods agree."""
     names, moves = [LABELS[method].partition(" (")[0] for method in found.deletion], list(found.deletion.values())
-    errors = {
-        "array": [one.difference.high - one.difference.mean for one in moves],
-        "arrayminus": [one.difference.mean - one.difference.low for one in moves],
-    }
-    values = [*(one.chosen for one in moves), moves[0].random]
-    bars: dict[str, Any] = {
-        "type": "bar",
-        "orientation": "h",
-        "y": [*names, "Random words"],
-        "x": values,
-        "hovertemplate": "%{x:.3f}<extra></extra>",
-    }
-    bars |= {"marker": {"color": [ACCENT] * len(names) + [NEUTRAL]}, "error_x": errors | {"color": NEUTRAL}}
-    cells: dict[str, Any] = {
-        "type": "heatmap",
-        "x": names,
-        "y": names,
-        "z": [list(row.values()) for row in found.agreement.values()],
-    }
-    cells |= {
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": [SEQUENTIAL[0], SEQUENTIAL[-1]],
-        "texttemplate": "%{z:.2f}",
-        "showscale": False,
-    }
-    down = {"autorange": "reversed"}
+    moved = {name: one.chosen for name, one in zip(names, moves, strict=True)} | {"Random words": moves[0].random}
+    bars = _whiskered(moved, [ACCENT] * len(names) + [NEUTRAL], [one.difference for one in moves])
+    cells = go.Heatmap(x=names, y=names, z=[list(row.values()) for row in found.agreement.values()], zmin=0, zmax=1)
+    cells.update(colorscale=[SEQUENTIAL[0], SEQUENTIAL[-1]], texttemplate="%{z:.2f}", showscale=False)
+    draw = partial(plot, y="", yaxis_autorange="reversed", height=300)
     return [
-        plot("deletion", found.verdict, [bars], {"title": "Stars moved by deleting the top fifth"}, down, height=300),
-        plot(
-            "agreement",
-            "The rank correlation between each two methods.",
-            [cells],
-            {"title": "Rank agreement (Spearman)"},
-            down,
-            height=300,
-        ),
+        draw("deletion", found.verdict, [bars], "Stars moved by deleting the top fifth"),
+        draw("agreement", "The rank correlation between each two methods.", [cells], "Rank agreement (Spearman)"),
     ]

@@ -1,37 +1,31 @@
-"""Vega-Lite to SVG, PNG and PDF, in a process of its own.
+"""Vega-Lite to SVG, in a process of its own.
 
 The renderer's JavaScript engine aborts, and cannot be caught, where address space is capped. The process is kept
 between charts because it starts slowly, and it ends when ours does.
 """
 
 import atexit
-import base64
 import json
 import os
-import subprocess
 import sys
 import threading
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from mpcn.errors import MPCNError
 
 _SERVE = """
-import base64, json, sys, vl_convert
+import json, sys, vl_convert
 for line in sys.stdin:
-    kind, source, scale = json.loads(line)
     try:
-        if kind == "svg":
-            answer = {"made": vl_convert.vegalite_to_svg(source, allowed_base_urls=[])}
-        else:
-            made = vl_convert.svg_to_pdf(source) if kind == "pdf" else vl_convert.svg_to_png(source, scale=scale)
-            answer = {"made": base64.b64encode(made).decode()}
+        answer = {"svg": vl_convert.vegalite_to_svg(line, allowed_base_urls=[])}
     except Exception as error:
         answer = {"error": str(error)}
     print(json.dumps(answer), flush=True)
 """
 _turn = threading.Lock()
-_processes: dict[int, subprocess.Popen] = {}  # by owner, so that a fork does not share its parent's
+_processes: dict[int, Popen] = {}  # by owner, so that a fork does not share its parent's
 
 
 @atexit.register
@@ -45,18 +39,13 @@ def _stop() -> None:
 def _process() -> Any:
     if os.getpid() not in _processes or _processes[os.getpid()].poll() is not None:
         _stop()
-        _processes[os.getpid()] = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SERVE],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        )
+        command = [sys.executable, "-P", "-c", _SERVE]
+        _processes[os.getpid()] = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
     return _processes[os.getpid()]
 
 
-def _ask(*request: Any) -> str:
-    line, reply = json.dumps(request), ""
+def to_svg(spec: dict[str, Any]) -> str:
+    line, reply = json.dumps(spec), ""
     with _turn:
         try:
             with suppress(OSError):
@@ -73,16 +62,4 @@ def _ask(*request: Any) -> str:
     answer = json.loads(reply)
     if "error" in answer:
         raise MPCNError(f"The chart could not be drawn ({answer['error'][:200]}). Export the numbers as JSON or CSV.")
-    return answer["made"]
-
-
-def to_svg(spec: dict[str, Any]) -> str:
-    return _ask("svg", spec, None)
-
-
-def to_png(svg: str, scale: float) -> bytes:
-    return base64.b64decode(_ask("png", svg, scale))
-
-
-def to_pdf(svg: str) -> bytes:
-    return base64.b64decode(_ask("pdf", svg, None))
+    return answer["svg"]

@@ -25,6 +25,7 @@ COLOURS |= {"ink": INK, "user": SIDE_COLOURS[0], "item": SIDE_COLOURS[1]}
 Parts = Mapping[str, float]
 LEAST_SHOWN = 0.01  # of the scale: the key leaves out a part that is never wider
 _PIECE = Markup('<span style="width: {:.1%}; background: {}" title="{}"></span>')
+_PARTS = Markup('<div class="mpcn-parts" role="img" aria-label="{}">{}{}<i></i>{}</div>')
 
 
 def bars(listed: Sequence[Parts], names: Sequence[str]) -> tuple[list[Markup], Markup]:
@@ -35,29 +36,19 @@ def bars(listed: Sequence[Parts], names: Sequence[str]) -> tuple[list[Markup], M
 
     def bar(parts: Parts, low: float) -> Markup:
         said = {name: f"{name} {signed(value)}" for name, value in parts.items()}
-        down, up = (
-            Markup().join(
-                _PIECE.format(way * value / span, paints[name], said[name])
-                for name, value in parts.items()
-                if way * value > 0
-            )
-            for way in (-1, 1)
-        )
-        template = '<div class="mpcn-parts" role="img" aria-label="{}">{}{}<i></i>{}</div>'
-        return Markup(template).format(
-            ", ".join(said.values()), _PIECE.format((max(lows) - low) / span, "none", ""), down, up
-        )
+        pieces = {name: _PIECE.format(abs(value) / span, paints[name], said[name]) for name, value in parts.items()}
+        down, up = (Markup().join(pieces[name] for name in parts if way * parts[name] > 0) for way in (-1, 1))
+        indent = _PIECE.format((max(lows) - low) / span, "none", "")
+        return _PARTS.format(", ".join(said.values()), indent, down, up)
 
     seen = [name for name in names if max(abs(parts.get(name, 0)) for parts in listed) >= LEAST_SHOWN * span]
-    key = Markup(" ").join(
-        Markup('<span><b style="color: {}">■</b> {}</span>').format(paints[name], name) for name in seen
-    )
+    swatch = Markup('<span><b style="color: {}">■</b> {}</span>')
+    key = Markup(" ").join(swatch.format(paints[name], name) for name in seen)
     return list(map(bar, listed, lows)), key
 
 
 def bar(praised: int, criticised: int, mentions: int, reviews: int) -> Markup:
     """Its whole length is all the reviews that were read. The numbers stand beside it, so it needs no label."""
     parts = ((praised, UP), (criticised, DOWN), (max(mentions - praised - criticised, 0), f"{NEUTRAL}88"))
-    part = Markup('<span style="width: {:.1%}; background: {}"></span>')
-    filled = Markup().join(part.format(count / reviews, colour) for count, colour in parts if count)
+    filled = Markup().join(_PIECE.format(count / reviews, colour, "") for count, colour in parts if count)
     return Markup('<div class="mpcn-theme-bar" aria-hidden="true">{}</div>').format(filled)

@@ -1,14 +1,16 @@
 """Charts of sampling temperature T and relaxation tau."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from mpcn.data import SIDES
 from mpcn.explain.temperature import Sweep, entropy, pick_probability
-from mpcn.view.plots import DASHES, MARKERS, Plot, label, plot
+from mpcn.view.plots import MARKERS, Plot, label, line, plot
 from mpcn.view.style import ACCENT, NEUTRAL, SERIES, SIDE_COLOURS
 from mpcn.wording import counted
 
@@ -22,161 +24,96 @@ MEASURES = {
 }
 
 
-class _Axis:
-    """T on a log scale, with 0 at the left end."""
+def _grid(sweep: Sweep) -> np.ndarray:
+    """Temperatures for a smooth line. A log scale has no 0, so the first of them stands for it."""
+    warm = sweep.temperatures[sweep.temperatures > 0]
+    return np.geomspace(warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3, 70)
 
-    def __init__(self, sweep: Sweep) -> None:
-        warm = sweep.temperatures[sweep.temperatures > 0]
-        self.zero, self.top = warm.min(initial=0.1) / 10, max(warm.max(initial=0), 10) * 3
-        self.grid = np.append(0, np.geomspace(self.zero * 1.2, self.top, 70))
-        self.ticks = np.union1d(sweep.temperatures, [0, 0.1, 1, 10])
-        self.own = sweep.own
 
-    def at(self, temperatures: np.ndarray) -> np.ndarray:
-        return np.maximum(temperatures, self.zero)
+def _curve(sweep: Sweep, side: int) -> np.ndarray:
+    """[temperature, review]: the first pointer's chances along the grid."""
+    return pick_probability(sweep.logits[side][0], np.append(0, _grid(sweep)[1:]))
 
-    def layout(self) -> dict[str, Any]:
-        x = float(self.at(np.array(self.own)))
-        ticks = {"tickvals": self.at(self.ticks), "ticktext": [f"{tick:g}" for tick in self.ticks]}
-        line = {"color": NEUTRAL, "dash": "dot", "width": 1}
-        mark = {"text": "T on Explain", "showarrow": False, "xanchor": "right", "textangle": -90}
-        return {
-            "x": {"title": "Sampling temperature T (log scale)", "type": "log"} | ticks,
-            "shapes": [{"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}],
-            "annotations": [mark | {"x": np.log10(x), "y": 0.5, "yref": "paper"}],
-        }
+
+def _along_t(sweep: Sweep, name: str, alt: str, traces: list[Any], y: str, **layout: Any) -> Plot:
+    zero, ticks = _grid(sweep)[0], np.union1d(sweep.temperatures, [0, 0.1, 1, 10])
+    axis = {"type": "log", "tickvals": ticks.clip(zero), "ticktext": [f"{tick:g}" for tick in ticks]}
+    drawn = plot(name, alt, traces, "Sampling temperature T (log scale)", y, xaxis=axis, showlegend=True, **layout)
+    mark = {"text": "T on Explain", "textangle": -90, "xanchor": "right"}
+    drawn.figure.add_vline(max(sweep.own, zero), line_color=NEUTRAL, line_dash="dot", line_width=1, label=mark)
+    return drawn
 
 
 def probability(sweep: Sweep, side: int, names: Sequence[str]) -> Plot:
-    axis, logits = _Axis(sweep), sweep.logits[side][0]
-    theory, sampled = pick_probability(logits, axis.grid), sweep.frequency(side)
-    order = np.argsort(-logits, kind="stable")[: sweep.choices(side)]
-    series = [
-        (f"{label(names[slot], 22)} ({slot + 1})", [slot], SERIES[rank]) for rank, slot in enumerate(order[:NAMED])
-    ]
+    grid, theory, sampled = _grid(sweep), _curve(sweep, side), sweep.frequency(side)
+    order = np.argsort(-sweep.logits[side][0], kind="stable")[: sweep.choices(side)]
+    series = [(f"{label(names[slot], 22)} ({slot + 1})", [slot], SERIES[at]) for at, slot in enumerate(order[:NAMED])]
     if len(order) > NAMED:
         series.append((f"The other {len(order) - NAMED}", list(order[NAMED:]), NEUTRAL))
-    traces: list[dict[str, Any]] = []
+    traces = []
     for rank, (name, slots, colour) in enumerate(series):
-        shared = {"type": "scatter", "name": name, "legendgroup": name, "hovertemplate": "%{y:.1%}"}
-        line, marker = {"color": colour, "dash": DASHES[rank]}, {"color": colour, "symbol": MARKERS[rank], "size": 8}
-        traces.append(shared | {"x": axis.at(axis.grid), "y": theory[:, slots].sum(1), "mode": "lines", "line": line})
-        points = {"x": axis.at(sweep.temperatures), "y": sampled[:, slots].sum(1), "mode": "markers", "marker": marker}
-        traces.append(shared | points | {"showlegend": False})
-    text = (
-        f"As T rises, the best of the {SIDES[side]}'s {counted(len(order), 'review')} goes from certain to "
-        f"{theory[-1, order[0]]:.0%}."
-    )
-    y = {"title": f"Chance of picking this {SIDES[side]} review", "tickformat": ".0%", "range": [-0.04, 1.04]}
-    return plot(f"probability_{SIDES[side]}", text, traces, y=y, height=380, **axis.layout())
+        draw = partial(line, name, colour=colour, dash=rank, legendgroup=name, hovertemplate="%{y:.1%}")
+        traces.append(draw(grid, theory[:, slots].sum(1)))
+        marks = draw(sweep.temperatures.clip(grid[0]), sampled[:, slots].sum(1), mode="markers", showlegend=False)
+        traces.append(marks.update(marker_symbol=MARKERS[rank], marker_size=8))
+    reviews = f"the {SIDES[side]}'s {counted(len(order), 'review')}"
+    text = f"As T rises, the best of {reviews} goes from certain to {theory[-1, order[0]]:.0%}."
+    title, y = f"Chance of picking this {SIDES[side]} review", {"tickformat": ".0%", "range": [-0.04, 1.04]}
+    return _along_t(sweep, f"probability_{SIDES[side]}", text, traces, title, yaxis=y, height=380)
 
 
-def uncertainty(sweep: Sweep) -> Plot:
-    axis = _Axis(sweep)
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": f"{SIDES[side].title()}'s side (at most {np.log2(sweep.choices(side)):.1f})",
-            "x": axis.at(axis.grid),
-            "y": entropy(pick_probability(logits, axis.grid)),
-            "line": {"color": SIDE_COLOURS[side], "dash": DASHES[side]},
-            "hovertemplate": "%{y:.2f} bits",
-        }
-        for side, logits in enumerate(by_pointer[0] for by_pointer in sweep.logits)
-        if len(logits)
-    ]
+def uncertainty(sweep: Sweep, sides: Sequence[int]) -> Plot:
+    traces = []
+    for side in sides:
+        name = f"{SIDES[side].title()}'s side (at most {np.log2(sweep.choices(side)):.1f})"
+        traces.append(line(name, _grid(sweep), entropy(_curve(sweep, side)), SIDE_COLOURS[side], side))
     text = "The first pointer's entropy rises with T from 0 towards that of a uniform pick."
-    return plot("entropy", text, traces, y={"title": "Entropy of the pick (bits)"}, showlegend=True, **axis.layout())
+    return _along_t(sweep, "entropy", text, traces, "Entropy of the pick (bits)", yaxis_hoverformat=".2f")
 
 
 def spread(scale: tuple[float, float], sweep: Sweep) -> Plot:
-    names = [f"T = {temperature:g}" for temperature in sweep.temperatures]
-    draws = sweep.sampled_scores.shape[1]
-    boxes = {"type": "box", "name": f"{draws} draws", "x": np.repeat(names, draws), "y": sweep.sampled_scores.ravel()}
-    this = {"type": "scatter", "mode": "markers", "name": "This draw", "x": names, "y": sweep.scores}
-    traces: list[dict[str, Any]] = [
-        boxes | {"marker": {"color": NEUTRAL, "size": 3}, "yhoverformat": ".2f"},
-        this | {"marker": {"color": ACCENT, "symbol": "diamond", "size": 11}, "yhoverformat": ".2f"},
+    names, about, sampled = [f"T = {one:g}" for one in sweep.temperatures], sweep.about, sweep.sampled_scores
+    draws, diamond = sampled.shape[1], {"color": ACCENT, "symbol": "diamond", "size": 11}
+    traces = [
+        go.Box(name=f"{draws} draws", x=np.repeat(names, draws), y=sampled.ravel(), marker_color=NEUTRAL),
+        go.Scatter(name="This draw", x=names, y=sweep.scores, mode="markers", marker=diamond),
     ]
-    deviations = zip(names, sweep.sampled_scores.std(1), strict=True)
-    text = f"Standard deviation of the {sweep.about.noun}: " + ", ".join(
-        f"{value:.2f} at {at}" for at, value in deviations
-    )
+    deviations = ", ".join(f"{value:.2f} at {at}" for at, value in zip(names, sampled.std(1), strict=True))
     # A long axis, so that a small spread looks small.
     low, high = scale
-    if sweep.about.unit != "stars":  # it has no bounds, so the axis follows the scores
-        scores = np.append(sweep.sampled_scores, sweep.scores)
+    if about.unit != "stars":  # it has no bounds, so the axis follows the scores
+        scores = np.append(sampled, sweep.scores)
         spare = max((high - low) / 2 - np.ptp(scores), 0) / 2
         low, high = scores.min() - spare, scores.max() + spare
-    pad = (high - low) / 40
-    return plot(
-        "spread",
-        text,
-        traces,
-        {},
-        {"title": f"{sweep.about.title} ({sweep.about.unit})", "range": [low - pad, high + pad]},
-    )
+    y = {"range": [low - (high - low) / 40, high + (high - low) / 40], "hoverformat": ".2f"}
+    text = f"Standard deviation of the {about.noun}: {deviations}"
+    return plot("spread", text, traces, "", f"{about.title} ({about.unit})", yaxis=y)
 
 
 def soft_weights(side: int, taus: Sequence[float], weights: np.ndarray, pick: int, names: Sequence[str]) -> Plot:
     """`weights` is [tau, review]."""
-    traces = [
-        {
-            "type": "bar",
-            "name": f"tau {tau:g}",
-            "x": np.arange(1, len(row) + 1),
-            "y": row,
-            "marker": {"color": SERIES[rank]},
-            "hovertemplate": "%{x}: %{y:.3f}",
-        }
-        for rank, (tau, row) in enumerate(zip(taus, weights, strict=True))
-    ]
-    note = {
-        "x": pick + 1,
-        "y": 1.06,
-        "text": "▼ picked at every tau",
-        "showarrow": False,
-        "xanchor": "left",
-        "xshift": -7,
-    }
-    if pick > weights.shape[1] / 2:  # keep the words inside the chart
-        note |= {"text": "picked at every tau ▼", "xanchor": "right", "xshift": 7}
-    text = (
-        f"The {SIDES[side]}'s review {pick + 1} is picked at every tau; its soft weight goes from "
-        f"{weights[0, pick]:.2f} to {weights[-1, pick]:.2f}."
-    )
-    x = {
-        "title": f"The {SIDES[side]}'s reviews",
-        "tickvals": np.arange(1, len(names) + 1),
-        "ticktext": [label(topic, 18) for topic in names],
-        "tickangle": -90,
-        "range": [0.4, weights.shape[1] + 0.6],
-    }
-    y = {"title": "Rating pointer's soft weight", "range": [0, 1.12]}
-    return plot(f"tau_{SIDES[side]}", text, traces, x, y, annotations=[note], height=400)
+    traces = [go.Bar(name=f"tau {tau:g}", y=weights[rank], marker_color=SERIES[rank]) for rank, tau in enumerate(taus)]
+    inward = 70 if pick < len(names) / 2 else -70  # keeps the words inside the chart
+    note = {"x": pick, "y": weights[:, pick].max(), "text": "picked at every tau", "ax": inward, "ay": -20}
+    span = f"from {weights[0, pick]:.2f} to {weights[-1, pick]:.2f}"
+    text = f"The {SIDES[side]}'s review {pick + 1} is picked at every tau; its soft weight goes {span}."
+    x = {"tickvals": np.arange(len(names)), "ticktext": [label(name, 18) for name in names], "tickangle": -90}
+    y = {"range": [0, 1.15], "hoverformat": ".3f"}
+    titles = f"The {SIDES[side]}'s reviews", "Rating pointer's soft weight"
+    return plot(f"tau_{SIDES[side]}", text, traces, *titles, xaxis=x, yaxis=y, annotations=[note], height=400)
 
 
-def over_pairs(sweeps: dict[str, pd.DataFrame], own: pd.DataFrame) -> list[Plot]:
-    """`sweeps` are by model, as `Overview.sweep` gives them. `own` is one pair's probe."""
-    plots, marks = [], own.groupby("temperature").mean(numeric_only=True)
+def over_pairs(sweeps: dict[str, pd.DataFrame]) -> list[Plot]:
+    """A chart for each measure. `sweeps` are by model, as `Overview.sweep` gives them."""
+    plots, layout = [], {"xaxis_type": "category", "yaxis_rangemode": "tozero", "height": 270, "showlegend": True}
     for measure, title in MEASURES.items():
-        traces: list[dict[str, Any]] = []
+        traces = []
         for rank, (name, table) in enumerate(sweeps.items()):
             if len(rows := table[table["measure"] == measure]):
-                x, band = [f"{one:g}" for one in rows["temperature"]], {"line": {"width": 0}, "showlegend": False}
-                outline = {"x": x + x[::-1], "y": [*rows["high"], *rows["low"][::-1]], "hoverinfo": "skip"}
-                traces.append(
-                    band | outline | {"mode": "lines", "fill": "toself", "fillcolor": SERIES[rank], "opacity": 0.2}
-                )
-                line = {"color": SERIES[rank], "dash": DASHES[rank]}
-                traces.append({"x": x, "y": rows["mean"], "name": label(name), "mode": "lines", "line": line})
-        if traces and measure in marks and marks[measure].notna().any():
-            diamonds = {"mode": "markers", "marker": {"symbol": "diamond", "color": SIDE_COLOURS[1]}}
-            traces.append({"x": x, "y": marks[measure], "name": "This pair"} | diamonds)
+                x, means = [f"{one:g}" for one in rows["temperature"]], rows["mean"].to_numpy()
+                whiskers = {"array": rows["high"] - means, "arrayminus": means - rows["low"], "thickness": 1}
+                traces.append(line(label(name), x, means, SERIES[rank], rank, error_y=whiskers))
         if traces:
-            means = traces[1]["y"]
-            text = f"{title} goes from {means.iloc[0]:.2f} to {means.iloc[-1]:.2f} as T rises."
-            axes = {"title": "Sampling temperature T", "type": "category"}, {"title": title, "rangemode": "tozero"}
-            plots.append(plot(measure + "_over_pairs", text, traces, *axes, height=270, showlegend=True))
+            text = f"{title} goes from {traces[0].y[0]:.2f} to {traces[0].y[-1]:.2f} as T rises."
+            plots.append(plot(f"{measure}_over_pairs", text, traces, "Sampling temperature T", title, **layout))
     return plots
