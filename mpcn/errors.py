@@ -25,13 +25,8 @@ def _argument(found: re.Match) -> str:
 
 def label(option: str) -> str:
     """What a page calls an option."""
-    return (
-        option.replace("-", "_")
-        .replace("time_col", "date_col")
-        .replace("_col", " column")
-        .replace("_", " ")
-        .capitalize()
-    )
+    words = option.replace("-", " ").replace("_", " ").replace("time col", "date col")
+    return re.sub(" col$", " column", words).capitalize()
 
 
 def with_labels(text: str) -> str:

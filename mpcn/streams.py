@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
+from tqdm import tqdm
+
 # An escape before a number would read as part of it, so our own signs get look-alikes.
 _LOOK_ALIKES = {"−": "-", "–": "-", "—": "-", "★": "*", "…": "...", "×": "x", "±": "+/-", "→": "->", "·": "-"}
 _LOOK_ALIKES |= {"‘": "'", "’": "'", "“": '"', "”": '"'}
@@ -53,9 +55,16 @@ class Outlet:
             self.stream.flush()
 
 
+def bar(name: str, total: int, unit: str, wanted: bool = True, **more: Any) -> tqdm:
+    """A progress bar on stderr. Where that is a log and not a terminal, it is drawn again only once a minute."""
+    stream = Outlet(sys.stderr)
+    seldom = {} if stream.isatty() else {"mininterval": 60, "maxinterval": 60}
+    return tqdm(desc=name, total=total, unit=unit, disable=not wanted, file=stream, dynamic_ncols=True, **seldom | more)
+
+
 @contextmanager
 def guarded() -> Iterator[None]:
-    """For a whole command."""
+    """Send all of a command's output through outlets."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="mpcn")

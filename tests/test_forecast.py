@@ -96,7 +96,7 @@ def test_no_review_after_a_cut_changes_a_backtests_list():
     changed.loc[later, "item"] = changed["item"][later].to_numpy()[::-1]
     found = []
     for frame in (reviews(), changed):
-        replay = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp())
+        replay = Replay(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp())
         ranker = replay.ranker(CUT.timestamp())
         found.append((replay.settings, [ranker.scores(one).tolist() for one in ranker.histories(np.arange(30))]))
     assert found[0] == found[1] and later.sum() > 30
@@ -119,7 +119,7 @@ def test_a_backtest_ranks_as_training_and_updating_do(tmp_path):
     mpcn.train(frame[dates < CUT], out=tmp_path / "model", final=True, progress=False, **SMALL | {"epochs": 1})
     mpcn.update(tmp_path / "model", frame[(dates >= CUT) & (dates < later)], progress=False)
     nightly = mpcn.load(tmp_path / "model")._bundle.ranker
-    replayed = Replay.of(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp()).ranker(
+    replayed = Replay(read_reviews(frame, repeats=True), Config.of(**SMALL), 1, CUT.timestamp()).ranker(
         later.timestamp()
     )
     for ours, theirs in zip(nightly.histories(np.arange(30)), replayed.histories(np.arange(30)), strict=True):

@@ -12,6 +12,7 @@ import torch
 
 import mpcn
 from mpcn.cli import main
+from mpcn.report.records import Epoch
 from mpcn.training.processes import choose_device, in_second_process
 from mpcn.training.progress import Progress, progress_bar
 from tests.samples import ROOT, reviews
@@ -47,6 +48,14 @@ def test_a_dead_stderr_stops_no_progress_and_hides_no_failure(monkeypatch, capsy
         show(Progress("Reading"))
         show(Progress("Epoch 1", 1, 2))
     assert main(["evaluate", "nowhere"]) == 1 and not capsys.readouterr().out
+
+
+def test_a_log_gets_one_line_for_each_stage_and_no_bar(capsys):
+    with progress_bar() as show:
+        show(Progress("Reading"))
+        for step in range(100):
+            show(Progress(f"Epoch {1 + step // 50}", step + 1, 100, [Epoch(1, 2, 1.5)] * (step // 50)))
+    assert capsys.readouterr().err == "Reading\nEpoch 1\nEpoch 2 (validation MSE 1.5000)\n"
 
 
 @pytest.mark.parametrize(("number", "status"), [(errno.EPIPE, 0), (errno.ENOSPC, 1)])

@@ -20,11 +20,6 @@ def _say(message: object, kind: str = "") -> None:
     print(f"mpcn: {kind}{getattr(message, 'with_flags', message)}", file=sys.stderr)
 
 
-def _fail(message: object, status: int = 1) -> int:
-    _say(message)
-    return status
-
-
 @guarded()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
@@ -38,13 +33,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             commands.spare_inputs(arguments)
             getattr(commands, arguments.command)(arguments)
             sys.stdout.flush()  # a full disk may show only now
+        return 0
     except MPCNError as error:
-        return _fail(error)
+        _say(error)
     except OSError as error:
-        return _fail(f"{error.strerror or error}: {error.filename or 'while writing'}. Check the path and free space.")
+        _say(f"{error.strerror or error}: {error.filename or 'while writing'}. Check the path and free space.")
     except KeyboardInterrupt:
-        return _fail("Stopped." + _GOING_ON.get(arguments.command, ""), 130)
+        _say("Stopped." + _GOING_ON.get(arguments.command, ""))
+        return 130
     finally:
         if argv is None:  # the process is ending, and collecting the libraries' objects would take half a second
             gc.freeze()
-    return 0
+    return 1

@@ -17,7 +17,7 @@ from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions
 from mpcn.records import plain
 from mpcn.store import library
-from mpcn.store.files import output_file, spare
+from mpcn.store.files import spare, write_file
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -25,8 +25,7 @@ def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
 
 
 def _write(path: Path, content: str | bytes) -> None:
-    with output_file(path) as partial:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+    write_file(path, content)
     print(f"Wrote {path}", file=sys.stderr)
 
 

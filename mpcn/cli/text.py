@@ -89,12 +89,11 @@ def trained(model: "Model") -> list[str]:
 
 
 def verdict(model: "Model") -> list[str]:
-    return _sections(
-        *(
-            [f"{output.title()}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
-            for output, found in model.verdicts.items()
-        )
-    )
+    sections = [
+        [f"{output.title()}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
+        for output, found in model.verdicts.items()
+    ]
+    return _sections(*sections)
 
 
 def model_report(model: "Model", competitors: list[Versus]) -> list[str]:
@@ -115,17 +114,10 @@ def _output(found: "Output") -> list[str]:
     figures = {about.title: about.written(found.score)} | found.figures
     heading = [". ".join(f"{name}: {value}" for name, value in figures.items()) + ".", found.summary, *found.notes]
     rows = [{about.unit.title(): f"{row.value:+z.3f}", "Contribution": row.label} for row in found.contributions]
-    pointers = [
-        [
-            f"Pointer {number}",
-            *(
-                f"  {side.title()}'s side ({review.label}): {review.text}"
-                for side, review in zip(SIDES, pointer.reviews, strict=True)
-                if review
-            ),
-        ]
-        for number, pointer in enumerate(found.pointers, 1)
-    ]
+    pointers = []
+    for number, pointer in enumerate(found.pointers, 1):
+        reviews = [(side.title(), one) for side, one in zip(SIDES, pointer.reviews, strict=True) if one]
+        pointers.append([f"Pointer {number}", *(f"  {side}'s side ({one.label}): {one.text}" for side, one in reviews)])
     return _sections([found.reason], list(filter(None, heading)), _table(rows), *pointers)
 
 

@@ -19,19 +19,12 @@ def train_planted(config: Config, **size: int) -> Bundle:
     """The truth joins the model only after training has ended."""
     reviews, planted = generate(**size)
     trained = pipeline.train(reviews, asdict(config))
-    return replace(
-        trained,
-        planted=planted,
-        report=msgspec.structs.replace(trained.report, planted=score_planted(trained.engine, planted)),
-    )
-
-
-def main() -> None:
-    for key, entry in library.demos().items():
-        trained = train_planted(Config.of(**SETTINGS[key]))
-        folder.save(trained, entry.folder)
-        print(key, trained.report.mse)
+    report = msgspec.structs.replace(trained.report, planted=score_planted(trained.engine, planted))
+    return replace(trained, planted=planted, report=report)
 
 
 if __name__ == "__main__":
-    main()
+    for key, entry in library.demos().items():
+        made = train_planted(Config.of(**SETTINGS[key]))
+        folder.save(made, entry.folder)
+        print(key, made.report.mse)

@@ -1,6 +1,5 @@
 """Replay real use: fit once on the past, and then for each period rank, score against what followed, and update."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -59,20 +58,13 @@ def periods(reviews: Reviews, start: Any, every: str | None, date_order: str | N
     return list(pairwise(_edges(first, end, every or longest)))
 
 
-@dataclass(frozen=True)
 class Replay:
     """Each day's corpus is made of the rows before it, so nothing later can reach a list."""
 
-    reviews: Reviews
-    config: Config
-    least: int
-    first: Ranker
-    settings: dict[str, str]
-
-    @classmethod
-    def of(cls, reviews: Reviews, config: Config, least: int, start: float) -> "Replay":
+    def __init__(self, reviews: Reviews, config: Config, least: int, start: float) -> None:
+        self.reviews, self.config, self.least = reviews, config, least
         corpus, reader = assemble(reviews.before(start, least))[0], Reader()
-        return cls(reviews, config, least, fit_ranker(corpus, config, reader), tuned(corpus, config, reader))
+        self.first, self.settings = fit_ranker(corpus, config, reader), tuned(corpus, config, reader)
 
     def ranker(self, day: float) -> Ranker:
         """As an update leaves it: the weights and the words stay, and the reviews and today move on."""

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from mpcn.data import ITEM, USER
 from mpcn.data.hashing import gumbel, mix
@@ -22,6 +22,7 @@ MOST_ITEMS = 4000  # item-kNN and EASE need a dense table of item by item
 TABLED = ("item_knn", "ease", "ease_recent")
 FADINGS = (0.0, 0.5, 1.0)  # a review counts (1 + how many are later) to the power of minus this
 PENALTIES = (30, 100, 300, 1000, 5000)
+POPULARITY = (0, 0.003, 0.01, 0.03, 0.1)  # its weight beside the cosine of words
 HALF_LIVES = (3, 7, 14, 30, 90, 180, 365, 730)  # in days
 
 
@@ -29,8 +30,8 @@ class Baselines:
     def __init__(self, ranker: Ranker) -> None:
         self.ranker, self.corpus = ranker, ranker.index.corpus
         self.counts, self._train = ranker.tally.reviews.astype(np.float32), self.corpus.rows(TRAIN)
-        # Variants that share a table, or a product with it, follow one another. The caches hold this object weakly,
-        # since a circle would keep its ranker in memory beside the next one.
+        # Neighbouring variants share their costly part, so small caches are enough. They hold this object weakly:
+        # a reference cycle would keep its ranker in memory until the next garbage collection.
         weak = weakref.proxy(self)
         self._table = lru_cache(2)(lambda build, *settings: build(weak, *settings))
         self._base = lru_cache(12)(lambda work, users, *settings: work(weak, np.frombuffer(users, np.int64), *settings))
@@ -39,7 +40,6 @@ class Baselines:
         """Its variants, by their settings in words. Empty where the catalogue is too large."""
         if name in TABLED and len(self.counts) > MOST_ITEMS:
             return {}
-        through, eased = self._through, partial(self._through, Baselines._ease)
         variants: dict[str, dict[str, Scores]] = {
             "random": {"": lambda users: gumbel(mix(users[:, None], self.corpus.id_indexes[ITEM].keys))},
             "popularity": {"": lambda users: np.tile(self.counts, (len(users), 1))},
@@ -47,12 +47,12 @@ class Baselines:
             "recent_popularity": {f"half-life {days} days": partial(self._recent, days) for days in HALF_LIVES},
             "item_knn": {
                 f"shrinkage {shrinkage}, {most or 'all'} neighbours, recency {fading:g}": partial(
-                    through, Baselines._neighbours, (shrinkage, most), fading
+                    self._through, (Baselines._neighbours, shrinkage, most), fading
                 )
                 for shrinkage, most, fading in product((10, 100), (100, 0), FADINGS)
             },
             "ease": {
-                f"penalty {penalty}, recency {fading:g}": partial(eased, (penalty,), fading)
+                f"penalty {penalty}, recency {fading:g}": partial(self._through, (Baselines._ease, penalty), fading)
                 for penalty, fading in product(PENALTIES, FADINGS)
             },
             "ease_recent": {
@@ -61,10 +61,7 @@ class Baselines:
                 )
                 for penalty, days, weight in product((100, 1000), (7, 30, 90, 365), (0.5, 1, 2, 4, 8))
             },
-            "tfidf": {
-                f"popularity weight {weight:g}": partial(self._profiles, weight)
-                for weight in (0, 0.003, 0.01, 0.03, 0.1)
-            },
+            "tfidf": {f"popularity weight {weight:g}": partial(self._profiles, weight) for weight in POPULARITY},
         }
         return variants[name]
 
@@ -101,10 +98,9 @@ class Baselines:
     def _together(self) -> np.ndarray:
         return (self._histories[0].T @ self._histories[0]).toarray()
 
-    def _through(
-        self, build: Callable[..., np.ndarray], settings: tuple, fading: float, users: np.ndarray
-    ) -> np.ndarray:
-        return self._histories[fading][users] @ self._table(build, *settings) + 1e-9 * self.counts
+    def _through(self, table: tuple, fading: float, users: np.ndarray) -> np.ndarray:
+        """Each user's history times a table of item by item, which is given as its method and settings."""
+        return self._histories[fading][users] @ self._table(*table) + 1e-9 * self.counts
 
     def _neighbours(self, shrinkage: float, most: int) -> np.ndarray:
         table = self._together / (np.sqrt(np.outer(self.counts, self.counts)) + shrinkage)
@@ -121,7 +117,7 @@ class Baselines:
         return table
 
     def _standard_ease(self, users: np.ndarray, penalty: float) -> np.ndarray:
-        scores = self._through(Baselines._ease, (penalty,), 0, users)
+        scores = self._through((Baselines._ease, penalty), 0, users)
         return scores / (scores[:, self.counts > 0].std(1, keepdims=True) + 1e-9)
 
     def _blend(self, penalty: float, days: float, weight: float, users: np.ndarray) -> np.ndarray:
@@ -131,9 +127,7 @@ class Baselines:
     def _cosines(self, users: np.ndarray) -> np.ndarray:
         ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
         owners = np.nonzero(evidence >= 0)[0]
-        adding = csr_array(
-            (np.ones(len(owners), np.float32), (owners, np.arange(len(owners)))), (len(users), len(owners))
-        )
+        adding = eye_array(len(users), dtype=np.float32, format="csr")[:, owners]  # sums each user's reviews
         profiles = adding @ ranker.words.vectors(self.corpus.texts(evidence[evidence >= 0]))
         sizes = np.sqrt(profiles.power(2).sum(1)) + 1e-9
         return (profiles @ ranker.item_text).toarray() / sizes[:, None] / ranker.profiles.lengths

@@ -1,26 +1,27 @@
 """A backtest as a table, a chart and files."""
 
 import json
-import sys
+from itertools import product
+from math import nan
 from pathlib import Path
 from typing import Any
 
 import altair as alt
 import pandas as pd
-from tqdm import tqdm
 
 from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.interest.backtest import Replay, periods
 from mpcn.interest.forecast import summed_up
 from mpcn.interest.report import RANKERS, Forecast
+from mpcn.intervals import Interval
 from mpcn.reading import read_reviews
 from mpcn.records import plain
-from mpcn.store.files import MANIFEST, output_file, spare
+from mpcn.store.files import check_results_folder, spare, write_file
 from mpcn.store.table import to_csv
-from mpcn.streams import Outlet
+from mpcn.streams import bar
 from mpcn.training.pipeline import settings_of
-from mpcn.view.figure import Figure, layer, template
+from mpcn.view.figure import Figure, layer
 from mpcn.view.style import SERIES
 
 
@@ -41,33 +42,18 @@ def over_time(periods: list[Forecast]) -> Figure:
     chart = lines.mark_line().encode(strokeWidth=alt.StrokeWidth("weight:Q", scale=None)) + lines.mark_circle(opacity=1)
     fewest, most = min(one.users for one in periods), max(one.users for one in periods)
     key = f"Higher is better. A period has {fewest:,} to {most:,} users, so single points are noisy."
-    return Figure(template(chart, 320), {"rows": rows}, key, 620)
+    return Figure(chart, {"rows": rows}, key, 620, 320)
 
 
 def _table(found: list[Forecast]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"start": one.start, "end": one.end, "ranker": name, "users": one.users, "ndcg": one.ndcg[name]}
-        | {"ndcg_liked": one.ndcg_liked[name], "coverage": one.coverage[name]}
-        | {
-            f"lead{end}": getattr(one.lead.get(name), key, None)
-            for end, key in (("", "mean"), ("_low", "low"), ("_high", "high"))
-        }
-        for one in found
-        for name in (*RANKERS, "personal")
-        if name in one.ndcg
-    ).astype(dict.fromkeys(("ndcg_liked", "lead", "lead_low", "lead_high"), float))
-
-
-def _write(table: pd.DataFrame, found: list[Forecast], folder: Path) -> None:
-
-    files = {
-        "csv": lambda: to_csv(table),
-        "json": lambda: json.dumps(table.attrs, indent=1),
-        "svg": lambda: over_time(found).svg(),
-    }
-    for suffix, content in files.items():
-        with output_file(folder / f"backtest.{suffix}") as partial:
-            partial.write_bytes(content().encode())
+    columns = ["start", "end", "ranker", "users", "ndcg", "ndcg_liked", "coverage", "lead", "lead_low", "lead_high"]
+    rows = []
+    for one, name in product(found, (*RANKERS, "personal")):
+        if name in one.ndcg:
+            lead = one.lead.get(name, Interval(nan, nan, nan))
+            scores = one.ndcg[name], one.ndcg_liked[name], one.coverage[name], lead.mean, lead.low, lead.high
+            rows.append((one.start, one.end, name, one.users, *scores))
+    return pd.DataFrame(rows, columns=columns).astype({"ndcg_liked": float})
 
 
 def backtest(
@@ -89,29 +75,26 @@ def backtest(
     if not config.interest:
         raise MPCNError("A backtest judges interest, which these settings leave out. Add --interest.")
     if folder := Path(out).expanduser() if out else None:
-        if folder.is_file() or (folder / MANIFEST).exists():
-            raise MPCNError(
-                f"{folder} is a file or a model, so it is left alone. Give --out a folder for the backtest."
-            )
-        spare(
-            (folder / f"backtest.{suffix}" for suffix in ("csv", "json", "svg")),
-            (reviews, reading.titles, reading.items),
-        )
+        check_results_folder(folder, "backtest")
+        files = (folder / f"backtest.{suffix}" for suffix in ("csv", "json", "svg"))
+        spare(files, (reviews, reading.titles, reading.items))
         folder.mkdir(parents=True, exist_ok=True)
     rows = read_reviews(reviews, reading, repeats=True)
     spans, scored, found = periods(rows, start, every, reading.date_order), [], []
-    with tqdm(desc="Fitting", total=len(spans), unit="period", disable=not progress, file=Outlet(sys.stderr)) as bar:
-        replay = Replay.of(rows, config, reading.min_reviews, spans[0][0])
-        bar.set_description("Replaying")
+    with bar("Fitting", len(spans), "period", progress) as shown:
+        replay = Replay(rows, config, reading.min_reviews, spans[0][0])
+        shown.set_description("Replaying")
         for span in spans:
             if trial := replay.trial(*span):
                 scored.append(trial.scored())
                 found.append(summed_up(scored[-1:], *span, replay.settings))
-            bar.update()
+            shown.update()
     if not found:
         raise MPCNError("No user with an earlier review reviewed a known item in these periods. Try an earlier --from.")
     table, overall = _table(found), summed_up(scored, spans[0][0], spans[-1][1], replay.settings)
     table.attrs = plain(overall) | {"fitted": replay.first.formula.fitted, "periods": plain(found)}
     if folder:
-        _write(table, found, folder)
+        write_file(folder / "backtest.csv", to_csv(table))
+        write_file(folder / "backtest.json", json.dumps(table.attrs, indent=1))
+        write_file(folder / "backtest.svg", over_time(found).file(".svg"))
     return table

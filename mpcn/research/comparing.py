@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpcn.data import ITEM, SIDES, USER
+from mpcn.data import ITEM, SIDES
 from mpcn.data.split import ADDED, TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.interest.per_user import TOP, gains
 from mpcn.intervals import FEWEST_PAIRS, Interval, interval
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.reading.ratings import parse_ratings
-from mpcn.reading.texts import shorten
+from mpcn.reading.texts import FORMULA, shorten
 from mpcn.report.records import Problem, Versus
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import output_file
-from mpcn.store.table import ROWS_AT_ONCE, formulas, to_csv
+from mpcn.store.table import write_csv
 from mpcn.wording import counted
 
 
@@ -30,12 +29,9 @@ def _difference(gaps: np.ndarray) -> Interval:
 
 def paired_errors(truth: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
     first, second = (ours - truth) ** 2, (theirs - truth) ** 2
-    means = {
-        "model_mse": float(first.mean()),
-        "mse": float(second.mean()),
-        "mean_gap": float(np.abs(ours - theirs).mean()),
-    }
-    return {"pairs": len(truth), **means, "mse_difference": _difference(first - second)}
+    means = {"model_mse": float(first.mean()), "mse": float(second.mean())}
+    gaps = {"mean_gap": float(np.abs(ours - theirs).mean()), "mse_difference": _difference(first - second)}
+    return {"pairs": len(truth), **means, **gaps}
 
 
 def paired_places(ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
@@ -120,16 +116,14 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     return {"problems": problems, **paired_errors(*both[["truth", "ours", "prediction"]].to_numpy().T)}
 
 
-def _check_same_split(trained: Bundle, given: pd.DataFrame, cases: int) -> None:
+def _check_same_split(trained: Bundle, given: pd.DataFrame, pairs: np.ndarray, cases: int) -> None:
     """A tool that was trained on another split lists some of our training items, and never its own."""
-    corpus = trained.engine.corpus
-    pairs = np.stack([corpus.id_indexes[side].rows(given[SIDES[side]]) for side in (USER, ITEM)], 1)
     if np.mean(unknown := pairs[:, ITEM] < 0) > 0.5:
         raise MPCNError(
             f"Most of its items, such as {shorten(given['item'].iloc[unknown.argmax()], 40)!r}, are unknown to this "
             "model. Use the ids in the file from `mpcn split`."
         )
-    own = corpus.find(pairs)
+    own = trained.engine.corpus.find(pairs)
     parts = trained.tested_parts[own[own >= 0]]
     training, held_out = np.sum(parts == TRAIN), np.isin(parts, (VALID, TEST)).sum()
     remedy = "Train that tool on the train rows from `mpcn split`, and leave only those out of its lists."
@@ -145,12 +139,10 @@ def _check_same_split(trained: Bundle, given: pd.DataFrame, cases: int) -> None:
         )
 
 
-def _reviewed(trained: Bundle, table: pd.DataFrame) -> np.ndarray:
-    """Whether each row's user had reviewed its item when the report was made."""
-    corpus = trained.engine.corpus
-    pairs = np.stack([corpus.id_indexes[side].rows(table[SIDES[side]]) for side in (USER, ITEM)], 1)
-    known = np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped])
-    return pd.MultiIndex.from_arrays(pairs.T).isin(pd.MultiIndex.from_arrays(known.T))
+def _among(rows: Any, others: Any) -> np.ndarray:
+    """Whether each row of one table is a row of the other."""
+    ours, theirs = (pd.MultiIndex.from_frame(pd.DataFrame(table)) for table in (rows, others))
+    return ours.isin(theirs)
 
 
 def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
@@ -163,8 +155,10 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     listed, given = cases["user"].isin(table["user"]), table[~repeated]
     if not listed.any():
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
-    both, reviewed = cases[listed], _reviewed(trained, given)
-    _check_same_split(trained, given, len(both))
+    corpus, both = trained.engine.corpus, cases[listed]
+    pairs = np.stack([corpus.id_indexes[side].rows(given[name]) for side, name in enumerate(SIDES)], 1)
+    _check_same_split(trained, given, pairs, len(both))
+    reviewed = _among(pairs, np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped]))
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
     competitors = both.assign(case=np.arange(len(both)), own=own).merge(
         given[~reviewed], on="user", suffixes=("_own", "")
@@ -176,17 +170,13 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     )
     # A tie never favours the held-out item, as in the model's own places.
     places = np.where(np.isnan(own), np.inf, before + (tied + 1) // 2 + 1)
-    users, items = (trained.engine.corpus.id_indexes[side].rows(given[SIDES[side]]) for side in (USER, ITEM))
-    targets = pd.MultiIndex.from_frame(given[PAIR]).isin(pd.MultiIndex.from_frame(held[PAIR]))
+    (users, items), skipped = pairs.T, given[reviewed & ~_among(given[PAIR], held[PAIR])]
     problems = _problems(
         missing=(cases[~listed][PAIR], "Held-out reviews whose user has no list are left out for both."),
         repeated=(table[repeated][PAIR], "Where a list repeats an item, only its best rank counts."),
         unknown=(given[users < 0][["user"]].drop_duplicates(), "Lists of users unknown to this model are ignored."),
         unknown_items=(given[items < 0][["item"]].drop_duplicates(), "Items unknown to this model keep their ranks."),
-        reviewed=(
-            given[reviewed & ~targets][PAIR],
-            "Other items that the user reviewed are skipped, as for this model.",
-        ),
+        reviewed=(skipped[PAIR], "Other items that the user reviewed are skipped, as for this model."),
         short=(
             both[np.isnan(own) & (every < TOP)][["user"]],
             f"Lists with under {TOP} items left and no hit count as misses. Give longer lists.",
@@ -232,13 +222,12 @@ def split_table(trained: Bundle) -> pd.DataFrame:
 
 def write_split(table: pd.DataFrame, path: Path) -> None:
     """Ids stay exact, unlike in other exports, since the other tool's answers must come back under them."""
-    if len(risky := pd.concat([formulas(table[side]) for side in SIDES])):
+    ids = pd.concat([table[side] for side in SIDES]).astype(object)
+    if len(risky := ids[ids.str.contains(FORMULA)]):
         warnings.warn(
             f"Some ids, such as {risky.iloc[0]!r}, begin as a formula does. They are written exactly, so import them "
             "as text if you open this file in a spreadsheet.",
             stacklevel=3,
         )
     table = table.assign(time=table["time"].map(pd.Timestamp.isoformat, na_action="ignore").astype(object))
-    with output_file(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        for first in range(0, len(table), ROWS_AT_ONCE):
-            file.write(to_csv(table[first : first + ROWS_AT_ONCE], header=not first, exact=SIDES))
+    write_csv(path, list(table), table.itertuples(index=False), exact=SIDES)

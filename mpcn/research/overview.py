@@ -38,17 +38,9 @@ class Overview:
     def pairs(self) -> pd.DataFrame:
         corpus, results = self._engine.corpus, self._trained.results
         rows = corpus.pairs[self._reviews]
-        runs = [(self._engine.config.temperature, 0), (1.0, 0)]
-        found = probe.tabulate(
-            self._trained,
-            rows,
-            self._trained.explainers["rating"],
-            runs + [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)],
-        )
-        own, warm, hot = (
-            found[found["temperature"] == temperature].reset_index(drop=True)
-            for temperature in (runs[0][0], 1, MOST_TEMPERATURE)
-        )
+        cold, random = self._engine.config.temperature, [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)]
+        found = probe.tabulate(self._trained, rows, self._trained.explainers["rating"], [(cold, 0), (1.0, 0), *random])
+        own, warm, hot = (found[found["temperature"] == one].reset_index() for one in (cold, 1, MOST_TEMPERATURE))
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
         table = own[[*SIDES, "prediction", "truth", "error", "lead"]].assign(
             user_name=corpus.id_indexes[0].table["name"].take(rows[:, 0]).to_pylist(),

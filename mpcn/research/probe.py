@@ -1,6 +1,5 @@
 """Many pairs at once, as tidy tables."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from tqdm import tqdm
 
 from mpcn.config import MOST_DRAWS, check_count, checked_temperatures
 from mpcn.data import ITEM, SIDES, USER
@@ -21,7 +19,7 @@ from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import entropy
 from mpcn.reading import read_pairs
 from mpcn.store.bundle import Bundle
-from mpcn.streams import Outlet
+from mpcn.streams import bar
 
 
 def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
@@ -39,10 +37,6 @@ def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
     for place, side in np.argwhere(rows < 0)[:1]:
         corpus.known(side, table.iloc[place, side])  # says which id it is
     return rows
-
-
-def _bar(name: str, total: int, progress: bool) -> tqdm:
-    return tqdm(desc=name, total=total, unit="pair", disable=not progress, delay=1, file=Outlet(sys.stderr))
 
 
 def _entropy(found: Probed) -> np.ndarray:
@@ -91,14 +85,14 @@ def tabulate(
     engine, corpus = trained.engine, trained.engine.corpus
     own, asked = (kind.temperature, 0), dict.fromkeys(runs)
     columns, parts, own_picks = defaultdict(list), [], np.zeros((0, 0, 0))
-    with _bar("Probing", len(pairs) * len(asked), progress) as bar:
+    with bar("Probing", len(pairs) * len(asked), "pair", progress, delay=1) as shown:
         for found in kind.probe(pairs, list({own: None} | asked)):
             own_picks = found.picks if (run := (found.temperature, found.draw)) == own else own_picks
             if run in asked:
                 for name, values in _columns(found, own_picks).items():
                     columns[name].append(values)
                 parts.append(pd.DataFrame(found.parts, dtype=float))
-                bar.update(len(found.places))
+                shown.update(len(found.places))
     table = {name: np.concatenate(each) for name, each in columns.items()}
     places, picks = table.pop("place"), table.pop("picks")
     ids, evidence = [np.array([*index.ids, None], object) for index in corpus.id_indexes], engine.index.evidence(pairs)
@@ -122,7 +116,7 @@ def tabulate(
 def attributions(trained: Bundle, pairs: np.ndarray, methods: Sequence[str] | None, progress: bool) -> pd.DataFrame:
     engine, rows = trained.engine, list[list[Any]]()
     methods = METHODS if methods is None else [methods] if isinstance(methods, str) else list(methods)
-    with _bar("Attributing", len(pairs), progress) as bar:
+    with bar("Attributing", len(pairs), "pair", progress, delay=1) as shown:
         for user, item in pairs:
             ids = engine.corpus.id_indexes[USER].ids[user], engine.corpus.id_indexes[ITEM].ids[item]
             rating = rating_of(Scenario(engine, *ids))
@@ -132,5 +126,5 @@ def attributions(trained: Bundle, pairs: np.ndarray, methods: Sequence[str] | No
                 for position, span in enumerate(spans):
                     word = review.text[span.start : span.end]
                     rows.append([*ids, SIDES[side], review.user, review.item, position, word, *map(next, values)])
-            bar.update()
+            shown.update()
     return pd.DataFrame(rows, columns=[*SIDES, "side", "review_user", "review_item", "position", "word", *methods])

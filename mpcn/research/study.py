@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
@@ -16,7 +15,6 @@ from typing import Any
 import msgspec
 import pandas as pd
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from mpcn.config import VERSION, Config
 from mpcn.errors import MPCNError, flag
@@ -24,9 +22,9 @@ from mpcn.reading import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import MANIFEST, output_file
+from mpcn.store.files import check_results_folder, write_file
 from mpcn.store.table import to_csv
-from mpcn.streams import Outlet
+from mpcn.streams import bar
 from mpcn.training import pipeline
 from mpcn.training.processes import choose_device, end_with
 
@@ -41,14 +39,9 @@ class Run:
         return folder / "runs" / f"{sha256(json.dumps(self.about, sort_keys=True).encode()).hexdigest()[:16]}.json"
 
 
-def _write(path: Path, text: str) -> None:
-    with output_file(path) as partial:
-        partial.write_bytes(text.encode())
-
-
 def _do(run: Run, path: Path) -> None:
     try:
-        _write(path, json.dumps({"about": run.about, "figures": plain(run.measure())}))
+        write_file(path, json.dumps({"about": run.about, "figures": plain(run.measure())}))
     except MPCNError as error:
         raise MPCNError(f"A run of {run.variant} failed. {error.with_flags} Finished runs are kept.") from error
 
@@ -64,17 +57,15 @@ def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
     if not isinstance(jobs, int) or jobs < 1:
         raise MPCNError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
     for folder in studies:
-        if folder.is_file() or (folder / MANIFEST).exists():
-            raise MPCNError(f"{folder} is a file or a model, so it is left alone. Give --out a folder for the study.")
+        check_results_folder(folder, "study")
         (folder / "runs").mkdir(parents=True, exist_ok=True)
     runs = {run.file(folder): run for folder, own in studies.items() for run in own}
     waiting = [delayed(_do)(run, path) for path, run in runs.items() if not path.exists()]
-    shown: dict[str, Any] = {"unit": "run", "disable": not progress, "file": Outlet(sys.stderr)}
-    with tqdm(desc="Study", total=len(runs), initial=len(runs) - len(waiting), **shown) as bar:
+    with bar("Study", len(runs), "run", progress, initial=len(runs) - len(waiting)) as shown:
         try:
             workers: dict[str, Any] = {"initializer": end_with, "initargs": (os.getpid(),), "max_nbytes": None}
             for _ in Parallel(jobs, batch_size=1, return_as="generator_unordered", **workers)(waiting):
-                bar.update()
+                shown.update()
         except BrokenExecutor as error:
             raise MPCNError(
                 "A run was killed, perhaps for want of memory. Run the study again with fewer --jobs: the runs that "
@@ -89,7 +80,7 @@ def conduct(runs: list[Run], folder: Path, jobs: int = 1, progress: bool = True)
         found[run.variant].append(_read(run.file(folder)))
     table = summarise(found)
     for suffix, text in {"csv": to_csv(table), "md": markdown(table), "tex": latex(table)}.items():
-        _write(folder / f"study.{suffix}", text)
+        write_file(folder / f"study.{suffix}", text)
     return table
 
 

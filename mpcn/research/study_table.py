@@ -24,7 +24,7 @@ class Figures(Record):
 def figures(trained: Bundle) -> Figures:
     report, results, lists = trained.report, trained.results, trained.list_report
     ranking, ahead = (lists.ranking, lists.forecast) if lists else (None, None)
-    replaced, relevant = report.faithfulness.pointers["random"], report.relevance
+    replaced = report.faithfulness.pointers["random"]
     by_case = {"MSE": (results.prediction - trained.engine.corpus.rating[results.review]) ** 2}
     values: dict[str, float | Interval | None] = {
         "MSE": report.mse["model"],
@@ -35,12 +35,10 @@ def figures(trained: Bundle) -> Figures:
         "MAE": report.mae["model"],
         "MSE added by random pointers": replaced.mse_change,
         "Stars moved by random pointers": replaced.shift,
-        **{
-            f"Relevance over a random pick's, {side}'s side": pointer / random
-            for side, found in relevant.items()
-            if (pointer := found.cosine["pointer"]) and (random := found.cosine["random"])
-        },
     }
+    for side, relevant in report.relevance.items():
+        if (pointer := relevant.cosine["pointer"]) and (random := relevant.cosine["random"]):
+            values[f"Relevance over a random pick's, {side}'s side"] = pointer / random
     for name, label in {"model": "80% range", "constant": "Range of one width"}.items() if report.ranges else ():
         found = (report.ranges or {})[name]
         values |= {f"{label}: coverage": found.coverage, f"{label}: width": found.width}
@@ -63,11 +61,9 @@ def figures(trained: Bundle) -> Figures:
     # Too few reviews or lists give an interval that is far too narrow, so such a difference is left out.
     cases = {"MSE": report.pairs, "NDCG": ranking.cases if ranking else 0, "Forecast": ahead.users if ahead else 0}
     few = tuple(kind for kind, count in cases.items() if count < FEWEST_PAIRS)
-    values = {
-        name: value for name, value in values.items() if not (isinstance(value, Interval) and name.startswith(few))
-    }
+    unsure = [name for name, value in values.items() if isinstance(value, Interval) and name.startswith(few)]
     return Figures(
-        {name: value for name, value in values.items() if value is not None},
+        {name: value for name, value in values.items() if value is not None and name not in unsure},
         trained.data.split.fingerprint,
         {name: np.round(each, 7).tolist() for name, each in by_case.items() if len(each) >= FEWEST_PAIRS},
     )

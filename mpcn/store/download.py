@@ -1,17 +1,20 @@
 """Fetch a public Amazon review category and its item titles, once, into a cache."""
 
 import gzip
-import logging
 import os
 import re
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+import platformdirs
+import requests
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
+from mpcn.store.files import replacing
+from mpcn.streams import bar
 
 DEFAULT_URL = "https://mcauleylab.ucsd.edu/public_datasets/data/"
 DEFAULT_EDITION = "2018"
@@ -65,36 +68,13 @@ class Download:
 Listener = Callable[[str, int, int], None]  # a file's name, its bytes so far, and its size or 0 if that is unknown
 
 
-@dataclass
-class _Relay:
-    """What pooch asks of a progress bar, passed on to a listener."""
-
-    filename: str
-    listen: Listener
-    total: int = 0
-    done: int = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        if self.total:
-            # Pooch counts the last chunk as a whole one, and ends by sending the total again.
-            self.done = min(self.done, self.total)
-        self.listen(self.filename, self.done, self.total)
-
-    def reset(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
-def download(
-    name: str, *, cache: Path | None = None, base_url: str = DEFAULT_URL, progress: bool | Listener = True
-) -> Download:
-    """Fetch `Category` or `edition/Category`. MPCN_DOWNLOAD_URL names a mirror, unless `base_url` does."""
+def download(name: str, progress: bool | Listener = True) -> Download:
+    """Fetch `Category` or `edition/Category`. MPCN_DOWNLOAD_URL names a mirror."""
     edition, category = _parse_name(name)
-    if base_url == DEFAULT_URL:
-        base_url = os.environ.get("MPCN_DOWNLOAD_URL") or base_url
-    folder = Path(cache or default_cache()) / edition
-    reviews_url, titles_url = (f"{base_url.rstrip('/')}/{path.format(category)}" for path in _PATHS[edition])
+    home = os.environ.get("MPCN_HOME") or platformdirs.user_cache_path("mpcn", appauthor=False)
+    folder = Path(home).expanduser().resolve() / "downloads" / edition
+    base_url = (os.environ.get("MPCN_DOWNLOAD_URL") or DEFAULT_URL).rstrip("/")
+    reviews_url, titles_url = (f"{base_url}/{path.format(category)}" for path in _PATHS[edition])
     reviews = _fetch(reviews_url, folder, progress)
     try:
         return Download(reviews, _fetch(titles_url, folder, progress), CITATIONS[edition])
@@ -102,13 +82,6 @@ def download(
         # The reviews are enough to train on, and the next call tries the titles again.
         warning = f"The item titles could not be fetched, so items will be shown by id. {error}"
         return Download(reviews, None, CITATIONS[edition], (warning,))
-
-
-def default_cache() -> Path:
-    import platformdirs
-
-    home = os.environ.get("MPCN_HOME")
-    return (Path(home).expanduser() if home else platformdirs.user_cache_path("mpcn", appauthor=False)) / "downloads"
 
 
 def _parse_name(name: str) -> tuple[str, str]:
@@ -124,31 +97,21 @@ def _parse_name(name: str) -> tuple[str, str]:
 
 
 def _fetch(url: str, folder: Path, progress: bool | Listener) -> Path:
-    import pooch
-    import requests
-    from tqdm import tqdm
-
-    filename = url.rpartition("/")[2]
-
-    def fetch_and_check(url: str, target: str, owner: Any) -> None:
-        # Pooch moves `target` into the cache only if this returns, so a bad download is never kept.
-        with tqdm(desc=filename, total=1, unit="B", unit_scale=True, disable=progress is not True) as terminal:
-            bar = _Relay(filename, progress) if callable(progress) else terminal
-            hooks = {"response": _check_length}
-            pooch.HTTPDownloader(bar, chunk_size=64 * 1024, timeout=_TIMEOUT_SECONDS, hooks=hooks)(url, target, owner)
-        _check_content(Path(target), url)
-
-    pooch.get_logger().setLevel(logging.WARNING)  # its advice on hashes is meant for programmers
+    path = folder / url.rpartition("/")[2]
+    if path.exists():
+        return path
     try:
-        return Path(pooch.retrieve(url, known_hash=None, fname=filename, path=folder, downloader=fetch_and_check))
-    except requests.HTTPError as error:
-        status = error.response.status_code if error.response is not None else "an error"
-        if status == 404:
-            raise MPCNError(
-                f"There is no file at {url} (404). Check the category's spelling and edition, as in "
-                f"2018/Gift_Cards. {_USE_A_FILE}"
-            ) from error
-        raise MPCNError(f"The server answered {status} for {url}. Try again later. {_USE_A_FILE}") from error
+        folder.mkdir(parents=True, exist_ok=True)
+        with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response, replacing(path) as partial:
+            size = _checked_size(response)
+            shown = bar(path.name, size, "B", progress is True, unit_scale=True)
+            with shown, partial.open("wb") as file:
+                for chunk in response.iter_content(64 * 1024):
+                    shown.update(file.write(chunk))
+                    if callable(progress):
+                        progress(path.name, min(file.tell(), size or file.tell()), size)
+            _check_content(partial, url)
+        return path
     except (requests.exceptions.ChunkedEncodingError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise MPCNError(f"The download of {url} was cut short or damaged. Try again. {_USE_A_FILE}") from error
     except requests.RequestException as error:
@@ -160,15 +123,19 @@ def _fetch(url: str, folder: Path, progress: bool | Listener) -> Path:
         ) from error
 
 
-def _check_length(response: Any, **_: Any) -> None:
-    """Do not spend an hour on a file that the reader would refuse."""
+def _checked_size(response: requests.Response) -> int:
+    """The file's size, or 0 if the server does not say. A file that the reader would refuse is not fetched."""
+    if not response.ok:
+        missing = response.status_code == 404
+        remedy = "Check the category's spelling and edition, as in 2018/Gift_Cards" if missing else "Try again later"
+        raise MPCNError(f"The server answered {response.status_code} for {response.url}. {remedy}. {_USE_A_FILE}")
     length = response.headers.get("content-length", "")
-    if length.isdigit() and int(length) > limits.MAX_UPLOAD_BYTES:
-        response.close()
+    if (size := int(length) if length.isdigit() else 0) > limits.MAX_UPLOAD_BYTES:
         raise MPCNError(
-            f"{response.url} is {limits.size_in_words(int(length))}, over the limit of "
+            f"{response.url} is {limits.size_in_words(size)}, over the limit of "
             f"{limits.size_in_words(limits.MAX_UPLOAD_BYTES)}. Choose a smaller category."
         )
+    return size
 
 
 def _check_content(path: Path, url: str) -> None:

@@ -97,6 +97,16 @@ def output_file(path: Path) -> Iterator[Path]:
         yield partial
 
 
+def write_file(path: Path, content: str | bytes) -> None:
+    with output_file(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def check_results_folder(folder: Path, of: str) -> None:
+    if folder.is_file() or (folder / MANIFEST).exists():
+        raise MPCNError(f"{folder} is a file or a model, so it is left alone. Give --out a folder for the {of}.")
+
+
 def belongs_to_a_model(path: Path) -> bool:
     ours = path.name.lower() == MANIFEST or MODEL_FILE.fullmatch(path.name.lower())
     return bool(ours and (path.parent / MANIFEST).exists())

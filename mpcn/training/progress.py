@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tqdm import tqdm
-
 from mpcn.report.records import Epoch
-from mpcn.streams import Outlet
+from mpcn.streams import Outlet, bar
 
 
 @dataclass(frozen=True)
@@ -28,34 +26,23 @@ def silent(progress: Progress) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Listener]:
-    """A bar on stderr. Training goes on if that is closed."""
-    stream = Outlet(sys.stderr)
-    bars: list[tqdm] = []
+    """A bar on a terminal, and a line for each stage in a log. Training goes on if stderr is closed."""
+    stream, stage, steps = Outlet(sys.stderr), "", bar("", 0, "step", wanted=False)
 
     def show(progress: Progress) -> None:
-        if not progress.steps:
-            while bars:
-                bars.pop().close()
-            print(progress.stage, file=stream)
-            return
-        if not bars:
-            bars.append(
-                tqdm(
-                    total=progress.steps,
-                    initial=progress.step,
-                    unit="step",
-                    mininterval=0.5,
-                    file=stream,
-                    dynamic_ncols=True,
-                )
-            )
-        bars[0].set_description(progress.stage, refresh=False)
-        if progress.history:
-            bars[0].set_postfix_str(f"validation MSE {progress.history[-1].valid_mse:.4f}", refresh=False)
-        bars[0].update(progress.step - bars[0].n)
+        nonlocal stage, steps
+        last = f" (validation MSE {progress.history[-1].valid_mse:.4f})" if progress.steps and progress.history else ""
+        if progress.steps and stream.isatty():
+            if steps.disable:
+                steps = bar(progress.stage, progress.steps, "step", initial=progress.step, mininterval=0.5)
+            steps.set_description(progress.stage + last, refresh=False)
+            steps.update(progress.step - steps.n)
+        elif progress.stage != stage:
+            steps.close()
+            print(progress.stage + last, file=stream)
+        stage = progress.stage
 
     try:
         yield show
     finally:
-        for bar in bars:
-            bar.close()
+        steps.close()

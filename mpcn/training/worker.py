@@ -19,8 +19,7 @@ SECONDS_BETWEEN_REPORTS = 0.3
 
 class Reporter:
     def __init__(self, job: Job) -> None:
-        self.job = job
-        self.written = 0.0
+        self.job, self.written = job, 0.0
         self.first: tuple[float, int] | None = None
 
     def __call__(self, progress: Progress) -> None:

@@ -79,11 +79,12 @@ def test_a_download_reads_with_its_titles_and_is_fetched_once(server, tmp_path):
         ),
     ],
 )
-def test_each_edition_has_its_own_addresses(server, tmp_path, name, reviews, titles):
+def test_each_edition_has_its_own_addresses(server, monkeypatch, tmp_path, name, reviews, titles):
     server.answers = {f"/mirror/{reviews}": whole(REVIEWS), f"/mirror/{titles}": whole(TITLES)}
-    fetched = download(name, cache=tmp_path / "own", base_url=f"{server.url}/mirror/", progress=False)
+    monkeypatch.setenv("MPCN_DOWNLOAD_URL", f"{server.url}/mirror/")
+    fetched = download(name, progress=False)
     assert (fetched.reviews.read_bytes(), fetched.titles.read_bytes()) == (REVIEWS, TITLES)
-    assert fetched.reviews.parent == tmp_path.resolve() / "own" / name[:4]
+    assert fetched.reviews.parent == tmp_path.resolve() / "downloads" / name[:4]
     assert fetched.citation == CITATIONS[name[:4]]
 
 
@@ -140,18 +141,19 @@ def test_missing_titles_leave_the_reviews_usable(server):
     assert "titles could not be fetched" in fetched.warnings[0]
 
 
-def test_offline_it_says_how_to_pass_a_file_and_the_cache_still_works():
+def test_offline_it_says_how_to_pass_a_file_and_the_cache_still_works(monkeypatch):
+    fetched = download("Gift_Cards", progress=False)
     with socket.create_server(("127.0.0.1", 0)) as closed:
-        offline = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("MPCN_DOWNLOAD_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
     with pytest.raises(MPCNError, match=r"offline.*mpcn train FILE"):
-        download("Gift_Cards", base_url=offline, progress=False)
-    assert download("Gift_Cards", progress=False) == download("Gift_Cards", base_url=offline)
+        download("Software", progress=False)
+    assert download("Gift_Cards") == fetched
 
 
 def test_a_cache_that_cannot_be_written_is_explained(tmp_path):
-    (tmp_path / "taken").write_text("a file")
+    (tmp_path / "downloads").write_text("a file")
     with pytest.raises(MPCNError, match=r"Could not save.*MPCN_HOME"):
-        download("Gift_Cards", cache=tmp_path / "taken", progress=False)
+        download("Gift_Cards", progress=False)
 
 
 @pytest.mark.parametrize("name", ["", "../Gift_Cards", "2018/../x", "/Books", "2019/Books", "a?b", "a%2Fb", "a\nb"])
