@@ -4,7 +4,7 @@ import streamlit as st
 
 from mpcn.errors import MPCNError
 from mpcn.explain.scene import numbers
-from mpcn.ui import address, panels, selection, show, what_if
+from mpcn.ui import address, panels, selection, show, view, what_if
 
 chosen = selection.current()
 heading = st.container()
@@ -19,7 +19,7 @@ st.segmented_control(
 )
 draft = what_if.Draft(chosen, new_user)
 try:
-    after = draft.explain()
+    after = draft.explanation
 except MPCNError as error:  # the model has been updated since
     if not draft.edits:
         raise
@@ -45,22 +45,11 @@ if new_user:
     if draft.edits:
         st.page_link(show.page_file("recommend"), label="See your recommendations", icon=":material/arrow_forward:")
 else:
-    edit, write, rank, move = address.tabs("Edit a review", "Write one", "Which matter?", "Move the rating")
-    if edit.open:
-        with edit:
-            what_if.edit_review(draft)
-    if write.open:
-        with write:
-            what_if.write_review(draft)
-    if rank.open:
-        with rank:
-            what_if.influence(output)
-    if move.open:
-        with move:
-            what_if.move_rating(draft, after)
+    tabs = {"Edit a review": what_if.edit_review, "Write one": what_if.write_review}
+    address.draw_tabs(tabs | {"Which matter?": what_if.influence, "Move the rating": what_if.move_rating}, draft)
 
 if draft.edits:
-    what_if.before_and_after(
-        chosen, {"Before": chosen.explain(), "After": after} if not new_user else {output.about.title: after}
-    )
+    versions = {output.about.title: after} if new_user else {"Before": chosen.explain(), "After": after}
+    titled = [(f"{name}: {output.about.written(chosen.shown(one).score)}", one) for name, one in versions.items()]
+    view.side_by_side(titled, chosen.output, panels.pointer_picker(chosen))
     panels.downloads(chosen, after)

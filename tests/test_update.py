@@ -66,7 +66,7 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
 
     assert model.report == awkward.report
     assert "added 3 reviews (with 1 new user and 1 new item)" in model.changes.notes[1]
-    assert model.catalogue.sample(5, 0) == awkward.catalogue.sample(5, 0)
+    assert np.array_equal(model._bundle.truth, awkward._bundle.truth)
     assert model.explain(old.user, old.item).at(0).part == "train"
     assert model.comparisons(awkward)[0].mean_gap == 0
 
@@ -93,17 +93,18 @@ def test_a_file_that_was_seen_before_changes_nothing(folder, today):
 
 
 def test_a_later_review_replaces_and_an_earlier_one_or_a_twin_is_left_out(folder, awkward):
-    old, theirs = awkward.catalogue.sample(1, 0)[0], awkward_reviews().query("user == 'loner'").iloc[0]
+    old, theirs = awkward.catalogue.opening, awkward_reviews().query("user == 'loner'").iloc[0]
+    changed = 1 + awkward.explain(*old).true_rating % 5
     rows = frame(
-        (old.user, old.item, 1 + old.rating % 5, "I changed my mind.", "2026-01-01"),
+        (old.user, old.item, changed, "I changed my mind.", "2026-01-01"),
         ("loner", "P001", 1, "An older draft.", "2001-01-01"),
         ("loner", "P002", theirs.rating, "ONLY ever  wrote this.", theirs.time),
     )
     done = update(folder, rows)
     model = mpcn.load(folder)
     assert (done.added, done.replaced, len(done.notes)) == (0, 1, 2)
-    assert model.explain(old.user, old.item).true_rating == 1 + old.rating % 5
-    assert model.catalogue.sample(1, 0) == [old]
+    assert model.explain(old.user, old.item).true_rating == changed
+    assert np.array_equal(model._bundle.truth, awkward._bundle.truth)
     assert not {"P001", "P002"} & {one.item for one in model.recommend("loner", len(model.items))}
     assert not update(folder, rows).summary
     with pytest.warns(UserWarning) as caught:

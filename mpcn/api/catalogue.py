@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mpcn.data import ITEM, USER, filters
 from mpcn.data.corpus import ADDRESS
 from mpcn.data.split import PART_NAMES
-from mpcn.report.records import Example
 from mpcn.store.bundle import Bundle
+
+
+class Pair(NamedTuple):
+    user: str
+    item: str
 
 
 class Catalogue:
@@ -74,30 +78,17 @@ class Catalogue:
         """Where to start with a user: their test review's item, if they have one."""
         return next(iter(self.reviewed(user)), self._corpus.ids(0)[ITEM])
 
-    def _example(self, place: int) -> Example:
-        corpus, review = self._corpus, self._results.review[place]
-        user, item = (corpus.id_indexes[side].name(row) for side, row in enumerate(corpus.pairs[review]))
-        prediction = float(self._results.prediction[place])
-        return Example(*corpus.ids(review), (user, item), float(self._truth[place]), prediction)
-
-    def _top(self, scores: np.ndarray, count: int) -> list[Example]:
-        best = np.argpartition(-scores, min(count, len(scores)) - 1)[:count]
-        return [self._example(place) for place in best[np.argsort(-scores[best], kind="stable")]]
+    def random_pair(self) -> Pair:
+        return Pair(*self._corpus.ids(np.random.default_rng().choice(self._results.review)))
 
     @cached_property
-    def _errors(self) -> np.ndarray:
-        return np.abs(self._results.prediction - self._truth)
-
-    def sample(self, count: int, seed: int | None = None) -> list[Example]:
-        return self._top(np.random.default_rng(seed).random(len(self._errors)), count)
-
-    @cached_property
-    def opening(self) -> Example:
+    def opening(self) -> Pair:
         """Plenty of evidence on both sides, text that mattered and a rating that came out about right."""
         results, (low, high) = self._results, self._corpus.scale
         evidence = self._engine.bias.sums(self._corpus.pairs[results.review])[1].min(1)
+        errors = np.abs(results.prediction - self._truth)
         unclipped = (results.prediction > low) & (results.prediction < high)
-        scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(results.text) - self._errors
-        if planted := self._planted:  # that topic would be taken for the pointers' own noise
+        scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(results.text) - errors
+        if planted := self._planted:  # a reader would confuse "noise cancelling" with the pointers' noise
             scores -= 100 * np.array(["noise" in planted.aspects(*self._corpus.ids(one))[0] for one in results.review])
-        return self._top(scores, 1)[0]
+        return Pair(*self._corpus.ids(results.review[scores.argmax()]))

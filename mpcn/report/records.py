@@ -162,14 +162,3 @@ class Versus(Record, omit_defaults=True):
     ndcg: float | None = None
     model_ndcg: float | None = None
     ndcg_difference: Interval | None = None
-
-
-@dataclass(frozen=True)
-class Example:
-    """A held-out pair."""
-
-    user: str
-    item: str
-    names: tuple[str, str]
-    rating: float
-    prediction: float

@@ -1,5 +1,7 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
+from collections.abc import Iterable, Sequence
+
 from mpcn.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
 from mpcn.report.records import Report, Versus
 from mpcn.wording import number
@@ -23,6 +25,10 @@ RULES = {
 THIRDS = {"least": "The third of pairs with fewest reviews", "most": "The third with most"}
 
 
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> list[Row]:
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
 def errors(report: Report) -> list[Row]:
     return [
         {
@@ -36,32 +42,21 @@ def errors(report: Report) -> list[Row]:
 
 
 def ranges(report: Report) -> list[Row]:
-    labels = {"model": "This model's", "constant": "One width for all pairs"}
-    return [
-        {
-            "80% range": labels[name],
-            "True ratings inside": f"{found.coverage:.1%}",
-            "Mean width (stars)": f"{found.width:.2f}",
-            "Interval score": f"{found.score:.3f}",
-            **{
-                THIRDS[third]: f"{inside:.0%} inside, {width:.2f} wide"
-                for third, (inside, width) in found.by_evidence.items()
-            },
-        }
-        for name, found in (report.ranges or {}).items()
-    ]
+    labels, rows = {"model": "This model's", "constant": "One width for all pairs"}, []
+    for name, found in (report.ranges or {}).items():
+        row = {"80% range": labels[name], "True ratings inside": f"{found.coverage:.1%}"}
+        row |= {"Mean width (stars)": f"{found.width:.2f}", "Interval score": f"{found.score:.3f}"}
+        for third, (inside, width) in found.by_evidence.items():
+            row[THIRDS[third]] = f"{inside:.0%} inside, {width:.2f} wide"
+        rows.append(row)
+    return rows
 
 
 def replaced_pointers(report: Report) -> list[Row]:
     labels = {"random": "Random picks", "uniform": "No choice: all reviews and words count equally"}
-    return [
-        {
-            "Pointers replaced by": labels[name],
-            "Mean change in rating (stars)": number(found.shift),
-            "Change in MSE (95% interval)": span(found.mse_change, report.probed_pairs),
-        }
-        for name, found in report.faithfulness.pointers.items()
-    ]
+    found, pairs = report.faithfulness.pointers, report.probed_pairs
+    rows = [(labels[name], number(one.shift), span(one.mse_change, pairs)) for name, one in found.items()]
+    return _table(("Pointers replaced by", "Mean change in rating (stars)", "Change in MSE (95% interval)"), rows)
 
 
 def erasure(report: Report) -> list[Row]:
@@ -113,14 +108,8 @@ def habits(report: Report) -> list[Row]:
         "Length percentile of the item's pick (50% is no bias)": relevant["item"].length_percentile,
         "Word attention is almost even": found.almost_even,
     }
-    rows = [{"Habit": label, "Measured": number(share, ".0%")} for label, share in shares.items()]
-    return [
-        *rows,
-        {
-            "Habit": "The top word's attention, as a multiple of an even share (median)",
-            "Measured": number(found.word_peak, ".1f") + "×",
-        },
-    ]
+    peak = "The top word's attention, as a multiple of an even share (median)", number(found.word_peak, ".1f") + "×"
+    return _table(("Habit", "Measured"), [*((label, number(share, ".0%")) for label, share in shares.items()), peak])
 
 
 def planted(report: Report) -> list[Row]:
@@ -129,21 +118,16 @@ def planted(report: Report) -> list[Row]:
         "item": "The item's pointed review is about the deciding aspect",
         "word": "The top-attended word is an aspect or opinion word",
     }
-    return [
-        {
-            "First pointer": labels[name],
-            "Model": number(score.found, ".1%"),
-            "Chance": number(score.chance, ".1%"),
-        }
-        for name, score in (report.planted or {}).items()
-    ]
+    scores = report.planted or {}
+    rows = [(labels[name], number(one.found, ".1%"), number(one.chance, ".1%")) for name, one in scores.items()]
+    return _table(("First pointer", "Model", "Chance"), rows)
 
 
 def _better(gap: Interval, sign: int, cases: int, words: tuple[str, str, str]) -> str:
     """`sign` is 1 where higher is better, and `words` are for better, unclear and worse."""
-    return (
-        TOO_FEW if cases < FEWEST_PAIRS else words[1 if gap.low <= 0 <= gap.high else 0 if gap.mean * sign > 0 else 2]
-    )
+    if cases < FEWEST_PAIRS:
+        return TOO_FEW
+    return words[1 if gap.low <= 0 <= gap.high else 0 if gap.mean * sign > 0 else 2]
 
 
 def comparisons(found: list[Versus]) -> list[Row]:

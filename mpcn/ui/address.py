@@ -103,10 +103,15 @@ def bound(key: str, value: Any, write: Callable[[Any], None] | None = None, stay
 
 
 def tabs(*labels: str) -> Sequence[Any]:
-    """Only the open tab needs drawing. The URL names it by its first word."""
-    slugs = {label: label.split()[0].lower() for label in labels}
-    shown = next((label for label in labels if slugs[label] == current().get("tab")), labels[0])
-    write = bound(
-        f"tab_{slugs[labels[0]]}", shown, lambda label: update(tab=slugs[label] if label != labels[0] else None)
-    )
-    return st.tabs(labels, **write)
+    """Only the open tab needs drawing. The URL names any but the first, by its first word."""
+    slugs = {label: label.split()[0].lower() for label in labels[1:]}
+    shown = next((label for label, slug in slugs.items() if slug == current().get("tab")), labels[0])
+    return st.tabs(labels, **bound(f"tab_{labels[0]}", shown, lambda label: update(tab=slugs.get(label))))
+
+
+def draw_tabs(drawers: dict[str, Callable[..., None]], *arguments: Any) -> None:
+    """Call the open tab's function, inside that tab."""
+    for tab, draw in zip(tabs(*drawers), drawers.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(*arguments)

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from mpcn.data import ITEM
 from mpcn.store.table import to_csv
 from mpcn.ui import address, comparison, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
+from mpcn.view.plots import scatter
 from mpcn.view.style import SIDE_COLOURS
 from mpcn.wording import number, short
 
@@ -36,6 +39,12 @@ PRESETS = {
 ROWS = 100
 
 
+def _axis(key: str, offered: list[str]) -> str:
+    """An axis that this model lacks gives way to the default."""
+    name = address.one_of(key, list(AXES)) if key in address.current() else None
+    return name if name in offered else PRESETS["Pointers matter most"]["xy".index(key)]
+
+
 @dataclass(frozen=True)
 class Browsed:
     table: pd.DataFrame
@@ -53,14 +62,7 @@ class Browsed:
                 gap=(table["prediction"] - table.join(theirs, ["user", "item"], rsuffix="2")["prediction2"]).abs()
             )
         axes = [name for name in AXES if name in table]
-        x, y = (
-            link[key]
-            if link.get(key) in axes
-            else default
-            if link.get(key, "gap") in AXES
-            else address.one_of(key, axes)
-            for key, default in zip("xy", PRESETS["Pointers matter most"], strict=True)
-        )
+        x, y = (_axis(key, axes) for key in "xy")
         rows = table.dropna(subset=[x, y])
         if box := address.read("box", _box, None, "four numbers joined by _"):
             rows = rows[rows[x].between(*box[:2]) & rows[y].between(*box[2:])]
@@ -119,8 +121,6 @@ def _change_axis(key: str, name: str) -> None:
 
 
 def dots(chosen: Selection, found: Browsed) -> None:
-    from mpcn.view.plots import scatter
-
     def selected(what: dict[str, Any]) -> None:
         if what["box"]:
             address.update(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
@@ -140,20 +140,16 @@ def dots(chosen: Selection, found: Browsed) -> None:
 def table(chosen: Selection, found: Browsed) -> None:
     columns, own = list(dict.fromkeys([found.y, found.x, "prediction", "truth"])), set(found.own(chosen))
     heads = show.joined(show.html('<th><button value="{}">{} ↕</button></th>', name, AXES[name]) for name in columns)
-    body = show.joined(
-        show.html(
-            '<tr aria-current="{}"><td><button value="{}"><bdi>{}</bdi> and <bdi>{}</bdi></button></td>{}</tr>',
-            str(row in own).lower(),
-            row,
-            short(one["user_name"], 30),
-            short(one["title"], 50),
-            show.joined(
-                show.html("<td>{}</td>", number(one[name], "g" if name in ("rank", "truth") else "z.2f"))
-                for name in columns
-            ),
+
+    def line(row: int, one: dict[str, Any]) -> Markup:
+        values = (number(one[name], "g" if name in ("rank", "truth") else "z.2f") for name in columns)
+        cells = show.joined(show.html("<td>{}</td>", value) for value in values)
+        template = '<tr aria-current="{}"><td><button value="{}"><bdi>{}</bdi> and <bdi>{}</bdi></button></td>{}</tr>'
+        return show.html(
+            template, str(row in own).lower(), row, short(one["user_name"], 30), short(one["title"], 50), cells
         )
-        for row, one in found.rows[:ROWS].to_dict("index").items()
-    )
+
+    body = show.joined(starmap(line, found.rows[:ROWS].to_dict("index").items()))
     template = '<div class="mpcn-table mpcn-pairs"><table><thead><tr><th>Pair</th>{}</tr></thead>{}</table></div>'
 
     def press(value: str) -> None:
@@ -193,18 +189,12 @@ def preview(chosen: Selection, found: Browsed) -> None:
 
 def stepper(chosen: Selection) -> None:
     """On Explain, for a pair of the selection that the link holds."""
-    if "y" not in address.current() or not len(
-        own := (found := Browsed.of(chosen)).own(chosen).intersection(found.rows.index)
-    ):
+    if "y" not in address.current():
         return
-    place, rows = found.rows.index.get_loc(own[0]), found.rows.index
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for label, to in (("← Previous", place - 1), ("Next →", place + 1)):
-            st.button(
-                label,
-                on_click=found.go_to,
-                args=(rows[to % len(rows)],),
-                disabled=not 0 <= to < len(rows),
-                type="tertiary",
-            )
-        st.caption(f"Pair {place + 1:,} of the {len(rows):,} selected on *Browse*")
+    rows = (found := Browsed.of(chosen)).rows.index
+    for place in map(rows.get_loc, found.own(chosen).intersection(rows)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for label, to in (("← Previous", place - 1), ("Next →", place + 1)):
+                go = partial(found.go_to, rows[to % len(rows)])
+                st.button(label, on_click=go, disabled=not 0 <= to < len(rows), type="tertiary")
+            st.caption(f"Pair {place + 1:,} of the {len(rows):,} selected on *Browse*")

@@ -4,7 +4,6 @@ import streamlit as st
 
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.scene import numbers, steps_of
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.store import library
@@ -18,11 +17,8 @@ def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
     config, ranks = chosen.model.config, {}
     for key, entry in library.models().items():
         other, fingerprint = entry.glance() or (config, None)
-        if (
-            key != chosen.key
-            and fingerprint == chosen.model.data.split.fingerprint
-            and not (other_tau and other.tau == config.tau)
-        ):
+        same_split = key != chosen.key and fingerprint == chosen.model.data.split.fingerprint
+        if same_split and not (other_tau and other.tau == config.tau):
             ranks[key] = other_tau and other.recipe != config.recipe
     return sorted(ranks, key=ranks.__getitem__)
 
@@ -52,9 +48,7 @@ def _draw(found: list[Versus], about: str) -> None:
         show.notice(problem, "warning")
 
 
-def outside(chosen: Selection) -> None:
-    if library.read_only():
-        return
+def _outside(chosen: Selection) -> None:
     with st.expander("Compare with another tool's predictions or lists", bool(st.session_state.get("outside"))):
         st.markdown(
             "Train the other tool on the file from `mpcn split MODEL --out split.csv`. Then give its ratings as "
@@ -76,7 +70,10 @@ def outside(chosen: Selection) -> None:
                 show.notice(error.with_flags, "error")
 
 
-def side_by_side(chosen: Selection) -> None:
+def compare(chosen: Selection) -> None:
+    st.caption("Both sides are judged on the same held-out reviews. Intervals are paired bootstraps.")
+    if not library.read_only():
+        _outside(chosen)
     if (other := picker(chosen)) is None:
         return
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
@@ -92,13 +89,6 @@ def side_by_side(chosen: Selection) -> None:
     if not all(models[other].catalogue.knows(*one) for one in ((USER, chosen.user), (ITEM, chosen.item))):
         st.info("One of the models has been updated, and the other does not know this pair. Choose another.")
         return
-    explanations = {key: model.explain(chosen.user, chosen.item) for key, model in models.items()}
-    ratings = [one.outputs["rating"] for one in explanations.values()]
-    for number, (column, (key, explanation)) in enumerate(
-        zip(st.columns(2, gap="medium"), explanations.items(), strict=True)
-    ):
-        with column:
-            show.put(show.html("<b>{}</b>", labels[key]))
-            show.answer(numbers(ratings[number]), panels.planted_truth(chosen, ratings[number]))
-            view.part("reviews", explanation, ratings[number], 0, f"_{number}")
-            view.waterfall(steps_of(ratings[number], ratings), f"_{number}")
+    pair = {labels[key]: model.explain(chosen.user, chosen.item) for key, model in models.items()}
+    show.text(panels.planted_truth(chosen, pair[labels[other]].outputs["rating"]), quiet=True)
+    view.side_by_side([(f"{name} predicts {one.rating:.2f}", one) for name, one in pair.items()], "rating", 0)

@@ -1,7 +1,7 @@
 """Plotly charts on the page, each with its downloads, and the data report."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
@@ -10,18 +10,11 @@ from mpcn.data.summary import DataReport
 from mpcn.errors import with_labels
 from mpcn.store import library
 from mpcn.ui import selection, show
-from mpcn.view.plots import rating_histogram
-
-if TYPE_CHECKING:
-    from mpcn.view.plots import Plot
+from mpcn.view.plots import Plot, label, rating_histogram
 
 
-def plot(
-    figure: "Plot", caption: str = "", on_select: Callable[[dict[str, Any]], None] | None = None, key: str = ""
-) -> None:
+def plot(figure: Plot, caption: str = "", on_select: Callable[[Any], None] | None = None, key: str = "") -> None:
     """A saved file carries the `caption`, or else the model's name."""
-    from mpcn.view.plots import label
-
     box, entry = f"plot_{figure.name}", library.models().get(selection.model_key())
     with st.container(gap=None, key=f"{box}_box"):
         st.plotly_chart(
@@ -34,6 +27,13 @@ def plot(
         )
         named = label(caption or (f"Model {entry.label}" if entry else ""), 200)
         show.mount("save_plot", f"{box}_save", {"container": f"{box}_box", "name": figure.name, "caption": named})
+
+
+def grid(plots: list[Plot], caption: str = "") -> None:
+    for first in range(0, len(plots), 2):
+        for column, figure in zip(st.columns(2, gap="medium"), plots[first : first + 2], strict=False):
+            with column:
+                plot(figure, caption)
 
 
 def data(report: DataReport) -> None:

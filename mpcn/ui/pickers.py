@@ -69,17 +69,14 @@ def _switch_model(key: str) -> None:
 
 
 def _pair(chosen: Selection) -> None:
-    catalogue = chosen.model.catalogue
+    catalogue, reviewed = chosen.model.catalogue, chosen.model.catalogue.reviewed(chosen.user)
     search(catalogue, USER, "User", chosen.user, lambda user: address.update(user=user), {})
-    search(
-        catalogue, ITEM, "Item", chosen.item, lambda item: address.update(item=item), catalogue.reviewed(chosen.user)
-    )
+    search(catalogue, ITEM, "Item", chosen.item, lambda item: address.update(item=item), reviewed)
+    part = chosen.model.report.part if catalogue.holds_out else "reviewed"
 
     def at_random() -> None:
-        (example,) = catalogue.sample(1)
-        address.update(user=example.user, item=example.item)
+        address.update(**catalogue.random_pair()._asdict())
 
-    part = chosen.model.report.part if catalogue.holds_out else "reviewed"
     st.button(f"Random {part} pair", icon=":material/shuffle:", width="stretch", on_click=at_random)
 
 
@@ -98,10 +95,7 @@ def sidebar() -> None:
         return
     st.session_state.model_opened = True
     _pair(chosen)
-    if (
-        chosen.model.planted
-        and not library.read_only()
-        and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:")
-    ):
+    invite = chosen.model.planted and not library.read_only()
+    if invite and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:"):
         st.session_state.source = "Public Amazon reviews"
         st.switch_page(show.page_file("your_data"))

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import streamlit as st
@@ -45,6 +46,10 @@ def kept(name: str, subject: object, question: object, work: Callable[[], T]) ->
     if not last or last[0] is not subject or last[1] != question:
         last = answers[name] = subject, question, work()
     return last[2]
+
+
+def _explain(model: Model, user: str, item: str, output: str, force: tuple) -> Explanation:
+    return model.explain(user, item, force=dict(force), output=output)
 
 
 @dataclass(frozen=True)
@@ -90,13 +95,8 @@ class Selection:
 
     def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
         """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
-        last: dict[object, Explanation] = kept("explained", self.model, None, dict)
-        question = self.user, self.item, self.output, tuple((force or {}).items())
-        found = last.pop(question, None) or self.model.explain(self.user, self.item, force=force, output=self.output)
-        for old in list(last)[:-1]:
-            del last[old]
-        last[question] = found
-        return found
+        explain = kept("explained", self.model, None, lambda: lru_cache(2)(partial(_explain, self.model)))
+        return explain(self.user, self.item, self.output, tuple((force or {}).items()))
 
     def shown(self, explanation: Explanation) -> Output:
         return explanation.outputs[self.output]

@@ -24,10 +24,7 @@ _loading = threading.Lock()
 def load_libraries() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        import mpcn.ui.panels
-        import mpcn.ui.shell
-
-        assert mpcn.ui  # a use, so that no linter removes the imports
+        from mpcn.ui import panels, shell  # noqa: F401
 
 
 def _warm_up() -> None:

@@ -1,7 +1,6 @@
 """What every page has: navigation, the pickers, and one way to show a fault."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
 
@@ -26,33 +25,25 @@ PAGES = {
 }
 
 
+def _page(name: str, title: str, icon: str) -> Any:
+    return st.Page(
+        show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain"
+    )
+
+
 def run() -> None:
     # Before the navigation, which would otherwise fetch the page's Material icon from Google as the tab's icon.
     st.set_page_config(page_icon=str(library.app_folder() / "assets" / "icon.svg"), layout="wide")
-    pages = {
-        group: [
-            st.Page(
-                show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain"
-            )
-            for name, title, icon in listed
-            if not (name == "your_data" and library.read_only())
-        ]
-        for group, listed in PAGES.items()
-    }
+    hidden = "your_data" if library.read_only() else None
+    pages = {group: [_page(*one) for one in listed if one[0] != hidden] for group, listed in PAGES.items()}
     page = st.navigation(pages, expanded=True)
     st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
     show.style()
     address.arrive()
-    with _faults():
+    try:
         with st.sidebar:
             pickers.sidebar()
         page.run()
-
-
-@contextmanager
-def _faults() -> Iterator[None]:
-    try:
-        yield
     except MPCNError as error:
         show.notice(error.with_flags, "error")
         if st.button("Start from an example"):

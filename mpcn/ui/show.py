@@ -88,14 +88,8 @@ def answer(numbers: Mapping[str, str], sentence: str, *asides: str) -> None:
     """The first number is the one that matters."""
     figures = joined(html("<div><dt>{}</dt><dd>{}</dd></div>", *number) for number in numbers.items())
     more = joined(html('<div class="mpcn-quiet">{}</div>', aside) for aside in asides)
-    put(
-        html(
-            '<div class="mpcn-answer"><dl>{}</dl><div>{}</div><div class="mpcn-asides">{}</div></div>',
-            figures,
-            sentence,
-            more,
-        )
-    )
+    template = '<div class="mpcn-answer"><dl>{}</dl><div>{}</div><div class="mpcn-asides">{}</div></div>'
+    put(html(template, figures, sentence, more))
 
 
 def card(heading: str, body: str, side: int | None = None, detail: str = "") -> Markup:

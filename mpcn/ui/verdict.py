@@ -4,7 +4,6 @@ import streamlit as st
 
 from mpcn.api import Model
 from mpcn.interest import report
-from mpcn.interest.report import Ranking
 from mpcn.intervals import FEWEST_PAIRS
 from mpcn.report.methods import LABELS
 from mpcn.ui import figures, show
@@ -12,6 +11,7 @@ from mpcn.view import plots as charts
 
 _ANSWER = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
 _RESTS_ON = "**What does the list rest on?** Each row changes one thing, without fitting again."
+_METRICS = "HR@10 is how often the item is in the top ten, and MRR is the mean of 1 / rank."
 _TERMS = (
     "Held-out reviews were kept out of training, and every figure here is measured on them.",
     "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
@@ -55,25 +55,10 @@ def ranking(model: Model) -> None:
         st.markdown(_RESTS_ON)
         show.table(report.forecast(ahead, report.CHANGES), "The forecast with one thing changed")
     with st.expander(report.heading(lists.ranking, model.report.part), not ahead):
-        _per_user(lists.ranking)
-
-
-def _per_user(found: Ranking) -> None:
-    metric = st.segmented_control(
-        "Show the model's lead in",
-        list(report.METRICS),
-        format_func=report.METRICS.__getitem__,
-        default="ndcg",
-        required=True,
-        help="HR@10 is how often the item is in the top ten, and NDCG@10 also rewards a higher place there. MRR is the "
-        "mean of 1 / rank. The intervals are paired bootstraps.",
-        key="metric",
-        persist_state="session",
-    )
-    show.table(report.baselines(found, metric), "Ranking beside the baselines")
-    st.markdown(_RESTS_ON)
-    show.table(report.changes(found, metric), "Ranking with one thing changed")
-    st.caption(" ".join(report.remarks(found)))
+        show.table(report.baselines(lists.ranking), "Ranking beside the baselines")
+        st.markdown(_RESTS_ON)
+        show.table(report.changes(lists.ranking), "Ranking with one thing changed")
+        st.caption(" ".join([_METRICS, *report.remarks(lists.ranking)]))
 
 
 def methods(model: Model) -> None:
@@ -84,9 +69,7 @@ def methods(model: Model) -> None:
         st.caption("No pair has words to score.")
         return
     show.notice(found.verdict)
-    for column, plot in zip(st.columns(2, gap="medium"), charts.methods(found), strict=True):
-        with column:
-            figures.plot(plot)
+    figures.grid(charts.methods(found))
     st.caption(f"On {found.pairs} pairs, with pointers held. Occlusion is itself a deletion, so that test favours it.")
     if found.planted:
         row = {LABELS.get(name, "By chance"): f"{share:.0%}" for name, share in found.planted.items()}

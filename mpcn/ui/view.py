@@ -8,7 +8,7 @@ import streamlit as st
 
 from mpcn.api import Explanation
 from mpcn.explain.output import Output
-from mpcn.explain.scene import Steps, opening_pointer, scene
+from mpcn.explain.scene import Steps, opening_pointer, scene, steps_of
 from mpcn.explain.temperature import STOPS
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
@@ -74,3 +74,14 @@ def part(kind: str, explanation: Explanation, output: Output, pointer: int, key:
 
 def waterfall(steps: Steps, key: str = "") -> None:
     _mount("waterfall", encoded({"waterfall": steps}), {}, key=key)
+
+
+def side_by_side(titled: Sequence[tuple[str, Explanation]], output: str, pointer: int) -> None:
+    """A column for each explanation: its title, one pointer's reviews, and a waterfall on the scale of them all."""
+    outputs = [explanation.outputs[output] for _, explanation in titled]
+    for place, column in enumerate(st.columns(len(titled), gap="medium")):
+        title, explanation = titled[place]
+        with column:
+            show.put(show.html("<b>{}</b>", title))
+            part("reviews", explanation, outputs[place], min(pointer, outputs[place].config.pointers - 1), f"_{place}")
+            waterfall(steps_of(outputs[place], outputs), f"_{place}")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import streamlit as st
@@ -12,15 +12,14 @@ from mpcn.api import Edit, Explanation, NewReview
 from mpcn.data import ITEM, SIDES
 from mpcn.errors import MPCNError
 from mpcn.explain.candidates import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
-from mpcn.explain.output import Output
-from mpcn.explain.parts import Review, noticeable
-from mpcn.explain.scene import steps_of
-from mpcn.ui import address, panels, pickers, show, view
+from mpcn.explain.parts import noticeable
+from mpcn.ui import address, pickers, show
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, short, signed
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
+_STAYS: dict[str, Any] = {"persist_state": "session"}  # what was typed survives a change of tab
 # After the first click of a double click, another change has moved under the mouse.
 _ONE_CLICK = """<script>window.oneClick ??= !document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("[class*=st-key-once_]")) event.stopImmediatePropagation();
@@ -34,17 +33,16 @@ class Draft:
         self.chosen, self.user = chosen, None if new_user else chosen.user
         owner = (chosen.key,) if new_user else (chosen.key, chosen.user, chosen.item)
         self._all: list = st.session_state.setdefault("drafts", {}).setdefault(owner, [])
-        self.key = str(hash(owner))
+        self.key, self.edits = str(hash(owner)), list(self._all)
 
-    @property
-    def edits(self) -> list:
-        return list(self._all)
+    def unused(self, edit: Any) -> bool:
+        """A new user's review of the very item being explained is that pair's own, so it is no evidence."""
+        return self.user is None and edit.other == self.chosen.item
 
-    def explain(self) -> Explanation:
-        item = self.chosen.item
-        # A new user's review of the very item being explained is that pair's own, so it is no evidence.
-        edits = [edit for edit in self._all if self.user is not None or edit.other != item]
-        return self.chosen.model.explain(self.user, item, edits=edits, output=self.chosen.output)
+    @cached_property
+    def explanation(self) -> Explanation:
+        edits = [edit for edit in self.edits if not self.unused(edit)]
+        return self.chosen.model.explain(self.user, self.chosen.item, edits=edits, output=self.chosen.output)
 
     def _problem(self, edits: list) -> str:
         if len(edits) > MOST_EDITS:
@@ -57,7 +55,7 @@ class Draft:
 
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
-        if problem := self._problem([*self._all, *edits]):
+        if problem := self._problem([*self.edits, *edits]):
             show.notice(problem, "error")
             return
         self._all += edits
@@ -86,12 +84,12 @@ def _stars(draft: Draft, value: float, key: str) -> float:
     """Without bounds: the box would silently put back its last value, where the model says what is wrong."""
     low, high = draft.chosen.model.scale
     step, hint = 1.0 if high - low > 2 else 0.1, f"From {low:g} to {high:g}."
-    return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, persist_state="session")
+    return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, **_STAYS)
 
 
-def _option_label(draft: Draft, side: int, review: Review) -> str:
-    other = draft.chosen.model.catalogue.label(1 - side, str((review.item, review.user)[side]), 40)
-    return replace(review, label=other).heading(side)
+def _option_label(draft: Draft, one: Candidate) -> str:
+    other = draft.chosen.model.catalogue.label(1 - one.side, str((one.review.item, one.review.user)[one.side]), 40)
+    return replace(one.review, label=other).heading(one.side)
 
 
 def edit_review(draft: Draft) -> None:
@@ -104,28 +102,22 @@ def edit_review(draft: Draft) -> None:
     picks = [pick for pointer in shown.pointers for pick in pointer.reviews[: len(shown.picks)][::-1]]
     pointed = [(pick.user, pick.item) for pick in picks if pick]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
-    mark = " (pointed to)"
-    labels = {ids: _option_label(draft, one.side, one.review) + mark * (ids in pointed) for ids, one in options.items()}
+    labels = {ids: _option_label(draft, one) + " (pointed to)" * (ids in pointed) for ids, one in options.items()}
     key = f"edited_{draft.key}_{draft.chosen.output}"
-    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, persist_state="session")
+    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, **_STAYS)
     own = [edit for edit in draft.edits if isinstance(edit, Edit) and (edit.user, edit.item) == ids]
     if any(edit.remove for edit in own):
         st.caption("This review is left out. Undo that to edit it.")
         return
     review = options[ids].review
     for edit in own:
-        review = replace(
-            review,
-            text=review.text if edit.text is None else edit.text,
-            rating=review.rating if edit.rating is None else edit.rating,
-        )
+        changed: dict[str, Any] = {"text": edit.text, "rating": edit.rating}
+        review = replace(review, **{name: value for name, value in changed.items() if value is not None})
     # No form: what is typed into one never reaches the server, so it would be lost on a change of tab.
     key, beyond = f"{draft.key}_{hash(review)}", options[ids].position < 0
     key, box = f"{key}_{st.session_state.get('spent', Counter())[key]}", key  # so that Undo shows the old text again
     label = "Text (an older review, so only its stars are used)" if beyond else "Text"
-    text = (
-        st.text_area(label, review.text, key=f"text_{key}", height=140, disabled=beyond, persist_state="session") or ""
-    )
+    text = st.text_area(label, review.text, key=f"text_{key}", height=140, disabled=beyond, **_STAYS) or ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, review.rating, f"stars_{key}")
         apply, remove = _pressed("Apply", type="primary"), _pressed("Leave it out")
@@ -139,16 +131,13 @@ def edit_review(draft: Draft) -> None:
 def write_review(draft: Draft) -> None:
     # Counted, not the list's length: an Undo must not empty what is being typed.
     key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
-    kept: dict[str, Any] = {"persist_state": "session"}
     if draft.user is None:
-        other, catalogue = st.session_state.get(f"other_{key}"), draft.chosen.model.catalogue
-        pickers.search(
-            catalogue, ITEM, "About (optional)", other, partial(st.session_state.__setitem__, f"other_{key}"), {}
-        )
+        other, choose = st.session_state.get(f"other_{key}"), partial(st.session_state.__setitem__, f"other_{key}")
+        pickers.search(draft.chosen.model.catalogue, ITEM, "About (optional)", other, choose, {})
     else:
         written = {"user": "by this user", "item": "about this item"}
-        side = st.radio("Written", SIDES, 0, written.__getitem__, f"side_{draft.key}", horizontal=True, **kept)
-    text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT, **kept)
+        side = st.radio("Written", SIDES, 0, written.__getitem__, f"side_{draft.key}", horizontal=True, **_STAYS)
+    text = st.text_area("New review", key=f"new_text_{key}", max_chars=LONGEST_TEXT, **_STAYS)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, draft.chosen.model.scale[1], f"new_stars_{key}")
         submitted = _pressed("Add review", type="primary")
@@ -165,7 +154,8 @@ def _removal_rows(entries: Sequence[tuple[Candidate, float | None]]) -> list[dic
     ]
 
 
-def influence(output: Output) -> None:
+def influence(draft: Draft) -> None:
+    output = draft.chosen.shown(draft.explanation)
     with st.spinner("Leaving out each review in turn"):
         moves = output.leave_one_out()
     older = f" Of older reviews, only the {OTHERS_TRIED} most and least generous are tried."
@@ -176,23 +166,15 @@ def influence(output: Output) -> None:
     show.table(_removal_rows(moves), "Reviews by what leaving each out does")
 
 
-def move_rating(draft: Draft, explanation: Explanation) -> None:
-    rating, (low, high) = explanation.rating, draft.chosen.model.scale
+def move_rating(draft: Draft) -> None:
+    explanation, (low, high) = draft.explanation, draft.chosen.model.scale
+    rating = explanation.rating
     if (shown := draft.chosen.shown(explanation)).about.name != "rating":
         st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the {shown.about.noun}.")
     st.caption("This finds a few reviews that, if they were left out, would move the prediction by the amount below.")
     step = 2 * noticeable((low, high))
-    towards_middle = 2 * step * (1 if rating < (low + high) / 2 else -1)
-    change = st.number_input(
-        "Move the rating by",
-        None,
-        None,
-        towards_middle,
-        step,
-        key=f"move_{draft.key}",
-        width=180,
-        persist_state="session",
-    )
+    start, key = 2 * step * (1 if rating < (low + high) / 2 else -1), f"move_{draft.key}"  # towards the middle
+    change = st.number_input("Move the rating by", value=start, step=step, key=key, width=180, **_STAYS)
     if not change:
         st.caption("Choose an amount above or below 0.")
     elif found := explanation.removal_set(change):
@@ -206,43 +188,25 @@ def move_rating(draft: Draft, explanation: Explanation) -> None:
         st.info(f"None found: a greedy search of up to {LARGEST_SET} reviews did not move the rating that far.")
 
 
+def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
+    if isinstance(edit, NewReview):
+        unused = " (Not used here: it is about this very item. Choose another item to see its effect.)"
+        return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + unused * draft.unused(edit)
+    user, item = (short(draft.chosen.model.catalogue.name(*one), 40) for one in enumerate((edit.user, edit.item)))
+    stars = "" if edit.rating is None else f"; stars to {edit.rating:g}★"
+    text = "" if edit.text is None else f"; text to “{short(edit.text, 60)}”"
+    return f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}{stars}{text}"
+
+
 def changes(draft: Draft) -> None:
-    catalogue = draft.chosen.model.catalogue
     st.html(_ONE_CLICK, unsafe_allow_javascript=True)
     if refused := st.session_state.pop("undo_refused", None):
         show.notice(refused, "error")
     for edit in draft.edits:
-        if isinstance(edit, NewReview):
-            line = f"New review, {edit.rating:g}★: {short(edit.text, 110)}"
-            if draft.user is None and edit.other == draft.chosen.item:
-                line += " (Not used here: it is about this very item. Choose another item to see its effect.)"
-        else:
-            user, item = (short(catalogue.name(side, id_), 40) for side, id_ in enumerate((edit.user, edit.item)))
-            new = [f"stars to {edit.rating:g}★"] if edit.rating is not None else []
-            new += [f"text to “{short(edit.text, 60)}”"] if edit.text is not None else []
-            line = f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}" + "".join(
-                f"; {one}" for one in new
-            )
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button(
-                "Undo",
-                key=f"once_undo_{id(edit)}",
-                on_click=draft.undo,
-                args=(edit,),
-                type="tertiary",
-                icon=":material/undo:",
-            )
-            show.text(line)
-
-
-def before_and_after(chosen: Selection, explanations: dict[str, Explanation]) -> None:
-    pointer, outputs = panels.pointer_picker(chosen), [chosen.shown(one) for one in explanations.values()]
-    columns = st.columns(len(outputs), gap="medium")
-    for column, output, (name, explanation) in zip(columns, outputs, explanations.items(), strict=True):
-        with column:
-            st.markdown(f"**{name}: {output.about.written(output.score)}**")
-            view.part("reviews", explanation, output, pointer, f"_{name}")
-            view.waterfall(steps_of(output, outputs), f"_{name}")
+            undo = partial(draft.undo, edit)
+            st.button("Undo", f"once_undo_{id(edit)}", on_click=undo, type="tertiary", icon=":material/undo:")
+            show.text(_in_words(draft, edit))
 
 
 def new_user_toggle() -> bool:

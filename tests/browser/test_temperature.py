@@ -49,7 +49,7 @@ def test_training_tau_opens_on_another_tau_and_all_pairs_takes_a_second_model(vi
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
     choose(page, "Compare with", "tau 2")
     expect(page.locator(".st-key-plot_entropy_over_pairs .legendtext")).to_have_text(
-        ["Demo: paper", "Demo: guided, tau 2", "This pair"]
+        ["Demo: paper", "Demo: guided, tau 2"]
     )
 
 
