@@ -9,9 +9,8 @@ model = chosen.model
 show.title("Which pair is worth a look?", generated=model.planted is not None)
 found = browse.first_run(chosen)
 shown, part = len(found.table), model.report.part
-pairs = f"one of {shown:,} {part} pairs" + f", sampled from {model.overview.available:,}" * (
-    shown < model.overview.available
-)
+sampled = f", sampled from {model.overview.available:,}" if shown < model.overview.available else ""
+pairs = f"one of {shown:,} {part} pairs{sampled}"
 if not model.catalogue.holds_out:
     pairs = f"one of a sample of {shown:,} pairs that this model has since been given, so their errors are too low"
 show.help_text(

@@ -149,16 +149,8 @@ def planted_scores(picks: Picks, planted: Planted) -> dict[str, PlantedScore]:
     """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
     right = on_topic(picks, planted)
     counted = right.any(2) & picks.choice
-    scores = {
-        name: PlantedScore(
-            found=mean_or_none(picks.of_pick(right)[counted[:, side], side]),
-            chance=mean_or_none(picks.by_chance(right)[counted[:, side], side]),
-        )
-        for side, name in enumerate(SIDES)
-    }
+    found, chance = picks.of_pick(right), picks.by_chance(right)
     marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
-    scores["word"] = PlantedScore(
-        found=mean_or_none([hits[ratios.argmax()] for hits, ratios in marked]),
-        chance=mean_or_none([hits.mean() for hits, _ in marked]),
-    )
-    return scores
+    hits = {name: (found[counted[:, side], side], chance[counted[:, side], side]) for side, name in enumerate(SIDES)}
+    hits["word"] = [marks[ratios.argmax()] for marks, ratios in marked], [marks.mean() for marks, _ in marked]
+    return {name: PlantedScore(*map(mean_or_none, both)) for name, both in hits.items()}

@@ -98,13 +98,11 @@ def tabulate(
     ids, evidence = [np.array([*index.ids, None], object) for index in corpus.id_indexes], engine.index.evidence(pairs)
     reviews = corpus.find(pairs)[places]
     truth = np.where((reviews >= 0) & (kind.about.unit == "stars"), corpus.rating[reviews], np.nan)
-    picked = {
-        f"{SIDES[side]}_pick_{pointer + 1}": ids[1 - side][
-            np.where(slots < 0, -1, corpus.pairs[evidence[places, side, slots], 1 - side])
-        ]
-        for side in range(picks.shape[1])
-        for pointer, slots in enumerate(picks[:, side].T)
-    }
+    picked = {}
+    for side, pointer in np.ndindex(picks.shape[1:]):
+        slots = picks[:, side, pointer]
+        others = corpus.pairs[evidence[places, side, slots], 1 - side]
+        picked[f"{SIDES[side]}_pick_{pointer + 1}"] = ids[1 - side][np.where(slots < 0, -1, others)]
     whom = {name: ids[side][pairs[places, side]] for side, name in enumerate(SIDES)}
     frame = pd.DataFrame(whom | table | picked).astype({"prediction": float, "entropy": float, "lead": float})
     frame.insert(5, "truth", truth)

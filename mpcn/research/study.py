@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, dataclass, replace
@@ -75,10 +74,8 @@ def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
 
 def conduct(runs: list[Run], folder: Path, jobs: int = 1, progress: bool = True) -> pd.DataFrame:
     complete({folder: runs}, jobs, progress)
-    found = defaultdict(list)
-    for run in runs:
-        found[run.variant].append(_read(run.file(folder)))
-    table = summarise(found)
+    variants = dict.fromkeys(run.variant for run in runs)
+    table = summarise({name: [_read(run.file(folder)) for run in runs if run.variant == name] for name in variants})
     for suffix, text in {"csv": to_csv(table), "md": markdown(table), "tex": latex(table)}.items():
         write_file(folder / f"study.{suffix}", text)
     return table

@@ -4,7 +4,8 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -89,7 +90,7 @@ class Job:
 
     def status(self) -> Status:
         with self._turn():
-            alive = self._process() is not None  # asked first: a worker writes its last word before it exits
+            alive = self._process() is not None  # asked first: a worker writes its final status before it exits
             status = self.read(Status)
         if self.shelved.exists():
             return replace(status, state="done")
@@ -97,13 +98,9 @@ class Job:
 
     def launch(self) -> None:
         """Start the worker, unless there is one or nothing is left to do. It goes on from the last finished epoch."""
-        with self._turn():
-            if self._process() or self.shelved.exists() or not self._path(Request).exists():
-                return
-            try:
+        with self._turn(), _starting():
+            if not self._process() and not self.shelved.exists() and self._path(Request).exists():
                 self._spawn()
-            except OSError as error:
-                raise _could_not_start(error) from error
 
     def _spawn(self) -> None:
         self.write(Status(history=self.read(Status).history))
@@ -142,8 +139,13 @@ class Job:
             shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _could_not_start(error: OSError) -> MPCNError:
-    return MPCNError(f"Could not start training in {library.home()}: {error.strerror}. Free some space or memory.")
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"Could not start training in {library.home()}: {error.strerror}"
+        raise MPCNError(f"{cause}. Free some space or memory.") from error
 
 
 def jobs() -> list[Job]:
@@ -154,12 +156,8 @@ def start(name: str, reviews: Path, options: dict[str, Any], settings: dict[str,
     """`reviews` is a file or a model's folder. The name that a person gives is only ever a label, never a path."""
     if library.read_only():
         raise MPCNError("This server is read-only, so it does not train. Run `mpcn app` on your own machine.")
-    try:
-        job = Job(library.private("jobs") / library.new_key())
-    except OSError as error:
-        raise _could_not_start(error) from error
     files = options | ({} if reviews.is_dir() else {"reviews": reviews})
-    with sole_writer(job.folder, wait=30):
+    with _starting(), sole_writer((job := Job(library.private("jobs") / library.new_key())).folder, wait=30):
         try:
             job.folder.mkdir(0o700)
             for file in filter(files.get, UPLOADS):
@@ -167,8 +165,8 @@ def start(name: str, reviews: Path, options: dict[str, Any], settings: dict[str,
                 files[file] = str(shutil.copyfile(files[file], job.folder / file))
             model = None if files.pop("reviews", None) else str(reviews.resolve())
             job.write(Request(name, files, settings, final, model))
-        except OSError as error:
+        except OSError:
             job.discard()
-            raise _could_not_start(error) from error
+            raise
         job.launch()
     return job

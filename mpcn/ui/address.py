@@ -34,7 +34,7 @@ def arrive() -> None:
 
 
 def fill(**defaults: str) -> None:
-    """What the URL leaves out. The browser adds it there, since Streamlit would add an entry to the history too."""
+    """Supply what the link leaves out. search.js writes it to the URL, since Streamlit would add a history entry."""
     view = defaults | current()
     st.session_state.view = {key: view[key] for key in KEYS if key in view}
 
@@ -50,7 +50,7 @@ def current() -> dict[str, str]:
 
 
 def update(**changes: Any) -> None:
-    """None removes a key."""
+    """A value of None removes its key from the link."""
     view = current()
     for key, value in changes.items():
         if key in view and view[key] != str(value):
@@ -78,12 +78,8 @@ def one_of(key: str, choices: Sequence[str]) -> str:
 
 
 def whole_number(key: str, low: int, high: int) -> int:
-    def parse(text: str) -> int:
-        if not low <= int(text) <= high:
-            raise ValueError
-        return int(text)
-
-    return read(key, parse, low, f"a whole number from {low} to {high}")
+    allowed = range(low, high + 1)
+    return read(key, lambda text: allowed[allowed.index(int(text))], low, f"a whole number from {low} to {high}")
 
 
 def bound(key: str, value: Any, write: Callable[[Any], None] | None = None, stays: bool = False) -> dict[str, Any]:

@@ -115,8 +115,7 @@ def current() -> Selection:
     st.session_state.kept["model"] = model
     user, item = view.get("user"), view.get("item")
     if user is None:
-        example = model.catalogue.opening
-        user, item = example.user, example.item if item is None else item
+        user, item = model.catalogue.opening.user, model.catalogue.opening.item if item is None else item
     if item is None:
         item = model.catalogue.first_item(user)
     address.fill(model=key, user=user, item=item)

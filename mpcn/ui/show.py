@@ -17,7 +17,7 @@ from mpcn.wording import short
 
 @st.cache_resource(show_spinner=False)
 def _registered(name: str, server: object) -> Callable[..., Any]:
-    """Once for each server, as Streamlit advises."""
+    """Register a component once for each server, as Streamlit advises."""
     own = (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
     script = view.SCRIPT + re.sub("^import .*", "", own, flags=re.MULTILINE) if name == "view" else own
     return st.components.v2.component(name, html="<div></div>", js=script, isolate_styles=False)
@@ -108,11 +108,7 @@ def table(rows: Sequence[Mapping[str, object]], about: str) -> None:
     if not rows:
         return
     head = joined(html("<th>{}</th>", column) for column in rows[0])
-    body = joined(
-        html("<tr>{}</tr>", joined(html("<td><bdi>{}</bdi></td>", cell) for cell in row.values())) for row in rows
-    )
-    template = (
-        '<div class="mpcn-table" tabindex="0"><table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody>'
-        "</table></div>"
-    )
-    put(html(template, about, head, body))
+    cells = (joined(html("<td><bdi>{}</bdi></td>", cell) for cell in row.values()) for row in rows)
+    body = joined(html("<tr>{}</tr>", row) for row in cells)
+    content = html('<table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', about, head, body)
+    put(html('<div class="mpcn-table" tabindex="0">{}</div>', content))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -16,7 +17,7 @@ from mpcn.explain.scene import opened, opening_pointer, scene, steps_of
 from mpcn.store.table import to_csv
 from mpcn.view import encoded, maps, offline_page
 from mpcn.view.figure import Figure, layer
-from mpcn.view.style import COLOURS, INK
+from mpcn.view.style import COLOURS, INK, NEUTRAL
 from mpcn.wording import short
 
 ROW_HEIGHT = 33
@@ -27,16 +28,18 @@ def waterfall(found: dict[str, Any], note: str = "") -> Figure:
     rows = [
         {"start": one["start"], "end": one["end"], "value": one["value"], "label": short(one["label"], 72)}
         | {"paint": COLOURS[one["paint"]], "side": COLOURS[one["side"]]}
-        | {"words": row + 0.26, "top": row + 0.52, "bottom": row + 0.92}
+        | {"row": row, "next": row + 1, "words": row + 0.26, "top": row + 0.52, "bottom": row + 0.92}
         for row, one in enumerate(found["steps"])
     ]
     across = alt.Scale(domain=[found["low"], found["high"]], nice=True)
-    down = alt.Scale(domain=[len(rows), 0], nice=False)
+    y = partial(alt.Y, axis=None, scale=alt.Scale(domain=[len(rows), 0], nice=False))
     x = alt.X("start:Q", title=found["unit"], scale=across).axis(tickCount=5, grid=False)
     paint, ink = alt.Color("paint:N", scale=None), alt.Color("side:N", scale=None)
-    bars = layer("steps").encode(y=alt.Y("top:Q", axis=None, scale=down), y2="bottom:Q")
-    words = layer("steps").encode(y="words:Q")
+    bars = layer("steps").encode(y=y("top:Q"), y2="bottom:Q")
+    words = layer("steps").encode(y=y("words:Q"))
+    stripes = layer("steps").transform_filter("datum.row % 2 == 0").encode(y=y("row:Q"), y2="next:Q")
     chart = alt.layer(
+        stripes.mark_rect(color=NEUTRAL, opacity=0.09, aria=False),
         bars.mark_rect(aria=False).encode(x=x, x2="end:Q", color=paint),
         bars.mark_rule(strokeWidth=2, color=INK, aria=False).encode(x="end:Q"),
         words.mark_text(align="right", fontWeight="bold", fontSize=12, x=42).encode(text="value:N", color=paint),

@@ -110,7 +110,7 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
     names = [[f"{slot} {short(name, 36)} {stars}" for slot, (name, stars) in enumerate(own, 1)] for own in labels]
     data = _grid(values, names, picks, [f"User: {scene['shown'][USER]}", f"Item: {scene['shown'][ITEM]}"])
     size = [float(max(count, FEWEST_SLOTS)) for count in values.shape[::-1]]
-    for side in sides:
+    for side in (side for side in sides if cell[side] >= 0):
         margin = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
         start, colour = values.shape[1 - side] + size[side] * 0.02, SIDE_COLOURS[side]
         size[side] = size[side] * 1.12 + margin

@@ -1,9 +1,8 @@
 """The Plotly charts of a model's pairs, errors, training and data."""
 
 import html
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -20,8 +19,7 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 MARKERS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     name: str
     alt: str
     figure: go.Figure
