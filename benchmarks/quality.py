@@ -1,8 +1,10 @@
 """The quality tables and the ablation: one study for each table and data set. Run it again to go on after a stop."""
 
 import argparse
+import copy
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,36 +13,62 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from benchmarks.series import series
 from mpcn.config import RECIPES, Config
+from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Planted
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.demo.generate import generate
+from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.reading import Reviews, read_reviews
+from mpcn.report.behaviour import Picks
 from mpcn.report.verdict import score_planted
 from mpcn.research.study import Run, complete, conduct, digest, training_runs
 from mpcn.research.study_table import Figures, figures, markdown
 from mpcn.store.bundle import Bundle
+from mpcn.training.finish import finish, refitted
 
 SETS = {
     "IMDb": ("imdb_reviews.csv.gz", "time"),
     "Instruments": ("Musical_instruments_reviews.csv.zip", "time"),
     "TripAdvisor": ("tripadvisor_hotels.csv.gz", "random"),
     "TripAdvisor-time": ("tripadvisor_hotels.csv.gz", "time"),
+    "Douban": ("douban_zh.csv.gz", "time"),
     "Filmweb": ("filmweb_pl.csv", "random"),
     "Planted": (None, "time"),
 }
 ABLATIONS: dict[str, Any] = {
-    **dict.fromkeys(("cosine", "typicality", "warm_start", "offsets", "taste", "refit", "review_sum"), False),
+    **dict.fromkeys(
+        ("cosine", "typicality", "warm_start", "offsets", "likeness", "surprise", "taste", "refit", "review_sum"), False
+    ),
     **{"guidance": 0, "word_guidance": 0, "replacement": True, "aggregation": "sum", "temperature": 1},
     "max_tokens": 300,
 }
+
+
+def carried(trained: Bundle) -> dict[str, Any]:
+    """What likeness and surprise do: to the error, beside the same network finished without them, and to the picks."""
+    engine, corpus, reviews = trained.engine, trained.engine.corpus, trained.results.review
+    plain = copy.deepcopy(engine.network)
+    for weights in (plain.likeness_weight, plain.carry_scale, plain.taste_weight):
+        weights.zero_()
+    without = finish(refitted(replace(engine, network=plain))).predict(corpus.pairs[reviews])
+    errors = [(predicted - trained.truth) ** 2 for predicted in (trained.results.prediction, without)]
+    found: dict[str, Any] = {"MSE minus that without carried stars": interval(errors[0] - errors[1])}
+    picks, of_item = Picks(engine, reviews), series(corpus)
+    same = (of_item[corpus.pairs[picks.evidence, ITEM]] == of_item[picks.pairs[:, ITEM], None, None]) & picks.real
+    if (having := same[:, USER].any(1)).sum() >= FEWEST_PAIRS:
+        found["First pointer takes the same series"] = picks.of_pick(same)[having, USER].mean().item()
+        found["The same by chance"] = picks.by_chance(same)[having, USER].mean().item()
+    return found
 
 
 def detailed(planted: Planted | None, trained: Bundle) -> Figures:
     """A study's figures, and those that only the results page wants."""
     found, report = figures(trained), trained.report
     more: dict[str, Any] = {"Top word's attention over an even share": report.habits.word_peak}
+    more |= carried(trained) if trained.engine.config.surprise else {}
     for side, relevance in report.relevance.items():
         more |= {f"Relevance, {side}'s side: {rule}": relevance.cosine[rule] for rule in ("pointer", "random", "tfidf")}
         more[f"Gain corrected for length, {side}'s side"] = relevance.over_unrelated
@@ -52,7 +80,11 @@ def detailed(planted: Planted | None, trained: Bundle) -> Figures:
 
 def quality(reviews: Reviews, planted: Planted | None, split: str, seeds: int, recipe: str) -> list[Run]:
     return training_runs(
-        reviews, {recipe: Config.of(recipe=recipe, split=split)}, seeds, "cpu", partial(detailed, planted)
+        reviews,
+        {recipe: Config.of(recipe=recipe, split=split, interest=False)},
+        seeds,
+        "cpu",
+        partial(detailed, planted),
     )
 
 

@@ -57,6 +57,8 @@ class Config:
     guidance: float = _setting(5.0, "weight of the loss that guides pointers")
     word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
+    likeness: bool = _setting(True, "add to a review's logit how alike the two items, or the two users, are")
+    surprise: bool = _setting(True, "let a picked review carry its stars, less what the offsets expected")
     taste: bool = _setting(True, "add terms for a user's taste to the offsets, if they lower the validation error")
     refit: bool = _setting(True, "after each epoch, refit the factorization machine's linear part by ridge regression")
     interest: bool = _setting(True, "also learn which item a user reviews next, and recommend by that")
@@ -88,6 +90,8 @@ PAPER: dict[str, Any] = {
     "guidance": 0.0,
     "word_guidance": 0.0,
     "offsets": False,
+    "likeness": False,
+    "surprise": False,
     "taste": False,
     "refit": False,
     "interest": False,

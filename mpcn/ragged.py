@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def heaviest(matrix: csr_array, most: int) -> csr_array:
+    """With only the `most` largest entries of each row."""
+    kept, starts = np.ones(matrix.nnz, bool), matrix.indptr
+    for row in np.flatnonzero(np.diff(starts) > most).tolist():
+        kept[starts[row] + np.argpartition(-matrix.data[starts[row] : starts[row + 1]], most)[most:]] = False
+    starts = starts_of(np.diff(starts).clip(max=most)).astype(np.int32)
+    return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
 @dataclass(frozen=True)

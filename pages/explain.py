@@ -11,10 +11,7 @@ output = chosen.shown(explanation)
 panels.heading(chosen, output, output.about.question)
 with st.container():
     browse.stepper(chosen)
-view.explorer(
-    chosen, explanation, [f"{chosen.model.headline(output.about.name)} {panels.planted_truth(chosen, output)}"]
-)
-
+view.explorer(chosen, explanation, [panels.origin(chosen, output)])
 if (listed := st.expander("All the evidence, as tables", key="evidence_open", on_change="rerun")).open:
     with listed:
         panels.evidence(chosen, output)

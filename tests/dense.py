@@ -31,7 +31,7 @@ def dense_forward(network, batch, surrogate=False):
     x = sums / n.sqrt() if config.cosine else sums
 
     # 2. Gate
-    a, gate = x, network.gate
+    a, gate = x, network.gate_layer
     if config.gate == "published":
         a = sigmoid(x @ gate.gate.weight.T) + gate.gate_bias * tanh(x @ gate.update.weight.T + gate.update.bias)
     if config.gate == "usual":
@@ -57,7 +57,9 @@ def dense_forward(network, batch, surrogate=False):
     for s in affinities:
         best = s.masked_fill(~real, MASKED)
         logits = torch.stack([best.max(2).values, best.max(1).values], 1)
-        head_logits.append(torch.where(real.any(2).any(1)[:, None, None], logits, 0.0).masked_fill(~mask, MASKED))
+        logits = torch.where(real.any(2).any(1)[:, None, None], logits, 0.0)
+        likeness = torch.from_numpy(batch.likeness) / network.likeness_spread[:, None]
+        head_logits.append((logits + network.likeness_weight[:, None] * likeness).masked_fill(~mask, MASKED))
     temperature = torch.from_numpy(batch.temperature)[:, None, None]
     free, scores, soft, hard = mask, [], [], []
     for p in range(config.pointers):
@@ -103,6 +105,8 @@ def dense_forward(network, batch, surrogate=False):
     offsets = network.offset_weight * torch.from_numpy(batch.offsets)
     unclipped = network.mean + network.spread * (machine.intercept + kept @ machine.linear + pairs) + offsets.sum(1)
     unclipped = unclipped + torch.from_numpy(batch.taste) @ network.taste_weight
+    g = network.carry_scale[:, None] * (network.carry_slope[:, None] * head_logits[0]).exp() * hard.amax(2)
+    unclipped = unclipped + ((g * torch.from_numpy(batch.surprise)).sum(2) / (1 + g.sum(2))).sum(1)
 
     picks = torch.where(mask.any(2, keepdim=True), hard.argmax(3), -1)
     return SimpleNamespace(

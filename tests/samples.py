@@ -18,6 +18,7 @@ from mpcn.explain.rating import Rating, RatingExplainer
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading import read_reviews
+from mpcn.training.guidance import Lexicon
 
 ROOT = Path(__file__).parents[1]
 SMALL = {"dim": 8, "epochs": 2, "max_reviews": 6, "max_tokens": 30, "vocabulary": 600}
@@ -87,6 +88,13 @@ def random_engine(**settings):
         network.spread.fill_(1.2)
         network.scale.copy_(torch.tensor(data.corpus.scale))
         network.offset_weight.copy_(torch.tensor([0.8, 1.3]))
+        network.idf.copy_(torch.from_numpy(Lexicon.fit(data.corpus, len(network.idf)).idf))
+        if config.likeness:
+            network.likeness_weight.copy_(torch.tensor([0.7, 0.4]))
+            network.likeness_spread.copy_(torch.tensor([0.1, 0.2]))
+        if config.surprise and config.offsets:
+            network.carry_slope.copy_(torch.tensor([0.3, 0.2]))
+            network.carry_scale.copy_(torch.tensor([0.03, 0.02]))
         if config.taste and config.offsets:
             network.taste_weight.copy_(torch.tensor([4.0, 6.0, 2.0]))
             network.taste_centre[:-1] = torch.randn(config.dim - 1) * 0.1

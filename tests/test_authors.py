@@ -35,7 +35,7 @@ def test_each_pointer_is_drawn_on_the_map_that_it_picked_from():
             )
         drawn = affinity_map(scene(explanation.at(0), ""), pointer).data["cells"]
         assert [cell["value"] for cell in drawn] == pytest.approx(cells.ravel())
-        assert scene(explanation, "")["heads"][pointer]["cells"] == pytest.approx(cells)
+        assert scene(explanation.at(0), "")["heads"][pointer]["cells"] == pytest.approx(cells)
     assert np.array_equal(explanation.at(2).at(0).affinity, explanation.affinity)
 
 
@@ -68,4 +68,4 @@ def test_it_trains_opens_again_and_explains(tmp_path):
     assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
     assert explanation.at(0).effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
     assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
-    assert len(scene(explanation, "")["effects"]) == 3 and explanation.reason[:20] in explanation.to_html()
+    assert len(scene(explanation.at(0), "")["effects"]) == 3 and explanation.reason[:20] in explanation.to_html()

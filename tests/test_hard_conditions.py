@@ -108,7 +108,7 @@ def test_a_temperature_that_the_numbers_cannot_hold_is_refused(demo, temperature
     for ask in (
         lambda: demo.probe([pair], [temperature]),
         lambda: demo.explain(*pair, temperature=temperature),
-        lambda: demo.explain(*pair).sweep([temperature]),
+        lambda: demo.explain(*pair).at(0).sweep([temperature]),
         lambda: demo.explain(*pair).relaxation([temperature]),
         lambda: mpcn.inspect("reviews.csv", temperature=temperature),
     ):
@@ -129,8 +129,8 @@ def test_too_many_draws_are_refused(demo):
     for ask in (
         lambda: demo.probe(draws=many),
         lambda: demo.explain("young_lynx", "P049", draw=many),
-        lambda: found.sweep([1], draws=many),
-        lambda: found.at_random(many),
+        lambda: found.at(0).sweep([1], draws=many),
+        lambda: found.at(0).at_random(many),
     ):
         with pytest.raises(mpcn.MPCNError, match=r"draw.*whole number"):
             ask()

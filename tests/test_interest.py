@@ -182,7 +182,7 @@ def test_a_model_without_interest_recommends_by_rating_and_says_so(paper, pair):
     assert paper.recommend(pair["user"], 1)[0].by == "rating" and paper.explain(**pair).interest is None
     with pytest.raises(MPCNError, match="no interest output"):
         paper.recommend(pair["user"], by="interest")
-    with pytest.raises(MPCNError, match="interest, personal or rating"):
+    with pytest.raises(MPCNError, match="must be rating"):
         paper.recommend(pair["user"], by="stars")
 
 

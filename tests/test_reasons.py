@@ -114,7 +114,7 @@ def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text,
     kinds = {"average": 4.0, "user_offset": user, "item_offset": item, "pointed_review": text}
     picks = [[pointer.reviews[side] for pointer in explanations[0].pointers] for side in (0, 1)]
     rows = [Contribution(kind, kind, stars) for kind, stars in kinds.items()]
-    reason = rating_reason(rows, picks, 4.0, (1, 5))
+    reason = rating_reason(explanations[0].scenario, rows, picks, 4.0)
     assert reason.text.startswith(f"You would probably give it about 4.0★: {cause}")
     assert "words" in cause or not any(reason.quotes)
 

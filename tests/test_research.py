@@ -111,7 +111,7 @@ def test_attributions_are_what_explain_and_an_edit_give(paper, pair):
     assert list(table) == ["user", "item", "side", "review_user", "review_item", "position", "word", *METHODS]
     assert table["contribution"].sum() == pytest.approx(total(found.contributions, "pointed_review"), abs=1e-5)
     assert table.groupby(["review_user", "review_item"])["attention"].sum().tolist() == pytest.approx(
-        [1] * len(found.held.places)
+        [1] * len(found.at(0).held.places)
     )
     review = found.pointers[0].item_review
     own = table[table["review_user"].eq(review.user) & table["side"].eq("item")]

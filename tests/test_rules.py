@@ -52,7 +52,7 @@ def test_an_offset_leaves_out_the_pairs_own_rating():
         offsets = bias.shrink(*bias.sums(corpus.pairs[[own]]))[0]
         for side in (0, 1):
             rows = [r for r in corpus.rows(TRAIN) if corpus.pairs[r, side] == corpus.pairs[own, side] and r != own]
-            left = [corpus.rating[r] - bias.mean - bias.offset(1 - side, corpus.pairs[r, 1 - side]) for r in rows]
+            left = [corpus.rating[r] - bias.mean - bias.of_side(1 - side)[corpus.pairs[r, 1 - side]] for r in rows]
             assert offsets[side] == pytest.approx(sum(left) / (len(rows) + bias.shrinkage[side]), abs=1e-3)
 
 
@@ -156,7 +156,9 @@ def test_removing_a_review_leaves_the_noise_of_the_others(paper):
         after.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)],
         before.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)],
     )
-    assert not np.array_equal(before.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)], before.noise(0, 1))
+    assert not np.array_equal(
+        before.scenario.gumbel(0)[0, 0, 0, : len(before.affinity)], before.at(0).noise[0, 1, : len(before.affinity)]
+    )
 
 
 @pytest.mark.parametrize("recipe", ["guided", "paper", "authors"])

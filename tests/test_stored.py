@@ -58,6 +58,8 @@ def test_it_keeps_every_review_id_catalogue_row_and_report(opened, tmp_path):
     model.save(tmp_path / "now")
     for role in ("reviews", "users", "items", "results"):
         before = stored(folder, role).drop(columns="tokens", errors="ignore")
+        if role == "users":  # a name that is an e-mail address gives way to a pseudonym
+            before = before.drop(columns="name" if before["name"].str.contains("@").any() else [])
         assert stored(tmp_path / "now", role)[before.columns].equals(before), role
     report = model.evaluate()
     assert report["mse"] == expected["mse"] and report["history"] == manifest(folder)["history"]

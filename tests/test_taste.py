@@ -8,8 +8,8 @@ import pytest
 from mpcn import Edit, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
-from mpcn.explain.contributions import TEXT_KINDS, start_rating, summarise
-from mpcn.explain.parts import Contribution, total
+from mpcn.explain.contributions import by_words, start_rating, summarise
+from mpcn.explain.parts import Contribution
 from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.model.engine import Engine
@@ -49,7 +49,7 @@ def plain_terms(engine, pair):
         for review in (reviews := rated(side, pair[side])):
             other, partner = 1 - side, corpus.pairs[review, 1 - side]
             fit = profile(other, partner) @ profile(other, pair[other])
-            fit = bias.offset(other, partner) * offsets[other] if term == 2 else fit
+            fit = bias.of_side(other)[partner] * offsets[other] if term == 2 else fit
             terms[term] += (bias.residuals[review, side] - offsets[side]) * fit / (len(reviews) + SHRINKAGE[term])
     return terms
 
@@ -88,7 +88,7 @@ def test_each_term_is_a_row_that_opens_into_ratings_and_is_not_text(engine):
     rows = [row for row in found.contributions if row.kind in TERMS]
     assert [row.stars for row in rows] == pytest.approx(found.at(0).trace.taste[0].tolist(), abs=1e-5)
     assert found.rating == pytest.approx(results.prediction[0], abs=1e-5)
-    assert results.text[0] == pytest.approx(total(found.contributions, *TEXT_KINDS), abs=1e-4)
+    assert results.text[0] == pytest.approx(by_words(found.contributions), abs=1e-4)
     assert [part.kind for part in rows[1].parts] == ["review"] * 3 + ["beyond_evidence"]
     other = explain(engine, found.user, "P001")
     assert sum(row.stars for row in found.at(0).minus(other.at(0))) == pytest.approx(

@@ -102,7 +102,7 @@ def test_a_later_interest_pointers_chances_allow_for_the_earlier_pick(demo, pair
 def test_the_summary_says_only_what_the_stops_show(demo, pair, awkward):
     found = demo.explain(**pair).at(0).sweep(STOPS, 0, draws=0)
     cold = demo.explain(**pair).at(0).picks
-    first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).picks != cold).any())
+    first = next(one for one in STOPS if (demo.explain(**pair, temperature=one).at(0).picks != cold).any())
     assert f"first change at T = {first:g} " in found.summary
     assert f"{found.scores.min():.2f} to {found.scores.max():.2f}" in found.summary
     assert "no pick changes" in demo.explain(**pair).at(0).sweep([0, 1e-9], 0, draws=0).summary

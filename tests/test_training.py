@@ -1,4 +1,5 @@
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from mpcn import MPCNError
 from mpcn.data.split import VALID
 from mpcn.interest import forecast
 from mpcn.training import pipeline
-from mpcn.training.finish import finish
+from mpcn.training.finish import refitted
 from mpcn.training.processes import in_second_process
 from tests.samples import SMALL, reviews, shared_file
 
@@ -66,9 +67,9 @@ def test_by_default_it_waits_longer_only_where_text_helps(gain, epochs, monkeypa
     def never_better(engine):
         valid = engine.corpus.rows(VALID)
         baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
-        return finish(engine)[0], 0.0, (1 - gain) * float(baseline)
+        return SimpleNamespace(engine=refitted(engine).engine, errors=(0.0, (1 - gain) * float(baseline)))
 
-    monkeypatch.setattr("mpcn.training.loop.finish", never_better)
+    monkeypatch.setattr("mpcn.training.loop.refitted", never_better)
     assert len(train(epochs=9, interest=False).history) == epochs
 
 

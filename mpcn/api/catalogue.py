@@ -83,12 +83,13 @@ class Catalogue:
 
     @cached_property
     def opening(self) -> Pair:
-        """Plenty of evidence on both sides, text that mattered and a rating that came out about right."""
+        """Plenty of evidence on both sides, picks that mattered and a rating that came out about right."""
         results, (low, high) = self._results, self._corpus.scale
         evidence = self._engine.bias.sums(self._corpus.pairs[results.review])[1].min(1)
         errors = np.abs(results.prediction - self._truth)
+        picked = results.text if results.carried is None or self._planted else results.text + 3 * results.carried
         unclipped = (results.prediction > low) & (results.prediction < high)
-        scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(results.text) - errors
+        scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(picked) - errors
         if planted := self._planted:  # a reader would confuse "noise cancelling" with the pointers' noise
             scores -= 100 * np.array(["noise" in planted.aspects(*self._corpus.ids(one))[0] for one in results.review])
         return Pair(*self._corpus.ids(results.review[scores.argmax()]))

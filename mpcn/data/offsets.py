@@ -70,8 +70,8 @@ class Offsets:
     def variance(self) -> float:
         """Of the training ratings about the baseline."""
         train = self.corpus.rows(TRAIN)
-        offsets = self.totals[USER] / (self.counts[USER] + self.shrinkage[USER])
-        return float(np.mean((self.residuals[train, USER] - offsets[self.corpus.pairs[train, USER]]) ** 2)) + 1e-12
+        offsets = self.of_side(USER)[self.corpus.pairs[train, USER]]
+        return float(np.mean((self.residuals[train, USER] - offsets) ** 2)) + 1e-12
 
     def sums(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[pair, side]: the residuals' total and their number, without the pair's own review."""
@@ -84,8 +84,9 @@ class Offsets:
     def shrink(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return totals / (counts + self.shrinkage)
 
-    def offset(self, side: int, row: int) -> float:
-        return float(self.totals[side][row] / (self.counts[side][row] + self.shrinkage[side]))
+    def of_side(self, side: int) -> np.ndarray:
+        """[row]: each offset, with every training review in it."""
+        return self.totals[side] / (self.counts[side] + self.shrinkage[side])
 
     def rating(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return np.clip(self.mean + self.shrink(totals, counts).sum(-1), *self.corpus.scale)

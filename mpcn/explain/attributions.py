@@ -72,7 +72,7 @@ class HeldPointers:
 
     def _copies(self, rows: Ragged, changed: np.ndarray, base: Ragged) -> Batch:
         """`changed` is [copy, review], and `rows` are the tokens of those reviews, in that order."""
-        names = "slots", "offsets", "taste", "noise", "temperature", "forced"
+        names = "slots", "offsets", "taste", "likeness", "surprise", "noise", "temperature", "forced"
         copies: dict[str, Any] = {name: np.repeat(getattr(self.batch, name), len(changed), 0) for name in names}
         copy, review = np.nonzero(changed)
         sides, places = np.array(self.places).T

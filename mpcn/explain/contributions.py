@@ -114,7 +114,7 @@ def _offset(scenario: Scenario, side: int) -> Contribution:
     reviews = scenario.sides[side]
     engine = scenario.engine
     weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
-    stars = [residual * weight for residual in reviews.residuals]
+    stars = [one.residual * weight for one in reviews.read]
     parts = _by_review(reviews, stars, float(reviews.other_residuals.sum()) * weight)
     return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
 
@@ -129,15 +129,27 @@ def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contrib
     return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
 
 
-def _pointed(side: int, picks: list[PointedReview], through_sum: float) -> Contribution:
+def _pointed(scenario: Scenario, trace: Trace, text: TextStars, side: int, picks: list[PointedReview]) -> Contribution:
     """One row for a review, however many pointers chose it."""
-    stars = np.sum([[word.value for word in pick.words] for pick in picks], 0).tolist()
-    parts = [Contribution("word", word.text, value) for word, value in zip(picks[0].words, stars, strict=True)]
-    if through_sum:
+    review, stars = picks[0], np.sum([[word.value for word in pick.words] for pick in picks], 0).tolist()
+    parts = [Contribution("word", word.text, value) for word, value in zip(review.words, stars, strict=True)]
+    if through_sum := float(text.reviews[0, side, review.position]):
         parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
+    if carried := trace.carried[0, side, review.position].item():
+        label = f"Its {review.rating:g}★, {signed(scenario.surprise[side, review.position], 1)} from what was expected"
+        parts.append(Contribution("surprise", label, carried))
     return _whole(
-        "pointed_review", picks[0].heading(side), side, parts, group=_GROUPS[side], **_at(side, picks[0].position)
+        "pointed_review", review.heading(side), side, parts, group=_GROUPS[side], **_at(side, review.position)
     )
+
+
+def by_stars(*rows: Contribution) -> float:
+    """What pointed reviews add by their own stars."""
+    return sum(total(row.parts, "surprise") for row in rows)
+
+
+def by_words(rows: list[Contribution]) -> float:
+    return total(rows, *TEXT_KINDS) - by_stars(*rows)
 
 
 def waterfall(
@@ -155,7 +167,7 @@ def waterfall(
         positions = dict.fromkeys(pick.position for pick in chosen)
         for position in positions:
             same = [pick for pick in chosen if pick.position == position]
-            rows.append(_pointed(side, same, float(text.reviews[0, side, position])))
+            rows.append(_pointed(scenario, trace, text, side, same))
         if not chosen:
             label = f"No {SIDES[side]} reviews to read"
             rows.append(Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side], group=_GROUPS[side]))
@@ -180,22 +192,21 @@ def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float
     steps = [f"the {row.label.lower()} {signed(row.stars)}" for row in rows if row.kind.endswith("_offset")]
     if any(row.kind in TERMS for row in rows):
         steps.append(f"taste shown by other ratings {signed(total(rows, *TERMS))}")
-    text_rows = [row for row in rows if row.kind in TEXT_KINDS]
-    text, largest = total(rows, *TEXT_KINDS), max(text_rows, key=lambda row: abs(row.stars))
-    steps.append(f"review text {signed(text)}")
+    if carried := by_stars(*rows):
+        steps.append(f"the pointed reviews' stars {signed(carried)}")
+    steps.append(f"review text {signed(text := by_words(rows))}")
     if abs(clipping := total(rows, "clipping")) >= 0.005:
         steps.append(f"clipping {signed(clipping)}")
+    pulls = [(row.value - by_stars(row), row) for row in rows if row.kind in TEXT_KINDS]
     if abs(text) >= noticeable(scale):
-        largest = max(text_rows, key=lambda row: row.stars * text)
-        name = "the " + largest.label[0].lower() + largest.label[1:]
-        name = {"other_reviews": "the reviews not pointed to", "empty_side": "a side having no reviews"}.get(
-            largest.kind, name
-        )
+        largest = max(pulls, key=lambda pull: pull[0] * text)[1]
+        names = {"other_reviews": "the reviews not pointed to", "empty_side": "a side having no reviews"}
+        name = names.get(largest.kind, "the " + largest.label[0].lower() + largest.label[1:])
         ending = f"in the text, the strongest pull {'up' if text > 0 else 'down'} is {name}"
-    elif abs(largest.stars) >= noticeable(scale):
+    elif max(abs(value) for value, _ in pulls) >= noticeable(scale):
         ending = "the reviews pull both ways, so text hardly mattered overall"
     else:
         ending = "text hardly mattered"
-    if abs(text) < noticeable(scale) <= abs(total(rows, *TERMS[:SLOPE])):
+    if abs(text) < noticeable(scale) <= abs(total(rows, *TERMS[:SLOPE]) + carried):
         ending += ", except in finding which items and users are alike"
     return f"Predicted {rating:.2f} from an average of {rows[0].stars:.2f}, with {', '.join(steps)}; {ending}."

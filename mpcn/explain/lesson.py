@@ -1,5 +1,6 @@
 """The network's steps, each with a sentence, its formula and the values that its picture shows."""
 
+from dataclasses import replace
 from typing import Any
 
 from mpcn.data import SIDES
@@ -9,6 +10,8 @@ from mpcn.model.trace import Trace
 
 SHOWN_TOKENS = 8
 _GATES = {"published": "a = σ(Wg x) + bg ⊙ tanh(Wu x + bu)", "usual": "a = σ(Wg x + bg) ⊙ tanh(Wu x + bu)"}
+CARRIED = " So is each picked review's surprise u, its stars less what the offsets expected, weighted by its logit."
+_REPLACEABLE = {"gate": "Gate", "affinity": "Map", "pool": "Map", "sample": "Gumbel draw"}
 _AGGREGATIONS = {"sum": "added up", "concat": "laid end to end", "neural": "passed through one layer together"}
 
 
@@ -50,15 +53,21 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
         for side, name in enumerate(SIDES)
         for at, one in enumerate(trace.pointed[0, side].numpy())
     ]
-    return [
+    engine, network = rating.scenario.engine, rating.scenario.engine.network
+    carries = bool(network.carry_scale.any())
+    found = [
         *_reading(rating, trace, pointer),
         Step(
             "Map",
             "Every review a by the user is scored against every review b of the item, through a small network F and a "
-            "learned matrix M. A review's logit is its best score."
+            "learned matrix M. A review's match is its best score."
             + " Each pointer has its own F and M." * (not config.shared_attention)
-            + " The terms t favour a review that is typical of its own side." * config.typicality,
-            (f"sᵢⱼ = c ({match})" if config.cosine else f"sᵢⱼ = {match}") + "\nlogitᵢ = maxⱼ sᵢⱼ",
+            + " The terms t favour a review that is typical of its own side." * config.typicality
+            + " Its logit adds how alike its item and this item are, or its author and this user."
+            * bool(engine.likened),
+            (f"sᵢⱼ = c ({match})" if config.cosine else f"sᵢⱼ = {match}")
+            + "\nlogitᵢ = maxⱼ sᵢⱼ"
+            + " + β likenessᵢ" * bool(engine.likened),
             "map",
         ),
         draws_step(rating),
@@ -81,9 +90,17 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
             f"Each pointer gives one such vector a side, and these are {_AGGREGATIONS[config.aggregation]}"
             + ", beside a summary of all that side's reviews" * config.review_sum
             + ". A factorization machine turns them into stars."
-            + " The offsets and any taste terms, which come from other ratings, are added." * config.offsets,
-            "f(z) = w₀ + wᵀz + Σᵢ<ⱼ ⟨vᵢ, vⱼ⟩ zᵢ zⱼ",
+            + " The offsets and any taste terms, which come from other ratings, are added." * config.offsets
+            + CARRIED * carries,
+            "f(z) = w₀ + wᵀz + Σᵢ<ⱼ ⟨vᵢ, vⱼ⟩ zᵢ zⱼ" + "\n+ Σₚ gₚ uₚ / (1 + Σₚ gₚ), g ∝ exp(k logit)" * carries,
             "sum",
             read,
         ),
     ]
+    for place, step in enumerate(found):
+        if own := [f"{type(network).__name__}.{name}" for name in network.replaced if _REPLACEABLE[name] == step.name]:
+            sentence = "This network does this step in its own way, so the published formula does not hold."
+            found[place] = replace(
+                step, sentence=sentence, formula=", ".join(own), picture=step.picture.replace("draws", "")
+            )
+    return found

@@ -11,9 +11,9 @@ import numpy as np
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError, MPCNWarning
-from mpcn.explain.contributions import TEXT_KINDS, summarise
+from mpcn.explain.contributions import by_words, summarise
 from mpcn.explain.output import Explainer
-from mpcn.explain.parts import Entry, NewReview, Wanted, total
+from mpcn.explain.parts import Entry, NewReview, Wanted
 from mpcn.explain.rating import rating_of
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
@@ -91,7 +91,7 @@ class Recommender:
             rated, reason = rating_of(self._scenario(user, entry.item, reviews)), entry.reason
             rows, named = rated.outline(), (entry.item, entry.title, self.order.about.name, entry.score, rated.score)
             ours, theirs = (quote.text if quote else None for quote in reason.quotes)
-            text, summary = total(rows, *TEXT_KINDS), summarise(rows, rated.score, rated.scale)
+            text, summary = by_words(rows), summarise(rows, rated.score, rated.scale)
             yield Recommendation(*named, reason.text, ours, theirs, text, summary, **reason.details)
 
 

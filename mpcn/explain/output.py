@@ -27,7 +27,9 @@ from mpcn.explain.parts import (
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.model.engine import Engine
+from mpcn.wording import signed
 
+FORCED = "is forced: it is not the model's own choice."
 Force = dict[int, tuple[int, int]]  # {pointer: (row, column)}
 
 
@@ -37,6 +39,7 @@ class Output(ABC):
     about: ClassVar[About]
     scale: tuple[float, float]  # the span of scores that a chart is judged against
     replacement = False  # whether several pointers may take one review
+    gumbel = True  # whether its noise is Gumbel's, so that the softmax gives each review's chance
 
     def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
         self.scenario, self.config, self.force, self.draw = scenario, scenario.engine.config, force or {}, draw
@@ -76,12 +79,23 @@ class Output(ABC):
 
     @property
     def notes(self) -> list[str]:
-        return [f"Pointer {index + 1} is forced: it is not the model's own choice." for index in sorted(self.force)]
+        return [f"Pointer {index + 1} {FORCED}" for index in sorted(self.force)]
 
     @property
     @abstractmethod
     def contributions(self) -> list[Contribution]:
         """They add up to the score. A row of the kind "average" is where the waterfall starts."""
+
+    def rows_of(self, side: int, place: int) -> list[Contribution]:
+        """Those of one picked review."""
+        return [row for row in self.contributions if (row.row, row.column)[side] == place]
+
+    def adds(self, side: int, place: int) -> str:
+        """What one review adds to the score, in a line for its card."""
+        if not (rows := self.rows_of(side, place)):
+            return "Not picked, so it adds nothing." * (side < len(self.picks))
+        apart = ", ".join(f"{(row.group or row.label).lower()} {signed(row.value)}" for row in rows)
+        return f"Adds {signed(sum(row.value for row in rows))} ({apart})."
 
     def evidence(self, side: int) -> list[Review]:
         return self.scenario.sides[side].evidence
@@ -106,6 +120,11 @@ class Output(ABC):
 
     def logits(self, side: int) -> np.ndarray:
         return np.sum(list(self.logit_terms(side).values()), 0)
+
+    @property
+    def noise(self) -> np.ndarray:
+        """[side, pointer, review], padded: what is added to the logits at T = 1."""
+        return self.scenario.gumbel(self.draw)[0]
 
     def closed(self, side: int) -> np.ndarray:
         """[review]: no free pointer may take it, and it adds nothing."""

@@ -1,5 +1,6 @@
 """The pieces that every output is explained with: reviews, edits, reasons, pointers and contributions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
@@ -24,6 +25,7 @@ class About:
     introduction: str  # Markdown
     routes: str  # how a review's stars and its words reach the score
     map_key: str
+    outline: dict[str, tuple[str, ...]]  # a few labels that sum up its waterfall, each with the kinds that it holds
     shadings: dict[str, str]  # what its words can be shaded by, with labels; the first is known for every cell
     glossary: dict[str, str]  # a term, and the rest of its sentence
 
@@ -251,7 +253,7 @@ class Wanted:
     quotes: bool = True
 
 
-def total(rows: list[Contribution], *kinds: str) -> float:
+def total(rows: Iterable[Contribution], *kinds: str) -> float:
     return float(sum(row.value for row in rows if row.kind in kinds))
 
 

@@ -13,7 +13,6 @@ from mpcn.explain.parts import Probed
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.network import Network
-from mpcn.model.steps import perturb, point
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
 from mpcn.ragged import Ragged
@@ -29,6 +28,14 @@ def _against(user: Scenario, items: np.ndarray) -> Batch:
     batch = engine.batch(pairs, evidence)
     batch.slots[:, USER, : user.width] = np.where(own.slots[0, USER] > 0, own.slots[0, USER] + len(batch.tokens), 0)
     batch.offsets[:, USER] = own.offsets[0, USER]
+    batch.surprise[:, USER, : user.width] = user.surprise[USER]
+    if USER in engine.likened:
+        profiles, slots = engine.profiles[USER], np.tile(np.arange(len(user.sides[USER].read)), (len(items), 1))
+        found = profiles.likeness(profiles.of_pairs(pairs), user.sides[USER].partner_profiles(profiles), slots)
+        batch.likeness[:, USER, : slots.shape[1]] = found
+    if ITEM in engine.likened:
+        profiles, authors = engine.profiles[ITEM], np.where(evidence >= 0, engine.corpus.pairs[evidence, USER], -1)
+        batch.likeness[:, ITEM] = profiles.likeness(user.profile(USER), profiles.short, authors[:, ITEM])
     if engine.taste:
         sums, (totals, counts) = engine.taste.sums(pairs), engine.bias.sums(pairs)
         sums[:, USER], totals[:, USER], counts[:, USER] = user.taste_sums[USER], user.totals[USER], user.counts[USER]
@@ -66,16 +73,16 @@ def pointed_by_cell(scenario: Scenario) -> Tensor:
 
 @torch.no_grad()
 def repointed(
-    network: Network, trace: Trace, by_cell: Tensor, noise: np.ndarray, temperatures: np.ndarray, forced: np.ndarray
+    scenario: Scenario, trace: Trace, by_cell: Tensor, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The picks and ratings of one pair in many cases, from its logits and `by_cell`, with no further pass."""
-    config, cases = network.config, max(len(noise), len(temperatures), len(forced))
-    scores = perturb(trace.head_logits, torch.from_numpy(noise), torch.from_numpy(temperatures).float())
-    scores, mask = scores.expand(cases, -1, -1, -1), trace.mask.expand(cases, -1, -1)
-    picks, _ = point(scores, mask, config.tau, config.replacement, torch.from_numpy(forced))
-    pointed = by_cell[torch.arange(config.pointers) % len(by_cell), picks[:, USER], picks[:, ITEM]].transpose(1, 2)
+    network, cases = scenario.engine.network, max(len(draws), len(temperatures), len(forced))
+    given = map(torch.from_numpy, (scenario.gumbel(draws), temperatures.astype(np.float32), forced))
+    _, picks, _ = network.choose(trace.head_logits, trace.mask.expand(cases, -1, -1), *given)
+    pointed = by_cell[torch.arange(picks.shape[2]) % len(by_cell), picks[:, USER], picks[:, ITEM]].transpose(1, 2)
     review_sum = None if trace.review_sum is None else trace.review_sum.expand(cases, -1, -1)
     stars = network.stars(network.join(pointed, review_sum)) + trace.offsets.sum() + trace.taste.sum()
+    stars += network.carry(trace.logits, picks, torch.from_numpy(scenario.surprise)).sum((1, 2))
     return picks.numpy(), stars.clamp(*network.scale).double().numpy()
 
 
@@ -88,7 +95,7 @@ def _parts(network: Network, trace: Trace) -> dict[str, np.ndarray]:
         "average": np.full(len(picks), text.start),
         **(offsets if network.config.offsets else {}),
         **{TERMS[term]: trace.taste[:, term].numpy() for term in network.taste_weight.nonzero().flatten().tolist()},
-        "pointed_review": text.pointers.sum((1, 2)) + (text.reviews * pointed).sum((1, 2)),
+        "pointed_review": text.pointers.sum((1, 2)) + (text.reviews * pointed + trace.carried.numpy()).sum((1, 2)),
         "other_reviews": (text.reviews * ~pointed).sum((1, 2)),
         "empty_side": text.empty.sum(1),
         "clipping": (trace.rating - trace.unclipped).numpy(),

@@ -20,6 +20,7 @@ from mpcn.explain.contributions import (
     TASTE_LABELS,
     TEXT_KINDS,
     TextStars,
+    by_stars,
     summarise,
     text_stars,
     token_stars,
@@ -38,6 +39,7 @@ from mpcn.explain.parts import (
     Wanted,
     Word,
     WordModel,
+    noticeable,
     total,
 )
 from mpcn.explain.passes import ratings_of
@@ -45,12 +47,13 @@ from mpcn.explain.reason import rating_reason
 from mpcn.explain.scenario import Scenario
 from mpcn.model.steps import point
 from mpcn.model.trace import Batch, Trace
+from mpcn.wording import signed
 
 LISTED_PARTS = {
     "User's offset": ["user_offset"],
     "Item's offset": ["item_offset"],
     "Taste": list(TASTE_LABELS),
-    "Review text": list(TEXT_KINDS),
+    "Reviews": list(TEXT_KINDS),
 }
 ABOUT = About(
     name="rating",
@@ -62,10 +65,17 @@ ABOUT = About(
     introduction="A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing "
     "to a few reviews that the user wrote and a few that the item received, and reading those closely.",
     routes="A review's words are read by the network. Its stars count only in a model with offsets (how far a user's "
-    "or an item's ratings lie from the average): there they move those, and any taste terms.",
-    map_key="A rating pointer picks one of the user's reviews (a row) and one of the item's (a column). A review's "
-    "logit is its highest affinity, counted here from the lowest. The dot marks the best cell of the picked row, and "
-    "the ring that of the picked column. A star marks a forced pointer.",
+    "or an item's ratings lie from the average): there they move those and any taste terms, and a picked review may "
+    "carry them into the rating.",
+    map_key="A rating pointer picks one of the user's reviews (a row) and one of the item's (a column). The bars show "
+    "each logit's terms, counted from the lowest. A review's match is pooled from its cells; where it is the highest "
+    "of them, a dot marks that cell for the picked row and a ring for the column. A star marks a forced pointer.",
+    outline={
+        "Average": ("average",),
+        "This user": ("user_offset",),
+        "This item": ("item_offset",),
+        "Picked reviews": ("pointed_review",),
+    },
     shadings={
         "attention": "Attention",
         "contribution": "Stars",
@@ -77,6 +87,9 @@ ABOUT = About(
         "An offset": "is how far this user's or this item's other ratings lie from the average, shrunk when they are "
         "few.",
         "The baseline": "is a separate model made of offsets alone.",
+        "Likeness": "says how alike a review's item is to this one (on the item's side, its author to this user), by "
+        "all their reviews' words and by their offsets. A picked review carries its stars, less what the offsets "
+        "expected, and more so the higher its logit. A model has these only where they lowered its error.",
         "Taste terms": "come from other star ratings, not from what a review says. Text only decides which items and "
         "users count as alike; an unlike one pulls the other way.",
         "The parts": "add up exactly, with pointers and attention held where they are. Deleting a review or a word "
@@ -97,6 +110,7 @@ class Rating(Output):
         super().__init__(scenario, force, temperature, draw)
         engine, corpus = scenario.engine, scenario.engine.corpus
         self.scale, self.replacement = corpus.scale, engine.config.replacement
+        self.gumbel = "sample" not in engine.network.replaced
         self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
         own = int(corpus.find(scenario.pair[None])[0])
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
@@ -131,7 +145,7 @@ class Rating(Output):
 
     @cached_property
     def reasoning(self) -> Reason:
-        return rating_reason(self.contributions, self.picked, self.score, self.scale)
+        return rating_reason(self.scenario, self.contributions, self.picked, self.score)
 
     @property
     def summary(self) -> str:
@@ -139,9 +153,17 @@ class Rating(Output):
 
     @property
     def notes(self) -> list[str]:
-        empty = [name for side, name in enumerate(SIDES) if not self.evidence(side)]
-        said = "This {0} has no other review with text, so the pointers opposite have nothing to match."
-        return [*map(said.format, empty), *super().notes]
+        said = "This {} has no other review with text, so the pointers opposite have nothing to match."
+        return [said.format(name) for side, name in enumerate(SIDES) if not self.evidence(side)] + super().notes
+
+    def adds(self, side: int, place: int) -> str:
+        if not (rows := self.rows_of(side, place)):
+            return f"Not picked: it counts only as one of the {SIDES[side]}'s reviews."
+        (row,) = rows
+        stars, carrying = by_stars(row), self.scenario.engine.network.carry_scale[side]
+        apart = f"its stars {signed(stars)}, its words {signed(row.value - stars)}" if carrying else "all by its words"
+        slight = abs(row.value) < noticeable(self.scale)
+        return f"{'Hardly changes this rating:' if slight else 'Adds'} {signed(row.value)}★ ({apart})."
 
     def at(self, pointer: int) -> Self:
         if self.trace.head(pointer) == self._head:
@@ -156,7 +178,8 @@ class Rating(Output):
 
     @property
     def shades(self) -> tuple[float, float]:
-        low = float(self.affinity.min()) if self.affinity.size else 0.0
+        # Only the higher cells can give a logit, and a few very low ones would leave all the rest alike.
+        low = float(np.median(self.affinity)) if self.affinity.size else 0.0
         return low, float(self.affinity.max(initial=low + 1))
 
     @property
@@ -164,7 +187,14 @@ class Rating(Output):
         return self.trace.picks[0].numpy()
 
     def logit_terms(self, side: int) -> dict[str, np.ndarray]:
-        return {"Logit": self.trace.head_logits[0, side, self._head, : len(self.evidence(side))].numpy()}
+        terms = {"Reviews' match": self.trace.match[0, side, self._head], "Likeness": self.trace.likeness[0, side]}
+        shown = list(terms)[: 1 + bool(self.scenario.engine.likened)]
+        return {name: terms[name][: len(self.evidence(side))].numpy() for name in shown}
+
+    @property
+    def noise(self) -> np.ndarray:
+        gumbel = torch.from_numpy(super().noise[None])
+        return self.scenario.engine.network.sample(0 * gumbel, gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
 
     @cached_property
     def _text(self) -> TextStars:
@@ -250,8 +280,7 @@ class Rating(Output):
         return passes.pointed_by_cell(self.scenario)
 
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        network, noise = self.scenario.engine.network, self.scenario.gumbel(draws)
-        return passes.repointed(network, self.trace, self._by_cell, noise, temperatures, forced)
+        return passes.repointed(self.scenario, self.trace, self._by_cell, temperatures, draws, forced)
 
     def rescored(self, scenario: Scenario) -> float:
         return rating_of(scenario).score
@@ -290,7 +319,7 @@ class RatingExplainer(Explainer):
         for place in np.argsort(-scores, kind="stable")[: wanted.top]:
             if (found := rating_of(user.but(item := ids[items[place]]))).score >= wanted.min_rating:
                 rows = found.contributions
-                reason = rating_reason(rows, found.picked, found.score, found.scale, listed=True)
+                reason = rating_reason(found.scenario, rows, found.picked, found.score, listed=True)
                 parts = {name: total(rows, *kinds) for name, kinds in LISTED_PARTS.items() if total(rows, *kinds)}
                 entries.append(Entry(item, found.scenario.name(ITEM), float(scores[place]), found.score, reason, parts))
         return entries

@@ -6,8 +6,9 @@ import numpy as np
 
 from mpcn.data import ITEM, USER
 from mpcn.data.corpus import low_rating
-from mpcn.explain.contributions import TEXT_KINDS
-from mpcn.explain.parts import LONGEST, Contribution, PointedReview, Quote, Reason, noticeable, total
+from mpcn.explain.contributions import by_stars, by_words
+from mpcn.explain.parts import LONGEST, Contribution, PointedReview, Quote, Reason, Review, noticeable, total
+from mpcn.explain.scenario import Scenario
 from mpcn.model.taste import SLOPE, TERMS
 from mpcn.text.sentences import sentences
 
@@ -24,6 +25,8 @@ _LEANINGS = {
     ),
     "text": ("the words of the reviews favour it", "the words of the reviews count against it"),
 }
+MUCH_ALIKE = 2.5  # standard deviations of likeness
+WELL_BEYOND = 1 / 8  # of the scale
 SECOND = 0.2  # of all the moves, for a second cause to be named
 
 
@@ -48,31 +51,58 @@ def _best(picks: Sequence[PointedReview], direction: float) -> tuple[Quote | Non
     return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
 
 
+def _carrier(scenario: Scenario, rows: list[Contribution]) -> tuple[float, str, Review | None]:
+    """The review whose stars move the rating most, if they are a real cause: its move, a clause, and itself."""
+    row, (low, high) = max(rows, key=lambda row: abs(by_stars(row))), scenario.engine.corpus.scale
+    # Another pick may pull the other way, and then this one explains nothing.
+    if min(abs(move := by_stars(row)), np.sign(move) * total(rows, "pointed_review")) < noticeable((low, high)):
+        return 0.0, "", None
+    side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
+    review, well = (
+        scenario.sides[side].evidence[place],
+        abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low),
+    )
+    gave = f"{review.rating:g}★, {'well ' * int(well)}{'above' if move > 0 else 'below'} what we expected"
+    alike = scenario.likeness[side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_spread[side].item()
+    if side == ITEM:
+        return move, f"a reviewer {'much like you ' * int(alike)}gave it {gave}", None
+    why = "the two are much alike" if alike else "it is one of your closest matches"
+    return move, f"you gave {review.label if review.item else 'something that you described'} {gave}, and {why}", review
+
+
 def rating_reason(
+    scenario: Scenario,
     rows: list[Contribution],
     picks: Sequence[Sequence[PointedReview]],
     rating: float,
-    scale: tuple[float, float],
     listed: bool = False,
 ) -> Reason:
-    """`picks` holds, for each side, what each pointer chose. A `listed` reason never quotes a low rating."""
-    moves = {row.kind: row.value for row in rows if row.kind in _LEANINGS}
+    """`picks` holds, for each side, what each pointer chose. A `listed` reason never names a low rating."""
+    scale, moves = scenario.engine.corpus.scale, {row.kind: row.value for row in rows if row.kind in _LEANINGS}
     if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
-        moves["text"] = total(rows, *TEXT_KINDS)
-    causes = sorted(
-        (kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda kind: -abs(moves[kind])
+        moves["text"] = by_words(rows)
+    causes = [
+        kind for kind in sorted(moves, key=lambda kind: -abs(moves[kind])) if abs(moves[kind]) >= noticeable(scale)
+    ]
+    carried, named, review = _carrier(scenario, rows)
+    least = abs(carried) or SECOND * sum(map(abs, moves.values()))
+    causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= least]
+    opening, said = (
+        f"You would probably give it about {rating:.1f}★",
+        [_LEANINGS[kind][moves[kind] < 0] for kind in causes],
     )
-    causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= SECOND * sum(map(abs, moves.values()))]
-    opening = f"You would probably give it about {rating:.1f}★"
+    if named and (carried > 0 or not listed) and not (causes and abs(moves[causes[0]]) > abs(carried)):
+        more = f" {'Also,' if carried * moves[causes[0]] > 0 else 'But'} {said[0]}." if causes else ""
+        return Reason(f"{opening}: {named}.{more}", "pointed_review", review)
     if not causes:
-        return Reason(
-            f"{opening}: {'nothing sets it apart' if all(picks) else 'there are too few reviews to set it apart'}."
-        )
-    said = [_LEANINGS[kind][moves[kind] < 0] for kind in causes]
+        lacking = "nothing sets it apart" if all(picks) else "there are too few reviews to set it apart"
+        return Reason(f"{opening}: {lacking}.")
     text = f"{opening}: {(', and ' if moves[causes[0]] * moves[causes[-1]] > 0 else ', though ').join(said)}."
     if len(text) > LONGEST:
         text, causes = f"{opening}: {said[0]}.", causes[:1]
     because = "pointed_review" if causes[0] == "text" else causes[0]
+    if named and (carried > 0 or not listed):
+        return Reason(f"{text} {named[0].upper()}{named[1:]}.", because, review)
     if "text" not in causes:
         return Reason(text, because)
     quotable = [[pick for pick in side if not listed or pick.rating >= low_rating(scale)] for side in picks]

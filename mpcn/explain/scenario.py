@@ -1,11 +1,12 @@
 """One pair's reviews, with any edits applied, ready for the forward pass. The stored model is never touched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus
@@ -13,6 +14,7 @@ from mpcn.data.hashing import text_keys
 from mpcn.errors import MPCNError
 from mpcn.explain.parts import Edit, NewReview, Review
 from mpcn.model.engine import Engine
+from mpcn.model.likeness import Profile, Profiles
 from mpcn.model.ranges import RangeModel
 from mpcn.model.taste import TERMS, Taste
 from mpcn.model.trace import Batch
@@ -20,44 +22,57 @@ from mpcn.ragged import Ragged
 from mpcn.wording import counted
 
 
+class Read(NamedTuple):
+    """What the model takes from one review."""
+
+    tokens: np.ndarray
+    key: int
+    residual: float  # its stars, less the mean and the other party's offset
+    partner: int  # the other party's row, or -1
+
+
+def _shares(taste: Taste, side: int, reviews: list[Read]) -> np.ndarray:
+    partners, residuals = np.array([one.partner for one in reviews], np.int64), [one.residual for one in reviews]
+    return taste.shares(side, Ragged.of([one.tokens for one in reviews]), partners, np.array(residuals))
+
+
 @dataclass(frozen=True)
 class Side:
     index: int  # USER or ITEM
     evidence: list[Review]
-    tokens: list[np.ndarray]  # these four run parallel to `evidence`
-    keys: list[int]
-    residuals: list[float]
-    partners: list[int]  # the other party's row, or -1
+    read: list[Read]  # one for each of those
     new: int  # how many, at the front of the evidence, are new reviews
-    others: np.ndarray  # the reviews that reach only the offset and taste: older ones, and those without text
+    others: np.ndarray  # the reviews that the network does not read: older ones, and those without text
     other_residuals: np.ndarray
-    touched: np.ndarray  # the stored reviews that are evidence or are edited
-    retyped: dict[int, np.ndarray]  # the tokens of those with new text
+    # Sums over a side are corrected by these two, so that a much reviewed item costs no more than any other.
+    edited: np.ndarray  # stored reviews
+    written: list[Read]  # what is left of those, and the new reviews
+
+    @property
+    def tokens(self) -> list[np.ndarray]:
+        return [one.tokens for one in self.read]
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """Of the evidence, and then of the others."""
+        return np.append([one.residual for one in self.read], self.other_residuals)
 
     @property
     def count(self) -> int:
         return len(self.evidence) + len(self.others)
 
-    @property
-    def total(self) -> float:
-        return sum(self.residuals) + float(self.other_residuals.sum())
-
-    @property
-    def squares(self) -> float:
-        return float(np.square(self.residuals).sum() + np.square(self.other_residuals).sum())
-
     def evidence_shares(self, taste: Taste) -> np.ndarray:
         """[review, 3, dim]: what each adds to the sums behind the taste terms."""
-        partners = np.array(self.partners, np.int64)
-        return taste.shares(self.index, Ragged.of(self.tokens), partners, np.array(self.residuals))
+        return _shares(taste, self.index, self.read)
 
     def taste_change(self, taste: Taste) -> np.ndarray:
-        """[3, dim]. Only what may have changed is summed again, so a much reviewed item costs no more."""
-        corpus, rows = taste.bias.corpus, self.others[edited := np.isin(self.others, self.touched)]
-        tokens = Ragged.of([self.retyped.get(row, corpus.tokens[row]) for row in rows.tolist()])
-        others = taste.shares(self.index, tokens, corpus.pairs[rows, 1 - self.index], self.other_residuals[edited])
-        now = self.evidence_shares(taste).sum(0) + others.sum(0)
-        return now - taste.stored_shares(self.index, self.touched).sum(0)
+        return _shares(taste, self.index, self.written).sum(0) - taste.stored_shares(self.index, self.edited).sum(0)
+
+    def partner_profiles(self, profiles: Profiles) -> Profile:
+        """One for each review. A partner that is unknown, or has no text, is known by this one review."""
+        partners = np.array([one.partner for one in self.read], np.int64)
+        known, offsets = profiles.short.words[partners], profiles.short.offsets[partners]
+        return Profile(known + profiles.rows(Ragged.of(self.tokens)) * (np.diff(known.indptr) == 0)[:, None], offsets)
 
 
 NEW_USER = "New user"
@@ -141,41 +156,33 @@ class Scenario:
     def _side(self, side: int, shown: np.ndarray) -> Side:
         engine, corpus = self.engine, self.engine.corpus
         rows = engine.index.eligible(self.pair, side)
-        residuals, others, retyped = engine.bias.residuals[rows, side], np.ones(len(rows), bool), {}
+        residuals, others = engine.bias.residuals[rows, side], np.ones(len(rows), bool)
         # A freed place is not refilled, and a new review always gets one.
-        listed, places = self._new_reviews(side), np.flatnonzero(np.isin(rows, [*shown, *self._edits_of]))
-        new = len(listed)
-        for place, row in zip(places.tolist(), rows[places].tolist(), strict=True):
-            review, edits, tokens = self.review(row, side), self._edits_of.get(row, ()), corpus.tokens[row]
+        listed = [self._new(new, side) for new in self.edits if isinstance(new, NewReview) and new.side == SIDES[side]]
+        new, written = len(listed), [read for _, read in listed]
+        for place in np.flatnonzero(np.isin(rows, [*shown, *self._edits_of])).tolist():
+            review, edits = self.review(row := int(rows[place]), side), self._edits_of.get(row, ())
             residuals[place] += review.rating - corpus.rating[row]
-            if any(edit.text is not None for edit in edits):
-                tokens = retyped[row] = self._encode(review.text)
-            others[place] = not any(edit.remove for edit in edits)
-            if others[place] and len(tokens) and row in shown:
+            tokens = self._encode(review.text) if any(edit.text is not None for edit in edits) else corpus.tokens[row]
+            read = Read(tokens, int(corpus.keys[row]), residuals[place], corpus.pairs[row, 1 - side])
+            others[place] = kept = not any(edit.remove for edit in edits)
+            written += [read] * (kept and bool(edits))
+            if kept and len(tokens) and row in shown:
                 others[place] = False
-                listed.append((review, tokens, int(corpus.keys[row]), residuals[place], corpus.pairs[row, 1 - side]))
-        evidence, texts, keys, left, partners = ([entry[column] for entry in listed] for column in range(5))
-        return Side(
-            side, evidence, texts, keys, left, partners, new, rows[others], residuals[others], rows[places], retyped
-        )
+                listed.append((review, read))
+        evidence, reads = [review for review, _ in listed], [read for _, read in listed]
+        edited = rows[np.isin(rows, list(self._edits_of))]
+        return Side(side, evidence, reads, new, rows[others], residuals[others], edited, written)
 
-    def _new_reviews(self, side: int) -> list[tuple]:
-        engine, listed = self.engine, []
-        for new in self.edits:
-            if not isinstance(new, NewReview) or new.side != SIDES[side]:
-                continue
-            tokens = self._encode(new.text)
-            if not len(tokens):
-                raise MPCNError("A new review needs some text. Write a sentence or two.")
-            other = self._other(new)
-            label = "New review" if other < 0 else engine.corpus.id_indexes[1 - side].name(other)
-            user, item = (
-                (self.ids[USER], self._id(ITEM, other)) if side == USER else (self._id(USER, other), self.ids[ITEM])
-            )
-            residual = new.rating - engine.bias.mean - engine.bias.offset(1 - side, other)
-            review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
-            listed.append((review, tokens, int(text_keys([new.text])[0]), residual, other))
-        return listed
+    def _new(self, new: NewReview, side: int) -> tuple[Review, Read]:
+        engine, other, tokens = self.engine, self._other(new), self._encode(new.text)
+        if not len(tokens):
+            raise MPCNError("A new review needs some text. Write a sentence or two.")
+        label = "New review" if other < 0 else engine.corpus.id_indexes[1 - side].name(other)
+        user, item = (self.ids[party] if party == side else self._id(party, other) for party in (USER, ITEM))
+        residual = new.rating - engine.bias.mean - engine.bias.of_side(1 - side)[other]
+        review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
+        return review, Read(tokens, int(text_keys([new.text])[0]), residual, other)
 
     @property
     def counts(self) -> np.ndarray:
@@ -183,7 +190,7 @@ class Scenario:
 
     @property
     def totals(self) -> np.ndarray:
-        return np.array([side.total for side in self.sides])
+        return np.array([side.residuals.sum() for side in self.sides])
 
     @cached_property
     def taste_sums(self) -> np.ndarray:
@@ -197,10 +204,39 @@ class Scenario:
         taste = self.engine.taste
         return taste.terms(self.taste_sums, self.totals, self.counts) if taste else np.zeros(len(TERMS), np.float32)
 
+    def _padded(self, by_side: Iterable[Sequence[Any]], kind: type) -> np.ndarray:
+        return np.array([[*values, *[0] * (self.width - len(values))] for values in by_side], kind)
+
     @property
     def keys(self) -> np.ndarray:
         """[side, review], 0 where padded."""
-        return np.array([side.keys + [0] * (self.width - len(side.keys)) for side in self.sides], np.uint64)
+        return self._padded(([one.key for one in side.read] for side in self.sides), np.uint64)
+
+    @cached_property
+    def surprise(self) -> np.ndarray:
+        """[side, review]: its stars, less what the offsets expected."""
+        offsets = self.engine.bias.shrink(self.totals, self.counts)
+        found = ([one.residual - offsets[side.index] for one in side.read] for side in self.sides)
+        return self._padded(found, np.float32)
+
+    def profile(self, side: int) -> Profile:
+        """Of the user, or of the item, with the edits."""
+        profiles, own = self.engine.profiles[1 - side], self.sides[side]
+        words = profiles.of_pairs(self.pair[None]).words
+        if own.written or len(own.edited):
+            now, before = Ragged.of([one.tokens for one in own.written]), self.engine.corpus.tokens.take(own.edited)
+            words += csr_array((profiles.rows(now).sum(0) - profiles.rows(before).sum(0))[None])
+        return Profile(words, self.engine.bias.shrink(self.totals, self.counts)[[side]])
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        """[side, review]."""
+        found = np.zeros((2, self.width), np.float32)
+        for side in self.engine.likened:
+            profiles, slots = self.engine.profiles[side], np.arange(len(self.sides[side].read))
+            partners = self.sides[side].partner_profiles(profiles)
+            found[side, slots] = profiles.likeness(self.profile(1 - side), partners, slots[None])
+        return found
 
     def gumbel(self, draws: int | np.ndarray) -> np.ndarray:
         """[draw, side, pointer, review], padded. Every output meets the same noise."""
@@ -218,13 +254,15 @@ class Scenario:
             slots=slots,
             offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
             taste=np.tile(self.taste_terms, (copies, 1)),
+            likeness=np.repeat(self.likeness[None], copies, 0),
+            surprise=np.repeat(self.surprise[None], copies, 0),
             noise=np.repeat(self.gumbel(draw), copies, 0),
             temperature=np.full(copies, temperature, np.float32),
         )
 
     def range(self, rating: float) -> tuple[float, float]:
         """The 80% range around a rating predicted for this scenario."""
-        squares = np.array([[side.squares for side in self.sides]])
+        squares = np.array([[np.square(side.residuals).sum() for side in self.sides]])
         range_model = RangeModel.of(self.engine.bias, np.array([rating]), self.totals[None], self.counts[None], squares)
         low, high = range_model.ranges(self.engine.network.calibration.double().numpy())[0].tolist()
         return low, high

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from mpcn.data import ITEM, USER
-from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, WordModel, noticeable
+from mpcn.explain.output import FORCED, Output
+from mpcn.explain.parts import Contribution, WordModel, noticeable, total
 from mpcn.explain.temperature import STOPS
 from mpcn.wording import short, signed
 
@@ -110,8 +110,33 @@ def _reviews(output: Output, side: int, texts: list[dict[str, Any]]) -> list[dic
         text
         | {"label": f"{review.short_name(side)}\n{review.rating:g}★", "title": short(review.heading(side), 110)}
         | {"detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date, "rated low, so unused" * closed)))}
-        | {"closed": closed}
-        for review, closed, text in zip(output.evidence(side), output.closed(side).tolist(), texts, strict=True)
+        | {"closed": closed, "adds": output.adds(side, place) if text else ""}
+        for place, (review, closed, text) in enumerate(
+            zip(output.evidence(side), output.closed(side).tolist(), texts, strict=True)
+        )
+    ]
+
+
+def _head(output: Output) -> dict[str, Any]:
+    """One map with its logits. A rating's terms have no natural zero, so their bars count from the lowest."""
+    terms, cells = [output.logit_terms(side) for side in range(len(output.picks))], output.affinity
+    logits, matches = [sum(own.values()) for own in terms], [next(iter(own.values())) for own in terms]
+    if output.about.unit == "stars":
+        terms = [{name: values - values.min(initial=np.inf) for name, values in own.items()} for own in terms]
+    maxima = cells.size > 0 and all(np.allclose(match, cells.max(1 - side)) for side, match in enumerate(matches))
+    return {"cells": cells, "shades": output.shades, "logits": logits, "terms": terms, "maxima": maxima}
+
+
+def _outline(output: Output) -> list[dict[str, Any]]:
+    """The waterfall in a few parts, which add up to the score."""
+    rows, kinds = output.contributions, {row.kind for row in output.contributions}
+    found = {label: total(rows, *own) for label, own in output.about.outline.items() if kinds & set(own)}
+    found |= {"The rest": total(rows, *rest)} if (rest := kinds.difference(*output.about.outline.values())) else {}
+    return [
+        {"label": label, "move": 0, "value": f"{value:.2f}"}
+        if label == "Average"
+        else {"label": label, "move": value, "value": signed(value)}
+        for label, value in found.items()
     ]
 
 
@@ -133,6 +158,7 @@ def scene(
     *,
     before: float | None = None,
     notes: Sequence[str] = (),
+    verdict: str = "",
     temperatures: Sequence[float] = STOPS,
     shadings: Sequence[str] = (),
     effects: bool = True,
@@ -140,7 +166,7 @@ def scene(
 ) -> dict[str, Any]:
     """`caption` names the pair and the model. `shadings` are the costly ones to add. A map needs no `texts`."""
     about, pointers, sides = output.about, range(output.config.pointers), range(len(output.picks))
-    heat, noise = sorted({*temperatures, output.temperature}), output.scenario.gumbel(output.draw)[0]
+    heat, noise = sorted({*temperatures, output.temperature}), output.noise
     words = output.word_model() if texts else WordModel([[{}] * len(output.evidence(side)) for side in SIDES])
     heads = [output.at(pointer) for pointer in pointers[: 1 if output.config.shared_attention else None]]
     chance = output.at_random() if effects else np.zeros(1)
@@ -156,16 +182,15 @@ def scene(
         "answer": {
             "numbers": list(numbers(output, before).items()),
             "reason": output.reason,
-            "notes": [*output.notes, *filter(None, notes)],
+            "outline": _outline(output) if texts else [],
+            # The view marks forced pointers itself, where no line has to move for it.
+            "notes": [note for note in (*output.notes, *notes) if note and FORCED not in note],
             "quotes": [quote and quote.text for quote in output.reasoning.quotes],
             "cell": output.reasoning.cell(*map(output.evidence, SIDES)),
         },
         "reviews": [_reviews(output, side, words.texts[side]) for side in SIDES],
         "shown": [shown(output, side) for side in SIDES],
-        "heads": [
-            {"cells": head.affinity, "shades": head.shades, "terms": [head.logit_terms(side) for side in sides]}
-            for head in heads
-        ],
+        "heads": list(map(_head, heads)),
         "gumbel": [noise[side, :, : len(output.evidence(side))] for side in sides],
         "replacement": output.replacement,
         "forced": [pointer in output.force for pointer in pointers],
@@ -181,5 +206,6 @@ def scene(
             if texts
         },
         "waterfall": steps_of(output) if texts else None,
-        "glossary": list(about.glossary.items()),
+        "glossary": [("The verdict.", verdict)] * bool(verdict)
+        + [("The map.", about.map_key), *about.glossary.items()],
     }

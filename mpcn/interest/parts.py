@@ -39,6 +39,11 @@ ABOUT = About(
     "reviews' shared words add to the row's logit, and a row's cells add up to its text match. A dot marks the column "
     "that is shown. A part of the score is a term of the logit, times the pointer's weight, less what an average item "
     "gets.",
+    outline={
+        "Picked reviews": tuple(TERMS),
+        "Popularity and rating": KINDS[:DATED],
+        "Newness and trend": KINDS[DATED:],
+    },
     shadings={"match": "Text match"},
     glossary={
         "Points": "are measured from an average item. One more makes an item about 2.7 times as likely to come next.",

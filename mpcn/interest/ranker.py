@@ -17,7 +17,7 @@ from mpcn.interest.counts import DATED, NOBODY, Coreviews, Tally, today_of
 from mpcn.interest.formula import Formula
 from mpcn.interest.vocabulary import Reader, Words
 from mpcn.model.engine import chunks
-from mpcn.ragged import starts_of
+from mpcn.ragged import heaviest, starts_of
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
@@ -37,19 +37,10 @@ class Profiles:
     @cached_property
     def heaviest(self) -> csr_array:
         """[item, word], as shares of a vector of length 1. The extra last row serves -1, the unknown item."""
-        by_item, kept = self.item_text.T.tocsr(), []
-        for start, end in zip(by_item.indptr[:-1].tolist(), by_item.indptr[1:].tolist(), strict=True):
-            places = np.arange(start, end)
-            kept.append(
-                places
-                if len(places) <= PROFILE_WORDS
-                else places[np.argpartition(-by_item.data[start:end], PROFILE_WORDS)[:PROFILE_WORDS]]
-            )
-        sizes, places = np.array([*map(len, kept), 0]), np.concatenate(kept)
-        values = by_item.data[places] / np.repeat(self.lengths, sizes[:-1])
-        return csr_array(
-            (values, by_item.indices[places], starts_of(sizes).astype(np.int32)), (len(sizes), by_item.shape[1])
-        )
+        kept = heaviest(self.item_text.T.tocsr(), PROFILE_WORDS)
+        kept.data /= np.repeat(self.lengths, np.diff(kept.indptr))
+        kept.resize(kept.shape[0] + 1, kept.shape[1])
+        return kept
 
     def cosines(self, sources: np.ndarray) -> np.ndarray:
         """[source, item]."""

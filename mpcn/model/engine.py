@@ -8,11 +8,13 @@ import numpy as np
 import torch
 
 from mpcn.config import Config
+from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Corpus
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import gumbel, mix
 from mpcn.data.offsets import Offsets
 from mpcn.data.tokenizer import Tokenizer
+from mpcn.model.likeness import Profiles
 from mpcn.model.network import Network
 from mpcn.model.ranges import RangeModel
 from mpcn.model.taste import TERMS, Taste
@@ -36,12 +38,14 @@ class Engine:
     bias: Offsets
     index: EvidenceIndex
     network: Network
+    profiles: tuple[Profiles, Profiles]  # by the side whose logits they serve: the items' first
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, bias: Offsets, network: Network) -> "Engine":
         config, corpus = network.config, bias.corpus
         index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
-        return cls(config, corpus, tokenizer, bias, index, network)
+        items, users = (Profiles(bias, side, network.idf.numpy()) for side in (ITEM, USER))
+        return cls(config, corpus, tokenizer, bias, index, network, (items, users))
 
     @cached_property
     def taste(self) -> Taste | None:
@@ -53,6 +57,16 @@ class Engine:
 
     def taste_terms(self, pairs: np.ndarray) -> np.ndarray:
         return self.taste.of_pairs(pairs) if self.taste else np.zeros((len(pairs), len(TERMS)), np.float32)
+
+    @cached_property
+    def likened(self) -> list[int]:
+        """The sides on which likeness has a weight."""
+        return self.network.likeness_weight.nonzero().flatten().tolist()
+
+    def likeness(self, side: int, pairs: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        """[pair, review], of one side's evidence."""
+        profiles, partners = self.profiles[side], np.where(evidence >= 0, self.corpus.pairs[evidence, 1 - side], -1)
+        return profiles.likeness(profiles.of_pairs(pairs), profiles.short, partners)
 
     def noise(self, pair_keys: np.ndarray, review_keys: np.ndarray, draw: int | np.ndarray) -> np.ndarray:
         """[pair, side, pointer, review]. Tied to each review's identity, so removing one leaves the rest alone."""
@@ -79,11 +93,17 @@ class Engine:
             noise = self.noise(self.corpus.pair_keys(pairs), self.corpus.keys[evidence], draw)
         else:
             noise = np.zeros((len(pairs), 2, self.config.pointers, evidence.shape[2]), np.float32)
+        sums, likeness = self.bias.sums(pairs), np.zeros(evidence.shape, np.float32)
+        for side in self.likened:
+            likeness[:, side] = self.likeness(side, pairs, evidence[:, side])
+        surprise = self.bias.residuals[evidence, [[USER], [ITEM]]] - self.bias.shrink(*sums)[..., None]
         return Batch(
             tokens=Ragged(tokens.values, np.append(0, tokens.starts)),
             slots=slots,
-            offsets=self.offsets(*self.bias.sums(pairs)),
+            offsets=self.offsets(*sums),
             taste=self.taste_terms(pairs),
+            likeness=likeness,
+            surprise=(surprise * present).astype(np.float32),
             noise=noise,
             temperature=np.full(len(pairs), temperature, np.float32),
         )

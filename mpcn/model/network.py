@@ -10,19 +10,9 @@ from torch import Tensor, nn
 from mpcn.config import Config
 from mpcn.model.packed import Packed
 from mpcn.model.ranges import CALIBRATION
-from mpcn.model.steps import (
-    Aggregate,
-    FactorizationMachine,
-    Gate,
-    ReviewAttention,
-    WordAttention,
-    perturb,
-    point,
-    pool,
-    score_words,
-)
+from mpcn.model.steps import Aggregate, FactorizationMachine, Gate, ReviewAttention, WordAttention, point, score_words
 from mpcn.model.taste import TERMS
-from mpcn.model.trace import Batch, Trace
+from mpcn.model.trace import MASKED, Batch, Trace
 
 
 class Blocks(NamedTuple):
@@ -56,6 +46,13 @@ def _stacked(heads: list[Tensor], axis: int) -> Tensor:
 
 
 class Network(nn.Module):
+    """To try another step, subclass this and override `gate`, `affinity`, `pool` or `sample`."""
+
+    idf: Tensor
+    likeness_spread: Tensor
+    likeness_weight: Tensor
+    carry_scale: Tensor
+    carry_slope: Tensor
     mean: Tensor
     spread: Tensor
     scale: Tensor
@@ -71,7 +68,8 @@ class Network(nn.Module):
         self.config = config
         dim = config.dim
         self.embeddings = nn.Parameter(torch.randn(vocabulary, dim) * 0.05)
-        self.gate = nn.Identity() if config.gate == "none" else Gate(dim, config.gate == "published", config.cosine)
+        published = config.gate == "published"
+        self.gate_layer = nn.Identity() if config.gate == "none" else Gate(dim, published, config.cosine)
         self.review_attention = ReviewAttention(dim, config.cosine, config.typicality)
         self.word_attention = WordAttention(dim, config.warm_start)
         later = range(0 if config.shared_attention else config.pointers - 1)
@@ -87,7 +85,11 @@ class Network(nn.Module):
         self.register_buffer("spread", torch.ones(()))
         self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
         self.register_buffer("offset_weight", torch.ones(2))
-        # Fitted after each epoch.
+        self.register_buffer("idf", torch.zeros(vocabulary))  # of the profiles behind likeness
+        # Fitted after gradient descent. These first four are by side.
+        self.register_buffer("likeness_spread", torch.ones(2))
+        for name in ("likeness_weight", "carry_scale", "carry_slope"):
+            self.register_buffer(name, torch.zeros(2))
         self.register_buffer("taste_weight", torch.zeros(len(TERMS)))
         self.register_buffer("taste_centre", torch.zeros(dim))
         self.register_buffer("calibration", torch.full((CALIBRATION,), torch.nan))  # of the 80% range
@@ -100,36 +102,86 @@ class Network(nn.Module):
         """The review-level and the word-level weights: one of each, or one for every pointer."""
         return [self.review_attention, *self.later_reviews], [self.word_attention, *self.later_words]
 
+    @property
+    def replaced(self) -> list[str]:
+        """The steps that a subclass has its own way of doing."""
+        steps = "gate", "affinity", "pool", "sample"
+        return [step for step in steps if getattr(type(self), step) is not getattr(Network, step)]
+
     def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
         return self.layout.join(self.aggregate(pointed), review_sum)
 
     def stars(self, z: Tensor) -> Tensor:
         return self.mean + self.spread * self.machine(z)
 
+    def gate(self, encoded: Tensor) -> Tensor:
+        """Step 2, on [review, dim]."""
+        return self.gate_layer(encoded)
+
+    def affinity(self, keys: Tensor, mask: Tensor, head: int) -> Tensor:
+        """Step 3: from F of each review, [pair, side, review, dim], to [pair, user review, item review]."""
+        return self.heads[0][head](keys, mask)
+
+    def pool(self, affinity: Tensor, mask: Tensor) -> Tensor:
+        """Step 4: from the affinity, 0 where padded, to [pair, side, review]. The caller masks the result."""
+        real = affinity.masked_fill(~(mask[:, 0, :, None] & mask[:, 1, None, :]), MASKED)
+        return torch.stack([real.max(2).values, real.max(1).values], 1)
+
+    def sample(self, logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
+        """Step 4: the scores of which a pointer takes the highest. All broadcast to [pair, side, pointer, review]."""
+        noisy = temperature > 0
+        return logits / torch.where(noisy, temperature, 1.0) + noise * noisy
+
+    def choose(
+        self, logits: Tensor, mask: Tensor, noise: Tensor, temperature: Tensor, forced: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Each pointer's scores, its pick and its soft weights."""
+        scores = self.sample(logits, noise, temperature[:, None, None, None])
+        scores = scores.expand(len(mask), 2, self.config.pointers, -1)
+        return scores, *point(scores, mask, self.config.tau, self.config.replacement, forced)
+
+    def carry(self, logits: Tensor, picks: Tensor, surprise: Tensor, even: Tensor | None = None) -> Tensor:
+        """[pair, side, review]: a weighted mean of the picked reviews' surprise, and of a 0 that weighs 1.
+
+        So a review counts for more the higher its logit, and for nothing when nothing matches. With `even` shares,
+        every review counts as the average one does.
+        """
+        weights = self.carry_scale[:, None] * (self.carry_slope[:, None] * logits).clamp(max=30).exp()
+        if even is None:
+            weights = weights * (picks[..., None] == torch.arange(logits.shape[2], device=picks.device)).any(2)
+        else:
+            weights = (weights * even).sum(2, keepdim=True) * even * picks.shape[2]
+        return weights * surprise / (1 + weights.sum(2, keepdim=True))
+
     def forward(self, batch: Batch, embeddings: Tensor | None = None) -> Trace:
         """`embeddings` stand in for the network's own, and the batch's tokens are then rows of those."""
         config, table = self.config, self.embeddings if embeddings is None else embeddings
-        reviews = Packed(batch.tokens, len(table), table.device)
+        reviews, (review_heads, word_heads) = Packed(batch.tokens, len(table), table.device), self.heads
         slots = reviews.tensor(batch.slots)
         mask = slots > 0
 
         def by_slot(rows: Tensor) -> Tensor:
             return rows.index_select(0, slots.flatten()).view(*slots.shape, -1)
 
-        sums = reviews.sum(table)
-        lengths = reviews.lengths.clamp(min=1)[:, None]
+        # 1. Encode, and 2. gate
+        sums, lengths = reviews.sum(table), reviews.lengths.clamp(min=1)[:, None]
         encoded = sums * lengths.rsqrt() if config.cosine else sums
         gated = self.gate(encoded)
-        review_heads, word_heads = self.heads
-        written = (reviews.lengths > 0)[:, None]
-        affinities = [head(by_slot(self.attention_dropout(head.keys(gated)) * written), mask) for head in review_heads]
 
-        logits = _stacked([pool(affinity, mask) for affinity in affinities], 2)
-        scores = perturb(logits, reviews.tensor(batch.noise), reviews.tensor(batch.temperature))
-        forced = None if batch.forced is None else reviews.tensor(batch.forced)
-        picks, soft = point(scores, mask, config.tau, config.replacement, forced)
+        # 3. Review co-attention
+        written, real = (reviews.lengths > 0)[:, None], mask[:, 0, :, None] & mask[:, 1, None, :]
+        keys = [by_slot(self.attention_dropout(head.keys(gated)) * written) for head in review_heads]
+        affinities = [self.affinity(own, mask, head).masked_fill(~real, 0) for head, own in enumerate(keys)]
 
-        # On an empty side every slot is the empty row, so -1 may index any of them.
+        # 4. Point. With no review opposite, there is nothing to match.
+        opposite = mask.any(2, keepdim=True).flip(1)
+        match = _stacked([self.pool(one, mask).where(opposite, 0).masked_fill(~mask, MASKED) for one in affinities], 2)
+        likeness = (self.likeness_weight / self.likeness_spread)[:, None] * reviews.tensor(batch.likeness)
+        logits, forced = match + likeness[:, :, None], None if batch.forced is None else reviews.tensor(batch.forced)
+        noise, temperature = reviews.tensor(batch.noise), reviews.tensor(batch.temperature)
+        scores, picks, soft = self.choose(logits, mask, noise, temperature, forced)
+
+        # 5. Word co-attention. On an empty side every slot is the empty row, so -1 may index any of them.
         words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
         word_lengths = words.lengths.view(*picks.shape, 1)
         word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
@@ -140,28 +192,33 @@ class Network(nn.Module):
         word_logits = score_words(word_keys, word_matrices, compact, word_mask)
         attention = torch.softmax(word_logits, 3) * word_mask
         pointed = compact.sum(embedded, attention.masked_select(word_mask)).view(*picks.shape, -1)
-
         even = mask / mask.sum(2, keepdim=True).clamp(min=1)
         if batch.uniform:
             pointed = (even[:, :, None] @ by_slot(sums / lengths)).expand_as(pointed)
         elif soft.requires_grad and forced is None:
             # Straight-through: zero going forward, and the pointer's gradient flows through mean embeddings.
             pointed = pointed + (soft - soft.detach()) @ by_slot(sums.detach() / lengths)
+
+        # 6. Many pointers
         shares = review_sum = None
         if config.review_sum:
             shares = even if config.cosine else mask.to(even.dtype)
             review_sum = (shares[:, :, None] @ by_slot(encoded)).squeeze(2)
-
         z = self.join(pointed, review_sum)
+
+        # 7. Predict. The last three terms are not in the published model.
         offsets = self.offset_weight * reviews.tensor(batch.offsets)
         taste = self.taste_weight * reviews.tensor(batch.taste)
-        unclipped = self.stars(self.dropout(z)) + offsets.sum(1) + taste.sum(1)
+        carried = self.carry(logits[:, :, 0], picks, reviews.tensor(batch.surprise), even if batch.uniform else None)
+        unclipped = self.stars(self.dropout(z)) + offsets.sum(1) + taste.sum(1) + carried.sum((1, 2))
         return Trace(
             slots=slots,
             mask=mask,
             encoded=encoded,
             gated=gated,
             affinities=_stacked(affinities, 1),
+            match=match,
+            likeness=likeness,
             head_logits=logits,
             scores=scores,
             soft=soft,
@@ -179,6 +236,7 @@ class Network(nn.Module):
             z=z,
             offsets=offsets,
             taste=taste,
+            carried=carried,
             unclipped=unclipped,
             rating=unclipped.clamp(*self.scale),
         )

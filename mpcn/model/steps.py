@@ -66,21 +66,7 @@ class ReviewAttention(nn.Module):
             centre = keys.sum(2, keepdim=True) / mask.sum(2).clamp(min=1)[..., None, None]
             rows, columns = ((centre @ keys.mT).squeeze(2) * (scale * self.typicality[:, None])).unbind(1)
             affinity = affinity + rows[:, :, None] + columns[:, None, :]
-        return affinity * (mask[:, 0, :, None] & mask[:, 1, None, :])
-
-
-def pool(affinity: Tensor, mask: Tensor) -> Tensor:
-    """A review's logit is the maximum of its row or column; with no one opposite, 0."""
-    real = affinity.masked_fill(~(mask[:, 0, :, None] & mask[:, 1, None, :]), MASKED)
-    logits = torch.stack([real.max(2).values, real.max(1).values], 1)
-    return (logits * mask.any(2, keepdim=True).flip(1)).masked_fill(~mask, MASKED)
-
-
-def perturb(logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
-    """[pair, side, pointer, review] from logits by head: logit / T + g. At T = 0 it is the logit alone."""
-    temperature = temperature[:, None, None, None]
-    noisy = temperature > 0
-    return logits / torch.where(noisy, temperature, 1.0) + noise * noisy
+        return affinity
 
 
 def point(scores: Tensor, mask: Tensor, tau: float, replacement: bool, forced: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -75,7 +75,7 @@ class Taste:
                 add(side, VECTOR, reviews, vectors)
         partners = [profile(table[:, VECTOR]) for table in sums]
         for side in (USER, ITEM):
-            partners[side][:, -1] = bias.totals[side] / (bias.counts[side] + bias.shrinkage[side])
+            partners[side][:, -1] = bias.of_side(side)
         for reviews in parts:
             for side in (USER, ITEM):
                 theirs = partners[1 - side][corpus.pairs[reviews, 1 - side]]

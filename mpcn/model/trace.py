@@ -20,6 +20,8 @@ class Batch:
     slots: np.ndarray  # [pair, side, review] rows of `tokens`
     offsets: np.ndarray  # [pair, side] stars
     taste: np.ndarray  # [pair, term] before their weights
+    likeness: np.ndarray  # [pair, side, review] of its item to this one, or of its author to this user
+    surprise: np.ndarray  # [pair, side, review] its stars, less what the offsets expected
     noise: np.ndarray  # [pair, side, pointer, review] standard Gumbel
     temperature: np.ndarray  # [pair] sampling temperature; 0 ignores the noise
     forced: np.ndarray | None = None  # [pair, side, pointer] a slot, or -1 to leave the pointer free
@@ -35,7 +37,9 @@ class Trace:
     encoded: Tensor  # [distinct review, dim] step 1
     gated: Tensor  # [distinct review, dim] step 2
     affinities: Tensor  # [pair, head, user review, item review] step 3
-    head_logits: Tensor  # [pair, side, head, review] step 4
+    match: Tensor  # [pair, side, head, review] step 4: the pooled affinity
+    likeness: Tensor  # [pair, side, review] what it adds to a logit
+    head_logits: Tensor  # [pair, side, head, review] the sum of those two
     scores: Tensor  # [pair, side, pointer, review] logit / T + noise
     soft: Tensor  # [pair, side, pointer, review] the relaxed pointer, which the gradient sees
     picks: Tensor  # [pair, side, pointer] a slot, or -1 on an empty side
@@ -52,7 +56,8 @@ class Trace:
     z: Tensor  # [pair, feature] step 6
     offsets: Tensor  # [pair, side] stars
     taste: Tensor  # [pair, term] stars
-    unclipped: Tensor  # [pair] step 7, offsets and taste included
+    carried: Tensor  # [pair, side, review] stars, from the picked reviews' surprise
+    unclipped: Tensor  # [pair] step 7, with those three
     rating: Tensor  # [pair]
 
     @property

@@ -49,13 +49,17 @@ def judge(engine: Engine) -> Results:
     """For each judged review: the prediction, the baseline, and the stars from text and from offsets."""
     reviews = engine.corpus.judged
     pairs = engine.corpus.pairs[reviews]
-    passes = [(one.rating, one.unclipped - one.taste.sum(1), one.offsets.sum(1)) for one in engine.traces(pairs)]
-    rating, before_taste, offsets = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
+    passes = [
+        (one.rating, engine.network.stars(one.z).detach(), one.offsets.sum(1), one.carried.sum((1, 2)))
+        for one in engine.traces(pairs)
+    ]
+    rating, text, offsets, carried = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
     return Results(
         review=reviews,
         prediction=rating,
         baseline=engine.bias.predict(pairs),
-        text=before_taste - offsets - start_rating(engine.network),
+        carried=carried,
+        text=text - start_rating(engine.network),
         offsets=offsets,
     )
 
@@ -85,7 +89,7 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
     others = [name for name in predictions if name != "model"]
     by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
     counts = engine.bias.sums(pairs)[1]
-    text, from_ratings = np.abs(results.text), np.abs(results.offsets + taste.sum(1))
+    text, from_ratings = np.abs(results.text), np.abs(results.offsets + taste.sum(1) + results.carried)
     return Accuracy(
         pairs=len(truth),
         mse={name: float(errors.mean()) for name, errors in squared.items()},

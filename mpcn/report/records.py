@@ -23,6 +23,7 @@ class Results:
     baseline: np.ndarray
     text: np.ndarray  # stars from text
     offsets: np.ndarray  # stars from offsets
+    carried: np.ndarray | None = None  # stars that the picked reviews carry; None in an older model
     place: np.ndarray | None = None  # of its item by interest, from 1; 0 where that was not worked out
     rating: np.ndarray | None = None  # the true one, kept here once an update may have replaced it in the corpus
 

@@ -46,7 +46,7 @@ from mpcn.store.files import (
     sole_writer,
     take_permissions,
 )
-from mpcn.store.migrations import ADDED_BUFFERS, VERSION, completed, up_to_date
+from mpcn.store.migrations import VERSION, completed, up_to_date, weights
 
 _LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.\d+)?(\.[0-9a-f]{8})?\.partial")
 SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
@@ -264,8 +264,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
     with torch.random.fork_rng(devices=[]):
         network = Network(config, len(tokenizer)).eval()
-    added = {name: network.get_buffer(name) for name in ADDED_BUFFERS}
-    network.load_state_dict(added | load_tensors(paths["weights"].read_bytes()))
+    network.load_state_dict(weights(load_tensors(paths["weights"].read_bytes()), network.state_dict()))
     results, interest = _table(paths["results"]), manifest["interest"]
     engine = Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network)
     return Bundle(

@@ -17,11 +17,13 @@ ADDED_SETTINGS: dict[str, Any] = {
     "l2": 0.0,
     "clip_norm": 0.0,
     "shared_attention": True,
+    "likeness": False,
+    "surprise": False,
     "taste": False,
     "interest": False,
 }
 # An older network may lack these. At their starting values they change no rating.
-ADDED_BUFFERS = ("taste_weight", "taste_centre", "calibration")
+ADDED_BUFFERS = "taste_weight taste_centre calibration idf likeness_spread likeness_weight carry_scale carry_slope"
 CALIBRATING_PAIRS = 2000
 _QUOTES_A_ROW = r"Some rows could not be read|(Ratings that are not numbers|Dates that could not be read):.*['\"]"
 
@@ -54,6 +56,11 @@ def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
         lists = {name: report.pop(name, None) for name in ("ranking", "interest_verdict", "forecast")}
         new["interest"] = manifest.get("scorer") and {"formula": _formula(manifest["scorer"]), "report": lists}
     return new
+
+
+def weights(stored: dict[str, Any], starting: dict[str, Any]) -> dict[str, Any]:
+    renamed = {re.sub(r"^gate\.", "gate_layer.", name): value for name, value in stored.items()}
+    return {name: starting[name] for name in ADDED_BUFFERS.split()} | renamed
 
 
 def completed(opened: "Bundle", manifest: dict[str, Any]) -> "Bundle":

@@ -1,7 +1,7 @@
-"""After gradient descent: refit the last step, weigh the taste terms, and calibrate the ranges."""
+"""After each epoch, refit the last step. After the last, weigh the taste terms and calibrate the ranges."""
 
 import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -117,32 +117,45 @@ def fit_taste(engine: Engine, reviews: np.ndarray, n: int, unclipped: np.ndarray
 SAMPLED_PAIRS = 20_000  # of training, and of validation
 
 
+@dataclass(frozen=True)
+class Refitted:
+    engine: Engine
+    reviews: np.ndarray  # a sample: `training` training reviews, and then validation ones
+    training: int
+    predicted: np.ndarray  # before clipping
+
+    @property
+    def errors(self) -> tuple[float, float]:
+        """The training and the validation MSE."""
+        corpus = self.engine.corpus
+        squares = np.square(self.predicted.clip(*corpus.scale) - corpus.rating[self.reviews])
+        return float(squares[: self.training].mean()), float(squares[self.training :].mean())
+
+
 @torch.no_grad()
-def finish(training: Engine) -> tuple[Engine, float, float]:
-    """A finished copy on the CPU, with its training and validation MSE."""
+def refitted(training: Engine) -> Refitted:
+    """A copy on the CPU, with the means that contributions are measured from, and with its last step refitted."""
     engine = replace(training, network=copy.deepcopy(training.network).eval())
     network, corpus = engine.network, engine.corpus
     train, valid = (sample(corpus.rows(part), corpus.keys, SAMPLED_PAIRS) for part in (TRAIN, VALID))
     reviews, n = np.concatenate([train, valid]), len(train)
-    passes = [
-        (trace.pointed, trace.z, trace.z[:, :0] if trace.review_sum is None else trace.review_sum)
-        for trace in engine.traces(corpus.pairs[reviews])
-    ]
-    pointed, z, review_sum = (torch.cat(column).cpu() for column in zip(*passes, strict=True))
-    network.cpu()
-    network.mean_pointed.copy_(pointed[:n].mean(0))
+    passes = [(trace.pointed, trace.z, trace.carried.sum((1, 2))) for trace in engine.traces(corpus.pairs[reviews])]
+    pointed, z, carried = (torch.cat(column).cpu() for column in zip(*passes, strict=True))
+    network.cpu().mean_pointed.copy_(pointed[:n].mean(0))
     if engine.config.review_sum:
-        network.mean_review_sum.copy_(review_sum[:n].mean(0))
+        network.mean_review_sum.copy_(network.layout.split(z[:n]).review_sum.mean(0))
     offsets = torch.from_numpy(engine.offsets(*engine.bias.sums(corpus.pairs[reviews])))
-    rating = torch.from_numpy(corpus.rating[reviews]).float()
     if engine.config.refit:
-        refit(network, z, offsets, rating, n)
-    predicted = network.stars(z) + offsets @ network.offset_weight
+        refit(network, z, offsets, torch.from_numpy(corpus.rating[reviews]).float() - carried, n)
+    return Refitted(engine, reviews, n, (network.stars(z) + offsets @ network.offset_weight + carried).double().numpy())
+
+
+@torch.no_grad()
+def finish(fit: Refitted) -> Engine:
+    engine, predicted, valid = fit.engine, fit.predicted, fit.reviews[fit.training :]
     if engine.config.taste and engine.config.offsets:
-        predicted += torch.from_numpy(fit_taste(engine, reviews, n, predicted.numpy()))
-    predicted = predicted.clamp(*network.scale)
-    range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], predicted[n:].double().numpy())
-    network.calibration.copy_(torch.from_numpy(range_model.calibrate(corpus.rating[valid])))
-    errors = (predicted - rating).square()
-    # A new engine, because this one has noted that its network has no taste terms.
-    return replace(engine), errors[:n].mean().item(), errors[n:].mean().item()
+        predicted = predicted + fit_taste(engine, fit.reviews, fit.training, predicted)
+    corpus = engine.corpus
+    ranges = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], predicted[fit.training :].clip(*corpus.scale))
+    engine.network.calibration.copy_(torch.from_numpy(ranges.calibrate(corpus.rating[valid])))
+    return replace(engine)  # a new one, since this one has noted that its network has no taste terms

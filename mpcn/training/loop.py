@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,8 @@ from mpcn.records import plain
 from mpcn.report.records import Epoch
 from mpcn.report.verdict import SLIGHT_GAIN
 from mpcn.store.files import replacing
-from mpcn.training.finish import SAMPLED_PAIRS, finish
+from mpcn.training.carry import with_carried_stars
+from mpcn.training.finish import SAMPLED_PAIRS, Refitted, finish, refitted
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
@@ -98,8 +99,8 @@ def _patience(engine: Engine, history: list[Epoch]) -> int:
     return 2 if min(epoch.valid_mse for epoch in history) < (1 - SLIGHT_GAIN) * baseline else 1
 
 
-def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> tuple[Engine, float, float]:
-    """One more pass over the training reviews. It returns the finished model, with its training and validation MSE."""
+def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> Refitted:
+    """One more pass over the training reviews."""
     engine, epoch = trainer.engine, len(history) + 1
     trainer.group.seed(hash((engine.config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
@@ -108,7 +109,7 @@ def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> tuple[En
         listen(Progress(f"Epoch {epoch}", step, engine.config.epochs * len(batches), history))
     with suppress(torch.linalg.LinAlgError):  # finite weights can still be too large to fit the last step on
         if all(weights.abs().max() < DIVERGED for weights in engine.network.parameters()):
-            return finish(engine)
+            return refitted(engine)
     raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")
 
 
@@ -123,12 +124,12 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
     while len(run.history) < min(config.epochs, _best_epoch(run.history) + _patience(engine, run.history)):
-        finished, train_mse, valid_mse = _epoch(trainer, run.history, listen)
+        train_mse, valid_mse = (latest := _epoch(trainer, run.history, listen)).errors
         run.history.append(Epoch(len(run.history) + 1, train_mse, group.agree(valid_mse)))
         if _best_epoch(run.history) == len(run.history):
-            run.best = finished.network.state_dict()
+            run.best = latest.engine.network.state_dict()
         if path and group.rank == 0:
             write(path, run)
 
     engine.network.cpu().eval().load_state_dict(run.best)
-    return replace(engine), run.history  # a new engine, without what this one derived from the weights in training
+    return finish(with_carried_stars(engine, min(epoch.valid_mse for epoch in run.history))), run.history

@@ -29,9 +29,10 @@ class Trainer:
         network.mean.fill_(bias.mean)
         network.spread.fill_(corpus.rating[self.reviews].std())
         network.scale.copy_(torch.tensor(corpus.scale))
-        self.engine = Engine.of(prepared.tokenizer, bias, network)
 
         lexicon = Lexicon.fit(corpus, len(prepared.tokenizer))
+        network.idf.copy_(torch.from_numpy(lexicon.idf))
+        self.engine = Engine.of(prepared.tokenizer, bias, network)
         if config.warm_start:
             # A little of the random start stays, so that no two tokens begin alike.
             network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))

@@ -60,6 +60,14 @@ def planted_truth(chosen: Selection, output: Output) -> str:
     return f"Planted truth: this rating depends on {' and '.join(aspects)}."
 
 
+def origin(chosen: Selection, output: Output) -> str:
+    """The planted truth of a generated pair; or of a real one, that it was chosen to open on."""
+    example = chosen.model.catalogue.opening
+    if chosen.model.planted or (example.user, example.item) != (chosen.user, chosen.item):
+        return planted_truth(chosen, output)
+    return "This is a chosen example: its picked reviews add more than most. Try a random pair too."
+
+
 def evidence(chosen: Selection, output: Output) -> None:
     """The map's numbers, for a screen reader or a closer look."""
     output = output.at(chosen.pointer)

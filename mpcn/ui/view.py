@@ -41,9 +41,12 @@ def _shade(output: Output) -> list[str]:
 def explorer(chosen: Selection, explanation: Explanation, notes: Sequence[str]) -> None:
     output = chosen.shown(explanation)
     before, shade = explanation.originals.get(output.about.name), _shade(output)
+    verdict = chosen.model.headline(output.about.name)
 
     def content() -> str:
-        return encoded({"scene": scene(output, explanation.caption, before=before, notes=notes, shadings=shade)})
+        return encoded(
+            {"scene": scene(output, explanation.caption, before=before, notes=notes, verdict=verdict, shadings=shade)}
+        )
 
     pointer = chosen.pointer if "pointer" in address.current() else opening_pointer(output)
     state = {"pointer": pointer, "effect": address.current().get("effect", "0") not in ("0", "false"), "shade": shade}

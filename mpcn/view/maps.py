@@ -33,24 +33,15 @@ def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> 
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
 
 
-def _bars(terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: float, length: float) -> Rows:
-    """Negative terms go left from a common zero, and the others go on from where those end."""
-    values, stacked = np.array(list(terms.values())), len(terms) > 1
-    logits = values.sum(0)
-    if not stacked:  # a lone logit has no natural zero
-        values = values - min(logits.min(), (logits + noise).min()) + 0.05 * LEAST_LOGIT_SPAN
-    edges = np.vstack([np.zeros(len(logits)), values.clip(0).cumsum(0)]) + values.clip(max=0).sum(0)
+def _bars(terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: float, length: float, least: float) -> Rows:
+    """Each logit's terms end to end, and then its noise. The full length stands for `least` logits or more."""
+    edges = np.vstack([np.zeros(len(noise)), *terms.values()]).cumsum(0)
     tips = edges[-1] + noise
-    low, high = min(edges.min(), tips.min()), max(edges.max(), tips.max())
-    unit = length / max(high - low, 1.0 if stacked else LEAST_LOGIT_SPAN)
-    bars = []
+    low = min(0, tips.min())
+    unit, bars = length / max(max(edges.max(), tips.max()) - low, least), []
     for slot, (own, tip) in enumerate(zip(edges.T.tolist(), tips.tolist(), strict=True)):
-        paints = PARTS if stacked else (NEUTRAL,)
-        pieces = [
-            (ends, (0.14, 0.66 if stacked else 0.86), paint) for *ends, paint in zip(own, own[1:], paints, strict=False)
-        ]
-        pieces += [([own[0], 0], (0.7, 0.86), NEUTRAL), ([own[-1], tip], (0.43, 0.57), INK)]
-        pieces += [([tip - length / unit / 120, tip + length / unit / 120], (0.08, 0.92), INK)] * stacked
+        pieces = [(ends, (0.14, 0.86), paint) for *ends, paint in zip(own, own[1:], PARTS, strict=False)]
+        pieces += [([own[-1], tip], (0.43, 0.57), INK), ([tip, tip + length / unit / 60], (0.08, 0.92), INK)]
         for (first, last), (top, foot), paint in pieces:
             if first != last:
                 along = start + unit * (first - low), start + unit * (last - low)
@@ -87,7 +78,7 @@ def _chart(size: list[float], title: str, colours: list[str], extremes: list[flo
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, size[0]], nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[size[1], 0], nice=False))
     area: dict[str, Any] = {"x": x, "x2": "x2:Q", "y": y, "y2": "y2:Q"}
-    shades = alt.Scale(domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb")
+    shades = alt.Scale(domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb", clamp=True)
     legend = alt.Legend(title=title, orient="bottom", gradientLength=140, gradientThickness=9, tickCount=3)
     paint, style = alt.Color("paint:N", scale=None), {name: alt.ExprRef(f"datum.{name}") for name in (*_PLAIN, "align")}
     outline: dict[str, Any] = {"stroke": alt.ExprRef("datum.paint"), "strokeWidth": alt.ExprRef("datum.weight")}
@@ -115,7 +106,7 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
         start, colour = values.shape[1 - side] + size[side] * 0.02, SIDE_COLOURS[side]
         size[side] = size[side] * 1.12 + margin
         noise = stop["temperature"] * scene["gumbel"][side][pointer]
-        data["bars"] += _bars(head["terms"][side], noise, side, start, margin)
+        data["bars"] += _bars(head["terms"][side], noise, side, start, margin, LEAST_LOGIT_SPAN if ITEM in sides else 1)
         for slot in dict.fromkeys(picks[side]):
             band = {"paint": colour, "weight": 2.5 if slot == cell[side] else 0.9}
             data["bands"].append(_box(side, (0, start + margin), (slot, slot + 1)) | band)
@@ -123,11 +114,10 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
             data["texts"].append(_text(side, start + margin, slot + 0.5, ",".join(numbers), colour, _NUMBERS[side]))
         # The dot marks the cell that gave the logit or, where only rows are picked, the review shown beside the row.
         other = np.take(head["cells"], cell[side], side).argmax() if ITEM in sides else max(cell[ITEM], 0)
-        data["dots"].insert(0, _box(side, (other + 0.5, 0), (cell[side] + 0.5, 0)) | {"size": (28, 110)[side]})
-    logits = np.concatenate([sum(head["terms"][side].values()) for side in sides])
+        if head["maxima"] or ITEM not in sides:
+            data["dots"].insert(0, _box(side, (other + 0.5, 0), (cell[side] + 0.5, 0)) | {"size": (28, 110)[side]})
     legend = [(f"{name} ▬", paint) for name, paint in zip(terms, PARTS, strict=False)][::-1]
-    span = [(f"Logits {logits.min():z.1f} to {logits.max():z.1f}", NEUTRAL)]
-    data["texts"] += [_corner(line, *one) for line, one in enumerate(legend if len(terms) > 1 else span, 2)]
+    data["texts"] += [_corner(line, *one) for line, one in enumerate(legend, 2)]
     key = f"Pointer {pointer + 1}. {AXES} {key}"
     return Figure(_chart(size, *shading), data, key, max(440, 13 * size[0]), max(300, 12 * size[1]))
 

@@ -5,6 +5,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from mpcn.explain.scene import opening_pointer, shown
 from tests.browser.actions import cell, choose, downloaded, go_to, point_at, settled, shows_rating, slider, view
 from tests.browser.server import STREAMLIT_RUN, serve
 from tests.samples import AWKWARD, MARKUP
@@ -32,7 +33,7 @@ def test_the_first_screen_has_the_answer_the_map_both_reviews_and_their_words(vi
     expect(page.get_by_text(expected.reason)).to_be_in_viewport(ratio=1)
     for part in (".frame svg", ".reading .card >> nth=0", ".reading .card >> nth=1", ".word-map", ".mpcn-tag"):
         expect(page.locator(part).first).to_be_in_viewport(ratio=1)
-    expect(page.get_by_text(f"Item: {expected.shown(1)}")).to_be_visible()
+    expect(page.get_by_text(f"Item: {shown(expected, 1)}")).to_be_visible()
 
 
 def test_back_leaves_the_app_at_once(visit, server):
@@ -147,7 +148,9 @@ def test_downloads_hold_the_numbers_and_the_page_opens_offline(visit, server, de
     assert downloaded(page, page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
     saved = visit((tmp_path / "page.html").as_uri())
     expect(saved.locator("#rating dd").first).to_have_text(f"{expected.rating:.2f}")
-    expect(saved.locator(".text").first).to_have_text(expected.pointers[expected.quoted_pointer].user_review.text)
+    expect(saved.locator(".text").first).to_have_text(
+        expected.pointers[opening_pointer(expected.at(0))].user_review.text
+    )
 
 
 @pytest.mark.parametrize(

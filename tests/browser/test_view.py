@@ -7,6 +7,7 @@ from scipy.special import softmax
 
 from mpcn.cli import main
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.scene import opening_pointer
 from mpcn.explain.temperature import STOPS
 from tests.browser.actions import cell, picks_of, point_at, slider
 from tests.samples import MARKUP, explained, random_engine
@@ -59,13 +60,13 @@ def test_the_slider_moves_the_bands_the_reviews_and_the_score(offline, request, 
         tips = page.locator(".bar.side-0 > :last-child").evaluate_all(
             "tips => tips.map((tip) => +tip.getAttribute('x'))"
         )
-        assert np.corrcoef(tips, expected.logits(0) + expected.noise(0, 0))[0, 1] > 0.9999
+        assert np.corrcoef(tips, expected.logits(0) + expected.noise[0, 0, : len(tips)])[0, 1] > 0.9999
     assert len(scores) > 1
 
 
 def test_a_word_lights_its_partners_and_its_row_by_mouse_and_by_keyboard(offline, demo, pair):
     found = demo.explain(**pair)
-    page, pointer = offline(found), found.pointers[found.quoted_pointer]
+    page, pointer = offline(found), found.pointers[opening_pointer(found.at(0))]
     beyond = pointer.word_affinity - np.maximum(pointer.word_affinity.mean(0), pointer.word_affinity.mean(1)[:, None])
     word = int(beyond.max(1).argmax())
     words_of(page, 0).nth(word).hover()
@@ -90,7 +91,7 @@ def test_arrow_keys_sorting_a_quote_and_the_waterfall_lead_to_reviews(offline, d
     page.get_by_role("button", name="Pointer 1").click()
     page.locator(".frame").focus()
     page.keyboard.press("ArrowDown")
-    expect(page.locator(".text").first).to_have_text(texts[0][np.argsort(-found.logits(0))[1]])
+    expect(page.locator(".text").first).to_have_text(texts[0][np.argsort(-found.at(0).logits(0))[1]])
     page.get_by_role("button", name="Pointer 3").click()
     page.get_by_role("button", name="Source").hover()
     assert (
@@ -132,7 +133,7 @@ def test_the_lessons_draws_converge_on_the_softmax_and_tau_keeps_the_pick(visit,
     shares = [int(text[:-1]) / 100 for text in draws.locator(".number").all_text_contents()]
     # By Hoeffding, a share of 4,000 draws is off by 0.045 with odds below 1 in a million.
     assert shares[:8] == pytest.approx(
-        np.sort(softmax(demo.explain(example.user, example.item).logits(0)))[::-1][:8], abs=0.05
+        np.sort(softmax(demo.explain(example.user, example.item).at(0).logits(0)))[::-1][:8], abs=0.05
     )
     picked, peaks = tau.get_by_text("▶ ").first.text_content(), []
     for stop in "07":

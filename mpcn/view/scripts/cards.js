@@ -117,17 +117,19 @@ function drawText(text, review, quote) {
  */
 function summary(review, values, scale) {
   const attention = scale.stops[1] === FULL_ATTENTION;
-  if (attention && Math.max(...values) < ALMOST_EVEN) return "Attention is almost even.";
+  if (attention && Math.max(...values) < ALMOST_EVEN) return "almost even.";
   /** @type {Map<string, number>} */
   const totals = new Map();
   for (const [place, word] of wordsOf(review).entries()) {
     const [before, value] = [totals.get(word.toLowerCase()) ?? 0, values[place] ?? 0];
     totals.set(word.toLowerCase(), scale.stops[0] < 0 ? before + value : Math.max(before, value));
   }
-  const entries = [...totals].filter(([, value]) => Math.abs(value) > (attention ? 1 : 0.0005));
+  const entries = [...totals].filter(
+    ([word, value]) => /\P{P}/u.test(word) && Math.abs(value) > (attention ? 1 : 0.0005),
+  );
   const top = descending(entries.map(([, value]) => Math.abs(value))).slice(0, 3);
   const listed = top.map((place) => `${clipped(entries[place][0], 20)} ${scale.label(entries[place][1])}`);
-  return listed.join(" · ") || "No word counts.";
+  return listed.join(" · ") || "no word of this review stands out.";
 }
 
 /**
@@ -136,9 +138,10 @@ function summary(review, values, scale) {
  * @param {number} side
  * @param {number} place
  * @param {Scale[]} scales  The text is drawn once for each.
+ * @param {boolean} own  Whether the picks are those behind the answer, for which alone its share is known.
  * @returns {HTMLElement[][]}  [scale][word]
  */
-export function drawCard(parent, scene, side, place, scales) {
+export function drawCard(parent, scene, side, place, scales, own) {
   const review = scene.reviews[side][place];
   const card = add(parent, "section.card");
   card.style.borderColor = scene.colours.sides[side];
@@ -146,6 +149,7 @@ export function drawCard(parent, scene, side, place, scales) {
   add(heading, "bdi.title", review?.title ?? `No review ${side ? "of the item" : "by the user"} is read`);
   if (!review) return [];
   add(heading, "span.quiet", review.detail);
+  add(card, "div.adds", own ? review.adds : "").title = review.adds;
   const columns = add(card, "div.texts");
   return scales.map((scale) => {
     const column = add(columns, "div");
@@ -173,6 +177,7 @@ export function scrollToBest(spans, values) {
   const box = best?.parentElement;
   const target = /** @type {HTMLElement | null} */ (box?.querySelector(".quoted")) ?? best;
   if (box && target.offsetTop + target.offsetHeight > box.clientHeight) {
-    box.scrollTop = target.offsetTop - box.clientHeight / 3;
+    const line = Number.parseFloat(getComputedStyle(box).lineHeight);
+    box.scrollTop = line * Math.floor((target.offsetTop - box.clientHeight / 3) / line);
   }
 }

@@ -115,8 +115,12 @@ export function softmax(values) {
  * @param {number} most
  */
 export function clipped(text, most) {
-  const characters = text.length > most ? [...SEGMENTER.segment(text)].map(({ segment }) => segment) : [];
+  if (text.length > most) segmenter ??= Intl.Segmenter && new Intl.Segmenter();
+  const characters = segmenter
+    ? Array.from(segmenter.segment(text.slice(0, 8 * most)), ({ segment }) => segment)
+    : [...text];
   return `\u2068${characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text}\u2069`;
 }
 
-const SEGMENTER = new Intl.Segmenter();
+/** Made when it is first needed, and an older browser has none. @type {Intl.Segmenter | undefined} */
+let segmenter;

@@ -19,9 +19,9 @@ export const TWO_COLUMNS = 820; // px
  * @param {Send | null} send
  * @param {() => void} changed
  */
-export function drawControls(bar, scene, state, send, changed) {
+export function drawControls(bar, scene, state, send, changed, switchBar = bar) {
   const labels = scene.forced.map((forced, pointer) => `Pointer ${pointer + 1}${forced ? "*" : ""}`);
-  switcher(bar, "Pointer", labels, state.pointer, (pointer) => {
+  switcher(switchBar, "Pointer", labels, state.pointer, (pointer) => {
     state.pointer = pointer;
     changed();
     send?.("pointer", pointer + 1);
@@ -54,13 +54,19 @@ function drawShadeMenus(bar, scene, state, changed) {
     menu.ariaLabel = title;
     if (place) menu.add(new Option("Compare with…", ""));
     for (const name of names) menu.add(new Option(scene.shadings[name].label, name));
-    menu.value = state.shade[place] ?? "";
     menu.onchange = () => {
       state.shade = menus.map(({ value }) => value).filter(Boolean);
       changed();
     };
     return menu;
   });
+  /** They name the shading that is drawn, which is the first wherever the others are not known. */
+  return (/** @type {boolean} */ known, /** @type {boolean} */ moved) => {
+    for (const [place, menu] of menus.entries()) {
+      menu.value = (known ? state.shade : names.slice(0, 1))[place] ?? "";
+      menu.disabled = moved && !known;
+    }
+  };
 }
 
 /**
@@ -79,6 +85,24 @@ function describeCell(scene, state, [row, column]) {
 }
 
 /**
+ * The waterfall in a few bars, on one scale that is long enough for a trifle to look like one.
+ * @param {HTMLElement} root
+ * @param {Scene} scene
+ */
+function drawOutline(root, { answer, colours, noticeable }) {
+  const full = Math.max(10 * noticeable, ...answer.outline.map(({ move }) => Math.abs(move)));
+  for (const { label, move, value } of answer.outline) {
+    const part = add(root, "div");
+    add(add(part, "div", `${label} `), "b", value);
+    if (label === "Average") continue;
+    const { style } = add(add(part, "span.axis"), "i");
+    style.background = move < 0 ? colours.down : colours.up;
+    style.width = `${(50 * Math.abs(move)) / full}%`;
+    style[move < 0 ? "right" : "left"] = "50%";
+  }
+}
+
+/**
  * @param {HTMLElement} root
  * @param {Scene} scene
  * @param {State} state
@@ -91,14 +115,15 @@ export function drawExplorer(root, scene, state, send, width) {
   const numbers = add(head, "dl");
   const reason = add(head, "div.reason");
   add(reason, "span", answer.reason);
-  const asides = add(head, "div.mpcn-asides");
-  for (const note of answer.notes) add(asides, "div.quiet", note);
-  const bar = add(root, "div.controls");
+  drawOutline(add(root, "div.outline"), scene);
+  for (const note of answer.notes) add(root, "div.quiet.small", note);
+
   const wide = width >= TWO_COLUMNS;
-  const panes = add(root, wide ? "div.panes.wide" : "div.panes");
-  const [mapPane, reading] = [add(panes, "div"), add(panes, "div.reading")];
+  const panes = add(root, wide ? "div.panes.wide.first" : "div.panes.first");
+  const [mapPane, cards] = [add(panes, "div"), add(panes, "div.cards")];
+  const [switchBar, reading] = [add(cards, "div.controls"), add(cards, "div.reading")];
   const frame = add(mapPane, "div.frame");
-  const [key, line] = [add(mapPane, "div.key"), add(mapPane, "div.cell-line")];
+  const [key, bar, line] = [add(mapPane, "div.key"), add(mapPane, "div.controls"), add(mapPane, "div.cell-line")];
   line.ariaLive = "polite";
   const widths = wide ? [0.57 * width - 8, 0.43 * width - 8] : [width, width];
   const mapped = scene.reviews.every((own) => own.length);
@@ -118,8 +143,8 @@ export function drawExplorer(root, scene, state, send, width) {
     const shown = /** @type {Cell} */ (own.map((place, side) => (cell && cell[side] >= 0 ? cell[side] : place)));
     looking = cell;
     map?.outline(cell);
-    const wish = String([shown, state.pointer, state.shade, state.stop === scene.own]);
-    if (wish !== read) drawReading(reading, scene, state, shown, widths[1]);
+    const wish = String([shown, state.pointer, state.shade, scene.stops[state.stop].picks]);
+    if (wish !== read) nameShadings(drawReading(reading, scene, state, shown, widths[1]), state.stop !== scene.own);
     read = wish;
     const whole = cell?.every((place) => place >= 0);
     const hint = `Point at a cell to read its two reviews. Click it to ${send ? "force the pointer there" : "hold it"}.`;
@@ -161,7 +186,7 @@ export function drawExplorer(root, scene, state, send, width) {
     send?.("force", [state.pointer, ...cell]);
   }
 
-  drawControls(bar, scene, state, send, draw);
+  drawControls(bar, scene, state, send, draw, switchBar);
   if (mapped) {
     switcher(bar, "Colour", ["Match", "Effect"], Number(state.effect), (effect) => {
       state.effect = Boolean(effect);
@@ -175,12 +200,14 @@ export function drawExplorer(root, scene, state, send, width) {
     Object.assign(frame, { tabIndex: 0, role: "application" });
     frame.ariaLabel = "The map of reviews. The arrow keys move among its cells, and Enter takes one.";
   }
-  drawShadeMenus(bar, scene, state, () => {
+  const nameShadings = drawShadeMenus(bar, scene, state, () => {
     look(looking);
     send?.("shade", state.shade.join("-"));
   });
-  if (send && scene.forced.includes(true)) {
-    add(reason, "button.free", "↶ Back to the model's own picks").onclick = () => send("force", null);
+  if (scene.forced.includes(true)) {
+    const free = add(switchBar, send ? "button.free" : "span.quiet.small", send ? "↶ Undo forcing (*)" : "* is forced");
+    free.title = "A forced pointer is not the model's own choice.";
+    free.onclick = () => send?.("force", null);
   }
   if (answer.quotes.some(Boolean)) {
     const quoted = add(reason, "button.source", "❝ Source");
@@ -215,8 +242,8 @@ export function drawExplorer(root, scene, state, send, width) {
   };
 
   const help = add(root, "details.help");
-  add(help, "summary.quiet", "How to read this");
-  for (const [term, meaning] of [["The map", about.map], ...scene.glossary]) {
+  add(help, "summary.quiet", "How to read this, and how far to trust it");
+  for (const [term, meaning] of scene.glossary) {
     const entry = add(help, "div");
     add(entry, "b", term);
     entry.append(` ${meaning}`);

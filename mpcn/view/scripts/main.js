@@ -21,6 +21,9 @@ import { drawWaterfall } from "./waterfall.js";
  * @typedef {{view: View, content: Content, state: State, send: Send | null, width: number}} Mounted
  */
 
+/** A click that forces a pointer takes the slider back, so that the answer is the one that the cell promised. */
+const forcing = (/** @type {Scene} */ scene) => String([scene.forced, scene.stops[scene.own].cells]);
+
 /** @type {WeakMap<HTMLElement, Mounted>} */
 const mounted = new WeakMap();
 
@@ -75,7 +78,7 @@ export function show(root, view, send) {
     : { byLogit: before?.state.byLogit, ...view.state };
   const heat =
     same &&
-    String(before.content.scene.forced) === String(scene.forced) &&
+    forcing(before.content.scene) === forcing(scene) &&
     before.content.scene.stops[before.state.stop].temperature;
   const stop = scene?.stops.findIndex(({ temperature }) => temperature === heat) ?? -1;
   const fresh = { pointer: 0, effect: false, shade: Object.keys(scene?.shadings ?? {}).slice(0, 1) };

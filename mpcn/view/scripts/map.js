@@ -14,15 +14,8 @@ const NOISE = "currentColor";
  */
 export const headOf = (scene, pointer) => scene.heads[pointer % scene.heads.length];
 
-/**
- * @param {Scene} scene
- * @param {number} pointer
- * @param {number} side
- */
-export function logitsOf(scene, pointer, side) {
-  const terms = Object.values(headOf(scene, pointer).terms[side]);
-  return scene.reviews[side].map((_, review) => sum(terms.map((term) => term[review])));
-}
+/** @type {(scene: Scene, pointer: number, side: number) => number[]} */
+export const logitsOf = (scene, pointer, side) => headOf(scene, pointer).logits[side];
 
 /**
  * Whether a pointer may take each review: it is not closed, and no earlier pointer has it.
@@ -48,7 +41,10 @@ export function openTo(scene, state, side) {
 function colouring(scene, state) {
   const { cells, shades } = headOf(scene, state.pointer);
   if (!state.effect) {
-    return { ends: shades, cells: cells.map((row) => row.map((cell) => (cell - shades[0]) / (shades[1] - shades[0]))) };
+    return {
+      ends: shades,
+      cells: cells.map((row) => row.map((cell) => within((cell - shades[0]) / (shades[1] - shades[0])))),
+    };
   }
   const changes = scene.effects[state.pointer].map((row) => row.map((score) => score - scene.score));
   const limit = Math.max(5 * scene.noticeable, ...changes.map((row) => Math.max(...row.map(Math.abs))));
@@ -64,28 +60,23 @@ function colouring(scene, state) {
  */
 function barsOf(scene, state, side) {
   const terms = Object.values(headOf(scene, state.pointer).terms[side]);
-  const logits = logitsOf(scene, state.pointer, side);
+  const lengths = terms[0].map((_, review) => sum(terms.map((term) => term[review])));
   const { temperature } = scene.stops[state.stop];
-  const tips = logits.map((logit, review) => logit + temperature * scene.gumbel[side][state.pointer][review]);
-  const stacked = terms.length > 1;
-  // A lone logit has no natural zero. Several terms start where their negative ones end.
-  const floor = Math.min(...logits) - LEAST_LOGIT_SPAN / 20;
-  const starts = logits.map((_, review) => (stacked ? sum(terms.map((term) => Math.min(term[review], 0))) : floor));
-  const low = Math.min(...starts, ...tips);
-  const span = Math.max(Math.max(...logits, ...tips) - low, stacked ? 1 : LEAST_LOGIT_SPAN);
+  const tips = lengths.map((length, review) => length + temperature * scene.gumbel[side][state.pointer][review]);
+  const low = Math.min(0, ...tips);
+  const span = Math.max(Math.max(...lengths, ...tips) - low, scene.about.unit === "stars" ? LEAST_LOGIT_SPAN : 1);
   /** @param {number} value */
   const at = (value) => (value - low) / span;
-  return logits.map((logit, review) => {
+  return lengths.map((length, review) => {
     /** @type {[number, number, number, number, string][]} */
     const pieces = [];
-    let edge = starts[review];
+    let edge = 0;
     for (const [place, term] of terms.entries()) {
-      const next = stacked ? edge + Math.max(term[review], 0) : logit;
-      pieces.push([at(edge), at(next), 0.12, 0.88, stacked ? scene.colours.parts[place] : scene.colours.neutral]);
-      edge = next;
+      pieces.push([at(edge), at(edge + term[review]), 0.12, 0.88, scene.colours.parts[place]]);
+      edge += term[review];
     }
     const tip = at(tips[review]);
-    pieces.push([at(logit), tip, 0.4, 0.6, NOISE], [tip - 0.008, tip + 0.008, 0.04, 0.96, "currentColor"]);
+    pieces.push([at(length), tip, 0.4, 0.6, NOISE], [tip - 0.008, tip + 0.008, 0.04, 0.96, "currentColor"]);
     return pieces;
   });
 }
@@ -102,11 +93,11 @@ export function drawMap(parent, scene, state, width, labelled) {
   const counts = scene.reviews.map((own) => own.length);
   const sides = scene.stops[0].picks.length;
   const longest = Math.max(...scene.reviews[0].map(({ label }) => label.length));
-  const [left, top] = labelled ? [within(6.2 * longest + 25, 100, within(0.29 * width, 100, 175)), 84] : [5, 4];
-  const rooms = [0.14 * width, sides < 2 ? 0 : labelled ? 44 : 0.12 * width]; // for the bars
+  const [left, top] = labelled ? [within(6.2 * longest + 25, 100, within(0.29 * width, 100, 175)), 96] : [5, 4];
+  const rooms = [0.17 * width, sides < 2 ? 0 : labelled ? 36 : 0.12 * width]; // for the bars
   const across = within((width - left - rooms[0] - 30) / counts[1], 1, labelled ? 30 : 20);
   const sizes = [
-    labelled ? within((sides < 2 ? 380 : 330) / counts[0], 2, 30) : Math.min(across, width / counts[0]),
+    labelled ? within((sides < 2 ? 340 : 290) / counts[0], 2, 30) : Math.min(across, width / counts[0]),
     across,
   ];
   const [right, foot] = [left + counts[1] * across, top + counts[0] * sizes[0]];
@@ -139,9 +130,7 @@ export function drawMap(parent, scene, state, width, labelled) {
         ? { transform: `translate(${middle + 3},${top - 4}) rotate(-65)` }
         : { x: left - 5, y: middle + 4, "text-anchor": "end" };
       const [name, stars] = review.label.split("\n");
-      const text = side
-        ? `${stars} ${clipped(name.split(", ")[0], 12)}`
-        : `${clipped(name, Math.floor(left / 6.2) - 4)} ${stars}`;
+      const text = side ? `${stars} ${clipped(name, 14)}` : `${clipped(name, Math.floor(left / 6.2) - 4)} ${stars}`;
       return shape(svg, "text", { ...at, class: `label side-${side}`, opacity: review.closed ? 0.5 : 1 }, text);
     }),
   );
@@ -191,14 +180,14 @@ export function drawMap(parent, scene, state, width, labelled) {
       }
     }
     // The cell that gave each pick its logit, or that is shown beside it.
-    const { cells } = headOf(scene, state.pointer);
-    for (const side of shown.every((place) => place >= 0) ? stop.picks.keys() : []) {
+    const { cells, maxima } = headOf(scene, state.pointer);
+    for (const side of shown.every((place) => place >= 0) && (maxima || sides < 2) ? stop.picks.keys() : []) {
       const line = side ? cells.map((row) => row[shown[1]]) : cells[shown[0]];
       const [row, column] =
         sides < 2 ? shown : side ? [descending(line)[0], shown[1]] : [shown[0], descending(line)[0]];
       const centre = { cx: start(1, column) + 0.47 * across, cy: start(0, row) + 0.47 * sizes[0] };
       const r = Math.min(...sizes, 18) * (side ? 0.32 : 0.17);
-      shape(marks, "circle", { ...centre, r, fill: side ? "none" : "white", stroke: side ? "white" : "#222" });
+      shape(marks, "circle", { ...centre, r, fill: side ? "none" : "white", stroke: side ? "currentColor" : "#222" });
     }
 
     for (const [side, own] of labels.entries()) {
@@ -252,12 +241,11 @@ export function drawMapKey(parent, scene, state) {
   const from = state.effect ? `${colours.down}, transparent` : "transparent";
   const meaning = state.effect
     ? `Change ${signed(low)} to ${signed(high)}`
-    : `${scene.about.cell} ${plain(low)} to ${plain(high)}`;
+    : `${scene.about.cell} ${plain(low)}${low ? " or less" : ""} to ${plain(high)}`;
   parent.replaceChildren();
   mark(parent, `linear-gradient(to right, ${from}, ${state.effect ? colours.up : colours.accent})`, meaning, ".wide");
   const terms = Object.keys(headOf(scene, state.pointer).terms[0]);
-  for (const [place, name] of terms.entries())
-    mark(parent, terms.length > 1 ? colours.parts[place] : colours.neutral, name);
+  for (const [place, name] of terms.entries()) mark(parent, colours.parts[place], name);
   mark(parent, NOISE, "T × noise", ".thin");
   mark(parent, "currentColor", "The farthest tip is picked", ".tip");
 }

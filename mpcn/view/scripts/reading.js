@@ -14,14 +14,16 @@ import { drawWordMap } from "./word_map.js";
  * @param {State} state
  * @param {Cell} cell
  * @param {number} width  Of the word map; 0 for none.
+ * @returns {boolean}  Whether every shading is known for this cell.
  */
 export function drawReading(root, scene, state, cell, width) {
   const found = match(scene, state.pointer, cell);
-  const pointed = state.stop === scene.own && String(cell) === String(scene.stops[scene.own].cells[state.pointer]);
+  const same = String(scene.stops[state.stop].picks) === String(scene.stops[scene.own].picks);
+  const pointed = same && String(cell) === String(scene.stops[scene.own].cells[state.pointer]);
   const all = state.shade.map((name) => scaleOf(scene, name, cell, found, pointed));
   const scales = all.filter((scale, place) => !place || scale.name !== all[0].name);
   root.replaceChildren();
-  const spans = cell.map((place, side) => drawCard(root, scene, side, place, scales));
+  const spans = cell.map((place, side) => drawCard(root, scene, side, place, scales, same));
   const line = add(root, "div.key.word-line");
   line.ariaLive = "polite";
   const map = add(root, "div.word-map");
@@ -63,4 +65,5 @@ export function drawReading(root, scene, state, cell, width) {
     }
   }
   light(null);
+  return pointed;
 }

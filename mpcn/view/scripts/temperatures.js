@@ -7,35 +7,39 @@ import { drawMap, drawMapKey } from "./map.js";
 /** @import { Scene, Send, State } from "./types.js" */
 
 /**
- * Every map under its heading, as one picture on white.
+ * Every map under its heading, in rows, with the key, as one picture on white.
  * @param {HTMLElement} root
- * @param {Scene} scene
+ * @param {string} caption
  * @param {string} format
  */
-async function saveMaps(root, scene, format) {
+async function saveMaps(root, caption, format) {
   const sheet = shape(document.createElement("div"), "svg", { color: "black", "font-family": "sans-serif" });
-  const paper = shape(sheet, "rect", { width: "100%", height: "100%", fill: "white" });
-  shape(sheet, "text", { x: 10, y: 18, "font-size": 13 }, scene.caption);
-  let [x, height] = [10, 0];
-  for (const panel of root.querySelectorAll(".panel:has(.map)")) {
-    const map = /** @type {SVGElement} */ (panel.querySelector(".map"));
-    shape(
-      sheet,
-      "text",
-      { x, y: 42, "font-size": 13, "font-weight": 700 },
-      panel.querySelector("h3")?.textContent ?? "",
-    );
-    shape(sheet, "g", { transform: `translate(${x},50)` }).append(map.cloneNode(true));
-    x += map.clientWidth + 10;
-    height = Math.max(height, map.clientHeight + 60);
+  const paper = shape(sheet, "rect", { fill: "white" });
+  const width = 1150;
+  let [x, y, height] = [10, 62, 0];
+  shape(sheet, "text", { x, y: 18, "font-size": 13 }, caption);
+  for (const entry of root.querySelectorAll(".key > span")) {
+    const paint = /** @type {HTMLElement} */ (entry.firstChild).style.getPropertyValue("--paint");
+    shape(sheet, "rect", { x, y: 28, width: 10, height: 10, fill: paint.match(/#\w+(?=\)?$)/)?.[0] ?? "black" });
+    shape(sheet, "text", { x: x + 14, y: 37, "font-size": 12 }, entry.textContent);
+    x += 30 + 6.5 * entry.textContent.length;
+  }
+  x = 10;
+  for (const map of root.querySelectorAll(".panel .map")) {
+    const [heading, box] = [map.previousSibling?.textContent ?? "", map.getBoundingClientRect()];
+    const room = Math.max(box.width, 7.5 * heading.length) + 10;
+    if (x + room > width) [x, y] = [10, height + 14];
+    shape(sheet, "text", { x, y, "font-size": 13, "font-weight": 700 }, heading);
+    shape(sheet, "g", { transform: `translate(${x},${y + 8})` }).append(map.cloneNode(true));
+    [x, height] = [x + room, Math.max(height, y + box.height + 18)];
   }
   for (const element of [sheet, paper])
-    for (const [name, size] of Object.entries({ width: x, height })) element.setAttribute(name, String(size));
+    for (const [name, size] of Object.entries({ width, height })) element.setAttribute(name, String(size));
   let href = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(sheet).toWellFormed())}`;
   if (format === "png") {
     const image = Object.assign(new Image(), { src: href });
     await image.decode();
-    const canvas = Object.assign(document.createElement("canvas"), { width: 3 * x, height: 3 * height });
+    const canvas = Object.assign(document.createElement("canvas"), { width: 3 * width, height: 3 * height });
     canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
     href = canvas.toDataURL();
   }
@@ -57,8 +61,6 @@ export function drawTemperatures(root, scene, state, send, width, beside) {
   const [live, small] = [add(panes, "div.live"), add(panes, "div.beside")];
   const [key, picked] = [add(root, "div.key"), add(root, "div.picked")];
   const mapped = scene.reviews.every((own) => own.length);
-  const across = beside.length > 4 && wide ? 3 : 2;
-  small.style.gridTemplateColumns = `repeat(${across}, 1fr)`;
 
   /** @type {(parent: HTMLElement, stop: number, size: number, labelled: boolean) => void} */
   function panel(parent, stop, size, labelled) {
@@ -78,7 +80,7 @@ export function drawTemperatures(root, scene, state, send, width, beside) {
     picked.replaceChildren();
     const first = scene.stops[beside[0]];
     for (const stop of beside) {
-      panel(small, stop, (wide ? 0.43 * width - 8 : width) / across - 10, false);
+      panel(small, stop, (wide ? 0.43 * width - 8 : width) / 2 - 10, false);
       const column = add(picked, "div");
       add(column, "h3", `What pointer ${state.pointer + 1} takes at T = ${scene.stops[stop].temperature}`);
       for (const [side, picks] of scene.stops[stop].picks.entries()) {
@@ -97,7 +99,8 @@ export function drawTemperatures(root, scene, state, send, width, beside) {
 
   drawControls(bar, scene, state, send, draw);
   for (const format of mapped ? ["svg", "png"] : []) {
-    add(bar, "button.save", `↓ ${format.toUpperCase()}`).onclick = () => saveMaps(root, scene, format);
+    const save = () => saveMaps(root, `${scene.caption}. Pointer ${state.pointer + 1}.`, format);
+    add(bar, "button.save", `↓ ${format.toUpperCase()}`).onclick = save;
   }
   draw();
 }

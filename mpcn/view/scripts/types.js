@@ -9,6 +9,7 @@
  * @property {string} label  On the map's edge.
  * @property {string} title
  * @property {string} detail
+ * @property {string} adds  To the score, at the answer's own temperature.
  * @property {boolean} closed  No free pointer takes it.
  * @property {string[]} pieces  Its text: a gap, a word, a gap, and so on.
  * @property {string} unread
@@ -27,10 +28,17 @@
  *
  * @typedef {{steps: Step[], low: number, high: number, unit: string}} Waterfall
  * @typedef {{temperature: number, score: string, change: string, picks: number[][], cells: Cell[]}} Stop
- * @typedef {{cells: number[][], shades: number[], terms: Record<string, number[]>[]}} Head
+ * @typedef {{cells: number[][], shades: number[], logits: number[][], terms: Record<string, number[]>[], maxima: boolean}} Head
  * @typedef {{scale: number, width: number, values: string}} Keys  Rows of 16-bit numbers, in base 64.
  * @typedef {{label: string, values: Record<string, number[]> | null}} Shading  By "side-review"; null until asked for.
- * @typedef {{numbers: [string, string][], reason: string, notes: string[], quotes: (string | null)[], cell: Cell}} Answer
+ *
+ * @typedef {object} Answer
+ * @property {[string, string][]} numbers
+ * @property {{label: string, move: number, value: string}[]} outline
+ * @property {string} reason
+ * @property {string[]} notes
+ * @property {(string | null)[]} quotes
+ * @property {Cell} cell  Of the reviews that the reason names.
  *
  * @typedef {object} Scene
  * @property {string} subject  The same for the same model, pair and output.

@@ -26,8 +26,11 @@ function drawAffinities(root, scene, words, found, lit, width) {
   const [left, top] = WORD_MARGIN;
   const room = [WORD_ROWS, Math.floor((width - left - 24) / WORD_SIZE)];
   const wanted = lit ? [[lit.word], found.partners(lit.side, lit.word)] : [[], []];
-  const [rows, columns] = words.map((_, side) => {
-    const ranked = new Set([...wanted[side === lit?.side ? 0 : 1], ...descending(found.values[side])]);
+  const [rows, columns] = words.map((own, side) => {
+    const ranked = new Set([
+      ...wanted[side === lit?.side ? 0 : 1],
+      ...descending(found.values[side]).filter((word) => /\P{P}/u.test(own[word])),
+    ]);
     return [...ranked].slice(0, room[side]).sort((one, other) => one - other);
   });
   const most = Math.max(3, ...affinity.map((row) => Math.max(...row)));

@@ -1,0 +1,150 @@
+"""Likeness in the logits, and the stars that a picked review carries."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import mpcn
+from mpcn import Edit, NewReview
+from mpcn.data import ITEM, USER
+from mpcn.data.split import TRAIN
+from mpcn.explain.contributions import by_stars
+from mpcn.explain.scenario import Scenario
+from mpcn.explain.scene import scene
+from mpcn.model.engine import Engine
+from mpcn.model.likeness import OFFSET_GAP
+from mpcn.ragged import Ragged
+from tests.samples import SMALL, random_engine, rated, varied_pairs
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return random_engine()
+
+
+def sagas():
+    """Each viewer feels the same about both parts of a saga. Only the stars say so: no review holds an opinion."""
+    rng, rows = np.random.default_rng(0), []
+    names = ["".join(rng.choice(list("bdfgklmnprstaeiou"), 7)) for _ in range(30)]
+    for user in range(150):
+        for saga in rng.choice(30, 5, replace=False):
+            feeling = rng.choice([-1.5, 1.5])
+            for part in (1, 2):
+                text = " ".join(rng.choice([names[saga], "seen", "today", "with", "friends", "at", "home"], 9))
+                stars = np.clip(round(3 + feeling + rng.normal(0, 0.5)), 1, 5)
+                rows.append((f"u{user}", f"Saga {saga} part {part}", stars, text, 1.5e9 + rng.integers(1e8)))
+    return pd.DataFrame(rows, columns=["user", "item", "rating", "text", "time"])
+
+
+SAGAS = SMALL | {"max_reviews": 10, "epochs": 1, "interest": False, "split": "time", "progress": False}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return mpcn.train(sagas(), **SAGAS)
+
+
+@pytest.mark.parametrize("side", [USER, ITEM])
+def test_likeness_is_a_centred_cosine_of_all_other_reviews_less_the_gap_in_offsets(engine, side, monkeypatch):
+    monkeypatch.setattr("mpcn.model.likeness.HEAVIEST", 10_000)
+    engine = Engine.of(engine.tokenizer, engine.bias, engine.network)
+    corpus, other, own = engine.corpus, 1 - side, engine.corpus.rows(TRAIN)[40]
+    rows = engine.profiles[side].rows(corpus.tokens).toarray() * (corpus.part == TRAIN)[:, None]
+    sums = np.array([rows[corpus.pairs[:, other] == row].sum(0) for row in range(len(corpus.id_indexes[other]))])
+    units = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+    centre, ours = units[units.any(1)].mean(0), sums[corpus.pairs[own, other]] - rows[own]
+    pair = corpus.pairs[[own]]
+    partners = corpus.pairs[engine.index.evidence(pair)[0, side], other]
+    gaps = np.abs(engine.bias.of_side(other)[partners] - engine.bias.shrink(*engine.bias.sums(pair))[0, other])
+    expected = (units[partners] - centre) @ (ours / np.linalg.norm(ours) - centre)
+    expected -= OFFSET_GAP * gaps / engine.bias.variance**0.5
+    np.testing.assert_allclose(engine.batch(pair).likeness[0, side], expected, atol=1e-5)
+
+
+def test_a_training_pairs_own_text_is_not_in_its_profiles(engine):
+    corpus, own = engine.corpus, engine.corpus.rows(TRAIN)[40]
+    tokens = Ragged.of([corpus.tokens[row if row != own else 7] for row in range(len(corpus))])
+    other = Engine.of(engine.tokenizer, replace(engine.bias, corpus=replace(corpus, tokens=tokens)), engine.network)
+    for ours, theirs in zip(engine.profiles, other.profiles, strict=True):
+        before, after = (one.of_pairs(corpus.pairs[[own]]).words.toarray() for one in (ours, theirs))
+        np.testing.assert_allclose(before, after, atol=1e-5)
+
+
+def test_a_surprise_is_the_stars_less_the_mean_and_both_offsets(engine):
+    scenario = Scenario(engine, *engine.corpus.ids(engine.corpus.judged[3]))
+    for side in (USER, ITEM):
+        for review, surprise in zip(scenario.sides[side].evidence, scenario.surprise[side], strict=False):
+            rows = [engine.corpus.known(party, id_) for party, id_ in enumerate((review.user, review.item))]
+            offsets = sum(engine.bias.of_side(party)[row] for party, row in enumerate(rows))
+            assert surprise == pytest.approx(review.rating - engine.bias.mean - offsets, abs=0.01)
+
+
+def test_a_review_counts_for_more_the_better_it_matches_and_for_nothing_when_nothing_does(engine):
+    def carried(logit):
+        logits, picks = torch.full((1, 2, 3), logit), torch.zeros((1, 2, 2), dtype=torch.int64)
+        return engine.network.carry(logits, picks, torch.full((1, 2, 3), 2.0))[0, USER].tolist()
+
+    assert carried(-60.0)[0] < 1e-6 < carried(0.0)[0] < carried(9.0)[0] < carried(90.0)[0] <= 2
+    assert carried(9.0)[1:] == [0, 0]
+
+
+def test_one_pair_and_many_get_the_same_rating_and_it_adds_up(engine):
+    for pair in varied_pairs(engine.corpus):
+        ids = (None if row < 0 else engine.corpus.id_indexes[side].ids[row] for side, row in enumerate(pair))
+        found = rated(Scenario(engine, *ids))
+        assert found.score == pytest.approx(engine.predict(pair[None])[0], abs=1e-5)
+        assert by_stars(*found.contributions) == pytest.approx(found.trace.carried.sum().item(), abs=1e-6)
+        assert sum(row.value for row in found.contributions) == pytest.approx(found.score, abs=1e-4)
+
+
+def test_the_pointers_find_the_other_part_and_carry_its_stars(model):
+    report, hits = model.report, []
+    assert report.mse["model"] < 0.5 * report.mse["bias"] and report.faithfulness.pointers["random"].mse_change.low > 0
+    for user, item in map(model._engine.corpus.ids, model._engine.corpus.judged[:40]):
+        found, saga = model.explain(user, item), item[:-1]
+        if any(review.item.startswith(saga) for review in found.at(0).evidence(USER)):
+            hits.append((named := found.pointers[0].user_review).item.startswith(saga))
+            way = {1: "below", 5: "above"}.get(named.rating)
+            assert not way or f"{named.item} {named.rating:g}★, well {way} what" in found.reason
+    assert len(hits) > 25 and all(hits)
+
+
+def test_edits_forcing_and_new_users_act_on_the_carried_stars(model):
+    loved, hated = (
+        model.explain(None, "Saga 3 part 2", edits=[NewReview("Seen.", stars, other="Saga 3 part 1"), *others])
+        for others in [[NewReview("At home.", 3, other=f"Saga {saga} part 1") for saga in (5, 6, 7)]]
+        for stars in (5, 1)
+    )
+    assert by_stars(*loved.contributions) > 0.8 > -0.8 > by_stars(*hated.contributions) and "much alike" in loved.reason
+    example = model.catalogue.opening
+    found = model.explain(example.user, example.item)
+    review, rows = found.pointers[0].user_review, len(found.affinity)
+    assert abs(by_stars(*found.contributions)) > 1
+    flipped = model.explain(
+        example.user, example.item, edits=[Edit(review.user, review.item, rating=6 - review.rating)]
+    )
+    assert by_stars(*flipped.contributions) * by_stars(*found.contributions) < 0
+    away = {pointer: ((review.position + pointer + 1) % rows, 0) for pointer in range(3)}
+    assert abs(by_stars(*model.explain(example.user, example.item, force=away).contributions)) < 0.5
+
+
+def test_the_first_screen_agrees_with_the_waterfall(model):
+    example = model.catalogue.opening
+    found = model.explain(example.user, example.item).at(0)
+    drawn, row = scene(found, ""), found.rows_of(USER, place := found.picks[USER, 0])[0]
+    outline = {part["label"]: float(part["value"].replace("−", "-")) for part in drawn["answer"]["outline"]}
+    assert list(outline) == ["Average", "This user", "This item", "Picked reviews", "The rest"]
+    assert sum(outline.values()) == pytest.approx(found.score, abs=0.03)
+    said = drawn["reviews"][USER][place]["adds"].replace("−", "-")
+    assert said.startswith(f"Adds {row.value:+.2f}★ (its stars {by_stars(row):+.2f}, its words ")
+    assert drawn["reviews"][ITEM][found.picks[ITEM, 0]]["adds"].startswith("Hardly changes this rating")
+    assert list(drawn["heads"][0]["terms"][USER]) == ["Reviews' match", "Likeness"]
+
+
+@pytest.mark.parametrize(("off", "buffer"), [("likeness", "likeness_weight"), ("surprise", "carry_scale")])
+def test_each_change_is_a_setting(model, off, buffer):
+    assert model.network.get_buffer(buffer).any()
+    assert not mpcn.train(sagas(), **SAGAS, **{off: False}).network.get_buffer(buffer).any()
