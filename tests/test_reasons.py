@@ -1,7 +1,9 @@
 """A reason says what decided, and quotes only what the model weighed."""
 
 import re
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,6 +12,8 @@ from mpcn import Edit, NewReview
 from mpcn.cli import main
 from mpcn.explain.parts import Contribution
 from mpcn.explain.reason import rating_reason
+from mpcn.interest.terms import shared_terms
+from mpcn.interest.vocabulary import Authors, Words
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 from tests.samples import SMALL, reviews
@@ -99,6 +103,36 @@ def test_a_part_of_a_name_is_not_a_word_of_its_own():
     ]  # fmt: skip
     assert [text.capital(next(text.places(word))) for word in ("silence", "james", "calm")] == [None, True, False]
     assert not list(text.find(["ii", "silence"])) and list(text.find(["war", "ii"])) == [range(4, 6)]
+
+
+def terms_of(ours, theirs):
+    """What one review shares with an item's reviews, when every word has the same weight."""
+    names = sorted({word for text in (ours, *theirs) for word in Worded(text).words} - {"in", "of", "the", "a", "is"})
+    words = Words(names, np.full(len(names), 3, np.float32))
+    item = SimpleNamespace(
+        ranker=SimpleNamespace(words=words), text=words.vectors([" ".join(theirs)]), authors=Authors(theirs, "", words)
+    )
+    return [term.text for term in shared_terms(words.vectors([ours]), 0, item, ours)]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ("In a Cary Grant, the Grant is.", ["A Hugh Grant.", "The Grant.", "Is a Grant.", "In Hugh Grant."], []),
+        ("In Hugh Grant, the Grant is.", ["Is a Hugh Grant.", "In a Grant.", "In Hugh Grant."], ["Hugh Grant"]),
+        ("Is in Tower Hill.", ["Is a Nob Hill.", "Is in Nob Hill.", "Is the Hill.", "In the Hill."], []),
+        ("Is a Blade.", ["Is a Blade Runner."] * 2 + ["Is the Blade."] * 3, []),
+        ("Is in York.", ["Is in New York."] * 3, []),
+        ("Is a Puss.", ["Is a Puss in Boots."] * 3, []),
+        ("Is the Lord of the Rings.", ["Is in Lord of the Rings."] * 2, ["Lord of the Rings"]),
+        ("Is a Samuel L. Jackson.", ["Is in Samuel L. Jackson."] * 2, ["Samuel L. Jackson"]),
+        ("The albums feel.", ["The albums feel."] * 2, []),
+        ("The pop filter.", ["A pop filter."] * 3, ["pop filter"]),
+        ("A tuner is tuning.", ["The tuner is in tuning."] * 3, ["tuner"]),
+    ],
+)
+def test_a_term_is_a_whole_name_or_phrase_on_both_sides(ours, theirs, expected):
+    assert terms_of(ours, theirs) == expected
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from mpcn.interest.evidence import ItemEvidence, UserSignals, stored_users
 from mpcn.interest.parts import GROUPS, PairScore, by_row, run
 from mpcn.interest.ranker import CELLS, Ranker
 from mpcn.interest.reason import interest_reason
-from mpcn.interest.terms import shared_terms
+from mpcn.interest.terms import common_terms
 from mpcn.model.engine import Engine
 
 USERS_AT_ONCE = 100
@@ -80,7 +80,6 @@ def best_for_all(
             yield _entries(user, order, known, partial(rate, row), personal, wanted)
 
 
-TERMS = 5
 FEW_REVIEWS = 1.0  # a neighbour with n texts is believed by n / (n + this)
 
 
@@ -95,17 +94,11 @@ class Similar:
 def similar(ranker: Ranker, item: object, top: int, where: Where | None) -> list[Similar]:
     if top < 1:
         raise MPCNError(f"--top must be at least 1, not {top}.")
-    corpus, words, heaviest = ranker.index.corpus, ranker.words, ranker.profiles.heaviest
+    corpus, heaviest = ranker.index.corpus, ranker.profiles.heaviest
     row, ids, texts = corpus.known(ITEM, item), corpus.id_indexes[ITEM], ranker.tally.supporting.clip(1)
     scores = ranker.profiles.cosines(np.array([row]))[0] * texts / (texts + FEW_REVIEWS) * matching(ids, where or {})
     scores[row], own, found = 0, ItemEvidence.stored(ranker, row), []
     for other in np.argsort(-scores, kind="stable")[: min(top, np.count_nonzero(scores))].tolist():
-        theirs = ItemEvidence.stored(ranker, other)
-        phrases = shared_terms(heaviest, row, theirs, own)
-        points = words.dense(heaviest, row) * words.dense(theirs.text, 0)
-        single = [words.names[word] for word in np.argsort(-points, kind="stable")[: 2 * TERMS] if points[word]]
-        terms = [term.text for term in phrases] + [
-            word for word in single if not any(word in term.words for term in phrases)
-        ]
-        found.append(Similar(ids.ids[other], ids.name(other), float(scores[other]), terms[:TERMS]))
+        terms = common_terms(heaviest, row, ItemEvidence.stored(ranker, other), own)
+        found.append(Similar(ids.ids[other], ids.name(other), float(scores[other]), terms))
     return found

@@ -1,20 +1,26 @@
 """The words that a reason may name: those that carry a match, and that both sides use in the same sense."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.explain.parts import Quote, Review
 from mpcn.interest.evidence import ItemEvidence
-from mpcn.interest.vocabulary import PHRASE_AUTHORS, uses_of
+from mpcn.interest.vocabulary import Use, uses_of
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 
-TRIED, NAMED, TOGETHER = 5, 2, 3
+WEIGHED, TRIED = 20, 5  # words
+NAMED, LISTED = 2, 5  # terms: in a reason, and beside a similar item
+STEM = 3  # letters
 LEAST_SHARE = 0.12  # of the match, that the named words must carry together
 SECOND_SHARE = 0.35  # of the first term's part, for another to be named
+
+Offer = Callable[[str], list[Use]]
 
 
 @dataclass(frozen=True)
@@ -24,44 +30,64 @@ class Term:
     share: float
 
 
-def _repeats(word: str, others: list[str]) -> bool:
-    """As "picks" does "pick"."""
-    return any(word.startswith(other) or other.startswith(word) for other in others)
+def _repeats(words: Sequence[str], found: list[Term]) -> bool:
+    """As "tuning" does "tuner", and "Allen" does "Woody Allen"."""
+    return any(word[:STEM] == other[:STEM] for word in words for term in found for other in term.words)
+
+
+def _shares(source: csr_array, row: int, item: ItemEvidence, most: int) -> dict[str, float]:
+    """The words that add most to the match, each with its share of it."""
+    own, theirs = slice(*source.indptr[row : row + 2]), item.text.indices
+    if not len(theirs):
+        return {}
+    ids = source.indices[own]
+    places = theirs.searchsorted(ids)
+    points = source.data[own] * item.text.data.take(places, mode="clip") * (theirs.take(places, mode="clip") == ids)
+    order = (-points).argsort(kind="stable")[: min(most, np.count_nonzero(points))]
+    names = map(item.ranker.words.names.__getitem__, ids[order].tolist())
+    return dict(zip(names, (points[order] / points.sum()).tolist(), strict=True))
+
+
+def _term(word: str, shares: dict[str, float], item: ItemEvidence, offer: Offer, found: list[Term]) -> Term | None:
+    """The name or phrase that the word stands for on both sides, unless it repeats one that was found."""
+    if word not in item.ranker.words.telling or _repeats([word], found):
+        return None
+    phrase, _ = next(filter(item.authors.vouch, offer(word)), ((), None))
+    if not phrase or _repeats(phrase, found):
+        return None
+    return Term(item.authors.usage(phrase).usual, [*phrase], sum(shares.get(one, 0) for one in phrase))
 
 
 def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvidence | str) -> list[Term]:
     """`source` is [row, word], and stands for the `other`: an item, or the text of one review."""
-    words, own, theirs = item.ranker.words, slice(*source.indptr[row : row + 2]), item.text.indices
-    if not len(theirs):
-        return []
-    ids = source.indices[own]
-    places = theirs.searchsorted(ids)
-    points = source.data[own] * item.text.data.take(places, mode="clip") * (theirs.take(places, mode="clip") == ids)
-    if not (whole := points.sum()):
-        return []
-    order = (-points).argsort(kind="stable")[: 4 * TRIED]
-    shares = dict(zip(map(words.names.__getitem__, ids[order].tolist()), (points[order] / whole).tolist(), strict=True))
-    everyone = [item.authors] if isinstance(other, str) else [item.authors, other.authors]
+    shares, words = _shares(source, row, item, WEIGHED), item.ranker.words
     offer = partial(uses_of, texts=[Worded(other)], words=words) if isinstance(other, str) else other.authors.offer
     found, least = list[Term](), 0.0
     for word in islice(shares, TRIED):
         if len(found) == NAMED or shares[word] < least:
             break
-        if word not in words.telling or any(_repeats(word, term.words) for term in found):
-            continue
-        if use := next(filter(item.authors.vouch, offer(word)), None):
-            found.append(Term(item.authors.usage(use[0]).usual, [*use[0]], sum(shares.get(one, 0) for one in use[0])))
+        if term := _term(word, shares, item, offer, found):
+            found.append(term)
             least = least or SECOND_SHARE * shares[word]
-    if sum(term.share for term in found) >= LEAST_SHARE:
-        return found
-    # Words that are too weak alone are no coincidence together.
-    usual = list(islice((word for word in shares if word in words.telling and len(word) > 2 and word.isalpha()), TRIED))
-    if sum(shares[word] for word in usual[:TOGETHER]) < LEAST_SHARE:
-        return []
-    distinct = (word for place, word in enumerate(usual) if not _repeats(word, usual[:place]))
-    vouched = (word for word in distinct if all(one.usage((word,)).authors >= PHRASE_AUTHORS for one in everyone))
-    found = [Term(item.authors.usage((word,)).usual, [word], shares[word]) for word in islice(vouched, TOGETHER)]
-    return found if len(found) == TOGETHER and sum(term.share for term in found) >= LEAST_SHARE else []
+    return found if sum(term.share for term in found) >= LEAST_SHARE else []
+
+
+def common_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvidence) -> list[str]:
+    """For a list of similar items, which claims no cause: every term of both, however little of the match it is."""
+    shares, found = _shares(source, row, item, WEIGHED), list[Term]()
+    for word in shares:
+        if len(found) < LISTED and (term := _term(word, shares, item, other.authors.offer, found)):
+            found.append(term)
+    # Failing those, as with few reviews, plain words that are no part of a name on either side.
+    for word in [] if found else [word for word in shares if word in item.ranker.words.telling] or shares:
+        ours, theirs = (side.authors.usage((word,)) for side in (item, other))
+        if (
+            len(word) > 2
+            and all(one.authors and not one.name for one in (ours, theirs))
+            and not _repeats([word], found)
+        ):
+            found.append(Term(ours.usual, [word], shares[word]))
+    return [term.text for term in found[:LISTED]]
 
 
 def quote(reviews: list[Review], term: Term) -> Quote | None:

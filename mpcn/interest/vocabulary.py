@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
-from math import inf
+from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -105,10 +104,12 @@ class Words:
         return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in WORD.finditer(text))
 
 
-LONGEST_PHRASE, LONGEST_TERM = 4, 40  # in words, and in characters
-PHRASE_AUTHORS, WORD_AUTHORS = 2, 3
+LONGEST_TERM = 40  # characters
+NAME_AUTHORS, WORD_AUTHORS = 2, 3
 WORD_SHARE = 0.25  # of an item's reviews: a lone word must also be this usual there
-LEAST_WEIGHT = 2.5  # of a lone word: below this, it says little about any item
+CUT_SHARE = 1 / 3  # of its authors: if so many have it inside a longer name, it is only a part of that name
+PAIRED_SHARE = 0.5  # of the authors of its rarer word, for a pair of plain words to be a phrase
+LEAST_WEIGHT = 2.0  # of a lone word: below this, it says little about any item
 
 Phrase = tuple[str, ...]
 Use = tuple[Phrase, bool | None]  # with whether it is written as a name
@@ -116,37 +117,35 @@ Use = tuple[Phrase, bool | None]  # with whether it is written as a name
 
 @dataclass(frozen=True)
 class Usage:
-    authors: float  # infinite if the description has it; 0 for a word that is mostly the start of a name
-    capitals: Counter[bool | None]
-    usual: str  # as they mostly write it inside a sentence
+    authors: int  # who use it whole
+    described: bool
+    name: bool  # as they mostly write it inside a sentence
+    usual: str  # likewise
 
 
-_UNUSED = Usage(0, Counter(), "")
+_UNUSED = Usage(0, False, False, "")
 
 
 def _runs(text: Worded, place: int, known: dict[str, int]) -> list[range]:
     """What to try around a word, best first: its whole name, or else its phrases and then itself."""
     if len(name := text.name_at(place)) > 1:
-        inner = range(name.start + (text.capital(name.start) is None), name.stop)  # "The" may only open the sentence
-        runs = [name, inner] if place in inner else [name]
-        return [run for run in runs if len(run) <= LONGEST_PHRASE and text.words[run[0]] in known]
-    pairs = (range(first, first + 2) for first in (place - 1, place) if 0 <= first < len(text.words) - 1)
-    phrases = [
-        run for run in pairs if text.words[run[0]] in known and text.words[run[1]] in known and text.joined(run[1])
-    ]
-    return [*phrases, name]
+        inner = name[1:]  # "The" may only open the sentence
+        return [inner, name] if text.whole(inner) and text.words[name[0]] not in known else [name]
+    pairs = (range(first, first + 2) for first in (place - 1, place) if text.joined(first + 1))
+    return [*(run for run in pairs if all(text.words[one] in known for one in run) and text.whole(run)), name]
 
 
 def uses_of(word: str, texts: list[Worded], words: Words) -> list[Use]:
-    """The first few ways in which these texts have a word, of those that a reason could name."""
+    """The ways in which these texts first have a word, longest first. Later on, "Cary Grant" is only "Grant"."""
     stands_alone = len(word) > 2 and not word.isdecimal() and words.weights[words.telling[word]] >= LEAST_WEIGHT
-    places = ((text, place) for text in texts for place in islice(text.places(word), 2))
-    runs = ((text, run) for text, place in places for run in _runs(text, place, words.telling))
-    return [
+    places = ((text, place) for text in texts for place in islice(text.places(word), 1))
+    uses = [
         (tuple(text.words[run.start : run.stop]), text.capital(run[0]))
-        for text, run in islice(runs, 6)
+        for text, place in islice(places, 4)
+        for run in _runs(text, place, words.telling)
         if (stands_alone or len(run) > 1) and len(text.written(run)) <= LONGEST_TERM
     ]
+    return sorted((use for use in uses if not use[0][-1].endswith(("'s", "’s"))), key=lambda use: -len(use[0]))
 
 
 class Authors:
@@ -162,30 +161,39 @@ class Authors:
 
     def _usage(self, phrase: list[str]) -> Usage:
         having = [text for text in self._texts if phrase[0] in text.lower and phrase[-1] in text.lower]
-        described = bool(having) and having[-1] is self._texts[-1]
-        if len(having) < PHRASE_AUTHORS and not described:
-            return _UNUSED
         uses = [(text, run) for text in having if (run := next(text.find(phrase), None))]
-        # "James" is no match for "James Stewart".
-        if not uses or (len(phrase) == 1 and 2 * sum(text.goes_on(run.stop) for text, run in uses) >= len(uses)):
-            return _UNUSED
-        inside = [use for use in uses if use[0].joined(use[1].start)] or uses
-        written = [text.written(run) for text, run in inside]
         capitals = Counter(text.capital(run[0]) for text, run in uses)
-        return Usage(inf if uses[-1][0] is self._texts[-1] else len(uses), capitals, max(written, key=written.count))
+        if name := capitals[True] > capitals[False]:
+            uses, written_in = [(text, run) for text, run in uses if text.whole(run)], len(uses)
+            if len(phrase) == 1 and written_in - len(uses) >= CUT_SHARE * written_in:
+                return _UNUSED
+        # Nor is "Puss" a term where "in Boots" mostly follows, or "cable" where "car" does.
+        ahead = (text.words[run.stop : run.stop + 1] for text, run in uses if name or text.joined(run.stop))
+        after = Counter(chain.from_iterable(ahead))
+        most = max((count for word, count in after.items() if name or word in self._words.telling), default=0)
+        if not uses or (len(phrase) == 1 and most > max(2, len(uses) / 2)):
+            return _UNUSED
+        written = [text.written(run) for text, run in uses]
+        usual = max(
+            written, key=lambda one: (one[0].isupper() if name else one.islower() or one.isupper(), written.count(one))
+        )
+        return Usage(len(uses), uses[-1][0] is self._texts[-1], name, usual)
 
     def vouch(self, use: Use) -> bool:
         """A lone word must be a name on both sides or on neither: "silence" is not "The Silence of the Lambs"."""
         phrase, capital = use
         usage = self.usage(phrase)
-        if len(phrase) > 1:
-            return usage.authors >= PHRASE_AUTHORS
-        return usage.authors >= self._enough and (
-            capital is None or usage.capitals[not capital] <= usage.capitals[capital]
-        )
+        if len(phrase) == 1:
+            return (usage.described or usage.authors >= self._enough) and capital in (None, usage.name)
+        if usage.name:
+            return usage.described or usage.authors >= NAME_AUTHORS
+        if usage.authors < WORD_AUTHORS or not all(word in self._words.telling for word in phrase):
+            return False
+        return any(usage.authors >= PAIRED_SHARE * self.usage((word,)).authors for word in phrase)
 
     def offer(self, word: str) -> list[Use]:
         """Their uses of a word that several of them share."""
         if word not in self._offers:
-            self._offers[word] = list(filter(self.vouch, dict.fromkeys(uses_of(word, self._texts, self._words))))
+            uses = filter(self.vouch, dict.fromkeys(uses_of(word, self._texts, self._words)))
+            self._offers[word] = [(phrase, self.usage(phrase).name) for phrase, _ in uses]
         return self._offers[word]

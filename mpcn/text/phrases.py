@@ -8,6 +8,8 @@ import regex
 from mpcn.text.words import ASCII_WORD, WORD
 
 _SENTENCE_START = regex.compile(r"[.!?\n…:*]")
+_OPENER = regex.compile(r"(i|we|it)(['’].+)?|this|my|our|stayed|just")  # as where a headline runs into its text
+_PARTICLES = {"of", "de", "del", "della", "da", "di", "du", "la", "le", "van", "von", "der"}  # inside a name
 
 
 class Worded:
@@ -39,8 +41,12 @@ class Worded:
         return self.text[self.spans[place - 1][1] : self.spans[place][0]]
 
     def joined(self, place: int) -> bool:
-        """To the word before."""
-        return 0 < place < len(self.spans) and self._gap(place) in (" ", "-", "")
+        """To the word before. The stop after an initial parts nothing."""
+        if not 0 < place < len(self.spans):
+            return False
+        gap = self._gap(place)
+        initial = gap in (".", ". ") and len(self.words[place - 1]) == 1 and self._named(place - 1)
+        return initial or gap in (" ", "-", "")
 
     def capital(self, place: int) -> bool | None:
         """None where a capital says nothing: at a sentence's start, or among capitals only."""
@@ -50,20 +56,31 @@ class Worded:
         return word[0].isupper()
 
     def _named(self, place: int) -> bool:
-        return self.text[self.spans[place][0]].isupper() and self.words[place][:2] not in ("i", "i'", "i’")
+        return self.text[self.spans[place][0]].isupper() and not _OPENER.fullmatch(self.words[place])
 
-    def goes_on(self, to: int) -> bool:
-        """Whether this word and the one before it are parts of one name."""
-        return self.joined(to) and self._named(to) and self._named(to - 1)
+    def _name_end(self, place: int, step: int) -> int:
+        end = place
+        while self.joined(link := max(place, place + step)):
+            place += step
+            if step > 0 and self.written(range(place, place + 1)) == "The" and end == place - 1:
+                break
+            if self._named(place) or self._gap(link) == "-":
+                end = place
+            elif self.words[place] not in _PARTICLES and self.words[place - 1 : place + 1] != ["of", "the"]:
+                break
+        return end
 
     def name_at(self, place: int) -> range:
-        """The run of capitalised words around one, such as "World War II"; or that word alone."""
-        first, last = place, place + 1
-        while self.goes_on(first):
-            first -= 1
-        while self.goes_on(last):
-            last += 1
-        return range(first, last)
+        """The run of capitalised words around one, such as "Lord of the Rings"; or that word alone."""
+        if not self._named(place):
+            return range(place, place + 1)
+        return range(self._name_end(place, -1), self._name_end(place, 1) + 1)
+
+    def whole(self, run: range) -> bool:
+        """Whether it cuts no name in two. A sentence's first word may be no part of the name that follows."""
+        first = self.name_at(run[0]).start
+        opens = first == run[0] - 1 and self.capital(first) is None
+        return (first == run[0] or opens) and self.name_at(run[-1]).stop == run.stop
 
     def find(self, phrase: list[str]) -> Iterator[range]:
         if len(phrase) == 1 or all(word in self.lower for word in phrase):
