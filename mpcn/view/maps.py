@@ -8,7 +8,7 @@ import numpy as np
 from mpcn.data import ITEM, USER
 from mpcn.explain.parts import Pointer
 from mpcn.view.figure import Figure, Rows, layer
-from mpcn.view.style import DIVERGING, INK, NEUTRAL, PARTS, SEQUENTIAL, SIDE_COLOURS
+from mpcn.view.style import DIVERGING, INK, PARTS, SEQUENTIAL, SIDE_COLOURS
 from mpcn.wording import short
 
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
@@ -33,7 +33,9 @@ def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> 
     return {"x": float(x), "x2": float(x2), "y": float(y), "y2": float(y2)}
 
 
-def _bars(terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: float, length: float, least: float) -> Rows:
+def _bars(
+    terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: float, length: float, least: float
+) -> Rows:
     """Each logit's terms end to end, and then its noise. The full length stands for `least` logits or more."""
     edges = np.vstack([np.zeros(len(noise)), *terms.values()]).cumsum(0)
     tips = edges[-1] + noise
@@ -78,7 +80,9 @@ def _chart(size: list[float], title: str, colours: list[str], extremes: list[flo
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, size[0]], nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[size[1], 0], nice=False))
     area: dict[str, Any] = {"x": x, "x2": "x2:Q", "y": y, "y2": "y2:Q"}
-    shades = alt.Scale(domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb", clamp=True)
+    shades = alt.Scale(
+        domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb", clamp=True
+    )
     legend = alt.Legend(title=title, orient="bottom", gradientLength=140, gradientThickness=9, tickCount=3)
     paint, style = alt.Color("paint:N", scale=None), {name: alt.ExprRef(f"datum.{name}") for name in (*_PLAIN, "align")}
     outline: dict[str, Any] = {"stroke": alt.ExprRef("datum.paint"), "strokeWidth": alt.ExprRef("datum.weight")}
