@@ -35,7 +35,7 @@ def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
     known = (pairs >= 0).all(1)
     pairs, truth = pairs[known], last["rating"].to_numpy()[known]
     users, items = pairs.T
-    before = np.array([ranker.scores(history, personal=True) for history in ranker.histories(users)])
+    before = np.array([ranker.personal.scores(history) for history in ranker.histories(users)])
     for scores, user in zip(before, users, strict=True):
         scores[engine.corpus.items_reviewed(user)] = -np.inf
     ndcg = gains(places(before, items))["ndcg"].mean()

@@ -15,7 +15,7 @@ asked = recommend.Asked(model, None if as_new_user else chosen.user, written if 
 with heading:
     name = show.name(USER, "New user" if as_new_user else model.catalogue.name(USER, chosen.user))
     show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
-show.help_text(model.headline(by), "How this list is made", model.explainers[by].order, *model.notes)
+show.help_text(model.headline(by), "How this list is made", model.orders[by].order, recommend.FLOOR, *model.notes)
 
 if not (found := asked.entries()):
     st.info(

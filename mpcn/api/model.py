@@ -26,7 +26,7 @@ from mpcn.interest.counts import written
 from mpcn.interest.cuts import unfitted
 from mpcn.interest.lists import Similar, similar
 from mpcn.interest.ranker import Ranker
-from mpcn.interest.report import InterestVerdict, ListReport
+from mpcn.interest.report import InterestVerdict, ListReport, pure_order
 from mpcn.interest.vocabulary import Reader
 from mpcn.model.trace import Trace
 from mpcn.reading import ReadOptions, read_pairs
@@ -60,8 +60,7 @@ class Model:
         self.verdicts: dict[str, Verdict | InterestVerdict] = {"rating": trained.report.verdict}
         if trained.list_report:
             self.verdicts["interest"] = trained.list_report.interest_verdict
-        self.explainers = trained.explainers
-        self.outputs = tuple(name for name, one in self.explainers.items() if not one.variant_of)
+        self.explainers, self.orders, self.outputs = trained.explainers, trained.orders, tuple(trained.explainers)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
         self.network, self.overview = trained.engine.network, Overview(trained)
@@ -89,11 +88,9 @@ class Model:
 
     def headline(self, output: str) -> str:
         """Its verdict, with a warning sign unless its pointers are meaningful."""
-        if self.list_report and (ahead := self.list_report.forecast) and output in ahead.ndcg:  # a variant of interest
-            own, whole = ahead.ndcg[output], ahead.ndcg["model"]
-            return (
-                f"This order ignores today's date. As a forecast its NDCG@10 is {own:.3f}, and interest's {whole:.3f}."
-            )
+        if self.list_report and output in ("interest", "personal") and (said := pure_order(self.list_report, output)):
+            return said
+        output = "interest" if output == "mixed" else output
         verdict = self.verdicts.get(output)
         return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
 
@@ -194,7 +191,7 @@ class Model:
     ) -> list[Recommendation]:
         """The best items that this user has not reviewed. `user` None is a new user, known by `reviews` alone.
 
-        `by` is "interest", "personal" or "rating"; None is interest if the model has it. `among` and `where` limit the
+        `by` is "interest", "personal", "rating" or, by default, the first two in turns. `among` and `where` limit the
         items. Unless `strict`, an unknown user is taken as a new one, and unknown items are passed over.
         """
         recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
@@ -238,7 +235,7 @@ class Model:
     @cached_property
     def _ranker(self) -> Ranker:
         """For comparing items, which needs word weights even in a model without interest."""
-        return self._bundle.ranker or unfitted(self._engine.corpus, self.config, Reader())
+        return (self._bundle.ranker or unfitted(self._engine.corpus, self.config, Reader())).with_low_ratings
 
     def similar(self, item: Any, top: int = 10, where: Where | None = None) -> list[Similar]:
         """The items whose reviews read most like this one's, with the words that they share."""

@@ -179,7 +179,7 @@ def recommend(arguments: Namespace) -> None:
         print(f"Wrote {arguments.out}", file=sys.stderr)
     else:
         found = model.recommend(arguments.user, **asked)
-        _print(arguments, plain(found), text.recommendations(model, found, arguments.details))
+        _print(arguments, plain(found), text.recommendations(model, found, arguments.by, arguments.details))
 
 
 def similar(arguments: Namespace) -> None:

@@ -140,15 +140,15 @@ def similar(found: "list[Similar]") -> list[str]:
     return _table(rows) or ["No other item that fits the limits shares a distinctive word with this one."]
 
 
-def recommendations(model: "Model", found: "list[Recommendation]", details: bool) -> list[str]:
+def recommendations(model: "Model", found: "list[Recommendation]", by: str | None, details: bool) -> list[str]:
     if not found:
         return ["There is nothing to list: no item is left that this user has not reviewed and that fits the limits."]
-    order = model.explainers[found[0].by]
+    order = model.orders[by or next(iter(model.orders))]
     about = order.about
     entries = [
         [
             f"{rank}. {one.title} [{one.item}]  "
-            + f"{about.name} {about.written(one.score)} · " * (about.unit != "stars")
+            + f"{one.by} {about.written(one.score)} · " * (about.unit != "stars")
             + f"predicted {one.rating:.2f}★",
             f"   {one.reason}",
             *_details(one) * details,

@@ -117,12 +117,17 @@ class Corpus:
     tokens: Ragged
     dropped: np.ndarray  # [pair, side]: reviewed in the file, though the reader did not keep the row
     fixed_scale: tuple[float, float] | None = None  # that of the trained network, which an update must not move
+    split: np.ndarray | None = None  # each review's part when the report was made, if it may differ now
 
     def __len__(self) -> int:
         return len(self.rating)
 
     def rows(self, part: int) -> np.ndarray:
         return np.flatnonzero(self.part == part)
+
+    @property
+    def tested_parts(self) -> np.ndarray:
+        return self.part if self.split is None else self.split
 
     @cached_property
     def judged(self) -> np.ndarray:

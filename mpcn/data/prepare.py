@@ -11,7 +11,7 @@ from mpcn.config import Config
 from mpcn.data import SIDES, USER
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.hashing import mix
-from mpcn.data.split import PART_NAMES, TRAIN, Split, given_split, random_split, time_split
+from mpcn.data.split import ADDED, PART_NAMES, TRAIN, Split, given_split, random_split, time_split
 from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
@@ -85,7 +85,7 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
             "kind": split.kind,
             "notes": list(split.notes),
             "fingerprint": corpus.fingerprint(),
-            "sizes": {name: len(corpus.rows(part)) for part, name in enumerate(PART_NAMES)},
+            "sizes": {name: len(corpus.rows(part)) for part, name in enumerate(PART_NAMES[:ADDED])},
         },
         "token_limit": {
             "max_tokens": config.max_tokens,

@@ -10,7 +10,7 @@ from mpcn.wording import counted
 
 TRAIN, VALID, TEST = 0, 1, 2
 ADDED = 3  # a review that came after the split was made
-PART_NAMES = ("train", "validation", "test")
+PART_NAMES = ("train", "validation", "test", "added")
 FEWEST_REVIEWS = 5
 
 

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from mpcn.data import SIDES
-from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
+from mpcn.explain.parts import Contribution, PointedReview, total
 from mpcn.explain.scenario import Scenario, Side
 from mpcn.model.network import Network
-from mpcn.model.taste import SLOPE, TERM_SIDES, TERMS, Taste
+from mpcn.model.taste import TERM_SIDES, TERMS, Taste
 from mpcn.model.trace import Trace
 from mpcn.wording import signed
 
@@ -185,28 +185,3 @@ def waterfall(
     rows.append(_whole("other_reviews", "The other reviews", None, others))
     rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
     return rows
-
-
-def summarise(rows: list[Contribution], rating: float, scale: tuple[float, float]) -> str:
-    """One sentence, made of nothing but the waterfall's numbers."""
-    steps = [f"the {row.label.lower()} {signed(row.stars)}" for row in rows if row.kind.endswith("_offset")]
-    if any(row.kind in TERMS for row in rows):
-        steps.append(f"taste shown by other ratings {signed(total(rows, *TERMS))}")
-    if carried := by_stars(*rows):
-        steps.append(f"the pointed reviews' stars {signed(carried)}")
-    steps.append(f"review text {signed(text := by_words(rows))}")
-    if abs(clipping := total(rows, "clipping")) >= 0.005:
-        steps.append(f"clipping {signed(clipping)}")
-    pulls = [(row.value - by_stars(row), row) for row in rows if row.kind in TEXT_KINDS]
-    if abs(text) >= noticeable(scale):
-        largest = max(pulls, key=lambda pull: pull[0] * text)[1]
-        names = {"other_reviews": "the reviews not pointed to", "empty_side": "a side having no reviews"}
-        name = names.get(largest.kind, "the " + largest.label[0].lower() + largest.label[1:])
-        ending = f"in the text, the strongest pull {'up' if text > 0 else 'down'} is {name}"
-    elif max(abs(value) for value, _ in pulls) >= noticeable(scale):
-        ending = "the reviews pull both ways, so text hardly mattered overall"
-    else:
-        ending = "text hardly mattered"
-    if abs(text) < noticeable(scale) <= abs(total(rows, *TERMS[:SLOPE]) + carried):
-        ending += ", except in finding which items and users are alike"
-    return f"Predicted {rating:.2f} from an average of {rows[0].stars:.2f}, with {', '.join(steps)}; {ending}."

@@ -11,12 +11,11 @@ import numpy as np
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError, MPCNWarning
-from mpcn.explain.contributions import by_words, summarise
 from mpcn.explain.output import Explainer
 from mpcn.explain.parts import Entry, NewReview, Wanted
-from mpcn.explain.rating import rating_of
+from mpcn.explain.passes import against, summaries
 from mpcn.explain.scenario import Scenario
-from mpcn.model.engine import Engine
+from mpcn.model.engine import Engine, chunks
 from mpcn.reading.options import ANONYMOUS
 from mpcn.wording import counted
 
@@ -25,7 +24,7 @@ from mpcn.wording import counted
 class Recommendation:
     item: str
     title: str
-    by: str  # the output that orders the list
+    by: str  # the output that gave it its place, score and reason
     score: float  # interest in points, or the rating before it is clipped to the scale
     rating: float
     reason: str
@@ -62,18 +61,18 @@ class Recommender:
         allowed = matching(items, where or {})
         if among is not None:
             allowed &= np.isin(np.arange(len(items)), known_rows(engine, ITEM, among, "--among", strict))
-        self.wanted = Wanted(allowed, top, -np.inf if min_rating is None else min_rating)
+        self.wanted = Wanted(allowed, top, min_rating)
 
-    def _scenario(self, user: Any, item: Any, reviews: Sequence[NewReview]) -> Scenario:
+    def _scenario(self, user: Any, reviews: Sequence[NewReview]) -> Scenario:
         if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
         if str(user).startswith(ANONYMOUS):
             raise MPCNError("This is the anonymous author of one review, who gets no list. Choose another user.")
         known = user is not None and (self.strict or self.engine.corpus.id_indexes[USER].row(user) >= 0)
-        return Scenario(self.engine, user if known else None, item, reviews)
+        return Scenario(self.engine, user if known else None, None, reviews)
 
     def entries(self, user: Any, reviews: Sequence[NewReview] = ()) -> list[Entry]:
-        return self.order.best(self._scenario(user, None, reviews), self.wanted)
+        return self.order.best(self._scenario(user, reviews), self.wanted)
 
     def for_all(self, users: Sequence[Any] | None, quotes: bool) -> tuple[list[str], Iterator[list[Entry]]]:
         """The users, or all of them, and their lists. Unless `strict`, an unknown one gets a new user's list."""
@@ -87,11 +86,15 @@ class Recommender:
         return [ids.ids[row] for row in rows] + unknown, chain(lists, newcomers)
 
     def recommend(self, user: Any, reviews: Sequence[NewReview]) -> Iterator[Recommendation]:
-        for entry in self.entries(user, reviews):
-            rated, reason = rating_of(self._scenario(user, entry.item, reviews)), entry.reason
-            rows, named = rated.outline(), (entry.item, entry.title, self.order.about.name, entry.score, rated.score)
+        if not (entries := self.order.best(scenario := self._scenario(user, reviews), self.wanted)):
+            return
+        items = self.engine.corpus.id_indexes[ITEM].rows(entry.item for entry in entries)
+        traces = (self.engine.run(against(scenario, items[chunk])) for chunk in chunks(len(items)))
+        for entry, (summary, text) in zip(
+            entries, chain(*(summaries(self.engine, one) for one in traces)), strict=True
+        ):
+            named, reason = (entry.item, entry.title, entry.by, entry.score, entry.rating), entry.reason
             ours, theirs = (quote.text if quote else None for quote in reason.quotes)
-            text, summary = by_words(rows), summarise(rows, rated.score, rated.scale)
             yield Recommendation(*named, reason.text, ours, theirs, text, summary, **reason.details)
 
 

@@ -207,7 +207,9 @@ class WordModel:
     texts: list[list[dict[str, Any]]]  # [side][review], from `cut_up`
     kind: str = "shared"  # a word matches itself, by its two weights; or "attention", by `keys`
     keys: list[list[np.ndarray]] = field(default_factory=list)  # [head][side], each [token, dim]
-    whole: dict[int, float] = field(default_factory=dict)  # the weights of all the item's text together
+    whole: dict[int, tuple[str, float]] = field(
+        default_factory=dict
+    )  # each word, and its weight in all the item's text
 
 
 def cut_up(text: str, words: list[tuple[int, int, list[int]]], read: bool = True) -> dict[str, Any]:
@@ -237,6 +239,7 @@ class Entry:
 
     item: str
     title: str
+    by: str  # the output whose score and reason it has
     score: float
     rating: float
     reason: Reason
@@ -249,7 +252,7 @@ class Wanted:
 
     allowed: np.ndarray  # [item]
     top: int
-    min_rating: float = -np.inf
+    min_rating: float | None = None  # None passes over what would disappoint, as long as other items are left
     quotes: bool = True
 
 

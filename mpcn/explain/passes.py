@@ -8,20 +8,23 @@ import torch
 from torch import Tensor
 
 from mpcn.data import ITEM, SIDES, USER
-from mpcn.explain.contributions import text_stars
-from mpcn.explain.parts import Probed
+from mpcn.explain.contributions import TEXT_KINDS, text_stars
+from mpcn.explain.parts import Probed, noticeable
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.network import Network
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import Batch, Trace
 from mpcn.ragged import Ragged
+from mpcn.wording import signed
 
 
-def _against(user: Scenario, items: np.ndarray) -> Batch:
+def against(user: Scenario, items: np.ndarray) -> Batch:
     """This user's side, new reviews included, opposite each item's stored evidence."""
-    engine, own = user.engine, user.batch()
-    pairs = np.stack([np.full(len(items), user.pair[USER]), items], 1)
+    engine, pairs = user.engine, np.stack([np.full(len(items), user.pair[USER]), items], 1)
+    if not user.edits:
+        return engine.batch(pairs)
+    own = user.batch()
     width = max(user.width, engine.config.max_reviews)
     evidence = np.full((len(items), 2, width), -1)
     evidence[:, ITEM, : engine.config.max_reviews] = engine.index.evidence(pairs)[:, ITEM]
@@ -49,11 +52,11 @@ def _against(user: Scenario, items: np.ndarray) -> Batch:
 def ratings_of(user: Scenario, items: np.ndarray) -> np.ndarray:
     """The unclipped rating of each item row by this user, new reviews included. `user` has no item."""
     engine = user.engine
-    scores = [engine.run(_against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
+    scores = [engine.run(against(user, items[chunk])).unclipped.numpy() for chunk in chunks(len(items))]
     ratings = np.concatenate([np.zeros(0), *scores])
     # A pair's own review must leave the user's side, so an item that is already reviewed needs a pass of its own.
     reviewed = engine.corpus.pairs[engine.index.eligible(user.pair, USER), ITEM]
-    for place in np.flatnonzero(np.isin(items, reviewed)):
+    for place in np.flatnonzero(np.isin(items, reviewed) & bool(user.edits)):
         pair = user.but(engine.corpus.id_indexes[ITEM].ids[items[place]])
         ratings[place] = engine.run(pair.batch()).unclipped.item()
     return ratings
@@ -100,6 +103,24 @@ def _parts(network: Network, trace: Trace) -> dict[str, np.ndarray]:
         "empty_side": text.empty.sum(1),
         "clipping": (trace.rating - trace.unclipped).numpy(),
     }
+
+
+def summaries(engine: Engine, trace: Trace) -> list[tuple[str, float]]:
+    """For each pair, its waterfall in one sentence, and what the words of the reviews add."""
+    parts, found = _parts(engine.network, trace), []
+    for pair, (rating, carried) in enumerate(
+        zip(trace.rating.tolist(), trace.carried.sum((1, 2)).tolist(), strict=True)
+    ):
+        stars = {kind: float(values[pair]) for kind, values in parts.items()}
+        text, taste = sum(stars[kind] for kind in TEXT_KINDS) - carried, sum(stars.get(kind, 0) for kind in TERMS)
+        steps = {f"the {side}'s offset": stars[f"{side}_offset"] for side in SIDES if engine.config.offsets}
+        others = {"taste shown by other ratings": taste, "the pointed reviews' stars": carried}
+        steps |= {name: value for name, value in others.items() if value} | {"review text": text}
+        steps |= {"clipping": stars["clipping"]} if abs(stars["clipping"]) >= 0.005 else {}
+        said = ", ".join(f"{name} {signed(value)}" for name, value in steps.items())
+        ending = "; the words themselves hardly mattered" * (abs(text) < noticeable(engine.corpus.scale))
+        found.append((f"Predicted {rating:.2f} from an average of {stars['average']:.2f}, with {said}{ending}.", text))
+    return found
 
 
 def probe(engine: Engine, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:

@@ -21,7 +21,6 @@ from mpcn.explain.contributions import (
     TEXT_KINDS,
     TextStars,
     by_stars,
-    summarise,
     text_stars,
     token_stars,
     waterfall,
@@ -37,7 +36,6 @@ from mpcn.explain.parts import (
     Reason,
     Step,
     Wanted,
-    Word,
     WordModel,
     noticeable,
     total,
@@ -60,7 +58,7 @@ ABOUT = About(
     title="Predicted rating",
     unit="stars",
     cell="Affinity",
-    switch="Rating: will they like it?",
+    switch="Rating",
     question="How would {} rate {}?",
     introduction="A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing "
     "to a few reviews that the user wrote and a few that the item received, and reading those closely.",
@@ -114,7 +112,7 @@ class Rating(Output):
         self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
         own = int(corpus.find(scenario.pair[None])[0])
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
-        self.part = PART_NAMES[corpus.part[own]] if own >= 0 else None  # where the true rating lies
+        self.part = PART_NAMES[corpus.tested_parts[own]] if own >= 0 else None  # where the true rating lies
         self.own_text = corpus.text[own].as_py() if own >= 0 else None  # which is never evidence
 
     @cached_property
@@ -149,7 +147,7 @@ class Rating(Output):
 
     @property
     def summary(self) -> str:
-        return summarise(self.contributions, self.score, self.scale)
+        return passes.summaries(self.scenario.engine, self.trace)[0][0]
 
     @property
     def notes(self) -> list[str]:
@@ -263,18 +261,6 @@ class Rating(Output):
     def contributions(self) -> list[Contribution]:
         return waterfall(self.scenario, self.trace, self._text, self.picked)
 
-    def outline(self) -> list[Contribution]:
-        """The contributions, with each pointed review as one lump. Finding its words is most of the work."""
-        picks = [
-            [
-                PointedReview(**vars(self.evidence(side)[place]), position=place, words=[Word("", "", stars)])
-                for place, stars in zip(places, self._text.pointers[0, side].tolist(), strict=True)
-                if place >= 0
-            ]
-            for side, places in enumerate(self.picks.tolist())
-        ]
-        return waterfall(self.scenario, self.trace, self._text, picks)
-
     @cached_property
     def _by_cell(self) -> torch.Tensor:
         return passes.pointed_by_cell(self.scenario)
@@ -315,13 +301,18 @@ class RatingExplainer(Explainer):
 
     def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
         items, ids = np.flatnonzero(wanted.allowed & user.unreviewed()), self.engine.corpus.id_indexes[ITEM].ids
-        scores, entries = ratings_of(user, items), []
+        scores, entries, least = (
+            ratings_of(user, items),
+            [],
+            -np.inf if wanted.min_rating is None else wanted.min_rating,
+        )
         for place in np.argsort(-scores, kind="stable")[: wanted.top]:
-            if (found := rating_of(user.but(item := ids[items[place]]))).score >= wanted.min_rating:
+            if (found := rating_of(user.but(item := ids[items[place]]))).score >= least:
                 rows = found.contributions
                 reason = rating_reason(found.scenario, rows, found.picked, found.score, listed=True)
                 parts = {name: total(rows, *kinds) for name, kinds in LISTED_PARTS.items() if total(rows, *kinds)}
-                entries.append(Entry(item, found.scenario.name(ITEM), float(scores[place]), found.score, reason, parts))
+                title = found.scenario.name(ITEM)
+                entries.append(Entry(item, title, ABOUT.name, float(scores[place]), found.score, reason, parts))
         return entries
 
 

@@ -84,6 +84,15 @@ def stored_review(corpus: Corpus, review: int, side: int) -> Review:
     return Review(*corpus.ids(review), label, text, float(corpus.rating[review]), corpus.date(review))
 
 
+def floor_of(engine: Engine, ratings: Sequence[float] | np.ndarray, offset: float) -> float:
+    """An item would disappoint if it is predicted below both the middle of the scale and this user's usual rating.
+
+    That is the mean of their `ratings`, or what their offset gives if that is higher: one bad review is no habit.
+    """
+    usual = max(engine.bias.mean + offset, float(np.mean(ratings)) if len(ratings) else -np.inf)
+    return min(usual, sum(engine.corpus.scale) / 2)
+
+
 class Scenario:
     """`user` None is a new user, who has only the new reviews. `item` None leaves the item's side empty."""
 
@@ -113,6 +122,12 @@ class Scenario:
         written = (new for new in self.edits if isinstance(new, NewReview) and new.side == "user")
         listed[corpus.id_indexes[ITEM].rows(new.other for new in written if new.other is not None)] = False
         return listed
+
+    @property
+    def floor(self) -> float:
+        user, engine = self.sides[USER], self.engine
+        ratings = [*(review.rating for review in user.evidence), *engine.corpus.rating[user.others]]
+        return floor_of(engine, ratings, engine.bias.shrink(self.totals, self.counts)[USER])
 
     def _id(self, side: int, row: int) -> str | None:
         return None if row < 0 else self.engine.corpus.id_indexes[side].ids[row]

@@ -109,7 +109,18 @@ def _reviews(output: Output, side: int, texts: list[dict[str, Any]]) -> list[dic
     return [
         text
         | {"label": f"{review.short_name(side)}\n{review.rating:g}★", "title": short(review.heading(side), 110)}
-        | {"detail": " · ".join(filter(None, (f"{review.rating:g}★", review.date, "rated low, so unused" * closed)))}
+        | {
+            "detail": " · ".join(
+                filter(
+                    None,
+                    (
+                        f"{review.rating:g}★",
+                        review.date,
+                        ("not liked, so unused", "rated low, so unused")[side] * closed,
+                    ),
+                )
+            )
+        }
         | {"closed": closed, "adds": output.adds(side, place) if text else ""}
         for place, (review, closed, text) in enumerate(
             zip(output.evidence(side), output.closed(side).tolist(), texts, strict=True)

@@ -34,7 +34,7 @@ class Cut:
     ranker: Ranker
     users: np.ndarray
     seen: csr_array  # [user, item] before the cut, for these users
-    targets: csr_array  # [user, item]: 1 for a later review, and 2 if it is not rated low
+    targets: csr_array  # [user, item]: 1 for a later review, and 2 if the user liked the item
 
     @classmethod
     def of(cls, ranker: Ranker, pairs: np.ndarray, ratings: np.ndarray, most: int) -> "Cut":
@@ -45,7 +45,7 @@ class Cut:
         own = corpus.find(pairs)
         kept = np.isin(pairs[:, USER], before[:, USER]) & np.isin(pairs[:, ITEM], before[:, ITEM])
         kept &= (own < 0) | (corpus.part[own] != TRAIN)
-        targets = csr_array((1 + ranker.formula.supports(ratings[kept]).astype(np.int8), tuple(pairs[kept].T)), shape)
+        targets = csr_array((1 + (ratings[kept] >= ranker.liked).astype(np.int8), tuple(pairs[kept].T)), shape)
         most = min(most, MOST_CELLS // ranker.size + 100)
         users = sample(np.unique(pairs[kept, USER]), corpus.id_indexes[USER].keys, most)
         return cls(ranker, users, seen[users], targets[users])

@@ -1,8 +1,8 @@
 """What interest reads of one user and of one item: as stored, or as a what-if has left them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,11 @@ from scipy.sparse import csr_array
 from mpcn.data import ITEM, USER
 from mpcn.explain.parts import Edit, Review
 from mpcn.explain.scenario import Scenario, stored_review
-from mpcn.interest import counts
 from mpcn.interest.counts import NOBODY, Tally
 from mpcn.interest.ranker import DESCRIPTION, FEW_READ, History, Ranker
 from mpcn.interest.vocabulary import Authors
 
 REMEMBERED_ITEMS = 1600
-AVERAGED_ITEMS = 2000  # about this many stand for an average item
 
 
 def _rows(ranker: Ranker, reviews: Sequence[Review | Edit]) -> np.ndarray:
@@ -45,9 +43,15 @@ class ItemEvidence:
 
     @classmethod
     def stored(cls, ranker: Ranker, row: int) -> "ItemEvidence":
+        """It is remembered, since many lists hold the same items."""
+        if found := ranker.remembered.get(row):
+            return found
+        if len(ranker.remembered) >= REMEMBERED_ITEMS:
+            ranker.remembered.clear()
         (reviews,) = ranker.index.of_side(ITEM, np.array([row]))
         evidence = [stored_review(ranker.index.corpus, review, ITEM) for review in reviews[reviews >= 0]]
-        return cls(ranker, row, evidence, Tally(*(column[..., [row]] for column in ranker.tally)), NOBODY)
+        tally = Tally(*(column[..., [row]] for column in ranker.tally))
+        return ranker.remembered.setdefault(row, cls(ranker, row, evidence, tally, NOBODY))
 
     @classmethod
     def of(cls, ranker: Ranker, scenario: Scenario) -> "ItemEvidence":
@@ -70,9 +74,8 @@ class ItemEvidence:
         return self.ranker.index.corpus.id_indexes[ITEM].name(self.row)
 
     @cached_property
-    def points(self) -> list[float]:
-        """By kind, the parts that are the same for everyone."""
-        return counts.points(self.ranker.formula, self.ranker.features(self.tally))[:, 0].tolist()
+    def features(self) -> np.ndarray:
+        return self.ranker.features(self.tally)
 
     @cached_property
     def linked(self) -> np.ndarray:
@@ -103,11 +106,6 @@ class ItemEvidence:
         return csr_array((sums, words, [0, len(words)]), (1, self.vectors.shape[1]))
 
     @cached_property
-    def causes(self) -> dict[str, Any]:
-        """By kind, the causes that reasons have worded so far and that are the same for every user."""
-        return {}
-
-    @cached_property
     def terms_shared_with(self) -> dict[int, tuple[Any, ...]]:
         """By another item's row, the terms that reasons have so far found in both."""
         return {}
@@ -117,11 +115,6 @@ class ItemEvidence:
         return Authors([review.text for review in self.supporting], self.description, self.ranker.words)
 
 
-def stored_items(ranker: Ranker) -> Callable[[int], ItemEvidence]:
-    """Remembered, since many lists hold the same items."""
-    return lru_cache(REMEMBERED_ITEMS)(partial(ItemEvidence.stored, ranker))
-
-
 @dataclass(frozen=True)
 class UserSignals:
     """One user's reviews held against every item: what all of their interest scores are made from."""
@@ -129,7 +122,6 @@ class UserSignals:
     ranker: Ranker
     evidence: list[Review]
     history: History
-    item: Callable[[int], ItemEvidence]  # any item, as it is stored
 
     @classmethod
     def of(cls, ranker: Ranker, scenario: Scenario, without: np.ndarray = NOBODY) -> "UserSignals":
@@ -137,22 +129,14 @@ class UserSignals:
         pairs, ratings = _rows(ranker, side.evidence), np.array([review.rating for review in side.evidence])
         times = np.where(np.arange(len(pairs)) < side.new, np.inf, corpus.time[corpus.find(pairs)])
         history = ranker.history([review.text for review in side.evidence], pairs[:, ITEM], times, ratings, without)
-        return cls(ranker, side.evidence, ranker.with_ages(history), stored_items(ranker))
+        return cls(ranker, side.evidence, ranker.with_ages(history))
 
-    @cached_property
-    def averaged(self) -> np.ndarray:
-        """[signal, row, item] of the items that stand for an average one."""
-        return self.history.signals[:, :, :: self.ranker.size // AVERAGED_ITEMS + 1]
+    def item(self, row: int) -> ItemEvidence:
+        return ItemEvidence.stored(self.ranker, row)
 
     @cached_property
     def average(self) -> np.ndarray:
-        """[signal, pointer]: the terms of the logit that each pointer takes for an average item."""
-        formula, rows = self.ranker.formula, self.history.supporting
-        ages, signals = self.history.ages[rows], self.averaged[:, rows]
-        if not len(ages):
-            return np.zeros((len(signals), formula.pointers))
-        picks = formula.best_rows(formula.logits(signals, ages))
-        return np.take_along_axis(formula.gain(ages)[:, :, None] * signals, picks[None], 1).mean(2, dtype=float)
+        return self.history.average(self.ranker.formula)
 
     @cached_property
     def _without(self) -> dict[int | None, tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -164,7 +148,9 @@ class UserSignals:
             formula = self.ranker.formula
             rows = self.history.supporting & (np.arange(len(self.evidence)) != row)
             ages = formula.ages(self.history.times, rows)
-            usual = formula.at_best(formula.logits(self.averaged, ages)[rows]).mean()
+            usual = formula.at_best(
+                formula.logits(self.history.signals[:, :, self.history.averaged], ages)[rows]
+            ).mean()
             shares = np.bincount(np.arange(formula.pointers) % max(rows.sum(), 1), formula.shares)[: rows.sum()]
             offset = np.where(rows, usual, np.inf)
             self._without[row] = formula.gain(ages), offset, shares
@@ -174,7 +160,7 @@ class UserSignals:
 
 def stored_users(ranker: Ranker, users: np.ndarray) -> Iterator[UserSignals]:
     """As `UserSignals.of`, but without a scenario for each."""
-    corpus, item = ranker.index.corpus, stored_items(ranker)
+    corpus = ranker.index.corpus
     for reviews, history in zip(ranker.index.of_side(USER, users), ranker.histories(users), strict=True):
         evidence = [stored_review(corpus, review, USER) for review in reviews[reviews >= 0]]
-        yield UserSignals(ranker, evidence, history, item)
+        yield UserSignals(ranker, evidence, history)

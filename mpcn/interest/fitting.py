@@ -12,11 +12,12 @@ import torch
 from msgspec.structs import replace as changed
 
 from mpcn.config import Config
+from mpcn.data import USER
 from mpcn.data.corpus import Corpus
 from mpcn.data.hashing import mix
-from mpcn.data.split import TEST, TRAIN
+from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.interest import counts
-from mpcn.interest.counts import dates_at, today_of, written
+from mpcn.interest.counts import DATED, dates_at, today_of, written
 from mpcn.interest.cuts import Cut, unfitted
 from mpcn.interest.formula import SIGNALS, Formula
 from mpcn.interest.ranker import Ranker
@@ -30,6 +31,7 @@ LARGE, LARGE_CUTS = 100_000, np.array([0.8, 0.9])  # so many reviews make a cut 
 FOLDS = 3  # without cuts, each holds out a random tenth
 FEWEST_USERS = 30
 USERS, TARGETS, NEGATIVES = 500, 6, 64  # for each cut; for each user
+PERSONAL_USERS = 1500
 FLATTENING = 1.5  # negatives are drawn by the starting scores over this
 ROUNDS, EVALUATIONS = 2, 20  # of pointing, and of the loss between two of them
 PRIOR = 4.0  # in users: how firmly a number stays near its start when there are few
@@ -72,7 +74,9 @@ class Cases:
             rows[user] = real = history.supporting.sum()
             signals[user, :, :real] = history.signals[:, :, items[user]][:, history.supporting]
             ages[user, :real] = history.ages[history.supporting]
-        return cls(signals, ages, rows, ranker.features(ranker.tally).T[items], weights, correction)
+        features = ranker.features(ranker.tally).T[items]
+        features[..., DATED:] *= ranker.formula.today is not None
+        return cls(signals, ages, rows, features, weights, correction)
 
     @classmethod
     def joined(cls, parts: list["Cases"]) -> "Cases":
@@ -146,6 +150,29 @@ def _cases(
     return found
 
 
+def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
+    corpus, joined = ranker.index.corpus, Cases.joined(cases)
+    spread = float(corpus.rating[corpus.part == TRAIN].std()) + 1e-9
+    formula = start = changed(ranker.formula, mean_rating=RATING_START / spread)
+    for round_ in range(1, ROUNDS + 1):
+        formula = _refitted(formula, start, joined, spread, round_ == ROUNDS)
+    return formula
+
+
+def _personal(ranker: Ranker, config: Config, reader: Reader) -> Formula | None:
+    """Fitted on what each user chose last, whenever that was. A forecast would leave these weights to chance."""
+    corpus, cut = ranker.index.corpus, None
+    if (later := corpus.part == VALID).any():
+        cut = Cut.of(ranker.personal, corpus.pairs[later], corpus.rating[later], PERSONAL_USERS)
+    else:
+        latest = ranker.index.of_side(USER, np.arange(len(corpus.id_indexes[USER])))
+        later[latest[(latest >= 0).sum(1) > 1, 0]] = True
+        cut = Cut.between(corpus, (corpus.part == TRAIN) & ~later, later, config, reader, PERSONAL_USERS, False)
+    if not cut or len(cut.users) < FEWEST_USERS:
+        return None
+    return _fitted(cut.ranker, [Cases.of(cut, 1.0, np.random.default_rng(config.seed))])
+
+
 def fit_ranker(corpus: Corpus, config: Config, reader: Reader) -> Ranker:
     """It ranks by the training reviews. Validation reviews help to fit its weights, and test reviews never do."""
     usable, cases, how = corpus.part != TEST, [], ""
@@ -168,15 +195,9 @@ def fit_ranker(corpus: Corpus, config: Config, reader: Reader) -> Ranker:
         cases = _cases(corpus, config, reader, folds, False)
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
     ranker = unfitted(corpus, config, reader, dated)
-    formula = ranker.formula
-    if cases:
-        joined, spread = Cases.joined(cases), float(corpus.rating[corpus.part == TRAIN].std()) + 1e-9
-        formula = start = changed(formula, mean_rating=RATING_START / spread)
-        for round_ in range(1, ROUNDS + 1):
-            formula = _refitted(formula, start, joined, spread, round_ == ROUNDS)
-    fitted = (
-        f"Interest was fitted {how}."
-        if cases
-        else "Too few users have two reviews to fit interest on, so it keeps its starting weights."
-    )
-    return replace(ranker, formula=changed(formula, fitted=fitted))
+    fitted = f"Interest was fitted {how}."
+    if not cases:
+        fitted = "Too few users have two reviews to fit interest on, so it keeps its starting weights."
+    personal = _personal(ranker, config, reader) if dated else None
+    formula = changed(_fitted(ranker, cases) if cases else ranker.formula, fitted=fitted, personal=personal)
+    return replace(ranker, formula=formula)

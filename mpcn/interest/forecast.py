@@ -15,9 +15,9 @@ from mpcn.interest.cuts import Cut, unfitted
 from mpcn.interest.fitting import HORIZON, fit_ranker
 from mpcn.interest.formula import Formula
 from mpcn.interest.per_user import TOP, best_items, parts, ranking, variants
-from mpcn.interest.report import Forecast, ListReport, interest_verdict
+from mpcn.interest.report import Forecast, ListReport, interest_verdict, leads
 from mpcn.interest.vocabulary import Reader, Words
-from mpcn.intervals import interval, mean_or_none
+from mpcn.intervals import mean_or_none
 
 FAMILIES = ("random", "popularity", "recent_popularity", "ease", "ease_recent", "item_knn", "tfidf")
 USERS, TUNING_USERS = 4000, 1000
@@ -31,7 +31,7 @@ def _lists(cut: Cut, places: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def ndcg(cut: Cut, lists: np.ndarray, liked: bool = False) -> np.ndarray:
-    """[user]. With `liked` only reviews that are not rated low are targets, and a user without any has NaN."""
+    """[user]. With `liked` only liked reviews are targets, and a user without any has NaN."""
     targets, discounts = cut.targets > liked, 1 / np.log2(np.arange(TOP) + 2)
     hits = targets[np.arange(len(lists))[:, None], lists].toarray() & (lists >= 0)
     return hits @ discounts[: lists.shape[1]] / np.append(np.nan, discounts.cumsum())[targets.sum(1).clip(max=TOP)]
@@ -69,7 +69,7 @@ class Trial:
     def of(cls, cut: Cut, settings: dict[str, str]) -> "Trial":
         found, choices, baselines = defaultdict(list), [], Baselines(cut.ranker)
         for places in parts(cut.ranker, len(cut.users)):
-            scores, choosing = variants(cut.ranker, cut.users[places])
+            scores, choosing = variants(cut.ranker, cut.users[places], cut.candidates(places), "interest")
             choices += choosing
             for name, rows in scores.items():
                 found[name].append(_lists(cut, places, rows))
@@ -108,7 +108,8 @@ def summed_up(trials: list[TrialScores], start: float, end: float, settings: dic
         ndcg={name: float(values[0].mean()) for name, values in each.items()},
         ndcg_liked={name: mean_or_none(liked[~np.isnan(liked)]) for name, (_, liked) in each.items()},
         coverage={name: float(np.mean([trial.coverage[name] for trial in trials])) for name in names},
-        lead={name: interval(each["model"][0] - values[0]) for name, values in each.items() if name != "model"},
+        lead=leads({name: values[0] for name, values in each.items()}, "interest"),
+        changed="interest",
         baselines={name: chosen for name, chosen in settings.items() if name in each},
         skipped=[name for name in FAMILIES if name not in each],
         with_choice=float(np.mean([choice for trial in trials for choice in trial.choices])),

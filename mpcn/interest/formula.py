@@ -33,7 +33,7 @@ class Formula(Record):
     """All that an interest score depends on, beside the reviews."""
 
     pointers: int
-    low: float  # a review rated below this gives no support
+    low: float  # a review rated below this says nothing for its item
     weights: tuple[float, ...] = (10.0, 8.0, 3.0, 3.0)  # by signal
     fading: tuple[float, ...] = (0.3, 0.3, 0.3, 0.3)
     popularity: float = 0.0
@@ -42,6 +42,7 @@ class Formula(Record):
     trend: tuple[float, ...] = (0.0, 0.0, 0.0)  # by half-life
     today: float | None = None  # in Unix seconds; None where the score is no forecast
     fitted: str = ""  # how, in a sentence
+    personal: "Formula | None" = None  # weights of their own for the order that ignores today's date
 
     def supports(self, ratings: ArrayLike) -> np.ndarray:
         return np.asarray(ratings) >= self.low

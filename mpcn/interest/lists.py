@@ -1,83 +1,113 @@
 """The best items by interest, for one user or for many at once, and an item's nearest neighbours."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from mpcn.data import ITEM
+from mpcn.data import ITEM, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError
 from mpcn.explain.parts import Entry, Wanted
 from mpcn.explain.passes import ratings_of
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.scenario import Scenario, floor_of
 from mpcn.interest.evidence import ItemEvidence, UserSignals, stored_users
 from mpcn.interest.parts import GROUPS, PairScore, by_row, run
-from mpcn.interest.ranker import CELLS, Ranker
+from mpcn.interest.ranker import CELLS, Ranker, in_turns
 from mpcn.interest.reason import interest_reason
 from mpcn.interest.terms import common_terms
 from mpcn.model.engine import Engine
 
 USERS_AT_ONCE = 100
+SPARE = 3  # items of each order that are rated beyond its share of a list
+
 Rate = Callable[[np.ndarray], np.ndarray]  # from items to their predicted ratings
 
 
-def _in_order(user: UserSignals, allowed: np.ndarray, personal: bool) -> np.ndarray:
-    """The allowed items, best first. Ties go to the earlier id."""
-    items = np.flatnonzero(allowed)
-    return items[np.argsort(-user.ranker.scores(user.history, personal)[items], kind="stable")]
+@dataclass
+class _Making:
+    """One user's list. Ratings are predicted only as far down each order as the list reaches."""
+
+    turns: dict[str, Ranker]
+    user: UserSignals
+    allowed: np.ndarray
+    wanted: Wanted
+    floor: float  # unless a least rating is wanted
+    rate: Rate
+
+    def __post_init__(self) -> None:
+        items, history, self.ratings = np.flatnonzero(self.allowed), self.user.history, dict[int, float]()
+        # Ties go to the earlier id.
+        self.orders = [items[np.argsort(-one.scores(history)[items], kind="stable")] for one in self.turns.values()]
+        if len(self.orders) > 1:
+            self.orders[1] = self.turns["personal"].for_this_user(history, self.orders[1])
+
+    def unrated(self, *items: np.ndarray) -> list[int]:
+        """By default, those that the list is likely to need."""
+        likely = (order[: self.wanted.top // len(self.orders) + SPARE] for order in self.orders)
+        return [item for item in dict.fromkeys(np.concatenate(items or [*likely]).tolist()) if item not in self.ratings]
+
+    def learn(self, items: list[int]) -> None:
+        self.ratings.update(zip(items, self.rate(np.array(items, int)).tolist() if items else (), strict=True))
+
+    def _reaching(self, order: np.ndarray, least: float) -> Iterator[int]:
+        for place, item in enumerate(map(int, order)):
+            if item not in self.ratings:
+                self.learn(self.unrated(order[: 2 * place + SPARE]))
+            if self.ratings[item] >= least:
+                yield item
+
+    def entries(self) -> list[Entry]:
+        top, least = self.wanted.top, self.wanted.min_rating
+        self.learn(self.unrated())
+        chosen = in_turns([self._reaching(order, self.floor if least is None else least) for order in self.orders], top)
+        if least is None and len(chosen) < top:  # nothing else is left, so the least disappointing fill the list
+            rest = sorted(self.ratings.keys() - chosen.keys(), key=lambda item: -self.ratings[item])
+            chosen |= dict.fromkeys(rest[: top - len(chosen)], 0)
+        found, ids = {}, self.user.ranker.index.corpus.id_indexes[ITEM].ids
+        for turn, (name, ranker) in enumerate(self.turns.items()):
+            user, items = replace(self.user, ranker=ranker), [item for item in chosen if chosen[item] == turn]
+            signals, free = user.history.signals[:, :, items].transpose(2, 0, 1), np.full(ranker.formula.pointers, -1)
+            parts_of = by_row(user, run(user, signals, np.zeros((len(free), len(user.evidence))), free))
+            for item, own, rows in zip(items, signals, parts_of, strict=True):
+                scored = PairScore(user, user.item(item), own, rows)
+                parts = {GROUPS[kind]: value for kind, value in scored.totals.items() if value}
+                reason = interest_reason(scored, self.wanted.quotes)
+                found[item] = Entry(ids[item], scored.item.title, name, scored.score, self.ratings[item], reason, parts)
+        return [found[item] for item in chosen]
 
 
-def _entries(
-    user: UserSignals, order: np.ndarray, ratings: np.ndarray, rate: Rate, personal: bool, wanted: Wanted
-) -> list[Entry]:
-    """`ratings` are those of the first items in `order`. More are predicted only if too few reach the least rating."""
-    while np.sum(ratings >= wanted.min_rating) < wanted.top and len(ratings) < len(order):
-        ratings = np.append(ratings, rate(order[len(ratings) : 2 * len(ratings) + wanted.top]))
-    kept = np.flatnonzero(ratings >= wanted.min_rating)[: wanted.top]
-    items, ids, found = order[kept], user.ranker.index.corpus.id_indexes[ITEM], []
-    signals, pointers = user.history.signals[:, :, items].transpose(2, 0, 1), user.ranker.formula.pointers
-    parts_of = by_row(user, run(user, signals, np.zeros((pointers, len(user.evidence))), np.full(pointers, -1)))
-    for item, own, rating, rows in zip(items.tolist(), signals, ratings[kept].tolist(), parts_of, strict=True):
-        scored = PairScore(user, user.item(item), own, personal, rows)
-        parts = {GROUPS[kind]: value for kind, value in scored.totals.items() if value}
-        reason = interest_reason(scored, wanted.quotes)
-        found.append(Entry(ids.ids[item], scored.item.title, scored.score, rating, reason, parts))
-    return found
-
-
-def best(ranker: Ranker, scenario: Scenario, wanted: Wanted, personal: bool) -> list[Entry]:
+def best(turns: dict[str, Ranker], scenario: Scenario, wanted: Wanted) -> list[Entry]:
     def rate(items: np.ndarray) -> np.ndarray:
         return ratings_of(scenario, items).clip(*scenario.engine.corpus.scale)
 
-    user = UserSignals.of(ranker, scenario)
-    order = _in_order(user, wanted.allowed & scenario.unreviewed(), personal)
-    return _entries(user, order, np.zeros(0), rate, personal, wanted)
+    user = UserSignals.of(next(iter(turns.values())), scenario)
+    return _Making(turns, user, wanted.allowed & scenario.unreviewed(), wanted, scenario.floor, rate).entries()
 
 
-def best_for_all(
-    engine: Engine, ranker: Ranker, users: np.ndarray, wanted: Wanted, personal: bool
-) -> Iterator[list[Entry]]:
+def best_for_all(engine: Engine, turns: dict[str, Ranker], users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
     """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
+    ranker, corpus, offsets = next(iter(turns.values())), engine.corpus, engine.bias.of_side(USER)
 
-    def rate(user: int, items: np.ndarray) -> np.ndarray:
-        return engine.predict(np.stack([np.full(len(items), user), items], 1))
+    def making(row: int, user: UserSignals) -> _Making:
+        allowed, ratings = wanted.allowed.copy(), corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
+        allowed[corpus.items_reviewed(row)] = False
+        return _Making(turns, user, allowed, wanted, floor_of(engine, ratings, offsets[row]), partial(rate, row))
+
+    def rate(rows: Any, items: np.ndarray) -> np.ndarray:
+        return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
 
     everyone, at_once = stored_users(ranker, users), max(1, min(USERS_AT_ONCE, CELLS // ranker.size))
     for part in np.split(users, range(at_once, len(users), at_once)):
-        signals, orders = list(islice(everyone, len(part))), []
-        for row, user in zip(part, signals, strict=True):
-            allowed = wanted.allowed.copy()
-            allowed[engine.corpus.items_reviewed(row)] = False
-            orders.append(_in_order(user, allowed, personal))
-        tops = [order[: wanted.top] for order in orders]
-        sizes = list(map(len, tops))
-        ratings = engine.predict(np.stack([np.repeat(part, sizes), np.concatenate(tops)], 1))
-        by_user = np.split(ratings, np.cumsum(sizes)[:-1])
-        for row, user, order, known in zip(part, signals, orders, by_user, strict=True):
-            yield _entries(user, order, known, partial(rate, row), personal, wanted)
+        lists = list(map(making, part, everyone))
+        items = [one.unrated() for one in lists]
+        ratings = iter(rate(np.repeat(part, list(map(len, items))), np.fromiter(chain(*items), int)).tolist())
+        for one, own in zip(lists, items, strict=True):
+            one.ratings.update(zip(own, ratings, strict=False))
+            yield one.entries()
 
 
 FEW_REVIEWS = 1.0  # a neighbour with n texts is believed by n / (n + this)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.data.split import TRAIN
@@ -14,6 +15,7 @@ from mpcn.explain.output import Explainer, Force, Output, draws_step
 from mpcn.explain.parts import (
     Contribution,
     Entry,
+    NewReview,
     PointedReview,
     Pointer,
     Probed,
@@ -23,9 +25,9 @@ from mpcn.explain.parts import (
     Word,
     WordModel,
 )
+from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario
 from mpcn.interest import lists
-from mpcn.interest.counts import DATED, KINDS
 from mpcn.interest.evidence import ItemEvidence, UserSignals
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
 from mpcn.interest.parts import (
@@ -42,7 +44,7 @@ from mpcn.interest.parts import (
 )
 from mpcn.interest.ranker import FEW_READ, Ranker, places
 from mpcn.interest.reason import interest_reason
-from mpcn.wording import listed, percent, signed
+from mpcn.wording import listed, percent
 
 SHOWN_WORDS = 8
 
@@ -70,8 +72,8 @@ def steps(interest: Output, user: UserSignals, pointer: int) -> list[Step]:
             "Logit",
             "Three more signals join it: how closely other people reviewed r's item and this one together, what share "
             "of this item's reviews date from around r, and how alike the two items' reviews read. Each has a learned "
-            "weight w, and fades with the number of reviews that the user has written since. A review that is rated "
-            "low counts for nothing.",
+            "weight w, and fades with the number of reviews that the user has written since. A review of an item "
+            "that the user did not like counts for nothing.",
             "logitᵣ = Σₖ wₖ (1 + age)^−fₖ signalₖ",
             "map",
         ),
@@ -87,6 +89,7 @@ def steps(interest: Output, user: UserSignals, pointer: int) -> list[Step]:
     ]
 
 
+RATED_ABOVE = 60  # items; past these, a rank does not allow for those that a list would pass over
 LEAST_CELL = 0.05  # of a logit; a map whose best cell is weaker stays pale
 
 
@@ -95,7 +98,6 @@ class Interest(Output):
 
     about = ABOUT
     scale = (-2.0, 2.0)
-    personal = False
 
     def __init__(self, ranker: Ranker, scenario: Scenario, *choice: Any) -> None:
         super().__init__(scenario, *choice)
@@ -125,7 +127,7 @@ class Interest(Output):
 
     @cached_property
     def scored(self) -> PairScore:
-        return PairScore(*self._read, self.personal, by_row(self._read[0], self.trace))
+        return PairScore(*self._read, by_row(self._read[0], self.trace))
 
     @property
     def score(self) -> float:
@@ -133,11 +135,15 @@ class Interest(Output):
 
     @cached_property
     def rank(self) -> int:
-        """From 1, among this item and those that the user has not reviewed."""
-        scored = self.scored
-        scores = np.where(self.scenario.unreviewed(), self.ranker.scores(scored.user.history, self.personal), -np.inf)
-        scores[scored.item.row] = self.trace.pointed + sum(scored.own.values())
-        return int(places(scores[None], np.array([scored.item.row]))[0])
+        """From 1, among this item and those that the user has not reviewed: its place in their list by this score."""
+        scenario, scored = self.scenario, self.scored
+        scores = np.where(scenario.unreviewed(), self.ranker.scores(scored.user.history), -np.inf)
+        scores[scored.item.row] = own = self.trace.pointed + sum(scored.own.values())
+        written = [new for new in scenario.edits if isinstance(new, NewReview) and new.side == "user"]
+        user, above = Scenario(scenario.engine, scenario.ids[USER], None, written), np.flatnonzero(scores > own + 1e-6)
+        above = above[np.argsort(-scores[above])[:RATED_ABOVE]]
+        passed_over = int(np.sum(ratings_of(user, above) < user.floor))
+        return int(places(scores[None], np.array([scored.item.row]))[0]) - passed_over
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -145,10 +151,7 @@ class Interest(Output):
 
     @property
     def figures(self) -> dict[str, str]:
-        found = {"Rank": f"{self.rank:,}"}
-        if dated := [self.scored.own[kind] for kind in KINDS[DATED:] if kind in self.scored.own]:
-            found["Personal"] = signed(self.score - sum(dated))
-        return found
+        return {f"Rank by {self.about.name}": f"{self.rank:,}"}
 
     @cached_property
     def reasoning(self) -> Reason:
@@ -158,7 +161,7 @@ class Interest(Output):
     def notes(self) -> list[str]:
         notes = []
         if self.closed(USER).all():
-            lacking = "rated all of their reviews low" if self.evidence(USER) else "has no other review with text"
+            lacking = "liked nothing that they reviewed" if self.evidence(USER) else "has no other review with text"
             notes.append(f"This user {lacking}, so only what is the same for everyone counts.")
         if not self.evidence(ITEM):
             words = "words are matched with its description" if self.scored.item.description else "no words can match"
@@ -166,17 +169,20 @@ class Interest(Output):
         return notes + super().notes
 
     @cached_property
-    def _matches(self) -> np.ndarray:
-        """[row, column]; the last column is the description. A row adds up to the text term of its logit."""
-        cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
-        return self.trace.gain[TEXT, :, None] * cosines
+    def _rows(self) -> csr_array:
+        """[row, word]: its product with the item's text is the row's text match plus its similar item."""
+        user, item, _ = self._read
+        profiles = self.ranker.profiles.heaviest[user.history.items]
+        shares = self.trace.parts[SIMILAR] / (profiles @ item.text.T).toarray()[:, 0].clip(1e-9)
+        return csr_array(user.history.vectors * self.trace.gain[TEXT, :, None] + profiles * shares[:, None])
 
-    @property
+    @cached_property
     def affinity(self) -> np.ndarray:
-        return self._matches[:, :-1]
+        return (self._rows @ self.scored.item.vectors.T).toarray().astype(float)[:, :-1]
 
     def closed(self, side: int) -> np.ndarray:
-        return ~self.ranker.formula.supports([review.rating for review in self.evidence(side)])
+        least = self.ranker.liked if side == USER else self.ranker.formula.low
+        return np.array([review.rating < least for review in self.evidence(side)], bool)
 
     @property
     def shades(self) -> tuple[float, float]:
@@ -205,7 +211,7 @@ class Interest(Output):
 
     def word_model(self) -> WordModel:
         user, item, _ = self._read
-        return shared_words(user, item, self.trace.gain[TEXT])
+        return shared_words(user, item, self._rows)
 
     def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
         """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
@@ -239,7 +245,8 @@ class Interest(Output):
 
     @cached_property
     def contributions(self) -> list[Contribution]:
-        return waterfall(self.scored, self.trace, self._matches)
+        cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
+        return waterfall(self.scored, self.trace, self.trace.gain[TEXT, :, None] * cosines)
 
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         passes = self._pass(temperatures, draws, forced)
@@ -250,9 +257,9 @@ class Interest(Output):
 
 
 class Personal(Interest):
-    """Without the parts that depend on today's date."""
+    """The same formula with weights of its own, and without the parts that depend on today's date."""
 
-    about, personal = replace(ABOUT, name="personal", title="Personal score"), True
+    about = replace(ABOUT, name="personal", title="Personal score", switch="Personal", question="Would {} choose {}?")
 
 
 @dataclass(frozen=True)
@@ -272,24 +279,47 @@ class InterestExplainer(Explainer):
         # A pair's own training review must leave every count and link, which takes a scenario for each.
         alone = (own >= 0) & (corpus.part[own] == TRAIN)
         for place in np.flatnonzero(alone):
-            scenario = Scenario(self.engine, *corpus.ids(own[place]))
-            for run_ in runs:
-                one, logits = (
-                    self.explain(scenario, None, *run_),
-                    np.full((1, 1, self.engine.config.max_reviews), -np.inf),
+            one = self.explain(Scenario(self.engine, *corpus.ids(own[place])), None, 0, 0)
+            logits = np.full((1, 1, self.engine.config.max_reviews), -np.inf)
+            logits[0, 0, : len(one.evidence(USER))] = np.where(one.closed(USER), -np.inf, one.logits(USER))
+            for temperature, draw in runs:
+                trace = one._pass(temperature, draw, one.forced)
+                scored = replace(one.scored, by_row=by_row(one.scored.user, trace))
+                parts = {kind: np.array([value]) for kind, value in scored.totals.items()}
+                yield Probed(
+                    np.array([place]),
+                    temperature,
+                    draw,
+                    np.array([scored.score]),
+                    trace.picks[None, None],
+                    logits,
+                    parts,
                 )
-                logits[0, 0, : len(one.evidence(USER))] = np.where(one.closed(USER), -np.inf, one.logits(USER))
-                parts = {kind: np.array([value]) for kind, value in one.scored.totals.items()}
-                yield Probed(np.array([place]), *run_, np.array([one.score]), one.picks[None], logits, parts)
-        yield from probe_unreviewed(self.engine, self.ranker, pairs, np.flatnonzero(~alone), runs, self.output.personal)
+        yield from probe_unreviewed(self.engine, self.ranker, pairs, np.flatnonzero(~alone), runs)
+
+    @property
+    def turns(self) -> dict[str, Ranker]:
+        """The orders that its lists take from, by name."""
+        return {self.about.name: self.ranker}
 
     def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
-        return lists.best(self.ranker, user, wanted, self.output.personal)
+        return lists.best(self.turns, user, wanted)
 
     def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
-        return lists.best_for_all(self.engine, self.ranker, users, wanted, self.output.personal)
+        return lists.best_for_all(self.engine, self.turns, users, wanted)
 
 
 class PersonalExplainer(InterestExplainer):
     output, about, shelf, variant_of = Personal, Personal.about, "For you", "interest"
-    order = "Ordered by interest, without the parts that depend on today's date: newness and trend."
+    order = "Ordered by what this user would choose, whatever is new or topical today."
+
+
+class MixedLists(InterestExplainer):
+    """The default order. It has no score of its own, so each entry says which output explains it."""
+
+    about, shelf = replace(ABOUT, name="mixed"), "Both in turns"
+    order = "Interest, which knows what is new, takes turns with the items that this user's own liked reviews lead to."
+
+    @property
+    def turns(self) -> dict[str, Ranker]:
+        return {"interest": self.ranker, "personal": self.ranker.personal}

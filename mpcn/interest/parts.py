@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.explain.parts import About, Contribution, Probed, WordModel, cut_up
-from mpcn.interest.counts import DATED, KINDS
+from mpcn.interest.counts import DATED, KINDS, points
 from mpcn.interest.evidence import ItemEvidence, UserSignals, linked_to, stored_users
 from mpcn.interest.formula import TEXT, Formula, Pass
 from mpcn.interest.ranker import Ranker
@@ -28,23 +28,23 @@ ABOUT = About(
     name="interest",
     title="Interest score",
     unit="points",
-    cell="Text match",
-    switch="Interest: is it next?",
+    cell="Shared words",
+    switch="Interest",
     question="Will {} review {} next?",
     introduction="**Interest** scores how likely a user is to review an item next. It points to a few reviews that the "
     "user wrote, and scores how well each predicts this item. It is this project's addition to the published model.",
-    routes="A review's words act through the text match. One that is rated low gives no support at all, and the stars "
-    "of the item's reviews also set its rating part.",
-    map_key="An interest pointer picks one of the user's reviews (a row), and all the item's count. A cell is what two "
-    "reviews' shared words add to the row's logit, and a row's cells add up to its text match. A dot marks the column "
-    "that is shown. A part of the score is a term of the logit, times the pointer's weight, less what an average item "
-    "gets.",
+    routes="A review's words act through the text match. One by the user gives no support unless they liked the item, "
+    "and the stars of the item's reviews also set its rating part.",
+    map_key="An interest pointer picks one of the user's reviews (a row), and all the item's count. A cell is what the "
+    "column's words add to the row's logit, by being in the user's review (text match) or in other reviews of its "
+    "item (similar item). A dot marks the column that is shown. A part of the score is a term of the logit, times the "
+    "pointer's weight, less what an average item gets.",
     outline={
         "Picked reviews": tuple(TERMS),
         "Popularity and rating": KINDS[:DATED],
         "Newness and trend": KINDS[DATED:],
     },
-    shadings={"match": "Text match"},
+    shadings={"match": "Shared words"},
     glossary={
         "Points": "are measured from an average item. One more makes an item about 2.7 times as likely to come next.",
         "Text match": "counts the distinctive words that a review shares with the item's reviews: a topic, not praise.",
@@ -61,11 +61,11 @@ class PairScore:
     user: UserSignals
     item: ItemEvidence
     signals: np.ndarray  # [signal, row]
-    personal: bool
     by_row: np.ndarray  # [term, row]: each part of the score, measured from an average item
 
     def __post_init__(self) -> None:
-        self.own = item_parts(self.user.ranker.formula, self.item.points, self.personal)  # the same for every user
+        formula = self.user.ranker.formula
+        self.own = item_parts(formula, points(formula, self.item.features)[:, 0].tolist())  # the same for every user
         self.totals = dict(zip(TERMS, self.by_row.sum(1).tolist(), strict=True)) | self.own
         self.score: float = sum(self.totals.values())
 
@@ -80,9 +80,9 @@ class PairScore:
         return int(np.count_nonzero(linked == self.item.row))
 
 
-def item_parts(formula: Formula, points: list[Any], personal: bool) -> dict[str, Any]:
-    """The item's own parts that count, by kind. `points` holds a number, or an array of them, for every kind."""
-    return dict(zip(KINDS[: DATED if personal or formula.today is None else None], points, strict=False))
+def item_parts(formula: Formula, values: list[Any]) -> dict[str, Any]:
+    """The item's own parts that count, by kind. `values` holds a number, or an array of them, for every kind."""
+    return dict(zip(KINDS[: DATED if formula.today is None else None], values, strict=False))
 
 
 def run(user: UserSignals, signals: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
@@ -135,28 +135,26 @@ def waterfall(scored: PairScore, trace: Pass, matches: np.ndarray) -> list[Contr
     return rows + [Contribution(kind, labels[kind], value, group=GROUPS[kind]) for kind, value in scored.own.items()]
 
 
-def shared_words(user: UserSignals, item: ItemEvidence, gain: np.ndarray) -> WordModel:
-    """`gain` is [row]. A word that only one side uses can match nothing, so it is left as plain text."""
-    shared = set(np.intersect1d(user.history.vectors.indices, item.text.indices).tolist())
+def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array) -> WordModel:
+    """`rows` is [row, word]. A word that only one side uses can match nothing, so it is left as plain text."""
+    shared, names = set(np.intersect1d(rows.indices, item.text.indices).tolist()), user.ranker.words.names
 
-    def weights(vectors: csr_array, row: int, factor: float = 1.0) -> dict[int, float]:
+    def weights(vectors: csr_array, row: int) -> dict[int, float]:
         own = slice(*vectors.indptr[row : row + 2])
-        found = zip(vectors.indices[own].tolist(), (factor * vectors.data[own]).tolist(), strict=True)
+        found = zip(vectors.indices[own].tolist(), vectors.data[own].tolist(), strict=True)
         return {word: round(weight, 7) for word, weight in found if word in shared}
 
     def text(written: str, own: dict[int, float]) -> dict[str, Any]:
         spans = [(start, end, [word]) for start, end, word in user.ranker.words.spans(written) if word in own]
         return cut_up(written, spans) | {"weights": own}
 
-    ours = [
-        text(review.text, weights(user.history.vectors, row, gain[row])) for row, review in enumerate(user.evidence)
-    ]
+    ours = [text(review.text, weights(rows, row)) for row, review in enumerate(user.evidence)]
     theirs = [text(review.text, weights(item.vectors, column)) for column, review in enumerate(item.evidence)]
-    return WordModel([ours, theirs], whole=weights(item.text, 0))
+    return WordModel([ours, theirs], whole={word: (names[word], one) for word, one in weights(item.text, 0).items()})
 
 
 def probe_unreviewed(
-    engine: Engine, ranker: Ranker, pairs: np.ndarray, places: np.ndarray, runs: list[tuple[float, int]], personal: bool
+    engine: Engine, ranker: Ranker, pairs: np.ndarray, places: np.ndarray, runs: list[tuple[float, int]]
 ) -> Iterator[Probed]:
     """For the pairs at `places`, which must have no review in training."""
     corpus, config = engine.corpus, engine.config
@@ -178,7 +176,7 @@ def probe_unreviewed(
                 trace = run(user, signals, heat[:, None, None] * noise, np.full(config.pointers, -1))
                 picks[:, at], terms[:, at] = trace.picks, by_row(user, trace).sum(-1)
                 logits[at, 0, :rows] = np.where(user.history.supporting, trace.logits, -np.inf)
-        own = item_parts(ranker.formula, list(ranker.item_points[:, part[:, ITEM]]), personal)
+        own = item_parts(ranker.formula, list(ranker.item_points[:, part[:, ITEM]]))
         for (temperature, draw), picked, values in zip(runs, picks, terms, strict=True):
             parts = dict(zip(TERMS, values.T, strict=True)) | own
             yield Probed(

@@ -1,7 +1,11 @@
-"""The per-user split: how high each held-out review's item stands among all that its user had not reviewed."""
+"""The per-user split: how high each held-out review's item stands among all that its user had not reviewed.
+
+It is no forecast, since other people's training reviews may be later than the held-out one.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,20 +14,24 @@ from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
 from mpcn.interest.baselines import Baselines, Scores
-from mpcn.interest.counts import DATED, KINDS
+from mpcn.interest.counts import KINDS
 from mpcn.interest.cuts import MOST_CELLS
 from mpcn.interest.formula import SIGNALS, SIMILAR
-from mpcn.interest.ranker import CELLS, History, Ranker, places
-from mpcn.interest.report import Ranking, Variety
-from mpcn.intervals import interval
+from mpcn.interest.ranker import CELLS, TRIED_FOR_A_USER, History, Ranker, in_turns, places
+from mpcn.interest.report import Ranking, Variety, leads
+
+TOP = 10
+CASES = 6000
+TUNING_CASES = 2000
+LISTED = 500  # users whose whole top ten is worked out
+FAMILIES = ("random", "popularity", "trending", "item_knn", "ease", "tfidf")
+FAR = 1000.0  # beyond any score
 
 
-def _variants(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, np.ndarray]]:
+def _changed(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, np.ndarray]]:
+    """The scores with one thing replaced. Nothing is fitted again."""
     formula, own, logits = ranker.formula, ranker.item_points.sum(0), history.logits(ranker.formula)
-    pointed = formula.at_best(logits)
-    yield "model", own + pointed
-    yield "personal", ranker.item_points[:DATED].sum(0) + pointed
-    yield "rating_off", own - ranker.item_points[KINDS.index("rating")] + pointed
+    yield "rating_off", own - ranker.item_points[KINDS.index("rating")] + formula.at_best(logits)
     # One draw for the whole list: a new one for each item would add noise to the order, and flatter the pointers.
     yield "random_pointers", own + formula.in_order(logits[np.argsort(mix(key, np.arange(len(logits))))])
     yield "latest_reviews", own + formula.in_order(logits)
@@ -33,13 +41,31 @@ def _variants(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str,
         yield f"{name}_off", own + formula.at_best(logits - term - (name == "text") * terms[SIMILAR])
 
 
-def variants(ranker: Ranker, users: np.ndarray) -> tuple[dict[str, np.ndarray], list[bool]]:
-    """Each variant's [user, item], and whether each user has more reviews to pick from than there are pointers."""
-    found, choices, keys = defaultdict(list), [], ranker.index.corpus.id_indexes[USER].keys
-    for user, history in zip(users, ranker.histories(users), strict=True):
+def _shipped(ranker: Ranker, history: History, pure: list[np.ndarray], allowed: np.ndarray, passed: np.ndarray) -> Any:
+    """Scores that put the default list first, and the other items after it by interest."""
+    by_interest, by_user = (np.where(allowed, scores - FAR * passed, -np.inf) for scores in pure)
+    orders = best_items(np.stack([by_interest, by_user]), TRIED_FOR_A_USER)
+    own = ranker.personal.for_this_user(history, orders[1][(allowed & ~passed)[orders[1]]])
+    listed = list(in_turns([orders[0][allowed[orders[0]]].tolist(), own.tolist()], TOP))
+    by_interest[listed] = FAR - np.arange(len(listed))
+    return by_interest
+
+
+def variants(ranker: Ranker, users: np.ndarray, allowed: np.ndarray, changed: str) -> tuple[dict[str, Any], list[bool]]:
+    """Each order's [user, item], and whether each user has more reviews to pick from than there are pointers.
+
+    No network is trained for a cut, so here the offsets predict which items would disappoint.
+    """
+    found, choices, corpus = defaultdict(list), [], ranker.index.corpus
+    bias, pure = ranker.offsets, {"interest": ranker, "personal": ranker.personal}
+    usual, of_items = bias.mean + bias.of_side(USER), bias.of_side(ITEM)[:-1]
+    for user, listed, history in zip(users, allowed, ranker.histories(users), strict=True):
         choices.append(bool(history.supporting.sum() > ranker.formula.pointers))
-        for name, scores in _variants(ranker, history, int(keys[user])):
-            found[name].append(scores)
+        scores = {name: one.scores(history) for name, one in pure.items()}
+        passed = usual[user] + of_items < min(usual[user], sum(corpus.scale) / 2)
+        scores["model"] = _shipped(ranker, history, list(scores.values()), listed, passed)
+        for name, one in (*scores.items(), *_changed(pure[changed], history, int(corpus.id_indexes[USER].keys[user]))):
+            found[name].append(one)
     return {name: np.array(rows) for name, rows in found.items()}, choices
 
 
@@ -52,15 +78,6 @@ def best_items(scores: np.ndarray, top: int) -> np.ndarray:
     """[list, place]. A tie is broken without knowing the true item, so it never favours it."""
     items = np.sort(np.argpartition(-scores, min(top, scores.shape[1]) - 1, 1)[:, :top], 1)
     return np.take_along_axis(items, np.argsort(-np.take_along_axis(scores, items, 1), 1, kind="stable"), 1)
-
-
-# It is no forecast, since other people's training reviews may be later than the held-out one.
-
-TOP = 10
-CASES = 6000
-TUNING_CASES = 2000
-LISTED = 500  # users whose whole top ten is worked out
-FAMILIES = ("random", "popularity", "trending", "item_knn", "ease", "tfidf")
 
 
 def gains(place: np.ndarray) -> dict[str, np.ndarray]:
@@ -96,7 +113,7 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     (judged, cases), (_, tuning) = _cases(ranker, reviews, CASES), _cases(ranker, corpus.rows(VALID), TUNING_CASES)
     by_part, lists, choices = defaultdict(list), [], []
     for pairs, listed in cases:
-        scores, choosing = variants(ranker, pairs[:, USER])
+        scores, choosing = variants(ranker, pairs[:, USER], listed, "personal")
         choices += choosing
         lists += list(best_items(np.where(listed, scores["model"], -np.inf), TOP))
         for name, rows in scores.items():
@@ -114,12 +131,10 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
         cases=len(judged),
         items=len(corpus.id_indexes[ITEM]),
         **{metric: {name: float(one[metric].mean()) for name, one in each.items()} for metric in metrics},
-        difference={
-            metric: {name: interval(ours - one[metric]) for name, one in each.items() if name != "model"}
-            for metric, ours in metrics.items()
-        },
+        difference={metric: leads({name: one[metric] for name, one in each.items()}, "personal") for metric in metrics},
         baselines=settings,
         skipped=[name for name in FAMILIES if name not in settings],
         variety=_variety(lists[:: len(lists) // LISTED + 1], len(corpus.id_indexes[ITEM])),
         with_choice=float(np.mean(choices)),
+        changed="personal",
     ), place[reviews]

@@ -1,8 +1,9 @@
 """The formula joined to a corpus: a user's reviews in, a score for every item out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace as changed
@@ -11,10 +12,11 @@ from scipy.sparse import csr_array, vstack
 from mpcn.data import ITEM, USER
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import mix
+from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN
 from mpcn.interest import counts
-from mpcn.interest.counts import DATED, NOBODY, Coreviews, Tally, today_of
-from mpcn.interest.formula import Formula
+from mpcn.interest.counts import NOBODY, Coreviews, Tally, today_of
+from mpcn.interest.formula import TIMING, Formula
 from mpcn.interest.vocabulary import Reader, Words
 from mpcn.model.engine import chunks
 from mpcn.ragged import heaviest, starts_of
@@ -48,6 +50,8 @@ class Profiles:
         return ((self.heaviest[distinct] @ self.item_text).toarray() / self.lengths)[rows]
 
 
+LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
+AVERAGED_ITEMS, TRIED_FOR_A_USER = 500, 200
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
 
@@ -60,18 +64,21 @@ def fit_words(index: EvidenceIndex, reader: Reader) -> Words:
     return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, USER], corpus.pairs[reviews, ITEM], reader)
 
 
-def item_text(index: EvidenceIndex, words: Words, formula: Formula) -> csr_array:
-    """[word, item]. It is linear in the item's reviews and description, so a match with it splits exactly."""
+def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: bool = False) -> csr_array:
+    """[word, item]. It is linear in the item's reviews and description, so a match with it splits exactly.
+
+    With `low_rated` it is made of the reviews that are otherwise left out, and of nothing else.
+    """
     corpus, parts = index.corpus, []
     items = np.arange(len(corpus.id_indexes[ITEM]))
     for chunk in chunks(len(items)):
         evidence = index.of_side(ITEM, items[chunk])
-        read = (evidence >= 0) & formula.supports(corpus.rating[evidence])
+        read = (evidence >= 0) & (formula.supports(corpus.rating[evidence]) != low_rated)
         shares, counts = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32), read.sum(1)
         places = np.arange(counts.sum(), dtype=np.int32), starts_of(counts).astype(np.int32)
         means = csr_array((np.repeat(shares, counts), *places), shape=(len(counts), counts.sum()))
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
-        described.data *= np.repeat(DESCRIPTION * shares, np.diff(described.indptr))
+        described.data *= np.repeat(DESCRIPTION * shares * (not low_rated), np.diff(described.indptr))
         parts.append(means @ words.vectors(corpus.texts(evidence[read])) + described)
     by_item = vstack(parts, "csr")
     del parts  # two copies at a time are enough
@@ -85,13 +92,30 @@ class History:
     vectors: csr_array  # [row, word]
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
-    supporting: np.ndarray  # [row] it is not rated low
+    supporting: np.ndarray  # [row] the user liked the item
     ages: np.ndarray  # [row]
     signals: np.ndarray  # [signal, row, item]
 
     def logits(self, formula: Formula) -> np.ndarray:
         """[supporting row, item]."""
         return formula.logits(self.signals, self.ages)[self.supporting]
+
+    def picked(self, formula: Formula, items: np.ndarray | slice) -> np.ndarray:
+        """[signal, pointer, item]: the terms of the logit that each pointer takes."""
+        ages, signals = self.ages[self.supporting], self.signals[:, :, items][:, self.supporting]
+        if not len(ages):
+            return np.zeros((len(signals), formula.pointers, signals.shape[2]))
+        picks = formula.best_rows(formula.logits(signals, ages))
+        return np.take_along_axis(formula.gain(ages)[:, :, None] * signals, picks[None], 1)
+
+    @property
+    def averaged(self) -> slice:
+        """The items that stand for an average one."""
+        return slice(None, None, self.signals.shape[2] // AVERAGED_ITEMS + 1)
+
+    def average(self, formula: Formula) -> np.ndarray:
+        """[signal, pointer]: what `picked` is for an average item."""
+        return self.picked(formula, self.averaged).mean(2, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -107,6 +131,34 @@ class Ranker:
         if formula.today is not None:
             formula = changed(formula, today=today_of(index.corpus.time[index.corpus.part == TRAIN]) or formula.today)
         return cls(index, words, item_text(index, words, formula), formula)
+
+    @cached_property
+    def personal(self) -> "Ranker":
+        """The order that ignores today's date. It shares all that has been worked out from the reviews."""
+        formula = self.formula.personal or changed(self.formula, today=None, novelty=0.0, trend=(0.0, 0.0, 0.0))
+        other = replace(self, formula=formula)
+        vars(other).update({name: getattr(self, name) for name in ("coreviews", "profiles", "tally", "remembered")})
+        return other
+
+    @cached_property
+    def with_low_ratings(self) -> "Ranker":
+        """For comparing items: a disliked one is still like something."""
+        text = self.item_text + item_text(self.index, self.words, self.formula, low_rated=True)
+        return replace(self, item_text=text, formula=changed(self.formula, low=-np.inf))
+
+    @cached_property
+    def remembered(self) -> dict[int, Any]:
+        """By item, what reasons have found out about it."""
+        return {}
+
+    @cached_property
+    def offsets(self) -> Offsets:
+        return Offsets.fit(self.index.corpus, (3, 3))
+
+    @property
+    def liked(self) -> float:
+        low, high = self.index.corpus.scale
+        return low + LIKED * (high - low)
 
     @cached_property
     def coreviews(self) -> Coreviews:
@@ -163,7 +215,7 @@ class Ranker:
         vectors, (coreview, similar) = self.words.vectors(texts), of_items
         text, timing = (vectors @ self.item_text).toarray(), self.coreviews.timing(times, without)
         signals = np.stack([text, coreview, timing, similar])
-        return History(vectors, items, times, self.formula.supports(ratings), np.zeros(0), signals)
+        return History(vectors, items, times, ratings >= self.liked, np.zeros(0), signals)
 
     def with_ages(self, joined: History, rows: slice = slice(None)) -> History:
         """One user's rows of a `history`, with their ages."""
@@ -184,11 +236,30 @@ class Ranker:
             joined = self._history(corpus.texts(reviews), items, corpus.time[reviews], corpus.rating[reviews], of_items)
             yield from (self.with_ages(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
 
-    def scores(self, history: History, personal: bool = False) -> np.ndarray:
+    def scores(self, history: History) -> np.ndarray:
         """[item], for ordering. A score that is shown is measured from an average item, which shifts all alike."""
-        return self.item_points[: DATED if personal else None].sum(0) + self.formula.at_best(
-            history.logits(self.formula)
-        )
+        return self.item_points.sum(0) + self.formula.at_best(history.logits(self.formula))
+
+    def for_this_user(self, history: History, order: np.ndarray) -> np.ndarray:
+        """Those of the first items in `order` whose largest part comes from the user's own liked reviews."""
+        items = order[:TRIED_FOR_A_USER]
+        own = self.formula.shares @ (history.picked(self.formula, items) - history.average(self.formula)[..., None])
+        # Timing says only when the user wrote, and nothing of what they like.
+        return items[
+            np.delete(own, TIMING, 0).max(0) > np.vstack([own[TIMING], self.item_points[:, items]]).max(0).clip(0)
+        ]
+
+
+def in_turns(orders: Sequence[Iterable[int]], top: int) -> dict[int, int]:
+    """Each item of a list, with the order that gave it. Two orders take turns, and the second has half or more."""
+    queues, found = list(map(iter, orders)), dict[int, int]()
+    for place in range(top):
+        turn = 1 if place == top - 1 else place % 2
+        for source in (turn, 1 - turn) if len(queues) > 1 else (0,):
+            if (item := next((one for one in queues[source] if one not in found), None)) is not None:
+                found[item] = source
+                break
+    return found
 
 
 def places(scores: np.ndarray, items: np.ndarray) -> np.ndarray:

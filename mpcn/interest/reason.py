@@ -1,4 +1,4 @@
-"""The reason for an interest score: its largest part that can be put truly in a customer's words."""
+"""The reason for an interest score: its largest part, in a customer's words, and in general ones if need be."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,11 +13,22 @@ from mpcn.interest.parts import TERMS, PairScore
 from mpcn.interest.terms import Term, quote, shared_terms
 from mpcn.wording import counted, listed
 
-SECOND, LEAST = 0.2, 0.05  # of the positive parts: to be named second, and to be named at all
+SECOND = 0.2  # of the positive parts, for a second cause to be named
 SEVERAL, OFTEN = 3, 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
 NEWEST, NEWEST_YEARS = 0.1, 3  # past its first year, an item is recent only within this share of them and this age
 _COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
+# For a cause of which nothing more exact can be said. The first four have a place for what the user liked.
+IN_GENERAL = {
+    "text_match": "its reviewers use some of the words that you used about {}",
+    "coreview": "it was reviewed by someone who also reviewed {}",
+    "timing": "it was reviewed around the time that you reviewed {}",
+    "similar": "its reviews read like those of {}",
+    "popularity": "it has more good reviews than the average item",
+    "rating": "its few reviewers rate it above average",
+    "novelty": "it is newer than the average item",
+    "trend": "it has had more good reviews lately than the average item",
+}
 AGAINST = {
     "text_match": "its reviews have little in common with yours",
     "coreview": "few people reviewed both it and what you liked",
@@ -41,10 +52,6 @@ class Cause:
 def _either(said: str, review: Review | None = None, terms: tuple[Term, ...] = ()) -> Cause:
     """A clause that can stand first or second."""
     return Cause(said[0].upper() + said[1:], said, review, terms)
-
-
-def _title(review: Review) -> str:
-    return "" if review.item is None else review.label
 
 
 def _yours(review: Review) -> str:
@@ -88,12 +95,6 @@ def _similar(found: PairScore, row: int) -> Cause | None:
     return _either(f"you gave {review.label} {review.rating:g}★, and {both} {_named(terms)}", review, terms)
 
 
-def _alike(found: PairScore, row: int) -> Cause:
-    """For a match that is spread over too many words to name any."""
-    review = found.user.evidence[row]
-    return Cause(f"It is described in words like those for {_yours(review)}", "", review)
-
-
 def _coreview(found: PairScore, row: int) -> Cause | None:
     review = found.user.evidence[row]
     if (people := found.coreviewers(row)) < SEVERAL:
@@ -108,6 +109,11 @@ def _timing(found: PairScore, row: int) -> Cause | None:
     return _either(f"it {said}", review) if found.item.tally.supporting[0] >= OFTEN else None
 
 
+def _count(found: PairScore, reviews: float) -> str:
+    """An experiment does not count its held-out reviews, and says so."""
+    return counted(int(reviews), "training review" if len(found.user.ranker.index.corpus.judged) else "review")
+
+
 def _among_most(own: np.ndarray, every: np.ndarray) -> bool:
     return bool(own[0] >= SEVERAL and (every >= own[0]).sum() <= max(10, MOST * len(every)))
 
@@ -118,7 +124,7 @@ def _trend(found: PairScore) -> Cause | None:
         if _among_most(getattr(own, f"this_{period}"), getattr(every, f"this_{period}")):
             most = f"one of the most reviewed in the past {period}"
             return Cause(f"Popular with everyone now: {most}", f"it is {most}")
-    count = counted(int(own.this_year[0]), "review")
+    count = _count(found, own.this_year[0])
     return (
         Cause(f"In demand lately, with {count} in the past year", f"it had {count} in the past year")
         if own.this_year[0] >= OFTEN
@@ -141,7 +147,7 @@ def _popularity(found: PairScore) -> Cause | None:
     own = found.item.tally.reviews
     if _among_most(own, found.user.ranker.tally.reviews):
         return Cause("Popular with everyone: one of the most reviewed of all", "it is one of the most reviewed of all")
-    count = counted(int(own[0]), "review")
+    count = _count(found, own[0])
     return Cause(f"Popular in general, with {count}", f"it is popular, with {count}") if own[0] >= OFTEN else None
 
 
@@ -149,7 +155,7 @@ def _rating(found: PairScore) -> Cause | None:
     tally = found.item.tally
     if tally.reviews[0] < SEVERAL:
         return None
-    mean = f"{tally.stars[0] / tally.reviews[0]:.1f}★ on average from {counted(int(tally.reviews[0]), 'review')}"
+    mean = f"{tally.stars[0] / tally.reviews[0]:.1f}★ on average from {_count(found, tally.reviews[0])}"
     return Cause(f"Well rated in general: {mean}", f"it has {mean}")
 
 
@@ -159,23 +165,21 @@ _OF_A_REVIEW: dict[str, Callable[[PairScore, int], Cause | None]] = {
 _OF_THE_ITEM = {"trend": _trend, "novelty": _novelty, "popularity": _popularity, "rating": _rating}
 
 
-def _cause(
-    found: PairScore, kind: str, wording: Callable[[PairScore, int], Cause | None] | None = None
-) -> Cause | None:
+def _cause(found: PairScore, kind: str) -> tuple[Cause, bool]:
+    """And whether it says more than general words do."""
     if kind in _OF_THE_ITEM:
-        if kind not in (known := found.item.causes):
-            known[kind] = _OF_THE_ITEM[kind](found)
-        return known[kind]
-    points, user = found.by_row[list(TERMS).index(kind)].tolist(), found.user
-    for row in sorted(range(len(points)), key=lambda row: -points[row])[:2]:
-        review = user.evidence[row]
-        # A rating below the middle of the scale can support an item, but "you gave it 5 of 10" recommends nothing.
-        if points[row] <= max(points) / 2 or review.rating < sum(user.ranker.index.corpus.scale) / 2:
-            continue
-        named = review.item is not None or kind == "text_match"
-        if named and (cause := (wording or _OF_A_REVIEW[kind])(found, row)) and found.needs(row):
-            return cause
-    return None
+        cause = _OF_THE_ITEM[kind](found)
+        return cause or _either(IN_GENERAL[kind]), cause is not None
+    points, evidence = found.by_row[list(TERMS).index(kind)].tolist(), found.user.evidence
+    rows = [
+        row for row in sorted(range(len(points)), key=lambda row: -points[row])[:2] if points[row] > max(points) / 2
+    ]
+    # A review is named only if the score would be lower without it.
+    rows = [row for row in rows if (evidence[row].item is not None or kind == "text_match") and found.needs(row)]
+    if cause := next(filter(None, (_OF_A_REVIEW[kind](found, row) for row in rows)), None):
+        return cause, True
+    review = evidence[rows[0]] if rows and evidence[rows[0]].item is not None else None
+    return _either(IN_GENERAL[kind].format(_yours(review) if review else "something that you liked"), review), False
 
 
 def _against(found: PairScore, kind: str) -> str:
@@ -185,33 +189,23 @@ def _against(found: PairScore, kind: str) -> str:
 
 def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
     totals = found.totals
-    worst, lifted = min(totals, key=totals.__getitem__), sum(value for value in totals.values() if value > 0)
-    causes: list[tuple[str, Cause]] = []
-    for kind in sorted(totals, key=lambda kind: -totals[kind]):
-        if len(causes) == 2 or totals[kind] <= (SECOND if causes else LEAST) * lifted:
-            break
-        repeats = kind in _COUNTS and any(named in _COUNTS for named, _ in causes)
-        if not repeats and (cause := _cause(found, kind)):
-            causes.append((kind, cause))
-    if not causes and totals["similar"] > LEAST * lifted and (cause := _cause(found, "similar", _alike)):
-        causes.append(("similar", cause))
-    held_back = -totals[worst] > max(totals.values())
-    if not causes or (found.score <= 0 and causes[0][1].review is None):
-        if found.score < 0:
-            return Reason(f"Not an obvious choice for you: {_against(found, worst)}.", worst)
-        return Reason("A suggestion to explore, with no single strong reason behind it.")
-    (because, first), *others = causes
-    text, titles = first.first, len(_title(first.review)) if first.review else 0
-    if held_back or found.score <= 0:
-        more, title = f", but {_against(found, worst)}", ""
-    elif others and not (first.review and others[0][1].review):  # two titles are too much for one sentence
-        second = others[0][1]
-        more, title = f"; {second.second}", _title(second.review) if second.review else ""
+    because, *others, worst = sorted(totals, key=lambda kind: -totals[kind])
+    if totals[because] <= 0 or (found.score <= 0 and because in _OF_THE_ITEM):
+        said = f"Not an obvious choice for you: {_against(found, worst)}."
+        return Reason(said, worst) if found.score < 0 else Reason("Nothing sets it apart from an average item.")
+    first = _cause(found, because)[0]
+    text, least = first.first, SECOND * sum(value for value in totals.values() if value > 0)
+    if -totals[worst] > totals[because] or found.score <= 0:
+        text += f", but {_against(found, worst)}"
     else:
-        more = title = ""
-    if len(text + more) - titles - len(title) < LONGEST:
-        text += more
-        first = others[0][1] if title or (more[:1] == ";" and others[0][1].review) else first
+        for kind in (kind for kind in others if totals[kind] > least and {kind, because} != set(_COUNTS)):
+            if first.review and kind in _OF_A_REVIEW:  # two titles are too much for one sentence
+                continue
+            second, exact = _cause(found, kind)
+            review = first.review or second.review
+            if exact and len(text + second.second) - len(review.label if review else "") < LONGEST - 2:
+                text, first = f"{text}; {second.second}", second if second.review else first
+                break
     reason = Reason(text + ".", because, first.review, tuple(term.text for term in first.terms))
     if not (quoting and first.terms and first.review):
         return reason

@@ -1,6 +1,8 @@
 """The report on lists: its records, its tables and its verdicts."""
 
-from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, signed_ends, span
+import numpy as np
+
+from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, interval, signed_ends, span
 from mpcn.records import Record
 from mpcn.wording import counted, listed, percent
 
@@ -26,6 +28,7 @@ class Ranking(Record):
     skipped: list[str]  # baselines for which the catalogue is too large
     variety: Variety
     with_choice: float  # the share of cases whose user has more reviews than there are pointers
+    changed: str = "model"  # the order that each change is made to, and whose lead over it is given
 
 
 class Forecast(Record):
@@ -36,12 +39,13 @@ class Forecast(Record):
     users: int
     items: int
     ndcg: dict[str, float]
-    ndcg_liked: dict[str, float | None]  # with only the reviews that are not rated low as targets
+    ndcg_liked: dict[str, float | None]  # with only the liked reviews as targets
     coverage: dict[str, float]  # the share of the items that are in any list
     lead: dict[str, Interval]  # the model's NDCG minus that one's
     baselines: dict[str, str]  # the settings that the past chose
     skipped: list[str]
     with_choice: float
+    changed: str = "model"
 
 
 class InterestVerdict(Record):
@@ -73,7 +77,6 @@ BASELINES = {
     "random": "Random order",
 }
 CHANGES = {
-    "personal": "Personal: what is new and topical off",
     "random_pointers": "Pointers pick at random",
     "latest_reviews": "Pointers take the latest reviews",
     "text_off": "Text off: no text match or similar items",
@@ -82,14 +85,33 @@ CHANGES = {
     "timing_off": "Timing off",
     "rating_off": "Rating off",
 }
-RANKERS = {"model": "This model's interest"} | BASELINES
+RANKERS = {"model": "This model's list", "interest": "Interest alone", "personal": "Personal alone"} | BASELINES
 METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
+
+
+def leads(gains: dict[str, np.ndarray], changed: str) -> dict[str, Interval]:
+    """The model's lead over each ranker; and over each change, that of the order which was `changed`."""
+    return {
+        name: interval(gains[changed if name in CHANGES else "model"] - values)
+        for name, values in gains.items()
+        if name != "model"
+    }
+
+
+def pure_order(report: ListReport, order: str) -> str:
+    """How interest or the personal order does at its own job. Empty for a report that did not measure it."""
+    ahead = report.forecast if order == "interest" else None
+    if order not in (found := ahead or report.ranking).ndcg:
+        return ""
+    best, where = max(found.baselines, key=found.ndcg.__getitem__), "As a forecast" if ahead else "On held-out reviews"
+    said = f"{where}, its NDCG@10 is {found.ndcg[order]:.3f}, and the best baseline's is {found.ndcg[best]:.3f}."
+    return said + f" With random pointers it is {found.ndcg['random_pointers']:.3f}." * (found.changed == order)
 
 
 def _row(ranking: Ranking, name: str, metric: str) -> dict[str, str]:
     gap = ranking.difference[metric].get(name)
     return {label: f"{getattr(ranking, one)[name]:.4f}" for one, label in METRICS.items()} | {
-        f"Model's lead in {METRICS[metric]} (95% interval)": span(gap, ranking.cases)
+        f"Lead in {METRICS[metric]} (95% interval)": span(gap, ranking.cases)
     }
 
 
@@ -103,7 +125,7 @@ def baselines(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
 
 def changes(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
     return [
-        {"One change to the model": label, **_row(ranking, name, metric)}
+        {f"One change to: {RANKERS[ranking.changed]}": label, **_row(ranking, name, metric)}
         for name, label in CHANGES.items()
         if name in ranking.ndcg
     ]
@@ -132,9 +154,9 @@ def forecast_heading(found: Forecast) -> str:
 def forecast(found: Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
     return [
         {
-            "Ranked by": label,
+            "Ranked by" if labels is RANKERS else f"One change to: {RANKERS[found.changed]}": label,
             "NDCG@10": f"{found.ndcg[name]:.4f}",
-            "Model's lead (95% interval)": span(found.lead.get(name), found.users),
+            "Lead (95% interval)": span(found.lead.get(name), found.users),
             "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
             "Items listed": percent(found.coverage[name]),
         }
@@ -164,7 +186,7 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
         return "yes" if leads[other].low > 0 else "no"
 
     def answer(question: str, other: str, figures: str, more: str = "") -> Answer:
-        said = figures.format(f"{ndcg['model']:.3f}", f"{ndcg[other]:.3f}")
+        said = figures.format(f"{ndcg[found.changed if other in CHANGES else 'model']:.3f}", f"{ndcg[other]:.3f}")
         if cases < FEWEST_PAIRS:
             return Answer(question, "unclear", f"Too few lists to tell ({cases}). {said}.")
         gap = "a lead of {}, 95% interval {} to {}".format(*signed_ends(leads[other]))
@@ -172,20 +194,24 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
 
     best = max(found.baselines, key=ndcg.__getitem__)
     baseline = answer(
-        "Does its list beat the best baseline?", best, f"Its NDCG@10 is {{}}, against {{}} for {BASELINES[best]}"
+        "Does its list beat the best baseline?",
+        best,
+        f"Its NDCG@10 is {{}}, against {{}} for {BASELINES[best]}",
+        f" Interest alone has {ndcg['interest']:.3f}." if "interest" in ndcg else "",
     )
+    alone = "NDCG@10" if found.changed == "model" else f"NDCG@10 by {found.changed} alone"
     picks = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}
     simpler = min(picks, key=lambda name: leads[name].low)
     (other,) = picks.keys() - {simpler}
-    gain = ndcg["model"] / max(ndcg[simpler], ndcg[other], 1e-9) - 1
+    gain = ndcg[found.changed] / max(ndcg[simpler], ndcg[other], 1e-9) - 1
     depends = answer(
         "Does the list depend on the pick?",
         simpler,
-        f"NDCG@10 is {{}} with its own pointers and {{}} with {picks[simpler]}",
+        f"{alone} is {{}} with its own pointers and {{}} with {picks[simpler]}",
         f" With {picks[other]} it is {ndcg[other]:.3f}. So choosing adds {percent(gain) if gain > 0 else 'nothing'}, "
         f"and {percent(found.with_choice)} of these users have more reviews than there are pointers.",
     )
-    text = answer("Does text improve the list?", "text_off", "NDCG@10 is {} with text and {} without")
+    text = answer("Does text improve the list?", "text_off", alone + " is {} with text and {} without")
     where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"
     standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
     joint = "and" if (baseline.answer == "yes") == (depends.answer == "yes") else "but"

@@ -48,7 +48,7 @@ def over_time(periods: list[Forecast]) -> Figure:
 def _table(found: list[Forecast]) -> pd.DataFrame:
     columns = ["start", "end", "ranker", "users", "ndcg", "ndcg_liked", "coverage", "lead", "lead_low", "lead_high"]
     rows = []
-    for one, name in product(found, (*RANKERS, "personal")):
+    for one, name in product(found, RANKERS):
         if name in one.ndcg:
             lead = one.lead.get(name, Interval(nan, nan, nan))
             scores = one.ndcg[name], one.ndcg_liked[name], one.coverage[name], lead.mean, lead.low, lead.high

@@ -11,7 +11,7 @@ from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Explainer
 from mpcn.explain.rating import RatingExplainer
-from mpcn.interest.output import InterestExplainer, PersonalExplainer
+from mpcn.interest.output import InterestExplainer, MixedLists, PersonalExplainer
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
 from mpcn.model.engine import Engine
@@ -30,29 +30,35 @@ class Bundle:
     ranker: Ranker | None = None  # the interest output
     list_report: ListReport | None = None
     changes: Changes = field(default_factory=Changes)
-    split: np.ndarray | None = None  # each review's part when the report was made, if it may differ now
     removed: Removed = field(default_factory=Removed)
     unchosen: tuple[str, ...] = ()  # settings that are newer than this model, so that nobody chose their values
     mode: int = 0o777  # of a new folder for it, so that a copy of a private model is private too
 
     @cached_property
     def explainers(self) -> dict[str, Explainer]:
-        """By name, with the default order of lists last. A new output is one more entry here."""
+        """By name. A new output is one more entry here."""
         found: list[Explainer] = [RatingExplainer(self.engine)]
         if self.ranker:
-            found += PersonalExplainer(self.engine, self.ranker), InterestExplainer(self.engine, self.ranker)
+            found += InterestExplainer(self.engine, self.ranker), PersonalExplainer(self.engine, self.ranker.personal)
         return {one.about.name: one for one in found}
 
+    @cached_property
+    def orders(self) -> dict[str, Explainer]:
+        """Those that a list can have, with the default first."""
+        mixed: dict[str, Explainer] = {"mixed": MixedLists(self.engine, self.ranker)} if self.ranker else {}
+        return mixed | dict(reversed(self.explainers.items()))
+
     def explainer(self, name: str | None, option: str) -> Explainer:
-        if name in (None, *self.explainers):
-            return self.explainers[name or list(self.explainers)[-1]]
-        if name in ("interest", "personal"):
+        offered = self.orders if option == "--by" else self.explainers
+        if name in (None, *offered):
+            return offered[name or next(iter(offered))]
+        if not self.ranker and name in ("mixed", "interest", "personal"):
             raise MPCNError("This model has no interest output. Use the rating, or train again with --interest.")
-        raise MPCNError(f"{option} must be {listed(sorted(self.explainers), 'or')}, not {name!r}.")
+        raise MPCNError(f"{option} must be {listed(sorted(offered), 'or')}, not {name!r}.")
 
     @property
     def tested_parts(self) -> np.ndarray:
-        return self.engine.corpus.part if self.split is None else self.split
+        return self.engine.corpus.tested_parts
 
     @property
     def truth(self) -> np.ndarray:

@@ -91,8 +91,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "text": corpus.text,
         "tokens": pa.LargeListArray.from_arrays(corpus.tokens.starts, corpus.tokens.values),
     }
-    if bundle.split is not None:
-        reviews["split"] = bundle.split
+    if corpus.split is not None:
+        reviews["split"] = corpus.split
     writers: dict[str, Callable[[Path], Any]] = {
         "weights.safetensors": lambda path: path.write_bytes(save_tensors(engine.network.state_dict())),
         "tokenizer.model": lambda path: path.write_bytes(engine.tokenizer.proto),
@@ -259,6 +259,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         tokens=Ragged(tokens.values.to_numpy(), tokens.offsets.to_numpy()),
         dropped=_pairs(_table(paths["dropped"])) if "dropped" in paths else np.zeros((0, 2), np.int64),
         fixed_scale=tuple(manifest["scale"]) if manifest["scale"] else None,
+        split=reviews["split"].to_numpy() if "split" in reviews.column_names else None,
     )
     config = Config(**manifest["config"])
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
@@ -276,7 +277,6 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
         removed=Removed(manifest["removed"]),
         unchosen=tuple(manifest["unchosen"]),
         mode=_mode_for_a_copy(paths["reviews"]),
-        split=reviews["split"].to_numpy() if "split" in reviews.column_names else None,
         history=msgspec.convert(manifest["history"], list[Epoch]),
         report=msgspec.convert(manifest["report"], Report),
         results=Results(**{name: results[name].to_numpy() for name in results.column_names}),

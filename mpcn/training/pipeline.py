@@ -96,13 +96,14 @@ def train(
 ) -> Bundle:
     """`source` is a file, a DataFrame, reviews that have been read, or a model to train afresh.
 
+    In the end every review is evidence, unless a split or a published recipe asks for an experiment without `final`.
     With `out`, each epoch is checkpointed beside that folder and the model is saved in it.
     """
     if resume and out is None:
         raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
     reading, settings = settings_of(options)
     config, chosen, out = Config.of(**settings), choose_device(device), out.resolve() if out else None
-    checkpoint = checkpoint_for(out) if out else None
+    checkpoint, experiment = checkpoint_for(out) if out else None, "split" in settings
     with _claim(out), memory_guard():
         listen(Progress("Reading the reviews"))
         # Training over a model must not bring back the users who were removed from it.
@@ -111,10 +112,13 @@ def train(
             source = folder.load(library.folder_of(source))
         if isinstance(source, Bundle):
             inherited = {"removed": inherited["removed"].joined(source.removed), "mode": source.mode}
-            config, final = config_of(source, reading, settings), final or not len(source.engine.corpus.judged)
+            config = config_of(source, reading, settings)
+            # An older model held its reviews out whatever was asked for.
+            experiment |= len(source.engine.corpus.judged) > 0 and not source.unchosen
             source = reviews_of(source, inherited["removed"], keep_split="split" not in settings)
         if not isinstance(source, Reviews):
             source = read_reviews(source, reading, skip_users=inherited["removed"].holds)
+        final |= not (experiment or "split" in source.table or config.split != "time" or config.recipe != "guided")
         with in_second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
             prepared = prepare(source, config)
             del source

@@ -53,13 +53,13 @@ def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
     """Offsets, evidence, taste, co-reviews, item text and today all follow the new corpus."""
     old, network = trained.engine, copy.deepcopy(trained.engine.network)
     users, items = corpus.id_indexes
-    corpus = replace(corpus, id_indexes=(users.without_addresses(), items), fixed_scale=old.corpus.scale)
+    corpus = replace(corpus, id_indexes=(users.without_addresses(), items), fixed_scale=old.corpus.scale, split=split)
     bias = Offsets.fit(corpus, tuple(old.bias.shrinkage))
     if old.config.offsets:  # they are measured from the mean, so the two move together
         network.mean.fill_(bias.mean)
     engine = Engine.of(old.tokenizer, bias, network)
     ranker = Ranker.of(engine.index, trained.ranker.words, trained.ranker.formula) if trained.ranker else None
-    return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus), split=split)
+    return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus))
 
 
 def _pairs(id_indexes: tuple[IdIndex, IdIndex], table: pd.DataFrame, user: str = "user") -> np.ndarray:

@@ -1,5 +1,6 @@
 """The parts of the Recommend page."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +21,12 @@ from mpcn.view.style import SIDE_COLOURS, bars
 from mpcn.wording import number, short, signed
 
 LISTED = 10
+FLOOR = (
+    "Unless you set a least rating, an item is passed over if it is predicted below both the middle of the scale and "
+    "this user's usual rating."
+)
 _ENTRY = (
-    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">predicted {2:.1f}★</span>'
+    '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">predicted {2:.1f}★{7}</span>'
     '<div>{3}</div>{4}</div>{5}<button value="{6}" aria-label="Explain {1}">Explain →</button></div>'
 )
 
@@ -42,12 +47,12 @@ class Asked:
 
 
 def order_picker(model: Model) -> str:
-    orders = list(model.explainers)[::-1]
+    orders = list(model.orders)
     by = address.one_of("by", orders)
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
-        labels = {name: f"{one.shelf} ({name})" for name, one in model.explainers.items()}
+        labels = {name: f"{one.shelf} ({name})" for name, one in model.orders.items()}
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
         st.segmented_control("Order", orders, format_func=labels.__getitem__, required=True, **bound)
     return by
@@ -62,9 +67,10 @@ def limits(model: Model) -> dict[str, Any]:
         return float(text)
 
     least = address.read("min_rating", parse, None, f"a number from {low:g} to {high:g}")
-    steps = {round(low + (high - low) * step / 8, 1) for step in range(1, 8)} | set(filter(None, [least]))
+    stride = math.ceil((high - low) / 10)
+    steps = {*range(math.ceil(low), math.floor(high), stride), *filter(None, [least])}
     bound = address.bound("min_rating", least)
-    st.selectbox("Predicted at least", sorted(steps), None, "{:g}★".format, placeholder="Any", width=140, **bound)
+    st.selectbox("Predicted at least", sorted(steps), None, "{:g}★".format, placeholder="Usual", width=140, **bound)
     return {"min_rating": least, "where": filters.where(model)}
 
 
@@ -85,15 +91,15 @@ def _quotes(reason: Reason) -> Markup:
 
 
 def entries(asked: Asked, found: list[Entry]) -> None:
-    model, order = asked.model, asked.model.explainers[asked.by]
+    model, order = asked.model, asked.model.orders[asked.by]
     about = order.about
     drawn, key = bars([one.parts for one in found], order.parts)
     rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
     for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
-        said = one.reason.text, _quotes(one.reason)
-        rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item)))
+        said, turn = (one.reason.text, _quotes(one.reason)), f" · by {one.by}" * (one.by != asked.by)
+        rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item), turn))
     if item := show.choice("recommended", show.joined(rows)):
-        output = order.variant_of or about.name
+        output = next((one.by for one in found if one.item == unquote(item)), model.outputs[0])
         address.update(item=unquote(item), output=None if output == model.outputs[0] else output)
         st.switch_page(show.page_file("what_if" if asked.user is None else "explain"), query_params=address.current())
     if about.unit == "stars" and sum(one.score > model.scale[1] for one in found) > 1:
@@ -115,18 +121,23 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
         )
         for column, letter, index in zip(st.columns(2), "AB", (0, len(found) - 1), strict=True)
     ]
+    by, other = (next(one.by for one in found if one.item == item) for item in items)
     first, second = (
-        asked.model.explain(asked.user, item, edits=asked.reviews, output=asked.by).outputs[asked.by] for item in items
+        asked.model.explain(asked.user, item, edits=asked.reviews, output=by).outputs[by] for item in items
     )
-    scores, rows = (first.score, second.score), first.minus(second)
-    largest = max(rows, key=lambda row: abs(row.value))
+    largest, scores = max(first.minus(second), key=lambda row: row.value), (first.score, second.score)
+    said = (
+        f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
+        if largest.value > 0
+        else "Nothing favours A."
+    )
+    said += f" The list takes turns, so B was placed by {other}, and both are scored here by {by}." * (by != other)
     show.answer(
         {
-            f"A's lead in {asked.by}": signed(round(scores[0], 2) - round(scores[1], 2)),
+            f"A's lead by {by}": signed(round(scores[0], 2) - round(scores[1], 2)),
             "A": number(scores[0], "z.2f"),
             "B": number(scores[1], "z.2f"),
         },
-        f"The largest difference between them is “{largest.label}”, at {signed(largest.value)}. Each row below is what "
-        "A gets from that part, minus what B gets.",
+        f"{said} Each row below is what A gets from that part, minus what B gets.",
     )
     view.waterfall(gap(first, second, [f"{letter}: {titles[item]}" for letter, item in zip("AB", items, strict=True)]))

@@ -91,14 +91,14 @@ function attend(keys, words) {
 /**
  * A word matches only itself. Each use shows the whole word's value.
  * @param {(Review | undefined)[]} reviews
- * @param {Record<number, number>} whole  The item's text, for where no review of it is shown.
+ * @param {Scene["words"]["whole"]} whole  The item's text, for where no review of it is shown.
  * @returns {Match}
  */
 function share(reviews, whole) {
   const ids = reviews.map((review) => review?.tokens.flat() ?? []);
-  const [ours, theirs] = [reviews[0]?.weights ?? {}, reviews[1]?.weights ?? whole];
+  const [ours, theirs] = [reviews[0]?.weights ?? {}, reviews[1]?.weights];
   return {
-    values: ids.map((own) => own.map((id) => (ours[id] ?? 0) * (theirs[id] ?? 0))),
+    values: ids.map((own) => own.map((id) => (ours[id] ?? 0) * ((theirs ? theirs[id] : whole[id]?.[1]) ?? 0))),
     shares: null,
     affinity: null,
     partners: (side, word) => [...ids[1 - side].keys()].filter((other) => ids[1 - side][other] === ids[side][word]),

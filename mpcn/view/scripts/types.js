@@ -57,7 +57,7 @@
  * @property {number} score
  * @property {number} noticeable
  * @property {number[][][]} effects  [pointer][row][column]: the score with the pointer there.
- * @property {{kind: string, keys: Keys[][], whole: Record<number, number>}} words
+ * @property {{kind: string, keys: Keys[][], whole: Record<number, [string, number]>}} words
  * @property {Record<string, Shading>} shadings
  * @property {Waterfall} waterfall
  * @property {[string, string][]} glossary

@@ -71,27 +71,25 @@ function drawAffinities(root, scene, words, found, lit, width) {
  * @param {HTMLElement} root
  * @param {Scene} scene
  * @param {Cell} cell
- * @param {string[]} words
- * @param {Match} found
  * @param {Spot | null} lit
  */
-function drawShared(root, scene, cell, words, found, lit) {
-  const { tokens, weights } = scene.reviews[0][cell[0]];
-  const ids = tokens.flat();
-  const whole = ids.map((id) => weights[id] * (scene.words.whole[id] ?? 0));
-  const ranked = descending(found.values[0].map((value, word) => value + whole[word] * 1e-6));
+function drawShared(root, scene, cell, lit) {
+  const theirs = scene.reviews[1][cell[1]]?.weights;
+  const words = Object.entries(scene.reviews[0][cell[0]].weights).map(([key, weight]) => {
+    const [name, whole] = scene.words.whole[Number(key)];
+    return { id: Number(key), name, row: weight * whole, cell: weight * (theirs ? (theirs[Number(key)] ?? 0) : whole) };
+  });
   const held = lit && scene.reviews[lit.side][cell[lit.side]].tokens[lit.word][0];
-  const distinct = ranked.filter((word) => ids.indexOf(ids[word]) === word && whole[word] >= 0.0005);
-  const shown = distinct.filter((word, place) => place < WORD_ROWS - 2 || ids[word] === held);
-  const most = Math.max(2 * FULL_MATCH, ...whole);
+  const ranked = words.filter(({ row }) => row >= 0.0005).sort((one, other) => other.row - one.row);
+  const shown = ranked.filter(({ id }, place) => place < WORD_ROWS - 2 || id === held);
   const list = add(root, "div.shared");
   for (const heading of ["Shared word", "", "This cell", "Its row"]) add(list, "span.quiet", heading);
   for (const word of shown) {
-    add(list, ids[word] === held ? "bdi.line" : "bdi", words[word].toLowerCase());
+    add(list, word.id === held ? "bdi.line" : "bdi", word.name);
     const bar = add(list, "span.track");
-    bar.style.width = `${(100 * whole[word]) / most}%`;
-    add(bar, "i").style.width = `${(100 * found.values[0][word]) / whole[word]}%`;
-    for (const value of [found.values[0][word], whole[word]]) add(list, "span", plain(value, 3));
+    bar.style.width = `${(100 * word.row) / Math.max(2 * FULL_MATCH, ranked[0].row)}%`;
+    add(bar, "i").style.width = `${(100 * word.cell) / word.row}%`;
+    for (const value of [word.cell, word.row]) add(list, "span", plain(value, 3));
   }
   if (!shown.length) root.replaceChildren("This review shares no word that counts with the item's.");
 }
@@ -108,5 +106,5 @@ export function drawWordMap(root, scene, cell, found, lit, width) {
   root.replaceChildren();
   const words = cell.map((place, side) => (place < 0 ? [] : wordsOf(scene.reviews[side][place])));
   if (found.affinity && cell.every((place) => place >= 0)) drawAffinities(root, scene, words, found, lit, width);
-  else if (!found.affinity && cell[0] >= 0) drawShared(root, scene, cell, words[0], found, lit);
+  else if (!found.affinity && cell[0] >= 0) drawShared(root, scene, cell, lit);
 }
