@@ -64,8 +64,8 @@ def memory_guard() -> Iterator[None]:
         if not isinstance(error, MemoryError) and not _NO_MEMORY.search(str(error)):
             raise
         raise MPCNError(
-            "Out of memory. Free some, or train with fewer reviews or a lower --batch-size, --dim, --max-reviews "
-            "or --max-tokens."
+            "Out of memory. Free some, or train with fewer reviews. A lower --batch-size, --dim, --max-reviews "
+            "or --max-tokens also helps."
         ) from error
 
 

@@ -5,12 +5,12 @@ import streamlit as st
 from mpcn.errors import MPCNError
 from mpcn.store import library
 from mpcn.training import jobs
-from mpcn.ui import figures, selection, show, training, upload
+from mpcn.ui import selection, show, training, upload
 
 if library.read_only():
     raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
 running, heading = jobs.jobs(), st.container()
-adding = st.toggle("Add reviews to a model, instead of training a new one", key="adding")
+adding = st.toggle("Add reviews to a model, or update its catalogue, instead of training a new one", key="adding")
 # A form that has a file in it stays, even if another tab starts to train.
 if running and not adding and not st.session_state.get("drafting"):
     with heading:
@@ -31,15 +31,14 @@ try:
         st.rerun()
     if source:
         st.subheader("Confirm the columns", anchor=False)
-        options = upload.confirm_columns(source, selection.open_model(target).data if target else None)
-        if options and target:
-            training.form(target, source, options)
-        elif options:
-            report = upload.inspect(source, options)
-            st.subheader("What the file holds", anchor=False)
-            figures.data(report)
-            st.subheader("Train", anchor=False)
-            training.start_form(source, options)
+        model = selection.open_model(target) if target else None
+        if options := upload.confirm_columns(source, model.data if model else None):
+            upload.inspect(source, options, model)
+            if target:
+                training.form(target, source, options)
+            else:
+                st.subheader("Train", anchor=False)
+                training.start_form(source, options)
     if refused := st.session_state.pop("refused", None):
         raise refused
 except MPCNError as error:

@@ -80,18 +80,19 @@ def test_a_back_end_can_ask_for_anyone_and_any_choice(demo):
 def test_an_update_corrects_a_title(folder, option, with_reviews):
     new = pd.DataFrame([("loner", "P002", 4, "Another one.", "2024-01-01")], columns=list(reviews()))
     names = pd.DataFrame({"item": ["P001"], "title": ["Corrected"]})
-    done = mpcn.update(folder, new if with_reviews else None, progress=False, **{option: names})
+    given = {option: names} | ({"catalogue_is": "partial"} if option == "items" else {})
+    done = mpcn.update(folder, new if with_reviews else None, progress=False, **given)
     model = mpcn.load(folder)
     assert done.changed_items == 1 and model.catalogue.holds_out != with_reviews
     assert [model.catalogue.name(1, item) for item in ("P001", "P002")] == ["Corrected", "Title of P002"]
     assert model.catalogue.values("city") and model.catalogue.description("fresh") == DESCRIPTION
-    assert not mpcn.update(folder, progress=False, **{option: names}).summary
+    assert not mpcn.update(folder, progress=False, **given).summary
 
 
 def test_an_update_adds_described_items_and_a_removal_keeps_them(folder):
     before = mpcn.load(folder)
     more = pd.DataFrame({"item": ["A first", "fresh"], "description": ["The bass is deep.", ""], "floor": ["2", "3"]})
-    assert mpcn.update(folder, items=more, progress=False).new_items == 1
+    assert mpcn.update(folder, items=more, catalogue_is="partial", progress=False).new_items == 1
     mpcn.update(folder, remove_users="loner", progress=False)
     model = mpcn.load(folder)
     assert {*model.items} ^ {*before.items} == {"A first", "fresh"} and model.catalogue.columns == ["city", "floor"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import fields, replace
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -147,7 +148,8 @@ def _update(
     if any(given is not None for given in (reviews, reading.titles, reading.items)):
         listen(Progress("Reading the reviews"))
         corpus = trained.engine.corpus
-        known = corpus.id_indexes[ITEM].ids, corpus.id_indexes[USER].ids
+        items = corpus.id_indexes[ITEM]
+        known = items.ids, corpus.id_indexes[USER].ids, list(compress(items.ids, items.in_catalogue))
         model = UpdateTarget(trained.data.columns, trained.data.reading, corpus.scale, *known)
         if reviews is None:
             found = no_reviews(reading, model)

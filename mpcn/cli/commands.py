@@ -11,7 +11,7 @@ from typing import Any
 
 import mpcn
 from mpcn.cli import text
-from mpcn.cli.parser import conditions, given, varied
+from mpcn.cli.parser import given, varied
 from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.reading import ReadOptions
@@ -171,8 +171,8 @@ def recommend(arguments: Namespace) -> None:
     among = _among(arguments, options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
     model = mpcn.load(arguments.model)
-    asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict")}
-    asked |= {"among": among, "where": conditions(arguments.where)}
+    asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict", "where")}
+    asked["among"] = among
     if arguments.out:
         users = users if arguments.user is None else [arguments.user]
         model.recommend_all(users, details=arguments.details, out=arguments.out, **asked)
@@ -183,7 +183,7 @@ def recommend(arguments: Namespace) -> None:
 
 
 def similar(arguments: Namespace) -> None:
-    found = mpcn.load(arguments.model).similar(arguments.item, arguments.top, conditions(arguments.where))
+    found = mpcn.load(arguments.model).similar(arguments.item, arguments.top, arguments.where)
     _print(arguments, plain(found), text.similar(found))
 
 

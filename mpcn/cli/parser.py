@@ -53,17 +53,6 @@ def varied(entries: list[str]) -> dict[str, list[Any]]:
     return found
 
 
-def conditions(entries: list[str]) -> dict[str, list[str]]:
-    """A column that is given twice may have either value."""
-    found: dict[str, list[str]] = {}
-    for entry in entries:
-        if "=" not in entry:
-            raise MPCNError(f"--where takes a column and a value, such as city=Seattle, not {entry!r}.")
-        name, _, value = entry.partition("=")
-        found.setdefault(name.strip(), []).append(value)
-    return found
-
-
 def build_parser() -> argparse.ArgumentParser:
     # No abbreviations: one that works today would break when a flag is added.
     parser = argparse.ArgumentParser("mpcn", description="Train and explain a recommender.", allow_abbrev=False)
@@ -193,7 +182,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--strict",
         action=argparse.BooleanOptionalAction,
         default=True,
-        help="refuse an unknown user; otherwise they are a new one",
+        help="refuse an unknown user, or a --where value that no item has",
     )
 
     similar = command("similar", "list the items most like one, with the words that they share", "model")
@@ -202,7 +191,7 @@ def build_parser() -> argparse.ArgumentParser:
     for lister in (recommend, similar):
         lister.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
         lister.add_argument(
-            "--where", metavar="COLUMN=VALUE", help="only items with this in their catalogue row", **several
+            "--where", metavar="CONDITION", help="such as city=Oslo or 'price<=25'; also !=, <, > and >=", **several
         )
     for reader in (predict, probe, recommend, evaluate):
         _flags(reader.add_argument_group("reading options"), ReadOptions, ID_OPTIONS)

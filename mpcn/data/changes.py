@@ -29,6 +29,8 @@ class Update(Record):
     removed_reviews: int = 0
     released: int = 0  # held-out reviews that became evidence
     changed_items: int = 0  # in their title or catalogue row
+    withdrawn_items: int = 0
+    returned_items: int = 0
 
     @property
     def summary(self) -> str:
@@ -42,6 +44,8 @@ class Update(Record):
             f"added {counted(self.added, 'review')}" + f" (with {listed(new)})" * bool(new): self.added,
             f"added {counted(self.new_items, 'item')}": self.new_items and not self.added,
             f"changed the title or catalogue row of {counted(self.changed_items, 'item')}": self.changed_items,
+            f"withdrew {counted(self.withdrawn_items, 'item')}": self.withdrawn_items,
+            f"brought back {counted(self.returned_items, 'withdrawn item')}": self.returned_items,
             f"replaced {counted(self.replaced, 'review')}": self.replaced,
             f"removed {removed}": self.removed_users,
             f"made {counted(self.released, 'held-out review')} evidence": self.released,

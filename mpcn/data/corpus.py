@@ -16,7 +16,7 @@ from mpcn.data.hashing import mix, text_keys
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
-from mpcn.reading.catalogue import ATTRIBUTE
+from mpcn.reading.catalogue import ATTRIBUTE, LISTING, WITHDRAWN
 from mpcn.reading.options import ANONYMOUS
 from mpcn.reading.texts import clean_id_list, other_spelling
 
@@ -40,7 +40,7 @@ class IdIndex:
 
     @classmethod
     def of(cls, ids: Sequence[str], names: Mapping[str, str], catalogue: pd.DataFrame | None = None) -> "IdIndex":
-        """`catalogue` is by id, with any of `description` and columns that begin with `ATTRIBUTE`."""
+        """`catalogue` is by id, with any of `description`, `LISTING` and columns that begin with `ATTRIBUTE`."""
         more = (
             {}
             if catalogue is None
@@ -64,6 +64,16 @@ class IdIndex:
     @property
     def catalogue(self) -> pd.DataFrame:
         return self.table.drop_columns(["name", "key"]).to_pandas().set_index("id")
+
+    @cached_property
+    def withdrawn(self) -> np.ndarray:
+        """[row]: a whole catalogue lacked it, so it is in no list."""
+        has_any = LISTING in self.table.column_names
+        return pc.equal(self.table[LISTING], WITHDRAWN).to_numpy() if has_any else np.zeros(len(self), bool)
+
+    @cached_property
+    def in_catalogue(self) -> np.ndarray:
+        return self.catalogue.ne("").any(axis=1).to_numpy(bool) & ~self.withdrawn
 
     @property
     def attributes(self) -> list[str]:

@@ -1,51 +1,127 @@
 """Choosing items by the columns of their catalogue."""
 
-from collections.abc import Iterable, Mapping
+import operator
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from mpcn.data.corpus import IdIndex
-from mpcn.errors import MPCNError
+from mpcn.errors import MPCNError, MPCNWarning
 from mpcn.reading.columns import find
-from mpcn.reading.texts import cell_text, shorten
+from mpcn.reading.texts import amount, cell_text, decimal_mark, folded, shorten
 
-Where = Mapping[str, Any]  # a column, and a value or several
+Where = Mapping[str, Any] | str | Iterable[str]  # {column: a value or several}, or conditions such as "price<=25"
 LISTED = 20
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# It takes in the signs around it, so that `=>` or `^=` is refused and never read as `=`.
+_SIGN = r"[^\w)\]=<>]*[=<>~≤≥≠][=<>!~]*"
 
 
-def _values(items: IdIndex, column: str) -> pd.Series:
-    """By item row. A cell that held a list has a value a line."""
-    return items.attribute(column).str.split("\n").explode().str.strip()
+def parse(condition: str, columns: list[str]) -> tuple[str, str, str]:
+    """Its column, sign and value. The last two are empty where it has no sign."""
+    known = "".join(f"{re.escape(name)}|" for name in sorted(columns, key=len, reverse=True))
+    found = re.fullmatch(rf"(?is)({known}.*?)(?:({_SIGN})(.*))?", condition.strip())
+    column, sign, value = (part.strip() for part in found.groups("")) if found else ("", "", "")
+    return column, sign, value
+
+
+def _split(cell: str, commas: bool = True) -> list[str]:
+    """A cell's values. The brackets and quotes are those of a list that a program wrote into one cell."""
+    pieces = re.split(r"[\n|;]| > ", cell)
+    if commas:
+        pieces = [part for piece in pieces for part in ([piece] if amount(piece) else piece.split(","))]
+    return [value for piece in pieces if (value := piece.strip().strip("[]'\""))]
+
+
+def _key(cell: str) -> str:
+    """One key is inside another when its values follow one another there, as "Portland, Oregon" must."""
+    return "|" + "|".join(map(folded, _split(unicodedata.normalize("NFKC", cell)))) + "|"
+
+
+class _Column:
+    """Each distinct cell is read once. Its methods answer for every item."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.codes, distinct = pd.factorize(cells)
+        self.keys = list(map(_key, distinct))
+        self.mark = decimal_mark(value for key in self.keys for value in key.split("|"))
+        self.amounts = [[one for value in key.split("|") if (one := amount(value, self.mark))] for key in self.keys]
+
+    def has(self, value: Any) -> np.ndarray:
+        key, wanted = _key(cell_text(value)), amount(value, self.mark)
+        found = [
+            key in own or bool(wanted and any(one.equals(wanted) for one in amounts))
+            for own, amounts in zip(self.keys, self.amounts, strict=True)
+        ]
+        return np.array(found)[self.codes]
+
+    def is_(self, sign: str, value: Any) -> np.ndarray:
+        if not (wanted := amount(value, self.mark)):
+            raise MPCNError(f"The sign {sign} compares numbers, and {value!r} is not one. For text, use = or !=.")
+        found = [any(_ORDERS[sign](one.number, wanted.number) for one in amounts) for amounts in self.amounts]
+        return np.array(found)[self.codes]
+
+
+_READ: WeakKeyDictionary[IdIndex, dict[str, _Column]] = WeakKeyDictionary()  # A back end asks again and again.
 
 
 def values(items: IdIndex, column: str) -> list[str]:
-    """The commonest first."""
-    return [value for value in _values(items, column).value_counts().index if value]
+    """The commonest first. A value with commas is offered both whole and in parts."""
+    found = items.attribute(column).map(lambda cell: [*dict.fromkeys(_split(cell) + _split(cell, False))]).explode()
+    counts = found.value_counts()
+    return counts.index[~counts.index.map(_key).duplicated()].tolist()
 
 
 def _some(names: list[str]) -> str:
     more = f", and {len(names) - LISTED:,} more" * (len(names) > LISTED)
-    return ", ".join(repr(shorten(name, 40)) for name in names[:LISTED]) + more
+    return (", ".join(repr(shorten(name, 40)) for name in names[:LISTED]) or "none") + more
 
 
-def matching(items: IdIndex, where: Where) -> np.ndarray:
-    """[item]: whether it has one of the given values in every given column. Letter case does not count."""
-    if not isinstance(where, Mapping):
-        raise MPCNError(f"--where must map columns to values, such as {{'city': 'Seattle'}}, not {where!r}.")
-    allowed = np.ones(len(items), bool)
-    for name, given in where.items():
-        if not items.attributes:
+def _conditions(where: Where, columns: list[str]) -> Iterator[tuple[str, str, list[Any]]]:
+    for entry in where if isinstance(where, Iterable) and not isinstance(where, str) else [where]:
+        name, sign, value = parse(str(entry), columns)
+        wanted = [value]
+        if isinstance(where, Mapping) and not value:
+            given, sign = where[entry], sign or "="
+            wanted = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        elif isinstance(where, Mapping) or not sign:
+            raise MPCNError(f"--where takes a column, a sign and a value, such as 'price<=25', not {entry!r}.")
+        if sign not in ("=", "!=", *_ORDERS):
+            raise MPCNError(f"A filter cannot use {sign!r}, as {entry!r} does. Use =, !=, <, <=, > or >=.")
+        if not columns:
             raise MPCNError("This model has no catalogue columns to choose by. Give --items to train or update.")
-        if (column := find(str(name), items.attributes)) is None:
-            raise MPCNError(f"The catalogue has no column {name!r}. Its columns are: {_some(items.attributes)}.")
-        own = _values(items, column).str.casefold()
-        several = isinstance(given, Iterable) and not isinstance(given, str)
-        wanted = {cell_text(value).strip().casefold(): value for value in (given if several else [given])}
-        if unknown := wanted.keys() - set(own):
-            raise MPCNError(
-                f"No item has {wanted[min(unknown)]!r} as its {column}. The values are: {_some(values(items, column))}."
-            )
-        allowed &= np.isin(np.arange(len(items)), own.index[own.isin(wanted)])
-    return allowed
+        if (column := find(name, columns)) is None:
+            raise MPCNError(f"The catalogue has no column {name!r}. Its columns are: {_some(columns)}.")
+        yield column, sign, wanted
+
+
+def matching(items: IdIndex, where: Where, strict: bool = True) -> np.ndarray:
+    """[item]: it is not withdrawn, and meets every condition. Of several `=` on one column, one is enough.
+
+    With `strict`, a value that no item has is taken for a slip.
+    """
+    allowed, either, read = ~items.withdrawn, dict[str, np.ndarray](), _READ.setdefault(items, {})
+    for name, sign, wanted in _conditions(where, items.attributes):
+        column = read[name] = read.get(name) or _Column(items.attribute(name))
+        allowed &= items.in_catalogue  # Nothing says that an item without a row is not sold out.
+        if sign == "=":
+            either.setdefault(name, np.zeros(len(items), bool))
+        for value in wanted:
+            found = column.is_(sign, value) if sign in _ORDERS else column.has(value)
+            if strict and not (any(column.amounts) if sign in _ORDERS else found.any()):
+                what = "a number" if sign in _ORDERS else repr(value)
+                message = f"No item has {what} as its {name}. The values are: {_some(values(items, name))}."
+                if sign != "!=":
+                    raise MPCNError(message)
+                warnings.warn(message, MPCNWarning, 4)  # On a good day, nothing is sold out.
+            if sign == "=":
+                either[name] |= found
+            else:
+                allowed &= ~found if sign == "!=" else found
+    return np.all([allowed, *either.values()], 0)

@@ -32,6 +32,24 @@ class TokenLimit(Record):
     tokens_cut: float
 
 
+class CatalogueReport(Record):
+    columns: dict[str, str | None]  # by role
+    matched: int  # items that were known without it
+    added: int
+    left_out: int
+    joined: int  # rows whose id an earlier row has
+
+    @property
+    def summary(self) -> str:
+        roles = ", ".join(f"{role} = {name or 'none'}" for role, name in self.columns.items())
+        return (
+            f"{roles}; {counted(self.matched, 'item')} matched, {self.added:,} added by their description, "
+            f"{self.left_out:,} left out with neither reviews nor a description"
+            + f"; {counted(self.joined, 'row')} joined to an earlier one with the same id"
+            * bool(self.joined)
+        )
+
+
 class DataReport(Record):
     rows_read: int
     rows_kept: int
@@ -51,6 +69,7 @@ class DataReport(Record):
     split: SplitReport
     token_limit: TokenLimit
     reading: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+    catalogue: CatalogueReport | None = None
 
 
 def _spread(counts: Spread) -> str:
@@ -64,6 +83,7 @@ def facts(report: DataReport) -> list[dict[str, str]]:
         "Columns": ", ".join(f"{role} = {name}" for role, name in report.columns.items() if name),
         "Rows": f"{report.rows_read:,} read, {report.rows_kept:,} kept",
         "Users and items": f"{counted(report.users, 'user')}, {counted(report.items, 'item')}",
+        "Catalogue": report.catalogue.summary if report.catalogue else "",
         "Repeated": f"{counted(report.repeated_pairs, 'pair')}, {counted(report.repeated_texts, 'text')}",
         "Without text": counted(report.empty_texts, "review") + ", kept for the stars" * bool(report.empty_texts),
         "Reviews per user": _spread(report.reviews_per_user),
@@ -72,7 +92,7 @@ def facts(report: DataReport) -> list[dict[str, str]]:
         f"{percent(limit.tokens_cut)} of all text",
         "Split": split.kind + ": " + ", ".join(f"{size:,} {part}" for part, size in split.sizes.items()),
     }
-    return [{"Data": name, "Found": value} for name, value in found.items()]
+    return [{"Data": name, "Found": value} for name, value in found.items() if value]
 
 
 def dropped(report: DataReport) -> list[dict[str, str]]:
@@ -94,4 +114,5 @@ def notes(report: DataReport) -> list[str]:
     """The least that a person should hear before training starts."""
     reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report.dropped.items())
     kept = f"Kept {report.rows_kept:,} of {report.rows_read:,} rows ({reasons})."
-    return [kept] * bool(reasons) + warnings(report)
+    taken = [f"Catalogue: {report.catalogue.summary}."] if report.catalogue else []
+    return [kept] * bool(reasons) + taken + warnings(report)

@@ -58,7 +58,7 @@ class Recommender:
         (low, high), items = engine.corpus.scale, engine.corpus.id_indexes[ITEM]
         if min_rating is not None and not min_rating <= high:
             raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")
-        allowed = matching(items, where or {})
+        allowed = matching(items, where or {}, strict)
         if among is not None:
             allowed &= np.isin(np.arange(len(items)), known_rows(engine, ITEM, among, "--among", strict))
         self.wanted = Wanted(allowed, top, min_rating)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading.options import ReadOptions
-from mpcn.reading.tables import TYPE_SUFFIX, TextTable
+from mpcn.reading.tables import PREFIX, TYPE_SUFFIX, TextTable
 from mpcn.reading.texts import shorten
 
 _THINGS = "(item|product|business|hotel|movie|film|show|book|game|beer|restaurant|listing|app|place|course|recipe|wine)"
@@ -94,13 +94,28 @@ def find(name: str, columns: list[str]) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def candidates(role: str, columns: Iterable[str]) -> list[str]:
+def candidates(role: str, columns: Iterable[str], aliases: dict[str, str] | None = None) -> list[str]:
     """The best-ranked columns for a role. More than one means that the file is ambiguous."""
-    stems = {column: _stem(column) for column in columns}
+    stems = {column: (_stem(column), _stem((aliases or {}).get(column, ""))) for column in columns}
     for names in _RANKS[role]:
-        if matches := [column for column, stem in stems.items() if names.fullmatch(stem)]:
+        if matches := [column for column, own in stems.items() if any(map(names.fullmatch, own))]:
             return matches
     return []
+
+
+def _aliases(columns: list[str]) -> dict[str, str]:
+    """Names without a prefix that the review's columns share, where whole names leave a role open."""
+    groups: dict[str, dict[str, str]] = {}
+    for name in columns:
+        if prefix := PREFIX.match(name):
+            groups.setdefault(prefix[0], {})[name] = name[prefix.end() :]
+    filled = {prefix: {role for role in _REQUIRED if candidates(role, own.values())} for prefix, own in groups.items()}
+    best = max(filled, key=lambda prefix: len(filled[prefix]), default="")
+    if len(filled.get(best, ())) < 2 or all(candidates(role, columns) for role in _REQUIRED):
+        return {}
+    # Beside reviews.username and reviews.rating, a bare id and name are those of what was reviewed.
+    outside = "user" in filled[best] and best.endswith(".") and not candidates("item", columns, groups[best])
+    return groups[best] | ({"id": "item id", "name": "item name"} if outside else {})
 
 
 def other_people(columns: Iterable[str]) -> list[str]:
@@ -133,7 +148,7 @@ def assign(
         return ",".join(text_parts(name, columns)) or None if role == "text" else find(name, columns)
 
     chosen: Roles = dict.fromkeys(roles)
-    questions: dict[str, str] = {}
+    questions, aliases = dict[str, str](), _aliases(file.columns)
     off = [role for role in chosen if role not in _REQUIRED and options.is_off(f"{role}_col")]
     for role in chosen:
         if (name := options.column(role)) and role not in off:
@@ -150,7 +165,7 @@ def assign(
     for role in open_roles:
         if chosen[role] or (trained and role in ("headline", "time") and not trained.get(role)):
             continue
-        matches, what = candidates(role, free()), _WHAT.get(role, role)
+        matches, what = candidates(role, free(), aliases), _WHAT.get(role, role)
         # Two columns with the same cells leave nothing to ask.
         matches = matches[:1] if all(file.cells[name].equals(file.cells[matches[0]]) for name in matches) else matches
         if role == "time" and (clock := clock_column(file)) in matches:

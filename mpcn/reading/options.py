@@ -5,17 +5,18 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mpcn.errors import MPCNError, flag
+from mpcn.wording import listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 ANONYMOUS = "anonymous:"  # This begins the id that is made for each review under an id that many people share.
-_DATE_ORDERS = ("dmy", "mdy", "ymd")
+_ORDERS, _EXTENTS = ("dmy", "mdy", "ymd"), ("whole", "partial")
 # A tab is hard to type in a shell or a text box.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -40,7 +41,7 @@ class ReadOptions:
     encoding: str | None = _option("text encoding of this file only, such as cp1252 or utf-16 (default: UTF-8)")
     min_reviews: int = _option("keep only users and items with at least this many reviews", 1)
     headline_col: str | None = _option("column of review headlines, joined in front of the text, or 'none'")
-    date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=_DATE_ORDERS)
+    date_order: str | None = _option("how to read a date like 01/02/2024: dmy, mdy or ymd", choices=_ORDERS)
     decimal: str | None = _option("the decimal mark in a rating like 1.234: '.' or ','", choices=(".", ","))
     sheet: str | None = _option("the sheet of a workbook, or the file in a zip archive, that holds the reviews")
     unrated: str | float | Iterable[str | float] | None = _option(
@@ -49,6 +50,13 @@ class ReadOptions:
     rating_map: str | Mapping[Any, float] | None = _option("a number for each worded rating, such as good=1,bad=0")
     items: str | Path | DataFrame | None = field(default=None, metadata={"help": "a catalogue that describes items"})
     items_encoding: str | None = _option("text encoding of the catalogue (default: UTF-8)")
+    items_sheet: str | None = _option("the sheet of a workbook, or the file in a zip archive, that holds the catalogue")
+    items_id_col: str | None = _option("the catalogue's column of item ids (default: the one that holds the reviews')")
+    items_title_col: str | None = _option("the catalogue's column of titles, or 'none'")
+    items_description_col: str | None = _option("the catalogue's column of descriptions, or 'none'")
+    catalogue_is: str | None = _option(
+        "whole: the items that it lacks are withdrawn from every list; partial: they stay as they are", choices=_EXTENTS
+    )
     titles_encoding: str | None = _option("text encoding of the titles file (default: UTF-8)")
     shared_ids: str | int | Iterable[str | int] | None = _option(
         "user ids that stand for many people, such as 0 or 0,visitor; or 'none' if each id is one person"
@@ -57,12 +65,14 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:
             raise MPCNError(f"--min-reviews must be a whole number, 1 or more, not {self.min_reviews!r}.")
-        if self.date_order and self.date_order not in _DATE_ORDERS:
-            raise MPCNError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
-        if self.decimal and self.decimal not in (".", ","):
-            raise MPCNError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
-        if self.separator and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise MPCNError(f"--delimiter must be one character, such as ';', or 'tab', not {self.delimiter!r}.")
+        for option in fields(self):
+            given, choices = getattr(self, option.name), option.metadata.get("choices")
+            if choices and given and given not in choices:
+                raise MPCNError(f"{flag(option.name)} must be {listed(list(map(repr, choices)), 'or')}, not {given!r}.")
+        if self.separator not in (None, "::") and (len(str(self.separator)) != 1 or str(self.separator) in '"\r\n'):
+            raise MPCNError(
+                f"--delimiter must be one character, such as ';', or 'tab' or '::', not {self.delimiter!r}."
+            )
         for name in ("encoding", "items_encoding", "titles_encoding"):
             try:
                 io.TextIOWrapper(io.BytesIO(), encoding=getattr(self, name) or "utf-8")
@@ -78,8 +88,8 @@ class ReadOptions:
         given = getattr(self, name)
         if given is None or self.is_off(name):
             return []
-        listed = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-        return [text for value in listed if (text := str(value).strip())]
+        parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+        return [text for value in parts if (text := str(value).strip())]
 
     def rating_words(self) -> dict[str, float]:
         """The rating map, with its words in lower case."""
@@ -124,6 +134,7 @@ class UpdateTarget:
     scale: tuple[float, float]
     items: Collection[str]
     users: Collection[str]
+    in_catalogue: Collection[str] = ()  # items that a new catalogue may not lack without saying why
 
     def options(self, given: ReadOptions) -> ReadOptions:
         """What is given now wins. An encoding belongs to one file, so it is never inherited."""

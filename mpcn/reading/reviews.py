@@ -31,7 +31,7 @@ class Reviews:
     table: pd.DataFrame  # user, item, rating, text, time and perhaps split, in file order
     item_titles: dict[str, str]
     user_names: dict[str, str]
-    report: dict[str, Any]  # An update's has only `dropped`, `warnings` and, if it has rows, `reading`.
+    report: dict[str, Any]  # An update's has only `dropped`, `warnings`, `reading` and perhaps `catalogue`.
     dropped: pd.DataFrame  # the user and item of each row that was read but not kept
     catalogue: pd.DataFrame | None = None
     listed_titles: dict[str, str] = field(default_factory=dict)  # those from the titles file and the catalogue
@@ -129,9 +129,9 @@ def read_reviews(
     names = names_by_id(rows["user"], rows.pop("user_name")) if "user_name" in rows else {}
     names |= dict.fromkeys(rows["user"][rows["user"].str.startswith(ANONYMOUS)], "Anonymous")
     known = dict.fromkeys([*rows["item"].unique(), *(target.items if target else ())])
-    listed, catalogue = read_items(options, str(chosen["item"]), known, warnings)
-    cleaning.warn_of_ids(rows, warnings)
     report = {"dropped": ledger.counts, "warnings": warnings, "reading": options.remembered(inferred)}
+    listed, catalogue = read_items(options, str(chosen["item"]), known, target, report)
+    cleaning.warn_of_ids(rows, warnings)
     if not target:
         warn_of_odd_ratings(rows["rating"], options, warnings)
         whole = cleaning.build_report(rows, ledger, chosen)
@@ -150,9 +150,10 @@ def no_reviews(options: ReadOptions, target: UpdateTarget) -> Reviews:
 
 
 def _only_items(options: ReadOptions, target: UpdateTarget, ledger: Ledger, warnings: list[str]) -> Reviews:
-    listed, catalogue = read_items(options, str(target.columns["item"]), target.items, warnings)
+    report = {"dropped": ledger.counts, "warnings": warnings, "reading": {}}
+    listed, catalogue = read_items(options, str(target.columns["item"]), set(target.items), target, report)
     table = pd.DataFrame(columns=["user", "item", "text", "user_in_file"], dtype="str").assign(rating=0.0, time=0.0)
-    return Reviews(table, {}, {}, {"dropped": ledger.counts, "warnings": warnings}, table, catalogue, listed)
+    return Reviews(table, {}, {}, report, table, catalogue, listed)
 
 
 def _cells_by_role(file: TextTable, chosen: columns.Roles) -> pd.DataFrame:

@@ -24,7 +24,10 @@ from mpcn.reading.texts import BATCH_ROWS, cell_text, shorten, text_array
 
 EMPTY = "The file is empty. Pass a file with a header and one review a row."
 TYPE_SUFFIX = re.compile(r":(?:token|float)(?:_seq)?\b", re.IGNORECASE)  # RecBole's header has user_id:token.
+PREFIX = re.compile(r"^(?:.*[./]|[^_ ]*[_ ])")  # as in reviews.rating or rv_rating
 _HEADER_SEARCH_ROWS = 50
+# The csv module takes one character, so this one stands in for "::". Of three colons, the first ends a text.
+_COLONS, _FOR_COLONS = re.compile(r"::(?=(?:::)*(?!:))"), "\x1f"
 _JSON = json.JSONDecoder(strict=False)  # This allows a real tab inside a text.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 Batch = tuple[Sequence[int], dict[str, Sequence[Any]]]  # row numbers, and cells by column
@@ -41,7 +44,8 @@ class Request:
     encoding_option: str = "encoding"
 
     def wants(self, column: str) -> bool:
-        return self.verbatim or self.sample_rows is not None or self.recognises(column)
+        may_count = self.recognises(column) or self.recognises(PREFIX.sub("", column)) or column in ("id", "name")
+        return self.verbatim or self.sample_rows is not None or may_count
 
 
 @dataclass
@@ -164,19 +168,33 @@ def _lines(text: IO[str]) -> Iterator[str]:
         yield line.removeprefix("\ufeff")  # Files joined end to end keep each one's byte-order mark.
 
 
+def _with_one_character(lines: Iterable[str], mark: str) -> tuple[Iterator[str], str]:
+    return (map(partial(_COLONS.sub, _FOR_COLONS), lines), _FOR_COLONS) if mark == "::" else (iter(lines), mark)
+
+
 def read_csv(text: IO[str], start: str, line_count: int, request: Request) -> TextTable:
     # The module's own limit, which is global, is below the longest review that we accept.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
-    marks = request.options.separator or ",;\t|$^~" + ":" * (not TYPE_SUFFIX.search(start.partition("\n")[0]))
-    parse = partial(csv.reader, skipinitialspace=True)
+    colons = [] if TYPE_SUFFIX.search(start.partition("\n")[0]) else ["::", ":"]
+    marks = [request.options.separator] if request.options.separator else [*",;\t|$^~", *colons]
+
+    def parse(lines: Iterable[str], mark: str) -> Iterator[list[str]]:
+        lines, mark = _with_one_character(lines, mark)
+        return csv.reader(lines, delimiter=mark, skipinitialspace=True)
+
     # csv.Sniffer is misled by the commas of prose. The right separator splits the header into familiar names.
-    headers = {mark: find_header(parse(io.StringIO(start), delimiter=mark), request) for mark in marks}
+    headers = {mark: find_header(parse(io.StringIO(start), mark), request) for mark in marks}
     separator = max(headers, key=lambda mark: headers[mark][:2])
+    if separator == ":" and "::" in headers and headers["::"][:2] >= (headers[":"][0], 2):
+        separator = "::"
     _, width, place = headers[separator]
     if line_count > limits.MAX_ROWS:  # Counting the rows is many times quicker than reading them.
-        limits.check_shape(sum(map(any, parse(text, delimiter=separator))) - place - 1)
+        limits.check_shape(sum(map(any, parse(text, separator))) - place - 1)
         text.seek(0)
-    table = read_rows(_csv_rows(_lines(text), separator, width, doubtful := list[int](), request.verbatim), request)
+    rows = _csv_rows(*_with_one_character(_lines(text), separator), width, doubtful := list[int](), request.verbatim)
+    if separator == "::":
+        rows = ([cell.replace(_FOR_COLONS, "::") for cell in row] for row in rows)
+    table = read_rows(rows, request)
     if doubtful:
         table.warnings.append(
             f"Quoted texts whose later lines look like whole rows: {len(doubtful):,}, first at line {doubtful[0]:,}. "
@@ -313,4 +331,8 @@ def _records_in(document: dict[str, Any], request: Request) -> list[Any]:
     lists = [key for key, part in document.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
     if len(lists := [key for key in lists if key.casefold() == "reviews"] or lists) > 1:
         raise MPCNError(f"The JSON holds several lists: {', '.join(lists[:20])}. Save the reviews by themselves.")
-    return document[lists[0]] if lists else parts if all(isinstance(part, dict) for part in parts) else [document]
+    if not lists and all(isinstance(part, dict) for part in parts):
+        return [{"id": key} | part for key, part in document.items()]
+    if parts and all(isinstance(part, str) for part in parts) and not any(map(request.recognises, document)):
+        return [{"id": key, "title": part} for key, part in document.items()]
+    return document[lists[0]] if lists else [document]

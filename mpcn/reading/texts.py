@@ -5,11 +5,13 @@ import html
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from html.entities import html5
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import regex
 
 from mpcn.errors import MPCNError
 from mpcn.reading import limits
@@ -32,6 +34,11 @@ _ENTITY = re.compile(r"&(?:amp;)*((#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});|[A-Za-z][
 _TAG_IN_NAME = re.compile(r"(?i)</?(?:a|b|i|u|p|br|em|strong|span|div|font|img|h\d|sup|li|ul)\b[^<>]*(?:>|$)")
 # Some Amazon 2018 titles are the script of the page that they were taken from.
 _SCRIPT = re.compile(r"<script|<style|\bvar \w+ ?=|\.getTime\(\)")
+_AMOUNT = regex.compile(
+    r"(?P<minus>[-−])?(?P<before>\p{L}{0,3}\p{Sc} ?|\p{L}{2,3}\.? )?"
+    r"(?P<whole>-?(?:[1-9]\d{0,2}(?P<group>[., '’])\d{3}(?:(?P=group)\d{3})*|\d+|(?=\.\d)))"
+    r"(?:(?!(?P=group))(?P<mark>[.,])(?P<fraction>\d+(?:e-\d\d)?))?(?P<after> ?[\p{L}\p{Sc}%]+\.?)?"
+)
 
 
 def cell_text(value: Any) -> str:
@@ -138,3 +145,30 @@ def folded(text: str) -> str:
     text = text.casefold().replace("\n", " ")
     # Splitting into words is the slowest step of reading, and most texts have only single spaces already.
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+class Amount(NamedTuple):
+    number: Decimal
+    unit: str  # or currency; with the space before it, if it follows the number
+
+    def equals(self, wanted: "Amount") -> bool:
+        """A bare 25 finds "25.00 USD". But "10 g" does not find "10 kg", nor does 2 find the size "2XL"."""
+        same_unit = self.unit.strip() == wanted.unit.strip() if wanted.unit else not self.unit.isalpha()
+        return self.number == wanted.number and same_unit
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """That of the first number which shows it, as 12,5 does and 1,250 does not."""
+    return next((found["mark"] for found in map(_AMOUNT.fullmatch, cells) if found and found["mark"]), None)
+
+
+def amount(value: Any, mark: str | None = None) -> Amount | None:
+    """A number as a shop writes it: 12,5, "25.00 USD" or "$1,299". With no `mark`, 1.250 is a fraction unless money."""
+    if not (found := _AMOUNT.fullmatch(folded(unicodedata.normalize("NFKC", cell_text(value))).strip())):
+        return None
+    whole, fraction, unit = found["whole"], found["fraction"], (found["before"] or "") + (found["after"] or "")
+    mark = "." if not isinstance(value, str) or not (mark or regex.search(r"\p{Sc}", unit)) else mark
+    if mark and not fraction and whole.count(mark) == 1:
+        whole, fraction = whole.split(mark)
+    digits = re.sub(r"[^\d-]", "", whole) + "." + (fraction or "0")
+    return Amount(-Decimal(digits) if found["minus"] else Decimal(digits), unit)

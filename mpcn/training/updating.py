@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -17,15 +18,16 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import ADDED, TRAIN
-from mpcn.data.summary import DataReport
+from mpcn.data.summary import CatalogueReport, DataReport
 from mpcn.errors import MPCNError
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.vocabulary import Words
 from mpcn.model.engine import Engine, chunks
 from mpcn.ragged import Ragged
 from mpcn.reading import Reviews
-from mpcn.reading.catalogue import described
+from mpcn.reading.catalogue import ATTRIBUTE, LISTING, described
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, copy_keys
+from mpcn.reading.columns import find
 from mpcn.reading.dates import in_the_future
 from mpcn.report.records import Results
 from mpcn.store.bundle import Bundle
@@ -127,6 +129,8 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     found = {"already in the model": same.sum(), REPEATED_PAIR: older.sum(), REPEATED_TEXT: copy.sum()}
     left_out = Counter(reviews.report["dropped"]) + Counter(found)
     notes = [f"Left out: {counted(int(count), 'row')} ({reason})." for reason, count in left_out.items()]
+    if taken := reviews.report.get("catalogue"):
+        notes.append(f"Catalogue: {CatalogueReport(**taken).summary}.")
     notes += reviews.report["warnings"]
     return _dated(corpus, table[~copy], notes) if not copy.all() else table[:0], notes
 
@@ -136,7 +140,11 @@ def _id_index(
 ) -> IdIndex:
     """A name beside a review only fills a gap. `listed` titles and catalogue `rows` correct what is there."""
     known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
-    catalogue = old.catalogue if rows is None else rows.combine_first(old.catalogue).fillna("")
+    catalogue = old.catalogue
+    if rows is not None:
+        absent = [ATTRIBUTE + name for name in old.attributes if ATTRIBUTE + name not in rows]
+        respelled = {own: name for name in absent if (own := find(name, list(rows))) and own not in catalogue}
+        catalogue = rows.rename(columns=respelled).combine_first(catalogue).fillna("")
     catalogue = catalogue[list(dict.fromkeys([*old.catalogue, *catalogue]))]
     return IdIndex.of(sorted({*reviewed, *described(catalogue)}), {**names, **known, **listed}, catalogue)
 
@@ -144,6 +152,7 @@ def _id_index(
 def _changed(old: IdIndex, new: IdIndex) -> int:
     """How many of the old rows have another title or catalogue row now, or are gone."""
     before, after = (each.table.to_pandas().set_index("id").drop(columns="key") for each in (old, new))
+    after = after.drop(columns=LISTING, errors="ignore")
     return int(before.reindex(columns=after.columns, fill_value="").ne(after.reindex(before.index)).any(axis=1).sum())
 
 
@@ -160,14 +169,20 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed_titles, reviews.catalogue),
     )
     named = replace(old, id_indexes=id_indexes)
+    was_out, is_out = ({*compress(one.ids, one.withdrawn)} for one in (old.id_indexes[ITEM], id_indexes[ITEM]))
     counts = {
+        "withdrawn_items": len(is_out - was_out),
+        "returned_items": len(was_out - is_out),
         "new_users": len(id_indexes[USER]) - len(old.id_indexes[USER]),
         "new_items": len({*id_indexes[ITEM].ids} - {*old.id_indexes[ITEM].ids}),
         "changed_items": _changed(old.id_indexes[ITEM], id_indexes[ITEM]),
     }
+    if table.empty and not any(counts.values()):
+        return trained, {}, notes
+    # The next update may have too few rows to tell these.
+    learned = {name: one for name, one in reviews.report["reading"].items() if name in ("shared_ids", "catalogue")}
+    trained = replace(trained, data=msgspec.structs.replace(trained.data, reading=trained.data.reading | learned))
     if table.empty:
-        if not any(counts.values()):
-            return trained, {}, notes
         corpus = replace(named, pairs=renumbered(old.pairs, old, named), dropped=still_dropped(old, named))
         return rebuild(trained, corpus, trained.tested_parts), counts, notes
     pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(id_indexes, table)])
@@ -195,9 +210,6 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
     }
     split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
-    if shared_ids := reviews.report["reading"].get("shared_ids"):  # The next update may have too few rows to tell.
-        data = msgspec.structs.replace(trained.data, reading=trained.data.reading | {"shared_ids": shared_ids})
-        trained = replace(trained, data=data)
     # The demo's planted truth says nothing of these reviews.
     return replace(rebuild(trained, corpus, split), planted=None), counts, notes
 

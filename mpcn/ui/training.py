@@ -1,16 +1,16 @@
 """Training and updating on the page: starting a job, following it, and the models that jobs made."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import streamlit as st
 
 from mpcn import api
 from mpcn.config import Config
-from mpcn.errors import with_labels
 from mpcn.store import library
 from mpcn.training import jobs
 from mpcn.ui import address, figures, pickers, selection, show
-from mpcn.ui.upload import Source
+from mpcn.ui.upload import Source, worded
 from mpcn.view.plots import learning_curve
 
 RECIPES = {
@@ -18,6 +18,7 @@ RECIPES = {
     "paper": "As published in 2018. Its pointers are often no better than chance.",
     "authors": "As in the authors' released code, which differs from their paper.",
 }
+_UPDATER = ThreadPoolExecutor(1)
 
 
 def start_form(source: Source, options: dict[str, Any]) -> None:
@@ -96,7 +97,7 @@ def follow(job: jobs.Job) -> None:
         _running(job)
         return
     ended = {"stopped": "Training was stopped.", "interrupted": "Training was interrupted."}.get(status.state, "")
-    show.notice(with_labels(status.error or ended), "info" if status.state == "stopped" else "error")
+    show.notice(worded(status.error or ended), "info" if status.state == "stopped" else "error")
     show.text("Resume goes on from the last finished epoch. Discard removes this run and its copy of your file.")
     # No callbacks: a click in a stale tab must do nothing if the run has been resumed or replaced since.
     with st.container(horizontal=True):
@@ -134,31 +135,37 @@ def target() -> str:
     return key
 
 
-def _update(key: str, source: Source, options: dict[str, Any]) -> None:
-    """A folder that the app did not make is never changed from a page."""
-    entry = library.models()[key]
+def _update(entry: library.Entry, source: Source, options: dict[str, Any]) -> tuple[str, list[str]]:
+    """The result's key, and what was done. A folder that the app did not make is never changed from a page."""
     out = entry.folder if entry.own else library.private("models") / library.new_key()
-    given = {
-        name: value for name, value in options.items() if value is not None and (name, value) != ("min_reviews", 1)
-    }
-    with st.spinner("Adding the reviews", show_time=True), source.on_disk() as paths:
-        done = api.update(entry.folder, paths.pop("reviews"), out=out, progress=False, **given | paths)
-        if not entry.own:
-            (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
-        # Inside the spinner, since a click elsewhere may end this run at the next element.
-        st.session_state.updated = (source.keys, out.name), done.lines
-        address.update(model=out.name, user=None, item=None)
-    st.rerun()
+    with source.on_disk() as paths:
+        done = api.update(entry.folder, paths.pop("reviews", None), out=out, progress=False, **options | paths)
+    if not entry.own:
+        (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
+    return out.name, done.lines
 
 
 def form(key: str, source: Source, options: dict[str, Any]) -> None:
-    own = library.models()[key].own
+    entry, pending = library.models()[key], st.session_state.setdefault("updating", {})
     st.caption(
         "New reviews become evidence at once, and so do any that were held out. Nothing is trained. "
-        + ("The model is changed in place." if own else "The result is a copy, under *Your models*.")
+        + ("The model is changed in place." if entry.own else "The result is a copy, under *Your models*.")
     )
-    if st.button("Update" if own else "Update a copy", type="primary", icon=":material/add:"):
-        _update(key, source, options)
+    # Any click ends this run of the page. So the work has its own thread, and the next run waits for the same work.
+    asked = repr((key, source.keys, options))
+    if st.button("Update" if entry.own else "Update a copy", type="primary", icon=":material/add:"):
+        pending[asked] = pending.get(asked) or _UPDATER.submit(_update, entry, source, options)
+    if work := pending.get(asked):
+        with st.spinner("Updating", show_time=True):
+            failed = work.exception()
+        if not failed:
+            made, lines = work.result()
+            st.session_state.updated = (source.keys, made), lines
+            address.update(model=made, user=None, item=None)
+        pending.pop(asked, None)
+        if failed:
+            raise failed
+        st.rerun()
     done_to, lines = st.session_state.get("updated", (None, []))
     if done_to == (source.keys, key):
-        show.notice(with_labels(" ".join(lines)))
+        show.notice(worded(" ".join(lines), options))

@@ -1,7 +1,8 @@
 """Choosing a review file on the page, and confirming how to read it."""
 
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import partial
@@ -10,13 +11,18 @@ from typing import Any
 
 import streamlit as st
 
-from mpcn import api, errors
-from mpcn.data.summary import DataReport
+from mpcn import errors
+from mpcn.api import Model
+from mpcn.config import Config
+from mpcn.data.prepare import prepare
+from mpcn.data.summary import CatalogueReport, DataReport
 from mpcn.errors import MPCNError, asked_for, with_labels
-from mpcn.reading import ReadOptions, preview
+from mpcn.reading import ReadOptions, Reviews, preview, read_reviews
+from mpcn.reading.catalogue import ATTRIBUTE, LISTING
 from mpcn.reading.options import UpdateTarget
+from mpcn.reading.reviews import no_reviews
 from mpcn.store import download
-from mpcn.ui import address, show
+from mpcn.ui import address, figures, show
 from mpcn.ui.selection import kept
 from mpcn.wording import short
 
@@ -30,14 +36,15 @@ ROLES = {
 }
 OPTIONAL, NO_COLUMN = ("time", "title"), "(none)"
 # Every reading option that has no picker of its own.
-_PICKED = ("titles", "items", *(f"{role}_col" for role in ROLES))
+_PICKED = ("titles", "items", "catalogue_is", *(f"{role}_col" for role in ROLES))
 MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
+EXTENTS = {"whole": "Items that it lacks are withdrawn from every list.", "partial": "Items that it lacks stay."}
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    files: dict[str, Any]  # `reviews`, and any of `titles` and `items`: each a path or an upload
+    files: dict[str, Any]  # any of `reviews`, `titles` and `items`: each a path or an upload
 
     @property
     def keys(self) -> dict[str, str]:
@@ -45,7 +52,7 @@ class Source:
         return {name: str(getattr(file, "file_id", file)) for name, file in self.files.items()}
 
     @contextmanager
-    def on_disk(self) -> Iterator[dict[str, Path]]:
+    def on_disk(self) -> Iterator[dict[str, Any]]:
         """An upload may hold columns that nobody should keep, so it is a file only while it is being read."""
         with tempfile.TemporaryDirectory(prefix="mpcn-") as folder:
             paths = {name: file if isinstance(file, Path) else Path(folder, name) for name, file in self.files.items()}
@@ -62,8 +69,10 @@ def _uploaded() -> Source | None:
     left, right = st.columns(2)
     reviews = left.file_uploader("Reviews: CSV, TSV, JSON, JSON Lines, Parquet or xlsx; plain, gzipped or zipped")
     items = right.file_uploader("Catalogue (optional): item ids with titles, descriptions or other columns")
-    files = {"reviews": reviews} | ({"items": items} if items else {})
-    return Source(reviews.name.split(".")[0], files) if reviews else None
+    files = {name: file for name, file in (("reviews", reviews), ("items", items)) if file}
+    if reviews:
+        return Source(reviews.name.split(".")[0], files)
+    return Source("", files) if items and st.session_state.get("adding") else None
 
 
 def _download(name: str) -> download.Download:
@@ -91,13 +100,14 @@ def _fetched() -> Source | None:
     if fetched_name != name:
         return None
     for warning in fetched.warnings:
-        show.notice(warning, "warning")
+        show.notice(worded(warning), "warning")
     show.text(f"Offered for research. Please cite: {fetched.citation}", quiet=True)
     files = {"reviews": fetched.reviews} | ({"titles": fetched.titles} if fetched.titles else {})
     return Source(name.split("/")[1].replace("_", " "), files)
 
 
 def choose_source() -> Source | None:
+    st.session_state.controls = {}
     kinds = {"Upload a file": _uploaded, "Public Amazon reviews": _fetched}
     # Kept apart from the widget, which the browser rebuilds empty after it has been off the page.
     kind = st.session_state.get("source", "Upload a file")
@@ -106,12 +116,14 @@ def choose_source() -> Source | None:
     return kinds[kind]()
 
 
-def _more_options(source: Source) -> dict[str, Any]:
+def _more_options(source: Source, adding: bool) -> dict[str, Any]:
     options: dict[str, Any] = {}
     with st.expander("Reading options", "option_asked" in st.session_state), st.container(horizontal=True):
         for name, option in MORE.items():
             # Keyed by the file: one file's code for "not rated" may be a rating in the next.
-            file = source.keys.get(name.partition("_")[0], source.keys["reviews"])
+            file = source.keys.get(name.partition("_")[0] if name.startswith(("items", "titles")) else "reviews")
+            if not file or (adding and name in ("split_col", "min_reviews")):
+                continue
             label, key = errors.label(name), f"option_{name}_{hash(file)}"
             common: dict[str, Any] = {"key": key, "help": option.metadata["help"], "width": 190}
             if choices := option.metadata.get("choices"):
@@ -120,16 +132,30 @@ def _more_options(source: Source) -> dict[str, Any]:
                 options[name] = st.number_input(label, 1, value=option.default, **common)
             else:
                 options[name] = st.text_input(label, **common) or None
+    if "items" in source.files:
+        label, key = errors.label("catalogue_is"), f"catalogue_is_{hash(source.keys['items'])}"
+        extent = st.radio(label, list(EXTENTS), None, key=key, captions=list(EXTENTS.values()), horizontal=True)
+        options["catalogue_is"] = extent
     return options
+
+
+def worded(message: str, controls: Collection[str] = ()) -> str:
+    """Flags become the labels of these controls. A sentence about any other flag is for the command line, and goes."""
+    shown = list(map(errors.flag, controls))
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", message)
+    flags = (re.findall(r"(?<=\s)--[a-z-]+", re.sub(r"(?<!\w)'.*?'(?!\w)", "", one)) for one in sentences[1:])
+    fitting = [one for one, named in zip(sentences[1:], flags, strict=True) if set(named) <= set(shown)]
+    return with_labels(" ".join([sentences[0], *fitting]))
 
 
 def refuse(error: MPCNError) -> None:
     """Shows the message, with Reading options open if it asks for one of them."""
-    asked = asked_for(error, MORE)
+    controls = st.session_state.get("controls", ())
+    asked = asked_for(error, MORE.keys() & controls)
     if asked and "option_asked" not in st.session_state:
         st.session_state.option_asked, st.session_state.refused = True, error  # a click's error would not come again
         st.rerun()
-    show.notice(with_labels(error.with_flags) + " (See Reading options, above.)" * bool(asked), "error")
+    show.notice(worded(error.with_flags, controls) + " (See Reading options, above.)" * bool(asked), "error")
 
 
 def _preview(source: Source, options: dict[str, Any], trained: DataReport | None) -> Any:
@@ -140,7 +166,10 @@ def _preview(source: Source, options: dict[str, Any], trained: DataReport | None
 
 def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any] | None:
     """The reading options, or None until every needed column is chosen. `trained` is of the model to update."""
-    options = _more_options(source)
+    options = _more_options(source, bool(trained))
+    st.session_state.controls = options  # a live view of what has been drawn, for `refuse`
+    if "reviews" not in source.files:
+        return options
     top = kept("top", trained, (source.keys, dict(options)), partial(_preview, source, options, trained))
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")
@@ -167,9 +196,35 @@ def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any
     return options
 
 
-def inspect(source: Source, options: dict[str, Any]) -> DataReport:
-    def read() -> DataReport:
-        with st.spinner("Reading the whole file"), source.on_disk() as paths:
-            return api.inspect(**paths, **options)
+def _taken(found: Reviews) -> list[dict[str, str]]:
+    """The first items of the catalogue, as they were read."""
+    if found.catalogue is None:
+        return []
+    rows = found.catalogue.drop(columns=LISTING).head(4).fillna("").iloc[:, :8]
+    return [
+        {"id": id_, "title": short(found.listed_titles.get(id_, ""), 60)}
+        | {name.removeprefix(ATTRIBUTE): short(cell.replace("\n", " | "), 60) for name, cell in row.items()}
+        for id_, row in rows.iterrows()
+    ]
 
-    return kept("inspected", None, (source.keys, options), read)
+
+def inspect(source: Source, options: dict[str, Any], model: Model | None) -> None:
+    """What training would take from the files, or what an update of `model` would take from the catalogue."""
+
+    def read() -> tuple[Any, list[dict[str, str]]]:
+        with st.spinner("Reading the whole file"), source.on_disk() as paths:
+            reviews, reading = paths.pop("reviews", None), ReadOptions(**options | paths)
+            if not model:
+                return prepare(found := read_reviews(reviews, reading), Config.of()).report, _taken(found)
+            target = UpdateTarget(model.data.columns, model.data.reading, model.scale, model.items, model.users)
+            found = read_reviews(reviews, reading, target) if reviews else no_reviews(reading, target)
+            return CatalogueReport(**found.report["catalogue"]), _taken(found)
+
+    if not model or "items" in source.files:
+        report, taken = kept("inspected", model, (source.keys, options), read)
+        st.subheader("What the file holds", anchor=False)
+        if model:
+            show.text(f"Catalogue: {report.summary}.")
+        else:
+            figures.data(report)
+        show.table(taken, "The first items of the catalogue")

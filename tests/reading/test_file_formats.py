@@ -221,7 +221,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "option", [{"min_reviews": 0}, {"delimiter": "::"}, {"encoding": "zlib"}, {"date_order": "x"}, {"decimal": ";"}]
+    "option", [{"min_reviews": 0}, {"delimiter": ";;"}, {"encoding": "zlib"}, {"date_order": "x"}, {"decimal": ";"}]
 )
 def test_a_bad_option_names_its_flag(option):
     with pytest.raises(MPCNError, match=f"`{next(iter(option))}`"):
