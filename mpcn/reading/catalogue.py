@@ -117,9 +117,10 @@ def _catalogue(cells: pd.DataFrame, ids: pd.Series, chosen: columns.Roles) -> pd
     rows = pd.DataFrame(kept, cells.index).set_axis(ids).drop(index="", errors="ignore")
     catalogue = rows[~rows.index.duplicated()].assign(**{LISTING: LISTED})
     for name, column in rows[rows.index.duplicated(keep=False)].items():
-        variants = column[column.ne("")].groupby(level=0)
-        joined = variants.first() if name == "description" else variants.agg(lambda own: "\n".join(own.unique()))
-        catalogue.loc[joined.index, name] = joined
+        distinct = column[column.ne("") & ~column.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+        lines = (distinct + "\n").astype(object).groupby(level=0)
+        joined = lines.first() if name == "description" else lines.sum()
+        catalogue.loc[joined.index, name] = joined.astype("str").str.rstrip()
     return catalogue
 
 

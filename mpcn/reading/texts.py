@@ -37,7 +37,7 @@ _SCRIPT = re.compile(r"<script|<style|\bvar \w+ ?=|\.getTime\(\)")
 _AMOUNT = regex.compile(
     r"(?P<minus>[-−])?(?P<before>\p{L}{0,3}\p{Sc} ?|\p{L}{2,3}\.? )?"
     r"(?P<whole>-?(?:[1-9]\d{0,2}(?P<group>[., '’])\d{3}(?:(?P=group)\d{3})*|\d+|(?=\.\d)))"
-    r"(?:(?!(?P=group))(?P<mark>[.,])(?P<fraction>\d+(?:e-\d\d)?))?(?P<after> ?[\p{L}\p{Sc}%]+\.?)?"
+    r"(?:(?!(?P=group))(?P<mark>[.,])(?P<fraction>\d+(?:e[+-]?\d\d?)?))?(?P<after> ?[\p{L}\p{Sc}%]+\.?)?"
 )
 
 

@@ -5,7 +5,8 @@ from tests.browser.actions import choose, go_to, settled, view
 from tests.browser.server import mpcn_app, serve
 from tests.browser.test_pages import open_tab
 from tests.browser.test_your_data import upload
-from tests.samples import MARKUP
+from tests.samples import MARKUP, SMALL
+from tests.test_shop import CASES, FEED, NEXT_FEED, REVIEWS
 
 
 def file(name, text):
@@ -51,3 +52,35 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         for tab in ("Data", "Compare models"):
             open_tab(page, tab)
         expect(page.get_by_text("Count: 1, such as '<script>")).to_be_visible()
+
+
+def test_a_feed_alone_updates_a_catalogue_and_a_double_click_makes_one_copy(visit, tmp_path):
+    mpcn.train(REVIEWS, items=FEED, out=tmp_path / "shop", progress=False, **SMALL | {"epochs": 1})
+    with serve(mpcn_app(tmp_path / "shop"), MPCN_HOME=str(tmp_path / "home")) as server:
+        page = settled(visit(server.link("your_data")))
+        upload(page, "Catalogue", CASES / "shopify_products.csv")
+        upload(settled(page), "Reviews:", REVIEWS)
+        expect(page.get_by_text("description = Body (HTML); 12 items matched, 1 added")).to_be_visible()
+        expect(page.get_by_label("The first items of the catalogue")).to_contain_text("Small | Large")
+
+        page = settled(visit(server.link("your_data")))
+        page.get_by_text("Add reviews to a model").click()
+        upload(settled(page), "Catalogue", NEXT_FEED)
+        expect(page.get_by_text("12 items matched, 0 added")).to_be_visible()
+        settled(page).get_by_role("button", name="Update a copy").click()
+        expect(page.get_by_role("alert")).to_contain_text("Set “Catalogue is” to 'whole'")
+        page.get_by_text("whole", exact=True).click()
+        expect(page.get_by_role("alert")).to_have_count(0)
+        settled(page).get_by_role("button", name="Update a copy").dblclick(delay=40)
+        expect(page.get_by_role("note")).to_contain_text("withdrew 1 item")
+        key = view(settled(page))["model"]
+        assert [path.name for path in (tmp_path / "home" / "models").glob("[!.]*")] == [key]
+
+        page = settled(visit(server.link("recommend", model=key, user="u0", where="Price>=26")))
+        model = mpcn.load(tmp_path / "home" / "models" / key)
+        titles = {sign: [one.title for one in model.recommend("u0", where=f"price{sign}26")] for sign in (">=", "<")}
+        assert all(titles.values())
+        expect(page.locator(".mpcn-listed bdi")).to_have_text(titles[">="])
+        choose(page, "Sign", "<")
+        expect(page.locator(".mpcn-listed bdi")).to_have_text(titles["<"])
+        assert view(settled(page))["where"] == "price<26"
