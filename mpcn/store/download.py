@@ -54,7 +54,7 @@ _PATHS = {
 # Only letters and underscores, so that a name can choose neither a folder nor an address.
 _NAME = re.compile(rf"(?:({'|'.join(_PATHS)})/)?([A-Za-z][A-Za-z_]{{0,59}})")
 _TIMEOUT_SECONDS = 30
-_USE_A_FILE = "Or fetch the file another way and pass it: `mpcn train FILE --titles TITLES_FILE --out MODEL`"
+_USE_A_FILE = "Or fetch the file another way and use that. Run `mpcn train FILE --titles TITLES_FILE --out MODEL`"
 
 
 @dataclass(frozen=True)

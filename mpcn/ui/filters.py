@@ -25,9 +25,9 @@ def where(model: Model) -> list[str]:
 
     if columns:
         bound = address.bound("where_column", known, lambda name: address.update(where=name))
-        st.selectbox("Only items with", columns, None, placeholder="Any", width=170, **bound)
+        st.selectbox("Only items with", columns, None, placeholder="Any", width=150, **bound)
     if known and sign in SIGNS:
-        st.selectbox("Sign", list(SIGNS), width=90, **address.bound("where_sign", sign, lambda one: write(one, value)))
+        st.selectbox("Sign", list(SIGNS), width=80, **address.bound("where_sign", sign, lambda one: write(one, value)))
         values = kept("where_values", model, known, lambda: model.catalogue.values(known)[:MOST_VALUES])
         st.selectbox(
             SIGNS[sign],
@@ -36,7 +36,7 @@ def where(model: Model) -> list[str]:
             lambda one: short(one, 60),
             placeholder="Any",
             accept_new_options=True,
-            width=200,
+            width=170,
             **address.bound("where_value", value or None, lambda one: write(sign, one)),
         )
     return [link] if value or (link and not known) else []

@@ -227,4 +227,6 @@ def inspect(source: Source, options: dict[str, Any], model: Model | None) -> Non
             show.text(f"Catalogue: {report.summary}.")
         else:
             figures.data(report)
+        if taken:
+            show.text("The first items of the catalogue, as they were read:", quiet=True)
         show.table(taken, "The first items of the catalogue")

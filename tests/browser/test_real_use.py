@@ -84,3 +84,6 @@ def test_a_feed_alone_updates_a_catalogue_and_a_double_click_makes_one_copy(visi
         choose(page, "Sign", "<")
         expect(page.locator(".mpcn-listed bdi")).to_have_text(titles["<"])
         assert view(settled(page))["where"] == "price<26"
+        page.get_by_role("combobox", name="Below").fill("20,5")
+        page.keyboard.press("Enter")
+        page.wait_for_function("new URL(location).searchParams.get('where') === 'price<20,5'")

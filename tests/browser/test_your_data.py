@@ -181,7 +181,7 @@ def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, folder)
     page = settled(visit(own_server.link()))
     page.get_by_role("button", name="Try real Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
-    expect(page.get_by_role("alert")).to_contain_text("mpcn train FILE")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile(r"another way and use that\.$"))
     expect(page.get_by_text("Reading options")).to_have_count(0)
     expect(page.get_by_role("progressbar")).to_have_count(0)
 
