@@ -20,6 +20,7 @@ from mpcn.reading import read_reviews
 SETS = {
     "IMDb": "imdb_reviews.csv.gz",
     "TripAdvisor": "tripadvisor_hotels.csv.gz",
+    "Douban": "douban_zh.csv.gz",
     "Instruments": "Musical_instruments_reviews.csv.zip",
 }
 
@@ -48,21 +49,23 @@ def tuned_als(cut: Cut, config: Config, reader: Reader) -> float:
 
 def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
     corpus, config, reader = assemble(read_reviews(file))[0], Config(), Reader()
-    rows, scored = [], []
+    rows, liked, scored = [], [], []
     for share in shares:
         found = trial_at(corpus, config, reader, share)
         assert found
         trial, figures = found
         scored.append(trial.scored())
-        rows.append(figures.ndcg | {"liked": figures.ndcg_liked["model"] or 0.0})
+        rows.append(dict(figures.ndcg))
+        liked.append(figures.ndcg_liked)
         rows[-1] |= {"als": tuned_als(trial.cut, config, reader)} if peer else {}
     mean = {ranker: np.mean([row[ranker] for row in rows]) for ranker in rows[0]}
     best = max(figures.baselines, key=mean.__getitem__)
-    by_cut = [row["model"] / max(row[ranker] for ranker in figures.baselines) for row in rows]
+    on_liked = {ranker: np.mean([row[ranker] or 0 for row in liked]) for ranker in liked[0]}
     leads = summed_up(scored, 0, 1, {}).lead
+    print(f"{name}: interest has {mean['interest'] / mean[best]:.2f} times {best}")
+    print("  on liked reviews: " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in on_liked.items()))
     print(
-        f"{name}: {mean['model'] / mean[best]:.2f} times {best}; over each cut's own best",
-        *(f"{one:.2f}" for one in by_cut),
+        f"  there the default list has {on_liked['model'] / max(map(on_liked.__getitem__, figures.baselines)):.2f} times the best baseline"
     )
     print("  " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in mean.items()))
     for other in (best, "latest_reviews", "random_pointers", "text_off"):

@@ -81,7 +81,7 @@ def detailed(planted: Planted | None, trained: Bundle) -> Figures:
 def quality(reviews: Reviews, planted: Planted | None, split: str, seeds: int, recipe: str) -> list[Run]:
     return training_runs(
         reviews,
-        {recipe: Config.of(recipe=recipe, split=split, interest=False)},
+        {recipe: {"recipe": recipe, "split": split, "interest": False}},
         seeds,
         "cpu",
         partial(detailed, planted),
@@ -97,7 +97,7 @@ def ablation(reviews: Reviews, planted: Planted | None, split: str, seeds: int) 
     changes: dict[str, Any] = {"guided": {}} | {f"{name}={value}": {name: value} for name, value in ABLATIONS.items()}
     for seed in range(seeds):
         base = {"split": "random", "split_seed": seed + 1, "seed": seed, "interest": False}
-        variants = {name: Config.of(**base, **change) for name, change in changes.items()}
+        variants = {name: base | change for name, change in changes.items()}
         runs += training_runs(inner, variants, 1, "cpu", partial(detailed, planted))
     return runs
 

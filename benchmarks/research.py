@@ -6,6 +6,7 @@ from functools import partial
 
 import mpcn
 from benchmarks.scale import seconds
+from mpcn.cli.text import attention
 
 TEMPERATURES, DRAWS = (0.5, 1, 5), 2
 
@@ -31,11 +32,7 @@ def findings(model: mpcn.Model) -> None:
         print(
             output, model.overview.sweep(output).pivot(index="measure", columns="temperature", values="mean").round(3)
         )
-    if found := model.overview.methods:
-        for method, moved in found.deletion.items():
-            agreement = found.agreement[method]["occlusion"]
-            print(f"{method}: deletion {moved.chosen:.3f} (random {moved.random:.3f}), with occlusion {agreement:.2f}")
-        print(found.planted or "", found.verdict)
+    print(*attention(model.compare_attributions(200)), sep="\n")
 
 
 def main() -> None:

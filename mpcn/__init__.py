@@ -9,7 +9,7 @@ from mpcn.config import VERSION
 from mpcn.errors import MPCNError
 
 if TYPE_CHECKING:
-    from mpcn.api import Edit, Explanation, Model, NewReview, backtest, inspect, load, study, train, update
+    from mpcn.api import Edit, Explanation, Model, Network, NewReview, backtest, inspect, load, study, train, update
 
 __version__ = VERSION
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Explanation",
     "MPCNError",
     "Model",
+    "Network",
     "NewReview",
     "backtest",
     "inspect",

@@ -23,7 +23,11 @@ class Config:
     """The defaults are the `guided` recipe. Build one with `Config.of`, which applies the recipe and checks values."""
 
     recipe: str = _setting("guided", "which set of defaults to start from", choices=("guided", "paper", "authors"))
-    split: str = _setting("time", "how to hold reviews out", choices=("time", "random"))
+    split: str = _setting(
+        "time",
+        "how to hold reviews out; giving it keeps them out for good, as an experiment",
+        choices=("time", "random"),
+    )
     seed: int = _setting(0, "seed of the weights, batch order and noise", high=2**32 - 1)
     split_seed: int = _setting(0, "seed of the split and of date ties", high=2**32 - 1)
     epochs: int = _setting(10, "most passes over the training reviews", low=1)

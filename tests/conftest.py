@@ -3,22 +3,12 @@ from hypothesis import settings
 from playwright.sync_api import expect
 
 import mpcn
-from mpcn.report import faithfulness
 from tests.browser.server import chromium, mpcn_app, serve
 from tests.samples import ROOT, SMALL, awkward_reviews
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
 expect.set_options(timeout=40_000)
-
-
-@pytest.fixture(autouse=True, scope="session")
-def small_samples():
-    """Deleting words one at a time is nearly half of the cost of a tiny model, and the tests train dozens."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(faithfulness, "WORD_PAIRS", 10)
-        patch.setattr(faithfulness, "RANKED_PAIRS", 8)
-        yield
 
 
 @pytest.fixture(autouse=True)

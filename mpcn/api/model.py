@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from mpcn.api.catalogue import Catalogue
 from mpcn.api.explanation import Explanation
+from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where
 from mpcn.errors import MPCNError
@@ -28,9 +29,11 @@ from mpcn.interest.lists import Similar, similar
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import InterestVerdict, ListReport, pure_order
 from mpcn.interest.vocabulary import Reader
+from mpcn.model.custom import Given
 from mpcn.model.trace import Trace
 from mpcn.reading import ReadOptions, read_pairs
 from mpcn.records import plain
+from mpcn.report.methods import PAIRS
 from mpcn.report.records import Verdict, Versus
 from mpcn.research import probe
 from mpcn.research.comparing import split_table, with_model, with_outside, write_split
@@ -51,11 +54,13 @@ LIST_COLUMNS = ["user", "rank", "item", "score", "rating", "reason"]
 class Model:
     """A trained model with its reviews. Get one from `train` or `load`."""
 
-    def __init__(self, trained: Bundle, name: str | None = None) -> None:
+    def __init__(self, trained: Bundle, name: str | None = None, networks: Given = None) -> None:
         self._bundle, self.name = trained, name
+        self._networks = networks or type(trained.engine.network)  # for opening the folders that it is compared with
         self._engine = trained.engine
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
+        self.kind = trained.kind
         self.changes, self.list_report = trained.changes, trained.list_report
         self.verdicts: dict[str, Verdict | InterestVerdict] = {"rating": trained.report.verdict}
         if trained.list_report:
@@ -166,6 +171,11 @@ class Model:
         """A row for each word of each review that the rating's pointers take, and a column for each method."""
         return probe.attributions(self._bundle, probe.rows_of(self._bundle, pairs), methods, progress)
 
+    def compare_attributions(self, pairs: int = PAIRS) -> pd.DataFrame:
+        """A row for each way to score words, tested on this many test pairs. `attrs["verdict"]` says which to trust."""
+        check_count(pairs, "--pairs", 1, 10**6)
+        return self.overview.methods(pairs)
+
     def trace(self, user: Any, item: Any, grad: bool = False) -> Trace:
         """Every tensor of one pair's pass. With `grad` they carry gradients, taken with the pointers held."""
         batch = Scenario(self._engine, user, item).batch()
@@ -255,7 +265,7 @@ class Model:
 
     def comparisons(self, against: "Competitors", **reading: Any) -> list[Versus]:
         """Paired comparisons with models, and with files or DataFrames of predictions or ranked lists."""
-        competitors = _named(against)
+        competitors = _named(against, self._networks)
         if reading.get("encoding") and sum(isinstance(one, str | Path) for one in competitors.values()) > 1:
             raise MPCNError("--encoding names the encoding of one file. Compare one at a time, or save all as UTF-8.")
         return [
@@ -271,12 +281,13 @@ class Model:
             "split": self.data.split,
             "history": self.history,
             "today": self.today,
+            "kind": self.kind,
             "notes": self.notes,
         }
-        if self.changes.notes:
+        if self.changes.final or self.changes.updates:
             more["changes"] = self.changes
         if against is not None:
-            competitors = _named(against)
+            competitors = _named(against, self._networks)
             more["comparisons"] = self.comparisons(competitors, **reading)
             if len(competitors) == 1 and isinstance(next(iter(competitors.values())), Model):
                 (only,) = more["comparisons"]
@@ -295,17 +306,17 @@ class Model:
         save_folder(self._bundle, Path(folder).expanduser())
 
 
-def load(folder: str | Path) -> Model:
-    """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`."""
+def load(folder: str | Path, network: Given = None) -> Model:
+    """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`. `network` is its class, if its own."""
     path = folder_of(folder)
-    return Model(load_folder(path), name_of(path))
+    return Model(load_folder(path, network), name_of(path), network)
 
 
 Competitor: TypeAlias = Model | str | Path | pd.DataFrame
 Competitors: TypeAlias = Competitor | Sequence[Competitor] | Mapping[str, Competitor]
 
 
-def _named(against: Competitors) -> dict[str, Competitor]:
+def _named(against: Competitors, network: Given) -> dict[str, Competitor]:
     """A folder is opened as a model. What has no path or key is named by its place."""
     if not isinstance(against, Mapping):
         given = against if isinstance(against, list | tuple) else [against]
@@ -315,6 +326,6 @@ def _named(against: Competitors) -> dict[str, Competitor]:
             for place, name in enumerate(names)
         }
     return {
-        name: load(one) if isinstance(one, str | Path) and folder_of(one).is_dir() else one
+        name: load(one, network) if isinstance(one, str | Path) and folder_of(one).is_dir() else one
         for name, one in against.items()
     }

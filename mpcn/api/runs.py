@@ -19,6 +19,7 @@ from mpcn.data.changes import STILL_LEARNED, Outcome, Update
 from mpcn.data.prepare import prepare
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError, memory_guard
+from mpcn.model.custom import Given
 from mpcn.reading import ReadOptions, read_reviews
 from mpcn.reading.options import UpdateTarget
 from mpcn.reading.reviews import no_reviews
@@ -97,6 +98,7 @@ def update(
     remove_users: Any = (),
     restore_users: Any = (),
     out: str | Path | None = None,
+    network: Given = None,
     progress: bool = True,
     **options: Any,
 ) -> Outcome:
@@ -123,7 +125,9 @@ def update(
     watcher = progress_bar() if progress else nullcontext(silent)
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), watcher as listen:
         left_over = store.left_over(target) if users else []
-        done = _update(source, target, reviews, ReadOptions(**options), users, restored, len(left_over), listen)
+        done = _update(
+            source, network, target, reviews, ReadOptions(**options), users, restored, len(left_over), listen
+        )
         if users:
             gc.collect()  # the old model's files are mapped, and Windows deletes none that is
             store.finish_deleting(target)
@@ -132,6 +136,7 @@ def update(
 
 def _update(
     source: Path,
+    network: Given,
     target: Path,
     reviews: Any,
     reading: ReadOptions,
@@ -140,7 +145,7 @@ def _update(
     left_over: int,
     listen: Listener,
 ) -> Outcome:
-    before = trained = store.load(source)
+    before = trained = store.load(source, network)
     counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
     if restored:
         trained = restore(trained, restored)

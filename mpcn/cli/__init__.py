@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from mpcn.cli.parser import build_parser
 from mpcn.errors import MPCNError, memory_guard
@@ -30,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             from mpcn.cli import commands
 
             warnings.showwarning = lambda message, *_: _say(message, "warning: ")
+            if vars(arguments).get("network") or vars(arguments).get("vary"):  # a class may be in the working folder
+                sys.path.append(str(Path.cwd()))
             commands.spare_inputs(arguments)
             getattr(commands, arguments.command)(arguments)
             sys.stdout.flush()  # a full disk may show only now

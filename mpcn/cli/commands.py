@@ -29,6 +29,10 @@ def _write(path: Path, content: str | bytes) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
+def _model(arguments: Namespace) -> "mpcn.Model":
+    return mpcn.load(arguments.model, arguments.network)
+
+
 def spare_inputs(arguments: Namespace) -> None:
     given = vars(arguments)
     outputs = [Path(given[name]) for name in ("out", "html") if given.get(name)]
@@ -37,10 +41,11 @@ def spare_inputs(arguments: Namespace) -> None:
 
 def app(arguments: Namespace) -> None:
     for folder in arguments.models:
-        mpcn.load(folder)  # a broken model is better reported here than in the browser
+        mpcn.load(folder, arguments.network)  # a broken model is better reported here than in the browser
     os.environ[library.MODELS_VARIABLE] = json.dumps(
         [str(path.resolve()) for path in arguments.models if path.exists()]
     )
+    os.environ[library.NETWORKS_VARIABLE] = " ".join(arguments.network)
     if arguments.read_only:
         os.environ[library.READ_ONLY_VARIABLE] = "1"
     from streamlit.web.cli import main
@@ -58,6 +63,7 @@ def _training_options(arguments: Namespace) -> dict[str, Any]:
     options = given(arguments, ReadOptions) | given(arguments, Config)
     if "split" in options and "split_col" in options:
         raise MPCNError("--split and --split-col both choose the split. Give only one.")
+    options |= {"network": arguments.network} if vars(arguments).get("network") else {}
     return options | {"out": arguments.out, "device": arguments.device}
 
 
@@ -86,7 +92,7 @@ def backtest(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    model, reading = mpcn.load(arguments.model), given(arguments, ReadOptions)
+    model, reading = _model(arguments), given(arguments, ReadOptions)
     if arguments.json:
         _print(arguments, model.evaluate(arguments.against or None, **reading), [])
     else:
@@ -95,19 +101,26 @@ def evaluate(arguments: Namespace) -> None:
 
 def update(arguments: Namespace) -> None:
     users = {"remove_users": arguments.remove_user, "restore_users": arguments.restore_user}
-    done = mpcn.update(arguments.model, arguments.file, out=arguments.out, **users, **given(arguments, ReadOptions))
+    done = mpcn.update(
+        arguments.model,
+        arguments.file,
+        out=arguments.out,
+        network=arguments.network,
+        **users,
+        **given(arguments, ReadOptions),
+    )
     _print(arguments, plain(done), done.lines)
 
 
 def split(arguments: Namespace) -> None:
-    mpcn.load(arguments.model).split(arguments.out)
+    _model(arguments).split(arguments.out)
     print(f"Wrote {arguments.out}", file=sys.stderr)
 
 
 def explain(arguments: Namespace) -> None:
     if (arguments.figure is None) != (arguments.out is None):
         raise MPCNError("--figure and --out go together, as in --figure waterfall --out waterfall.pdf.")
-    explanation = mpcn.load(arguments.model).explain(arguments.user, arguments.item)
+    explanation = _model(arguments).explain(arguments.user, arguments.item)
     if arguments.figure:
         explanation.save_figure(arguments.figure, arguments.out, arguments.pointer - 1)
         print(f"Wrote {arguments.out}", file=sys.stderr)
@@ -122,7 +135,7 @@ def explain(arguments: Namespace) -> None:
 def lesson(arguments: Namespace) -> None:
     if (arguments.user is None) != (arguments.item is None):
         raise MPCNError("--user and --item go together. Give both, or neither for an example.")
-    model = mpcn.load(arguments.model)
+    model = _model(arguments)
     pair = arguments if arguments.user is not None else model.catalogue.opening
     _write(arguments.out, model.explain(pair.user, pair.item).to_html(lesson=True))
 
@@ -133,8 +146,17 @@ def probe(arguments: Namespace) -> None:
 
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions))) if arguments.pairs else None
     temperatures = arguments.temperatures and arguments.temperatures.split(",")
-    found = mpcn.load(arguments.model).probe(pairs, temperatures, arguments.draws, arguments.output)
+    found = _model(arguments).probe(pairs, temperatures, arguments.draws, arguments.output)
     _write(arguments.out, to_csv(found.round(6)))
+
+
+def attention(arguments: Namespace) -> None:
+    from mpcn.store.table import to_csv
+
+    found = _model(arguments).compare_attributions(arguments.pairs)
+    if arguments.out:
+        _write(arguments.out, to_csv(found.round(6)))
+    _print(arguments, found.attrs | {"methods": json.loads(found.to_json(orient="records"))}, text.attention(found))
 
 
 def predict(arguments: Namespace) -> None:
@@ -142,7 +164,7 @@ def predict(arguments: Namespace) -> None:
     from mpcn.store.table import to_csv
 
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
-    ratings = mpcn.load(arguments.model).predict(pairs["user"], pairs["item"])
+    ratings = _model(arguments).predict(pairs["user"], pairs["item"])
     if "prediction" in pairs:
         raise MPCNError("The pairs file has a column called prediction. Rename it, or drop --keep-columns.")
     pairs.insert(2, "prediction", ratings.round(6))
@@ -170,7 +192,7 @@ def recommend(arguments: Namespace) -> None:
     options = ReadOptions(**given(arguments, ReadOptions))
     among = _among(arguments, options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
-    model = mpcn.load(arguments.model)
+    model = _model(arguments)
     asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict", "where")}
     asked["among"] = among
     if arguments.out:
@@ -183,14 +205,14 @@ def recommend(arguments: Namespace) -> None:
 
 
 def similar(arguments: Namespace) -> None:
-    found = mpcn.load(arguments.model).similar(arguments.item, arguments.top, arguments.where)
+    found = _model(arguments).similar(arguments.item, arguments.top, arguments.where)
     _print(arguments, plain(found), text.similar(found))
 
 
 def themes(arguments: Namespace) -> None:
     from mpcn.cli.text import lines
 
-    found = mpcn.load(arguments.model).themes(item=arguments.item, user=arguments.user)
+    found = _model(arguments).themes(item=arguments.item, user=arguments.user)
     _print(arguments, plain(found), lines(found))
 
 

@@ -82,7 +82,9 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("file", type=Path, metavar="FILE", help="a review file, or a model to train afresh")
     train.add_argument("--out", type=Path, required=True, metavar="MODEL", help="the folder to save the model in")
     train.add_argument("--resume", action="store_true", help="go on from the last finished epoch")
-    train.add_argument("--final", action="store_true", help="after making the report, use every review as evidence")
+    train.add_argument(
+        "--final", action="store_true", help="use every review in the end, even with a split or another recipe"
+    )
 
     update = command("update", "add new reviews to a model without training, or remove a user's", "model")
     update.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a review file")
@@ -158,6 +160,11 @@ def build_parser() -> argparse.ArgumentParser:
     probe.add_argument("--output", default="rating", help="rating (the default), interest or personal")
     probe.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
 
+    attention = command("attention", "test attention and four other ways to score words, by deleting words", "model")
+    attention.add_argument("--pairs", type=int, default=60, metavar="N", help="test pairs (default: 60)")
+    attention.add_argument("--out", type=Path, metavar="FILE.csv")
+    json_flag(attention)
+
     predict = command("predict", "predict a rating for each pair in a file", "model")
     predict.add_argument("pairs", type=Path, metavar="PAIRS_FILE", help="a file with a user and an item column")
     predict.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="gets user,item,prediction")
@@ -171,9 +178,14 @@ def build_parser() -> argparse.ArgumentParser:
     recommend.add_argument("--among", type=Path, metavar="FILE", help="list only the items in this file")
     recommend.add_argument("--among-encoding", metavar="NAME", help="the encoding of that file (default: UTF-8)")
     recommend.add_argument(
-        "--by", metavar="ORDER", help="interest (the default, if the model has it), personal or rating"
+        "--by", metavar="ORDER", help="interest, personal, rating, or mixed: the first two in turns (the default)"
     )
-    recommend.add_argument("--min-rating", type=float, metavar="STARS", help="leave out items predicted below this")
+    recommend.add_argument(
+        "--min-rating",
+        type=float,
+        metavar="STARS",
+        help="leave out items predicted below this (default: what would disappoint)",
+    )
     form = recommend.add_mutually_exclusive_group()
     json_flag(form)
     form.add_argument("--out", type=Path, metavar="FILE.csv", help="gets user,rank,item,score,rating,reason")
@@ -204,4 +216,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     download = command("download", "fetch a public Amazon review category")
     download.add_argument("name", metavar="NAME", help="such as Gift_Cards or 2014/Musical_Instruments")
+    for name in commands.choices.keys() - {"inspect", "backtest", "download"}:
+        about = "your own subclass of mpcn.Network; give it again for each class that is needed"
+        commands.choices[name].add_argument(
+            "--network", action="append", default=[], metavar="MODULE:CLASS", help=about
+        )
     return parser

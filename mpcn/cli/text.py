@@ -85,7 +85,7 @@ def ranking(model: "Model", whole: bool = False) -> list[str]:
 
 
 def trained(model: "Model") -> list[str]:
-    return _sections(errors(model), ranking(model), verdict(model), model.changes.notes)
+    return _sections(errors(model), ranking(model), verdict(model), [model.kind])
 
 
 def verdict(model: "Model") -> list[str]:
@@ -99,13 +99,13 @@ def verdict(model: "Model") -> list[str]:
 def model_report(model: "Model", competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     return _sections(
-        model.changes.notes,
+        [model.kind, *model.changes.notes],
         verdict(model),
         ranking(model, whole=True),
         errors(model),
         *(_table(rows(model.report)) for rows in details),
         _table(tables.comparisons(competitors)),
-        tables.problems(competitors),
+        [*tables.problems(competitors), *(f"{one.name}: {one.kind}" for one in competitors if one.kind)],
     )
 
 
@@ -130,6 +130,10 @@ def _details(one: "Recommendation") -> list[str]:
     return [
         f"   {name}: {'; '.join(value) if isinstance(value, list) else value}" for name, value in found.items() if value
     ]
+
+
+def attention(found: Any) -> list[str]:
+    return _sections(_table(tables.methods(found)), [found.attrs["verdict"]])
 
 
 def similar(found: "list[Similar]") -> list[str]:

@@ -69,18 +69,12 @@ class Changes(Record):
 
     @property
     def notes(self) -> list[str]:
-        """Empty for the very model that the report measured."""
-        if not self.final and not self.updates:
+        if not self.updates:
             return []
-        notes = ["The report's figures belong to the held-out run, not to the model as it is now."]
-        if self.final:
-            notes.append("This is a final model: after that run, it was trained again on every review.")
-        if self.updates:
-            sums = {name: sum(getattr(one, name) for one in self.updates) for name in Update.__struct_fields__[1:]}
-            total = Update(self.updates[-1].date, **sums)
-            notes.append(f"Since then, {counted(len(self.updates), 'update')} up to {total.date} {total.summary}.")
-            notes += [STILL_LEARNED] * bool(total.removed_users)
-        return notes
+        sums = {name: sum(getattr(one, name) for one in self.updates) for name in Update.__struct_fields__[1:]}
+        total = Update(self.updates[-1].date, **sums)
+        since = f"Since its report was made, {counted(len(self.updates), 'update')} up to {total.date} {total.summary}."
+        return [since, *[STILL_LEARNED] * bool(total.removed_users)]
 
     @property
     def rows(self) -> list[dict[str, str]]:

@@ -142,7 +142,11 @@ class Corpus:
     @cached_property
     def judged(self) -> np.ndarray:
         """The reviews that errors are reported on: test, or validation where a given split has no test."""
-        return self.rows(TEST if (self.part == TEST).any() else VALID)
+        return np.flatnonzero(self.tested_parts == (TEST if (self.tested_parts == TEST).any() else VALID))
+
+    @cached_property
+    def holds_out(self) -> bool:
+        return bool((self.part != TRAIN).any())
 
     @cached_property
     def scale(self) -> tuple[float, float]:

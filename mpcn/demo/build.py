@@ -1,11 +1,10 @@
 """Rebuild the shipped models: `python -m mpcn.demo.build`."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
-from mpcn.config import Config
 from mpcn.demo.generate import generate
 from mpcn.report.verdict import score_planted
 from mpcn.store import folder, library
@@ -15,16 +14,16 @@ from mpcn.training import pipeline
 SETTINGS: dict[str, dict[str, Any]] = {"demo": {}, "demo-paper": {"recipe": "paper"}, "demo-tau2": {"tau": 2.0}}
 
 
-def train_planted(config: Config, **size: int) -> Bundle:
+def train_planted(settings: dict[str, Any], **size: int) -> Bundle:
     """The truth joins the model only after training has ended."""
     reviews, planted = generate(**size)
-    trained = pipeline.train(reviews, asdict(config))
+    trained = pipeline.train(reviews, settings)
     report = msgspec.structs.replace(trained.report, planted=score_planted(trained.engine, planted))
     return replace(trained, planted=planted, report=report)
 
 
 if __name__ == "__main__":
     for key, entry in library.demos().items():
-        made = train_planted(Config.of(**SETTINGS[key]))
+        made = train_planted(SETTINGS[key])
         folder.save(made, entry.folder)
         print(key, made.report.mse)

@@ -111,7 +111,7 @@ def _timing(found: PairScore, row: int) -> Cause | None:
 
 def _count(found: PairScore, reviews: float) -> str:
     """An experiment does not count its held-out reviews, and says so."""
-    return counted(int(reviews), "training review" if len(found.user.ranker.index.corpus.judged) else "review")
+    return counted(int(reviews), "training review" if found.user.ranker.index.corpus.holds_out else "review")
 
 
 def _among_most(own: np.ndarray, every: np.ndarray) -> bool:

@@ -14,6 +14,8 @@ from mpcn.model.steps import Aggregate, FactorizationMachine, Gate, ReviewAttent
 from mpcn.model.taste import TERMS
 from mpcn.model.trace import MASKED, Batch, Trace
 
+REPLACEABLE = ("gate", "affinity", "pool", "sample")
+
 
 class Blocks(NamedTuple):
     pointed: Tensor  # [..., side, width] the pointers' vectors, aggregated
@@ -105,8 +107,7 @@ class Network(nn.Module):
     @property
     def replaced(self) -> list[str]:
         """The steps that a subclass has its own way of doing."""
-        steps = "gate", "affinity", "pool", "sample"
-        return [step for step in steps if getattr(type(self), step) is not getattr(Network, step)]
+        return [step for step in REPLACEABLE if getattr(type(self), step) is not getattr(Network, step)]
 
     def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
         return self.layout.join(self.aggregate(pointed), review_sum)

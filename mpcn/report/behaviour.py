@@ -114,11 +114,11 @@ def relevance(picks: Picks) -> dict[str, Relevance]:
 def _moves_with_item(picks: Picks) -> float | None:
     """How often the user's first pointer moves when the item is swapped for another. The noise stays the same."""
     engine, moved = picks.engine, []
-    swapped = picks.evidence.copy()
+    swapped, others = picks.evidence.copy(), np.stack([picks.pairs[:, USER], np.roll(picks.pairs[:, ITEM], 1)], 1)
     swapped[:, ITEM] = np.roll(swapped[:, ITEM], 1, 0)
     for chunk in chunks(len(swapped)):
         noise = engine.batch(picks.pairs[chunk]).noise
-        trace = engine.run(replace(engine.batch(picks.pairs[chunk], swapped[chunk]), noise=noise))
+        trace = engine.run(replace(engine.batch(others[chunk], swapped[chunk]), noise=noise))
         moved.append(trace.picks[:, USER, 0].numpy() != picks.picks[chunk, USER, 0])
     differs = picks.pairs[:, ITEM] != np.roll(picks.pairs[:, ITEM], 1)
     return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & differs])

@@ -1,37 +1,49 @@
 """Is attention an explanation here? Five ways to score a pointed word, held against each other and against deletion."""
 
 from collections import defaultdict
+from math import ceil, nan
 
 import numpy as np
+import pandas as pd
 
 from mpcn.data.corpus import Planted
+from mpcn.errors import MPCNError
 from mpcn.explain.parts import noticeable
 from mpcn.explain.rating import ABOUT, METHODS, rating_of
 from mpcn.explain.scenario import Scenario
 from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.model.engine import Engine
-from mpcn.records import Record
-from mpcn.report.faithfulness import against_control, spearman, top_words
-from mpcn.report.records import Controlled
+from mpcn.report.faithfulness import against_control
 from mpcn.wording import listed
 
-PAIRS, RANDOM_DELETIONS = 60, 5
-LABELS = ABOUT.shadings | {"contribution": "Stars (exact contribution)"}
+PAIRS, RANDOM_DELETIONS, TOP_WORDS = 60, 5, 0.2
+LABELS = ABOUT.shadings | {"random": "Random words"}
 
 
-class Methods(Record):
-    """The dicts are by method."""
-
-    pairs: int
-    agreement: dict[str, dict[str, float]]  # the mean Spearman correlation of the scores' sizes within a review
-    deletion: dict[str, Controlled]  # stars moved by deleting its top fifth of the words, and a random fifth
-    planted: dict[str, float] | None  # how often a review's top word is a planted one; also "chance"
-    verdict: str
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Ties share the mean of their ranks."""
+    ordered = np.sort(values)
+    return np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
 
 
-def _verdict(moves: dict[str, np.ndarray], deletion: dict[str, Controlled], least: float) -> str:
+def spearman(first: np.ndarray, second: np.ndarray) -> float:
+    flat = min(np.ptp(first), np.ptp(second)) < 1e-6  # nothing to rank
+    return 0.0 if flat else float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
+
+
+def top_words(scores: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """[word]: the highest fifth in each review."""
+    marked = np.zeros(len(scores), bool)
+    for review in np.unique(owner):
+        words = np.flatnonzero(owner == review)
+        marked[words[np.argsort(-scores[words], kind="stable")[: ceil(TOP_WORDS * len(words))]]] = True
+    return marked
+
+
+def _verdict(moves: dict[str, np.ndarray], least: float) -> str:
     if len(moves["random"]) < FEWEST_PAIRS:
         return "There are too few pairs to say which method to trust."
+    deletion = {method: against_control(moves[method], moves["random"]) for method in METHODS}
     best = max(METHODS, key=lambda method: deletion[method].chosen)
     if deletion[best].difference.low <= 0:
         return "Trust none of them here: no method's top words move the rating more than random words do."
@@ -48,15 +60,23 @@ def _verdict(moves: dict[str, np.ndarray], deletion: dict[str, Controlled], leas
     )
 
 
-def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None) -> Methods | None:
-    """None where no pair has words to score."""
-    rng, least = np.random.default_rng(0), 0.0
-    moves, hits, agreement = defaultdict(list), defaultdict(list), []
-    for review in reviews[:PAIRS]:
+def _ends(name: str, values: np.ndarray) -> dict[str, float]:
+    found, enough = interval(values), len(values) >= FEWEST_PAIRS
+    return {
+        name: found.mean,
+        f"{name}_low": found.low if enough else nan,
+        f"{name}_high": found.high if enough else nan,
+    }
+
+
+def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None) -> pd.DataFrame:
+    """A row for each method. The intervals are over pairs, and docs/research.md describes the columns."""
+    rng, moves, hits, agreement = np.random.default_rng(0), defaultdict(list), [], []
+    for review in reviews:
         rating = rating_of(Scenario(engine, *engine.corpus.ids(review)))
         if not (held := rating.held).places:
             continue
-        scores, least = {method: rating.attribution(method) for method in METHODS}, noticeable(rating.scale)
+        scores, ranks = {method: rating.attribution(method) for method in METHODS}, []
         # Words that pull both ways would cancel, so a signed method's top words are those that pull its net way.
         tops = [top_words(own * (np.sign(own.sum()) or 1), held.owner) for own in scores.values()]
         controls = [top_words(rng.random(len(held.owner)), held.owner) for _ in range(RANDOM_DELETIONS)]
@@ -65,19 +85,19 @@ def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None
             moves[name].append(move)
         for at, ((side, place), spans) in enumerate(zip(held.places, held.spans, strict=True)):
             sizes = [np.abs(own[held.owner == at]) for own in scores.values()]
-            agreement.append([[spearman(one, other) for other in sizes] for one in sizes])
+            ranks.append([[spearman(one, other) for other in sizes] for one in sizes])
             text = rating.evidence(side)[place].text
             marked = np.isin([text[span.start : span.end].lower() for span in spans], planted.words if planted else [])
-            for name, hit in zip((*METHODS, "chance"), (*marked[np.argmax(sizes, 1)], marked.mean()), strict=True):
-                hits[name].append(hit)
+            hits.append([*marked[np.argmax(sizes, 1)], marked.mean()])
+        agreement.append(np.mean(ranks, 0))
     if not agreement:
-        return None
-    each, means = {name: np.array(values) for name, values in moves.items()}, np.mean(agreement, 0).tolist()
-    deletion = {method: against_control(each[method], each["random"]) for method in METHODS}
-    return Methods(
-        pairs=len(each["random"]),
-        agreement={one: dict(zip(METHODS, row, strict=True)) for one, row in zip(METHODS, means, strict=True)},
-        deletion=deletion,
-        planted={name: float(np.mean(values)) for name, values in hits.items()} if planted else None,
-        verdict=_verdict(each, deletion, least),
-    )
+        raise MPCNError("None of these pairs has words to score. Ask for more --pairs.")
+    each, rows = {name: np.array(values) for name, values in moves.items()}, []
+    for place, method in enumerate(each):
+        row = {"method": method} | _ends("moved", each[method]) | _ends("over_random", each[method] - each["random"])
+        for other, values in zip(METHODS, np.array(agreement)[:, place].T, strict=True) if method in METHODS else ():
+            row |= _ends(f"agreement_{other}", values)
+        rows.append(row | ({"planted": np.mean(hits, 0)[place]} if planted else {}))
+    table = pd.DataFrame(rows)
+    table.attrs = {"pairs": len(agreement), "verdict": _verdict(each, noticeable(engine.corpus.scale))}
+    return table

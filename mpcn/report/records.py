@@ -84,15 +84,10 @@ class Erasure(Record):
     sufficiency: Controlled
 
 
-class WordErasure(Erasure):
-    rank_agreement: Controlled
-    pairs: int
-
-
 class Faithfulness(Record):
     pointers: dict[str, Replaced]  # by replacement: random and uniform
     reviews: Erasure
-    words: WordErasure | None
+    words: dict | None = None  # only in an older report
 
 
 class Relevance(Record):
@@ -154,6 +149,7 @@ class Versus(Record, omit_defaults=True):
 
     name: str
     problems: dict[str, Problem]
+    kind: str | None = None  # of a model: whether it uses every review
     pairs: int | None = None
     mse: float | None = None
     model_mse: float | None = None

@@ -1,6 +1,8 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
 from collections.abc import Iterable, Sequence
+from math import isnan
+from typing import Any
 
 from mpcn.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
 from mpcn.report.records import Report, Versus
@@ -61,17 +63,11 @@ def replaced_pointers(report: Report) -> list[Row]:
 
 def erasure(report: Report) -> list[Row]:
     """The last number of each test is the direction in which a faithful model differs from the control."""
-    reviews, words = report.faithfulness.reviews, report.faithfulness.words
+    reviews = report.faithfulness.reviews
     tests = [
         ("Delete the pointed reviews (comprehensiveness)", reviews.comprehensiveness, 1),
         ("Keep only the pointed reviews (sufficiency)", reviews.sufficiency, -1),
     ]
-    if words:
-        tests += [
-            ("Delete the top-attended words (comprehensiveness)", words.comprehensiveness, 1),
-            ("Keep only the top-attended words (sufficiency)", words.sufficiency, -1),
-            ("Attention against leave-one-word-out (Spearman)", words.rank_agreement, 1),
-        ]
     return [
         {
             "Test": label,
@@ -81,6 +77,24 @@ def erasure(report: Report) -> list[Row]:
             "Better than random": _better(found.difference, sign, report.probed_pairs, ("yes", "no", "no")),
         }
         for label, found, sign in tests
+    ]
+
+
+def methods(table: Any) -> list[Row]:
+    def ends(row: dict[str, float], name: str) -> str:
+        mean, low, high = (row[name + end] for end in ("", "_low", "_high"))
+        return "" if isnan(mean) else number(mean) + f" ({number(low)} to {number(high)})" * (not isnan(low))
+
+    columns = {
+        "moved": "Stars moved",
+        "over_random": "More than random words",
+        "agreement_occlusion": "Agreement with occlusion",
+    }
+    return [
+        {"Top fifth deleted, by": row["method"].replace("_", " ")}
+        | {label: ends(row, name) for name, label in columns.items()}
+        | ({"Top word is planted": f"{row['planted']:.0%}"} if "planted" in row else {})
+        for row in table.to_dict("records")
     ]
 
 

@@ -136,7 +136,6 @@ def build_report(engine: Engine) -> tuple[Report, Results]:
         faithfulness=Faithfulness(
             faithfulness.replaced_pointers(engine, sample),
             faithfulness.erased_reviews(engine, sample),
-            faithfulness.erased_words(picks),
         ),
         relevance=behaviour.relevance(picks),
         habits=behaviour.habits(picks),

@@ -76,7 +76,7 @@ def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
     if len(places := places[places.min(1) > 0]):
         found |= paired_places(*places.T)
     gone = missing[PAIR], "Held-out pairs that were removed from that model are left out for both."
-    return Versus(name, _problems(missing=gone), **found)
+    return Versus(name, _problems(missing=gone), theirs.kind, **found)
 
 
 def _numbers(cells: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """A whole test set at a glance: every pair's figures, and what temperature does to all of them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,15 +9,17 @@ import pandas as pd
 
 from mpcn.config import MOST_TEMPERATURE
 from mpcn.data import SIDES
+from mpcn.data.split import ADDED, TRAIN
 from mpcn.explain.contributions import TEXT_KINDS
 from mpcn.intervals import interval
 from mpcn.records import plain
 from mpcn.report import behaviour
 from mpcn.report.faithfulness import RANDOM_DRAWS
-from mpcn.report.methods import Methods, compare_methods
+from mpcn.report.methods import compare_methods
 from mpcn.report.verdict import probed
 from mpcn.research import probe
 from mpcn.store.bundle import Bundle
+from mpcn.training.updating import rebuild
 
 BROWSED, SWEPT = 2500, 500  # pairs
 TEMPERATURES = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
@@ -28,6 +31,7 @@ class Overview:
 
     def __init__(self, trained: Bundle) -> None:
         self._trained, self._engine, self._sweeps = trained, trained.engine, dict[str, pd.DataFrame]()
+        self._methods = dict[int, pd.DataFrame]()
         self.available = len(trained.results.review)
 
     @cached_property
@@ -42,17 +46,25 @@ class Overview:
         found = probe.tabulate(self._trained, rows, self._trained.explainers["rating"], [(cold, 0), (1.0, 0), *random])
         own, warm, hot = (found[found["temperature"] == one].reset_index() for one in (cold, 1, MOST_TEMPERATURE))
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
-        table = own[[*SIDES, "prediction", "truth", "error", "lead"]].assign(
+        table = own[[*SIDES, "prediction", "truth", "lead"]].assign(
+            error=own["test_error"],
             user_name=corpus.id_indexes[0].table["name"].take(rows[:, 0]).to_pylist(),
             title=corpus.id_indexes[1].table["name"].take(rows[:, 1]).to_pylist(),
-            miss=own["error"].abs(),
+            miss=own["test_error"].abs(),
             text=own[[f"part_{kind}" for kind in TEXT_KINDS]].sum(axis=1),
             pick_matters=np.abs(moves).mean(1),
             entropy=warm["entropy"],
         )
-        if results.place is not None and len(corpus.judged):
+        if results.place is not None:
             table["rank"] = pd.Series(results.place, results.review).replace(0, np.nan)[self._reviews].to_numpy()
         return table
+
+    @cached_property
+    def _held_out(self) -> "Overview":
+        """The same weights without the held-out reviews. A rating in use leaks a little into its own prediction."""
+        corpus, parts = self._engine.corpus, self._trained.tested_parts
+        held = replace(corpus, part=np.where(parts == ADDED, TRAIN, parts).astype(np.int8))
+        return Overview(rebuild(self._trained, held, parts))
 
     @cached_property
     def _marks(self) -> dict[str, np.ndarray]:
@@ -77,6 +89,8 @@ class Overview:
 
     def sweep(self, output: str = "rating") -> pd.DataFrame:
         """A row for each temperature and measure: the mean over pairs, and its 95% interval."""
+        if not self._engine.corpus.holds_out and len(self._engine.corpus.judged):
+            return self._held_out.sweep(output)
         kind = self._trained.explainer(output, "--output")
         if kind.about.name not in self._sweeps:
             rows = self._engine.corpus.pairs[self._reviews[:SWEPT]]
@@ -92,6 +106,8 @@ class Overview:
             )
         return self._sweeps[kind.about.name]
 
-    @cached_property
-    def methods(self) -> Methods | None:
-        return compare_methods(self._engine, self._reviews, self._trained.planted)
+    def methods(self, pairs: int) -> pd.DataFrame:
+        if pairs not in self._methods:
+            reviews = probed(self._engine, self._trained.results.review, pairs)
+            self._methods[pairs] = compare_methods(self._engine, reviews, self._trained.planted)
+        return self._methods[pairs].copy()

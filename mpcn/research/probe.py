@@ -105,8 +105,14 @@ def tabulate(
         picked[f"{SIDES[side]}_pick_{pointer + 1}"] = ids[1 - side][np.where(slots < 0, -1, others)]
     whom = {name: ids[side][pairs[places, side]] for side, name in enumerate(SIDES)}
     frame = pd.DataFrame(whom | table | picked).astype({"prediction": float, "entropy": float, "lead": float})
+    if kind.about.unit == "stars" and "sample" in engine.network.replaced:  # the softmax does not give its chances
+        frame["entropy"] = np.nan
     frame.insert(5, "truth", truth)
     frame.insert(6, "error", frame["prediction"] - truth)
+    if kind.about.unit == "stars":  # as the report stored it, since `error` gains once the model has the review
+        frame["test_error"] = (
+            pd.Series(trained.results.prediction - trained.truth, trained.results.review).reindex(reviews).to_numpy()
+        )
     frame = frame.join(pd.concat(parts, ignore_index=True).fillna(0).add_prefix("part_"))
     return frame.iloc[np.lexsort((table["draw"], table["temperature"], places))].reset_index(drop=True)
 

@@ -4,9 +4,10 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
+from inspect import iscode
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from joblib import Parallel, delayed
 
 from mpcn.config import VERSION, Config
 from mpcn.errors import MPCNError, flag
+from mpcn.model import custom
+from mpcn.model.network import REPLACEABLE, Network
 from mpcn.reading import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
@@ -91,20 +94,34 @@ def digest(reviews: Reviews) -> str:
     return sha256(b"".join(one.to_numpy().tobytes() for one in hashes) + described).hexdigest()
 
 
-def _train(reviews: Reviews, config: Config, device: str, measure: Measure) -> Figures:
-    return measure(pipeline.train(reviews, asdict(config), device=device))
+def _train(reviews: Reviews, options: dict[str, Any], device: str, measure: Measure) -> Figures:
+    return measure(pipeline.train(reviews, options, device=device))
 
 
 def training_runs(
-    reviews: Reviews, variants: Mapping[str, Config], seeds: int, device: str = "auto", measure: Measure = figures
+    reviews: Reviews, variants: Mapping[str, Any], seeds: int, device: str = "auto", measure: Measure = figures
 ) -> list[Run]:
-    """Seed by seed, so that a study that is cut short has something of every variant."""
+    """`variants` hold settings. It goes seed by seed, so that a study that is cut short has something of every one."""
     made = {"data": digest(reviews), "version": VERSION, "device": choose_device(device).type}
     runs = []
-    for step, (variant, first) in product(range(seeds), variants.items()):
-        config = replace(first, seed=(first.seed + step) % 2**32)
-        runs.append(Run(variant, made | asdict(config), partial(_train, reviews, config, device, measure)))
+    for step, (variant, settings) in product(range(seeds), variants.items()):
+        config, network = _checked(settings)
+        options = asdict(config) | {"seed": (config.seed + step) % 2**32}
+        # With its code, so that a run of an earlier form of the class is not taken for a finished one.
+        code = (getattr(network, name).__code__ for name in REPLACEABLE if network is not Network)
+        steps = [f"{one.co_code.hex()}{one.co_names}{[x for x in one.co_consts if not iscode(x)]}" for one in code]
+        own = {"network": [custom.name_of(network), *steps]}
+        runs.append(
+            Run(
+                variant, made | options | own, partial(_train, reviews, options | {"network": network}, device, measure)
+            )
+        )
     return runs
+
+
+def _checked(settings: dict[str, Any]) -> tuple[Config, type[Network]]:
+    network = (custom.classes(settings.get("network")) or [Network])[-1]
+    return Config.of(**{name: value for name, value in settings.items() if name != "network"}), network
 
 
 def plan(
@@ -122,6 +139,7 @@ def plan(
             raise MPCNError(f"--vary needs a list of values for {name}, not {values!r}.")
     variants = {}
     for values in product(*vary.values()):
-        config = Config.of(**settings, **dict(zip(vary, values, strict=True)))
-        variants[", ".join(f"{name}={getattr(config, name)}" for name in vary) or config.recipe] = config
+        config, network = _checked(chosen := settings | dict(zip(vary, values, strict=True)))
+        named = asdict(config) | {"network": network.__name__}
+        variants[", ".join(f"{name}={named[name]}" for name in vary) or config.recipe] = chosen
     return training_runs(read(), variants, seeds, device)

@@ -57,6 +57,12 @@ class Bundle:
         raise MPCNError(f"{option} must be {listed(sorted(offered), 'or')}, not {name!r}.")
 
     @property
+    def kind(self) -> str:
+        if self.engine.corpus.holds_out:
+            return "This model is an experiment: it never uses its held-out reviews."
+        return "This model uses every review. Its report was made before it took in the held-out ones."
+
+    @property
     def tested_parts(self) -> np.ndarray:
         return self.engine.corpus.tested_parts
 

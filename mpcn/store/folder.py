@@ -30,6 +30,7 @@ from mpcn.interest.formula import Formula
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
 from mpcn.interest.vocabulary import Words
+from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.ragged import Ragged
@@ -137,6 +138,8 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "format": FORMAT,
         "format_version": VERSION,
         "config": asdict(bundle.engine.config),
+        "network": custom.name_of(type(bundle.engine.network)),
+        "predictions": custom.fixed_predictions(bundle.engine),
         "shrinkage": bundle.engine.bias.shrinkage.tolist(),
         "scale": bundle.engine.corpus.scale,
         "interest": bundle.ranker and plain({"formula": bundle.ranker.formula, "report": bundle.list_report}),
@@ -246,7 +249,7 @@ def _mode_for_a_copy(reviews: Path) -> int:
     return 0o700 | (may_read & 0o011) * 0o7
 
 
-def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
+def _assemble(manifest: dict[str, Any], paths: dict[str, Path], kind: type[Network]) -> Bundle:
     reviews = _table(paths["reviews"])
     tokens = reviews["tokens"].chunk(0)
     corpus = Corpus(
@@ -264,7 +267,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     config = Config(**manifest["config"])
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
     with torch.random.fork_rng(devices=[]):
-        network = Network(config, len(tokenizer)).eval()
+        network = kind(config, len(tokenizer)).eval()
     network.load_state_dict(weights(load_tensors(paths["weights"].read_bytes()), network.state_dict()))
     results, interest = _table(paths["results"]), manifest["interest"]
     engine = Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network)
@@ -284,7 +287,17 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path]) -> Bundle:
     )
 
 
-def _load_once(folder: Path) -> Bundle:
+def _network_of(folder: Path, needed: str | None, kinds: list[type[Network]]) -> type[Network]:
+    """Of several classes, the one with that name. A single one may have moved or been renamed."""
+    if needed and not kinds:
+        raise MPCNError(
+            f"The model in {folder} needs the class {needed!r}, and a folder never runs code by itself. If you trust "
+            "that class, give it as --network."
+        )
+    return max(kinds, key=lambda kind: needed.endswith(f":{kind.__qualname__}")) if needed else Network
+
+
+def _load_once(folder: Path, kinds: list[type[Network]], afresh: bool) -> Bundle:
     manifest = read_manifest(folder)
     try:
         if manifest["format_version"] > VERSION:
@@ -292,10 +305,24 @@ def _load_once(folder: Path) -> Bundle:
                 f"The model in {folder} has format {manifest['format_version']}, newer than this version reads "
                 f"({VERSION}). Upgrade MPCN Explorer to open it."
             )
+        kind = _network_of(folder, manifest.get("network"), kinds)
         with memory_guard():
-            return completed(_assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"])), manifest)
+            opened = completed(
+                _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]), kind), manifest
+            )
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
-        raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error
+        if not (isinstance(error, RuntimeError) and manifest.get("network")):
+            raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error
+        raise MPCNError(
+            f"The weights in {folder} are those of {manifest['network']!r}. Give that as --network."
+        ) from error
+    if "predictions" in manifest and not afresh and not custom.same_predictions(opened.engine, manifest["predictions"]):
+        raise MPCNError(
+            f"The model in {folder} no longer gives the predictions that it was saved with, so its report would be "
+            f"false. The code of {kind.__name__} has changed, or a patch of it. Put that back, or train afresh with "
+            "`mpcn train MODEL --out FOLDER`."
+        )
+    return opened
 
 
 def _edition(folder: Path) -> tuple[int, int] | None:
@@ -305,12 +332,12 @@ def _edition(folder: Path) -> tuple[int, int] | None:
     return None
 
 
-def load(folder: Path) -> Bundle:
+def load(folder: Path, network: custom.Given = None, afresh: bool = False) -> Bundle:
     """It takes no lock, so a read-only folder opens. If a save removes the old files meanwhile, it starts again."""
     while True:
         edition = _edition(folder)
         try:
-            return _load_once(folder)
+            return _load_once(folder, custom.classes(network), afresh)
         except (MPCNError, OSError):
             if _edition(folder) == edition:
                 raise

@@ -17,6 +17,7 @@ from mpcn.store.files import MANIFEST, patiently, read_manifest
 from mpcn.store.migrations import up_to_date
 
 MODELS_VARIABLE = "MPCN_MODELS"
+NETWORKS_VARIABLE = "MPCN_NETWORKS"
 READ_ONLY_VARIABLE = "MPCN_READ_ONLY"
 NAME_FILE = "name.txt"
 _DELETED = "deleted.txt"
@@ -60,6 +61,11 @@ def private(name: str) -> Path:
     folder.mkdir(0o700, exist_ok=True)
     folder.chmod(0o700)
     return folder
+
+
+def networks() -> list[str]:
+    """The classes that whoever started the server has named."""
+    return os.environ.get(NETWORKS_VARIABLE, "").split()
 
 
 def read_only() -> bool:

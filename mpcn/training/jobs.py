@@ -1,5 +1,6 @@
 """Training in a process of its own. All its state is on disk, so a refreshed page, or a new server, finds it again."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -104,11 +105,18 @@ class Job:
 
     def _spawn(self) -> None:
         self.write(Status(history=self.read(Status).history))
+        path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # so that it finds a user's own network too
         # The worker runs beside the package, so that it finds it in a clone that was never installed.
         command = [sys.executable, "-m", "mpcn.training.worker", str(self.folder)]
         with (self.folder / "log.txt").open("ab") as log:
             worker = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=Path(__file__).parents[2], **_DETACHED
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=Path(__file__).parents[2],
+                env=path,
+                **_DETACHED,
             )
         self.write(Process(worker.pid))
         while worker.poll() is None and not self._process():  # its command line shows a moment after its id

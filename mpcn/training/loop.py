@@ -18,6 +18,7 @@ from torch.optim import Optimizer
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
 from mpcn.errors import MPCNError, flag
+from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.records import plain
 from mpcn.report.records import Epoch
@@ -43,6 +44,10 @@ def checkpoint_for(out: Path) -> Path:
     return out.with_name(f".{out.name}.checkpoint")
 
 
+def _settings(engine: Engine) -> dict[str, Any]:
+    return asdict(engine.config) | {"network": custom.name_of(type(engine.network))}
+
+
 def _data_digest(engine: Engine) -> str:
     corpus = engine.corpus
     digest = sha256(corpus.fingerprint().encode() + engine.tokenizer.proto)
@@ -54,7 +59,7 @@ def _data_digest(engine: Engine) -> str:
 def write(path: Path, run: Run) -> None:
     groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
-    about = {"config": asdict(run.engine.config), "data": _data_digest(run.engine), "history": plain(run.history)}
+    about = {"config": _settings(run.engine), "data": _data_digest(run.engine), "history": plain(run.history)}
     with replacing(path, new_mode=0o600) as partial:
         partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
 
@@ -70,7 +75,7 @@ def restore(path: Path, run: Run) -> None:
     except SafetensorError as error:
         raise MPCNError(f"The checkpoint {path} is damaged. Train again without --resume.") from error
     was = about["config"]
-    changed = [name for name, value in asdict(run.engine.config).items() if was.get(name) != value]
+    changed = [name for name, value in _settings(run.engine).items() if was.get(name) != value]
     if changed:
         earlier = ", ".join(f"{flag(name)} {was.get(name)}" for name in changed)
         raise MPCNError(f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume.")

@@ -19,6 +19,7 @@ from mpcn.data.summary import notes
 from mpcn.errors import MPCNError, flag, memory_guard
 from mpcn.interest.forecast import fit_interest
 from mpcn.interest.ranker import Ranker
+from mpcn.model import custom
 from mpcn.reading import ReadOptions, Reviews, read_reviews
 from mpcn.report.verdict import build_report
 from mpcn.store import folder, library
@@ -102,6 +103,7 @@ def train(
     if resume and out is None:
         raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
     reading, settings = settings_of(options)
+    kinds = custom.classes(settings.pop("network", None))
     config, chosen, out = Config.of(**settings), choose_device(device), out.resolve() if out else None
     checkpoint, experiment = checkpoint_for(out) if out else None, "split" in settings
     with _claim(out), memory_guard():
@@ -109,12 +111,12 @@ def train(
         # Training over a model must not bring back the users who were removed from it.
         inherited: dict[str, Any] = {"removed": folder.removed_from(out) if out else Removed()}
         if isinstance(source, str | Path) and (library.folder_of(source) / MANIFEST).exists():
-            source = folder.load(library.folder_of(source))
+            source = folder.load(library.folder_of(source), kinds, afresh=True)
         if isinstance(source, Bundle):
             inherited = {"removed": inherited["removed"].joined(source.removed), "mode": source.mode}
-            config = config_of(source, reading, settings)
+            config, kinds = config_of(source, reading, settings), kinds or [type(source.engine.network)]
             # An older model held its reviews out whatever was asked for.
-            experiment |= len(source.engine.corpus.judged) > 0 and not source.unchosen
+            experiment |= source.engine.corpus.holds_out and not source.unchosen
             source = reviews_of(source, inherited["removed"], keep_split="split" not in settings)
         if not isinstance(source, Reviews):
             source = read_reviews(source, reading, skip_users=inherited["removed"].holds)
@@ -126,7 +128,7 @@ def train(
             for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
             with join_group(chosen) as group, group.own_random_numbers():
-                engine, history = fit(Trainer(prepared, config, group), listen, checkpoint, resume)
+                engine, history = fit(Trainer(prepared, config, group, *kinds[-1:]), listen, checkpoint, resume)
             listen(Progress("Testing the model for its report", history=history))
             trained = Bundle(engine, prepared.report, history, *build_report(engine), **inherited)
             if final:

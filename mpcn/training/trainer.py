@@ -11,6 +11,7 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import Prepared
 from mpcn.data.split import TRAIN
+from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
@@ -21,11 +22,11 @@ WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the trai
 
 
 class Trainer:
-    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup) -> None:
+    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, kind: type[Network] = Network) -> None:
         corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
         self.group, self.reviews = group, corpus.rows(TRAIN)
         group.seed(config.seed)
-        network = Network(config, len(prepared.tokenizer))
+        network = kind(config, len(prepared.tokenizer))
         network.mean.fill_(bias.mean)
         network.spread.fill_(corpus.rating[self.reviews].std())
         network.scale.copy_(torch.tensor(corpus.scale))
@@ -36,6 +37,8 @@ class Trainer:
         if config.warm_start:
             # A little of the random start stays, so that no two tokens begin alike.
             network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))
+        if kind is not Network:
+            custom.check(self.engine)
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
         self.forward: Callable[[Batch], Trace] = group.wrap(network.to(group.device))
         groups: list[dict[str, Any]] = [

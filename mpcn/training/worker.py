@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from mpcn.errors import MPCNError, memory_guard
-from mpcn.store import library
+from mpcn.store import folder, library
 from mpcn.store.files import patiently
 from mpcn.training import pipeline
 from mpcn.training.jobs import UPLOADS, Job, Request, Status
@@ -38,7 +38,8 @@ class Reporter:
 def _train(job: Job) -> None:
     request, made = job.read(Request), job.folder / "model"
     if not made.exists():  # or only the last step is left
-        source, resume = request.model or job.folder / "reviews", checkpoint_for(made).exists()
+        stored = request.model and folder.load(Path(request.model), library.networks(), afresh=True)
+        source, resume = stored or job.folder / "reviews", checkpoint_for(made).exists()
         pipeline.train(source, request.options | request.settings, made, resume, "auto", Reporter(job), request.final)
     for upload in UPLOADS:  # they hold columns that the model never reads, and no removal would reach them
         (job.folder / upload).unlink(missing_ok=True)

@@ -33,7 +33,7 @@ def open_model(key: str) -> Model:
         for old in [old for old, (saved_at, _) in models.items() if saved_at != old.saved_at]:
             del models[old]
         found = models.pop(entry, None)
-        models[entry] = found = found or (entry.saved_at, load(entry.folder))
+        models[entry] = found = found or (entry.saved_at, load(entry.folder, library.networks()))
         for old in list(models)[:-OPEN_MODELS]:
             del models[old]
     return found[1]

@@ -24,11 +24,8 @@ _UPDATER = ThreadPoolExecutor(1)
 def start_form(source: Source, options: dict[str, Any]) -> None:
     recipe = st.radio("Recipe", list(RECIPES), captions=list(RECIPES.values()), horizontal=True)
     defaults = Config.of(recipe=recipe)
-    final = st.checkbox(
-        "Finish by training on every review",
-        help="For real use. Otherwise the held-out reviews, usually each user's latest two, are never evidence. It "
-        "takes longer, and the report's figures stay those of the held-out run.",
-    )
+    about = "Otherwise it is an experiment, and never uses its held-out reviews: usually each user's latest two."
+    final = st.checkbox("Use every review once the report is made", recipe == "guided", help=about)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Model name", source.name[:60], 60, width=280).strip() or "My model"
         # Empty until something is typed, so that a change of recipe overwrites nothing. `Config.of` checks the values.
@@ -39,6 +36,7 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
         settings = {
             name: value for name, value in {"recipe": recipe, "epochs": epochs, "tau": tau}.items() if value is not None
         }
+        settings |= {} if final else {"split": defaults.split}
         Config.of(**settings)
         wanted = st.button("Train", type="primary", icon=":material/play_arrow:")
     if others := jobs.jobs():
@@ -139,7 +137,14 @@ def _update(entry: library.Entry, source: Source, options: dict[str, Any]) -> tu
     """The result's key, and what was done. A folder that the app did not make is never changed from a page."""
     out = entry.folder if entry.own else library.private("models") / library.new_key()
     with source.on_disk() as paths:
-        done = api.update(entry.folder, paths.pop("reviews", None), out=out, progress=False, **options | paths)
+        done = api.update(
+            entry.folder,
+            paths.pop("reviews", None),
+            out=out,
+            network=library.networks(),
+            progress=False,
+            **options | paths,
+        )
     if not entry.own:
         (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
     return out.name, done.lines

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from mpcn.data.summary import Bar
 from mpcn.interest.report import RANKERS, Forecast
 from mpcn.intervals import FEWEST_PAIRS, Interval
-from mpcn.report.methods import LABELS, Methods
+from mpcn.report.methods import LABELS
 from mpcn.report.records import Epoch, Group
 from mpcn.view.style import ACCENT, NEUTRAL, SEQUENTIAL
 from mpcn.wording import short
@@ -105,15 +105,18 @@ def forecast(found: Forecast) -> Plot:
     return drawn
 
 
-def methods(found: Methods) -> list[Plot]:
+def methods(found: pd.DataFrame) -> list[Plot]:
     """What deleting each method's top words does, and how far the methods agree."""
-    names, moves = [LABELS[method].partition(" (")[0] for method in found.deletion], list(found.deletion.values())
-    moved = {name: one.chosen for name, one in zip(names, moves, strict=True)} | {"Random words": moves[0].random}
-    bars = _whiskered(moved, [ACCENT] * len(names) + [NEUTRAL], [one.difference for one in moves])
-    cells = go.Heatmap(x=names, y=names, z=[list(row.values()) for row in found.agreement.values()], zmin=0, zmax=1)
-    cells.update(colorscale=[SEQUENTIAL[0], SEQUENTIAL[-1]], texttemplate="%{z:.2f}", showscale=False)
-    draw = partial(plot, y="", yaxis_autorange="reversed", height=300)
+    names, scored = [LABELS[method] for method in found["method"]], found["method"][:-1]
+    whiskers = {"array": found["moved_high"] - found["moved"], "arrayminus": found["moved"] - found["moved_low"]}
+    bars = go.Bar(x=found["moved"], y=names, orientation="h", error_x=whiskers | {"color": NEUTRAL})
+    bars.update(marker_color=[ACCENT] * len(scored) + [NEUTRAL], hovertemplate="%{x:.3f}<extra></extra>")
+    cells = go.Heatmap(x=names[:-1], y=names[:-1], z=found["agreement_" + scored][:-1], zmin=0, zmax=1, showscale=False)
+    cells.update(colorscale=SEQUENTIAL[::2], texttemplate="%{z:.2f}")
+    layout: dict[str, Any] = {"yaxis_autorange": "reversed", "height": 300}
     return [
-        draw("deletion", found.verdict, [bars], "Stars moved by deleting the top fifth"),
-        draw("agreement", "The rank correlation between each two methods.", [cells], "Rank agreement (Spearman)"),
+        plot("deletion", found.attrs["verdict"], [bars], "Stars moved by deleting the top fifth", "", **layout),
+        plot(
+            "agreement", "The rank correlation of each two methods.", [cells], "Rank agreement (Spearman)", "", **layout
+        ),
     ]
