@@ -67,10 +67,10 @@ def accuracy(model: mpcn.Model, namer: Namer, step: int = 1) -> list[tuple[int, 
     return [tuple(row) for row in counts.tolist()]
 
 
-def read(folder: Path, seed: int) -> None:
+def read(folder: Path, seed: int, count: int) -> None:
     model = mpcn.load(folder)
     simple = by_tfidf(model)
-    for item in np.random.default_rng(seed).choice(model.items, 10, replace=False):
+    for item in np.random.default_rng(seed).choice(model.items, count, replace=False):
         found = model.themes(item=item)
         print(f"\n{found.name}: {found.summary}\n  TF-IDF: {simple(item)}")
         for sign, listed in zip("+-", (found.praised, found.criticised), strict=True):
@@ -80,13 +80,12 @@ def read(folder: Path, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "models", nargs="*", type=Path, help="print ten random items' themes; with none, score the demo"
-    )
+    parser.add_argument("models", nargs="*", type=Path, help="print random items' themes; with none, score the demo")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--items", type=int, default=10)
     arguments = parser.parse_args()
     for folder in arguments.models:
-        read(folder, arguments.seed)
+        read(folder, arguments.seed, arguments.items)
     if not arguments.models:
         demo = mpcn.load(library.demos()["demo"].folder)
         for name, namer in (("Themes", by_themes), ("Top TF-IDF word", by_tfidf)):

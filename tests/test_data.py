@@ -82,7 +82,7 @@ def test_words_cover_each_token_once_and_keep_the_typed_text(text, limit):
     [
         ("UNbelievably Good, isn't it?", ["UNbelievably", "Good", ",", "isn't", "it", "?"]),
         ("ok 👍🏽 👨‍👩‍👧", ["ok", "👍🏽", "👨‍👩‍👧"]),
-        ("电池好", ["电", "池", "好"]),
+        ("电池好", ["电池", "好"]),
         ("الصوت رائع", ["الصوت", "رائع"]),
     ],
 )

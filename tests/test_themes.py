@@ -81,6 +81,23 @@ def test_a_denied_fault_or_faint_praise_is_no_criticism(demo, text, blamed):
     assert passage.count(passage.stream.places(["sound"]), -1) == blamed
 
 
+@pytest.mark.parametrize(
+    ("text", "quotable"),
+    [
+        ("The sound is really terrible.", True),
+        ("It has a terrible sound.", True),
+        ("Great sound and terrible, awful battery.", False),
+        ("A terrible sound battery.", False),
+        ("The battery of the sound is terrible.", False),
+        ("I expected a terrible sound.", False),
+    ],
+)
+def test_a_quote_judges_the_theme_itself(demo, text, quotable):
+    passage = Passage.of(demo._theme_finder._glossary, [text], np.array([-1.0]), 1000)
+    [place] = passage.stream.places(["sound"])
+    assert (passage.stance[place] < 0 < passage.direct[place]) == quotable
+
+
 def test_the_models_effect_is_what_deleting_those_sentences_does(paper):
     engine, item = paper._engine, "P002"
     row = engine.corpus.known(ITEM, item)
@@ -202,7 +219,7 @@ def test_reviews_that_say_nothing_give_no_themes(texts, ratings):
 @pytest.mark.parametrize("recipe", ["guided", "paper"])
 def test_format_1_models_have_themes(recipe):
     model = mpcn.load(ROOT / "tests" / "format_1" / recipe)
-    assert any(listed(model.themes(item=item)) for item in model.items[:5])
+    assert any(listed(model.themes(item=item)) for item in model.items)
 
 
 def test_the_command_and_the_csv_say_what_python_says(demo, capsys):
@@ -231,4 +248,5 @@ def test_a_theme_counts_the_reviews_for_it_against_it_and_naming_it():
     found = finder_of(frame).themes("counted", None)
     counts = [(one.name, one.reviews, one.opposed, one.mentions) for one in listed(found)]
     assert counts == [("battery", 5, 2, 10), ("battery", 2, 5, 10)]
+    assert found.summary.endswith("praise “battery” and criticise nothing clearly.")
     assert found.praised[0].effect.value == pytest.approx((5 * 5 + 2 * 1 + 3 * 3) / 10 - 4)

@@ -10,6 +10,7 @@ import sentencepiece
 
 from mpcn.ragged import Ragged, starts_of
 from mpcn.text.words import WORD_OR_SIGN
+from mpcn.text.words import spans as word_spans
 
 TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
 
@@ -92,10 +93,10 @@ class Tokenizer:
         ]
         words: list[WordSpan] = []
         first, start, reach = 0, 0, 0
-        units = WORD_OR_SIGN.finditer(text)
+        units = word_spans(text, WORD_OR_SIGN)
         for index, (_, end) in enumerate(spans):
             while reach < end and (unit := next(units, None)):
-                reach = unit.end()
+                reach = unit[1]
             # A token that ends inside a word, or on a space, joins the token after it.
             if (end >= reach and text[start:end].strip()) or index == len(spans) - 1:
                 space = len(text[start:end]) - len(text[start:end].lstrip())

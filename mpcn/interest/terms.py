@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from mpcn.explain.parts import Quote, Review
 from mpcn.interest.evidence import ItemEvidence
-from mpcn.interest.vocabulary import Use, uses_of
+from mpcn.interest.vocabulary import Use, nameable, uses_of
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 
@@ -80,13 +80,8 @@ def common_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvi
             found.append(term)
     # Failing those, as with few reviews, plain words that are no part of a name on either side.
     for word in [] if found else [word for word in shares if word in item.ranker.words.telling] or shares:
-        ours, theirs = (side.authors.usage((word,)) for side in (item, other))
-        if (
-            len(word) > 2
-            and all(one.authors and not one.name for one in (ours, theirs))
-            and not _repeats([word], found)
-        ):
-            found.append(Term(ours.usual, [word], shares[word]))
+        if nameable(word) and not _repeats([word], found) and all(side.authors.plain(word) for side in (item, other)):
+            found.append(Term(item.authors.usage((word,)).usual, [word], shares[word]))
     return [term.text for term in found[:LISTED]]
 
 

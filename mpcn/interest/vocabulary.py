@@ -4,15 +4,15 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, islice
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, islice, product, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.ragged import Ragged
-from mpcn.text.phrases import Worded
-from mpcn.text.words import ASCII_WORD, WORD, counts, tfidf
+from mpcn.text.phrases import Worded, grown
+from mpcn.text.words import UNSPACED, counts, spans, tfidf, words_of
 
 MOST_WORDS = 60_000
 COMMON = 0.3  # a word in this share of reviews, or more, says nothing
@@ -27,7 +27,7 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
 
     @lru_cache(200_000)
     def ids(piece: str) -> bytes:
-        found = map(id_of, (ASCII_WORD if piece.isascii() else WORD).findall(piece))
+        found = map(id_of, words_of(piece))
         return array("i", [id_ for id_ in found if id_ is not None]).tobytes()
 
     return lambda text: np.frombuffer(b"".join(map(ids, text.lower().split())), np.intc)
@@ -73,19 +73,19 @@ class Words:
         return cls(names[order].tolist(), weights[kept[order]].astype(np.float32), reader)
 
     @cached_property
-    def _ids(self) -> dict[str, int]:
+    def known(self) -> dict[str, int]:
         return {name: word for word, name in enumerate(self.names)}
 
     @cached_property
     def telling(self) -> dict[str, int]:
         """The words that are tied to particular items, as "the" and "great" are not."""
-        return {name: word for name, word in self._ids.items() if self.weights[word] >= TELLING}
+        return {name: word for name, word in self.known.items() if self.weights[word] >= TELLING}
 
     @cached_property
     def ids(self) -> Callable[[str], np.ndarray]:
         """A text's words that have a weight. Remembered, since a run of lists reads the same reviews."""
         if not (reader := self.reader):
-            return lru_cache(REMEMBERED_TEXTS)(_reader(self._ids.get))
+            return lru_cache(REMEMBERED_TEXTS)(_reader(self.known.get))
         ours = np.full(len(reader.known) + 1, -1, np.int32)  # the last place is for words that it meets later
         ours[[reader.known[name] for name in self.names]] = np.arange(len(self.names))
         return lambda text: (found := ours.take(reader.ids(text), mode="clip"))[found >= 0]
@@ -101,10 +101,11 @@ class Words:
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""
-        return ((word.start(), word.end(), self._ids.get(word.group().lower(), -1)) for word in WORD.finditer(text))
+        return ((start, end, self.known.get(text[start:end].lower(), -1)) for start, end in spans(text))
 
 
 LONGEST_TERM = 40  # characters
+PIECES = 3  # on either side, that may belong to a word in a script without spaces
 NAME_AUTHORS, WORD_AUTHORS = 2, 3
 WORD_SHARE = 0.25  # of an item's reviews: a lone word must also be this usual there
 CUT_SHARE = 1 / 3  # of its authors: if so many have it inside a longer name, it is only a part of that name
@@ -126,8 +127,15 @@ class Usage:
 _UNUSED = Usage(0, False, False, "")
 
 
+def nameable(word: str) -> bool:
+    return len(word) > (1 if UNSPACED.match(word) else 2) and not word.isdecimal()
+
+
 def _runs(text: Worded, place: int, known: dict[str, int]) -> list[range]:
     """What to try around a word, best first: its whole name, or else its phrases and then itself."""
+    if UNSPACED.match(text.words[place]):  # no capital marks a name, so any stretch may be one
+        stretches = product(range(max(0, place - PIECES), place + 1), range(place + 1, place + PIECES + 2))
+        return [run for run in starmap(range, stretches) if all(map(text.touches, run[1:]))]
     if len(name := text.name_at(place)) > 1:
         inner = name[1:]  # "The" may only open the sentence
         return [inner, name] if text.whole(inner) and text.words[name[0]] not in known else [name]
@@ -137,7 +145,7 @@ def _runs(text: Worded, place: int, known: dict[str, int]) -> list[range]:
 
 def uses_of(word: str, texts: list[Worded], words: Words) -> list[Use]:
     """The ways in which these texts first have a word, longest first. Later on, "Cary Grant" is only "Grant"."""
-    stands_alone = len(word) > 2 and not word.isdecimal() and words.weights[words.telling[word]] >= LEAST_WEIGHT
+    stands_alone = nameable(word) and words.weights[words.telling[word]] >= LEAST_WEIGHT
     places = ((text, place) for text in texts for place in islice(text.places(word), 1))
     uses = [
         (tuple(text.words[run.start : run.stop]), text.capital(run[0]))
@@ -153,6 +161,7 @@ class Authors:
         self._texts, self._words = [Worded(text) for text in (*reviews, description)], words
         self._enough = max(WORD_AUTHORS, WORD_SHARE * len(reviews))
         self._usages, self._offers = dict[Phrase, Usage](), dict[str, list[Use]]()
+        self.grown = cache(partial(grown, texts=self._texts, known=words.known))
 
     def usage(self, phrase: Phrase) -> Usage:
         if phrase not in self._usages:
@@ -183,6 +192,9 @@ class Authors:
         """A lone word must be a name on both sides or on neither: "silence" is not "The Silence of the Lambs"."""
         phrase, capital = use
         usage = self.usage(phrase)
+        if UNSPACED.match(phrase[0]):
+            enough = usage.described or usage.authors >= (NAME_AUTHORS if len(phrase) > 1 else WORD_AUTHORS)
+            return enough and phrase in map(self.grown, phrase)
         if len(phrase) == 1:
             return (usage.described or usage.authors >= self._enough) and capital in (None, usage.name)
         if usage.name:
@@ -190,6 +202,10 @@ class Authors:
         if usage.authors < WORD_AUTHORS or not all(word in self._words.telling for word in phrase):
             return False
         return any(usage.authors >= PAIRED_SHARE * self.usage((word,)).authors for word in phrase)
+
+    def plain(self, word: str) -> bool:
+        """Whether any of them uses it, and neither as a name nor as a piece of one."""
+        return bool((usage := self.usage((word,))).authors) and not usage.name and len(self.grown(word)) == 1
 
     def offer(self, word: str) -> list[Use]:
         """Their uses of a word that several of them share."""

@@ -63,14 +63,23 @@ def weights(stored: dict[str, Any], starting: dict[str, Any]) -> dict[str, Any]:
     return {name: starting[name] for name in ADDED_BUFFERS.split()} | renamed
 
 
+def _by_character(names: list[str]) -> bool:
+    """Chinese, Japanese and Thai used to be read so. A few stray characters are not worth a new table."""
+    from mpcn.text.words import UNSPACED
+
+    lengths = [len(name) for name in names if not name.isascii() and UNSPACED.match(name)]
+    return len(lengths) > len(names) / 100 and sum(lengths) < 1.05 * len(lengths)
+
+
 def completed(opened: "Bundle", manifest: dict[str, Any]) -> "Bundle":
     """Work out what the folder lacks and only its reviews can give. `manifest` is as it was stored."""
     from msgspec.structs import replace as changed
 
     from mpcn.data.corpus import low_rating
     from mpcn.data.split import VALID
-    from mpcn.interest.ranker import Ranker
+    from mpcn.interest.ranker import Ranker, fit_words
     from mpcn.interest.report import interest_verdict
+    from mpcn.interest.vocabulary import Reader
     from mpcn.intervals import FEWEST_PAIRS
     from mpcn.model.ranges import RangeModel
 
@@ -80,6 +89,9 @@ def completed(opened: "Bundle", manifest: dict[str, Any]) -> "Bundle":
         valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
         ranges = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
         engine.network.calibration.numpy()[:] = ranges.calibrate(corpus.rating[valid])
+    if opened.ranker and _by_character(opened.ranker.words.names):
+        words = fit_words(engine.index, Reader())
+        opened = replace(opened, ranker=Ranker.of(engine.index, words, opened.ranker.formula))
     if "interest" in manifest or not ((ranker := opened.ranker) and (lists := opened.list_report)):
         return opened
     if manifest["scorer"].get("low") is None:  # its items' texts still hold the low-rated reviews

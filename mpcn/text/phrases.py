@@ -1,15 +1,17 @@
 """Names and phrases in a text, and whether another text uses them in the same way."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 import regex
 
-from mpcn.text.words import ASCII_WORD, WORD
+from mpcn.text.words import spans
 
 _SENTENCE_START = regex.compile(r"[.!?\n…:*]")
 _OPENER = regex.compile(r"(i|we|it)(['’].+)?|this|my|our|stayed|just")  # as where a headline runs into its text
 _PARTICLES = {"of", "de", "del", "della", "da", "di", "du", "la", "le", "van", "von", "der"}  # inside a name
+BOUND = 0.6  # share of a piece's authors who write one neighbour with it, from which the two are one word
 
 
 class Worded:
@@ -20,7 +22,7 @@ class Worded:
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
-        return [found.span() for found in (ASCII_WORD if self.text.isascii() else WORD).finditer(self.text)]
+        return list(spans(self.text))
 
     @cached_property
     def words(self) -> list[str]:
@@ -47,6 +49,10 @@ class Worded:
         gap = self._gap(place)
         initial = gap in (".", ". ") and len(self.words[place - 1]) == 1 and self._named(place - 1)
         return initial or gap in (" ", "-", "")
+
+    def touches(self, place: int) -> bool:
+        """The word before, with nothing between."""
+        return self.joined(place) and not self._gap(place)
 
     def capital(self, place: int) -> bool | None:
         """None where a capital says nothing: at a sentence's start, or among capitals only."""
@@ -88,3 +94,18 @@ class Worded:
                 run = range(first, first + len(phrase))
                 if self.words[first : run.stop] == phrase and all(map(self.joined, run[1:])):
                     yield run
+
+
+def grown(piece: str, texts: list[Worded], known: Container[str]) -> tuple[str, ...]:
+    """A piece with the `known` neighbours that it mostly has. ICU cuts a name, or a word that it lacks, into pieces."""
+    phrase = [piece]
+    for step in (-1, 1):
+        while True:
+            uses = [(text, run) for text in texts if (run := next(text.find(phrase), None))]
+            places = ((text, run.stop if step > 0 else run.start) for text, run in uses)
+            beside = Counter(text.words[link - (step < 0)] for text, link in places if text.touches(link))
+            [(word, count)] = beside.most_common(1) or [("", 0)]
+            if count < max(2, BOUND * len(uses)) or word not in known:
+                break
+            phrase = [*phrase, word] if step > 0 else [word, *phrase]
+    return tuple(phrase)

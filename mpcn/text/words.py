@@ -1,25 +1,50 @@
 """Words, their stems and their TF-IDF weights."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import methodcaller
 
 import numpy as np
 import regex
 import Stemmer
+from icu4py.breakers import WordBreaker
 from scipy.sparse import csr_array
 
 from mpcn.ragged import Ragged
 
-# Scripts without spaces count each character as a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Scripts without spaces, with the length and voicing marks that Japanese shares between its two syllabaries.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _SPACED = rf"{_LETTER}+(?:['’]{_LETTER}+)*"
 
-WORD = regex.compile(rf"(?V1){_SPACED}|[{_UNSPACED}]")
-ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*")  # the same on ASCII text, and three times as fast
-WORD_OR_PAUSE = regex.compile(rf"{WORD.pattern}|[.,;:!?()。，！？、]")
+# These match a whole run of a script without spaces, which `spans` and `words_of` then cut into words.
+UNSPACED = regex.compile(rf"[{_UNSPACED}]+")
+WORD = regex.compile(rf"(?V1){_SPACED}|{UNSPACED.pattern}")
+WORD_OR_PAUSE = regex.compile(rf"{WORD.pattern}|[.,;:!?()。，！？、；]")
 # What is shaded as one piece on screen: a word with its joiners, or any other whole character.
-WORD_OR_SIGN = regex.compile(rf"(?V1){_SPACED}(?:[_\p{{Join_Control}}]+{_SPACED})*|(?=\S)\X")
+WORD_OR_SIGN = regex.compile(rf"(?V1){_SPACED}(?:[_\p{{Join_Control}}]+{_SPACED})*|{UNSPACED.pattern}|(?=\S)\X")
+ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*")  # the same as WORD on ASCII text, and three times as fast
+
+
+def _cut(found: Iterator[regex.Match[str]]) -> Iterator[tuple[int, int]]:
+    for run in found:
+        # ICU's own offsets count UTF-16 units, so the lengths of its words are used.
+        lengths = map(len, WordBreaker(run[0], "") if UNSPACED.match(run[0]) else [run[0]])
+        yield from pairwise(accumulate(lengths, initial=run.start()))
+
+
+def spans(text: str, pattern: regex.Pattern[str] = WORD) -> Iterator[tuple[int, int]]:
+    """Where each word starts and ends."""
+    if text.isascii():
+        return map(methodcaller("span"), (ASCII_WORD if pattern is WORD else pattern).finditer(text))
+    return _cut(pattern.finditer(text)) if UNSPACED.search(text) else map(methodcaller("span"), pattern.finditer(text))
+
+
+def words_of(text: str, pattern: regex.Pattern[str] = WORD) -> list[str]:
+    if text.isascii():
+        return (ASCII_WORD if pattern is WORD else pattern).findall(text)
+    return [text[start:end] for start, end in spans(text, pattern)]
 
 
 def stems(words: Sequence[str], language: str) -> list[str]:

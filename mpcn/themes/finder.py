@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 from scipy.special import stdtrit
 
 from mpcn.data import ITEM, SIDES, USER
@@ -32,6 +33,7 @@ RIVALS = 3
 CANDIDATE_USERS = 300
 READ_USERS = 40
 SUITED = 5
+HANGUL = regex.compile(r"\p{Hangul}")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class _Reading:
     reviews: np.ndarray  # corpus rows, latest first
     available: int
     texts: list[str]
+
+    @property
+    def korean(self) -> bool:
+        """Its nouns carry their particles, so adverbs such as "very" and "again" would be found in their place."""
+        return 2 * sum(bool(HANGUL.search(text)) for text in self.texts) > len(self.texts)
 
 
 def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span | None:
@@ -63,9 +70,15 @@ def _summary(reading: _Reading, praised: list[Theme], criticised: list[Theme]) -
     read = len(reading.reviews)
     if read < FEWEST_REVIEWS:
         return f"Too few reviews for themes: {read} with text, and {FEWEST_REVIEWS} are needed."
+    if reading.korean:
+        return "There are no themes, because they cannot be found reliably in Korean."
     among = counted(read, "review")
     if read < reading.available:
         among = f"the latest {read:,} of {counted(reading.available, 'review')}"
+    # The lists also hold what only a minority says, which is no headline.
+    praised, criticised = ([one for one in group if one.reviews > one.opposed] for group in (praised, criticised))
+    named = {word for one in praised for word in one.name.lower().split()}
+    criticised = [one for one in criticised if named.isdisjoint(one.name.lower().split())]
     if not praised and not criticised:
         return f"Nothing is clearly praised or criticised in {among}."
     good, bad = (
@@ -126,7 +139,7 @@ class ThemeFinder:
         usual = sorted(terms.all, key=lambda term: -term.weight * passage.count(term.places))[:TOPICS]
         topics = {terms.name(term): passage.count(term.places) for term in usual[::-1]}
         listed = sorted(topics.items(), key=lambda topic: -topic[1])
-        return praised, criticised, [Topic(name, count) for name, count in listed if count > 1]
+        return praised, criticised, [Topic(name, count) for name, count in listed if count > 1 and len(name) > 1]
 
     def themes(self, item: Any, user: Any) -> Themes:
         if (item is None) == (user is None):
@@ -134,7 +147,7 @@ class ThemeFinder:
         side, id_ = (USER, user) if item is None else (ITEM, item)
         reading, id_index = self._read(side, self._corpus.known(side, id_)), self._corpus.id_indexes[side]
         read = len(reading.reviews)
-        worded = sum(bool(WORD.search(text)) for text in reading.texts)
+        worded = 0 if reading.korean else sum(bool(WORD.search(text)) for text in reading.texts)
         praised, criticised, topics = self._found(reading) if worded >= FEWEST_REVIEWS else ([], [], [])
         shown = reading.reviews[: 0 if praised or criticised else UNSORTED]
         return Themes(

@@ -110,6 +110,11 @@ ONE_SIDED = 0.55  # the leaning from which a word belongs to praise or to blame,
 POINTED_AT = 0.14  # share of a noun's uses that follow "this", from which it means the item as a whole
 DOMINANT = 1.4  # times the next noun's reviews: so does the commonest noun, in a language that seldom says "this"
 
+# What leads from a thing to an adjective, as in "the clip is very sturdy". Other languages make do with any small word.
+VERBS = ["is", "was", "are", "were", "feels", "felt", "looks", "looked", "seems", "很", "太", "超", "非常", "特别"]
+DEGREES = ["very", "so", "too", "just", "quite", "pretty", "really", "also", "all", "both", "always", "super"]
+LINKED = 0.08  # share of a word's uses that follow those, from which it is an adjective
+
 
 def _sample(engine: Engine) -> tuple[np.ndarray, list[str]]:
     corpus = engine.corpus
@@ -143,6 +148,8 @@ class Glossary:
     share: np.ndarray  # of reviews that use it
     tone: Tone
     mild: np.ndarray  # praise, though only in a review with high stars
+    adjective: np.ndarray  # as far as is known
+    listed: bool  # VERBS and DEGREES hold this language's words
     neutral: np.ndarray  # a word of letters that both praise and blame use
     noun: np.ndarray  # above 0 for a noun
     subject: np.ndarray  # 1 for a typical noun, and more for one that sentences pass judgement on
@@ -183,12 +190,17 @@ class Glossary:
         first, second = np.argsort(-used_in * named * (subject > 0.5))[:2]
         whole[first] |= used_in[first] > DOMINANT * used_in[second]
         mild = tone.mild(ids, lettered & ~(named & (subject > 0.5)))
+        listed = not {"the", "的"}.isdisjoint(words[:GRAMMAR])
+        linked = np.bincount(ids, np.roll(np.isin(words, VERBS + DEGREES)[ids], 1), size)
+        adverb = np.isin(words, [word + "ly" for word in words if word != "friend"])
         used_in[-1] = 1
         return cls(
             rows={word: row for row, word in enumerate(words)},
             share=used_in / len(texts),
             tone=tone,
             mild=mild,
+            adjective=(linked >= listed * LINKED * np.bincount(ids, minlength=size)) & ~adverb,
+            listed=listed,
             neutral=neutral & ~mild,
             noun=noun,
             subject=subject,

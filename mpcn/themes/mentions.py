@@ -7,7 +7,8 @@ import numpy as np
 from mpcn.model.engine import Engine
 from mpcn.ragged import Ragged
 from mpcn.text.sentences import sentences
-from mpcn.themes.glossary import Glossary
+from mpcn.text.words import UNSPACED
+from mpcn.themes.glossary import DEGREES, VERBS, Glossary
 from mpcn.themes.records import Span
 from mpcn.themes.tone import PAUSE, Stream
 
@@ -23,6 +24,9 @@ AGREEMENT, NEEDED = (-0.6, -0.3, 0.0, 1.0), (99.0, 4.5, 1.5, -0.5)
 DENIALS = ["no", "not", "never", "nothing", "without", "isn't", "wasn't", "aren't", "weren't", "haven't", "didn't"]
 LUKEWARM = ["ok", "okay", "alright", "fine", "decent", "adequate", "acceptable", "average"]
 DENIAL_REACH = 3  # words
+DOUBTS = ["if", "would", "could", "should", "wish", "expected", "expecting", "despite", "than", "other", "like", "less"]
+PREPOSITIONS = ["of", "in", "on", "at", "to", "for", "from", "with", "by", "about", "as"]
+SMALL_WORDS = 120  # so many of the commonest words are mostly grammar
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Passage:
     rows: np.ndarray  # [word] in the glossary
     review: np.ndarray  # [place]
     clarity: np.ndarray  # [place] from 0.5 to 1 where there is a stance
-    direct: np.ndarray  # [place] the opinion word stands right beside it
+    direct: np.ndarray  # [place] the strength of an opinion that is said of this very word, or 0
     stance: np.ndarray  # [place] 1 for praise, -1 for blame, 0 for neither
 
     @classmethod
@@ -56,11 +60,9 @@ class Passage:
         margin = np.abs(around) - CLEAR - np.interp(sign * stars[review], AGREEMENT, NEEDED)
         sentence_agrees = np.bincount(stream.owner, tones, len(spans))[stream.owner] * sign >= CLEAR / 2
         stance = sign * ((margin >= 0) & (strongest >= OPINION_NEARBY) & sentence_agrees)
-        # As in "sturdy clip" or "clip is flimsy", with no pause between.
-        said = [np.roll(opinions, step) * sign > 0 for step in (1, -1, -2)]
-        beside = said[0] | said[1] | (said[2] & (np.roll(ids, -1) != PAUSE))
-        clarity = 0.5 + (margin.clip(0, 4) + strongest.clip(0, 4)) / 25 + 0.18 * beside
-        return cls(texts, stars, table, stream, rows, review, clarity, beside, stance.astype(np.int64))
+        direct = _attached(glossary, stream, ids, opinions, sign)
+        clarity = 0.5 + (margin.clip(0, 4) + strongest.clip(0, 4)) / 25 + direct.clip(0, 4) / 20
+        return cls(texts, stars, table, stream, rows, review, clarity, direct, stance.astype(np.int64))
 
     def count(self, places: np.ndarray, stance: int | None = None) -> int:
         """How many reviews these places are in, or those of them with this stance."""
@@ -71,15 +73,44 @@ class Passage:
         return self.texts[review][start:end]
 
 
+def _among(stream: Stream, words: list[str]) -> np.ndarray:
+    return np.isin(stream.words, words)[stream.ids]
+
+
+def _behind(marked: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
+    """[place] a marked word comes shortly before it in its clause."""
+    return np.any([np.roll(marked, step) & (np.roll(clause, step) == clause) for step in range(1, reach + 1)], 0)
+
+
 def _no_complaint(stream: Stream, opinions: np.ndarray) -> np.ndarray:
     """[place] words that go with low stars but blame nothing: "OK", and "never" and "bad" in "never a bad note"."""
-    denying, lukewarm = (np.isin(stream.words, words)[stream.ids] for words in (DENIALS, LUKEWARM))
+    denying, lukewarm = _among(stream, DENIALS), _among(stream, LUKEWARM)
     found, clause = lukewarm & ~np.roll(denying, 1), np.cumsum(stream.ids == PAUSE)
     for step in range(1, DENIAL_REACH + 1):
         denied = np.roll(denying, step) & (np.roll(clause, step) == clause) & (opinions < 0) & ~denying & ~lukewarm
         for back in range(step + 1):
             found |= np.roll(denied, -back)
     return found
+
+
+def _attached(
+    glossary: Glossary, stream: Stream, ids: np.ndarray, opinions: np.ndarray, sign: np.ndarray
+) -> np.ndarray:
+    """[place] how strong an opinion is said of this very word: "a sturdy clip", but not "a sturdy clip holder"."""
+    pause, clause = ids == PAUSE, np.cumsum(ids == PAUSE)
+    small = (ids < SMALL_WORDS) & (glossary.noun[ids] < 0) & (opinions == 0) & ~pause
+    verb, degree = (_among(stream, VERBS), _among(stream, DEGREES)) if glossary.listed else (small, small)
+    degree = degree | np.array([word.endswith("ly") for word in stream.words])[stream.ids]
+    said = {step: (np.roll(opinions * glossary.adjective[ids], -step) * sign).clip(0) for step in (-1, 1, 2, 3)}
+    # "The Amazing Spiderman" is a title. In a script without spaces, what follows an opinion is seldom its object.
+    titled = np.roll(stream.capital & ~np.roll(pause, 1), 1)
+    spaced = np.array([not UNSPACED.match(word) for word in stream.words])[stream.ids]
+    before = said[-1] * (np.roll(small | pause, -1) & spaced & ~titled)
+    linked = np.roll(verb, -1) * np.maximum(said[2], np.roll(degree, -2) * said[3])
+    # In "the end of the film is great", it is not the film.
+    after = np.maximum(linked, said[1] * np.roll(pause, -2)) * ~_behind(_among(stream, PREPOSITIONS), clause, 3)
+    doubted = _behind(_among(stream, DENIALS + DOUBTS), clause, REACH) | (np.roll(opinions, 1) * sign < 0)
+    return np.maximum(before, after) * ~doubted
 
 
 def _around(stream: Stream, tones: np.ndarray, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

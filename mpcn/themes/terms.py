@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
-import regex
 
-from mpcn.text.words import stems
+from mpcn.text.phrases import Worded, grown
+from mpcn.text.words import UNSPACED, stems, words_of
 from mpcn.themes.glossary import Glossary
 from mpcn.themes.mentions import Passage
 from mpcn.themes.tone import PAUSE
@@ -15,7 +16,8 @@ NOUN = 0.0  # the least noun score
 SUBJECT = 0.85  # the least subject score
 STRONG_OPINION = 3.0
 EVERYWHERE = 0.5  # share of all reviews: such a word tells no item from another
-PROPER_PHRASE, COMMON_PHRASE = 0.4, 0.6  # share of a word's uses with one neighbour, from which the two are its name
+NAMING_SENTENCES = 30
+PROPER_PHRASE, COMMON_PHRASE = 0.3, 0.6  # share of a word's uses with one neighbour, from which the two are its name
 KIND_CLUMPING = 0.25  # "tuner" clumps by item, and "price" does not
 
 
@@ -39,6 +41,8 @@ class Terms:
         opinion = (np.abs(glossary.tone.word[rows]) > STRONG_OPINION) & (noun < 1)
         plain = glossary.neutral[rows] & ~opinion & (share < EVERYWHERE)
         self._fits_a_name = plain & (share < 0.15) & ~proper & (noun > -0.3)
+
+        self._pieces = set(compress(stream.words, share < 0.15))
 
         self._stems = stems(stream.words, glossary.language)
         own = np.isin(self._stems, stems(item_name or [], glossary.language))
@@ -83,20 +87,28 @@ class Terms:
     def name(self, term: Term) -> str:
         """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""
         stream, head = self._passage.stream, term.forms[0]
-        places, phrase = term.places[stream.ids[term.places] == head], [head]
+        texts = [Worded(self._passage.sentence(place)) for place in term.places[:NAMING_SENTENCES]]
+        if UNSPACED.match(word := stream.words[head]):
+            return "".join(grown(word, texts, self._pieces))
+        if self._proper[head]:
+            names = Counter(text.written(text.name_at(place)) for text in texts for place in text.places(word))
+            usual = [name for name, count in names.most_common() if count >= max(2, PROPER_PHRASE * names.total())]
+            return max(usual, key=len, default=min(names, key=len, default=word))
+        places = term.places[stream.ids[term.places] == head]
         for step in (-1, 1):
             [(other, count)] = Counter(stream.ids[places + step].tolist()).most_common(1)
-            if self._proper[head]:
-                fits = stream.capital[places + step][stream.ids[places + step] == other].mean() > 0.8
-            else:
-                fits = self._fits_a_name[other] and count >= COMMON_PHRASE * len(term.places)
-            if fits and other != head and count >= max(2, PROPER_PHRASE * len(term.places)):
-                phrase = [other, head][::-step]
-                break
-        name = " ".join(stream.words[one] for one in phrase)
-        pattern = regex.compile(r"\b" + r"\W+".join(map(regex.escape, name.split())) + r"\b", regex.IGNORECASE)
-        written = [found[0] for place in places[:9] if (found := pattern.search(self._passage.sentence(place)))]
-        return Counter(written).most_common(1)[0][0] if self._proper[head] and written else name
+            if self._fits_a_name[other] and other != head and count >= max(2, COMMON_PHRASE * len(term.places)):
+                return " ".join([stream.words[other], word][::-step])
+        return word
+
+    def firm(self, term: Term, name: str, places: np.ndarray) -> np.ndarray:
+        """Those places whose sentence judges the thing of this name itself, and so can be quoted."""
+        passage, parts = self._passage, words_of(name.lower())
+        inside = np.isin(passage.stream.words, parts)[passage.stream.ids] & (len(parts) > 1)
+        judged = (passage.direct > 0) & (passage.stance == passage.stance[places[:1]].sum())
+        direct = judged[places] | np.any([(judged & inside)[places + step] for step in (-1, 1)], 0)
+        whole = inside[places - 1] | inside[places + 1] | (len(parts) == 1) | self._proper[term.forms[0]]
+        return places[direct & whole & (len(name) > 1)]
 
 
 LISTED = 5
@@ -128,7 +140,7 @@ def _quotable(passage: Passage, place: int) -> float:
 
 def _strength(passage: Passage, term: Term, places: np.ndarray, stance: int) -> float:
     clarity, opposed = passage.clarity[_clearest(passage, places)], passage.count(term.places, -stance)
-    if len(clarity) < FEWEST_REVIEWS or opposed > OUTNUMBERED * len(clarity) or not passage.direct[places].any():
+    if len(clarity) < FEWEST_REVIEWS or opposed > OUTNUMBERED * len(clarity):
         return 0.0
     # An opinion in few of a word's uses is more often about something else in the sentence.
     judged = len(clarity) / passage.count(term.places)
@@ -147,10 +159,13 @@ def choose(passage: Passage, terms: Terms, stance: int) -> list[Choice]:
             break
         fresh, name = places[~claimed[sentence[places]]], terms.name(term)
         repeats = any(set(name.lower().split()) & set(one.name.lower().split()) for one in chosen)
+        firm = terms.firm(term, name, fresh)
         if repeats or 2 * len(fresh) < len(places) or not _strength(passage, term, fresh, stance):
             continue
+        if passage.count(firm) < (FEWEST_REVIEWS if passage.count(term.places, -stance) else 1):
+            continue
         claimed[sentence[places]] = True
-        best = sorted(_clearest(passage, fresh).tolist(), key=lambda place: -_quotable(passage, place))
+        best = sorted(_clearest(passage, firm).tolist(), key=lambda place: -_quotable(passage, place))
         different: dict[str, int] = {}
         for place in best:
             different.setdefault(passage.sentence(place), place)

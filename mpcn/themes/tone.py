@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import lsqr
 
 from mpcn.ragged import Ragged, starts_of
-from mpcn.text.words import WORD_OR_PAUSE
+from mpcn.text.words import WORD_OR_PAUSE, words_of
 
 PAUSE = 0  # the id of every punctuation mark, and of the end of a text
 
@@ -29,7 +29,7 @@ class Stream:
         chunks = pc.utf8_split_whitespace(pa.array([text.replace("\n", " . ") + " ." for text in texts], pa.string()))
         distinct = chunks.flatten().dictionary_encode()
         # The pattern is slow, so it sees each distinct run of characters once.
-        rows = [WORD_OR_PAUSE.findall(chunk) for chunk in distinct.dictionary.to_pylist()]
+        rows = [words_of(chunk, WORD_OR_PAUSE) for chunk in distinct.dictionary.to_pylist()]
         coded = pa.array(chain(["."], *rows), pa.string()).dictionary_encode()
         forms, starts = coded.dictionary.to_pylist(), starts_of(np.array([len(row) for row in rows], np.int64))
         places = Ragged(coded.indices.to_numpy()[1:], starts).take(distinct.indices.to_numpy())
