@@ -37,7 +37,7 @@ def films():
     for film in range(24):
         for user in rng.sample(range(80), 14):
             text = f"{rng.choice(ASIDES)}，{DIRECTORS[film % 8]}。{rng.choice(ASIDES)}"
-            rows.append((f"u{user}", f"film{film}", rng.choice([3, 4, 5, 5]), f"{text}{len(rows)}"))
+            rows.append((f"u{user}", f"film{film}", rng.choice([1, 3, 4, 4, 5, 5, 5, 5]), f"{text}{len(rows)}"))
     return pd.DataFrame(rows, columns=["user", "item", "rating", "text"])
 
 

@@ -11,6 +11,7 @@ from mpcn.text.words import spans
 _SENTENCE_START = regex.compile(r"[.!?\n…:*]")
 _OPENER = regex.compile(r"(i|we|it)(['’].+)?|this|my|our|stayed|just")  # as where a headline runs into its text
 _PARTICLES = {"of", "de", "del", "della", "da", "di", "du", "la", "le", "van", "von", "der"}  # inside a name
+_NO_GAP = ("", "·", "・")  # the dots part a foreign name in Chinese and Japanese
 BOUND = 0.6  # share of a piece's authors who write one neighbour with it, from which the two are one word
 
 
@@ -48,11 +49,11 @@ class Worded:
             return False
         gap = self._gap(place)
         initial = gap in (".", ". ") and len(self.words[place - 1]) == 1 and self._named(place - 1)
-        return initial or gap in (" ", "-", "")
+        return initial or gap in (" ", "-", *_NO_GAP)
 
     def touches(self, place: int) -> bool:
-        """The word before, with nothing between."""
-        return self.joined(place) and not self._gap(place)
+        """The word before, with no space between."""
+        return self.joined(place) and self._gap(place) in _NO_GAP
 
     def capital(self, place: int) -> bool | None:
         """None where a capital says nothing: at a sentence's start, or among capitals only."""

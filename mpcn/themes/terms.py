@@ -16,7 +16,7 @@ NOUN = 0.0  # the least noun score
 SUBJECT = 0.85  # the least subject score
 STRONG_OPINION = 3.0
 EVERYWHERE = 0.5  # share of all reviews: such a word tells no item from another
-NAMING_SENTENCES = 30
+NAMING_REVIEWS = 30
 PROPER_PHRASE, COMMON_PHRASE = 0.3, 0.6  # share of a word's uses with one neighbour, from which the two are its name
 KIND_CLUMPING = 0.25  # "tuner" clumps by item, and "price" does not
 
@@ -87,7 +87,8 @@ class Terms:
     def name(self, term: Term) -> str:
         """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""
         stream, head = self._passage.stream, term.forms[0]
-        texts = [Worded(self._passage.sentence(place)) for place in term.places[:NAMING_SENTENCES]]
+        firsts = term.places[np.unique(self._passage.review[term.places], return_index=True)[1]]
+        texts = [Worded(self._passage.sentence(place)) for place in firsts[:NAMING_REVIEWS]]
         if UNSPACED.match(word := stream.words[head]):
             return "".join(grown(word, texts, self._pieces))
         if self._proper[head]:
