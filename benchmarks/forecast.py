@@ -64,9 +64,8 @@ def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
     leads = summed_up(scored, 0, 1, {}).lead
     print(f"{name}: interest has {mean['interest'] / mean[best]:.2f} times {best}")
     print("  on liked reviews: " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in on_liked.items()))
-    print(
-        f"  there the default list has {on_liked['model'] / max(map(on_liked.__getitem__, figures.baselines)):.2f} times the best baseline"
-    )
+    ratio = on_liked["model"] / max(on_liked[ranker] for ranker in figures.baselines)
+    print(f"  there the default list has {ratio:.2f} times the best baseline")
     print("  " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in mean.items()))
     for other in (best, "latest_reviews", "random_pointers", "text_off"):
         lead = leads[other]
