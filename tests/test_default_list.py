@@ -1,0 +1,123 @@
+"""What a model and its lists do when no option is set."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mpcn
+from mpcn import NewReview
+from mpcn.interest.parts import TERMS
+from mpcn.interest.ranker import in_turns
+from tests.samples import SMALL, reviews
+
+QUICK = SMALL | {"epochs": 1, "progress": False}
+
+
+@pytest.fixture(scope="module")
+def default():
+    return mpcn.train(reviews(), **QUICK)
+
+
+@pytest.fixture(scope="module")
+def lists(demo):
+    return {user: demo.recommend(user) for user in demo.users[:25]}
+
+
+def test_a_default_model_uses_every_review_and_has_the_experiments_report(default):
+    experiment = mpcn.train(reviews(), split="time", **QUICK)
+    assert (default.report, default.list_report) == (experiment.report, experiment.list_report)
+    assert "uses every review" in default.evaluate()["kind"] and "experiment" in experiment.kind
+    assert "experiment" in default.comparisons(experiment)[0].kind
+    user, item = default._engine.corpus.ids(default._engine.corpus.judged[0])
+    for model, used in ((default, True), (experiment, False)):
+        assert (item in [review.item for review in model.explain(user, "rare").at(0).evidence(0)]) == used
+        tested = model.explain(user, item).at(0)
+        assert "True (test)" in tested.figures and item not in [review.item for review in tested.evidence(0)]
+
+
+@pytest.mark.parametrize("asked", [{"recipe": "paper"}, {"split": "random"}, {"split_col": "part"}])
+def test_an_experiment_keeps_its_reviews_out_unless_it_is_final(asked):
+    frame = reviews().assign(part=lambda rows: np.resize(["train"] * 4 + ["valid", "test"], len(rows)))
+    kinds = [mpcn.train(frame, **QUICK, **asked, interest=False, final=final).kind for final in (False, True)]
+    assert "experiment" in kinds[0] and "every review" in kinds[1]
+
+
+def test_no_error_that_is_called_test_gains_from_the_reviews_taken_in(default):
+    reported = default.report.mse["model"]
+    assert np.square(default.overview.pairs["error"]).mean() == pytest.approx(reported)
+    assert np.square(default.probe(progress=False)["test_error"]).mean() == pytest.approx(reported)
+    swept = default.overview.sweep().query("measure == 'squared_error' and temperature == 0")
+    assert swept["mean"].item() == pytest.approx(reported, abs=1e-5)
+
+
+@pytest.mark.parametrize("by", [None, "interest", "personal"])
+def test_nothing_is_listed_that_is_predicted_below_both_the_middle_and_the_users_usual(demo, by):
+    usual = demo.split().groupby("user")["rating"].mean().clip(upper=3)
+    listed, unfloored = (
+        demo.recommend_all(demo.users[:40], by=by, min_rating=least, progress=False) for least in (None, 1)
+    )
+    assert len(listed) == 400 and (listed["rating"] >= listed["user"].map(usual) - 1e-5).all()
+    assert (unfloored["rating"] < unfloored["user"].map(usual)).any()
+
+
+def test_a_strict_user_and_a_poor_choice_still_fill_a_list(demo):
+    written = [NewReview("Dreadful. Everything about it is awful.", 1)] * 5
+    assert len(demo.recommend(None, reviews=written)) == 10
+    worst = [one.item for one in demo.recommend(demo.users[0], 500, by="rating")[-4:]]
+    assert [one.item for one in demo.recommend(demo.users[0], 3, among=worst)] == worst[:3]
+    assert not demo.recommend(demo.users[0], 3, among=worst, min_rating=4.9)
+
+
+@given(st.lists(st.integers(0, 30), unique=True), st.lists(st.integers(0, 30), unique=True), st.integers(1, 12))
+def test_the_second_order_gives_at_least_half_of_a_list_while_it_lasts(first, second, top):
+    found = in_turns([first, second], top)
+    assert len(found) == min(top, len({*first, *second}))
+    assert 2 * Counter(found.values())[1] >= top or set(second) <= set(found)
+
+
+def test_half_of_a_list_rests_on_the_users_own_liked_reviews(demo, lists):
+    for user, listed in lists.items():
+        liked = {review.item for review in demo.explain(user, listed[0].item).at(0).evidence(0) if review.rating >= 4}
+        own = [one.because in TERMS for one in listed]
+        assert not liked or (sum(own) >= 5 and any(own[:3]))
+        assert {one.because_item for one in listed} <= {None, *liked}
+
+
+def test_an_entry_has_the_reason_and_rank_of_its_explanation_and_names_the_largest_cause(demo, lists):
+    for user in list(lists)[:5]:
+        for by, listed in ((None, lists[user]), ("personal", demo.recommend(user, by="personal"))):
+            for rank, one in enumerate(listed, 1):
+                explanation = demo.explain(user, one.item, output=one.by)
+                found = explanation.outputs[one.by]
+                assert (found.reason, found.score) == (one.reason, pytest.approx(one.score, abs=1e-4))
+                assert by is None or found.rank == rank
+                parts = pd.Series([row.value for row in found.contributions], [row.kind for row in found.contributions])
+                assert one.because == parts.groupby(level=0).sum().idxmax() or found.score <= 0
+                assert one.rating == pytest.approx(explanation.rating, abs=1e-5)
+                assert one.summary[:30] == explanation.summary[:30]
+
+
+def test_many_lists_at_once_are_the_single_ones(demo, lists):
+    table = demo.recommend_all(list(lists), progress=False)
+    assert list(zip(table["item"], table["reason"], strict=True)) == [
+        (one.item, one.reason) for listed in lists.values() for one in listed
+    ]
+
+
+def test_a_disliked_item_has_neighbours():
+    frame = reviews()
+    model = mpcn.train(frame.assign(rating=frame["rating"].mask(frame["item"] == "P003", 1)), **QUICK)
+    near = model.similar("P003", 3)
+    assert len(near) == 3 and all(one.terms for one in near)
+
+
+def test_interests_map_holds_the_two_signals_that_words_make(demo, lists):
+    user, listed = next(iter(lists.items()))
+    found = demo.explain(user, listed[1].item, output="personal").outputs["personal"]
+    terms = found.logit_terms(0)
+    assert found.affinity.sum(1) == pytest.approx(terms["Text match"] + terms["Similar item"], abs=1e-4)
+    assert terms["Similar item"].max() > 0.1
