@@ -163,7 +163,8 @@ def choose(passage: Passage, terms: Terms, stance: int) -> list[Choice]:
         firm = terms.firm(term, name, fresh)
         if repeats or 2 * len(fresh) < len(places) or not _strength(passage, term, fresh, stance):
             continue
-        if passage.count(firm) < (FEWEST_REVIEWS if passage.count(term.places, -stance) else 1):
+        outnumbered = passage.count(term.places, -stance) >= passage.count(places)
+        if passage.count(firm) < (FEWEST_REVIEWS if outnumbered else 1):
             continue
         claimed[sentence[places]] = True
         best = sorted(_clearest(passage, firm).tolist(), key=lambda place: -_quotable(passage, place))
