@@ -6,11 +6,31 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mpcn.data import ITEM, USER, filters
 from mpcn.data.corpus import ADDRESS
 from mpcn.data.split import PART_NAMES
 from mpcn.store.bundle import Bundle
+from mpcn.wording import drawable
+
+
+def searchable(*columns: Any) -> pa.Array:
+    """Each row's words, without capitals, accents or punctuation, and with a space on both sides of each."""
+    texts = pc.binary_join_element_wise("", *(pc.cast(column, pa.string()) for column in columns), "", " ")
+    bare = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKD"), "[\u0300-\u036f'’]", "")
+    return pc.replace_substring_regex(pc.utf8_lower(bare), r"\s*\pP[\pP\s]*", " ")
+
+
+def _words(query: str) -> list[str]:
+    return searchable([query[:200]])[0].as_py().split()
+
+
+def matching(texts: pa.Array, query: str) -> np.ndarray:
+    """The rows of `searchable` texts that hold every word of the query, in any order."""
+    found = [np.asarray(pc.match_substring(texts, word)) for word in _words(query)]
+    return np.flatnonzero(np.all(found, 0) if found else [])
 
 
 class Pair(NamedTuple):
@@ -22,7 +42,8 @@ class Catalogue:
     def __init__(self, trained: Bundle) -> None:
         self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
         self._truth, self._planted = trained.truth, trained.planted
-        # Otherwise the examples are those of the held-out run, and the model has since taken their reviews in.
+        self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
+        # If not, the examples are those of the held-out run, and the model has since taken their reviews in.
         self.holds_out = bool(len(self._corpus.judged))
 
     def size(self, side: int) -> int:
@@ -49,11 +70,21 @@ class Catalogue:
         return self._named(side, rows[rows >= 0])
 
     def search(self, side: int, query: str, limit: int) -> dict[str, str]:
-        """Id to name, where either holds the query. An empty query matches all."""
-        id_index = self._corpus.id_indexes[side]
-        return self._named(
-            side, id_index.search(query, limit) if query else np.flatnonzero(~id_index.anonymous)[:limit]
-        )
+        """Id to name, the best match first: an exact id, then whole words, then short names. "" matches all."""
+        index, query = self._corpus.id_indexes[side], drawable(query)
+        if not query:
+            return self._named(side, np.flatnonzero(~index.anonymous)[:limit])
+        if side not in self._searchable:
+            self._searchable[side] = searchable(index.table["name"], index.table["id"])
+        rows, words = matching(self._searchable[side], query), _words(query)
+        rows = np.union1d(rows, [index.row(query)]) if self.knows(side, query) else rows
+        rows = rows[~index.anonymous[rows]]
+        texts = self._searchable[side].take(rows)
+        tests = [pc.match_substring(texts, f" {word}{end}") for word in words for end in ("", " ")]
+        tests.append(pc.starts_with(texts, f" {' '.join(words)} "))
+        fit = sum(np.asarray(test) for test in tests) + 1000 * (rows == index.row(query))
+        lengths = np.asarray(pc.binary_length(index.table["name"]))[rows]
+        return self._named(side, rows[np.lexsort((lengths, -fit))[:limit]])
 
     @property
     def columns(self) -> list[str]:

@@ -27,13 +27,15 @@ def search(
     def labels(ids: Iterable[str]) -> list[tuple[str, str]]:
         return [(id_, catalogue.label(side, id_) + f" ({notes.get(id_)})" * (id_ in notes)) for id_ in ids][:OFFERED]
 
+    found = catalogue.search(side, query, OFFERED + 1) if query else {}
     data = {
         "label": label,
         "shown": "".join(text for _, text in labels(catalogue.names(side, filter(None, [value])))),
         "hint": f"Search {catalogue.size(side):,} {SIDES[side]}s",
         "first": labels(catalogue.names(side, islice(notes, OFFERED)) | catalogue.search(side, "", OFFERED)),
         "query": query,
-        "found": labels(catalogue.search(side, query, OFFERED)) if query else [],
+        "found": labels(found),
+        "more": len(found) > OFFERED,
         "link": urlencode(address.current()),
         "arrivals": st.session_state.get("arrivals"),  # the script runs only when its data changes
     }

@@ -8,6 +8,7 @@
  * @property {[string, string][]} first  Ids and labels, for before anything is typed.
  * @property {string} query  What `found` answers.
  * @property {[string, string][]} found
+ * @property {boolean} more  Whether more match than were found.
  * @property {string | null} link  The whole view, for an address that gives only a part of it.
  *
  * @typedef {import("./types.js").Component<Search>} Mounted
@@ -55,14 +56,15 @@ function build(root, component) {
   /** @param {[string, string]} option */
   function choose([id, text]) {
     close();
-    input.value = text;
-    input.select();
+    input.value = component.data.shown = text;
+    if (document.activeElement === input) input.select();
     component.setTriggerValue("chosen", id);
   }
 
   function open() {
     const offered = options();
     if (entered && offered?.length) return choose(offered[active]);
+    if (document.activeElement !== input) return offered && close();
     [list.hidden, input.ariaExpanded] = [false, "true"];
     if (!offered) return; // the last answer stays until the next comes
     list.replaceChildren(...(offered.length ? [] : ["Nothing matches."]));
@@ -72,11 +74,12 @@ function build(root, component) {
       row.ariaSelected = String(place === active);
       row.onclick = () => choose(option);
     }
+    if (typed && component.data.more) list.append("There are more. Keep typing.");
     input.setAttribute("aria-activedescendant", `${list.id}-${active}`);
   }
 
   list.onmousedown = (event) => event.preventDefault(); // the box keeps the focus
-  input.onblur = close;
+  input.onblur = () => entered || close(); // after Enter, the choice is made when the answer comes
   input.onclick = () => {
     if (list.hidden) input.value = "";
     open();
@@ -89,8 +92,10 @@ function build(root, component) {
   };
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    // Safari ends a composition before the key that confirms it arrives, and marks that key with code 229.
+    if (event.isComposing || event.keyCode === 229) return;
     if (event.key === "Escape") return close();
-    if (event.isComposing || !(step || (event.key === "Enter" && !list.hidden))) return;
+    if (!(step || (event.key === "Enter" && !list.hidden))) return;
     // Enter waits for the answer to all that was typed.
     if (step) active = Math.max(0, Math.min(active + step, (options()?.length ?? 1) - 1));
     else entered = true;
