@@ -12,6 +12,7 @@ import torch
 
 import mpcn
 from mpcn import MPCNError
+from mpcn.cli import main
 from mpcn.store import library
 from mpcn.store.files import read_manifest
 from mpcn.training import jobs, worker
@@ -113,6 +114,13 @@ def test_named_models_get_distinct_keys_and_are_never_deleted(tmp_path, monkeypa
     assert list(library.models())[:3] == ["demo-2", "demo-3", "demo"]
     library.delete("demo-2")
     assert folders[0].exists()
+
+
+def test_the_app_opens_on_the_first_model_named_even_if_it_is_a_demo(awkward_folder, monkeypatch):
+    monkeypatch.setenv(library.MODELS_VARIABLE, "[]")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: None)
+    assert main(["app", "demo-paper", str(awkward_folder)]) == 0
+    assert list(library.models()) == ["demo-paper", awkward_folder.name, "demo", "demo-tau2"]
 
 
 def test_a_job_can_end_with_a_final_fit(file):

@@ -43,7 +43,7 @@ def app(arguments: Namespace) -> None:
     for folder in arguments.models:
         mpcn.load(folder, arguments.network)  # a broken model is better reported here than in the browser
     os.environ[library.MODELS_VARIABLE] = json.dumps(
-        [str(path.resolve()) for path in arguments.models if path.exists()]
+        [str(library.folder_of(one).resolve()) for one in arguments.models]
     )
     os.environ[library.NETWORKS_VARIABLE] = " ".join(arguments.network)
     if arguments.read_only:

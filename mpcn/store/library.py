@@ -107,6 +107,9 @@ def models() -> dict[str, Entry]:
     named: dict[str, Entry] = {}
     for folder in map(Path, json.loads(os.environ.get(MODELS_VARIABLE, "[]"))):
         key, number = folder.name, 1
+        if key in DEMOS and others[key].folder.resolve() == folder:
+            named[key] = others[key]
+            continue
         while key in named or key in others:
             number += 1
             key = f"{folder.name}-{number}"
