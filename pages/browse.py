@@ -14,7 +14,7 @@ pairs = f"one of {shown:,} {part} pairs{sampled}"
 if not model.catalogue.holds_out:
     pairs = f"one of a sample of {shown:,} pairs that this model has since been given, so their errors are too low"
 show.help_text(
-    f"Each dot is {pairs}, and an orange one is the chosen pair. Drag a box to select some, or click one.",
+    f"Each dot is {pairs}, and an orange one is the chosen pair. Click one, or drag a box with a mouse.",
     "What the axes mean",
     "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is how far "
     "the rating goes, on average, when every pointer picks at random.",
@@ -24,9 +24,9 @@ show.help_text(
 browse.controls(chosen, found)
 browse.dots(chosen, found)
 browse.summary(found)
-if len(found.rows):
+if len(found.rows) or len(found.own):
     listed, previewed = st.columns(2, gap="medium")
     with listed:
-        browse.table(chosen, found)
+        browse.table(found)
     with previewed:
         browse.preview(chosen, found)

@@ -74,7 +74,12 @@ def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
 
 def one_of(key: str, choices: Sequence[str]) -> str:
     """The first is the default."""
-    return read(key, lambda text: choices[choices.index(text)], choices[0], " or ".join(choices) + " for this model")
+    return read(
+        key,
+        lambda text: choices[choices.index(text)],
+        choices[0],
+        " or ".join(dict.fromkeys(choices)) + " for this model",
+    )
 
 
 def whole_number(key: str, low: int, high: int) -> int:

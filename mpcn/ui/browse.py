@@ -6,10 +6,13 @@ from itertools import starmap
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 from markupsafe import Markup
 
+from mpcn.api.catalogue import matching, searchable
 from mpcn.data import ITEM
+from mpcn.errors import MPCNError
 from mpcn.store.table import to_csv
 from mpcn.ui import address, comparison, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
@@ -37,48 +40,65 @@ PRESETS = {
     "Models disagree": ("prediction", "gap"),
 }
 ROWS = 100
-
-
-def _axis(key: str, offered: list[str]) -> str:
-    """An axis that this model lacks gives way to the default."""
-    name = address.one_of(key, list(AXES)) if key in address.current() else None
-    return name if name in offered else PRESETS["Pointers matter most"]["xy".index(key)]
+FIRST_AXES = dict(zip("xy", PRESETS["Pointers matter most"], strict=True))
+NAMES = ["user", "item", "user_name", "title"]
 
 
 @dataclass(frozen=True)
 class Browsed:
+    chosen: Selection
     table: pd.DataFrame
     x: str
     y: str
+    box: str | None
     rows: pd.DataFrame  # the selection, in its order
 
     @classmethod
-    def of(cls, chosen: Selection) -> "Browsed":
-        table, link = chosen.model.overview.pairs, address.current()
+    def of(cls, chosen: Selection, **changes: str | None) -> "Browsed":
+        table, link = chosen.model.overview.pairs, address.current() | changes
         if (other := link.get("against")) and other != chosen.key:
             model = selection.open_model(other)
             theirs = kept("gaps", model, None, lambda: model.overview.pairs.set_index(["user", "item"])["prediction"])
-            table = table.assign(
-                gap=(table["prediction"] - table.join(theirs, ["user", "item"], rsuffix="2")["prediction2"]).abs()
-            )
+            joined = table.join(theirs.rename("theirs"), ["user", "item"])
+            table = table.assign(gap=(joined["prediction"] - joined["theirs"]).abs())
         axes = [name for name in AXES if name in table]
-        x, y = (_axis(key, axes) for key in "xy")
-        rows = table.dropna(subset=[x, y])
-        if box := address.read("box", _box, None, "four numbers joined by _"):
-            rows = rows[rows[x].between(*box[:2]) & rows[y].between(*box[2:])]
+        asked = [changes.get(key) or address.one_of(key, [first, *AXES]) for key, first in FIRST_AXES.items()]
+        x, y = (name if name in axes else first for name, first in zip(asked, FIRST_AXES.values(), strict=True))
+        # A box belongs to the axes that it was drawn on, so it goes when one of them does.
+        rows, box = table.dropna(subset=[x, y]), link.get("box") if [x, y] == asked else None
+        if box:
+            edges = _edges(box)
+            rows = rows[rows[x].between(*edges[:2]) & rows[y].between(*edges[2:])]
         if find := link.get("find"):
-            names = rows[["user", "item", "user_name", "title"]]
-            rows = rows[names.apply(lambda column: column.str.contains(find, case=False, regex=False)).any(axis=1)]
-        sort = link.get("sort", "-" * (y not in SMALL_FIRST) + y)
-        column = sort.lstrip("-") if sort.lstrip("-") in axes else y
-        return cls(table, x, y, rows.sort_values(column, ascending=sort[:1] != "-", kind="stable"))
+            names = (pa.array(rows[name]) for name in NAMES)
+            rows = rows.iloc[matching(searchable(*names), find)]
+        sort = link.get("sort") or ""
+        sort = sort if sort.lstrip("-") in axes else "-" * (y not in SMALL_FIRST) + y
+        return cls(
+            chosen, table, x, y, box, rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
+        )
 
-    def own(self, chosen: Selection) -> pd.Index:
-        return self.table.index[self.table["user"].eq(chosen.user) & self.table["item"].eq(chosen.item)]
+    @property
+    def own(self) -> pd.Index:
+        """The chosen pair's row, if it has one."""
+        return self.table.index[self.table["user"].eq(self.chosen.user) & self.table["item"].eq(self.chosen.item)]
 
-    def go_to(self, row: Any) -> None:
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([self.y, self.x, "prediction", "truth"]))
+
+    def go_to(self, row: Any, **changes: str | None) -> None:
         """The axes go into the link too, which tells Explain that there is a selection."""
-        address.update(user=self.table["user"][row], item=self.table["item"][row], x=self.x, y=self.y)
+        pair = {} if row is None else self.table.loc[row, ["user", "item"]].to_dict()
+        address.update(**changes | pair | {"x": self.x, "y": self.y, "box": self.box})
+
+    def select(self, **changes: str | None) -> None:
+        """Change the selection, and choose its first pair."""
+        try:
+            found = self.of(self.chosen, **{"x": self.x, "y": self.y, "box": self.box} | changes)
+            found.go_to(next(iter(found.rows.index), None), **changes)
+        except MPCNError:
+            address.update(**changes)  # the page will say what is wrong
 
 
 def first_run(chosen: Selection) -> Browsed:
@@ -87,11 +107,17 @@ def first_run(chosen: Selection) -> Browsed:
         kept("browsed", chosen.model, None, lambda: st.plotly_chart({"data": [{"x": []}]}, config={"staticPlot": True}))
         found = Browsed.of(chosen)
     place.empty()
+    if "y" in st.query_params and "user" not in st.query_params:  # a link to a question alone
+        found.select()
+        st.rerun()
     return found
 
 
-def _box(text: str) -> list[float]:
-    left, right, low, high = map(float, text.split("_"))
+def _edges(box: str) -> list[float]:
+    try:
+        left, right, low, high = map(float, box.split("_"))
+    except ValueError:
+        raise MPCNError(f"This link's box is {box!r}, but it must be four numbers joined by _. Fix the link.") from None
     return [*sorted((left, right)), *sorted((low, high))]
 
 
@@ -99,7 +125,13 @@ def controls(chosen: Selection, found: Browsed) -> None:
     def ask(preset: str | None) -> None:
         if preset:
             against = address.current().get("against") or (others[0] if PRESETS[preset][1] == "gap" else None)
-            address.update(**dict(zip("xy", PRESETS[preset], strict=True)), box=None, sort=None, against=against)
+            found.select(**dict(zip("xy", PRESETS[preset], strict=True)), box=None, sort=None, against=against)
+
+    def turn(key: str, name: str) -> None:
+        found.select(**{key: name}, box=None, sort=None)
+
+    def compare(other: str | None) -> None:
+        found.select(against=other, box=None if "gap" in (found.x, found.y) else found.box)
 
     others, axes = comparison.comparable(chosen), [name for name in AXES if name in found.table]
     presets = [name for name, (_, y) in PRESETS.items() if y != "gap" or others]
@@ -107,38 +139,34 @@ def controls(chosen: Selection, found: Browsed) -> None:
     st.pills("Question", presets, label_visibility="collapsed", **address.bound("preset", shown, ask))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for key, name in (("x", "Across"), ("y", "Up")):
-            bound = address.bound(key, getattr(found, key), partial(_change_axis, key))
+            bound = address.bound(key, getattr(found, key), partial(turn, key))
             st.selectbox(name, axes, format_func=AXES.__getitem__, width=210, **bound)
-        comparison.picker(chosen, optional=True)
+        comparison.picker(chosen, optional=True, write=compare)
         bound = address.bound(
-            "find", address.current().get("find", ""), lambda text: address.update(find=text.strip() or None)
+            "find", address.current().get("find", ""), lambda text: found.select(find=text.strip() or None)
         )
         st.text_input("Search", placeholder="A user or an item", width=200, **bound)
-
-
-def _change_axis(key: str, name: str) -> None:
-    address.update(**{key: name}, box=None, sort=None)
 
 
 def dots(chosen: Selection, found: Browsed) -> None:
     def selected(what: dict[str, Any]) -> None:
         if what["box"]:
-            address.update(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
+            found.select(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
 
     drawn, link = found.table.dropna(subset=[found.x, found.y]), address.current()
-    asked = found.x, found.y, *map(link.get, ("box", "find", "against"))
+    asked = found.x, found.y, found.box, link.get("find"), link.get("against")
     figure = kept("dots", chosen.model, asked, partial(scatter, drawn, found.x, found.y, AXES, found.rows.index))
     # A new key for each box and each pair of axes, or the chart would keep its own last selection.
     key = str(abs(hash(asked[:3])))
     figures.plot(figure, on_select=selected, key=key)
     # Marked by a style, since drawing thousands of dots again would take half a second.
-    place = max(drawn.index.get_indexer(found.own(chosen)), default=-1) + 1
+    place = max(drawn.index.get_indexer(found.own), default=-1) + 1
     data = {"chart": f"plot_{figure.name}{key}", "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
     show.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
 
 
-def table(chosen: Selection, found: Browsed) -> None:
-    columns, own = list(dict.fromkeys([found.y, found.x, "prediction", "truth"])), set(found.own(chosen))
+def table(found: Browsed) -> None:
+    columns, own = found.columns, set(found.own)
     heads = show.joined(show.html('<th><button value="{}">{} ↕</button></th>', name, AXES[name]) for name in columns)
 
     def line(row: int, one: dict[str, Any]) -> Markup:
@@ -154,7 +182,7 @@ def table(chosen: Selection, found: Browsed) -> None:
 
     def press(value: str) -> None:
         if value in AXES:
-            address.update(sort="-" * (not found.rows[value].is_monotonic_decreasing) + value)
+            found.select(sort="-" * (not found.rows[value].is_monotonic_decreasing) + value)
         else:
             found.go_to(int(value))
 
@@ -162,26 +190,28 @@ def table(chosen: Selection, found: Browsed) -> None:
 
 
 def summary(found: Browsed) -> None:
+    def csv() -> str:
+        """The table's columns come first, under the same headings."""
+        others = [name for name in AXES if name in found.rows and name not in found.columns]
+        return to_csv(found.rows[NAMES + found.columns + others].rename(columns=AXES))
+
     with st.container(horizontal=True, vertical_alignment="center"):
         listed = f"; the first {ROWS} are listed" * (len(found.rows) > ROWS)
         st.markdown(f"**{len(found.rows):,}** selected{listed}.", width="content")
-        if "box" in address.current():
+        if found.box:
             st.button("Clear the box", on_click=address.update, kwargs={"box": None})
-        st.download_button(
-            "CSV", lambda: to_csv(found.rows), "pairs.csv", "text/csv", icon=":material/download:", on_click="ignore"
-        )
+        st.download_button("CSV", csv, "pairs.csv", "text/csv", icon=":material/download:", on_click="ignore")
         st.caption("The file holds these users' ids, names and ratings.")
 
 
 def preview(chosen: Selection, found: Browsed) -> None:
-    """Of the chosen pair if it is selected, and otherwise of the first that is."""
-    row = next(iter(found.own(chosen).intersection(found.rows.index)), found.rows.index[0])
+    """Of the chosen pair if it is on the chart, and otherwise of the first that is selected."""
+    row = [*found.own, *found.rows.index[:1]][0]
     user, item = found.table.loc[row, ["user", "item"]]
     explanation = kept("previewed", chosen.model, (user, item), lambda: chosen.model.explain(user, item))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Open in Explain", icon=":material/arrow_forward:", type="primary"):
-            found.go_to(row)
-            address.update(output=None)
+            found.go_to(row, output=None)
             st.switch_page(show.page_file("explain"), query_params=address.current())
         show.put(show.html("{} and {}", *(show.name(side, explanation.scenario.name(side)) for side in (0, 1))))
     view.part("map", explanation, explanation.outputs["rating"], 0)
@@ -192,7 +222,7 @@ def stepper(chosen: Selection) -> None:
     if "y" not in address.current():
         return
     rows = (found := Browsed.of(chosen)).rows.index
-    for place in map(rows.get_loc, found.own(chosen).intersection(rows)):
+    for place in map(rows.get_loc, found.own.intersection(rows)):
         with st.container(horizontal=True, vertical_alignment="center"):
             for label, to in (("← Previous", place - 1), ("Next →", place + 1)):
                 go = partial(found.go_to, rows[to % len(rows)])

@@ -1,5 +1,7 @@
 """Two models of one split, side by side, and a model beside another tool's file."""
 
+from typing import Any
+
 import streamlit as st
 
 from mpcn.data import ITEM, USER
@@ -23,7 +25,7 @@ def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def picker(chosen: Selection, other_tau: bool = False, optional: bool = False) -> str | None:
+def picker(chosen: Selection, other_tau: bool = False, optional: bool = False, write: Any = None) -> str | None:
     keys, given = comparable(chosen, other_tau), address.current().get("against")
     if given and given not in keys and given != chosen.key:
         chosen.model.comparisons({given: selection.open_model(given)})  # raises, and says why they differ
@@ -35,7 +37,7 @@ def picker(chosen: Selection, other_tau: bool = False, optional: bool = False) -
             )
         return None
     labels = pickers.model_labels()
-    bound = address.bound("against", given if given in keys else None if optional else keys[0])
+    bound = address.bound("against", given if given in keys else None if optional else keys[0], write)
     index = None if optional else 0
     return st.selectbox(
         "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=230, **bound
@@ -56,7 +58,14 @@ def _outside(chosen: Selection) -> None:
         )
         # The uploader forgets its files when its tab closes, so they are kept here until they are dismissed.
         files, turn = st.session_state.setdefault("outside", {}), st.session_state.get("outside_turn", 0)
-        uploads = st.file_uploader("Predictions or ranked lists", accept_multiple_files=True, key=f"outside_{turn}")
+
+        def forget() -> None:
+            """Drop what the uploader held before this change. The next run adds back what it still holds."""
+            for upload in uploads:
+                files.pop(upload.name, None)
+
+        label = "Predictions or ranked lists"
+        uploads = st.file_uploader(label, accept_multiple_files=True, key=f"outside_{turn}", on_change=forget)
         files |= {upload.name: upload for upload in uploads}
         if files:
             st.button(

@@ -29,7 +29,10 @@ def _controls() -> tuple[list[float], int]:
     temperatures = address.read("temperatures", _parse, DEFAULT, wanted)
 
     def write(values: list[float]) -> None:
-        address.update(temperatures="_".join(f"{value:g}" for value in sorted(values[-MOST:])) or None)
+        if len(values) > MOST:
+            st.toast(f"There is room for {MOST} temperatures. Switch one off first.")
+        else:
+            address.update(temperatures="_".join(f"{value:g}" for value in sorted(values)) or None)
 
     offered, bound = sorted({*OFFERED, *temperatures}), address.bound("temperatures", temperatures, write)
     with st.container(horizontal=True, vertical_alignment="bottom"):

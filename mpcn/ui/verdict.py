@@ -1,15 +1,26 @@
 """The report's verdict on each output, and the figures behind the one on interest."""
 
+import re
+from collections.abc import Iterator
+from itertools import starmap
+from typing import Any
+
 import streamlit as st
+from markupsafe import Markup
+from msgspec.structs import asdict
 
 from mpcn.api import Model
 from mpcn.interest import report
-from mpcn.intervals import FEWEST_PAIRS
+from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, span
 from mpcn.report.methods import LABELS
+from mpcn.report.records import Report
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
 
-_ANSWER = '<div class="mpcn-notice mpcn-{0.answer}"><b>{0.question}</b><br>{0.text}</div>'
+Measure = tuple[str, str, Interval | None, int]  # what it is, its unit, its interval (above 0 is good) and its cases
+_ANSWER = '<details class="mpcn-notice mpcn-{}"><summary>{} <b>{}</b>{}</summary><div>{}</div></details>'
+_MEASURE = '<span class="mpcn-measure"><span>{}</span><span class="mpcn-interval">{}</span><span>{}</span></span>'
+_MARKS = '<i style="left: {:.1%}; width: {:.1%}"></i><b style="left: {:.1%}"></b>'
 _RESTS_ON = "**What does the list rest on?** Each row changes one thing, without fitting again."
 _METRICS = "HR@10 is how often the item is in the top ten, and MRR is the mean of 1 / rank."
 _TERMS = (
@@ -20,22 +31,65 @@ _TERMS = (
     "Interest is the score that orders recommendations. NDCG@10 measures that order: it is 1 if the items that the "
     "user really reviewed next come first, less for lower places, and 0 if none is in the top ten.",
     "A forecast fits interest again on the reviews before one date, and scores its lists on those after it.",
-    "A 95% interval that includes 0 means that the difference could be chance.",
 )
 
 
+def _rating_measures(found: Report) -> dict[str, list[Measure]]:
+    """By the field of the verdict that they bear on."""
+    saved = {name: Interval(-gap.mean, -gap.high, -gap.low) for name, gap in found.mse_difference.items()}
+    random = found.faithfulness.pointers["random"]
+    return {
+        "beats_baseline": [("MSE saved over the baseline", "MSE", saved["bias"], found.pairs)],
+        "depends_on_pick": [("MSE saved over random picks", "MSE", random.mse_change, found.probed_pairs)],
+        "relevant_pick": [
+            (f"Similarity gained, {side}'s side", "cosine", one.over_random, one.sides)
+            for side, one in found.relevance.items()
+        ],
+        "text_matters": [("MSE saved by text", "MSE", saved.get("without_text"), found.pairs)],
+    }
+
+
+def _list_measures(lists: report.ListReport) -> dict[str, list[Measure]]:
+    ahead, found = lists.forecast, lists.forecast or lists.ranking
+    leads, cases = (ahead.lead, ahead.users) if ahead else (lists.ranking.difference["ndcg"], lists.ranking.cases)
+    best = max(found.baselines, key=found.ndcg.__getitem__)
+    rivals = {
+        "beats_baseline": {best: report.BASELINES[best]},
+        "depends_on_pick": {"random_pointers": "random picks", "latest_reviews": "the latest reviews"},
+        "text_matters": {"text_off": "no text"},
+    }
+    return {
+        field: [(f"NDCG@10 over {label}", "NDCG", leads.get(name), cases) for name, label in named.items()]
+        for field, named in rivals.items()
+    }
+
+
+def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Markup]:
+    """Each opens to its sentences. Measures of one unit share a scale, with 0 a quarter of the way along."""
+    drawn = [(unit, gap) for own in measures.values() for _, unit, gap, _ in own if gap]
+
+    def picture(label: str, unit: str, gap: Interval | None, cases: int) -> Markup:
+        marks = Markup()
+        if gap and cases >= FEWEST_PAIRS:
+            width = 4.2 * max(max(one.high / 3, -one.low) for own, one in drawn if own == unit) or 1
+            marks = show.html(_MARKS, 0.25 + gap.low / width, (gap.high - gap.low) / width, 0.25 + gap.mean / width)
+        return show.html(_MEASURE, label, marks, span(gap, cases))
+
+    for field, one in asdict(verdict).items():
+        if isinstance(one, Answer):
+            opening, pictures = re.split("[.:,(]", one.text)[0], show.joined(starmap(picture, measures.get(field, [])))
+            yield show.html(_ANSWER, one.answer, one.question, opening, pictures, one.text)
+
+
 def verdicts(model: Model) -> None:
-    columns = (
-        show.html(
-            '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>',
-            name.title(),
-            found.headline,
-            show.grid((show.html(_ANSWER, one) for one in found.answers), 380),
-        )
-        for name, found in model.verdicts.items()
-    )
+    columns, lists = [], _list_measures(model.list_report) if model.list_report else {}
+    for name, found in model.verdicts.items():
+        answers = show.joined(_answers(found, _rating_measures(model.report) if name == "rating" else lists))
+        template = '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>'
+        columns.append(show.html(template, name.title(), found.headline, answers))
     show.put(show.grid(columns, 380))
-    show.help_text("", "What the terms mean", *_TERMS)
+    lead = "A dot is the gain, and its bar the 95% interval. One that crosses the line at 0 could be chance."
+    show.help_text(f"{lead} Open an answer to read it in full.", "What the terms mean", *_TERMS)
 
 
 def ranking(model: Model) -> None:

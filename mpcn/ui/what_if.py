@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from mpcn.api import Edit, Explanation, NewReview
-from mpcn.data import ITEM, SIDES
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.candidates import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
 from mpcn.explain.parts import noticeable
@@ -87,9 +87,14 @@ def _stars(draft: Draft, value: float, key: str) -> float:
     return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, **_STAYS)
 
 
+def _name(one: Candidate) -> str:
+    return f"{SIDES[one.side].title()}'s review “{one.review.short_name(one.side)}”"
+
+
 def _option_label(draft: Draft, one: Candidate) -> str:
-    other = draft.chosen.model.catalogue.label(1 - one.side, str((one.review.item, one.review.user)[one.side]), 40)
-    return replace(one.review, label=other).heading(one.side)
+    """Two reviews may begin alike, so the item's id or the author tells them apart."""
+    author = draft.chosen.model.catalogue.label(USER, str(one.review.user), 40)
+    return f"{_name(one)} by {author}" if one.side == ITEM else f"{_name(one)} · {one.review.item}"
 
 
 def edit_review(draft: Draft) -> None:
@@ -148,7 +153,7 @@ def write_review(draft: Draft) -> None:
 def _removal_rows(entries: Sequence[tuple[Candidate, float | None]]) -> list[dict[str, str]]:
     return [
         ({} if change is None else {"Change": signed(change, 3)})
-        | {"Review": short(one.review.heading(one.side), 60), "Stars": f"{one.review.rating:g}"}
+        | {"Review": _name(one), "Stars": f"{one.review.rating:g}"}
         | {"Text": short(one.review.text, 160)}
         for one, change in entries
     ]
@@ -192,10 +197,11 @@ def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
     if isinstance(edit, NewReview):
         unused = " (Not used here: it is about this very item. Choose another item to see its effect.)"
         return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + unused * draft.unused(edit)
-    user, item = (short(draft.chosen.model.catalogue.name(*one), 40) for one in enumerate((edit.user, edit.item)))
+    known = {(one.review.user, one.review.item): one for one in candidates(draft.chosen.explain().scenario)}
+    name = _name(one) if (one := known.get((edit.user, edit.item))) else "a review that this pair no longer reads"
     stars = "" if edit.rating is None else f"; stars to {edit.rating:g}★"
     text = "" if edit.text is None else f"; text to “{short(edit.text, 60)}”"
-    return f"{'Left out' if edit.remove else 'Edited'}: the review of {item} by {user}{stars}{text}"
+    return f"{'Left out' if edit.remove else 'Edited'}: {name}{stars}{text}"
 
 
 def changes(draft: Draft) -> None:

@@ -28,7 +28,7 @@ def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     page = settled(visit(server.link("what_if", model="demo", **pair)))
     review, text = demo.explain(**pair).pointers[0].item_review, "The parcel went to my neighbour first."
     expect(page.get_by_role("combobox", name="Review", exact=True)).to_have_value(
-        f"Item's review by {review.user} (pointed to)"
+        f"Item's review “{review.short_name(1)}” by {review.user} (pointed to)"
     )
     page.get_by_role("textbox", name="Text").fill(text)
     page.get_by_role("spinbutton", name="Stars").fill("3")
@@ -80,6 +80,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     page.get_by_text("Most wrong").click()
     rows = page.locator(".mpcn-pairs tbody tr")
     expect(rows.first).to_contain_text(pairs.loc[pairs["miss"].idxmax(), "user"])
+    expect(rows.first).to_have_attribute("aria-current", "true")
     box = settled(page).locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 5, box["y"] + 5)
     page.mouse.down()
@@ -93,6 +94,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     inside = inside.sort_values("prediction", ascending=False, kind="stable")
     saved = pd.read_csv(io.BytesIO(downloaded(settled(page), page.get_by_role("button", name="CSV"))))
     assert 4 < len(inside) < len(pairs) / 2 and saved["user"].tolist() == inside["user"].tolist()
+    assert [f"{name} ↕" for name in saved.columns[4:7]] == page.locator(".mpcn-pairs th button").all_text_contents()
     rows.nth(2).get_by_role("button").click()
     expect(rows.nth(2)).to_have_attribute("aria-current", "true")
     settled(page).get_by_role("button", name="Open in Explain").click()
@@ -109,6 +111,79 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     page.mouse.down()
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"user={hovered}"))
+
+
+def test_browse_previews_a_pair_outside_the_box_and_drops_a_box_with_its_axis(visit, server, demo):
+    pair = demo.overview.pairs.query("prediction < 3").iloc[0]
+    link = {"user": pair.user, "item": pair["item"], "against": "demo-paper", "x": "prediction", "y": "gap"}
+    page = settled(visit(server.link("browse", model="demo", box="4_5_0_9", **link), 1366, 1200))
+    expect(page.get_by_text(f"{pair.user} and {pair.title}")).to_be_visible()
+    page.get_by_role("button", name="Clear value").click()
+    expect(page.get_by_text(f"{len(demo.overview.pairs):,} selected")).to_be_visible()
+    assert not view(page).keys() & {"box", "against"}
+
+
+def test_on_a_phone_a_swipe_on_the_dots_scrolls_and_a_tap_chooses(visit, server, demo):
+    page, pairs = visit("about:blank", 390, 800), demo.overview.pairs
+    (touch := page.context.new_cdp_session(page)).send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    page.goto(server.link("browse", model="demo", x="prediction", y="miss"))
+    (chart := settled(page).locator(".nsewdrag")).scroll_into_view_if_needed()
+    expect(page).to_have_url(re.compile(f"user={pairs['user'][pairs['miss'].idxmax()]}"))
+    page.wait_for_function("document.querySelector('.js-plotly-plot').listening")
+    main, box = page.get_by_test_id("stMain"), chart.bounding_box()
+    before = main.evaluate("main => main.scrollTop")
+
+    def drag(x, *heights):
+        for step, y in enumerate(heights):
+            points = [{"x": x, "y": y}]
+            touch.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points}
+            )
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    second = pairs["miss"].nlargest(2).index[1]
+    dot = page.locator(".scatterlayer .point").nth(second).bounding_box()
+    drag(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
+    expect(page).to_have_url(re.compile(f"user={pairs['user'][second]}"))
+    drag(box["x"] + 99, *(box["y"] + 150 - 20 * step for step in range(6)))
+    page.wait_for_function("([main, top]) => main.scrollTop > top", arg=[main.element_handle(), before])
+    assert "box" not in view(page)
+
+
+def test_the_report_leads_with_intervals_and_forgets_a_removed_file(visit, server, demo):
+    page = settled(visit(server.link("report", model="demo", tab="compare"), 1366, 768))
+    answer, sentence = page.locator(".mpcn-terms details").first, demo.report.verdict.beats_baseline.text
+    expect(answer.locator("summary")).to_contain_text(f"+{-demo.report.mse_difference['bias'].mean:.3f}")
+    track, bar = (answer.locator(part).bounding_box() for part in (".mpcn-interval", ".mpcn-interval i"))
+    assert track["x"] + track["width"] / 4 < bar["x"] < bar["x"] + bar["width"] < track["x"] + track["width"]
+    expect(page.get_by_text(sentence).first).to_be_hidden()
+    answer.locator("summary").click()
+    expect(page.get_by_text(sentence).first).to_be_visible()
+    page.get_by_text("Compare with another tool").click()
+    theirs = demo.split().query("split == 'test'")[["user", "item"]].assign(prediction=3).to_csv(index=False)
+    file = {"name": "theirs.csv", "mimeType": "text/csv", "buffer": theirs.encode()}
+    settled(page).locator("input[type=file]").set_input_files(file)
+    expect(row := page.get_by_role("row").filter(has_text="theirs.csv")).to_be_visible()
+    settled(page).get_by_role("button", name="Remove theirs.csv").click()
+    expect(row).to_have_count(0)
+
+
+def test_a_picker_keeps_a_choice_made_just_before_tab_and_ignores_an_input_methods_enter(visit, server, demo, pair):
+    page = settled(visit(server.link(model="demo", **pair)))
+    (box := page.get_by_role("combobox", name="User")).fill("lynx")
+    expect(page.get_by_text("There are more")).to_be_visible()
+    box.evaluate("box => box.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', keyCode: 229}))")
+    expect(box).to_have_value("lynx")
+    box.evaluate(
+        """(box) => {
+            box.value = "lynx young";
+            box.dispatchEvent(new Event("input"));
+            box.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"}));
+            box.blur();
+        }"""
+    )
+    shows_rating(page, demo.predict("young_lynx", pair["item"]))
+    expect(box).to_have_value("young_lynx")
 
 
 def test_what_if_does_what_was_typed_and_undoes_one_change_at_a_time(visit, server, demo, pair):

@@ -42,6 +42,13 @@ def test_adding_and_removing_a_temperature_and_redrawing_the_noise(visit, server
     assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
 
 
+def test_a_seventh_temperature_is_refused(visit, server, pair):
+    page = settled(visit(server.link("temperature", model="demo", **pair, temperatures="0_0.1_0.5_1_2_5")))
+    page.get_by_label("Temperatures T to compare").get_by_text("100", exact=True).click()
+    expect(page.get_by_text("Switch one off first")).to_be_visible()
+    assert view(settled(page))["temperatures"] == "0_0.1_0.5_1_2_5"
+
+
 def test_training_tau_opens_on_another_tau_and_all_pairs_takes_a_second_model(visit, server):
     page = settled(visit(server.link("temperature", model="demo-paper", tab="training")))
     expect(page.get_by_text("Trained at tau 2 (guided)")).to_be_visible()

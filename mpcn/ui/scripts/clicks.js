@@ -10,6 +10,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const plot = /** @type {any} */ (document.querySelector(`.st-key-${data.chart} .js-plotly-plot`));
     if (!plot?.on || plot.listening) return;
     plot.listening = true;
+    // Plotly would take a swipe as a box. Kept from it, a swipe scrolls the page, and a tap still comes as a click.
+    plot.addEventListener("touchstart", (/** @type {Event} */ event) => event.stopPropagation(), true);
     plot.on("plotly_click", (/** @type {any} */ { points }) => setTriggerValue("clicked", [points[0].customdata[0]]));
   }, 100);
   return () => clearInterval(timer);
