@@ -11,12 +11,11 @@ found = browse.first_run(chosen)
 shown, part = len(found.table), model.report.part
 sampled = f", sampled from {model.overview.available:,}" if shown < model.overview.available else ""
 pairs = f"one of {shown:,} {part} pairs{sampled}"
-if not model.catalogue.holds_out:
-    pairs = f"one of a sample of {shown:,} pairs that this model has since been given, so their errors are too low"
 show.help_text(
     f"Each dot is {pairs}, and an orange one is the chosen pair. Click one, or drag a box with a mouse.",
     "What the axes mean",
-    "What text adds is the sum of the waterfall's parts from reviews, in stars. The move by random picks is how far "
+    "Errors and ranks are those of the report, when these reviews were still held out. The rest is the model as it is.",
+    "What reviews add is the sum of their parts of the waterfall, in stars. The move by random picks is how far "
     "the rating goes, on average, when every pointer picks at random.",
     "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "
     "side: the smaller it is, the lower the temperature at which the pick flips.",

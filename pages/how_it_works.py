@@ -14,7 +14,7 @@ st.markdown(output.about.introduction)
 for note in output.notes:
     show.notice(note)
 with st.container(horizontal=True, vertical_alignment="center"):
-    pointer, page = panels.pointer_picker(chosen), partial(explanation.to_html, lesson=True)
+    pointer, page = panels.pointer_picker(chosen), partial(explanation.to_html, True, chosen.pointer)
     st.download_button(
         "Offline lesson", page, "lesson.html", "text/html", icon=":material/download:", on_click="ignore"
     )

@@ -10,13 +10,12 @@ from mpcn.wording import counted
 chosen = selection.current()
 model, report = chosen.model, chosen.model.report
 show.title("Can this model be trusted?", generated=model.planted is not None)
-if model.changes.notes:
-    show.notice(" ".join(model.changes.notes))
+show.text(" ".join([model.kind, *model.changes.notes]), quiet=True)
 verdict.verdicts(model)
 
 
 def errors() -> None:
-    pairs = counted(report.pairs, f"{report.part} pair") + " of the held-out run" * bool(model.changes.notes)
+    pairs = counted(report.pairs, f"{report.part} pair")
     st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
     show.table(tables.errors(report), "Errors beside the baselines")
     if report.ranges:

@@ -43,8 +43,6 @@ class Catalogue:
         self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
         self._truth, self._planted = trained.truth, trained.planted
         self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
-        # If not, the examples are those of the held-out run, and the model has since taken their reviews in.
-        self.holds_out = bool(len(self._corpus.judged))
 
     def size(self, side: int) -> int:
         return int(np.sum(~self._corpus.id_indexes[side].anonymous))
@@ -99,11 +97,11 @@ class Catalogue:
         return self._corpus.id_indexes[ITEM].descriptions(np.array([self._corpus.known(ITEM, item)]))[0]
 
     def reviewed(self, user: Any) -> dict[str, str]:
-        """A user's items, each with the part that its review is in: test first, then validation and train."""
+        """A user's items, each with the part that its review is in: added ones first, then test, validation and train."""
         corpus = self._corpus
         own = corpus.written_by(corpus.id_indexes[USER].row(user))
-        own = own[np.argsort(-corpus.part[own], kind="stable")]
-        return {corpus.ids(review)[ITEM]: PART_NAMES[corpus.part[review]] for review in own}
+        own = own[np.argsort(-corpus.tested_parts[own], kind="stable")]
+        return {corpus.ids(review)[ITEM]: PART_NAMES[corpus.tested_parts[review]] for review in own}
 
     def first_item(self, user: Any) -> str:
         """Where to start with a user: their test review's item, if they have one."""

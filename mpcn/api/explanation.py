@@ -10,6 +10,7 @@ from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Explainer, Force, Output
 from mpcn.explain.scenario import Scenario
+from mpcn.explain.scene import opening_pointer
 from mpcn.store.files import output_file
 from mpcn.view import files
 from mpcn.wording import counted, listed, short
@@ -39,7 +40,7 @@ class Explanation:
     ) -> None:
         """`choice` is the forcing, temperature and draw of the `chosen` output. `model` is the model's name."""
         self.scenario, self.model, self._explainers, self._caveats = scenario, model, explainers, caveats
-        self.user, self.item = scenario.ids
+        (self.user, self.item), self._chosen = scenario.ids, chosen
         self.outputs: dict[str, Output] = {
             name: one.explain(scenario, *choice) if name == chosen else one.plain(scenario)
             for name, one in explainers.items()
@@ -99,9 +100,11 @@ class Explanation:
         about["edits"] = str(len(self.scenario.edits) or "")
         return files.to_long_csv(self.outputs.values(), self.originals, about)
 
-    def to_html(self, lesson: bool = False) -> str:
+    def to_html(self, lesson: bool = False, pointer: int | None = None) -> str:
         """The linked view as one page that needs no network. With `lesson`, the model's steps follow it."""
-        return files.to_html(list(self.outputs.values()), self.originals, self.caption, self.caveats, lesson)
+        shown = {name: opening_pointer(output) for name, output in self.outputs.items()}
+        shown |= {} if pointer is None else {self._chosen: pointer}
+        return files.to_html(self.outputs.values(), shown, self.originals, self.caption, self.caveats, lesson)
 
     def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
         """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""

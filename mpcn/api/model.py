@@ -75,8 +75,7 @@ class Model:
         mse = self.report.mse
         return (
             f"<Model: {self.config.recipe}, {len(self._engine.corpus):,} reviews, {self.report.part} "
-            f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})"
-            f"{' in the held-out run' * bool(self.changes.notes)}>"
+            f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})>"
         )
 
     @property

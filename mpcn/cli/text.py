@@ -90,7 +90,10 @@ def trained(model: "Model") -> list[str]:
 
 def verdict(model: "Model") -> list[str]:
     sections = [
-        [f"{output.title()}. {found.headline}", *(f"- {one.question} {one.text}" for one in found.answers)]
+        [
+            f"{'Rating' if output == 'rating' else 'Lists'}. {found.headline}",
+            *(f"- {one.question} {one.text}" for one in found.answers),
+        ]
         for output, found in model.verdicts.items()
     ]
     return _sections(*sections)

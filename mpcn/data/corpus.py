@@ -107,12 +107,6 @@ class IdIndex:
             else [""] * len(rows)
         )
 
-    def search(self, query: str, limit: int) -> list[int]:
-        """Rows whose name or id holds the query in any case; an exact id comes first."""
-        found = pc.or_(*(pc.match_substring(self.table[field], query, ignore_case=True) for field in ("id", "name")))
-        exact = [self._rows[query]] if query in self._rows else []
-        return list(dict.fromkeys(exact + np.flatnonzero(found.to_numpy() & ~self.anonymous)[:limit].tolist()))
-
 
 @dataclass(frozen=True)
 class Corpus:

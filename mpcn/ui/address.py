@@ -20,9 +20,9 @@ KEYS = (
 # What stops making sense when something else changes.
 _DEPENDS = {
     "model": ("pointer", "force", "against", "where", "min_rating", *BROWSING),
-    "user": ("force",),
-    "item": ("force",),
-    "output": ("force", "shade"),
+    "user": ("force", "pointer"),
+    "item": ("force", "pointer"),
+    "output": ("force", "pointer", "shade"),
 }
 
 

@@ -21,15 +21,15 @@ from mpcn.view.style import SIDE_COLOURS
 from mpcn.wording import number, short
 
 AXES = {
-    "miss": "Error (stars)",
-    "error": "Predicted minus true",
+    "miss": "Error in the test (stars)",
+    "error": "Too high in the test by",
     "prediction": "Predicted rating",
     "truth": "True rating",
-    "text": "Text adds (stars)",
+    "text": "Reviews add (stars)",
     "pick_matters": "Random picks move (stars)",
     "entropy": "Entropy at T = 1 (bits)",
     "lead": "First pick's lead (logits)",
-    "rank": "Rank by interest",
+    "rank": "Rank in the list",
     "gap": "Gap to the other model",
 }
 SMALL_FIRST = ("lead", "rank")

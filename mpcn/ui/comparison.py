@@ -86,8 +86,7 @@ def compare(chosen: Selection) -> None:
     if (other := picker(chosen)) is None:
         return
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
-    if models[other].changes.notes:
-        show.notice(f"{labels[other]}: {models[other].changes.notes[0]}")
+    show.text(" ".join([f"{labels[other]}:", models[other].kind, *models[other].changes.notes[:1]]), quiet=True)
     _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [
         {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}

@@ -97,13 +97,16 @@ def _figure(chosen: Selection, explanation: Explanation) -> None:
     name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, label_visibility="collapsed")
     if not name:
         return None
+    named = f"-pointer-{chosen.pointer + 1}" * (not name.endswith("waterfall"))
     for suffix in FORMS:
         try:
             draw = partial(explanation.figure, name, suffix, chosen.pointer)
             drawn = kept(f"figure{suffix}", explanation, (name, chosen.pointer), draw)
         except MPCNError as error:
             return show.notice(error.with_flags, "error")
-        st.download_button(suffix[1:].upper(), drawn, f"{name}{suffix}", icon=":material/download:", on_click="ignore")
+        st.download_button(
+            suffix[1:].upper(), drawn, f"{name}{named}{suffix}", icon=":material/download:", on_click="ignore"
+        )
     return None
 
 
@@ -111,7 +114,7 @@ def downloads(chosen: Selection, explanation: Explanation) -> None:
     if not (box := st.expander("Download", key="downloads_open", on_change="rerun")).open:
         return
     forms = (
-        ("HTML page", explanation.to_html, "html", "text/html"),
+        ("HTML page", partial(explanation.to_html, pointer=chosen.pointer), "html", "text/html"),
         ("JSON", explanation.to_json, "json", "application/json"),
         ("CSV", explanation.to_csv, "csv", "text/csv"),
     )

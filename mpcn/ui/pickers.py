@@ -74,12 +74,11 @@ def _pair(chosen: Selection) -> None:
     catalogue, reviewed = chosen.model.catalogue, chosen.model.catalogue.reviewed(chosen.user)
     search(catalogue, USER, "User", chosen.user, lambda user: address.update(user=user), {})
     search(catalogue, ITEM, "Item", chosen.item, lambda item: address.update(item=item), reviewed)
-    part = chosen.model.report.part if catalogue.holds_out else "reviewed"
 
     def at_random() -> None:
         address.update(**catalogue.random_pair()._asdict())
 
-    st.button(f"Random {part} pair", icon=":material/shuffle:", width="stretch", on_click=at_random)
+    st.button(f"Random {chosen.model.report.part} pair", icon=":material/shuffle:", width="stretch", on_click=at_random)
 
 
 def model_labels() -> dict[str, str]:

@@ -11,6 +11,7 @@ import streamlit as st
 from mpcn.api import Explanation, Model, load
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
+from mpcn.explain.scene import opening_pointer
 from mpcn.store import library
 from mpcn.ui import address
 
@@ -61,7 +62,9 @@ class Selection:
 
     @property
     def pointer(self) -> int:
-        """Counted from 0; the URL and the screen count from 1."""
+        """The one that every page and file shows. Counted from 0; the URL and the screen count from 1."""
+        if "pointer" not in address.current():
+            return opening_pointer(self.shown(self.forced()))
         return address.whole_number("pointer", 1, self.model.config.pointers) - 1
 
     @property

@@ -73,10 +73,9 @@ def all_pairs(chosen: Selection) -> None:
         st.caption(f"That model has no {chosen.output} output.")
     with st.spinner("Running every pair at every temperature"):
         sweeps = {labels[key]: model.overview.sweep(chosen.output) for key, model in models.items()}
-    seen = " This model has since been given their reviews, so errors are too low."
     st.caption(
         f"Means over {sweeps[labels[chosen.key]]['pairs'].max():,} of the report's pairs, with 95% intervals. Measures "
-        "of one pick are the first pointer's." + seen * (not chosen.model.catalogue.holds_out)
+        "of one pick are the first pointer's. The held-out reviews are left out here, as for the report."
     )
     figures.grid(charts.over_pairs(sweeps))
 
@@ -84,6 +83,9 @@ def all_pairs(chosen: Selection) -> None:
 def chances(chosen: Selection) -> None:
     output, (temperatures, draw) = chosen.shown(chosen.explain()), _controls()
     swept = output.sweep(temperatures, draw, DRAWS)
+    if not output.gumbel:
+        st.markdown("This network samples in its own way, so the softmax does not give a review's chance.")
+        return figures.plot(charts.spread(output.scale, swept), chosen.explain().caption)
     st.markdown(f"The first pointer's chance of taking each review. Lines are exact, and marks count {DRAWS} draws.")
     sides = [side for side, logits in enumerate(swept.logits) if logits.size]
     if not sides:
@@ -136,7 +138,7 @@ def trained_at(chosen: Selection) -> None:
     titled = []
     for model in (chosen.model, selection.open_model(other)):
         explanation, config = model.explain(chosen.user, chosen.item), model.config
-        error = f"{model.report.mse['model']:.3f}" + " in the held-out run" * bool(model.changes.notes)
+        error = f"{model.report.mse['model']:.3f}"
         title = f"Trained at tau {config.tau:g} ({config.recipe}) predicts {explanation.rating:.2f}."
         titled.append((f"{title} Its {model.report.part} MSE is {error}.", explanation))
     view.side_by_side(titled, "rating", panels.pointer_picker(chosen))

@@ -12,8 +12,10 @@ from msgspec.structs import asdict
 from mpcn.api import Model
 from mpcn.interest import report
 from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, span
-from mpcn.report.methods import LABELS
+from mpcn.report import tables
+from mpcn.report.methods import PAIRS
 from mpcn.report.records import Report
+from mpcn.store.table import to_csv
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
 
@@ -28,7 +30,7 @@ _TERMS = (
     "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
     "MSE is the mean squared error of the predicted rating, so lower is better. The baseline that reads no text is the "
     "average rating plus an offset for the user and one for the item.",
-    "Interest is the score that orders recommendations. NDCG@10 measures that order: it is 1 if the items that the "
+    "By default, interest and the personal order take turns in a list. NDCG@10 measures one: it is 1 if the items that the "
     "user really reviewed next come first, less for lower places, and 0 if none is in the top ten.",
     "A forecast fits interest again on the reviews before one date, and scores its lists on those after it.",
 )
@@ -86,7 +88,7 @@ def verdicts(model: Model) -> None:
     for name, found in model.verdicts.items():
         answers = show.joined(_answers(found, _rating_measures(model.report) if name == "rating" else lists))
         template = '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>'
-        columns.append(show.html(template, name.title(), found.headline, answers))
+        columns.append(show.html(template, "Rating" if name == "rating" else "Lists", found.headline, answers))
     show.put(show.grid(columns, 380))
     lead = "A dot is the gain, and its bar the 95% interval. One that crosses the line at 0 could be chance."
     show.help_text(f"{lead} Open an answer to read it in full.", "What the terms mean", *_TERMS)
@@ -117,14 +119,13 @@ def ranking(model: Model) -> None:
 
 def methods(model: Model) -> None:
     st.markdown("**Is attention an explanation here?**")
+    pairs = st.number_input("Test pairs", 1, None, PAIRS, 20, "%d", "method_pairs", width=140, persist_state="session")
     with st.spinner("Scoring words by five methods"):
-        found = model.overview.methods
-    if not found:
-        st.caption("No pair has words to score.")
-        return
-    show.notice(found.verdict)
+        found = model.compare_attributions(pairs)
+    show.notice(found.attrs["verdict"])
     figures.grid(charts.methods(found))
-    st.caption(f"On {found.pairs} pairs, with pointers held. Occlusion is itself a deletion, so that test favours it.")
-    if found.planted:
-        row = {LABELS.get(name, "By chance"): f"{share:.0%}" for name, share in found.planted.items()}
-        show.table([{"": "The top word is a planted one"} | row], "Each method against the planted words")
+    show.table(tables.methods(found), "Five ways to score words")
+    st.caption(
+        f"On {found.attrs['pairs']:,} pairs, with pointers held. Occlusion is a deletion, so this test favours it."
+    )
+    st.download_button("CSV", to_csv(found), "attention.csv", "text/csv", icon=":material/download:", on_click="ignore")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mpcn.api import Explanation
 from mpcn.explain.output import Output
-from mpcn.explain.scene import Steps, opening_pointer, scene, steps_of
+from mpcn.explain.scene import Steps, scene, steps_of
 from mpcn.explain.temperature import STOPS
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
@@ -48,8 +48,11 @@ def explorer(chosen: Selection, explanation: Explanation, notes: Sequence[str]) 
             {"scene": scene(output, explanation.caption, before=before, notes=notes, verdict=verdict, shadings=shade)}
         )
 
-    pointer = chosen.pointer if "pointer" in address.current() else opening_pointer(output)
-    state = {"pointer": pointer, "effect": address.current().get("effect", "0") not in ("0", "false"), "shade": shade}
+    state = {
+        "pointer": chosen.pointer,
+        "effect": address.current().get("effect", "0") not in ("0", "false"),
+        "shade": shade,
+    }
     _mount("explorer", kept("explorer", output, shade, content), state, chosen)
 
 

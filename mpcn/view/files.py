@@ -13,7 +13,7 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
 from mpcn.explain.parts import Contribution, Pointer
-from mpcn.explain.scene import opened, opening_pointer, scene, steps_of
+from mpcn.explain.scene import opened, scene, steps_of
 from mpcn.store.table import to_csv
 from mpcn.view import encoded, maps, offline_page
 from mpcn.view.figure import Figure, layer
@@ -80,11 +80,16 @@ def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int,
 
 
 def to_html(
-    outputs: Sequence[Output], originals: dict[str, float], caption: str, caveats: Sequence[str], lesson: bool
+    outputs: Iterable[Output],
+    pointers: dict[str, int],
+    originals: dict[str, float],
+    caption: str,
+    caveats: Sequence[str],
+    lesson: bool,
 ) -> str:
     sections = []
     for output in outputs:
-        about, state = output.about, {"pointer": opening_pointer(output)}
+        about, state = output.about, {"pointer": pointers[output.about.name]}
         drawn = scene(output, caption, before=originals.get(about.name), shadings=list(about.shadings))
         contents: dict[str, Any] = {"explorer": {"scene": drawn}}
         if lesson:

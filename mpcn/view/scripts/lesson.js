@@ -159,6 +159,7 @@ const PICTURES = {
  */
 export function drawLesson(root, scene, state, width, steps) {
   const wide = width >= TWO_COLUMNS;
+  add(root, "div.quiet", `These steps follow pointer ${state.pointer + 1}.`);
   for (const [place, step] of steps.entries()) {
     const section = add(root, wide ? "section.lesson.wide" : "section.lesson");
     const [picture, words] = [add(section, "div.picture"), add(section, "div")];
