@@ -102,14 +102,7 @@ def test_a_study_varies_the_network_and_its_own_parameters_learn(tmp_path):
     [
         ({"stars": lambda self, z: z.sum(-1)}, "overrides `stars`"),
         ({"sample": lambda self, logits, noise, temperature: noise - logits}, "its `sample`"),
-        (
-            {
-                "pool": lambda self, cells, mask: (
-                    torch.stack([cells.sum(2), cells.sum(1)], 1) / mask.sum(2, True).flip(1)
-                )
-            },
-            "NaN",
-        ),
+        ({"gate": lambda self, encoded: encoded.sqrt()}, "NaN"),
         ({"pool": lambda self, cells, mask: MeanPooling.pool(self, cells - cells.mean(0), mask)}, "other pairs"),
     ],
 )

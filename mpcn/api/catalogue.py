@@ -97,7 +97,7 @@ class Catalogue:
         return self._corpus.id_indexes[ITEM].descriptions(np.array([self._corpus.known(ITEM, item)]))[0]
 
     def reviewed(self, user: Any) -> dict[str, str]:
-        """A user's items, each with the part that its review is in: added ones first, then test, validation and train."""
+        """A user's items, each with the part that its review is in: from the latest part to the earliest."""
         corpus = self._corpus
         own = corpus.written_by(corpus.id_indexes[USER].row(user))
         own = own[np.argsort(-corpus.tested_parts[own], kind="stable")]

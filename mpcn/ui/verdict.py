@@ -30,7 +30,7 @@ _TERMS = (
     "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
     "MSE is the mean squared error of the predicted rating, so lower is better. The baseline that reads no text is the "
     "average rating plus an offset for the user and one for the item.",
-    "By default, interest and the personal order take turns in a list. NDCG@10 measures one: it is 1 if the items that the "
+    "Interest and the personal order take turns in a list. NDCG@10 measures a list: it is 1 if the items that the "
     "user really reviewed next come first, less for lower places, and 0 if none is in the top ten.",
     "A forecast fits interest again on the reviews before one date, and scores its lists on those after it.",
 )

@@ -76,6 +76,7 @@ def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int,
         raise MPCNError(f"There is no such pointer. This model has {pointers}.")
     if (figure := _figure(*offered[name], pointer)) is None:
         raise MPCNError(f"This pair has no reviews or words to match, so {name} is empty. Save the waterfall instead.")
+    caption += f", pointer {pointer + 1}" * (not name.endswith("waterfall"))
     return replace(figure, caption=caption).file(suffix)
 
 

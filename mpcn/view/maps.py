@@ -122,7 +122,7 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
             data["dots"].insert(0, _box(side, (other + 0.5, 0), (cell[side] + 0.5, 0)) | {"size": (28, 110)[side]})
     legend = [(f"{name} ▬", paint) for name, paint in zip(terms, PARTS, strict=False)][::-1]
     data["texts"] += [_corner(line, *one) for line, one in enumerate(legend, 2)]
-    key = f"Pointer {pointer + 1}. {AXES} {key}"
+    key = f"{AXES} {key}"
     return Figure(_chart(size, *shading), data, key, max(440, 13 * size[0]), max(300, 12 * size[1]))
 
 

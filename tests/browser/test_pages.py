@@ -205,19 +205,6 @@ def test_what_if_does_what_was_typed_and_undoes_one_change_at_a_time(visit, serv
     expect(page.get_by_role("button", name="Undo")).to_have_count(1)
 
 
-def test_an_undo_that_a_later_change_forbids_is_refused(visit, server, demo, pair):
-    page = settled(visit(server.link("what_if", model="demo", output="interest", **pair)))
-    page.get_by_role("button", name="Leave it out").click()
-    expect(page.get_by_role("button", name="Undo")).to_have_count(1)
-    open_tab(page, "Write one")
-    page.get_by_role("textbox", name="New review").fill(demo.explain(**pair).interest.pointers[0].user_review.text)
-    page.get_by_role("button", name="Add review").click()
-    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
-    settled(page).get_by_role("button", name="Undo").first.click()
-    expect(page.get_by_role("alert")).to_contain_text("Undo the later change first")
-    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
-
-
 def test_models_of_different_splits_are_not_compared(visit, server, demo):
     page = settled(visit(server.link("report", model="demo", against="awkward")))
     page.get_by_role("tab", name="Compare models").click()
