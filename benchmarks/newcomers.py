@@ -26,6 +26,10 @@ OPINIONS = (
     ("I hate superhero movies. Capes, Marvel, comic book villains: Avengers and Batman bore me.", 1),
     ("A tender romance: a love story about a couple who fall in love, romantic and moving.", 10),
 )
+TASTES = (
+    "I love animated films. Pixar and Disney cartoons are funny and charming, for kids and the whole family.",
+    "I love horror films. Scary, gory and creepy, with ghosts, zombies and a killer.",
+)
 
 
 def _phrase(rng: random.Random, choices: str) -> str:
@@ -36,12 +40,12 @@ def typed_on_the_demo() -> None:
     """Three reviews on one aspect: a concern, praise and a complaint. How many of the top ten are good at it?"""
     model, rng = mpcn.load("demo"), random.Random(0)
     assert model.planted
-    good: dict[str, list[float]] = {"interest": [], "rating": [], "chance": []}
+    good: dict[str, list[float]] = {"mixed": [], "rating": [], "chance": []}
     for aspect, (_, *kinds) in list(phrases.ASPECTS.items()) * 3:
         written = [mpcn.NewReview(_phrase(rng, kind), stars) for kind, stars in zip(kinds, (4, 5, 2), strict=True)]
         suits = {item: qualities.get(aspect, 0) > 0 for item, qualities in model.planted.qualities.items()}
         good["chance"].append(10 * sum(suits.values()) / len(suits))
-        for by in model.outputs:
+        for by in ("mixed", "rating"):
             good[by].append(sum(suits[one.item] for one in model.recommend(None, reviews=written, by=by)))
     print({name: f"{np.mean(counts):.1f}, least {min(counts):.0f}" for name, counts in good.items()})
 
@@ -52,9 +56,8 @@ def opinions(model: mpcn.Model) -> None:
         written = [mpcn.NewReview(text, rating) for (text, _), rating in zip(OPINIONS, stars, strict=True)]
         titles = [one.title for one in model.recommend(None, reviews=written, by="personal")]
         print(f"{name}: {sum(bool(SUPERHERO.search(title)) for title in titles)} superhero films in {titles}")
-    lists = model.recommend_all(progress=False)
-    assert lists is not None
-    print(f"listed films predicted under 6: {(lists['rating'] < 6).mean():.0%}")
+    typed = [{one.item for one in model.recommend(None, reviews=[mpcn.NewReview(text, 10)])} for text in TASTES]
+    print(f"a lover of cartoons and a lover of horror share {len(set.intersection(*typed))} films")
 
 
 def described(name: str, reviews: pd.DataFrame, written: dict[str, str] | None = None) -> None:
@@ -65,14 +68,14 @@ def described(name: str, reviews: pd.DataFrame, written: dict[str, str] | None =
     stand_ins = gone.sort_values("rating", kind="stable").drop_duplicates("item", keep="last")
     texts = pd.Series(written)[hidden] if written else stand_ins.set_index("item")["text"][hidden]
     catalogue = pd.DataFrame({"item": hidden, "description": texts.to_numpy()})
-    model = mpcn.train(kept, items=catalogue, epochs=1, final=True, progress=False)
+    model = mpcn.train(kept, items=catalogue, epochs=1, progress=False)
     liked = gone.drop(stand_ins.index).query(f"user in @kept.user and rating >= {low_rating(model.scale)}")
     wanted = liked.groupby("user")["item"].agg(set)
     wanted = wanted.sample(min(JUDGED_USERS, len(wanted)), random_state=0)
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english").fit(kept["text"])
     profiles = vectorizer.transform(kept.groupby("user")["text"].agg(" ".join)[wanted.index])
     cosines = (profiles @ vectorizer.transform(texts).T).toarray()
-    lists = model.recommend_all(list(wanted.index), among=hidden, progress=False)
+    lists = model.recommend_all(list(wanted.index), by="interest", among=hidden, progress=False)
     assert lists is not None
     ranked = {
         "interest": lists.groupby("user")["item"].agg(list)[wanted.index],

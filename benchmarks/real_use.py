@@ -1,4 +1,4 @@
-"""What --final and an update gain on each user's last review, and what an update costs in processor time."""
+"""What using every review gains on each user's last review, and what an update costs in processor time."""
 
 import argparse
 import tempfile
@@ -47,13 +47,10 @@ def figures(model: mpcn.Model, last: pd.DataFrame) -> str:
 
 def measure(file: Path, folder: Path) -> None:
     last, earlier = last_and_earlier(file)
-    train, update = partial(mpcn.train, earlier, progress=False), partial(mpcn.update, folder / "plain", progress=False)
-    print(f"training on {len(earlier):,} reviews: {seconds(partial(train, out=folder / 'plain')):.0f} s")
-    train(out=folder / "final", final=True)
-    # Any one new review makes the held-out ones evidence. It is left out of the judging.
-    update(last[:1], out=folder / "evidence")
-    for name in ("plain", "evidence", "final"):
-        print(f"{name}: {figures(mpcn.load(folder / name), last[1:])}", flush=True)
+    for name, final in (("held out", False), ("default", True)):
+        model = mpcn.train(earlier, out=folder / name, split="time", final=final, progress=False)
+        print(f"{name}: {figures(model, last)}", flush=True)
+    update = partial(mpcn.update, folder / "default", progress=False)
     print(f"adding {len(last):,} reviews: {seconds(partial(update, last, out=folder / 'updated')):.0f} s")
 
 
