@@ -97,9 +97,10 @@ def _similar(found: PairScore, row: int) -> Cause | None:
 
 def _coreview(found: PairScore, row: int) -> Cause | None:
     review = found.user.evidence[row]
-    if (people := found.coreviewers(row)) < SEVERAL:
+    if (people := found.coreviewers(row)) < 2:
         return None
-    said = f"{'often reviewed by' if people >= OFTEN else 'reviewed by several'} people who reviewed {_yours(review)}"
+    by = "often reviewed by" if people >= OFTEN else f"reviewed by {people}"
+    said = f"{by} people who reviewed {_yours(review)}"
     return Cause(said[0].upper() + said[1:], f"it is {said}", review)
 
 
