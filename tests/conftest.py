@@ -39,6 +39,12 @@ def awkward(awkward_folder):
 
 
 @pytest.fixture(scope="session")
+def experiment():
+    """The same network as `awkward`, but its held-out reviews stay out."""
+    return mpcn.train(awkward_reviews(), split="time", progress=False, **SMALL | {"max_tokens": 100})
+
+
+@pytest.fixture(scope="session")
 def browser():
     with chromium() as launched:
         yield launched

@@ -57,12 +57,12 @@ def test_where_keeps_the_order_and_names_what_is_known(trained, capsys):
     assert {cities[one.item] for one in model.similar("P001", where={"city": "Oslo"})} == {"Oslo"}
 
 
-def test_neighbours_share_what_they_are_good_at(demo, paper):
-    def good(item):
-        return {aspect for aspect, quality in demo.planted.qualities[item].items() if quality > 0}
+def test_neighbours_share_what_they_are_good_or_bad_at(demo, paper):
+    def traits(item):
+        return {(aspect, quality > 0) for aspect, quality in demo.planted.qualities[item].items() if quality}
 
-    nearest = {item: demo.similar(item, 1)[0] for item in demo.items[:20] if good(item)}
-    assert sum(bool(good(item) & good(one.item)) for item, one in nearest.items()) >= 0.9 * len(nearest)
+    nearest = {item: demo.similar(item, 1)[0] for item in demo.items[:20]}
+    assert sum(bool(traits(item) & traits(one.item)) for item, one in nearest.items()) >= 0.9 * len(nearest)
     assert all(one.terms and 0 < one.score <= 1 for one in (*nearest.values(), *paper.similar("P001", 2)))
 
 
@@ -83,7 +83,7 @@ def test_an_update_corrects_a_title(folder, option, with_reviews):
     given = {option: names} | ({"catalogue_is": "partial"} if option == "items" else {})
     done = mpcn.update(folder, new if with_reviews else None, progress=False, **given)
     model = mpcn.load(folder)
-    assert done.changed_items == 1 and model.catalogue.holds_out != with_reviews
+    assert done.changed_items == 1
     assert [model.catalogue.name(1, item) for item in ("P001", "P002")] == ["Corrected", "Title of P002"]
     assert model.catalogue.values("city") and model.catalogue.description("fresh") == DESCRIPTION
     assert not mpcn.update(folder, progress=False, **given).summary

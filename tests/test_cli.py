@@ -122,6 +122,7 @@ def test_the_public_names_import_without_streamlit_or_slow_libraries_that_few_ca
         "Explanation",
         "MPCNError",
         "Model",
+        "Network",
         "NewReview",
         "backtest",
         "inspect",

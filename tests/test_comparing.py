@@ -36,11 +36,11 @@ def test_a_split_without_dates_reads_back_too(tmp_path):
     assert mpcn.inspect(path, split_col="split").split.fingerprint == model.data.split.fingerprint
 
 
-def test_outside_predictions_are_paired_by_id_and_every_stray_is_counted(awkward, held_out):
+def test_outside_predictions_are_paired_by_id_and_every_stray_is_counted(awkward, experiment, held_out):
     theirs = held_out[["user", "item"]].assign(prediction=held_out.rating - 0.5)
     extra = pd.DataFrame({"user": ["stranger", theirs.user[2]], "item": ["P001", theirs.item[2]], "prediction": 99})
     (found,) = awkward.comparisons(pd.concat([theirs[:1:-1], extra]))
-    ours = (awkward.predict(held_out[2:]) - held_out.rating[2:]) ** 2
+    ours = (experiment.predict(held_out[2:]) - held_out.rating[2:]) ** 2
     assert (found.pairs, found.mse, found.ndcg) == (len(held_out) - 2, 0.25, None)
     assert found.mse_difference.mean == pytest.approx(ours.mean() - 0.25, abs=1e-5)
     counts = {kind: problem.count for kind, problem in found.problems.items()}

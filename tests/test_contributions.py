@@ -8,8 +8,8 @@ import pytest
 import torch
 from hypothesis import given
 
-from mpcn.explain.contributions import summarise, text_stars, token_stars
-from mpcn.explain.parts import ALMOST_EVEN, Contribution, Edit, NewReview
+from mpcn.explain.contributions import text_stars, token_stars
+from mpcn.explain.parts import ALMOST_EVEN, Edit, NewReview
 from mpcn.explain.scenario import Scenario
 from mpcn.wording import signed
 from tests.samples import explained, options, random_engine
@@ -75,19 +75,10 @@ def test_the_waterfall_starts_near_the_average_rating(demo, paper):
         assert start == pytest.approx(model._engine.bias.mean, abs=0.25)
 
 
-@pytest.mark.parametrize(
-    ("stars", "ending"),
-    [
-        ((0.01, 0.02), "; text hardly mattered."),
-        ((0.5, -0.49), "so text hardly mattered overall."),
-        ((0.2, -0.7), "strongest pull down is the second."),
-    ],
-)
-def test_the_summary_says_when_text_hardly_mattered(stars, ending):
-    rows = [
-        Contribution("pointed_review", label, value) for label, value in zip(("First", "Second"), stars, strict=True)
-    ]
-    assert summarise([Contribution("average", "Average", 3), *rows], 3 + sum(stars), (1, 5)).endswith(ending)
+def test_the_summary_says_when_the_words_hardly_mattered(demo):
+    found = demo.recommend("young_lynx", 150, min_rating=1)
+    slight = [abs(one.text_stars) < 0.05 for one in found]
+    assert [one.summary.endswith("hardly mattered.") for one in found] == slight and 0 < sum(slight) < len(slight)
 
 
 def test_the_summary_calls_the_offsets_what_the_waterfall_does(demo):

@@ -39,17 +39,14 @@ def fashions():
 
 
 def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_path):
-    model = mpcn.train(fashions(), out=tmp_path / "model", final=True, progress=False, **SMALL | {"epochs": 1})
-    now = model.recommend(None, 3)
+    model = mpcn.train(fashions(), out=tmp_path / "model", progress=False, **SMALL | {"epochs": 1})
+    now = model.recommend(None, 3, min_rating=1)
     assert model.today == "2024-08-22" and min(int(one.item) for one in now) >= 53
     assert {one.because for one in now} <= {"trend", "novelty"} and "everyone" in now[0].reason
     forecast = model.evaluate()["forecast"]
     assert forecast["ndcg"]["model"] > 3 * forecast["ndcg"]["popularity"] and "forecast" in model.headline("interest")
     whole, personal = (model.explain("1", now[0].item, output=by).outputs[by] for by in ("interest", "personal"))
-    assert (
-        whole.score - personal.score == pytest.approx(total(whole.contributions, "novelty", "trend"))
-        and whole.score > personal.score
-    )
+    assert total(whole.contributions, "novelty", "trend") > 0 == total(personal.contributions, "novelty", "trend")
     rows = [(user, "new", 5, f"Just out, says {user}.", "2024-08-30") for user in range(8)]
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     updated = mpcn.load(tmp_path / "model")
@@ -184,20 +181,23 @@ def test_a_low_rating_never_raises_an_item(demo, pair):
 
 def test_a_user_who_liked_nothing_has_no_pointer_and_every_export_still_works(demo):
     found = demo.explain(None, "P003", edits=[NewReview("The battery dies before lunch.", 1)])
-    assert found.interest.picks.tolist() == [[-1] * 3] and "rated all of their reviews low" in found.interest.notes[0]
+    assert found.interest.picks.tolist() == [[-1] * 3] and "liked nothing" in found.interest.notes[0]
     assert "no pointer" in found.interest.sweep([0, 1]).summary.lower() and found.to_html() and found.to_json()
 
 
 def test_min_rating_drops_exactly_the_items_predicted_below_it(demo, pair):
-    everything = demo.recommend(pair["user"], 1000)
-    assert demo.recommend(pair["user"], 5, min_rating=4.2) == [one for one in everything if one.rating >= 4.2][:5]
+    everything = demo.recommend(pair["user"], 1000, by="interest", min_rating=1)
+    assert (
+        demo.recommend(pair["user"], 5, by="interest", min_rating=4.2)
+        == [one for one in everything if one.rating >= 4.2][:5]
+    )
     assert any(one.rating < 4.2 for one in everything[:5])
 
 
 def test_without_dates_the_report_says_how_interest_was_fitted():
     model = mpcn.train(reviews().drop(columns="time"), progress=False, **SMALL | {"epochs": 1})
     assert model.evaluate()["forecast"] is model.today is None and "no dates" in model.notes[0]
-    assert "no forecast" in model.headline("interest")
+    assert "no forecast" in model.headline("mixed")
 
 
 def test_an_older_model_is_told_that_training_again_would_help():

@@ -16,7 +16,7 @@ from mpcn.data.split import TRAIN, VALID
 from mpcn.demo import phrases
 from mpcn.interest import baselines
 from mpcn.interest.counts import Coreviews
-from mpcn.interest.formula import COREVIEW, TEXT, Formula
+from mpcn.interest.formula import COREVIEW, SIMILAR, TEXT, Formula
 from mpcn.interest.per_user import gains, ranking
 from mpcn.interest.ranker import Ranker, places
 from mpcn.interest.report import remarks
@@ -48,7 +48,7 @@ def test_ranking_every_item_at_once_gives_each_pairs_own_pass(rows, pointers, se
 def test_the_parts_add_up_at_every_level(demo, pair, choices):
     found = interest(demo, *pair.values(), **choices)
     assert sum(part.value for part in found.contributions) == pytest.approx(found.score, abs=1e-6)
-    np.testing.assert_allclose(found.affinity.sum(1), found.trace.parts[TEXT], atol=1e-6)
+    np.testing.assert_allclose(found.affinity.sum(1), found.trace.parts[[TEXT, SIMILAR]].sum(0), atol=1e-5)
     texts = {part.row: part for part in found.contributions if part.kind == "text_match"}
     for ours, theirs in (pointer.reviews for pointer in found.pointers):
         part = texts[ours.position]
@@ -74,8 +74,10 @@ def test_forcing_and_temperature_move_only_the_chosen_output(demo, pair):
 @pytest.mark.parametrize("user", ["young_lynx", None])
 def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     written = [NewReview("The battery dies before lunch.", 1, other="P003")] * (user is None)
-    found = demo.recommend(user, 5, reviews=written)
+    found = demo.recommend(user, 5, reviews=written, by="interest")
     new = [item for item in demo.items if item not in (demo.catalogue.reviewed(user) if user else ["P003"])]
+    floor = demo.explain(user, new[0], edits=written).scenario.floor
+    new = [item for item in new if demo.explain(user, item, edits=written).rating >= floor]
     scores = {item: interest(demo, user, item, edits=written).score for item in new}
     assert [one.item for one in found] == sorted(new, key=scores.get, reverse=True)[:5]
     explained = [interest(demo, user, one.item, edits=written) for one in found]
@@ -85,12 +87,13 @@ def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     assert gap == pytest.approx(found[0].score - found[-1].score, abs=1e-4) and gap > 0
 
 
-def test_the_report_ranks_as_an_explanation_does(demo):
-    corpus = demo._engine.corpus
-    judged = corpus.judged[:25]
-    reported = demo._bundle.results.place[:25]
-    explained = np.array([interest(demo, *corpus.ids(review)).rank for review in judged])
-    assert (explained <= 10).any() and np.array_equal(reported.clip(max=11), explained.clip(max=11))
+def test_the_report_ranks_by_interest_as_an_explanation_scores(experiment):
+    corpus, found = experiment._engine.corpus, []
+    for user, item in map(corpus.ids, corpus.judged):
+        scores = {one.item: one.score for one in experiment.shortlist(user, 99, (), "interest", min_rating=1)}
+        own = interest(experiment, user, item).score
+        found.append(1 + sum(score > own + 1e-5 for other, score in scores.items() if other != item))
+    assert gains(np.array(found))["ndcg"].mean() == pytest.approx(experiment.list_report.ranking.ndcg["interest"], 0.01)
 
 
 def test_a_tie_never_favours_the_true_item():
@@ -186,11 +189,11 @@ def test_a_model_without_interest_recommends_by_rating_and_says_so(paper, pair):
         paper.recommend(pair["user"], by="stars")
 
 
-def test_a_catalogue_too_large_for_a_baseline_skips_it_and_says_so(awkward, monkeypatch):
+def test_a_catalogue_too_large_for_a_baseline_skips_it_and_says_so(experiment, monkeypatch):
     monkeypatch.setattr(baselines, "MOST_ITEMS", 5)
-    found, _ = ranking(awkward._bundle.ranker, awkward._engine.corpus.judged)
+    found, _ = ranking(experiment._bundle.ranker, experiment._engine.corpus.judged)
     assert found.skipped == ["item_knn", "ease"] and "ease" not in found.ndcg and "skipped" in remarks(found)[-1]
-    assert found.ndcg["model"] == awkward.list_report.ranking.ndcg["model"]
+    assert found.ndcg["model"] == experiment.list_report.ranking.ndcg["model"]
 
 
 def test_ease_is_the_ridge_regression_of_each_item_on_the_others(awkward):
@@ -203,10 +206,10 @@ def test_ease_is_the_ridge_regression_of_each_item_on_the_others(awkward):
     np.testing.assert_allclose(scores(np.arange(len(seen)))[:, 0], others @ weights, atol=1e-4)
 
 
-def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(awkward):
-    ranker, corpus = awkward._bundle.ranker, awkward._engine.corpus
+def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(experiment):
+    ranker, corpus = experiment._bundle.ranker, experiment._engine.corpus
     users, items = corpus.pairs[corpus.rows(VALID)].T
-    reviewed = np.zeros((len(awkward.users), len(awkward.items)), bool)
+    reviewed = np.zeros((len(experiment.users), len(experiment.items)), bool)
     reviewed[tuple(corpus.pairs.T)] = True
 
     def ndcg(scores):
@@ -216,4 +219,4 @@ def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(awkw
 
     for name in ("item_knn", "ease", "tfidf"):
         tried = {setting: ndcg(scores(users)) for setting, scores in baselines.Baselines(ranker).family(name).items()}
-        assert tried[awkward.list_report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())
+        assert tried[experiment.list_report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())

@@ -54,13 +54,13 @@ class Length(Output):
 
 
 class LengthExplainer(Explainer):
-    about, order, shelf, parts, probe = Length.about, "By length.", "Long", (), None
+    about, order, parts, probe = Length.about, "By length.", (), None
 
     def explain(self, *arguments):
         return Length(*arguments)
 
     def best(self, user, wanted):
-        return [Entry(item, item, 1.0, 3.0, Length.reasoning) for item in ("P001", "P002")]
+        return [Entry(item, item, "length", 1.0, 3.0, Length.reasoning) for item in ("P001", "P002")]
 
 
 @pytest.mark.parametrize("name", ["rating", "interest"])
@@ -99,7 +99,7 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
         ("temperature", {}, f"{letters}.00"),
         ("what_if", {"tab": "which"}, f"{letters}.00"),
         ("how_it_works", {}, "Count"),
-        ("recommend", {"by": "length", "tab": "why"}, "lead in length"),
+        ("recommend", {"by": "length", "tab": "why"}, "lead by length"),
     ):
         source = (ROOT / "pages" / f"{page}.py").read_text("utf-8")
         script = f"from mpcn.ui import address\naddress.arrive()\n{source}"

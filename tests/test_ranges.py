@@ -44,8 +44,8 @@ def test_an_explanation_has_its_pairs_range(awkward):
     np.testing.assert_allclose(engine.ranges(pairs, ratings), expected, atol=1e-5)
 
 
-def test_the_calibration_is_saved_and_holds_on_validation(awkward):
-    engine, corpus = awkward._engine, awkward._engine.corpus
+def test_the_calibration_is_saved_and_holds_on_validation(experiment):
+    engine, corpus = experiment._engine, experiment._engine.corpus
     valid = corpus.rows(VALID)
     assert engine.network.calibration.isfinite().all()
     ends = engine.ranges(corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
@@ -61,21 +61,21 @@ def test_a_model_from_before_ranges_is_calibrated_on_first_use(recipe):
     assert tables.ranges(model.report) == []
 
 
-def test_the_report_gives_coverage_on_test_beside_one_width_for_all(awkward):
-    engine, judged = awkward._engine, awkward._engine.corpus.judged
+def test_the_report_gives_coverage_on_test_beside_one_width_for_all(experiment):
+    engine, judged = experiment._engine, experiment._engine.corpus.judged
     ends = engine.ranges(engine.corpus.pairs[judged], engine.predict(engine.corpus.pairs[judged]))
-    found = awkward.report.ranges["model"]
+    found = experiment.report.ranges["model"]
     assert found.coverage == pytest.approx(covered(ends, engine.corpus.rating[judged]).mean())
     assert found.width == pytest.approx(np.ptp(ends, axis=1).mean())
-    assert [row["80% range"] for row in tables.ranges(awkward.report)] == ["This model's", "One width for all pairs"]
+    assert [row["80% range"] for row in tables.ranges(experiment.report)] == ["This model's", "One width for all pairs"]
 
 
-def test_the_report_gives_the_ranges_of_the_thirds_with_least_and_most_evidence(awkward):
-    engine, split = awkward._engine, awkward.split()
+def test_the_report_gives_the_ranges_of_the_thirds_with_least_and_most_evidence(experiment):
+    engine, split = experiment._engine, experiment.split()
     train, test = split[split.split == "train"], split[split.split == "test"]
     counts = np.stack([test[side].map(train[side].value_counts()).fillna(0) for side in ("user", "item")], 1)
     order, third = np.argsort((1 / (counts + engine.bias.shrinkage)).sum(1), kind="stable"), -(-len(test) // 3)
     for name, rows in (("most", test.iloc[order[:third]]), ("least", test.iloc[order[-third:]])):
-        ends = np.array([awkward.explain(*pair).range for pair in zip(rows.user, rows.item, strict=True)])
+        ends = np.array([experiment.explain(*pair).range for pair in zip(rows.user, rows.item, strict=True)])
         expected = covered(ends, rows.rating).mean(), np.ptp(ends, axis=1).mean()
-        assert awkward.evaluate()["ranges"]["model"]["by_evidence"][name] == pytest.approx(expected, abs=1e-4)
+        assert experiment.evaluate()["ranges"]["model"]["by_evidence"][name] == pytest.approx(expected, abs=1e-4)

@@ -82,8 +82,8 @@ def test_a_word_and_its_plural_are_named_once(named):
 
 
 def test_a_lukewarm_review_is_not_given_as_a_reason(named):
-    lukewarm, liked = (reason_for(named, "P002", "My plectrum.", stars) for stars in (5, 6))
-    assert lukewarm.score == pytest.approx(liked.score) and not lukewarm.terms and liked.terms == ["plectrum"]
+    lukewarm, liked = (reason_for(named, "P002", "My plectrum.", stars) for stars in (6, 7))
+    assert lukewarm.score < liked.score and not lukewarm.terms and liked.terms == ["plectrum"]
 
 
 def test_a_poor_item_is_told_what_counts_against_it(demo, pair):

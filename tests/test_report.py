@@ -10,7 +10,6 @@ from msgspec.structs import replace as changed
 
 import mpcn
 from mpcn import MPCNError
-from mpcn.config import Config
 from mpcn.demo.build import train_planted
 from mpcn.intervals import Interval, interval
 from mpcn.report import tables
@@ -24,7 +23,7 @@ from tests.samples import SMALL
 
 @pytest.fixture(scope="module")
 def faithful():
-    return train_planted(Config.of(epochs=4), users=220, items=70)
+    return train_planted({"epochs": 4, "split": "time"}, users=220, items=70)
 
 
 def altered(model, change):
@@ -44,11 +43,12 @@ def test_guided_finds_the_planted_truth(faithful):
         assert report.planted[name].found > floor
     assert report.planted["item"].chance < 0.3
     assert report.verdict.meaningful
-    assert beaten(report) == ["yes"] * 5
+    assert beaten(report) == ["yes"] * len(tables.erasure(report)) != []
 
 
 def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
     def ignore(network):
+        network.carry_scale.zero_()
         for weights in (network.machine.linear, network.machine.factors):
             network.layout.split(weights.data.t()).pointed.zero_()
 
@@ -64,10 +64,10 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
     def ignore(network):
         network.machine.linear.data.zero_()
         network.machine.factors.data.zero_()
-        network.taste_weight[:2] = 0  # these read text too
+        network.carry_scale[:] = network.taste_weight[:2] = 0  # these read text too
 
     report = altered(faithful, ignore)
-    assert beaten(report) == ["no"] * 5
+    assert beaten(report) == ["no"] * len(tables.erasure(report)) != []
     assert report.verdict.text_matters.answer == "no"
     assert report.mse["model"] == pytest.approx(report.mse["without_text"], abs=1e-5)
 
@@ -115,8 +115,7 @@ def test_long_picks_among_meaningless_reviews_are_not_called_relevant():
 
 def test_the_stored_errors_are_those_of_predict(demo):
     corpus, report = demo._engine.corpus, demo.report
-    users, items = zip(*map(corpus.ids, corpus.judged), strict=True)
-    errors = demo.predict(users, items) - corpus.rating[corpus.judged]
+    errors = demo.overview._held_out._engine.predict(corpus.pairs[corpus.judged]) - corpus.rating[corpus.judged]
     assert report.mse["model"] == pytest.approx(np.mean(errors**2), abs=1e-4)
     assert report.mae["model"] == pytest.approx(np.mean(np.abs(errors)), abs=1e-4)
     assert sum(group.pairs for group in report.by_rating) == len(errors)
@@ -155,12 +154,12 @@ def test_only_models_of_one_split_are_compared(demo, paper, awkward):
 
 
 @pytest.fixture(scope="module")
-def errors(awkward):
+def errors(experiment):
     """Each test review's error, and how many training reviews its user and its item have."""
-    split = awkward.split()
+    split = experiment.split()
     train, test = split[split.split == "train"], split[split.split == "test"]
     counts = {side: test[side].map(train[side].value_counts()).fillna(0) for side in ("user", "item")}
-    return pd.DataFrame(counts | {"error": awkward.predict(test.user, test.item) - test.rating})
+    return pd.DataFrame(counts | {"error": experiment.predict(test.user, test.item) - test.rating})
 
 
 def test_a_new_reports_errors_are_those_of_predict(awkward, errors):

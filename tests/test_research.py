@@ -42,7 +42,7 @@ def agrees_with_explain(model, pairs, output):
 @pytest.mark.parametrize("output", ["rating", "interest", "personal"])
 def test_a_probe_agrees_with_explain(awkward, output):
     corpus = awkward._engine.corpus
-    pairs = [corpus.ids(corpus.rows(part)[3]) for part in (2, 0)] + [("loner", "P001"), ("emoji", "rare")]
+    pairs = [corpus.ids(review) for review in (corpus.judged[3], 0)] + [("loner", "P001"), ("emoji", "rare")]
     agrees_with_explain(awkward, pairs, output)
 
 
@@ -54,7 +54,9 @@ def test_the_command_probes_the_test_pairs(demo, tmp_path):
     assert main(["probe", "demo", "--temperatures", "0,5", "--out", str(tmp_path / "out.csv")]) == 0
     found = pd.read_csv(tmp_path / "out.csv").assign(squared=lambda table: table["error"] ** 2)
     cold, hot = found.groupby("temperature")["squared"].mean()
-    assert len(found) == 2 * demo.report.pairs and cold == pytest.approx(demo.report.mse["model"], abs=1e-4) != hot
+    tested = found.query("temperature == 0")["test_error"] ** 2
+    assert len(found) == 2 * demo.report.pairs and cold < hot
+    assert tested.mean() == pytest.approx(demo.report.mse["model"], abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,8 @@ def test_a_bad_probe_is_named(demo, asked, message):
 
 
 def test_the_overview_gives_the_reports_own_figures(demo):
-    pairs, report = demo.overview.pairs, demo.report
+    pairs, report = demo.overview._held_out.pairs, demo.report
+    assert (demo.overview.pairs["error"] ** 2).mean() == pytest.approx(report.mse["model"], abs=1e-4)
     assert pairs["pick_matters"].mean() == pytest.approx(report.faithfulness.pointers["random"].shift, rel=0.05)
     assert pairs["text"].abs().median() == pytest.approx(report.text.median_stars, abs=1e-4)
     sweep = demo.overview.sweep().set_index(["measure", "temperature"])["mean"]
@@ -117,8 +120,10 @@ def test_attributions_are_what_explain_and_an_edit_give(paper, pair):
     own = table[table["review_user"].eq(review.user) & table["side"].eq("item")]
     assert own["word"].tolist() == [word.text for word in review.words]
     edit = Edit(review.user, review.item, review.text.partition(" ")[2])
-    without = paper.explain(**pair, edits=[edit], force=dict(enumerate(map(tuple, found.picks.T))))
-    assert own["occlusion"].iloc[0] == pytest.approx((found.trace.unclipped - without.trace.unclipped).item(), abs=1e-5)
+    without = paper.explain(**pair, edits=[edit], force=dict(enumerate(map(tuple, found.at(0).picks.T))))
+    assert own["occlusion"].iloc[0] == pytest.approx(
+        (found.at(0).trace.unclipped - without.at(0).trace.unclipped).item(), abs=1e-5
+    )
 
 
 def test_only_the_methods_asked_for_and_no_row_without_reviews(awkward):
@@ -129,9 +134,10 @@ def test_only_the_methods_asked_for_and_no_row_without_reviews(awkward):
 
 
 def test_on_the_demo_every_method_finds_the_planted_words(demo):
-    found = demo.overview.methods
-    assert min(found.planted[method] for method in METHODS) > 3 * found.planted["chance"]
-    assert all(one.difference.low > 0 for one in found.deletion.values()) and found.verdict.startswith("Trust ")
+    table = demo.compare_attributions(60)
+    found = table.set_index("method")
+    assert found.planted[list(METHODS)].min() > 3 * found.planted["random"]
+    assert found.over_random_low[list(METHODS)].min() > 0 and table.attrs["verdict"].startswith("Trust ")
 
 
 def test_the_notebook_runs_and_its_gradient_reaches_the_embeddings():

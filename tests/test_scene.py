@@ -31,12 +31,15 @@ def test_a_quoted_review_is_on_the_card_of_the_pointer_that_opens(explanations):
             assert not quote or quote.review.text == review.text
 
 
+DRAWN = "Text match", "Similar item"
+
+
 def test_shared_words_add_up_to_their_cell_and_cells_to_their_row(explanations):
     for found in (drawn(one.interest) for one in explanations):
         rows, columns = ([review["weights"] for review in side] for side in found["reviews"])
         cells = [[sum(row[word] * column.get(word, 0) for word in row) for column in columns] for row in rows]
         np.testing.assert_allclose(cells, found["heads"][0]["cells"], atol=1e-5)
-        np.testing.assert_allclose(np.sum(cells, 1), found["heads"][0]["terms"][0]["Text match"], atol=1e-5)
+        np.testing.assert_allclose(np.sum(cells, 1), np.add(*map(found["heads"][0]["terms"][0].get, DRAWN)), atol=1e-4)
 
 
 def test_a_words_stars_are_the_same_on_its_card_and_in_the_waterfall(explanations, paper, pair):

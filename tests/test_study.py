@@ -86,18 +86,18 @@ def test_a_bad_plan_is_refused_before_any_work(tmp_path, capsys, flags, message)
 
 
 def test_the_last_seed_wraps_around_and_another_version_is_another_run(monkeypatch):
-    def runs():
+    def planned():
         return runs.plan(lambda: read_reviews(reviews()), {"seed": 2**32 - 1}, {}, 2, "cpu")
 
-    before = runs()
+    before = planned()
     assert [run.about["seed"] for run in before] == [2**32 - 1, 0] and before[0].about["device"] == "cpu"
     monkeypatch.setattr(runs, "VERSION", "9")
-    assert runs()[0].file(Path()) != before[0].file(Path())
+    assert planned()[0].file(Path()) != before[0].file(Path())
 
 
 def test_a_killed_study_leaves_no_worker(tmp_path):
     script = (
-        "import pathlib, sys, time; from mpcn.studies.runs import Run, complete\n"
+        "import pathlib, sys, time; from mpcn.research.study import Run, complete\n"
         "def wait(): print('working', flush=True); time.sleep(600)\n"
         "complete({pathlib.Path(sys.argv[1]): [Run('', {'n': n}, wait) for n in range(2)]}, 2, False)"
     )

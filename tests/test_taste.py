@@ -8,14 +8,15 @@ import pytest
 from mpcn import Edit, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
-from mpcn.explain.contributions import by_words, start_rating, summarise
-from mpcn.explain.parts import Contribution
+from mpcn.explain.contributions import by_words, start_rating
+from mpcn.explain.parts import total
 from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.model.engine import Engine
 from mpcn.model.taste import SHRINKAGE, TERMS
 from mpcn.report.accuracy import accuracy, judge
 from mpcn.training.finish import fit_taste
+from mpcn.wording import signed
 from tests.samples import explained, random_engine, varied_pairs
 
 
@@ -102,13 +103,10 @@ def test_each_term_is_a_row_that_opens_into_ratings_and_is_not_text(engine):
     assert report.mse["without_text"] == pytest.approx(np.mean((blind - corpus.rating[results.review]) ** 2))
 
 
-def test_the_summary_keeps_taste_apart_from_text():
-    rows = [Contribution("average", "Average", 3), Contribution("pointed_review", "First", 0.01)]
-    assert summarise([*rows, Contribution("user_taste", "Taste", 0.4)], 3.41, (1, 5)).endswith(
-        "taste shown by other ratings +0.40, review text +0.01; text hardly mattered, except in finding which items "
-        "and users are alike."
-    )
-    assert summarise([*rows, Contribution("offset_slope", "Slope", 0.4)], 3.41, (1, 5)).endswith("hardly mattered.")
+def test_the_summary_keeps_taste_apart_from_text(demo, pair):
+    found = demo.explain(**pair)
+    taste, text = total(found.contributions, *TERMS), by_words(found.contributions)
+    assert taste and f"other ratings {signed(taste)}," in found.summary and f"text {signed(text)}" in found.summary
 
 
 @pytest.mark.parametrize("side", [0, 1])

@@ -62,6 +62,7 @@ def test_every_stop_is_the_models_own_pass(scenario):
 
 
 def test_every_stop_of_interest_is_the_models_own_pass(demo, pair):
+    pair = pair | {"item": demo.recommend(pair["user"], by="interest")[0].item}
     found = demo.explain(**pair).interest.sweep(STOPS, 2, draws=0)
     assert np.ptp(found.scores) > 0.1
     for stop, temperature in enumerate(STOPS):

@@ -53,7 +53,6 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     done = update(folder, today)
     model, old = mpcn.load(folder), awkward.catalogue.opening
     assert (done.added, done.new_users, done.new_items, done.replaced) == (3, 1, 1, 0)
-    assert done.released == awkward.data.rows_kept - awkward.data.split.sizes["train"]
     explanation = model.explain("Newcomer", "P002")
     assert {review.text for review in explanation.at(0).evidence(USER)} == set(today.text[1:])
     engine = model._engine
@@ -65,9 +64,8 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     assert np.array_equal(engine.network.calibration, awkward._engine.network.calibration)
 
     assert model.report == awkward.report
-    assert "added 3 reviews (with 1 new user and 1 new item)" in model.changes.notes[1]
+    assert "added 3 reviews (with 1 new user and 1 new item)" in model.changes.notes[-1]
     assert np.array_equal(model._bundle.truth, awkward._bundle.truth)
-    assert model.explain(old.user, old.item).at(0).part == "train"
     assert model.comparisons(awkward)[0].mean_gap == 0
 
 
@@ -160,7 +158,7 @@ def test_a_removed_user_is_in_no_file(tmp_path):
     assert (done.removed_reviews, done.released) == (5, 0)
     assert "weights" in done.notes[0]
     model = mpcn.load(folder)
-    assert model.catalogue.holds_out and model.recommend("loner")
+    assert model.recommend("loner")
     (versus,) = before.comparisons(model)
     assert versus.problems["missing"].examples == ["'id-4711x' and 'their-own-item'"]
     assert versus.mse == versus.model_mse
@@ -186,21 +184,19 @@ def test_a_released_model_is_updated_into_a_copy_and_keeps_its_ranges(tmp_path, 
     assert low < high
 
 
-def test_a_final_model_uses_every_review_and_keeps_the_held_out_report(awkward, tmp_path, capsys):
-    mpcn.train(awkward_reviews(), out=tmp_path, final=True, progress=False, **SMALL | {"max_tokens": 100})
-    final, old = mpcn.load(tmp_path), awkward.catalogue.opening
-    assert (final.report, final.history, final.data) == (awkward.report, awkward.history, awkward.data)
-    assert set(final.catalogue.reviewed(old.user).values()) == {"train"}
-    assert not final.catalogue.holds_out
-    latest = awkward.explain(old.user, old.item).at(0).own_text
-    for model, expected in ((awkward, False), (final, True)):
+def test_a_default_model_uses_every_review_and_keeps_the_held_out_report(awkward, awkward_folder, experiment, capsys):
+    final = awkward
+    assert (final.report, final.history, final.data) == (experiment.report, experiment.history, experiment.data)
+    old = experiment.split().query("split == 'test' and text != ''").iloc[0]
+    latest = experiment.explain(old.user, old["item"]).at(0).own_text
+    for model, expected in ((experiment, False), (final, True)):
         assert (latest in [review.text for review in model.explain(old.user, "rare").at(0).evidence(USER)]) == expected
-    assert np.array_equal(final._engine.network.embeddings.detach(), awkward._engine.network.embeddings.detach())
-    assert np.array_equal(final._engine.network.calibration, awkward._engine.network.calibration)
-    assert final.today > awkward.today
-    pd.testing.assert_frame_equal(final.split(), awkward.split())
-    main(["evaluate", str(tmp_path)])
-    assert capsys.readouterr().out.startswith("The report's figures belong to the held-out run")
+    assert np.array_equal(final._engine.network.embeddings.detach(), experiment._engine.network.embeddings.detach())
+    assert np.array_equal(final._engine.network.calibration, experiment._engine.network.calibration)
+    assert final.today > experiment.today
+    pd.testing.assert_frame_equal(final.split(), experiment.split())
+    main(["evaluate", str(awkward_folder)])
+    assert "uses every review" in capsys.readouterr().out
 
 
 def trained_on(data, folder, **options):
@@ -382,3 +378,9 @@ def test_an_update_in_place_writes_nothing_beside_its_folder(folder, today, monk
     with sole_writer(folder), ThreadPoolExecutor() as pool:
         monkeypatch.setattr(store, "SECONDS_TO_WAIT", 0)
         assert "Another process" in str(pool.submit(update, folder, today).exception())
+
+
+def test_the_first_new_review_makes_an_experiments_held_out_reviews_evidence(experiment, today, tmp_path):
+    experiment.save(tmp_path)
+    assert update(tmp_path, today).released == experiment.data.rows_kept - experiment.data.split.sizes["train"]
+    assert "uses every review" in mpcn.load(tmp_path).kind

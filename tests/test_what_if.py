@@ -97,7 +97,7 @@ def test_a_freed_place_stays_free_and_a_new_review_always_has_one(demo, pair):
 
 
 def test_stars_act_through_offsets_and_never_through_the_network(demo, paper, pair):
-    review = demo.explain(*pair).at(0).evidence(0)[0]
+    review = paper.explain(*pair).at(0).evidence(0)[0]
     low, high = ([Edit(review.user, review.item, rating=value)] for value in (1, 5))
     assert paper.explain(*pair, edits=low).rating == paper.explain(*pair, edits=high).rating
     lower, higher = demo.explain(*pair, edits=low), demo.explain(*pair, edits=high)
@@ -117,6 +117,7 @@ def test_edits_never_change_the_model(demo, pair):
 
 
 def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pair):
+    pair = pair[0], next(item for item in demo.items if item not in demo.catalogue.reviewed(pair[0]))
     known = demo.explain(*pair)
     retyped = [NewReview(review.text, review.rating, other=review.item) for review in known.at(0).evidence(0)]
     assert demo.explain(None, pair[1], edits=retyped).rating == pytest.approx(known.rating, abs=1e-3)

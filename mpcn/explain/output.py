@@ -219,7 +219,6 @@ class Explainer(ABC):
 
     about: ClassVar[About]
     order: ClassVar[str]  # what a list by it means
-    shelf: ClassVar[str]  # a name for that list
     parts: ClassVar[tuple[str, ...]]  # every name that the parts of its entries may have
     variant_of: ClassVar[str | None] = None  # a variant orders lists, and has no page of its own
 

@@ -286,7 +286,7 @@ class Rating(Output):
 
 
 class RatingExplainer(Explainer):
-    about, shelf, parts = ABOUT, "Best liked", tuple(LISTED_PARTS)
+    about, parts = ABOUT, tuple(LISTED_PARTS)
     order = "Ordered by predicted rating: how much this user would like an item, not whether they would choose it."
 
     @property

@@ -93,6 +93,7 @@ def rating_reason(
     )
     if named and (carried > 0 or not listed) and not (causes and abs(moves[causes[0]]) > abs(carried)):
         more = f" {'Also,' if carried * moves[causes[0]] > 0 else 'But'} {said[0]}." if causes else ""
+        more *= not listed  # a list has room for one sentence
         return Reason(f"{opening}: {named}.{more}", "pointed_review", review)
     if not causes:
         lacking = "nothing sets it apart" if all(picks) else "there are too few reviews to set it apart"
@@ -101,9 +102,9 @@ def rating_reason(
     if len(text) > LONGEST:
         text, causes = f"{opening}: {said[0]}.", causes[:1]
     because = "pointed_review" if causes[0] == "text" else causes[0]
-    if named and (carried > 0 or not listed):
-        return Reason(f"{text} {named[0].upper()}{named[1:]}.", because, review)
     if "text" not in causes:
+        if named and not listed:
+            return Reason(f"{text} {named[0].upper()}{named[1:]}.", because, review)
         return Reason(text, because)
     quotable = [[pick for pick in side if not listed or pick.rating >= low_rating(scale)] for side in picks]
     theirs, pull = _best(quotable[ITEM], moves["text"])

@@ -267,7 +267,7 @@ class InterestExplainer(Explainer):
     ranker: Ranker
 
     output: ClassVar[type[Interest]] = Interest
-    about, shelf, parts = Interest.about, "Now", tuple(GROUPS.values())
+    about, parts = Interest.about, tuple(GROUPS.values())
     order = "Ordered by interest: how likely this user is to review an item next."
 
     def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Interest:
@@ -310,14 +310,14 @@ class InterestExplainer(Explainer):
 
 
 class PersonalExplainer(InterestExplainer):
-    output, about, shelf, variant_of = Personal, Personal.about, "For you", "interest"
+    output, about, variant_of = Personal, Personal.about, "interest"
     order = "Ordered by what this user would choose, whatever is new or topical today."
 
 
 class MixedLists(InterestExplainer):
     """The default order. It has no score of its own, so each entry says which output explains it."""
 
-    about, shelf = replace(ABOUT, name="mixed"), "Both in turns"
+    about = replace(ABOUT, name="mixed")
     order = "Interest, which knows what is new, takes turns with the items that this user's own liked reviews lead to."
 
     @property

@@ -52,9 +52,8 @@ def order_picker(model: Model) -> str:
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
-        labels = {name: f"{one.shelf} ({name})" for name, one in model.orders.items()}
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
-        st.segmented_control("Order", orders, format_func=labels.__getitem__, required=True, **bound)
+        st.segmented_control("Order", orders, format_func=str.capitalize, required=True, **bound)
     return by
 
 

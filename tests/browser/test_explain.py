@@ -31,8 +31,9 @@ def test_the_first_screen_has_the_answer_the_map_both_reviews_and_their_words(vi
     expect(page).to_have_url(re.compile("item="))
     expected = demo.explain(view(page)["user"], view(page)["item"]).outputs[output]
     expect(page.get_by_text(expected.reason)).to_be_in_viewport(ratio=1)
-    for part in (".frame svg", ".reading .card >> nth=0", ".reading .card >> nth=1", ".word-map", ".mpcn-tag"):
+    for part in (".frame svg", ".reading .card >> nth=0", ".reading .card >> nth=1", ".outline", ".mpcn-tag"):
         expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".word-map").first).to_be_in_viewport()
     expect(page.get_by_text(f"Item: {shown(expected, 1)}")).to_be_visible()
 
 
@@ -100,7 +101,7 @@ def test_a_click_forces_the_pointer_and_there_is_a_way_back(visit, server, demo,
         expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{demo.predict(**pair):.2f}")
         expect(page.locator(".reading .text").last).to_have_text(forced.at(0).evidence(1)[5].text)
         link = page.evaluate("location.href")
-        page.get_by_role("button", name="Back to the model's own picks").click()
+        page.get_by_role("button", name="Undo forcing").click()
         shows_rating(page, demo.predict(**pair))
     page = visit(link)
     shows_rating(page, forced.rating)
@@ -125,10 +126,11 @@ def test_looking_asks_the_server_nothing_and_choices_reach_the_link(visit, serve
     assert len(sent) == before
     page.get_by_role("button", name="Effect").click()
     expect(page).to_have_url(re.compile("effect=1"))
-    settled(page).get_by_label("Shade words by").select_option("integrated_gradients")
-    expect(page).to_have_url(re.compile("shade=integrated_gradients"))
     shows_rating(page, demo.explain(**pair, temperature=100).rating)  # the slider has stayed
     slider(page).press("Home")
+    page.get_by_label("Shade words by").select_option("integrated_gradients")
+    expect(page).to_have_url(re.compile("shade=integrated_gradients"))
+    settled(page)
     expect(page.locator(".card footer").first).to_contain_text("Integrated gradients:")
     slider(page).press("End")
     choose(page, "Model", "paper")

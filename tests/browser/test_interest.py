@@ -33,19 +33,19 @@ def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, se
     go_to(page, "How it works")
     expect(page.locator(".step b").last).to_have_text(signed(forced.interest.score))
     go_to(page, "Explain")
-    page.get_by_text("Rating: will they").click()
+    page.get_by_role("radio", name="Rating", exact=True).click()
     shows_rating(page, found[2].rating)
     assert not {"force", "output"} & set(view(page))
 
 
 def test_why_a_is_above_b_explains_the_order_that_is_shown(visit, server, demo, pair):
-    page = settled(visit(server.link("recommend", model="demo", tab="why", **pair)))
+    page = settled(visit(server.link("recommend", model="demo", tab="why", by="interest", **pair)))
     for by in ("interest", "rating"):
         found = demo.recommend(pair["user"], by=by)
         value = found[0].score if by == "interest" else found[0].rating
         expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{value:.2f}")
-        expect(page.get_by_text(f"A's lead in {by}")).to_be_visible()
-        page.get_by_text("Best liked").click()
+        expect(page.get_by_text(f"A's lead by {by}")).to_be_visible()
+        page.get_by_role("radio", name="Rating", exact=True).click()
 
 
 def test_a_second_edit_is_kept_and_so_is_unapplied_text(visit, server, demo, pair):
@@ -97,8 +97,8 @@ def test_limits_on_a_list_stay_in_the_link(visit, server, demo, pair):
     quoted = next(one for one in demo.recommend(pair["user"], by="personal") if one.item_quote)
     page.get_by_text("Quotes").first.click()
     expect(page.get_by_text(quoted.item_quote).first).to_be_visible()
-    choose(page, "Predicted at least", "4.5")
-    found = demo.recommend(pair["user"], by="personal", min_rating=4.5)
+    choose(page, "Predicted at least", "4")
+    found = demo.recommend(pair["user"], by="personal", min_rating=4)
     expect(page.locator(".mpcn-listed bdi")).to_have_text([one.title for one in found])
     expect(page.locator(".mpcn-parts")).to_have_count(len(found))
-    assert view(page).items() >= {"min_rating": "4.5", "by": "personal"}.items()
+    assert view(page).items() >= {"min_rating": "4", "by": "personal"}.items()

@@ -59,7 +59,7 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
     expect(page.locator("h1")).to_contain_text("New user")
     page.get_by_role("button", name="Explain").first.click()
     expect(page.locator(".mpcn-answer")).to_contain_text(best.reason)
-    page.get_by_text("Rating: will they").click()
+    page.get_by_role("radio", name="Rating", exact=True).click()
     shows_rating(page, best.rating)
 
 

@@ -39,7 +39,7 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         choose(page, "Equal to", "Rome")
         expect(page.locator(".mpcn-listed bdi")).to_have_text(["Second"])
         go_to(page, "Model report")
-        expect(page.get_by_role("note").first).to_contain_text("belong to the held-out run")
+        expect(page.get_by_text("Since its report was made, 1 update")).to_be_visible()
         expect(page.get_by_role("button", name="Random reviewed pair")).to_be_visible()
         page.get_by_role("tab", name="Compare models").click()
         page.get_by_text("Compare with another tool").click()
@@ -65,6 +65,7 @@ def test_a_feed_alone_updates_a_catalogue_and_a_double_click_makes_one_copy(visi
 
         page = settled(visit(server.link("your_data")))
         page.get_by_text("Add reviews to a model").click()
+        expect(page.get_by_text("They will be added to")).to_be_visible()
         upload(settled(page), "Catalogue", NEXT_FEED)
         expect(page.get_by_text("12 items matched, 0 added")).to_be_visible()
         settled(page).get_by_role("button", name="Update a copy").click()

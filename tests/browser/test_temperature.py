@@ -66,7 +66,7 @@ def test_each_tab_names_its_output_and_forcing_is_disowned(visit, server, pair):
     expect(page.get_by_role("note")).to_contain_text("forced")
     expect(page.locator(".pick", has_text="*")).to_have_count(0)
     open_tab(page, "Chances")
-    expect(page.locator(".st-key-plot_spread")).to_contain_text("Interest (points)")
+    expect(page.locator(".st-key-plot_spread")).to_contain_text("Interest score (points)")
     expect(page.locator(".st-key-plot_probability_item")).to_have_count(0)
     for name, value in (("Relaxation tau", "relaxation"), ("Training tau", "training")):
         open_tab(page, name)
