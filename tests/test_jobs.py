@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from streamlit.testing.v1 import AppTest
 
 import mpcn
 from mpcn import MPCNError
@@ -75,6 +76,14 @@ def test_a_worker_that_runs_out_of_memory_says_so(idle, monkeypatch):
     monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     worker.work(idle)
     assert idle.status().error.startswith("Out of memory")
+
+
+def test_the_page_gives_a_remedy_when_training_diverges(idle, monkeypatch):
+    monkeypatch.setattr("mpcn.training.loop.DIVERGED", 0)
+    worker.work(idle)
+    page = "from mpcn.training import jobs; from mpcn.ui import training; training.follow(jobs.jobs()[0])"
+    shown = " ".join(one.proto.body for one in AppTest.from_string(page, default_timeout=120).run().get("html"))
+    assert "diverged in epoch 1. Discard this run and try another recipe" in shown and "--learning-rate" in shown
 
 
 def test_a_worker_killed_after_saving_does_not_train_again(idle, awkward_folder, awkward):

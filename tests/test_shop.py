@@ -6,6 +6,7 @@ import unicodedata
 
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import mpcn
 from mpcn import MPCNError
@@ -231,3 +232,20 @@ def test_a_bare_id_beside_prefixed_reviews_is_the_items(tmp_path):
 def test_a_page_names_only_its_own_controls():
     message = "It failed on '--x'. Lower --learning-rate. Or give --date-order. Run `mpcn train F --out M`"
     assert worded(message, ["date_order"]) == "It failed on '--x'. Or give “Date order”."
+
+
+def test_every_condition_of_a_link_applies_and_outlasts_a_change_of_the_last(trained, monkeypatch):
+    def page():
+        import streamlit as st
+
+        from mpcn.ui import address, filters, selection
+
+        address.arrive()
+        st.session_state.asked = filters.where(selection.current().model)
+
+    monkeypatch.setenv("MPCN_MODELS", json.dumps([str(trained)]))
+    app = AppTest.from_function(page, default_timeout=120)
+    app.query_params["where"] = ["price>=21", "price<=26"]
+    assert app.run().session_state.asked == ["price>=21", "price<=26"]
+    assert app.selectbox("pick_where_sign").select("<").run().session_state.asked == ["price>=21", "price<26"]
+    assert app.selectbox("pick_where_column").select(None).run().session_state.asked == ["price>=21"]

@@ -29,6 +29,8 @@ _DEPENDS = {
 def arrive() -> None:
     """Changing page empties the URL, so the last view is remembered."""
     given = {key: value for key, value in st.query_params.to_dict().items() if key in KEYS}
+    if "where" in given:  # it may be repeated, and the view holds one text for each key
+        given["where"] = "\n".join(filter(None, st.query_params.get_all("where")))
     st.session_state.view = given or st.session_state.get("view", {})
     st.session_state.arrivals = st.session_state.get("arrivals", 0) + ("item" not in given)
 

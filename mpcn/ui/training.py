@@ -18,6 +18,8 @@ RECIPES = {
     "paper": "As published in 2018. Its pointers are often no better than chance.",
     "authors": "As in the authors' released code, which differs from their paper.",
 }
+# The page has no control for the learning rate, which is the command line's remedy.
+_DIVERGED = " Discard this run and try another recipe or tau, or run `mpcn train` with a lower --learning-rate."
 _UPDATER = ThreadPoolExecutor(1)
 
 
@@ -95,7 +97,8 @@ def follow(job: jobs.Job) -> None:
         _running(job)
         return
     ended = {"stopped": "Training was stopped.", "interrupted": "Training was interrupted."}.get(status.state, "")
-    show.notice(worded(status.error or ended), "info" if status.state == "stopped" else "error")
+    remedy = _DIVERGED if "--learning-rate" in (status.error or "") else ""
+    show.notice(worded(status.error or ended) + remedy, "info" if status.state == "stopped" else "error")
     show.text("Resume goes on from the last finished epoch. Discard removes this run and its copy of your file.")
     # No callbacks: a click in a stale tab must do nothing if the run has been resumed or replaced since.
     with st.container(horizontal=True):
