@@ -15,8 +15,6 @@ for note in output.notes:
     show.notice(note)
 with st.container(horizontal=True, vertical_alignment="center"):
     pointer, page = panels.pointer_picker(chosen), partial(explanation.to_html, True, chosen.pointer)
-    st.download_button(
-        "Offline lesson", page, "lesson.html", "text/html", icon=":material/download:", on_click="ignore"
-    )
+    show.download("Offline lesson", page, "lesson.html")
     st.caption(f"The file holds {explanation.holds}.")
 view.part("lesson", explanation, output, pointer)

@@ -17,12 +17,9 @@ with heading:
     show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
 show.help_text(model.headline(by), "How this list is made", model.orders[by].order, recommend.FLOOR, *model.notes)
 
-if not (found := asked.entries()):
+if found := asked.entries():
+    address.draw_tabs({"Top items": recommend.entries, "Why A above B?": recommend.why_above}, asked, found)
+else:
     st.info(
         "No item is left that this user has not reviewed and that fits the limits. Loosen them, or change the user."
     )
-    st.stop()
-
-listed, why = address.tabs("Top items", "Why A above B?")
-with listed if listed.open else why:
-    (recommend.entries if listed.open else recommend.why_above)(asked, found)

@@ -9,14 +9,8 @@ from mpcn.ui import address, panels, selection, show, view, what_if
 chosen = selection.current()
 heading = st.container()
 new_user = st.session_state.get("new_user", False)
-st.segmented_control(
-    "Mode",
-    (False, True),
-    format_func=("Edit this pair", "Be a new user").__getitem__,
-    required=True,
-    label_visibility="collapsed",
-    **address.bound("mode", new_user, lambda on: st.session_state.update(new_user=on)),
-)
+bound = address.bound("mode", new_user, lambda on: st.session_state.update(new_user=on))
+show.switch("Mode", {False: "Edit this pair", True: "Be a new user"}, bound)
 draft = what_if.Draft(chosen, new_user)
 try:
     after = draft.explanation

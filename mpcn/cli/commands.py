@@ -1,4 +1,4 @@
-"""One function a command. Heavy modules load inside them, so that each command pays only for what it uses."""
+"""One function a command. What needs torch loads inside them, so that a command pays only for what it uses."""
 
 import json
 import os
@@ -14,10 +14,11 @@ from mpcn.cli import text
 from mpcn.cli.parser import given, varied
 from mpcn.config import Config
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions
+from mpcn.reading import ReadOptions, read_ids, read_pairs
 from mpcn.records import plain
 from mpcn.store import library
 from mpcn.store.files import spare, write_file
+from mpcn.store.table import to_csv
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -42,9 +43,8 @@ def spare_inputs(arguments: Namespace) -> None:
 def app(arguments: Namespace) -> None:
     for folder in arguments.models:
         mpcn.load(folder, arguments.network)  # a broken model is better reported here than in the browser
-    os.environ[library.MODELS_VARIABLE] = json.dumps(
-        [str(library.folder_of(one).resolve()) for one in arguments.models]
-    )
+    folders = [str(library.folder_of(one).resolve()) for one in arguments.models]
+    os.environ[library.MODELS_VARIABLE] = json.dumps(folders)
     os.environ[library.NETWORKS_VARIABLE] = " ".join(arguments.network)
     if arguments.read_only:
         os.environ[library.READ_ONLY_VARIABLE] = "1"
@@ -55,16 +55,15 @@ def app(arguments: Namespace) -> None:
 
 
 def inspect(arguments: Namespace) -> None:
-    report = mpcn.inspect(arguments.file, **given(arguments, ReadOptions), **given(arguments, Config))
+    report = mpcn.inspect(arguments.file, **given(arguments, ReadOptions, Config))
     _print(arguments, plain(report), text.data_report(report))
 
 
 def _training_options(arguments: Namespace) -> dict[str, Any]:
-    options = given(arguments, ReadOptions) | given(arguments, Config)
+    options = given(arguments, ReadOptions, Config, "out", "device")
     if "split" in options and "split_col" in options:
         raise MPCNError("--split and --split-col both choose the split. Give only one.")
-    options |= {"network": arguments.network} if vars(arguments).get("network") else {}
-    return options | {"out": arguments.out, "device": arguments.device}
+    return options | ({"network": arguments.network} if vars(arguments).get("network") else {})
 
 
 def study(arguments: Namespace) -> None:
@@ -101,14 +100,7 @@ def evaluate(arguments: Namespace) -> None:
 
 def update(arguments: Namespace) -> None:
     users = {"remove_users": arguments.remove_user, "restore_users": arguments.restore_user}
-    done = mpcn.update(
-        arguments.model,
-        arguments.file,
-        out=arguments.out,
-        network=arguments.network,
-        **users,
-        **given(arguments, ReadOptions),
-    )
+    done = mpcn.update(arguments.model, arguments.file, **users, **given(arguments, ReadOptions, "out", "network"))
     _print(arguments, plain(done), done.lines)
 
 
@@ -141,9 +133,6 @@ def lesson(arguments: Namespace) -> None:
 
 
 def probe(arguments: Namespace) -> None:
-    from mpcn.reading import read_pairs
-    from mpcn.store.table import to_csv
-
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions))) if arguments.pairs else None
     temperatures = arguments.temperatures and arguments.temperatures.split(",")
     found = _model(arguments).probe(pairs, temperatures, arguments.draws, arguments.output)
@@ -151,8 +140,6 @@ def probe(arguments: Namespace) -> None:
 
 
 def attention(arguments: Namespace) -> None:
-    from mpcn.store.table import to_csv
-
     found = _model(arguments).compare_attributions(arguments.pairs)
     if arguments.out:
         _write(arguments.out, to_csv(found.round(6)))
@@ -160,9 +147,6 @@ def attention(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from mpcn.reading import read_pairs
-    from mpcn.store.table import to_csv
-
     pairs = read_pairs(arguments.pairs, ReadOptions(**given(arguments, ReadOptions)), arguments.keep_columns)
     ratings = _model(arguments).predict(pairs["user"], pairs["item"])
     if "prediction" in pairs:
@@ -173,28 +157,22 @@ def predict(arguments: Namespace) -> None:
 
 def _among(arguments: Namespace, options: ReadOptions) -> list[str]:
     """--encoding names the encoding of one file, which is that of --users if there are two."""
-    from mpcn.reading.reviews import read_ids
-
     encoding = arguments.among_encoding or (None if arguments.users else options.encoding)
     try:
         return read_ids(arguments.among, "item", replace(options, encoding=encoding))
     except MPCNError as error:
-        raise MPCNError(
-            f"In the file of --among: {error.with_flags.replace('--encoding', '--among-encoding')}"
-        ) from error
+        cause = error.with_flags.replace("--encoding", "--among-encoding")
+        raise MPCNError(f"In the file of --among: {cause}") from error
 
 
 def recommend(arguments: Namespace) -> None:
-    from mpcn.reading import read_ids
-
     if arguments.user is None and not arguments.out:
         raise MPCNError("--all and --users write their lists to a file. Add --out FILE.csv.")
     options = ReadOptions(**given(arguments, ReadOptions))
     among = _among(arguments, options) if arguments.among else None
     users = read_ids(arguments.users, "user", options) if arguments.users else None
     model = _model(arguments)
-    asked = {name: getattr(arguments, name) for name in ("top", "by", "min_rating", "strict", "where")}
-    asked["among"] = among
+    asked: dict[str, Any] = given(arguments, "top", "by", "min_rating", "strict", "where") | {"among": among}
     if arguments.out:
         users = users if arguments.user is None else [arguments.user]
         model.recommend_all(users, details=arguments.details, out=arguments.out, **asked)
@@ -210,10 +188,8 @@ def similar(arguments: Namespace) -> None:
 
 
 def themes(arguments: Namespace) -> None:
-    from mpcn.cli.text import lines
-
     found = _model(arguments).themes(item=arguments.item, user=arguments.user)
-    _print(arguments, plain(found), lines(found))
+    _print(arguments, plain(found), text.lines(found))
 
 
 def download(arguments: Namespace) -> None:

@@ -32,8 +32,10 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
         group.add_argument(flag(field.name), default=argparse.SUPPRESS, help=text, **kind)
 
 
-def given(arguments: argparse.Namespace, source: type) -> dict[str, Any]:
-    return {field.name: getattr(arguments, field.name) for field in fields(source) if field.name in arguments}
+def given(arguments: argparse.Namespace, *sources: type | str) -> dict[str, Any]:
+    """The arguments with these names, or with those of these dataclasses' fields."""
+    groups = ([source] if isinstance(source, str) else [field.name for field in fields(source)] for source in sources)
+    return {name: getattr(arguments, name) for names in groups for name in names if name in arguments}
 
 
 def _value(text: str) -> Any:
@@ -66,8 +68,9 @@ def build_parser() -> argparse.ArgumentParser:
             one.add_argument(first, type=Path, metavar=first.upper(), help=about)
         return one
 
-    def json_flag(target: Any) -> None:
-        target.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    as_json: dict[str, Any] = {"action": "store_true", "help": "print JSON and nothing else"}
+    repeatable: dict[str, Any] = {"action": "append", "default": []}
 
     app = command("app", "open the explorer in a browser")
     app.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="model folders to offer beside the demo")
@@ -75,7 +78,6 @@ def build_parser() -> argparse.ArgumentParser:
     app.add_argument("--port", type=int, help="default: 8501, or the next free one")
 
     inspect = command("inspect", "show what a review file holds, and what would be dropped or cut", "file")
-    json_flag(inspect)
     _flags(inspect, Config, ("max_tokens", "split", "split_seed"))
 
     train = command("train", "train a model and save it with its report")
@@ -88,12 +90,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     update = command("update", "add new reviews to a model without training, or remove a user's", "model")
     update.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a review file")
-    update.add_argument("--remove-user", action="append", default=[], metavar="ID", help="may be given several times")
-    update.add_argument(
-        "--restore-user", action="append", default=[], metavar="ID", help="accept a removed user's reviews again"
-    )
+    update.add_argument("--remove-user", metavar="ID", help="may be given several times", **repeatable)
+    update.add_argument("--restore-user", metavar="ID", help="accept a removed user's reviews again", **repeatable)
     update.add_argument("--out", type=Path, metavar="MODEL", help="save there, and leave MODEL as it is")
-    json_flag(update)
     adding = tuple(field.name for field in fields(ReadOptions) if field.name not in ("split_col", "min_reviews"))
     _flags(update.add_argument_group("reading options"), ReadOptions, adding)
 
@@ -105,7 +104,6 @@ def build_parser() -> argparse.ArgumentParser:
     study = command("study", "train several seeds and settings into one table of means and intervals", "file")
     study.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets the table, and keeps each run")
     study.add_argument("--seeds", type=int, default=3, metavar="N", help="runs of each variant (default: 3)")
-    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     study.add_argument("--vary", metavar="NAME=V1,V2", help="settings to try in every combination", **several)
     study.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at the same time (default: 1)")
     backtest = command("backtest", "replay real use: rank, score against what followed, update, and go on", "file")
@@ -116,7 +114,6 @@ def build_parser() -> argparse.ArgumentParser:
         "--every", choices=("week", "month", "quarter", "year"), help="default: the longest that gives four periods"
     )
     backtest.add_argument("--out", type=Path, metavar="FOLDER", help="gets backtest.csv, .json and a chart, .svg")
-    json_flag(backtest)
     for trainer in (train, study, backtest):
         trainer.add_argument("--device", default="auto", help="auto (CUDA when present), cpu, cuda or mps (untried)")
         _flags(trainer.add_argument_group("settings"), Config)
@@ -131,20 +128,15 @@ def build_parser() -> argparse.ArgumentParser:
         help="models of the same split, or files of user,item,prediction or user,rank,item",
         **several,
     )
-    json_flag(evaluate)
 
     explain = command("explain", "explain one prediction", "model")
     explain.add_argument("--user", required=True, metavar="ID")
     explain.add_argument("--item", required=True, metavar="ID")
     form = explain.add_mutually_exclusive_group()
-    json_flag(form)
+    form.add_argument("--json", **as_json)
     form.add_argument("--html", type=Path, metavar="FILE", help="write the linked view as one offline file")
     form.add_argument("--brief", action="store_true", help="print only the reason")
-    form.add_argument(
-        "--figure",
-        metavar="NAME",
-        help="[interest-]affinity, effect, words or waterfall, for --out",
-    )
+    form.add_argument("--figure", metavar="NAME", help="[interest-]affinity, effect, words or waterfall, for --out")
     explain.add_argument("--out", type=Path, metavar="FILE", help="the figure's file: .svg, .png or .pdf")
     explain.add_argument("--pointer", type=int, default=1, metavar="N", help="the figure's pointer (default: 1)")
 
@@ -163,7 +155,6 @@ def build_parser() -> argparse.ArgumentParser:
     attention = command("attention", "test attention and four other ways to score words, by deleting words", "model")
     attention.add_argument("--pairs", type=int, default=60, metavar="N", help="test pairs (default: 60)")
     attention.add_argument("--out", type=Path, metavar="FILE.csv")
-    json_flag(attention)
 
     predict = command("predict", "predict a rating for each pair in a file", "model")
     predict.add_argument("pairs", type=Path, metavar="PAIRS_FILE", help="a file with a user and an item column")
@@ -187,7 +178,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="leave out items predicted below this (default: what would disappoint)",
     )
     form = recommend.add_mutually_exclusive_group()
-    json_flag(form)
+    form.add_argument("--json", **as_json)
     form.add_argument("--out", type=Path, metavar="FILE.csv", help="gets user,rank,item,score,rating,reason")
     recommend.add_argument("--details", action="store_true", help="also give each reason's cause, as columns")
     recommend.add_argument(
@@ -199,7 +190,6 @@ def build_parser() -> argparse.ArgumentParser:
 
     similar = command("similar", "list the items most like one, with the words that they share", "model")
     similar.add_argument("--item", required=True, metavar="ID")
-    json_flag(similar)
     for lister in (recommend, similar):
         lister.add_argument("--top", type=int, default=10, metavar="K", help="how many (default: 10)")
         lister.add_argument(
@@ -212,13 +202,12 @@ def build_parser() -> argparse.ArgumentParser:
     subject = themes.add_mutually_exclusive_group(required=True)
     subject.add_argument("--item", metavar="ID")
     subject.add_argument("--user", metavar="ID")
-    json_flag(themes)
 
     download = command("download", "fetch a public Amazon review category")
     download.add_argument("name", metavar="NAME", help="such as Gift_Cards or 2014/Musical_Instruments")
+    for printer in (inspect, update, backtest, evaluate, attention, similar, themes):
+        printer.add_argument("--json", **as_json)
     for name in commands.choices.keys() - {"inspect", "backtest", "download"}:
         about = "your own subclass of mpcn.Network; give it again for each class that is needed"
-        commands.choices[name].add_argument(
-            "--network", action="append", default=[], metavar="MODULE:CLASS", help=about
-        )
+        commands.choices[name].add_argument("--network", metavar="MODULE:CLASS", help=about, **repeatable)
     return parser

@@ -89,13 +89,10 @@ def trained(model: "Model") -> list[str]:
 
 
 def verdict(model: "Model") -> list[str]:
-    sections = [
-        [
-            f"{'Rating' if output == 'rating' else 'Lists'}. {found.headline}",
-            *(f"- {one.question} {one.text}" for one in found.answers),
-        ]
-        for output, found in model.verdicts.items()
-    ]
+    sections = []
+    for output, found in model.verdicts.items():
+        heading = f"{'Rating' if output == 'rating' else 'Lists'}. {found.headline}"
+        sections.append([heading, *(f"- {one.question} {one.text}" for one in found.answers)])
     return _sections(*sections)
 
 
@@ -151,18 +148,12 @@ def recommendations(model: "Model", found: "list[Recommendation]", by: str | Non
     if not found:
         return ["There is nothing to list: no item is left that this user has not reviewed and that fits the limits."]
     order = model.orders[by or next(iter(model.orders))]
-    about = order.about
-    entries = [
-        [
-            f"{rank}. {one.title} [{one.item}]  "
-            + f"{one.by} {about.written(one.score)} · " * (about.unit != "stars")
-            + f"predicted {one.rating:.2f}★",
-            f"   {one.reason}",
-            *_details(one) * details,
-        ]
-        for rank, one in enumerate(found, 1)
-    ]
-    return _sections([f"{order.order} {model.headline(about.name)}"], *entries)
+    entries = []
+    for rank, one in enumerate(found, 1):
+        score = f"{one.by} {order.about.written(one.score)} · " * (order.about.unit != "stars")
+        heading = f"{rank}. {one.title} [{one.item}]  {score}predicted {one.rating:.2f}★"
+        entries.append([heading, f"   {one.reason}", *_details(one) * details])
+    return _sections([f"{order.order} {model.headline(order.about.name)}"], *entries)
 
 
 def _quote(text: str, source: Review) -> str:
@@ -180,7 +171,7 @@ def lines(found: Themes) -> list[str]:
                 *map(_quote, theme.quotes, theme.sources),
             ]
     if found.topics:
-        written += ["", f"Most written about: {records.topics(found)}"]
+        written += ["", f"Most written about: {records.topics(found.topics)}"]
     if found.unsorted:
         written += ["", "The latest reviews", *(_quote(source.text, source) for source in found.unsorted)]
     return written + ["", records.COUNTS, records.GAP, records.MODEL] * bool(found.praised or found.criticised)

@@ -34,11 +34,8 @@ class Update(Record):
 
     @property
     def summary(self) -> str:
-        new = [
-            counted(count, f"new {noun}")
-            for count, noun in ((self.new_users, "user"), (self.new_items, "item"))
-            if count
-        ]
+        newcomers = {"new user": self.new_users, "new item": self.new_items}
+        new = [counted(count, noun) for noun, count in newcomers.items() if count]
         removed = f"{counted(self.removed_users, 'user')} with {counted(self.removed_reviews, 'review')}"
         done = {
             f"added {counted(self.added, 'review')}" + f" (with {listed(new)})" * bool(new): self.added,

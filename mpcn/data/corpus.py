@@ -41,11 +41,8 @@ class IdIndex:
     @classmethod
     def of(cls, ids: Sequence[str], names: Mapping[str, str], catalogue: pd.DataFrame | None = None) -> "IdIndex":
         """`catalogue` is by id, with any of `description`, `LISTING` and columns that begin with `ATTRIBUTE`."""
-        more = (
-            {}
-            if catalogue is None
-            else {name: pa.array(cells, pa.string()) for name, cells in catalogue.reindex(ids).fillna("").items()}
-        )
+        rows = pd.DataFrame() if catalogue is None else catalogue.reindex(ids).fillna("")
+        more = {name: pa.array(cells, pa.string()) for name, cells in rows.items()}
         return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)} | more))
 
     @cached_property
@@ -101,11 +98,8 @@ class IdIndex:
         return self.table["name"][int(row)].as_py()
 
     def descriptions(self, rows: np.ndarray) -> list[str]:
-        return (
-            self.table["description"].take(rows).to_pylist()
-            if "description" in self.table.column_names
-            else [""] * len(rows)
-        )
+        has_any = "description" in self.table.column_names
+        return self.table["description"].take(rows).to_pylist() if has_any else [""] * len(rows)
 
 
 @dataclass(frozen=True)

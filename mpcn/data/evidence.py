@@ -18,10 +18,8 @@ class EvidenceIndex:
         self._written = self._by_side(rated[corpus.tokens.lengths[rated] > 0])
 
     def _by_side(self, reviews: np.ndarray) -> list[Ragged]:
-        corpus = self.corpus
-        return [
-            Ragged.grouped(reviews, corpus.pairs[reviews, side], len(corpus.id_indexes[side])) for side in (USER, ITEM)
-        ]
+        owners, indexes = self.corpus.pairs[reviews], self.corpus.id_indexes
+        return [Ragged.grouped(reviews, owners[:, side], len(indexes[side])) for side in (USER, ITEM)]
 
     def evidence(self, pairs: np.ndarray) -> np.ndarray:
         """[pair, side, review]: the latest training reviews with text, never the pair's own, padded with -1."""

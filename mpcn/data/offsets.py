@@ -1,7 +1,7 @@
 """Mean + user offset + item offset: the bias baseline, and the base that `guided` builds on."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -45,13 +45,11 @@ class Offsets:
     def tuned(cls, corpus: Corpus) -> "Offsets":
         """Choose the two shrinkages on validation, one at a time until neither moves."""
         valid = corpus.rows(VALID)
-        errors: dict[tuple[float, float], float] = {}
 
+        @cache
         def error(shrinkage: tuple[float, float]) -> float:
-            if shrinkage not in errors:
-                predicted = cls.fit(corpus, shrinkage).predict(corpus.pairs[valid])
-                errors[shrinkage] = float(np.mean((predicted - corpus.rating[valid]) ** 2))
-            return errors[shrinkage]
+            predicted = cls.fit(corpus, shrinkage).predict(corpus.pairs[valid])
+            return float(np.mean((predicted - corpus.rating[valid]) ** 2))
 
         best, before = (5.0, 5.0), None
         while best != before:

@@ -52,9 +52,8 @@ def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
     )
 
     def rows(of: pd.DataFrame) -> np.ndarray:
-        return np.stack(
-            [pd.Index(ids.ids).get_indexer(of[side]) for ids, side in zip(id_indexes, SIDES, strict=True)], 1
-        )
+        found = [pd.Index(ids.ids).get_indexer(of[side]) for ids, side in zip(id_indexes, SIDES, strict=True)]
+        return np.stack(found, 1)
 
     pairs, dropped = rows(table).astype(np.int64), rows(reviews.dropped).astype(np.int64)
     order = np.lexsort(pairs.T[::-1])  # a fixed order, so that the order of the file's rows changes nothing
@@ -62,9 +61,8 @@ def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
     starts = starts_of(table["text"].ne("").to_numpy()[order])
     rating, time = (table[name].to_numpy(np.float64)[order] for name in ("rating", "time"))
     tokens, dropped = Ragged(np.zeros(starts[-1], np.uint16), starts), np.unique(dropped[(dropped >= 0).all(1)], axis=0)
-    return Corpus(
-        id_indexes, pairs[order], rating, time, np.full(len(order), TRAIN, np.int8), text, tokens, dropped
-    ), order
+    part = np.full(len(order), TRAIN, np.int8)
+    return Corpus(id_indexes, pairs[order], rating, time, part, text, tokens, dropped), order
 
 
 def prepare(reviews: Reviews, config: Config) -> Prepared:

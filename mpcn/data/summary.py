@@ -96,12 +96,9 @@ def facts(report: DataReport) -> list[dict[str, str]]:
 
 
 def dropped(report: DataReport) -> list[dict[str, str]]:
+    examples = {reason: "; ".join(f"row {row:,}" for row in rows) for reason, rows in report.dropped_examples.items()}
     return [
-        {
-            "Dropped because": reason,
-            "Rows": f"{count:,}",
-            "Examples": "; ".join(f"row {row:,}" for row in report.dropped_examples[reason]),
-        }
+        {"Dropped because": reason, "Rows": f"{count:,}", "Examples": examples[reason]}
         for reason, count in report.dropped.items()
     ]
 

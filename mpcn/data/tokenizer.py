@@ -26,10 +26,8 @@ def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray)
     """A piece that only one author wrote, such as their signature, would outlast their removal."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-    model, texts = (
-        ModelProto.FromString(proto),
-        sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts),
-    )
+    model = ModelProto.FromString(proto)
+    texts = sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts)
     whole, ends = "\n".join(texts), np.cumsum([len(text) + 1 for text in texts])
 
     def is_shared(piece: str) -> bool:
@@ -88,9 +86,9 @@ class Tokenizer:
         """Group the first `limit` tokens into words. Each token belongs to exactly one."""
         # Tokens never cross a space, so a long text is cut at one, unless too few tokens come before it.
         spans = self._pieces.encode(text[: text.find(" ", 7 * limit) + 1], out_type="offset_mapping")["offsets"]
-        spans = (spans if len(spans) > limit else self._pieces.encode(text, out_type="offset_mapping")["offsets"])[
-            :limit
-        ]
+        if len(spans) <= limit:
+            spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"]
+        spans = spans[:limit]
         words: list[WordSpan] = []
         first, start, reach = 0, 0, 0
         units = word_spans(text, WORD_OR_SIGN)

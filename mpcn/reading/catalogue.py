@@ -17,6 +17,7 @@ from mpcn.wording import counted
 ATTRIBUTE = "column:"  # This goes before the name of a catalogue's own column, which could be any of ours.
 LISTING, LISTED, WITHDRAWN = "listing", "listed", "withdrawn"  # a column of ours, and what its cells may hold
 _FILES = {"titles": "titles file", "items": "catalogue"}
+_FATES = {"whole": " They are withdrawn.", None: " To withdraw them, set --catalogue-is to 'whole'."}
 _ROLES = ("id", "title", "description")
 
 
@@ -66,14 +67,11 @@ def read_items(
                 catalogue = catalogue.reindex([*catalogue.index, *missing]).fillna({LISTING: WITHDRAWN})
         # An update's file may well name few items, or only new ones.
         if missing and not (target and wanted.any()):
-            fate = (
-                " They are withdrawn." if options.catalogue_is else " To withdraw them, set --catalogue-is to 'whole'."
-            )
             warnings.append(
                 f"Items with no {'row' if option == 'items' else 'title'} in the {what}: {len(missing):,} of "
                 f"{len(items):,}, such as {missing[0]!r}. Its ids look like {ids.iloc[0]!r}."
-                + fate
-                * (option == "items" and bool(matched) and options.catalogue_is != "partial")
+                + _FATES.get(options.catalogue_is or None, "")
+                * (option == "items" and bool(matched))
             )
     return listed, catalogue
 
@@ -110,9 +108,8 @@ def _load(options: ReadOptions, option: str, item_column: str, sample_rows: int 
 
 def _catalogue(cells: pd.DataFrame, ids: pd.Series, chosen: columns.Roles) -> pd.DataFrame:
     """Rows that share an id are a product's variants. It has their first description, and all their other values."""
-    kept = (
-        {"description": clean_texts(cells[name], "catalogue's description")} if (name := chosen["description"]) else {}
-    )
+    about = chosen["description"]
+    kept = {"description": clean_texts(cells[about], "catalogue's description")} if about else {}
     kept |= {ATTRIBUTE + name: column.str.strip() for name, column in cells.items() if name not in chosen.values()}
     rows = pd.DataFrame(kept, cells.index).set_axis(ids).drop(index="", errors="ignore")
     catalogue = rows[~rows.index.duplicated()].assign(**{LISTING: LISTED})

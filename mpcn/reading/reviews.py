@@ -21,6 +21,7 @@ from mpcn.reading.tables import Request, TextTable, column_names
 from mpcn.reading.texts import clean_id_list, clean_ids, clean_texts, folded, names_by_id, other_spelling, shorten
 
 SkipUsers = Callable[[list[str]], np.ndarray]  # Given distinct ids, it is True for those to leave out.
+PICKED_ROLES = ("user", "item", "rating", "text", "time", "title")  # whose columns a person confirms
 _DEFAULTS = ReadOptions()
 _SAMPLE_ROWS = 2_000  # This is enough to tell an item's title from a review's headline.
 _SPLITS = {"training": "train", "testing": "test", "validation": "valid", "val": "valid", "dev": "valid"}
@@ -203,7 +204,7 @@ def preview(source: Source, options: ReadOptions = _DEFAULTS, target: UpdateTarg
     options, trained = (target.options(options), target.columns) if target else (options, None)
     file = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS))
     chosen, _ = columns.assign(file, options, trained=trained, title_elsewhere=has_title_column(options))
-    guess = {role: chosen[role] for role in ("user", "item", "rating", "text", "time", "title")}
+    guess = {role: chosen[role] for role in PICKED_ROLES}
     return Preview(file.columns, file.cells[file.columns].head(8).reset_index(drop=True), guess)
 
 

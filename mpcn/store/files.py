@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 from mpcn.errors import MPCNError
 
 T = TypeVar("T")
+FORMAT = "mpcn-model"
 MANIFEST = "manifest.json"
 MODEL_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
 _OPEN_FILES = (("/", "dev", "stdout"), ("/", "dev", "stderr"), ("/", "dev", "fd"))
@@ -88,7 +89,8 @@ def output_file(path: Path) -> Iterator[Path]:
     real = path.resolve()
     if path.is_dir() or not (path.exists() or real.parent.is_dir()):
         raise MPCNError(f"Cannot write {path}. Give a file name in a folder that exists.")
-    if belongs_to_a_model(real):
+    is_named_like_ours = real.name.lower() == MANIFEST or MODEL_FILE.fullmatch(real.name.lower())
+    if is_named_like_ours and (real.parent / MANIFEST).exists():
         raise MPCNError(f"{path} is a part of a model, which would be damaged. Choose another name.")
     if path.exists() and (not path.is_file() or path.absolute().parts[:3] in _OPEN_FILES):
         yield path
@@ -105,11 +107,6 @@ def write_file(path: Path, content: str | bytes) -> None:
 def check_results_folder(folder: Path, of: str) -> None:
     if folder.is_file() or (folder / MANIFEST).exists():
         raise MPCNError(f"{folder} is a file or a model, so it is left alone. Give --out a folder for the {of}.")
-
-
-def belongs_to_a_model(path: Path) -> bool:
-    ours = path.name.lower() == MANIFEST or MODEL_FILE.fullmatch(path.name.lower())
-    return bool(ours and (path.parent / MANIFEST).exists())
 
 
 @contextmanager
@@ -154,9 +151,6 @@ def sole_writer(folder: Path, wait: float = 0) -> Iterator[None]:
             place = folder if (folder / MANIFEST).exists() else folder.parent
             raise MPCNError(f"Cannot write in {place}: {error.strerror}. Choose another --out.") from error
         yield
-
-
-FORMAT = "mpcn-model"
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

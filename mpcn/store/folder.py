@@ -157,12 +157,9 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
 
 def left_over(folder: Path) -> list[Path]:
     """Our files that the manifest does not name: the old model's, or those of a save that failed."""
-    if not (named := _files_of(folder).values()):
-        return []
-    ours = (
-        path for path in folder.iterdir() if MODEL_FILE.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name)
-    )
-    return [path for path in ours if path not in named]
+    named = _files_of(folder).values()
+    others = set(folder.iterdir()) - set(named) if named else ()
+    return sorted(path for path in others if MODEL_FILE.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name))
 
 
 def _sweep(folder: Path) -> None:
@@ -185,32 +182,28 @@ def finish_deleting(folder: Path) -> None:
 def save(bundle: Bundle, folder: Path) -> None:
     folder = folder.resolve()
     check_destination(folder)
-    with sole_writer(folder, SECONDS_TO_WAIT):
-        _save_alone(bundle, folder)
-
-
-def _save_alone(bundle: Bundle, folder: Path) -> None:
     staging = folder.with_name(f".{folder.name}.partial")
-    try:
-        if (folder / MANIFEST).exists():
-            _write_into(folder, bundle)
-            return
-        shutil.rmtree(staging, ignore_errors=True)  # left by a kill
-        staging.mkdir(bundle.mode, parents=True)
-        if folder.exists():
-            take_permissions(staging, folder.stat())
-        _write_into(staging, bundle)
-        if folder.exists():
-            folder.rmdir()
-        staging.rename(folder)
-    except OSError as error:
-        raise MPCNError(
-            f"Could not save the model to {folder}: {error.strerror or error}. Any earlier model there is unharmed. "
-            "Free some space or choose another folder."
-        ) from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        _sweep(folder)
+    with sole_writer(folder, SECONDS_TO_WAIT):
+        try:
+            if (folder / MANIFEST).exists():
+                _write_into(folder, bundle)
+                return
+            shutil.rmtree(staging, ignore_errors=True)  # left by a kill
+            staging.mkdir(bundle.mode, parents=True)
+            if folder.exists():
+                take_permissions(staging, folder.stat())
+            _write_into(staging, bundle)
+            if folder.exists():
+                folder.rmdir()
+            staging.rename(folder)
+        except OSError as error:
+            raise MPCNError(
+                f"Could not save the model to {folder}: {error.strerror or error}. Any earlier model there is "
+                "unharmed. Free some space or choose another folder."
+            ) from error
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            _sweep(folder)
 
 
 def removed_from(folder: Path) -> Removed:
@@ -307,9 +300,8 @@ def _load_once(folder: Path, kinds: list[type[Network]], afresh: bool) -> Bundle
             )
         kind = _network_of(folder, manifest.get("network"), kinds)
         with memory_guard():
-            opened = completed(
-                _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]), kind), manifest
-            )
+            stored = _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]), kind)
+            opened = completed(stored, manifest)
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
         if not (isinstance(error, RuntimeError) and manifest.get("network")):
             raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error

@@ -11,10 +11,8 @@ from pathlib import Path
 
 import platformdirs
 
-from mpcn.config import Config
 from mpcn.errors import MPCNError
 from mpcn.store.files import MANIFEST, patiently, read_manifest
-from mpcn.store.migrations import up_to_date
 
 MODELS_VARIABLE = "MPCN_MODELS"
 NETWORKS_VARIABLE = "MPCN_NETWORKS"
@@ -35,13 +33,12 @@ class Entry:
         manifest = self.folder / MANIFEST
         return manifest.stat().st_mtime_ns if manifest.exists() else 0
 
-    def glance(self) -> tuple[Config, str] | None:
-        """Its settings and its split's fingerprint, without opening it. None if it is broken; opening it says why."""
-        try:
-            manifest = up_to_date(read_manifest(self.folder))
-            return Config(**manifest["config"]), manifest["data"]["split"]["fingerprint"]
-        except (MPCNError, KeyError, TypeError):
-            return None
+    def glance(self) -> tuple[float, str, str]:
+        """Its tau, recipe and split's fingerprint, without opening it. Blank if it is broken; opening it says why."""
+        with suppress(MPCNError, KeyError, TypeError):
+            manifest = read_manifest(self.folder)
+            return manifest["config"]["tau"], manifest["config"]["recipe"], manifest["data"]["split"]["fingerprint"]
+        return 0.0, "", ""
 
 
 def app_folder() -> Path:

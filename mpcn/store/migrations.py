@@ -5,10 +5,19 @@ A model that was saved again has the newer version number but its old content, s
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from mpcn.store.bundle import Bundle
+from msgspec.structs import replace as changed
+
+from mpcn.data.corpus import low_rating
+from mpcn.data.split import VALID
+from mpcn.interest.ranker import Ranker, fit_words
+from mpcn.interest.report import interest_verdict
+from mpcn.interest.vocabulary import Reader
+from mpcn.intervals import FEWEST_PAIRS
+from mpcn.model.ranges import RangeModel
+from mpcn.store.bundle import Bundle
+from mpcn.text.words import UNSPACED
 
 VERSION = 4
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
@@ -65,24 +74,12 @@ def weights(stored: dict[str, Any], starting: dict[str, Any]) -> dict[str, Any]:
 
 def _by_character(names: list[str]) -> bool:
     """Chinese, Japanese and Thai used to be read so. A few stray characters are not worth a new table."""
-    from mpcn.text.words import UNSPACED
-
     lengths = [len(name) for name in names if not name.isascii() and UNSPACED.match(name)]
     return len(lengths) > len(names) / 100 and sum(lengths) < 1.05 * len(lengths)
 
 
-def completed(opened: "Bundle", manifest: dict[str, Any]) -> "Bundle":
+def completed(opened: Bundle, manifest: dict[str, Any]) -> Bundle:
     """Work out what the folder lacks and only its reviews can give. `manifest` is as it was stored."""
-    from msgspec.structs import replace as changed
-
-    from mpcn.data.corpus import low_rating
-    from mpcn.data.split import VALID
-    from mpcn.interest.ranker import Ranker, fit_words
-    from mpcn.interest.report import interest_verdict
-    from mpcn.interest.vocabulary import Reader
-    from mpcn.intervals import FEWEST_PAIRS
-    from mpcn.model.ranges import RangeModel
-
     engine, corpus = opened.engine, opened.engine.corpus
     if engine.network.calibration.isnan().any():
         valid = corpus.rows(VALID)

@@ -120,19 +120,17 @@ class ThemeFinder:
         def theme(choice: Choice, stance: int) -> Theme:
             places, shortened = choice.term.places, mentions.without(passage, choice.places)
             naming = np.isin(np.arange(len(ratings)), passage.review[places])
+            quoted = reading.reviews[passage.review[choice.quoted]]
             return Theme(
                 name=choice.name,
-                words=terms.words(choice.term),
+                words=[passage.stream.words[form] for form in choice.term.forms],
                 reviews=passage.count(places, stance),
                 opposed=passage.count(places, -stance),
                 mentions=passage.count(places),
                 effect=rating_gap(ratings, naming, self._glossary.spread),
                 model_effect=deletions.effect({reading.reviews[place]: text for place, text in shortened.items()}),
                 quotes=[passage.sentence(place) for place in choice.quoted],
-                sources=[
-                    stored_review(self._engine.corpus, reading.reviews[passage.review[place]], reading.side)
-                    for place in choice.quoted
-                ],
+                sources=[stored_review(self._corpus, review, reading.side) for review in quoted],
             )
 
         praised, criticised = ([theme(one, way) for one in choose(passage, terms, way)] for way in (1, -1))

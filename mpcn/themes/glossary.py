@@ -133,10 +133,8 @@ def stars(engine: Engine, ratings: np.ndarray, spread: float) -> np.ndarray:
 def _standardised(engine: Engine, reviews: np.ndarray, spread: float) -> np.ndarray:
     """Standardised ratings. Half of each offset comes off, or the star of a good film would be a word of praise."""
     bias, pairs = engine.bias, engine.corpus.pairs[reviews]
-    offsets = bias.shrink(
-        *(np.stack([each[side][pairs[:, side]] for side in (USER, ITEM)], 1) for each in (bias.totals, bias.counts))
-    )
-    ratings = np.tanh(stars(engine, engine.corpus.rating[reviews] - offsets.sum(1) / 2, spread))
+    offsets = bias.of_side(USER)[pairs[:, USER]] + bias.of_side(ITEM)[pairs[:, ITEM]]
+    ratings = np.tanh(stars(engine, engine.corpus.rating[reviews] - offsets / 2, spread))
     return (ratings - ratings.mean()) / (ratings.std() + 1e-9)
 
 

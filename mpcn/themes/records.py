@@ -103,8 +103,8 @@ def in_the_model(theme: Theme) -> str:
     return _span(theme.model_effect, 2) if theme.model_effect else "none (not read by the network)"
 
 
-def topics(found: Themes) -> str:
-    return ", ".join(f"{topic.name} ({topic.mentions})" for topic in found.topics)
+def topics(listed: list[Topic]) -> str:
+    return ", ".join(f"{topic.name} ({topic.mentions})" for topic in listed)
 
 
 def rivals(found: list[Rival]) -> list[dict[str, str]]:
@@ -129,7 +129,7 @@ def suited(found: list[Suited]) -> list[dict[str, str]]:
             "User": f"{place}.\xa0{one.name}",
             "Predicted (model)": f"{one.rating:.2f}",
             "Over the baseline (model)": signed(one.rating - one.baseline, 2),
-            "Writes about (count)": (", ".join(f"{topic.name} ({topic.mentions})" for topic in one.writes_about)),
+            "Writes about (count)": topics(one.writes_about),
         }
         for place, one in enumerate(found, 1)
     ]

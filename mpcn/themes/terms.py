@@ -70,19 +70,14 @@ class Terms:
                 places = np.sort(np.concatenate([order[starts[one] : starts[one + 1]] for one in forms]))
                 if describes_item[places].mean() < (0.25 if proper[head] else 0.5):
                     lift = (reviews[head] + 1) / (share[head] * len(passage.texts) + 1)
-                    weight = min(lift, 4) ** 0.4 * (
-                        0.9 if proper[head] else min(0.6 + noun[head] / 2, 1) * subject[head] ** 0.7
-                    )
-                    self.all.append(Term(forms, places, weight))
+                    nounlike = 0.9 if proper[head] else min(0.6 + noun[head] / 2, 1) * subject[head] ** 0.7
+                    self.all.append(Term(forms, places, min(lift, 4) ** 0.4 * nounlike))
 
     def _forms(self, words: np.ndarray, reviews: np.ndarray) -> list[list[int]]:
         groups: dict[str, list[int]] = {}
         for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
             groups.setdefault(self._stems[word], []).append(word)
         return list(groups.values())
-
-    def words(self, term: Term) -> list[str]:
-        return [self._passage.stream.words[form] for form in term.forms]
 
     def name(self, term: Term) -> str:
         """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""

@@ -76,12 +76,8 @@ def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
 
 def one_of(key: str, choices: Sequence[str]) -> str:
     """The first is the default."""
-    return read(
-        key,
-        lambda text: choices[choices.index(text)],
-        choices[0],
-        " or ".join(dict.fromkeys(choices)) + " for this model",
-    )
+    wanted = " or ".join(dict.fromkeys(choices)) + " for this model"
+    return read(key, lambda text: choices[choices.index(text)], choices[0], wanted)
 
 
 def whole_number(key: str, low: int, high: int) -> int:

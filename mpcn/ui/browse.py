@@ -74,9 +74,8 @@ class Browsed:
             rows = rows.iloc[matching(searchable(*names), find)]
         sort = link.get("sort") or ""
         sort = sort if sort.lstrip("-") in axes else "-" * (y not in SMALL_FIRST) + y
-        return cls(
-            chosen, table, x, y, box, rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
-        )
+        rows = rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
+        return cls(chosen, table, x, y, box, rows)
 
     @property
     def own(self) -> pd.Index:
@@ -200,7 +199,7 @@ def summary(found: Browsed) -> None:
         st.markdown(f"**{len(found.rows):,}** selected{listed}.", width="content")
         if found.box:
             st.button("Clear the box", on_click=address.update, kwargs={"box": None})
-        st.download_button("CSV", csv, "pairs.csv", "text/csv", icon=":material/download:", on_click="ignore")
+        show.download("CSV", csv, "pairs.csv")
         st.caption("The file holds these users' ids, names and ratings.")
 
 

@@ -18,10 +18,10 @@ def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
     """Models of the same split, judged from their manifests. With `other_tau`, those of the same recipe come first."""
     config, ranks = chosen.model.config, {}
     for key, entry in library.models().items():
-        other, fingerprint = entry.glance() or (config, None)
+        tau, recipe, fingerprint = entry.glance()
         same_split = key != chosen.key and fingerprint == chosen.model.data.split.fingerprint
-        if same_split and not (other_tau and other.tau == config.tau):
-            ranks[key] = other_tau and other.recipe != config.recipe
+        if same_split and not (other_tau and tau == config.tau):
+            ranks[key] = other_tau and recipe != config.recipe
     return sorted(ranks, key=ranks.__getitem__)
 
 

@@ -25,14 +25,8 @@ def heading(chosen: Selection, output: Output, template: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         show.title(show.html(template, *names), generated=chosen.model.planted is not None)
         if len(chosen.model.outputs) > 1:
-            st.segmented_control(
-                "Output to explain",
-                chosen.model.outputs,
-                format_func=lambda name: chosen.model.explainers[name].about.switch,
-                required=True,
-                label_visibility="collapsed",
-                **address.bound("output", chosen.output, write),
-            )
+            labels = {name: one.about.switch for name, one in chosen.model.explainers.items()}
+            show.switch("Output to explain", labels, address.bound("output", chosen.output, write))
 
 
 def unforced(chosen: Selection) -> None:
@@ -42,11 +36,8 @@ def unforced(chosen: Selection) -> None:
 
 
 def pointer_picker(chosen: Selection) -> int:
-    numbers = range(1, chosen.model.config.pointers + 1)
-    bound = address.bound("pointer", chosen.pointer + 1)
-    st.segmented_control(
-        "Pointer", numbers, format_func="Pointer {}".format, required=True, label_visibility="collapsed", **bound
-    )
+    labels = {number: f"Pointer {number}" for number in range(1, chosen.model.config.pointers + 1)}
+    show.switch("Pointer", labels, address.bound("pointer", chosen.pointer + 1))
     return chosen.pointer
 
 
@@ -96,32 +87,24 @@ def _figure(chosen: Selection, explanation: Explanation) -> None:
     names = [chosen.shown(explanation).about.prefix + name for name in FIGURES]
     name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, label_visibility="collapsed")
     if not name:
-        return None
+        return
     named = f"-pointer-{chosen.pointer + 1}" * (not name.endswith("waterfall"))
     for suffix in FORMS:
         try:
             draw = partial(explanation.figure, name, suffix, chosen.pointer)
             drawn = kept(f"figure{suffix}", explanation, (name, chosen.pointer), draw)
         except MPCNError as error:
-            return show.notice(error.with_flags, "error")
-        st.download_button(
-            suffix[1:].upper(), drawn, f"{name}{named}{suffix}", icon=":material/download:", on_click="ignore"
-        )
-    return None
+            show.notice(error.with_flags, "error")
+            return
+        show.download(suffix[1:].upper(), drawn, f"{name}{named}{suffix}")
 
 
 def downloads(chosen: Selection, explanation: Explanation) -> None:
     if not (box := st.expander("Download", key="downloads_open", on_change="rerun")).open:
         return
-    forms = (
-        ("HTML page", partial(explanation.to_html, pointer=chosen.pointer), "html", "text/html"),
-        ("JSON", explanation.to_json, "json", "application/json"),
-        ("CSV", explanation.to_csv, "csv", "text/csv"),
-    )
     with box, st.container(horizontal=True):
-        for label, write, suffix, mime in forms:
-            st.download_button(
-                label, write, f"explanation.{suffix}", mime, icon=":material/download:", on_click="ignore"
-            )
+        show.download("HTML page", partial(explanation.to_html, pointer=chosen.pointer), "explanation.html")
+        show.download("JSON", explanation.to_json, "explanation.json")
+        show.download("CSV", explanation.to_csv, "explanation.csv")
         _figure(chosen, explanation)
     box.caption(f"These files hold {explanation.holds}. The JSON and the CSV also hold user ids.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -11,7 +12,6 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.api import Model, NewReview
-from mpcn.data import USER
 from mpcn.explain.parts import Entry, Reason
 from mpcn.explain.scene import gap
 from mpcn.store.table import to_csv
@@ -25,6 +25,7 @@ FLOOR = (
     "Unless you set a least rating, an item is passed over if it is predicted below both the middle of the scale and "
     "this user's usual rating."
 )
+_QUOTE = '<blockquote style="border-color: {}" dir="auto">{} <span class="mpcn-quiet">({}, {:g}★)</span></blockquote>'
 _ENTRY = (
     '<div class="mpcn-listed"><div><b>{0}. <bdi>{1}</bdi></b> <span class="mpcn-quiet">predicted {2:.1f}★{7}</span>'
     '<div>{3}</div>{4}</div>{5}<button value="{6}" aria-label="Explain {1}">Explain →</button></div>'
@@ -40,9 +41,7 @@ class Asked:
     limits: dict[str, Any]
 
     def entries(self) -> list[Entry]:
-        def rank() -> list[Entry]:
-            return self.model.shortlist(self.user, LISTED, self.reviews, self.by, **self.limits)
-
+        rank = partial(self.model.shortlist, self.user, LISTED, self.reviews, self.by, **self.limits)
         return kept("ranked", self.model, self, rank)
 
 
@@ -75,15 +74,8 @@ def limits(model: Model) -> dict[str, Any]:
 
 def _quotes(reason: Reason) -> Markup:
     quoted = show.joined(
-        show.html(
-            '<blockquote style="border-color: {}" dir="auto">{} <span class="mpcn-quiet">({}, '
-            "{:g}★)</span></blockquote>",
-            SIDE_COLOURS[side],
-            one.text,
-            "You" if side == USER else "A reviewer",
-            one.review.rating,
-        )
-        for side, one in enumerate(reason.quotes)
+        show.html(_QUOTE, colour, one.text, author, one.review.rating)
+        for colour, author, one in zip(SIDE_COLOURS, ("You", "A reviewer"), reason.quotes, strict=True)
         if one
     )
     return show.html('<details><summary class="mpcn-quiet">Quotes</summary>{}</details>', quoted) if quoted else quoted
@@ -108,7 +100,7 @@ def entries(asked: Asked, found: list[Entry]) -> None:
         listed = model.recommend(asked.user, LISTED, reviews=asked.reviews, by=asked.by, **asked.limits)
         return to_csv(pd.DataFrame(listed).assign(terms=["; ".join(one.terms) for one in listed]))
 
-    st.download_button("CSV", table, "recommendations.csv", "text/csv", icon=":material/download:", on_click="ignore")
+    show.download("CSV", table, "recommendations.csv")
 
 
 def why_above(asked: Asked, found: list[Entry]) -> None:
@@ -125,11 +117,8 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
         asked.model.explain(asked.user, item, edits=asked.reviews, output=by).outputs[by] for item in items
     )
     largest, scores = max(first.minus(second), key=lambda row: row.value), (first.score, second.score)
-    said = (
-        f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
-        if largest.value > 0
-        else "Nothing favours A."
-    )
+    most = f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
+    said = most if largest.value > 0 else "Nothing favours A."
     said += f" The list takes turns, so B was placed by {other}, and both are scored here by {by}." * (by != other)
     show.answer(
         {

@@ -1,9 +1,11 @@
 """What every page has: navigation, the pickers, and one way to show a fault."""
 
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from mpcn import view
 from mpcn.errors import MPCNError
 from mpcn.store import library
 from mpcn.ui import address, pickers, show
@@ -23,12 +25,12 @@ PAGES = {
     ),
     "Check and train": (("report", "Model report", "fact_check"), ("your_data", "Your data", "upload")),
 }
+_STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
 
 
 def _page(name: str, title: str, icon: str) -> Any:
-    return st.Page(
-        show.page_file(name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain"
-    )
+    file = show.page_file(name)
+    return st.Page(file, title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain")
 
 
 def run() -> None:
@@ -38,7 +40,7 @@ def run() -> None:
     pages = {group: [_page(*one) for one in listed if one[0] != hidden] for group, listed in PAGES.items()}
     page = st.navigation(pages, expanded=True)
     st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
-    show.style()
+    st.html(f"<style>{_STYLE}</style>")
     address.arrive()
     try:
         with st.sidebar:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,8 @@ def mount(name: str, key: str, data: dict[str, Any], **heard: Callable[[], None]
     return _registered(name, id(Runtime.instance()) if Runtime.exists() else None)(key=key, data=data, **callbacks)
 
 
-_STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
-
-
 def page_file(name: str) -> Path:
     return library.app_folder() / "pages" / f"{name}.py"
-
-
-def style() -> None:
-    st.html(f"<style>{_STYLE}</style>")
 
 
 def html(template: str, *values: object) -> Markup:
@@ -57,6 +51,16 @@ def choice(key: str, content: Markup, press: Callable[[str], None] | None = None
     """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
     heard = (lambda: press(st.session_state[key]["pressed"])) if press else None
     return mount("choice", key, {"html": str(content)}, pressed=heard).pressed
+
+
+def switch(label: str, labels: Mapping[Any, str], bound: dict[str, Any]) -> None:
+    """A row of choices, of which one is always taken. Only a screen reader is given the `label`."""
+    named = labels.__getitem__
+    st.segmented_control(label, list(labels), format_func=named, required=True, label_visibility="collapsed", **bound)
+
+
+def download(label: str, content: bytes | str | Callable[[], str], file: str) -> None:
+    st.download_button(label, content, file, guess_type(file)[0], icon=":material/download:", on_click="ignore")
 
 
 def text(content: str, quiet: bool = False) -> None:

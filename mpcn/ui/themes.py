@@ -18,19 +18,6 @@ from mpcn.ui.selection import Selection
 from mpcn.view.style import DOWN, UP, bar
 from mpcn.wording import short
 
-_STYLE = """<style>
-.mpcn-themes { align-items: start; column-gap: 20px; }
-.mpcn-themes h2 { font-size: 1.1rem; padding: 0; }
-.mpcn-theme { margin-top: 8px; }
-.mpcn-theme h3 { display: inline; font-size: 1.05rem; padding: 0 6px 0 0; }
-.mpcn-theme-bar { display: flex; height: 6px; margin: 4px 0; border-radius: 3px; overflow: hidden; background: #8882; }
-.mpcn-theme details { margin-top: 5px; }
-.mpcn-theme summary { cursor: pointer; }
-.mpcn-theme details p { max-height: none; margin: 4px 0 8px; padding-inline-start: 10px;
-  border-inline-start: 2px solid #8885; }
-.mpcn-theme mark { background: #7a68dd44; color: inherit; }
-</style>"""
-
 
 def _byline(source: Review) -> str:
     return " · ".join(filter(None, (f"{source.rating:g}★", short(source.label, 40), source.date)))
@@ -44,12 +31,9 @@ def _quote(quote: str, source: Review) -> Markup:
     return show.html(template, quote, source.rating, _byline(source), *source.text.partition(quote))
 
 
-def _moves(theme: Theme, least: float) -> bool:
-    return theme.model_effect is not None and abs(theme.model_effect.value) >= least
-
-
 def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
     sides = (theme.reviews, theme.opposed) if praise else (theme.opposed, theme.reviews)
+    moves = theme.model_effect is not None and abs(theme.model_effect.value) >= least
     return show.html(
         '<div class="mpcn-card mpcn-theme" style="border-color: {}"><h3><bdi>{}</bdi></h3> {}{}'
         '<div class="mpcn-quiet">Rating gap: {}{}</div>{}</div>',
@@ -58,54 +42,39 @@ def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
         records.tally(theme, found),
         bar(*sides, theme.mentions, found.reviews),
         records.gap(theme),
-        f" · Effect on the prediction: {records.in_the_model(theme)}" if _moves(theme, least) else "",
+        f" · Effect on the prediction: {records.in_the_model(theme)}" if moves else "",
         show.joined(map(_quote, theme.quotes, theme.sources)),
     )
 
 
-def _downloads(found: Themes) -> None:
-    files = (
-        ("csv", "text/csv", lambda: to_csv(records.frame(found))),
-        ("json", "application/json", lambda: json.dumps(plain(found), indent=1, ensure_ascii=False)),
-    )
-    with st.container(horizontal=True):
-        for kind, mime, write in files:
-            name = f"{found.side}-themes.{kind}"
-            st.download_button(kind.upper(), write, name, mime, name, on_click="ignore", icon=":material/download:")
-    st.caption("These files hold the quotes and their authors' ids. The JSON also holds their names and whole reviews.")
-
-
 def themes(found: Themes, scale: tuple[float, float]) -> None:
-    least = noticeable(scale)
+    least, side = noticeable(scale), SIDES.index(found.side)
     show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
     if found.topics:
-        show.text(f"Most written about, by number of reviews: {records.topics(found)}.", quiet=True)
+        show.text(f"Most written about, by number of reviews: {records.topics(found.topics)}.", quiet=True)
     if not found.praised and not found.criticised:
-        side = SIDES.index(found.side)
         show.put(show.grid(show.card("", source.text, side, _byline(source)) for source in found.unsorted))
         return
-    st.html(_STYLE)
-    others = SIDES[1 - SIDES.index(found.side)]
-    notes = (
+    show.help_text(
+        "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review.",
+        "What the figures mean",
         records.COUNTS,
         "A bar spans all the reviews read: blue for praise, red for criticism, and grey for a mere mention.",
         records.GAP,
-        f"{records.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {others}s. It is "
+        f"{records.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} {SIDES[1 - side]}s. It is "
         f"shown only from {least:.2f} stars; the downloads always have it.",
     )
-    lead = "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review."
-    show.help_text(lead, "What the figures mean", *notes)
     nothing = show.html('<div class="mpcn-quiet">Nothing that enough reviews say clearly.</div>')
-    columns = show.joined(
-        show.html(
-            "<section><h2>{}</h2>{}</section>",
-            title,
-            show.joined(_card(theme, found, listed is found.praised, least) for theme in listed) or nothing,
-        )
-        for title, listed in records.lists(found).items()
-    )
-    show.put(show.html('<div class="mpcn-grid mpcn-themes" style="--least: 340px">{}</div>', columns))
-    _downloads(found)
+    columns = []
+    for title, listed in records.lists(found).items():
+        cards = show.joined(_card(theme, found, listed is found.praised, least) for theme in listed)
+        columns.append(show.html("<section><h2>{}</h2>{}</section>", title, cards or nothing))
+    show.put(show.html('<div class="mpcn-grid mpcn-themes" style="--least: 340px">{}</div>', show.joined(columns)))
+    stem = f"{found.side}-themes"
+    with st.container(horizontal=True):
+        show.download("CSV", lambda: to_csv(records.frame(found)), f"{stem}.csv")
+        show.download("JSON", lambda: json.dumps(plain(found), indent=1, ensure_ascii=False), f"{stem}.json")
+    st.caption("These files hold the quotes and their authors' ids. The JSON also holds their names and whole reviews.")
 
 
 def rivals(chosen: Selection, found: Themes) -> None:

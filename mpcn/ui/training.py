@@ -35,9 +35,8 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
             "Most epochs", value=None, step=1, key="epochs", placeholder=f"{defaults.epochs}", width=150
         )
         tau = st.number_input("Training tau", value=None, step=0.1, key="tau", placeholder=f"{defaults.tau}", width=150)
-        settings = {
-            name: value for name, value in {"recipe": recipe, "epochs": epochs, "tau": tau}.items() if value is not None
-        }
+        typed = {"recipe": recipe, "epochs": epochs, "tau": tau}
+        settings = {name: value for name, value in typed.items() if value is not None}
         settings |= {} if final else {"split": defaults.split}
         Config.of(**settings)
         wanted = st.button("Train", type="primary", icon=":material/play_arrow:")
@@ -140,14 +139,8 @@ def _update(entry: library.Entry, source: Source, options: dict[str, Any]) -> tu
     """The result's key, and what was done. A folder that the app did not make is never changed from a page."""
     out = entry.folder if entry.own else library.private("models") / library.new_key()
     with source.on_disk() as paths:
-        done = api.update(
-            entry.folder,
-            paths.pop("reviews", None),
-            out=out,
-            network=library.networks(),
-            progress=False,
-            **options | paths,
-        )
+        reviews, network = paths.pop("reviews", None), library.networks()
+        done = api.update(entry.folder, reviews, out=out, network=network, progress=False, **options | paths)
     if not entry.own:
         (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
     return out.name, done.lines

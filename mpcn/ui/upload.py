@@ -20,23 +20,15 @@ from mpcn.errors import MPCNError, asked_for, with_labels
 from mpcn.reading import ReadOptions, Reviews, preview, read_reviews
 from mpcn.reading.catalogue import ATTRIBUTE, LISTING
 from mpcn.reading.options import UpdateTarget
-from mpcn.reading.reviews import no_reviews
+from mpcn.reading.reviews import PICKED_ROLES, no_reviews
 from mpcn.store import download
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import kept
 from mpcn.wording import short
 
-ROLES = {
-    "user": "User",
-    "item": "Item",
-    "rating": "Rating",
-    "text": "Text",
-    "time": "Date",
-    "title": "Title",
-}
 OPTIONAL, NO_COLUMN = ("time", "title"), "(none)"
 # Every reading option that has no picker of its own.
-_PICKED = ("titles", "items", "catalogue_is", *(f"{role}_col" for role in ROLES))
+_PICKED = ("titles", "items", "catalogue_is", *(f"{role}_col" for role in PICKED_ROLES))
 MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
 EXTENTS = {"whole": "Items that it lacks are withdrawn from every list.", "partial": "Items that it lacks stay."}
 
@@ -90,9 +82,8 @@ def _download(name: str) -> download.Download:
 
 def _fetched() -> Source | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Category", list(download.CATEGORIES), format_func=download.CATEGORIES.__getitem__, width=420
-        )
+        labels = download.CATEGORIES
+        name = st.selectbox("Category", list(labels), format_func=labels.__getitem__, width=420)
         wanted = st.button("Fetch", icon=":material/download:")
     if wanted:
         st.session_state.fetched = name, _download(name)
@@ -112,7 +103,7 @@ def choose_source() -> Source | None:
     # Kept apart from the widget, which the browser rebuilds empty after it has been off the page.
     kind = st.session_state.get("source", "Upload a file")
     bound = address.bound("source", kind, lambda chosen: st.session_state.update(source=chosen or kind))
-    st.segmented_control("Source", list(kinds), required=True, label_visibility="collapsed", **bound)
+    show.switch("Source", {name: name for name in kinds}, bound)
     return kinds[kind]()
 
 
@@ -174,11 +165,10 @@ def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")
     with st.container(horizontal=True):
-        for role, label in ROLES.items():
-            guess = top.guess[role]
+        for role, guess in top.guess.items():
             offered = list(dict.fromkeys([*[NO_COLUMN] * (role in OPTIONAL), *top.columns, *filter(None, [guess])]))
             column = st.selectbox(
-                f"{label} column",
+                errors.label(f"{role}_col"),
                 offered,
                 offered.index(guess) if guess else 0 if role in OPTIONAL else None,
                 key=f"column_{role}_{hash((source.keys['reviews'], guess, *top.columns))}",
@@ -188,9 +178,7 @@ def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any
             )
             # "none" overrules a guess. With nothing guessed, a catalogue's titles still count.
             options[f"{role}_col"] = column if column != NO_COLUMN else "none" if guess else None
-    if missing := [
-        label.lower() for role, label in ROLES.items() if role not in OPTIONAL and not options[f"{role}_col"]
-    ]:
+    if missing := [role for role in PICKED_ROLES if role not in OPTIONAL and not options[f"{role}_col"]]:
         st.info(f"Choose the column for: {', '.join(missing)}.")
         return None
     return options

@@ -128,4 +128,4 @@ def methods(model: Model) -> None:
     st.caption(
         f"On {found.attrs['pairs']:,} pairs, with pointers held. Occlusion is a deletion, so this test favours it."
     )
-    st.download_button("CSV", to_csv(found), "attention.csv", "text/csv", icon=":material/download:", on_click="ignore")
+    show.download("CSV", to_csv(found), "attention.csv")

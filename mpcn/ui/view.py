@@ -44,15 +44,11 @@ def explorer(chosen: Selection, explanation: Explanation, notes: Sequence[str]) 
     verdict = chosen.model.headline(output.about.name)
 
     def content() -> str:
-        return encoded(
-            {"scene": scene(output, explanation.caption, before=before, notes=notes, verdict=verdict, shadings=shade)}
-        )
+        drawn = scene(output, explanation.caption, before=before, notes=notes, verdict=verdict, shadings=shade)
+        return encoded({"scene": drawn})
 
-    state = {
-        "pointer": chosen.pointer,
-        "effect": address.current().get("effect", "0") not in ("0", "false"),
-        "shade": shade,
-    }
+    effect = address.current().get("effect", "0") not in ("0", "false")
+    state = {"pointer": chosen.pointer, "effect": effect, "shade": shade}
     _mount("explorer", kept("explorer", output, shade, content), state, chosen)
 
 

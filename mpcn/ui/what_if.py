@@ -44,19 +44,14 @@ class Draft:
         edits = [edit for edit in self.edits if not self.unused(edit)]
         return self.chosen.model.explain(self.user, self.chosen.item, edits=edits, output=self.chosen.output)
 
-    def _problem(self, edits: list) -> str:
-        if len(edits) > MOST_EDITS:
-            return f"There is room for {MOST_EDITS} changes. Undo some first."
-        try:
-            self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, edits)
-        except MPCNError as error:
-            return error.with_flags
-        return ""
-
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
-        if problem := self._problem([*self.edits, *edits]):
-            show.notice(problem, "error")
+        try:
+            if len(wanted := [*self.edits, *edits]) > MOST_EDITS:
+                raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
+            self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, wanted)
+        except MPCNError as error:
+            show.notice(error.with_flags, "error")
             return
         self._all += edits
         st.session_state.just_changed = True
@@ -65,12 +60,9 @@ class Draft:
         st.rerun()
 
     def undo(self, edit: Edit | NewReview) -> None:
-        """By identity, so that a second click finds nothing to undo. A change that a later one needs stays."""
-        rest = [one for one in self._all if one is not edit]
-        if (problem := self._problem(rest)) and not self._problem(self._all):
-            st.session_state.undo_refused = f"Undo the later change first. {problem}"
-        else:
-            self._all[:], st.session_state.just_changed = rest, True
+        """By identity, so that a second click finds nothing to undo."""
+        self._all[:] = [one for one in self._all if one is not edit]
+        st.session_state.just_changed = True
 
 
 def _pressed(label: str, **style: Any) -> bool:
@@ -150,13 +142,8 @@ def write_review(draft: Draft) -> None:
         draft.add(NewReview(text, stars, side, other))
 
 
-def _removal_rows(entries: Sequence[tuple[Candidate, float | None]]) -> list[dict[str, str]]:
-    return [
-        ({} if change is None else {"Change": signed(change, 3)})
-        | {"Review": _name(one), "Stars": f"{one.review.rating:g}"}
-        | {"Text": short(one.review.text, 160)}
-        for one, change in entries
-    ]
+def _row(one: Candidate) -> dict[str, str]:
+    return {"Review": _name(one), "Stars": f"{one.review.rating:g}", "Text": short(one.review.text, 160)}
 
 
 def influence(draft: Draft) -> None:
@@ -168,7 +155,8 @@ def influence(draft: Draft) -> None:
         f"The change in {output.about.name} when the model runs again without each review."
         + older * any(one.position < 0 for one, _ in moves)
     )
-    show.table(_removal_rows(moves), "Reviews by what leaving each out does")
+    rows = [{"Change": signed(change, 3)} | _row(one) for one, change in moves]
+    show.table(rows, "Reviews by what leaving each out does")
 
 
 def move_rating(draft: Draft) -> None:
@@ -185,7 +173,7 @@ def move_rating(draft: Draft) -> None:
     elif found := explanation.removal_set(change):
         reviews, moved = found
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
-        show.table(_removal_rows([(one, None) for one in reviews]), "The reviews to leave out")
+        show.table(list(map(_row, reviews)), "The reviews to leave out")
         # Keyed by the set, so that a click can only ever apply the one that was on the screen.
         if st.button("Leave these out", key=f"once_set_{hash(tuple(one.removal for one in reviews))}"):
             draft.add(*(one.removal for one in reviews))
@@ -206,8 +194,6 @@ def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
 
 def changes(draft: Draft) -> None:
     st.html(_ONE_CLICK, unsafe_allow_javascript=True)
-    if refused := st.session_state.pop("undo_refused", None):
-        show.notice(refused, "error")
     for edit in draft.edits:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             undo = partial(draft.undo, edit)
