@@ -15,7 +15,7 @@ from mpcn.interest.cuts import Cut
 from mpcn.interest.fitting import HORIZON
 from mpcn.interest.forecast import TUNING_USERS, baseline_lists, ndcg, summed_up, trial_at
 from mpcn.interest.vocabulary import Reader
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 
 SETS = {
     "IMDb": "imdb_reviews.csv.gz",

@@ -13,7 +13,7 @@ import mpcn
 from mpcn.demo import phrases
 from mpcn.demo.generate import generate
 from mpcn.interest.cuts import low_rating
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 
 HIDDEN, JUDGED_USERS = 0.1, 1000  # of the items
 SUPERHERO = re.compile(

@@ -21,7 +21,7 @@ from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.demo.generate import generate
 from mpcn.intervals import FEWEST_PAIRS, interval
-from mpcn.reading import Reviews, read_reviews
+from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Picks
 from mpcn.report.verdict import score_planted
 from mpcn.research.study import Run, complete, conduct, digest, training_runs

@@ -15,7 +15,7 @@ from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST
 from mpcn.interest.per_user import gains
 from mpcn.interest.ranker import places
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 
 
 def last_and_earlier(file: Path) -> tuple[pd.DataFrame, pd.DataFrame]:

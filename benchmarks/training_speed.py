@@ -13,7 +13,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.training.processes import ProcessGroup, choose_device
 from mpcn.training.trainer import Trainer
 from tests.dense import dense_forward

@@ -17,7 +17,7 @@ from mpcn.demo.generate import generate
 from mpcn.explain.rating import Rating, RatingExplainer
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.training.guidance import Lexicon
 
 ROOT = Path(__file__).parents[1]

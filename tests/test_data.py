@@ -11,7 +11,8 @@ from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.demo.generate import generate
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from mpcn.records import plain
 from tests.samples import AWKWARD, prepared, reviews
 

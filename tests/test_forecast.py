@@ -22,7 +22,7 @@ from mpcn.interest.formula import Formula
 from mpcn.interest.report import interest_verdict
 from mpcn.interest.vocabulary import Reader
 from mpcn.intervals import Interval
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from tests.samples import ROOT, SMALL, reviews
 
 CUT = pd.Timestamp("2024-12-01")

@@ -16,7 +16,7 @@ from mpcn.data.prepare import prepare
 from mpcn.data.split import TRAIN
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.training.processes import ProcessGroup
 from mpcn.training.trainer import Trainer
 from tests.samples import SMALL, explained, options, prepared, random_engine, reviews, shared_file, varied_pairs

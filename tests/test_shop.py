@@ -16,7 +16,8 @@ from mpcn.data.filters import matching, values
 from mpcn.data.prepare import assemble
 from mpcn.data.summary import facts, notes
 from mpcn.errors import MPCNWarning
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from mpcn.ui.upload import worded
 from tests.reading.samples import frame, read, save
 from tests.samples import ROOT, SMALL

@@ -10,7 +10,7 @@ import pytest
 import mpcn
 from mpcn.cli import main
 from mpcn.intervals import Interval
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.research import study as runs
 from mpcn.research.study_table import Figures, latex, markdown, summarise
 from tests.samples import SMALL, reviews

@@ -15,7 +15,7 @@ from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.records import plain
 from mpcn.store.table import to_csv
 from mpcn.text.words import stemmer_for, stems

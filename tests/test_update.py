@@ -11,8 +11,8 @@ import pytest
 import mpcn
 from mpcn.cli import main
 from mpcn.data import ITEM, USER
-from mpcn.reading import ReadOptions, read_reviews
-from mpcn.reading.options import ANONYMOUS, UpdateTarget
+from mpcn.reading.options import ANONYMOUS, ReadOptions, UpdateTarget
+from mpcn.reading.reviews import read_reviews
 from mpcn.store import folder as store
 from mpcn.store.files import sole_writer
 from mpcn.training.updating import add

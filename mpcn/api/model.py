@@ -31,7 +31,8 @@ from mpcn.interest.report import InterestVerdict, ListReport, pure_order
 from mpcn.interest.vocabulary import Reader
 from mpcn.model.custom import Given
 from mpcn.model.trace import Trace
-from mpcn.reading import ReadOptions, read_pairs
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_pairs
 from mpcn.records import plain
 from mpcn.report.methods import PAIRS
 from mpcn.report.records import Verdict, Versus

@@ -20,9 +20,8 @@ from mpcn.data.prepare import prepare
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.model.custom import Given
-from mpcn.reading import ReadOptions, read_reviews
-from mpcn.reading.options import UpdateTarget
-from mpcn.reading.reviews import no_reviews
+from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.reviews import no_reviews, read_reviews
 from mpcn.reading.texts import clean_id_list
 from mpcn.research.study import conduct, plan
 from mpcn.store import folder as store

@@ -14,7 +14,8 @@ from mpcn.cli import text
 from mpcn.cli.parser import given, varied
 from mpcn.config import Config
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, read_ids, read_pairs
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_ids, read_pairs
 from mpcn.records import plain
 from mpcn.store import library
 from mpcn.store.files import spare, write_file

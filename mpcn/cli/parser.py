@@ -9,7 +9,7 @@ from typing import Any
 import mpcn
 from mpcn.config import RECIPES, Config
 from mpcn.errors import MPCNError, flag
-from mpcn.reading import ReadOptions
+from mpcn.reading.options import ReadOptions
 
 ID_OPTIONS = ("user_col", "item_col", "delimiter", "encoding", "sheet")
 

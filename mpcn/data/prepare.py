@@ -16,8 +16,8 @@ from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged, starts_of
-from mpcn.reading import Reviews
 from mpcn.reading.catalogue import described
+from mpcn.reading.reviews import Reviews
 
 TOKENIZER_REVIEWS = 20_000
 

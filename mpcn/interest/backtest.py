@@ -17,8 +17,8 @@ from mpcn.interest.fitting import fit_ranker
 from mpcn.interest.forecast import USERS, Trial, tuned
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.vocabulary import Reader
-from mpcn.reading import Reviews
 from mpcn.reading.dates import parse_dates
+from mpcn.reading.reviews import Reviews
 
 STEPS = {"week": {"weeks": 1}, "month": {"months": 1}, "quarter": {"months": 3}, "year": {"years": 1}}
 FIRST_SHARE = 0.8  # of the dates, before the first period

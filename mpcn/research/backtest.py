@@ -15,7 +15,7 @@ from mpcn.interest.backtest import Replay, periods
 from mpcn.interest.forecast import summed_up
 from mpcn.interest.report import RANKERS, Forecast
 from mpcn.intervals import Interval
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from mpcn.records import plain
 from mpcn.store.files import check_results_folder, spare, write_file
 from mpcn.store.table import to_csv

@@ -12,8 +12,9 @@ from mpcn.data.split import ADDED, TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.interest.per_user import TOP, gains
 from mpcn.intervals import FEWEST_PAIRS, Interval, interval
-from mpcn.reading import ReadOptions, read_pairs
+from mpcn.reading.options import ReadOptions
 from mpcn.reading.ratings import parse_ratings
+from mpcn.reading.reviews import read_pairs
 from mpcn.reading.texts import FORMULA, shorten
 from mpcn.report.records import Problem, Versus
 from mpcn.store.bundle import Bundle

@@ -17,7 +17,7 @@ from mpcn.explain.parts import Probed
 from mpcn.explain.rating import METHODS, rating_of
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.temperature import entropy
-from mpcn.reading import read_pairs
+from mpcn.reading.reviews import read_pairs
 from mpcn.store.bundle import Bundle
 from mpcn.streams import bar
 

@@ -20,7 +20,7 @@ from mpcn.config import VERSION, Config
 from mpcn.errors import MPCNError, flag
 from mpcn.model import custom
 from mpcn.model.network import REPLACEABLE, Network
-from mpcn.reading import Reviews
+from mpcn.reading.reviews import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
 from mpcn.store.bundle import Bundle

@@ -20,7 +20,8 @@ from mpcn.errors import MPCNError, flag, memory_guard
 from mpcn.interest.forecast import fit_interest
 from mpcn.interest.ranker import Ranker
 from mpcn.model import custom
-from mpcn.reading import ReadOptions, Reviews, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.verdict import build_report
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle

@@ -24,11 +24,11 @@ from mpcn.interest.ranker import Ranker
 from mpcn.interest.vocabulary import Words
 from mpcn.model.engine import Engine, chunks
 from mpcn.ragged import Ragged
-from mpcn.reading import Reviews
 from mpcn.reading.catalogue import ATTRIBUTE, LISTING, described
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, copy_keys
 from mpcn.reading.columns import find
 from mpcn.reading.dates import in_the_future
+from mpcn.reading.reviews import Reviews
 from mpcn.report.records import Results
 from mpcn.store.bundle import Bundle
 from mpcn.wording import counted

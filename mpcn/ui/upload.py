@@ -17,10 +17,9 @@ from mpcn.config import Config
 from mpcn.data.prepare import prepare
 from mpcn.data.summary import CatalogueReport, DataReport
 from mpcn.errors import MPCNError, asked_for, with_labels
-from mpcn.reading import ReadOptions, Reviews, preview, read_reviews
 from mpcn.reading.catalogue import ATTRIBUTE, LISTING
-from mpcn.reading.options import UpdateTarget
-from mpcn.reading.reviews import PICKED_ROLES, no_reviews
+from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.reviews import PICKED_ROLES, Reviews, no_reviews, preview, read_reviews
 from mpcn.store import download
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import kept

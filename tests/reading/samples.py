@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 from pandas.testing import assert_frame_equal
 
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 
 HEADER = ["user", "item", "rating", "text", "date"]
 ROWS = [

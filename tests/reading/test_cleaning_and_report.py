@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, Reviews, read_pairs, read_reviews
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import Reviews, read_pairs, read_reviews
 from mpcn.reading.texts import clean_id_list
 from tests.reading.samples import LONG, frame, read, save
 

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, preview, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import preview, read_reviews
 from tests.reading.samples import ROWS, as_csv, assert_is_the_sample, frame, read, save
 
 POLISH = ["kto", "co", "ocena", "opinia", "kiedy"]

@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from mpcn.store.download import CATEGORIES, CITATIONS, download
 from tests.reading.samples import as_json_lines, assert_is_the_sample
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from mpcn import MPCNError
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from mpcn.reading.texts import plain_text
 
 CASES = Path(__file__).with_name("cases")

@@ -16,7 +16,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, preview, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import preview, read_reviews
 from tests.reading.samples import (
     HEADER,
     RECORDS,
@@ -237,6 +238,8 @@ def test_any_text_survives_a_csv_file(tmp_path_factory, texts, delimiter):
 
 
 def test_the_options_import_without_pandas():
-    code = "import sys, mpcn.store.download; from mpcn.reading import ReadOptions; print('pandas' in sys.modules)"
+    code = (
+        "import sys, mpcn.store.download; from mpcn.reading.options import ReadOptions; print('pandas' in sys.modules)"
+    )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=Path(__file__).parents[2])
     assert done.stdout.strip() == "False"

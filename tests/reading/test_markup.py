@@ -2,7 +2,7 @@
 
 import pytest
 
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import read_reviews
 from tests.reading.samples import case, frame
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the public review files are not in ../shared/data")

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from tests.reading.samples import frame
 
 MIDNIGHT = 1706659200.0  # 31 January 2024

@@ -14,8 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from mpcn.errors import MPCNError
-from mpcn.reading import limits, read_reviews
+from mpcn.reading import limits
 from mpcn.reading.limits import MAX_REVIEW_CHARS, MAX_UPLOAD_BYTES
+from mpcn.reading.reviews import read_reviews
 from mpcn.reading.tables import TextTable
 from tests.reading.samples import HEADER, RECORDS, ROWS, as_csv, as_json_lines, as_xlsx, frame, read, save
 
@@ -24,8 +25,8 @@ MEGABYTE = 1024**2
 CHILD = """
 import json, sys, python_calamine, pyarrow.parquet
 from mpcn.errors import MPCNError
-from mpcn.reading import preview
-from mpcn.reading import read_reviews
+from mpcn.reading.reviews import preview
+from mpcn.reading.reviews import read_reviews
 
 def peak():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mpcn.reading import ReadOptions, read_reviews
 from mpcn.reading.cleaning import REMOVED_USER, REPEATED_PAIR, REPEATED_TEXT
-from mpcn.reading.options import ANONYMOUS
+from mpcn.reading.options import ANONYMOUS, ReadOptions
+from mpcn.reading.reviews import read_reviews
 from tests.reading.samples import LONG, case, frame, read
 
 GUESTS = {"item_col": "comment_post_ID", "text_col": "comment_content"}
