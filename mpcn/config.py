@@ -127,9 +127,10 @@ def checked_temperatures(given: Iterable[Any], option: str) -> list[float]:
     return found
 
 
-def check_count(value: Any, option: str, low: int, high: int) -> None:
+def check_count(value: Any, option: str, low: int, high: float = math.inf) -> None:
     if not (isinstance(value, Integral) and low <= int(value) <= high):
-        raise MPCNError(f"{option} must be a whole number from {low} to {high:,}, not {value!r}.")
+        limit = f"of at least {low}" if high == math.inf else f"from {low} to {high:,}"
+        raise MPCNError(f"{option} must be a whole number {limit}, not {value!r}.")
 
 
 def _check(name: str, value: Any, kind: type, rule: Any) -> None:

@@ -14,7 +14,8 @@ from mpcn.config import Config
 from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.demo.generate import generate
-from mpcn.explain.rating import Rating, RatingExplainer
+from mpcn.explain.lists import RatingExplainer
+from mpcn.explain.rating import Rating
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading.reviews import read_reviews
@@ -122,5 +123,4 @@ def rated(scenario, force=None, temperature=None, draw=0):
 def explained(scenario, force=None, temperature=None):
     """With its exports, for an engine that is in no model."""
     rating = RatingExplainer(scenario.engine)
-    choice = force, rating.temperature if temperature is None else temperature, 0
-    return Explanation(scenario, {"rating": rating}, "rating", choice, [], None)
+    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None)

@@ -50,7 +50,7 @@ def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
     def ignore(network):
         network.carry_scale.zero_()
         for weights in (network.machine.linear, network.machine.factors):
-            network.layout.split(weights.data.t()).pointed.zero_()
+            network.split(weights.data.t()).pointed.zero_()
 
     report = altered(faithful, ignore)
     assert report.faithfulness.pointers["random"].shift < 1e-6

@@ -9,8 +9,8 @@ from mpcn import Edit, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
 from mpcn.explain.contributions import by_words, start_rating
+from mpcn.explain.lists import ratings_of
 from mpcn.explain.parts import total
-from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.model.engine import Engine
 from mpcn.model.taste import SHRINKAGE, TERMS
@@ -153,10 +153,10 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_terms(engine):
 def test_many_items_are_rated_as_each_is_explained(engine, known):
     user = engine.corpus.ids(0)[0] if known else None
     for written in ([], [NewReview("The battery dies.", 1), NewReview("The sound is fine.", 5)]):
-        items = engine.corpus.id_indexes[1].ids  # those that the user reviewed too
-        expected = [explain(engine, user, item, *written).at(0).trace.unclipped.item() for item in items]
-        found = ratings_of(Scenario(engine, user, None, written), np.arange(len(items)))
-        np.testing.assert_allclose(found, expected, atol=1e-5)
+        scenario, ids = Scenario(engine, user, None, written), engine.corpus.id_indexes[1].ids
+        items = np.flatnonzero(scenario.unreviewed())
+        expected = [explain(engine, user, ids[item], *written).at(0).trace.unclipped.item() for item in items]
+        np.testing.assert_allclose(ratings_of(scenario, items), expected, atol=1e-5)
 
 
 def test_a_term_is_kept_only_where_validation_agrees_with_training():

@@ -8,7 +8,7 @@ from typing import Any
 
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.output import Explainer, Force, Output
+from mpcn.explain.output import Explainer, Output
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.scene import opening_pointer
 from mpcn.store.files import output_file
@@ -29,22 +29,14 @@ class Explanation:
     pointers, affinity, at = map(_of_the_rating, ("pointers", "affinity", "at"))
     removal_set, relaxation = map(_of_the_rating, ("removal_set", "relaxation"))
 
-    def __init__(
-        self,
-        scenario: Scenario,
-        explainers: dict[str, Explainer],
-        chosen: str,
-        choice: tuple[Force | None, float, int],
-        caveats: list[str],
-        model: str | None,
-    ) -> None:
-        """`choice` is the forcing, temperature and draw of the `chosen` output. `model` is the model's name."""
-        self.scenario, self.model, self._explainers, self._caveats = scenario, model, explainers, caveats
-        (self.user, self.item), self._chosen = scenario.ids, chosen
+    def __init__(self, chosen: Output, explainers: dict[str, Explainer], caveats: list[str], model: str | None) -> None:
+        """Only the `chosen` output may be forced or sampled. `model` is the model's name."""
+        self.scenario, self.model, self._explainers, self._caveats = chosen.scenario, model, explainers, caveats
+        (self.user, self.item), self._chosen = self.scenario.ids, chosen.about.name
         self.outputs: dict[str, Output] = {
-            name: one.explain(scenario, *choice) if name == chosen else one.plain(scenario)
+            name: chosen if name == self._chosen else one.plain(self.scenario)
             for name, one in explainers.items()
-            if name == chosen or not one.variant_of
+            if name == self._chosen or not one.variant_of
         }
         self.interest: Any = self.outputs.get("interest")  # None for a model that has only the rating
 
@@ -75,11 +67,8 @@ class Explanation:
     def caption(self) -> str:
         """The pair and the model, for whatever leaves the app."""
         what_if = self.scenario.edits or any(one.force for one in self.outputs.values())
-        return (
-            f"{short(self.scenario.name(USER), 60)} and {short(self.scenario.name(ITEM), 60)}"
-            + f", model {self.model}" * bool(self.model)
-            + " (what-if)" * bool(what_if)
-        )
+        pair = " and ".join(short(self.scenario.name(side), 60) for side in (USER, ITEM))
+        return pair + f", model {self.model}" * bool(self.model) + " (what-if)" * bool(what_if)
 
     @property
     def holds(self) -> str:

@@ -1,6 +1,5 @@
 """A trained model, and every question that it answers."""
 
-import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +11,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import torch
-from tqdm import tqdm
 
 from mpcn.api.catalogue import Catalogue
 from mpcn.api.explanation import Explanation
@@ -39,12 +37,11 @@ from mpcn.report.records import Verdict, Versus
 from mpcn.research import probe
 from mpcn.research.comparing import split_table, with_model, with_outside, write_split
 from mpcn.research.overview import Overview
+from mpcn.store import folder as store
 from mpcn.store.bundle import Bundle
-from mpcn.store.folder import load as load_folder
-from mpcn.store.folder import save as save_folder
 from mpcn.store.library import folder_of, name_of
 from mpcn.store.table import write_csv
-from mpcn.streams import Outlet
+from mpcn.streams import bar
 from mpcn.themes.finder import RIVALS, ThemeFinder
 from mpcn.themes.records import Rival, Suited, Themes
 from mpcn.wording import counted
@@ -151,8 +148,8 @@ class Model:
         chosen = self._bundle.explainer(output, "--output")
         caveats = [verdict.headline for verdict in self.verdicts.values()]
         caveats += ["Demo: these reviews and names are generated."] * bool(self.planted)
-        choice = force, chosen.temperature if temperature is None else temperature, draw
-        return Explanation(scenario, self.explainers, chosen.about.name, choice, caveats, self.name)
+        found = chosen.explain(scenario, force, chosen.temperature if temperature is None else temperature, draw)
+        return Explanation(found, self.explainers, caveats, self.name)
 
     def probe(
         self,
@@ -165,7 +162,8 @@ class Model:
     ) -> pd.DataFrame:
         """A row for each pair, temperature and draw. By default, the test pairs at the model's own temperature."""
         kind = self._bundle.explainer(output, "--output")
-        return probe.probe(self._bundle, probe.rows_of(self._bundle, pairs), kind, temperatures, draws, progress)
+        rows = probe.rows_of(self._bundle, pairs)
+        return probe.tabulate(self._bundle, rows, kind, probe.runs_of(kind, temperatures, draws), progress)
 
     def attributions(self, pairs: Any, methods: Sequence[str] | None = None, *, progress: bool = True) -> pd.DataFrame:
         """A row for each word of each review that the rating's pointers take, and a column for each method."""
@@ -228,7 +226,7 @@ class Model:
         """Lists for these users, or for all. With `out` they stream into that CSV file and nothing is returned."""
         recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
         ids, lists = recommender.for_all(users, quotes=details)
-        shown = tqdm(lists, "Recommending", len(ids), unit="user", disable=not progress, file=Outlet(sys.stderr))
+        shown = bar("Recommending", len(ids), "user", progress, iterable=lists)
         columns = LIST_COLUMNS + list(Reason("").details) * details
 
         def row(entry: Entry) -> list[Any]:
@@ -277,13 +275,7 @@ class Model:
 
     def evaluate(self, against: "Competitors | None" = None, **reading: Any) -> dict[str, Any]:
         """The report made when training ended; with `against`, also paired comparisons on the same split."""
-        more: dict[str, Any] = {
-            "split": self.data.split,
-            "history": self.history,
-            "today": self.today,
-            "kind": self.kind,
-            "notes": self.notes,
-        }
+        more = {name: getattr(self, name) for name in ("history", "today", "kind", "notes")}
         if self.changes.final or self.changes.updates:
             more["changes"] = self.changes
         if against is not None:
@@ -293,7 +285,7 @@ class Model:
                 (only,) = more["comparisons"]
                 more["against"] = plain(only) | {"mse": [only.model_mse, only.mse]}
         lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
-        return plain(self.report) | lists | plain(more)
+        return plain(self.report) | lists | plain({"split": self.data.split} | more)
 
     def split(self, out: str | Path | None = None) -> pd.DataFrame:
         """The cleaned reviews that the report was made on, each with its part. With `out`, also as a CSV file."""
@@ -303,13 +295,13 @@ class Model:
         return table
 
     def save(self, folder: str | Path) -> None:
-        save_folder(self._bundle, Path(folder).expanduser())
+        store.save(self._bundle, Path(folder).expanduser())
 
 
 def load(folder: str | Path, network: Given = None) -> Model:
     """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`. `network` is its class, if its own."""
     path = folder_of(folder)
-    return Model(load_folder(path, network), name_of(path), network)
+    return Model(store.load(path, network), name_of(path), network)
 
 
 Competitor: TypeAlias = Model | str | Path | pd.DataFrame
@@ -321,10 +313,8 @@ def _named(against: Competitors, network: Given) -> dict[str, Competitor]:
     if not isinstance(against, Mapping):
         given = against if isinstance(against, list | tuple) else [against]
         names = [one if isinstance(one, str | Path) else isinstance(one, Model) and one.name for one in given]
-        against = {
-            str(name if name and names.count(name) == 1 else place + 1): given[place]
-            for place, name in enumerate(names)
-        }
+        unique = (name if name and names.count(name) == 1 else place for place, name in enumerate(names, 1))
+        against = dict(zip(map(str, unique), given, strict=True))
     return {
         name: load(one, network) if isinstance(one, str | Path) and folder_of(one).is_dir() else one
         for name, one in against.items()

@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import fields, replace
 from datetime import date
 from itertools import compress
@@ -29,7 +28,7 @@ from mpcn.store import library
 from mpcn.store.files import read_manifest, sole_writer, spare
 from mpcn.training import pipeline
 from mpcn.training.processes import is_leader
-from mpcn.training.progress import Listener, Progress, progress_bar, silent
+from mpcn.training.progress import Listener, Progress, progress_bar
 from mpcn.training.updating import add, remove, restore
 from mpcn.wording import counted
 
@@ -57,7 +56,7 @@ def train(
     """
     folder = None if out is None else Path(out).expanduser()
     source = reviews._bundle if isinstance(reviews, Model) else reviews
-    with progress_bar() if progress and is_leader() else nullcontext(silent) as listen:
+    with progress_bar(progress and is_leader()) as listen:
         trained = pipeline.train(source, options, folder, resume, device, listen, final)
     return Model(trained, folder.name if folder else None)
 
@@ -78,10 +77,8 @@ def study(
     Finished runs are kept there, so the same call goes on where a stopped one ended.
     """
     reading, settings = pipeline.settings_of(options)
-    spare(
-        (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex")),
-        (reviews, reading.titles, reading.items),
-    )
+    files = (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex"))
+    spare(files, (reviews, reading.titles, reading.items))
     runs = plan(lambda: read_reviews(reviews, reading), settings, vary or {}, seeds, device)
     return conduct(runs, Path(out).expanduser(), jobs, progress)
 
@@ -121,12 +118,8 @@ def update(
         raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
     read_manifest(source)
     store.check_destination(target)
-    watcher = progress_bar() if progress else nullcontext(silent)
-    with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), watcher as listen:
-        left_over = store.left_over(target) if users else []
-        done = _update(
-            source, network, target, reviews, ReadOptions(**options), users, restored, len(left_over), listen
-        )
+    with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), progress_bar(progress) as listen:
+        done = _update(source, network, target, reviews, ReadOptions(**options), users, restored, listen)
         if users:
             gc.collect()  # the old model's files are mapped, and Windows deletes none that is
             store.finish_deleting(target)
@@ -141,9 +134,9 @@ def _update(
     reading: ReadOptions,
     users: list[str],
     restored: list[str],
-    left_over: int,
     listen: Listener,
 ) -> Outcome:
+    left_over = len(store.left_over(target)) if users else 0
     before = trained = store.load(source, network)
     counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
     if restored:

@@ -65,15 +65,16 @@ class HeldPointers:
     def __init__(self, engine: Engine, batch: Batch, picks: np.ndarray, texts: dict[tuple[int, int], str]) -> None:
         """`picks` is [side, pointer], and `texts` go by (side, place in the evidence)."""
         self.engine, self.batch, self.places = engine, replace(batch, forced=picks[None]), list(texts)
-        self.spans = [engine.tokenizer.words(text, engine.config.max_tokens) for text in texts.values()]
+        spans = [engine.tokenizer.words(text, engine.config.max_tokens) for text in texts.values()]
+        self.words = [text[one.start : one.end] for text, own in zip(texts.values(), spans, strict=True) for one in own]
         self.tokens = Ragged.of([batch.tokens[batch.slots[0, side, place]] for side, place in texts])
-        self.owner = np.repeat(np.arange(len(texts)), list(map(len, self.spans)))  # [word]
-        self._merge = block_diag(*map(merging, self.spans)) if texts else np.zeros((0, 0))
+        self.owner = np.repeat(np.arange(len(texts)), list(map(len, spans)))  # [word]
+        self._merge = block_diag(*map(merging, spans)) if texts else np.zeros((0, 0))
 
     def _copies(self, rows: Ragged, changed: np.ndarray, base: Ragged) -> Batch:
         """`changed` is [copy, review], and `rows` are the tokens of those reviews, in that order."""
-        names = "slots", "offsets", "taste", "likeness", "surprise", "noise", "temperature", "forced"
-        copies: dict[str, Any] = {name: np.repeat(getattr(self.batch, name), len(changed), 0) for name in names}
+        arrays = {name: values for name, values in vars(self.batch).items() if isinstance(values, np.ndarray)}
+        copies: dict[str, Any] = {name: np.repeat(values, len(changed), 0) for name, values in arrays.items()}
         copy, review = np.nonzero(changed)
         sides, places = np.array(self.places).T
         copies["slots"][copy, sides[review], places[review]] = len(base) + np.arange(len(rows))

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from mpcn.data import SIDES
-from mpcn.explain.parts import Contribution, PointedReview, total
+from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
 from mpcn.explain.scenario import Scenario, Side
+from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.model.taste import TERM_SIDES, TERMS, Taste
 from mpcn.model.trace import Trace
@@ -28,7 +29,7 @@ class TextStars:
 
 
 def _centres(network: Network) -> tuple[Tensor, Tensor | None]:
-    pointed = network.mean_pointed
+    pointed: Tensor = network.mean_pointed
     if network.config.aggregation == "sum":  # pointers are interchangeable, so they share one mean
         pointed = pointed.mean(1, keepdim=True).expand_as(pointed)
     return pointed, network.mean_review_sum if network.config.review_sum else None
@@ -57,13 +58,13 @@ def text_stars(network: Network, trace: Trace) -> TextStars:
     centre, sum_centre = _centres(network)
     machine, mask = network.machine, trace.mask
     slope = network.spread * (machine.linear + (trace.z + network.join(centre, sum_centre)) @ machine.quadratic())
-    slopes = network.layout.split(slope)
+    slopes = network.split(slope)
     by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
     pointers, reviews = ((trace.pointed - centre) * by_pointer).sum(3), torch.zeros(mask.shape)
     empty = pointers.sum(2)
     if sum_centre is not None and trace.review_shares is not None:
         usual = (sum_centre * slopes.review_sum).sum(2)
-        own = trace.review_shares * (trace.encoded_by_slot @ slopes.review_sum[..., None])[..., 0]
+        own = trace.review_shares * (trace.encoded[trace.slots] @ slopes.review_sum[..., None])[..., 0]
         reviews, empty = (own - (usual / mask.sum(2).clamp(min=1))[..., None]) * mask, empty - usual
     parts = pointers * mask.any(2, keepdim=True), reviews, empty * ~mask.any(2)
     by_pointers, by_reviews, by_empty = (part.double().numpy() for part in parts)
@@ -81,13 +82,11 @@ def token_stars(network: Network, trace: Trace, text: TextStars) -> np.ndarray:
 
 TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
 # Made of star ratings. In the first two, text decides only which items or users are alike.
-TASTE_LABELS = dict(
-    zip(
-        TERMS,
-        ("User's taste for items like this", "Item's appeal to users like this", "User's weight on the item's offset"),
-        strict=True,
-    )
-)
+TASTE_LABELS = {
+    "user_taste": "User's taste for items like this",
+    "item_appeal": "Item's appeal to users like this",
+    "offset_slope": "User's weight on the item's offset",
+}
 _GROUPS = "User's pointed reviews", "Item's pointed reviews"
 
 
@@ -111,8 +110,7 @@ def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribut
 
 
 def _offset(scenario: Scenario, side: int) -> Contribution:
-    reviews = scenario.sides[side]
-    engine = scenario.engine
+    engine, reviews = scenario.engine, scenario.sides[side]
     weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
     stars = [one.residual * weight for one in reviews.read]
     parts = _by_review(reviews, stars, float(reviews.other_residuals.sum()) * weight)
@@ -123,7 +121,7 @@ def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contrib
     side = TERM_SIDES[term]
     reviews, weight = scenario.sides[side], scenario.engine.network.taste_weight[term].item()
     shares = np.zeros((len(reviews.evidence), *scenario.taste_sums.shape))
-    shares[:, side] = reviews.evidence_shares(taste)
+    shares[:, side] = reviews.shares(taste, reviews.read)
     stars = (weight * taste.terms(scenario.taste_sums, scenario.totals, scenario.counts, shares)[:, term]).tolist()
     parts = _by_review(reviews, stars, trace.taste[0, term].item() - sum(stars))
     return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
@@ -138,9 +136,8 @@ def _pointed(scenario: Scenario, trace: Trace, text: TextStars, side: int, picks
     if carried := trace.carried[0, side, review.position].item():
         label = f"Its {review.rating:g}★, {signed(scenario.surprise[side, review.position], 1)} from what was expected"
         parts.append(Contribution("surprise", label, carried))
-    return _whole(
-        "pointed_review", review.heading(side), side, parts, group=_GROUPS[side], **_at(side, review.position)
-    )
+    place = _at(side, review.position)
+    return _whole("pointed_review", review.heading(side), side, parts, group=_GROUPS[side], **place)
 
 
 def by_stars(*rows: Contribution) -> float:
@@ -166,22 +163,47 @@ def waterfall(
     for side, chosen in enumerate(picks):
         positions = dict.fromkeys(pick.position for pick in chosen)
         for position in positions:
-            same = [pick for pick in chosen if pick.position == position]
-            rows.append(_pointed(scenario, trace, text, side, same))
+            rows.append(_pointed(scenario, trace, text, side, [pick for pick in chosen if pick.position == position]))
         if not chosen:
             label = f"No {SIDES[side]} reviews to read"
             rows.append(Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side], group=_GROUPS[side]))
-        others += [
-            Contribution(
-                "review",
-                review.heading(side),
-                float(text.reviews[0, side, position]),
-                SIDES[side],
-                **_at(side, position),
-            )
-            for position, review in enumerate(scenario.sides[side].evidence)
-            if config.review_sum and position not in positions
-        ]
+        for position, review in enumerate(scenario.sides[side].evidence):
+            if config.review_sum and position not in positions:
+                stars = float(text.reviews[0, side, position])
+                others.append(Contribution("review", review.heading(side), stars, SIDES[side], **_at(side, position)))
     rows.append(_whole("other_reviews", "The other reviews", None, others))
     rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
     return rows
+
+
+def by_kind(network: Network, trace: Trace) -> dict[str, np.ndarray]:
+    """The waterfall's rows, added up by kind."""
+    text, picks = text_stars(network, trace), trace.picks.numpy()
+    pointed = (picks[..., None] == np.arange(text.reviews.shape[2])).any(2)
+    offsets = {f"{side}_offset": stars for side, stars in zip(SIDES, trace.offsets.numpy().T, strict=True)}
+    return {
+        "average": np.full(len(picks), text.start),
+        **(offsets if network.config.offsets else {}),
+        **{TERMS[term]: trace.taste[:, term].numpy() for term in network.taste_weight.nonzero().flatten().tolist()},
+        "pointed_review": text.pointers.sum((1, 2)) + (text.reviews * pointed + trace.carried.numpy()).sum((1, 2)),
+        "other_reviews": (text.reviews * ~pointed).sum((1, 2)),
+        "empty_side": text.empty.sum(1),
+        "clipping": (trace.rating - trace.unclipped).numpy(),
+    }
+
+
+def summaries(engine: Engine, trace: Trace) -> list[tuple[str, float]]:
+    """For each pair, its waterfall in one sentence, and what the words of the reviews add."""
+    parts, found = by_kind(engine.network, trace), []
+    for pair, rating in enumerate(trace.rating.tolist()):
+        carried = trace.carried[pair].sum().item()
+        stars = {kind: float(values[pair]) for kind, values in parts.items()}
+        text, taste = sum(stars[kind] for kind in TEXT_KINDS) - carried, sum(stars.get(kind, 0) for kind in TERMS)
+        steps = {f"the {side}'s offset": stars[f"{side}_offset"] for side in SIDES if engine.config.offsets}
+        others = {"taste shown by other ratings": taste, "the pointed reviews' stars": carried}
+        steps |= {name: value for name, value in others.items() if value} | {"review text": text}
+        steps |= {"clipping": stars["clipping"]} if abs(stars["clipping"]) >= 0.005 else {}
+        said = ", ".join(f"{name} {signed(value)}" for name, value in steps.items())
+        ending = "; the words themselves hardly mattered" * (abs(text) < noticeable(engine.corpus.scale))
+        found.append((f"Predicted {rating:.2f} from an average of {stars['average']:.2f}, with {said}{ending}.", text))
+    return found

@@ -1,6 +1,5 @@
 """The network's steps, each with a sentence, its formula and the values that its picture shows."""
 
-from dataclasses import replace
 from typing import Any
 
 from mpcn.data import SIDES
@@ -10,6 +9,7 @@ from mpcn.model.trace import Trace
 
 SHOWN_TOKENS = 8
 _GATES = {"published": "a = σ(Wg x) + bg ⊙ tanh(Wu x + bu)", "usual": "a = σ(Wg x + bg) ⊙ tanh(Wu x + bu)"}
+_GATED = "A learned gate turns each of those numbers up or down."
 CARRIED = " So is each picked review's surprise u, its stars less what the offsets expected, weighted by its logit."
 _REPLACEABLE = {"gate": "Gate", "affinity": "Map", "pool": "Map", "sample": "Gumbel draw"}
 _AGGREGATIONS = {"sum": "added up", "concat": "laid end to end", "neural": "passed through one layer together"}
@@ -24,6 +24,8 @@ def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     summed: list[tuple[str, Any]] = list(zip(engine.tokenizer.pieces(tokens[:SHOWN_TOKENS]), vectors, strict=False))
     summed += [(f"{len(tokens) - SHOWN_TOKENS} more", vectors[SHOWN_TOKENS:].sum(0))] * (len(tokens) > SHOWN_TOKENS)
     encoded = "Their sum, x", trace.encoded[row].numpy()
+    gate = _GATED if config.gate in _GATES else "This model has no gate."
+    gated = [("Before, x", encoded[1]), ("After, a", trace.gated[row].numpy())]
     return [
         Step(
             "Tokens",
@@ -33,15 +35,7 @@ def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
             "vectors",
             [*summed, encoded],
         ),
-        Step(
-            "Gate",
-            "A learned gate turns each of those numbers up or down."
-            if config.gate in _GATES
-            else "This model has no gate.",
-            _GATES.get(config.gate, "a = x"),
-            "vectors",
-            [("Before, x", encoded[1]), ("After, a", trace.gated[row].numpy())],
-        ),
+        Step("Gate", gate, _GATES.get(config.gate, "a = x"), "vectors", gated),
     ]
 
 
@@ -100,7 +94,5 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     for place, step in enumerate(found):
         if own := [f"{type(network).__name__}.{name}" for name in network.replaced if _REPLACEABLE[name] == step.name]:
             sentence = "This network does this step in its own way, so the published formula does not hold."
-            found[place] = replace(
-                step, sentence=sentence, formula=", ".join(own), picture=step.picture.replace("draws", "")
-            )
+            found[place] = Step(step.name, sentence, ", ".join(own), step.picture.replace("draws", ""), step.rows)
     return found

@@ -10,21 +10,8 @@ import numpy as np
 from mpcn.config import LAST_DRAW, MOST_DRAWS, MOST_TEMPERATURE, check_count, checked_temperatures
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.candidates import Candidate, candidates
-from mpcn.explain.parts import (
-    About,
-    Contribution,
-    Entry,
-    Pointer,
-    Probed,
-    Reason,
-    Review,
-    Step,
-    Wanted,
-    WordModel,
-    noticeable,
-)
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.parts import About, Contribution, Entry, Pointer, Probed, Reason, Review, Step, Wanted, WordModel
+from mpcn.explain.scenario import Candidate, Scenario, candidates
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.model.engine import Engine
 from mpcn.wording import signed
@@ -186,13 +173,11 @@ class Output(ABC):
         runs = [self.repoint(np.array([temperature]), numbers, free) for temperature in heat]
         picks, scores = map(np.array, zip(*runs, strict=True))
         views = [self.at(pointer) for pointer in range(self.config.pointers)]
-        logits = [
-            np.where(self.closed(side), -np.inf, [view.logits(side) for view in views])
-            for side in range(len(self.picks))
-        ]
+        sides = range(len(self.picks))
+        logits = [np.where(self.closed(side), -np.inf, [view.logits(side) for view in views]) for side in sides]
         logits = [each if np.isfinite(each).any() else each[:, :0] for each in logits]
         found = picks[:, 0], scores[:, 0], picks[:, 1:, :, 0], scores[:, 1:]
-        return Sweep(self.about, noticeable(self.scale), self.temperature, heat, logits, *found)
+        return Sweep(self.about, self.scale, self.temperature, heat, logits, *found)
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""
@@ -248,13 +233,12 @@ class Explainer(ABC):
 
 def draws_step(output: Output) -> Step:
     """The step that every output's lesson has."""
+    later = "" if output.replacement else " A later pointer cannot take a review that is already taken."
     return Step(
         "Gumbel draw",
         "A pointer adds random noise g, times the sampling temperature T, to each logit and takes the largest. At "
         "T = 1, as here, each review wins as often as the softmax says. This pair is scored at T = "
-        f"{output.temperature:g}."
-        + " A later pointer cannot take a review that is already taken."
-        * (not output.replacement),
+        f"{output.temperature:g}.{later}",
         "pick = argmaxᵢ (logitᵢ + T gᵢ)",
         "draws",
     )

@@ -119,15 +119,9 @@ class Reason:
 
     def cell(self, *evidence: list[Review]) -> list[int]:
         """The row and the column of the reviews that it quotes or names, each -1 if there is none."""
-        named = (
-            quote.review if quote else other for quote, other in zip(self.quotes, (self.review, None), strict=True)
-        )
-        return [
-            [(one.user, one.item, one.text) for one in side].index((review.user, review.item, review.text))
-            if review
-            else -1
-            for review, side in zip(named, evidence, strict=True)
-        ]
+        named = self.user_quote.review if self.user_quote else self.review, self.item_quote and self.item_quote.review
+        key, sides = attrgetter("user", "item", "text"), zip(named, evidence, strict=True)
+        return [list(map(key, side)).index(key(review)) if review else -1 for review, side in sides]
 
     @property
     def details(self) -> dict[str, Any]:
@@ -207,9 +201,7 @@ class WordModel:
     texts: list[list[dict[str, Any]]]  # [side][review], from `cut_up`
     kind: str = "shared"  # a word matches itself, by its two weights; or "attention", by `keys`
     keys: list[list[np.ndarray]] = field(default_factory=list)  # [head][side], each [token, dim]
-    whole: dict[int, tuple[str, float]] = field(
-        default_factory=dict
-    )  # each word, and its weight in all the item's text
+    whole: dict[int, tuple[str, float]] = field(default_factory=dict)  # each word, and its weight in the item's text
 
 
 def cut_up(text: str, words: list[tuple[int, int, list[int]]], read: bool = True) -> dict[str, Any]:

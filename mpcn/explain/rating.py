@@ -1,7 +1,7 @@
 """Everything that can be said about one predicted rating."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,46 +13,18 @@ from mpcn.config import LAST_DRAW, check_count, checked_temperatures
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
-from mpcn.explain import lesson, passes
+from mpcn.explain import lesson
 from mpcn.explain.attributions import HeldPointers, attention_model, merging, pointed_review
-from mpcn.explain.candidates import Candidate, removal_set
-from mpcn.explain.contributions import (
-    TASTE_LABELS,
-    TEXT_KINDS,
-    TextStars,
-    by_stars,
-    text_stars,
-    token_stars,
-    waterfall,
-)
-from mpcn.explain.output import Explainer, Force, Output
-from mpcn.explain.parts import (
-    About,
-    Contribution,
-    Entry,
-    PointedReview,
-    Pointer,
-    Probed,
-    Reason,
-    Step,
-    Wanted,
-    WordModel,
-    noticeable,
-    total,
-)
-from mpcn.explain.passes import ratings_of
+from mpcn.explain.contributions import TextStars, by_stars, summaries, text_stars, token_stars, waterfall
+from mpcn.explain.output import Force, Output
+from mpcn.explain.parts import About, Contribution, PointedReview, Pointer, Reason, Step, WordModel, noticeable
 from mpcn.explain.reason import rating_reason
-from mpcn.explain.scenario import Scenario
+from mpcn.explain.scenario import LARGEST_SET, Candidate, Scenario, candidates
+from mpcn.model.engine import chunks
 from mpcn.model.steps import point
 from mpcn.model.trace import Batch, Trace
 from mpcn.wording import signed
 
-LISTED_PARTS = {
-    "User's offset": ["user_offset"],
-    "Item's offset": ["item_offset"],
-    "Taste": list(TASTE_LABELS),
-    "Reviews": list(TEXT_KINDS),
-}
 ABOUT = About(
     name="rating",
     title="Predicted rating",
@@ -95,8 +67,6 @@ ABOUT = About(
         "Stars and the other shadings": "are known for the pointed reviews only. Other cells show attention.",
     },
 )
-
-
 METHODS = tuple(ABOUT.shadings)
 
 
@@ -107,7 +77,7 @@ class Rating(Output):
     def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
         super().__init__(scenario, force, temperature, draw)
         engine, corpus = scenario.engine, scenario.engine.corpus
-        self.scale, self.replacement = corpus.scale, engine.config.replacement
+        self.network, self.scale, self.replacement = engine.network, corpus.scale, engine.config.replacement
         self.gumbel = "sample" not in engine.network.replaced
         self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
         own = int(corpus.find(scenario.pair[None])[0])
@@ -147,7 +117,7 @@ class Rating(Output):
 
     @property
     def summary(self) -> str:
-        return passes.summaries(self.scenario.engine, self.trace)[0][0]
+        return summaries(self.scenario.engine, self.trace)[0][0]
 
     @property
     def notes(self) -> list[str]:
@@ -158,7 +128,7 @@ class Rating(Output):
         if not (rows := self.rows_of(side, place)):
             return f"Not picked: it counts only as one of the {SIDES[side]}'s reviews."
         (row,) = rows
-        stars, carrying = by_stars(row), self.scenario.engine.network.carry_scale[side]
+        stars, carrying = by_stars(row), self.network.carry_scale[side]
         apart = f"its stars {signed(stars)}, its words {signed(row.value - stars)}" if carrying else "all by its words"
         slight = abs(row.value) < noticeable(self.scale)
         return f"{'Hardly changes this rating:' if slight else 'Adds'} {signed(row.value)}★ ({apart})."
@@ -192,15 +162,11 @@ class Rating(Output):
     @property
     def noise(self) -> np.ndarray:
         gumbel = torch.from_numpy(super().noise[None])
-        return self.scenario.engine.network.sample(0 * gumbel, gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
+        return self.network.sample(0 * gumbel, gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
 
     @cached_property
     def _text(self) -> TextStars:
-        return text_stars(self.scenario.engine.network, self.trace)
-
-    @cached_property
-    def _token_stars(self) -> np.ndarray:
-        return token_stars(self.scenario.engine.network, self.trace, self._text)
+        return text_stars(self.network, self.trace)
 
     def word_model(self) -> WordModel:
         return attention_model(self.scenario, self.trace)
@@ -220,9 +186,8 @@ class Rating(Output):
             return getattr(self.held, method)()
         join, field = (np.mean, "attention") if method == "attention" else (np.sum, "value")
         same = ([pick for pick in self.picked[side] if pick.position == place] for side, place in self.held.places)
-        return np.concatenate(
-            [join([[getattr(word, field) for word in pick.words] for pick in picks], 0) for picks in same]
-        )
+        values = ([[getattr(word, field) for word in pick.words] for pick in picks] for picks in same)
+        return np.concatenate([join(each, 0) for each in values])
 
     def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
         if name == "attention" or not (wanted or name == "contribution"):
@@ -230,14 +195,14 @@ class Rating(Output):
         values = self.attribution(name)
         return {f"{side}-{place}": values[self.held.owner == at] for at, (side, place) in enumerate(self.held.places)}
 
-    def _pointer(self, pointer: int) -> Pointer:
+    def _pointer(self, pointer: int, stars: np.ndarray) -> Pointer:
         picks: list[PointedReview | None] = [None, None]
         means = [np.zeros((0, 0))] * 2
         for side, position in enumerate(self.picks[:, pointer].tolist()):
             if position >= 0:
                 review, attention = self.evidence(side)[position], self.trace.attention[0, side, pointer].numpy()
                 spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
-                picks[side] = pointed_review(review, position, spans, attention, self._token_stars[side, pointer])
+                picks[side] = pointed_review(review, position, spans, attention, stars[side, pointer])
                 merge = merging(spans)
                 means[side] = merge / merge.sum(1, keepdims=True)
         # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
@@ -247,7 +212,8 @@ class Rating(Output):
 
     @cached_property
     def pointers(self) -> list[Pointer]:
-        return list(map(self._pointer, range(self.config.pointers)))
+        stars = token_stars(self.network, self.trace, self._text)
+        return [self._pointer(pointer, stars) for pointer in range(self.config.pointers)]
 
     @property
     def picked(self) -> list[list[PointedReview]]:
@@ -263,17 +229,50 @@ class Rating(Output):
 
     @cached_property
     def _by_cell(self) -> torch.Tensor:
-        return passes.pointed_by_cell(self.scenario)
+        """[head, row, column, side, dim]: what a pointer reads at each cell, which no other pointer can change."""
+        scenario, config, shape = self.scenario, self.config, [max(1, len(side.read)) for side in self.scenario.sides]
+        cells, at_once = np.indices(shape).reshape(2, -1).T, config.pointers if config.shared_attention else 1
+        forced = np.resize(cells, (-(-len(cells) // at_once), at_once, 2)).mT.repeat(config.pointers // at_once, 2)
+        batches = (replace(scenario.batch(len(forced[part]), 0), forced=forced[part]) for part in chunks(len(forced)))
+        pointed = torch.cat([scenario.engine.run(batch).pointed for batch in batches]).transpose(1, 2)
+        by_head = pointed.flatten(0, 1)[None] if config.shared_attention else pointed.transpose(0, 1)
+        return by_head[:, : len(cells)].unflatten(1, shape)
 
+    @torch.no_grad()
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return passes.repointed(self.scenario, self.trace, self._by_cell, temperatures, draws, forced)
+        """From the logits and `_by_cell`, with no further pass."""
+        network, trace, cases = self.network, self.trace, max(len(draws), len(temperatures), len(forced))
+        given = map(torch.from_numpy, (self.scenario.gumbel(draws), temperatures.astype(np.float32), forced))
+        _, picks, _ = network.choose(trace.head_logits, trace.mask.expand(cases, -1, -1), *given)
+        pointed = self._by_cell[torch.arange(picks.shape[2]) % len(self._by_cell), picks[:, USER], picks[:, ITEM]]
+        review_sum = network.split(trace.z).review_sum.expand(cases, -1, -1)
+        stars = network.stars(network.join(pointed.transpose(1, 2), review_sum))
+        stars = stars + trace.offsets.sum() + trace.taste.sum()
+        stars += network.carry(trace.logits, picks, torch.from_numpy(self.scenario.surprise)).sum((1, 2))
+        return picks.numpy(), stars.clamp(*network.scale).double().numpy()
 
     def rescored(self, scenario: Scenario) -> float:
         return rating_of(scenario).score
 
     def removal_set(self, change: float) -> tuple[list[Candidate], float] | None:
         """A few reviews whose removal moves the rating by `change`, and the new rating. Greedy, so it may miss."""
-        return removal_set(self.scenario, change)
+
+        def without(left_out: list[Candidate]) -> Trace:
+            return rating_of(self.scenario.but(self.scenario.ids[ITEM], *(one.removal for one in left_out))).trace
+
+        direction, options, chosen = np.sign(change), candidates(self.scenario), list[Candidate]()
+        goal = direction * (without([]).rating.item() + change)
+        while options and len(chosen) < LARGEST_SET:
+            # Steer by the unclipped rating: at the end of the scale the clipped one shows no progress.
+            options.sort(key=lambda one: -direction * without([*chosen, one]).unclipped.item())
+            chosen.append(options.pop(0))
+            options = [one for place, one in enumerate(options) if one.position >= 0 or place < LARGEST_SET]
+            if direction * without(chosen).rating.item() >= goal:
+                for candidate in list(chosen):
+                    fewer = [kept for kept in chosen if kept is not candidate]
+                    chosen = fewer if direction * without(fewer).rating.item() >= goal else chosen
+                return chosen, without(chosen).rating.item()
+        return None
 
     def relaxation(self, taus: Sequence[float], draw: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
@@ -283,37 +282,6 @@ class Rating(Output):
         trace = self.scenario.engine.run(self.scenario.batch(1, 1.0, draw))
         pointed = [point(trace.scores, trace.mask, tau, self.replacement, None) for tau in taus]
         return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
-
-
-class RatingExplainer(Explainer):
-    about, parts = ABOUT, tuple(LISTED_PARTS)
-    order = "Ordered by predicted rating: how much this user would like an item, not whether they would choose it."
-
-    @property
-    def temperature(self) -> float:
-        return self.engine.config.temperature
-
-    def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Rating:
-        return Rating(scenario, force, temperature, draw)
-
-    def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
-        return passes.probe(self.engine, pairs, runs)
-
-    def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
-        items, ids = np.flatnonzero(wanted.allowed & user.unreviewed()), self.engine.corpus.id_indexes[ITEM].ids
-        scores, entries, least = (
-            ratings_of(user, items),
-            [],
-            -np.inf if wanted.min_rating is None else wanted.min_rating,
-        )
-        for place in np.argsort(-scores, kind="stable")[: wanted.top]:
-            if (found := rating_of(user.but(item := ids[items[place]]))).score >= least:
-                rows = found.contributions
-                reason = rating_reason(found.scenario, rows, found.picked, found.score, listed=True)
-                parts = {name: total(rows, *kinds) for name, kinds in LISTED_PARTS.items() if total(rows, *kinds)}
-                title = found.scenario.name(ITEM)
-                entries.append(Entry(item, title, ABOUT.name, float(scores[place]), found.score, reason, parts))
-        return entries
 
 
 def rating_of(scenario: Scenario) -> Rating:

@@ -58,10 +58,8 @@ def _carrier(scenario: Scenario, rows: list[Contribution]) -> tuple[float, str, 
     if min(abs(move := by_stars(row)), np.sign(move) * total(rows, "pointed_review")) < noticeable((low, high)):
         return 0.0, "", None
     side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
-    review, well = (
-        scenario.sides[side].evidence[place],
-        abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low),
-    )
+    review = scenario.sides[side].evidence[place]
+    well = abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low)
     gave = f"{review.rating:g}★, {'well ' * int(well)}{'above' if move > 0 else 'below'} what we expected"
     alike = scenario.likeness[side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_spread[side].item()
     if side == ITEM:
@@ -81,17 +79,14 @@ def rating_reason(
     scale, moves = scenario.engine.corpus.scale, {row.kind: row.value for row in rows if row.kind in _LEANINGS}
     if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
         moves["text"] = by_words(rows)
-    causes = [
-        kind for kind in sorted(moves, key=lambda kind: -abs(moves[kind])) if abs(moves[kind]) >= noticeable(scale)
-    ]
+    causes = sorted((kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda by: -abs(moves[by]))
     carried, named, review = _carrier(scenario, rows)
     least = abs(carried) or SECOND * sum(map(abs, moves.values()))
     causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= least]
-    opening, said = (
-        f"You would probably give it about {rating:.1f}★",
-        [_LEANINGS[kind][moves[kind] < 0] for kind in causes],
-    )
-    if named and (carried > 0 or not listed) and not (causes and abs(moves[causes[0]]) > abs(carried)):
+    opening = f"You would probably give it about {rating:.1f}★"
+    said = [_LEANINGS[kind][moves[kind] < 0] for kind in causes]
+    named = "" if listed and carried <= 0 else named
+    if named and not (causes and abs(moves[causes[0]]) > abs(carried)):
         more = f" {'Also,' if carried * moves[causes[0]] > 0 else 'But'} {said[0]}." if causes else ""
         more *= not listed  # a list has room for one sentence
         return Reason(f"{opening}: {named}.{more}", "pointed_review", review)
@@ -113,9 +108,5 @@ def rating_reason(
     # The user's quote comes from a review that was read beside the item's.
     paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
     ours = _best([pick for pick in quotable[USER] if pick.position in paired], pull)[0]
-    return Reason(
-        text + f" One reviewer, who gave it {theirs.review.rating:g}★, says “{theirs.text}”" * (not listed),
-        because,
-        user_quote=ours,
-        item_quote=theirs,
-    )
+    text += f" One reviewer, who gave it {theirs.review.rating:g}★, says “{theirs.text}”" * (not listed)
+    return Reason(text, because, user_quote=ours, item_quote=theirs)

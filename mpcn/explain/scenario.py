@@ -31,11 +31,6 @@ class Read(NamedTuple):
     partner: int  # the other party's row, or -1
 
 
-def _shares(taste: Taste, side: int, reviews: list[Read]) -> np.ndarray:
-    partners, residuals = np.array([one.partner for one in reviews], np.int64), [one.residual for one in reviews]
-    return taste.shares(side, Ragged.of([one.tokens for one in reviews]), partners, np.array(residuals))
-
-
 @dataclass(frozen=True)
 class Side:
     index: int  # USER or ITEM
@@ -61,12 +56,13 @@ class Side:
     def count(self) -> int:
         return len(self.evidence) + len(self.others)
 
-    def evidence_shares(self, taste: Taste) -> np.ndarray:
+    def shares(self, taste: Taste, reviews: list[Read]) -> np.ndarray:
         """[review, 3, dim]: what each adds to the sums behind the taste terms."""
-        return _shares(taste, self.index, self.read)
+        partners, residuals = np.array([one.partner for one in reviews], np.int64), [one.residual for one in reviews]
+        return taste.shares(self.index, Ragged.of([one.tokens for one in reviews]), partners, np.array(residuals))
 
     def taste_change(self, taste: Taste) -> np.ndarray:
-        return _shares(taste, self.index, self.written).sum(0) - taste.stored_shares(self.index, self.edited).sum(0)
+        return self.shares(taste, self.written).sum(0) - taste.stored_shares(self.index, self.edited).sum(0)
 
     def partner_profiles(self, profiles: Profiles) -> Profile:
         """One for each review. A partner that is unknown, or has no text, is known by this one review."""
@@ -214,11 +210,6 @@ class Scenario:
             return np.zeros((2, 3, 0))
         return taste.sums(self.pair[None])[0] + np.array([side.taste_change(taste) for side in self.sides], float)
 
-    @cached_property
-    def taste_terms(self) -> np.ndarray:
-        taste = self.engine.taste
-        return taste.terms(self.taste_sums, self.totals, self.counts) if taste else np.zeros(len(TERMS), np.float32)
-
     def _padded(self, by_side: Iterable[Sequence[Any]], kind: type) -> np.ndarray:
         return np.array([[*values, *[0] * (self.width - len(values))] for values in by_side], kind)
 
@@ -258,17 +249,15 @@ class Scenario:
         return self.engine.noise(self.engine.corpus.pair_keys(self.pair[None]), self.keys[None], draws)
 
     def batch(self, copies: int = 1, temperature: float | None = None, draw: int = 0) -> Batch:
-        engine = self.engine
-        slots, first = np.zeros((copies, 2, self.width), np.int64), 1
-        for index, side in enumerate(self.sides):
-            slots[:, index, : len(side.tokens)] = np.arange(first, first + len(side.tokens))
-            first += len(side.tokens)
+        engine, taste, (rows, columns) = self.engine, self.engine.taste, (len(side.read) for side in self.sides)
+        slots = self._padded([range(1, rows + 1), range(rows + 1, rows + columns + 1)], np.int64)
+        terms = taste.terms(self.taste_sums, self.totals, self.counts) if taste else np.zeros(len(TERMS), np.float32)
         temperature = engine.config.temperature if temperature is None else temperature
         return Batch(
             tokens=Ragged.of([[], *self.sides[USER].tokens, *self.sides[ITEM].tokens]),
-            slots=slots,
+            slots=np.repeat(slots[None], copies, 0),
             offsets=engine.offsets(np.tile(self.totals, (copies, 1)), self.counts),
-            taste=np.tile(self.taste_terms, (copies, 1)),
+            taste=np.tile(terms, (copies, 1)),
             likeness=np.repeat(self.likeness[None], copies, 0),
             surprise=np.repeat(self.surprise[None], copies, 0),
             noise=np.repeat(self.gumbel(draw), copies, 0),
@@ -295,3 +284,29 @@ class Scenario:
                 )
             forced[:, pointer] = row, column
         return forced
+
+
+LARGEST_SET = 8  # reviews that are removed together
+OTHERS_TRIED = 20  # of the reviews that the network does not read, this many at each end of the residuals
+
+
+@dataclass(frozen=True)
+class Candidate:
+    side: int
+    review: Review
+    position: int  # in the evidence, or -1 if it reaches only the offset and taste
+
+    @property
+    def removal(self) -> Edit:
+        return Edit(str(self.review.user), str(self.review.item), remove=True)
+
+
+def candidates(scenario: Scenario) -> list[Candidate]:
+    """The evidence, and the most and least generous of the reviews that reach only an offset."""
+    found = []
+    for side in scenario.sides:
+        found += [Candidate(side.index, one, place) for place, one in enumerate(side.evidence) if place >= side.new]
+        ordered = side.others[np.argsort(side.other_residuals, kind="stable")]
+        extremes = np.union1d(ordered[:OTHERS_TRIED], ordered[-OTHERS_TRIED:]) if scenario.engine.config.offsets else ()
+        found += [Candidate(side.index, scenario.review(row, side.index), -1) for row in extremes]
+    return found

@@ -106,26 +106,14 @@ def opening_pointer(output: Output) -> int:
 
 
 def _reviews(output: Output, side: int, texts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [
-        text
-        | {"label": f"{review.short_name(side)}\n{review.rating:g}★", "title": short(review.heading(side), 110)}
-        | {
-            "detail": " · ".join(
-                filter(
-                    None,
-                    (
-                        f"{review.rating:g}★",
-                        review.date,
-                        ("not liked, so unused", "rated low, so unused")[side] * closed,
-                    ),
-                )
-            )
-        }
-        | {"closed": closed, "adds": output.adds(side, place) if text else ""}
-        for place, (review, closed, text) in enumerate(
-            zip(output.evidence(side), output.closed(side).tolist(), texts, strict=True)
-        )
-    ]
+    found, unused = [], ("not liked, so unused", "rated low, so unused")[side]
+    for place, (review, closed) in enumerate(zip(output.evidence(side), output.closed(side).tolist(), strict=True)):
+        stars, text = f"{review.rating:g}★", texts[place]
+        names = {"label": f"{review.short_name(side)}\n{stars}", "title": short(review.heading(side), 110)}
+        detail = " · ".join(filter(None, (stars, review.date, unused * closed)))
+        adds = output.adds(side, place) if text else ""
+        found.append(text | names | {"detail": detail, "closed": closed, "adds": adds})
+    return found
 
 
 def _head(output: Output) -> dict[str, Any]:
@@ -143,12 +131,8 @@ def _outline(output: Output) -> list[dict[str, Any]]:
     rows, kinds = output.contributions, {row.kind for row in output.contributions}
     found = {label: total(rows, *own) for label, own in output.about.outline.items() if kinds & set(own)}
     found |= {"The rest": total(rows, *rest)} if (rest := kinds.difference(*output.about.outline.values())) else {}
-    return [
-        {"label": label, "move": 0, "value": f"{value:.2f}"}
-        if label == "Average"
-        else {"label": label, "move": value, "value": signed(value)}
-        for label, value in found.items()
-    ]
+    start = [{"label": "Average", "move": 0, "value": f"{found.pop('Average'):.2f}"}] if "Average" in found else []
+    return start + [{"label": label, "move": value, "value": signed(value)} for label, value in found.items()]
 
 
 def _stops(output: Output, heat: list[float]) -> list[dict[str, Any]]:
@@ -182,14 +166,14 @@ def scene(
     heads = [output.at(pointer) for pointer in pointers[: 1 if output.config.shared_attention else None]]
     chance = output.at_random() if effects else np.zeros(1)
     low, high = about.written(chance.min()), about.written(chance.max())
+    captions = {
+        "map": about.map_key,
+        "parts": f"{output.summary} With random pointers this pair gets from {low} to {high}.",
+    }
     return {
         "subject": f"{caption} {about.name}",
         "caption": caption,
-        "about": {name: getattr(about, name) for name in ("noun", "title", "unit", "cell")}
-        | {
-            "map": about.map_key,
-            "parts": f"{output.summary} With random pointers this pair gets from {low} to {high}.",
-        },
+        "about": {name: getattr(about, name) for name in ("noun", "title", "unit", "cell")} | captions,
         "answer": {
             "numbers": list(numbers(output, before).items()),
             "reason": output.reason,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr, softmax
 
-from mpcn.explain.parts import About
+from mpcn.explain.parts import About, noticeable
 
 DRAWS = 200
 _STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -17,7 +17,7 @@ class Sweep:
     """One output at several temperatures. Only the sides that its pointers pick on are here."""
 
     about: About
-    noticeable: float
+    scale: tuple[float, float]
     own: float  # the T at which the model predicts
     temperatures: np.ndarray
     logits: list[np.ndarray]  # by side, [pointer, review]
@@ -45,7 +45,7 @@ class Sweep:
             return f"{start} On this draw of the noise no pick changes, even at T = {hottest:g}."
         low, high = self.about.written(self.scores.min()), self.about.written(self.scores.max())
         span = f"stays at {low}" if low == high else f"runs from {low} to {high}"
-        if low != high and np.ptp(self.scores) < self.noticeable:
+        if low != high and np.ptp(self.scores) < noticeable(self.scale):
             span = f"hardly moves ({low} to {high})"
         return (
             f"{start} Along the slider, on this draw of the noise, the picks first change at "

@@ -11,8 +11,8 @@ import numpy as np
 from mpcn.data import ITEM, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError
+from mpcn.explain.lists import ratings_of
 from mpcn.explain.parts import Entry, Wanted
-from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario, floor_of
 from mpcn.interest.evidence import ItemEvidence, UserSignals, stored_users
 from mpcn.interest.parts import GROUPS, PairScore, by_row, run

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.data.split import TRAIN
+from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force, Output, draws_step
 from mpcn.explain.parts import (
     Contribution,
@@ -25,7 +26,6 @@ from mpcn.explain.parts import (
     Word,
     WordModel,
 )
-from mpcn.explain.passes import ratings_of
 from mpcn.explain.scenario import Scenario
 from mpcn.interest import lists
 from mpcn.interest.evidence import ItemEvidence, UserSignals

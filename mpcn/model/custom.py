@@ -42,16 +42,14 @@ def name_of(kind: type[Network]) -> str | None:
 def _fixed_batch(engine: Engine) -> Batch:
     """Made-up pairs of the model's own reviews. They need no offsets or profiles, which take long to work out."""
     config, places = engine.config, np.arange(FIXED_PAIRS * 2 * 4).reshape(FIXED_PAIRS, 2, 4)
-    written = np.flatnonzero(engine.corpus.tokens.lengths)
-    tokens, slots = engine.corpus.tokens.take(np.resize(written, places.size)), places + 1
+    written = np.resize(np.flatnonzero(engine.corpus.tokens.lengths), places.size).tolist()
+    tokens, slots = Ragged.of([[], *(engine.corpus.tokens[row] for row in written)]), places + 1
     slots[0, 0], slots[1, :, 2:] = 0, 0  # an empty side, and padding
     values = gumbel(mix(places)) * (slots > 0) / 10
     noise = gumbel(mix(places[:, :, None], np.arange(config.pointers)[:, None]))
     zeros = np.zeros((FIXED_PAIRS, len(TERMS)), np.float32)
     heat = np.resize(np.array([0.3, 0, 3, 0], np.float32), FIXED_PAIRS)
-    return Batch(
-        Ragged(tokens.values, np.append(0, tokens.starts)), slots, zeros[:, :2], zeros, values, values, noise, heat
-    )
+    return Batch(tokens, slots, zeros[:, :2], zeros, values, values, noise, heat)
 
 
 def fixed_predictions(engine: Engine) -> list[list[float]]:

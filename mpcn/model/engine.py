@@ -50,10 +50,8 @@ class Engine:
     @cached_property
     def taste(self) -> Taste | None:
         """None where no taste term has a weight."""
-        network = self.network
-        return (
-            Taste(self.bias, network.embeddings, network.taste_centre.numpy()) if network.taste_weight.any() else None
-        )
+        weighted = self.network.taste_weight.any()
+        return Taste(self.bias, self.network.embeddings, self.network.taste_centre.numpy()) if weighted else None
 
     def taste_terms(self, pairs: np.ndarray) -> np.ndarray:
         return self.taste.of_pairs(pairs) if self.taste else np.zeros((len(pairs), len(TERMS)), np.float32)
@@ -71,10 +69,8 @@ class Engine:
     def noise(self, pair_keys: np.ndarray, review_keys: np.ndarray, draw: int | np.ndarray) -> np.ndarray:
         """[pair, side, pointer, review]. Tied to each review's identity, so removing one leaves the rest alone."""
         streams = np.arange(2 * self.config.pointers).reshape(1, 2, -1, 1)
-        draws = np.reshape(draw, (-1, 1, 1, 1))
-        return gumbel(
-            mix(mix(self.config.seed, draws, pair_keys[:, None, None, None], streams), review_keys[:, :, None])
-        )
+        keys = mix(self.config.seed, np.reshape(draw, (-1, 1, 1, 1)), pair_keys[:, None, None, None], streams)
+        return gumbel(mix(keys, review_keys[:, :, None]))
 
     def offsets(self, totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return (self.bias.shrink(totals, counts) * self.config.offsets).astype(np.float32)

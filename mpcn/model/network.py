@@ -1,9 +1,8 @@
 """The seven steps in order: a batch in, a trace out."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,48 +21,8 @@ class Blocks(NamedTuple):
     review_sum: Tensor  # [..., side, dim]; of width 0 without that option
 
 
-@dataclass(frozen=True)
-class Layout:
-    """z = [user's pointed; user's review sum; item's pointed; item's review sum]."""
-
-    pointed: int
-    review_sum: int
-
-    @property
-    def size(self) -> int:
-        return 2 * (self.pointed + self.review_sum)
-
-    def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
-        return (pointed if review_sum is None else torch.cat([pointed, review_sum], -1)).flatten(-2)
-
-    def split(self, z: Tensor) -> Blocks:
-        """Views into z, or into anything that has a number for each of its places."""
-        sides = z.unflatten(-1, (2, -1))
-        return Blocks(sides[..., : self.pointed], sides[..., self.pointed :])
-
-
-def _stacked(heads: list[Tensor], axis: int) -> Tensor:
-    """One head needs no copy."""
-    return heads[0].unsqueeze(axis) if len(heads) == 1 else torch.stack(heads, axis)
-
-
 class Network(nn.Module):
     """To try another step, subclass this and override `gate`, `affinity`, `pool` or `sample`."""
-
-    idf: Tensor
-    likeness_spread: Tensor
-    likeness_weight: Tensor
-    carry_scale: Tensor
-    carry_slope: Tensor
-    mean: Tensor
-    spread: Tensor
-    scale: Tensor
-    offset_weight: Tensor
-    taste_weight: Tensor
-    taste_centre: Tensor
-    calibration: Tensor
-    mean_pointed: Tensor
-    mean_review_sum: Tensor
 
     def __init__(self, config: Config, vocabulary: int) -> None:
         super().__init__()
@@ -80,24 +39,22 @@ class Network(nn.Module):
         self.attention_dropout = nn.Dropout(config.attention_dropout)
         self.aggregate = Aggregate(config.aggregation, config.pointers, dim)
         self.dropout = nn.Dropout(config.dropout)
-        self.layout = Layout(self.aggregate.width, dim * config.review_sum)
-        self.machine = FactorizationMachine(self.layout.size, config.factors)
+        self.machine = FactorizationMachine(2 * (self.aggregate.width + dim * config.review_sum), config.factors)
         # The machine works in standard deviations from the training mean, so one recipe suits any rating scale.
-        self.register_buffer("mean", torch.zeros(()))
-        self.register_buffer("spread", torch.ones(()))
-        self.register_buffer("scale", torch.tensor([-torch.inf, torch.inf]))
-        self.register_buffer("offset_weight", torch.ones(2))
-        self.register_buffer("idf", torch.zeros(vocabulary))  # of the profiles behind likeness
+        self.mean = nn.Buffer(torch.zeros(()))
+        self.spread = nn.Buffer(torch.ones(()))
+        self.scale = nn.Buffer(torch.tensor([-torch.inf, torch.inf]))
+        self.offset_weight = nn.Buffer(torch.ones(2))
+        self.idf = nn.Buffer(torch.zeros(vocabulary))  # of the profiles behind likeness
         # Fitted after gradient descent. These first four are by side.
-        self.register_buffer("likeness_spread", torch.ones(2))
-        for name in ("likeness_weight", "carry_scale", "carry_slope"):
-            self.register_buffer(name, torch.zeros(2))
-        self.register_buffer("taste_weight", torch.zeros(len(TERMS)))
-        self.register_buffer("taste_centre", torch.zeros(dim))
-        self.register_buffer("calibration", torch.full((CALIBRATION,), torch.nan))  # of the 80% range
+        self.likeness_spread = nn.Buffer(torch.ones(2))
+        self.likeness_weight, self.carry_scale, self.carry_slope = (nn.Buffer(torch.zeros(2)) for _ in range(3))
+        self.taste_weight = nn.Buffer(torch.zeros(len(TERMS)))
+        self.taste_centre = nn.Buffer(torch.zeros(dim))
+        self.calibration = nn.Buffer(torch.full((CALIBRATION,), torch.nan))  # of the 80% range
         # Means over training, from which contributions are measured.
-        self.register_buffer("mean_pointed", torch.zeros(2, config.pointers, dim))
-        self.register_buffer("mean_review_sum", torch.zeros(2, dim))
+        self.mean_pointed = nn.Buffer(torch.zeros(2, config.pointers, dim))
+        self.mean_review_sum = nn.Buffer(torch.zeros(2, dim))
 
     @property
     def heads(self) -> tuple[list[Any], list[Any]]:
@@ -110,7 +67,14 @@ class Network(nn.Module):
         return [step for step in REPLACEABLE if getattr(type(self), step) is not getattr(Network, step)]
 
     def join(self, pointed: Tensor, review_sum: Tensor | None) -> Tensor:
-        return self.layout.join(self.aggregate(pointed), review_sum)
+        """z = [user's pointed; user's review sum; item's pointed; item's review sum]."""
+        pointed = self.aggregate(pointed)
+        return (pointed if review_sum is None else torch.cat([pointed, review_sum], -1)).flatten(-2)
+
+    def split(self, z: Tensor) -> Blocks:
+        """Views into z, or into anything that has a number for each of its places."""
+        sides = z.unflatten(-1, (2, -1))
+        return Blocks(sides[..., : self.aggregate.width], sides[..., self.aggregate.width :])
 
     def stars(self, z: Tensor) -> Tensor:
         return self.mean + self.spread * self.machine(z)
@@ -176,20 +140,21 @@ class Network(nn.Module):
 
         # 4. Point. With no review opposite, there is nothing to match.
         opposite = mask.any(2, keepdim=True).flip(1)
-        match = _stacked([self.pool(one, mask).where(opposite, 0).masked_fill(~mask, MASKED) for one in affinities], 2)
+        pooled = [self.pool(one, mask).where(opposite, 0).masked_fill(~mask, MASKED) for one in affinities]
+        match = torch.stack(pooled, 2)
         likeness = (self.likeness_weight / self.likeness_spread)[:, None] * reviews.tensor(batch.likeness)
         logits, forced = match + likeness[:, :, None], None if batch.forced is None else reviews.tensor(batch.forced)
         noise, temperature = reviews.tensor(batch.noise), reviews.tensor(batch.temperature)
         scores, picks, soft = self.choose(logits, mask, noise, temperature, forced)
 
-        # 5. Word co-attention. On an empty side every slot is the empty row, so -1 may index any of them.
-        words = reviews.take(np.take_along_axis(batch.slots, picks.cpu().numpy(), 2).ravel())
+        # 5. Word co-attention. On an empty side every slot is the empty row, so the first stands in for -1.
+        words = replace(reviews, rows=batch.tokens.take(slots.gather(2, picks.clamp(min=0)).cpu().numpy().ravel()))
         word_lengths = words.lengths.view(*picks.shape, 1)
         word_mask = torch.arange(max(1, words.rows.lengths.max()), device=slots.device) < word_lengths
         used, compact = words.compact()
         embedded = table.index_select(0, used)
-        word_keys = self.attention_dropout(_stacked([head.keys(embedded) for head in word_heads], 0))
-        word_matrices = _stacked([head.matrix for head in word_heads], 0)
+        word_keys = self.attention_dropout(torch.stack([head.keys(embedded) for head in word_heads]))
+        word_matrices = torch.stack([head.matrix for head in word_heads])
         word_logits = score_words(word_keys, word_matrices, compact, word_mask)
         attention = torch.softmax(word_logits, 3) * word_mask
         pointed = compact.sum(embedded, attention.masked_select(word_mask)).view(*picks.shape, -1)
@@ -217,7 +182,7 @@ class Network(nn.Module):
             mask=mask,
             encoded=encoded,
             gated=gated,
-            affinities=_stacked(affinities, 1),
+            affinities=torch.stack(affinities, 1),
             match=match,
             likeness=likeness,
             head_logits=logits,
@@ -233,7 +198,6 @@ class Network(nn.Module):
             word_matrices=word_matrices,
             pointed=pointed,
             review_shares=shares,
-            review_sum=review_sum,
             z=z,
             offsets=offsets,
             taste=taste,

@@ -27,17 +27,13 @@ class Packed:
     vocabulary: int
     device: torch.device
 
-    def take(self, rows: np.ndarray) -> "Packed":
-        return Packed(self.rows.take(rows), self.vocabulary, self.device)
-
     def compact(self) -> tuple[Tensor, "Packed"]:
         """The distinct tokens, and these rows as places among them. Token 0 is always there, so it is never empty."""
         present = np.zeros(self.vocabulary, bool)
         present[0] = present[self.rows.values] = True
         places = (present.cumsum(dtype=np.int32) - 1).take(self.rows.values)
-        return self.tensor(np.flatnonzero(present)), Packed(
-            Ragged(places, self.rows.starts), int(present.sum()), self.device
-        )
+        used = self.tensor(np.flatnonzero(present))
+        return used, Packed(Ragged(places, self.rows.starts), len(used), self.device)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -49,10 +45,6 @@ class Packed:
     @cached_property
     def _by_row(self) -> tuple[Tensor, Tensor]:
         return self.tensor(self._arrays[0]), self.tensor(self._arrays[1])
-
-    @cached_property
-    def _row_of(self) -> Tensor:
-        return self.tensor(np.repeat(np.arange(len(self.rows), dtype=np.int32), self.rows.lengths))
 
     @cached_property
     def _by_token(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -84,7 +76,8 @@ class Packed:
         tokens, starts = self._by_row
         # The kernel below also needs no more entries than the matrix has cells.
         if self.device.type != "cpu" or not 0 < len(tokens) <= len(self.rows) * self.vocabulary:
-            return (table.index_select(0, tokens) * queries.index_select(0, self._row_of)).sum(1)
+            own = queries.repeat_interleave(self.lengths, 0, output_size=len(tokens))
+            return (table.index_select(0, tokens) * own).sum(1)
         # A row may repeat a token, which torch's checks of a CSR matrix forbid but its CPU kernel does not mind.
         shape = len(self.rows), self.vocabulary
         pattern = torch.sparse_csr_tensor(starts, tokens, table.new_zeros(len(tokens)), shape, check_invariants=False)

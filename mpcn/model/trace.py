@@ -51,19 +51,13 @@ class Trace:
     word_keys: Tensor  # [head, distinct token, dim] the word-level F
     word_matrices: Tensor  # [head, dim, dim] Mw
     pointed: Tensor  # [pair, side, pointer, dim]
-    review_shares: Tensor | None  # [pair, side, review] each review's weight in `review_sum`
-    review_sum: Tensor | None  # [pair, side, dim]
+    review_shares: Tensor | None  # [pair, side, review] each review's weight in the sum of all reviews
     z: Tensor  # [pair, feature] step 6
     offsets: Tensor  # [pair, side] stars
     taste: Tensor  # [pair, term] stars
     carried: Tensor  # [pair, side, review] stars, from the picked reviews' surprise
     unclipped: Tensor  # [pair] step 7, with those three
     rating: Tensor  # [pair]
-
-    @property
-    def encoded_by_slot(self) -> Tensor:
-        """[pair, side, review, dim]."""
-        return self.encoded[self.slots]
 
     def head(self, pointer: int) -> int:
         return pointer % len(self.word_matrices)

@@ -54,14 +54,7 @@ def judge(engine: Engine) -> Results:
         for one in engine.traces(pairs)
     ]
     rating, text, offsets, carried = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
-    return Results(
-        review=reviews,
-        prediction=rating,
-        baseline=engine.bias.predict(pairs),
-        carried=carried,
-        text=text - start_rating(engine.network),
-        offsets=offsets,
-    )
+    return Results(reviews, rating, engine.bias.predict(pairs), text - start_rating(engine.network), offsets, carried)
 
 
 def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
@@ -102,9 +95,6 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
             name: _grouped(pd.cut(counts[:, side], [-1, *EVIDENCE_BINS.values()], labels=list(EVIDENCE_BINS)), squared)
             for side, name in enumerate(("user", "item"))
         },
-        text=TextShare(
-            median_stars=float(np.median(text)),
-            share=float(text.sum() / max(text.sum() + from_ratings.sum(), 1e-12)),
-        ),
+        text=TextShare(float(np.median(text)), float(text.sum() / max(text.sum() + from_ratings.sum(), 1e-12))),
         ranges=coverage(engine, results),
     )

@@ -12,7 +12,7 @@ from mpcn.explain.attributions import merging
 from mpcn.explain.parts import ALMOST_EVEN
 from mpcn.intervals import interval, mean_or_none
 from mpcn.model.engine import Engine, chunks
-from mpcn.report.records import PlantedScore, PointerBehaviour, Relevance
+from mpcn.report.records import PointerBehaviour, Relevance
 
 FITTED_REVIEWS = 20_000
 
@@ -143,14 +143,3 @@ def on_topic(picks: Picks, planted: Planted) -> np.ndarray:
     corpus = picks.engine.corpus
     topics = np.array([planted.aspects(*corpus.ids(review))[0] for review in range(len(corpus))])
     return (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
-
-
-def planted_scores(picks: Picks, planted: Planted) -> dict[str, PlantedScore]:
-    """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
-    right = on_topic(picks, planted)
-    counted = right.any(2) & picks.choice
-    found, chance = picks.of_pick(right), picks.by_chance(right)
-    marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
-    hits = {name: (found[counted[:, side], side], chance[counted[:, side], side]) for side, name in enumerate(SIDES)}
-    hits["word"] = [marks[ratios.argmax()] for marks, ratios in marked], [marks.mean() for marks, _ in marked]
-    return {name: PlantedScore(*map(mean_or_none, both)) for name, both in hits.items()}

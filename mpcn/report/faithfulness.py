@@ -3,9 +3,8 @@
 Offsets and taste terms stay fixed throughout, so only the network's part is measured.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
@@ -18,60 +17,38 @@ from mpcn.report.records import Controlled, Erasure, Replaced
 RANDOM_DRAWS = 5
 
 
-def _rating(engine: Engine, batch: Batch, **changes: Any) -> np.ndarray:
-    return engine.run(replace(batch, **changes)).rating.double().numpy()
-
-
-def _collected(reviews: np.ndarray, measure: Callable[[np.ndarray], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-    parts = [measure(reviews[chunk]) for chunk in chunks(len(reviews))]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _rating(engine: Engine, batch: Batch) -> np.ndarray:
+    return engine.run(batch).rating.double().numpy()
 
 
 def against_control(chosen: np.ndarray, control: np.ndarray) -> Controlled:
     return Controlled(float(chosen.mean()), float(control.mean()), interval(chosen - control))
 
 
-def pointer_effects(engine: Engine, reviews: np.ndarray) -> dict[str, np.ndarray]:
-    """For each pair: how far the rating moves, and how the squared error changes, when pointers stop choosing."""
-
-    def measure(rows: np.ndarray) -> dict[str, np.ndarray]:
-        pairs, truth = engine.corpus.pairs[rows], engine.corpus.rating[rows]
-        batch = engine.batch(pairs)
-        own = _rating(engine, batch)
-        hot = (engine.batch(pairs, temperature=MOST_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
-        others = {"random": [_rating(engine, one) for one in hot], "uniform": [_rating(engine, batch, uniform=True)]}
-        found = {}
-        for name, ratings in others.items():
-            found[f"{name} shift"] = np.abs(np.array(ratings) - own).mean(0)
-            found[f"{name} error"] = ((np.array(ratings) - truth) ** 2).mean(0) - (own - truth) ** 2
-        return found
-
-    return _collected(reviews, measure)
-
-
 def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Replaced]:
-    found = pointer_effects(engine, reviews)
-    return {
-        name: Replaced(float(found[f"{name} shift"].mean()), interval(found[f"{name} error"]))
-        for name in ("random", "uniform")
-    }
+    """How far the rating moves, and how the squared error changes, when pointers stop choosing."""
+    columns, truth = [], engine.corpus.rating[reviews]
+    for pairs in (engine.corpus.pairs[reviews[chunk]] for chunk in chunks(len(reviews))):
+        batch = engine.batch(pairs)
+        hot = (engine.batch(pairs, temperature=MOST_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
+        columns.append([_rating(engine, one) for one in chain([batch, replace(batch, uniform=True)], hot)])
+    own, uniform, random = np.split(np.hstack(columns), [1, 2])
+    found = {}
+    for name, ratings in {"random": random, "uniform": uniform}.items():
+        change = ((ratings - truth) ** 2).mean(0) - (own[0] - truth) ** 2
+        found[name] = Replaced(float(np.abs(ratings - own).mean(0).mean()), interval(change))
+    return found
 
 
 def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     """Delete, or keep only, the pointed reviews. The pointers then choose again among what is left."""
-    rng = np.random.default_rng(0)
-
-    def measure(rows: np.ndarray) -> dict[str, np.ndarray]:
-        batch = engine.batch(engine.corpus.pairs[rows])
-        trace = engine.run(batch)
+    rng, columns = np.random.default_rng(0), []
+    for chunk in chunks(len(reviews)):
+        trace = engine.run(batch := engine.batch(engine.corpus.pairs[reviews[chunk]]))
         pointed = (trace.picks.numpy()[..., None] == np.arange(batch.slots.shape[2])).any(2)
         shuffled = np.where(batch.slots > 0, rng.random(batch.slots.shape), 2).argsort(2).argsort(2)
-        found = {}
-        for name, marked in (("chosen", pointed), ("random", shuffled < pointed.sum(2, keepdims=True))):
-            for action, kept in (("delete", ~marked), ("keep", marked)):
-                rating = _rating(engine, batch, slots=batch.slots * kept)
-                found[f"{action} {name}"] = np.abs(rating - trace.rating.numpy())
-        return found
-
-    found = _collected(reviews, measure)
-    return Erasure(*(against_control(found[f"{way} chosen"], found[f"{way} random"]) for way in ("delete", "keep")))
+        random = shuffled < pointed.sum(2, keepdims=True)
+        erased = (replace(batch, slots=batch.slots * kept) for kept in (~pointed, ~random, pointed, random))
+        columns.append([np.abs(_rating(engine, one) - trace.rating.numpy()) for one in erased])
+    deleted, kept = np.split(np.hstack(columns), 2)
+    return Erasure(against_control(*deleted), against_control(*kept))

@@ -1,7 +1,7 @@
 """Is attention an explanation here? Five ways to score a pointed word, held against each other and against deletion."""
 
 from collections import defaultdict
-from math import ceil, nan
+from math import nan
 
 import numpy as np
 import pandas as pd
@@ -20,24 +20,16 @@ PAIRS, RANDOM_DELETIONS, TOP_WORDS = 60, 5, 0.2
 LABELS = ABOUT.shadings | {"random": "Random words"}
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """Ties share the mean of their ranks."""
-    ordered = np.sort(values)
-    return np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
-
-
-def spearman(first: np.ndarray, second: np.ndarray) -> float:
-    flat = min(np.ptp(first), np.ptp(second)) < 1e-6  # nothing to rank
-    return 0.0 if flat else float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
+def spearman(sizes: np.ndarray) -> np.ndarray:
+    """[method, word] to [method, method]. It is 0 for a method that leaves nothing to rank."""
+    ranked = np.ptp(sizes, axis=1, keepdims=True) >= 1e-6
+    return pd.DataFrame((sizes * ranked).T).corr("spearman").fillna(0).to_numpy()
 
 
 def top_words(scores: np.ndarray, owner: np.ndarray) -> np.ndarray:
     """[word]: the highest fifth in each review."""
-    marked = np.zeros(len(scores), bool)
-    for review in np.unique(owner):
-        words = np.flatnonzero(owner == review)
-        marked[words[np.argsort(-scores[words], kind="stable")[: ceil(TOP_WORDS * len(words))]]] = True
-    return marked
+    places = pd.Series(-scores).groupby(owner).rank(method="first").to_numpy()
+    return places <= np.ceil(TOP_WORDS * np.bincount(owner))[owner]
 
 
 def _verdict(moves: dict[str, np.ndarray], least: float) -> str:
@@ -53,20 +45,14 @@ def _verdict(moves: dict[str, np.ndarray], least: float) -> str:
         attention = deletion["attention"]
         chance = "more than" if attention.difference.low > 0 else "no more than"
         said += f", while attention's move it by {attention.chosen:.2f}, {chance} random words ({attention.random:.2f})"
-    return (
-        said
-        + "."
-        + " All of these moves are small, so words explain little of a rating." * (deletion[best].chosen < least)
-    )
+    small = " All of these moves are small, so words explain little of a rating." * (deletion[best].chosen < least)
+    return f"{said}.{small}"
 
 
 def _ends(name: str, values: np.ndarray) -> dict[str, float]:
-    found, enough = interval(values), len(values) >= FEWEST_PAIRS
-    return {
-        name: found.mean,
-        f"{name}_low": found.low if enough else nan,
-        f"{name}_high": found.high if enough else nan,
-    }
+    found = interval(values)
+    low, high = (found.low, found.high) if len(values) >= FEWEST_PAIRS else (nan, nan)
+    return {name: found.mean, f"{name}_low": low, f"{name}_high": high}
 
 
 def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None) -> pd.DataFrame:
@@ -83,12 +69,11 @@ def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None
         moved = np.abs(held.without(np.array([*tops, *controls])) - rating.trace.unclipped.item())
         for name, move in zip((*METHODS, "random"), (*moved[: len(tops)], moved[len(tops) :].mean()), strict=True):
             moves[name].append(move)
-        for at, ((side, place), spans) in enumerate(zip(held.places, held.spans, strict=True)):
-            sizes = [np.abs(own[held.owner == at]) for own in scores.values()]
-            ranks.append([[spearman(one, other) for other in sizes] for one in sizes])
-            text = rating.evidence(side)[place].text
-            marked = np.isin([text[span.start : span.end].lower() for span in spans], planted.words if planted else [])
-            hits.append([*marked[np.argmax(sizes, 1)], marked.mean()])
+        sizes = np.abs(list(scores.values()))
+        marked = np.isin([word.lower() for word in held.words], planted.words if planted else [])
+        for own in (held.owner == at for at in range(len(held.places))):
+            ranks.append(spearman(sizes[:, own]))
+            hits.append([*marked[own][sizes[:, own].argmax(1)], marked[own].mean()])
         agreement.append(np.mean(ranks, 0))
     if not agreement:
         raise MPCNError("None of these pairs has words to score. Ask for more --pairs.")

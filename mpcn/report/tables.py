@@ -68,16 +68,12 @@ def erasure(report: Report) -> list[Row]:
         ("Delete the pointed reviews (comprehensiveness)", reviews.comprehensiveness, 1),
         ("Keep only the pointed reviews (sufficiency)", reviews.sufficiency, -1),
     ]
-    return [
-        {
-            "Test": label,
-            "What the model chose": number(found.chosen),
-            "The same number at random": number(found.random),
-            "Difference (95% interval)": span(found.difference, report.probed_pairs),
-            "Better than random": _better(found.difference, sign, report.probed_pairs, ("yes", "no", "no")),
-        }
-        for label, found, sign in tests
-    ]
+    rows, pairs = [], report.probed_pairs
+    for label, found, sign in tests:
+        better = _better(found.difference, sign, pairs, ("yes", "no", "no"))
+        rows.append((label, number(found.chosen), number(found.random), span(found.difference, pairs), better))
+    columns = "What the model chose", "The same number at random", "Difference (95% interval)", "Better than random"
+    return _table(("Test", *columns), rows)
 
 
 def methods(table: Any) -> list[Row]:
@@ -145,23 +141,16 @@ def _better(gap: Interval, sign: int, cases: int, words: tuple[str, str, str]) -
 
 
 def comparisons(found: list[Versus]) -> list[Row]:
-    return [
-        {
-            "Against": one.name,
-            "Figure": figure,
-            "Reviews": f"{count:,}",
-            "This model": number(ours, ".4f"),
-            "The other": number(theirs, ".4f"),
-            "Difference (95%)": span(gap, count),
-            "Better": _better(gap, sign, count, ("this model", "unclear", "the other")),
-        }
-        for one in found
-        for figure, sign, count, ours, theirs, gap in (
-            ("MSE", -1, one.pairs, one.model_mse, one.mse, one.mse_difference),
-            ("NDCG@10", 1, one.cases, one.model_ndcg, one.ndcg, one.ndcg_difference),
-        )
-        if gap and count
-    ]
+    rows = []
+    for one in found:
+        errors = "MSE", -1, one.pairs, one.model_mse, one.mse, one.mse_difference
+        lists = "NDCG@10", 1, one.cases, one.model_ndcg, one.ndcg, one.ndcg_difference
+        for figure, sign, count, ours, theirs, gap in (errors, lists):
+            if gap and count:
+                numbers = f"{count:,}", number(ours, ".4f"), number(theirs, ".4f"), span(gap, count)
+                better = _better(gap, sign, count, ("this model", "unclear", "the other"))
+                rows.append((one.name, figure, *numbers, better))
+    return _table(("Against", "Figure", "Reviews", "This model", "The other", "Difference (95%)", "Better"), rows)
 
 
 def problems(found: list[Versus]) -> list[str]:

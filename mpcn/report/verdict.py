@@ -3,14 +3,16 @@
 import numpy as np
 from msgspec.structs import asdict
 
+from mpcn.data import SIDES
 from mpcn.data.corpus import Planted
 from mpcn.data.hashing import mix
 from mpcn.data.split import PART_NAMES
 from mpcn.explain.parts import noticeable
-from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, signed_ends
+from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_ends
 from mpcn.model.engine import Engine
-from mpcn.report import behaviour, faithfulness
+from mpcn.report import behaviour
 from mpcn.report.accuracy import accuracy, judge
+from mpcn.report.faithfulness import erased_reviews, replaced_pointers
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results, Verdict
 from mpcn.wording import percent
 
@@ -37,9 +39,8 @@ def _baseline(report: Measures) -> Answer:
     elif gap.low > 0:
         answer, opening = "no", "No, it is worse."
     text = f"{opening} Its MSE is {mse['model']:.3f}, against {mse['bias']:.3f} for a baseline that reads no text"
-    return Answer(
-        "Does it beat the baseline?", answer, text + f" ({_span(gap)})" * (report.pairs >= FEWEST_PAIRS) + "."
-    )
+    text += f" ({_span(gap)})." if report.pairs >= FEWEST_PAIRS else "."
+    return Answer("Does it beat the baseline?", answer, text)
 
 
 def _dependence(report: Measures, scale: tuple[float, float]) -> Answer:
@@ -91,13 +92,8 @@ def _text(report: Measures, scale: tuple[float, float]) -> Answer:
 
 
 def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
-    answers = {
-        "beats_baseline": _baseline(report),
-        "depends_on_pick": _dependence(report, scale),
-        "relevant_pick": _relevance(report),
-        "text_matters": _text(report, scale),
-    }
-    depends, relevant = (answers[name].answer for name in ("depends_on_pick", "relevant_pick"))
+    dependence, relevance = _dependence(report, scale), _relevance(report)
+    depends, relevant = dependence.answer, relevance.answer
     picks = {
         "yes": "pick relevant reviews",
         "unclear": "do not clearly pick relevant reviews on both sides",
@@ -114,7 +110,7 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
         advice = "Do not read the rating's pointers as reasons"
         effect = f"{'but' if relevant == 'yes' else 'and'} the picks hardly move the rating"
     headline = f"{advice}: on held-out reviews they {picks}, {effect}."
-    return Verdict(meaningful, headline, **answers)
+    return Verdict(meaningful, headline, _baseline(report), dependence, relevance, _text(report, scale))
 
 
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
@@ -133,10 +129,7 @@ def build_report(engine: Engine) -> tuple[Report, Results]:
         **asdict(accuracy(engine, results)),
         part=PART_NAMES[corpus.part[sample[0]]],
         probed_pairs=len(sample),
-        faithfulness=Faithfulness(
-            faithfulness.replaced_pointers(engine, sample),
-            faithfulness.erased_reviews(engine, sample),
-        ),
+        faithfulness=Faithfulness(replaced_pointers(engine, sample), erased_reviews(engine, sample)),
         relevance=behaviour.relevance(picks),
         habits=behaviour.habits(picks),
     )
@@ -144,4 +137,12 @@ def build_report(engine: Engine) -> tuple[Report, Results]:
 
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
-    return behaviour.planted_scores(behaviour.Picks(engine, probed(engine)), planted)
+    """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
+    picks = behaviour.Picks(engine, probed(engine))
+    right = behaviour.on_topic(picks, planted)
+    counted = right.any(2) & picks.choice
+    found, chance = picks.of_pick(right), picks.by_chance(right)
+    marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
+    hits = {name: (found[counted[:, side], side], chance[counted[:, side], side]) for side, name in enumerate(SIDES)}
+    hits["word"] = [marks[ratios.argmax()] for marks, ratios in marked], [marks.mean() for marks, _ in marked]
+    return {name: PlantedScore(*map(mean_or_none, both)) for name, both in hits.items()}

@@ -55,13 +55,11 @@ def _held_out(trained: Bundle) -> pd.DataFrame:
 
 def _problems(**kinds: tuple[pd.DataFrame, str]) -> dict[str, Problem]:
     """Each kind is given as its rows of ids, and a sentence."""
-    return {
-        kind: Problem(
-            len(rows), [" and ".join(repr(shorten(id_, 40)) for id_ in row) for row in rows[:EXAMPLES].to_numpy()], text
-        )
-        for kind, (rows, text) in kinds.items()
-        if len(rows)
-    }
+    found = {}
+    for kind, (rows, text) in kinds.items():
+        if examples := [" and ".join(repr(shorten(id_, 40)) for id_ in row) for row in rows[:EXAMPLES].to_numpy()]:
+            found[kind] = Problem(len(rows), examples, text)
+    return found
 
 
 def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
@@ -161,9 +159,7 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     _check_same_split(trained, given, pairs, len(both))
     reviewed = _among(pairs, np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped]))
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
-    competitors = both.assign(case=np.arange(len(both)), own=own).merge(
-        given[~reviewed], on="user", suffixes=("_own", "")
-    )
+    competitors = both.assign(case=range(len(both)), own=own).merge(given[~reviewed], on="user", suffixes=("_own", ""))
     competitors = competitors[competitors["item"] != competitors["item_own"]]
     every, before, tied = (
         np.bincount(competitors["case"][rows], minlength=len(both))

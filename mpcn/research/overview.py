@@ -94,7 +94,7 @@ class Overview:
         kind = self._trained.explainer(output, "--output")
         if kind.about.name not in self._sweeps:
             rows = self._engine.corpus.pairs[self._reviews[:SWEPT]]
-            found = probe.probe(self._trained, rows, kind, TEMPERATURES, DRAWS, False)
+            found = probe.tabulate(self._trained, rows, kind, probe.runs_of(kind, TEMPERATURES, DRAWS))
             found = found.assign(squared_error=found["error"] ** 2, **self._of_picks(found, rows))
             measures = ["picks_changed", "entropy", "squared_error", *self._marks]
             by_pair = found.groupby(["temperature", *SIDES])[measures].mean()

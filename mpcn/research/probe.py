@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -64,18 +64,11 @@ def _columns(found: Probed, own: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def probe(
-    trained: Bundle,
-    pairs: np.ndarray,
-    kind: Explainer,
-    temperatures: Sequence[float] | None,
-    draws: int,
-    progress: bool,
-) -> pd.DataFrame:
+def runs_of(kind: Explainer, temperatures: Sequence[float] | None, draws: int) -> list[tuple[float, int]]:
     given = kind.temperature if temperatures is None else temperatures
     heat = checked_temperatures(np.atleast_1d(np.array(given, object)), "--temperatures")
     check_count(draws, "--draws", 1, MOST_DRAWS)
-    return tabulate(trained, pairs, kind, list(product(heat, range(draws))), progress)
+    return list(product(heat, range(draws)))
 
 
 def tabulate(
@@ -110,9 +103,8 @@ def tabulate(
     frame.insert(5, "truth", truth)
     frame.insert(6, "error", frame["prediction"] - truth)
     if kind.about.unit == "stars":  # as the report stored it, since `error` gains once the model has the review
-        frame["test_error"] = (
-            pd.Series(trained.results.prediction - trained.truth, trained.results.review).reindex(reviews).to_numpy()
-        )
+        errors = pd.Series(trained.results.prediction - trained.truth, trained.results.review)
+        frame["test_error"] = errors.reindex(reviews).to_numpy()
     frame = frame.join(pd.concat(parts, ignore_index=True).fillna(0).add_prefix("part_"))
     return frame.iloc[np.lexsort((table["draw"], table["temperature"], places))].reset_index(drop=True)
 
@@ -125,10 +117,9 @@ def attributions(trained: Bundle, pairs: np.ndarray, methods: Sequence[str] | No
             ids = engine.corpus.id_indexes[USER].ids[user], engine.corpus.id_indexes[ITEM].ids[item]
             rating = rating_of(Scenario(engine, *ids))
             values = [iter(rating.attribution(method).tolist()) for method in methods]
-            for (side, place), spans in zip(rating.held.places, rating.held.spans, strict=True):
+            for at, (side, place) in enumerate(rating.held.places):
                 review = rating.evidence(side)[place]
-                for position, span in enumerate(spans):
-                    word = review.text[span.start : span.end]
+                for position, word in enumerate(compress(rating.held.words, rating.held.owner == at)):
                     rows.append([*ids, SIDES[side], review.user, review.item, position, word, *map(next, values)])
             shown.update()
     return pd.DataFrame(rows, columns=[*SIDES, "side", "review_user", "review_item", "position", "word", *methods])

@@ -16,7 +16,7 @@ import msgspec
 import pandas as pd
 from joblib import Parallel, delayed
 
-from mpcn.config import VERSION, Config
+from mpcn.config import VERSION, Config, check_count
 from mpcn.errors import MPCNError, flag
 from mpcn.model import custom
 from mpcn.model.network import REPLACEABLE, Network
@@ -56,8 +56,7 @@ def _read(path: Path) -> Figures:
 
 
 def complete(studies: dict[Path, list[Run]], jobs: int, progress: bool) -> None:
-    if not isinstance(jobs, int) or jobs < 1:
-        raise MPCNError(f"--jobs must be a whole number of at least 1, not {jobs!r}.")
+    check_count(jobs, "--jobs", 1)
     for folder in studies:
         check_results_folder(folder, "study")
         (folder / "runs").mkdir(parents=True, exist_ok=True)
@@ -111,11 +110,8 @@ def training_runs(
         code = (getattr(network, name).__code__ for name in REPLACEABLE if network is not Network)
         steps = [f"{one.co_code.hex()}{one.co_names}{[x for x in one.co_consts if not iscode(x)]}" for one in code]
         own = {"network": [custom.name_of(network), *steps]}
-        runs.append(
-            Run(
-                variant, made | options | own, partial(_train, reviews, options | {"network": network}, device, measure)
-            )
-        )
+        measured = partial(_train, reviews, options | {"network": network}, device, measure)
+        runs.append(Run(variant, made | options | own, measured))
     return runs
 
 
@@ -128,8 +124,7 @@ def plan(
     read: Callable[[], Reviews], settings: dict[str, Any], vary: Mapping[str, Sequence[Any]], seeds: int, device: str
 ) -> list[Run]:
     """Every combination is checked before the file is read."""
-    if not isinstance(seeds, int) or seeds < 1:
-        raise MPCNError(f"--seeds must be a whole number of at least 1, not {seeds!r}.")
+    check_count(seeds, "--seeds", 1)
     for name, values in vary.items():
         if name == "seed":
             raise MPCNError("Give the number of seeds with --seeds, and the first one with --seed.")

@@ -39,8 +39,8 @@ def figures(trained: Bundle) -> Figures:
     for side, relevant in report.relevance.items():
         if (pointer := relevant.cosine["pointer"]) and (random := relevant.cosine["random"]):
             values[f"Relevance over a random pick's, {side}'s side"] = pointer / random
-    for name, label in {"model": "80% range", "constant": "Range of one width"}.items() if report.ranges else ():
-        found = (report.ranges or {})[name]
+    for name, found in (report.ranges or {}).items():
+        label = "80% range" if name == "model" else "Range of one width"
         values |= {f"{label}: coverage": found.coverage, f"{label}: width": found.width}
     if ranking and results.place is not None:
         by_case["NDCG@10"] = gains(results.place[results.place > 0])["ndcg"]

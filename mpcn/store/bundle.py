@@ -9,8 +9,8 @@ from mpcn.data.changes import Changes, Removed
 from mpcn.data.corpus import Planted
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError
+from mpcn.explain.lists import RatingExplainer
 from mpcn.explain.output import Explainer
-from mpcn.explain.rating import RatingExplainer
 from mpcn.interest.output import InterestExplainer, MixedLists, PersonalExplainer
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport

@@ -30,7 +30,7 @@ INTERACTION_GAIN = 0.01  # of validation MSE: what the interactions must win to 
 
 def _penalty(network: Network, variance: Tensor, pointers: float, review_sum: float) -> Tensor:
     config, penalty = network.config, torch.empty_like(variance)
-    blocks, variances = network.layout.split(penalty), network.layout.split(variance)
+    blocks, variances = network.split(penalty), network.split(variance)
     blocks.pointed.fill_(pointers)[:, config.dim :] *= LATER_POINTERS
     blocks.review_sum.fill_(review_sum)
     for block, spread in zip(blocks, variances, strict=True):
@@ -143,7 +143,7 @@ def refitted(training: Engine) -> Refitted:
     pointed, z, carried = (torch.cat(column).cpu() for column in zip(*passes, strict=True))
     network.cpu().mean_pointed.copy_(pointed[:n].mean(0))
     if engine.config.review_sum:
-        network.mean_review_sum.copy_(network.layout.split(z[:n]).review_sum.mean(0))
+        network.mean_review_sum.copy_(network.split(z[:n]).review_sum.mean(0))
     offsets = torch.from_numpy(engine.offsets(*engine.bias.sums(corpus.pairs[reviews])))
     if engine.config.refit:
         refit(network, z, offsets, torch.from_numpy(corpus.rating[reviews]).float() - carried, n)

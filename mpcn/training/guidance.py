@@ -69,16 +69,11 @@ class Guidance:
     def __init__(self, engine: Engine, lexicon: Lexicon) -> None:
         corpus = engine.corpus
         self.config, self.telling = engine.config, lexicon.tone**2
-        everything = np.arange(len(corpus))
-        self.tfidf = vstack(
-            [tfidf(corpus.tokens.take(everything[part]), lexicon.idf) for part in chunks(len(corpus))], "csr"
-        )
+        rows, train = np.arange(len(corpus)), corpus.rows(TRAIN)
+        self.tfidf = vstack([tfidf(corpus.tokens.take(rows[chunk]), lexicon.idf) for chunk in chunks(len(rows))], "csr")
         self.similarity = np.zeros((len(corpus), 2, engine.config.max_reviews), np.float16)
-        train = corpus.rows(TRAIN)
-        for chunk in chunks(len(train)):
-            self.similarity[train[chunk]] = self._cosines(
-                train[chunk], engine.index.evidence(corpus.pairs[train[chunk]])
-            )
+        for reviews in (train[chunk] for chunk in chunks(len(train))):
+            self.similarity[reviews] = self._cosines(reviews, engine.index.evidence(corpus.pairs[reviews]))
 
     def _cosines(self, reviews: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         real = evidence >= 0

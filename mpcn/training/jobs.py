@@ -109,15 +109,8 @@ class Job:
         # The worker runs beside the package, so that it finds it in a clone that was never installed.
         command = [sys.executable, "-m", "mpcn.training.worker", str(self.folder)]
         with (self.folder / "log.txt").open("ab") as log:
-            worker = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                cwd=Path(__file__).parents[2],
-                env=path,
-                **_DETACHED,
-            )
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            worker = subprocess.Popen(command, cwd=Path(__file__).parents[2], env=path, **streams, **_DETACHED)
         self.write(Process(worker.pid))
         while worker.poll() is None and not self._process():  # its command line shows a moment after its id
             time.sleep(0.01)

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
-from torch.optim import Optimizer
 
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
@@ -28,16 +27,6 @@ from mpcn.training.carry import with_carried_stars
 from mpcn.training.finish import SAMPLED_PAIRS, Refitted, finish, refitted
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
-
-
-@dataclass
-class Run:
-    """All that training changes."""
-
-    engine: Engine
-    optimizer: Optimizer
-    history: list[Epoch] = field(default_factory=list)
-    best: dict[str, Tensor] = field(default_factory=dict)
 
 
 def checkpoint_for(out: Path) -> Path:
@@ -56,15 +45,16 @@ def _data_digest(engine: Engine) -> str:
     return digest.hexdigest()
 
 
-def write(path: Path, run: Run) -> None:
-    groups = {"network": run.engine.network.state_dict(), "best": run.best, **run.optimizer.state_dict()["state"]}
+def write(path: Path, trainer: Trainer) -> None:
+    engine = trainer.engine
+    groups = {"network": engine.network.state_dict(), "best": trainer.best, **trainer.optimizer.state_dict()["state"]}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
-    about = {"config": _settings(run.engine), "data": _data_digest(run.engine), "history": plain(run.history)}
+    about = {"config": _settings(engine), "data": _data_digest(engine), "history": plain(trainer.history)}
     with replacing(path, new_mode=0o600) as partial:
         partial.write_bytes(save(tensors, {"about": json.dumps(about)}))
 
 
-def restore(path: Path, run: Run) -> None:
+def restore(path: Path, trainer: Trainer) -> None:
     groups: dict[Any, dict[str, Tensor]] = {}
     try:
         with safe_open(path, "pt") as file:
@@ -75,16 +65,16 @@ def restore(path: Path, run: Run) -> None:
     except SafetensorError as error:
         raise MPCNError(f"The checkpoint {path} is damaged. Train again without --resume.") from error
     was = about["config"]
-    changed = [name for name, value in _settings(run.engine).items() if was.get(name) != value]
+    changed = [name for name, value in _settings(trainer.engine).items() if was.get(name) != value]
     if changed:
         earlier = ", ".join(f"{flag(name)} {was.get(name)}" for name in changed)
         raise MPCNError(f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume.")
-    if about["data"] != _data_digest(run.engine):
+    if about["data"] != _data_digest(trainer.engine):
         raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
-    run.engine.network.load_state_dict(groups.pop("network"))
-    run.best, run.history = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
+    trainer.engine.network.load_state_dict(groups.pop("network"))
+    trainer.best, trainer.history[:] = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
     moments = {int(index): state for index, state in groups.items()}
-    run.optimizer.load_state_dict(run.optimizer.state_dict() | {"state": moments})
+    trainer.optimizer.load_state_dict(trainer.optimizer.state_dict() | {"state": moments})
 
 
 DIVERGED = 1e6  # a weight; long before one is infinite, its products are
@@ -104,9 +94,9 @@ def _patience(engine: Engine, history: list[Epoch]) -> int:
     return 2 if min(epoch.valid_mse for epoch in history) < (1 - SLIGHT_GAIN) * baseline else 1
 
 
-def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> Refitted:
+def _epoch(trainer: Trainer, listen: Listener) -> Refitted:
     """One more pass over the training reviews."""
-    engine, epoch = trainer.engine, len(history) + 1
+    engine, history, epoch = trainer.engine, trainer.history, len(trainer.history) + 1
     trainer.group.seed(hash((engine.config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
     for step, reviews in enumerate(batches, (epoch - 1) * len(batches) + 1):
@@ -120,21 +110,20 @@ def _epoch(trainer: Trainer, history: list[Epoch], listen: Listener) -> Refitted
 
 def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
-    engine, group, config = trainer.engine, trainer.group, trainer.engine.config
-    run = Run(engine, trainer.optimizer)
+    engine, group, config, history = trainer.engine, trainer.group, trainer.engine.config, trainer.history
     if resume and path and path.exists():
-        restore(path, run)
-        listen(Progress(f"Resuming after epoch {len(run.history)}"))
+        restore(path, trainer)
+        listen(Progress(f"Resuming after epoch {len(history)}"))
     elif resume:
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
-    while len(run.history) < min(config.epochs, _best_epoch(run.history) + _patience(engine, run.history)):
-        train_mse, valid_mse = (latest := _epoch(trainer, run.history, listen)).errors
-        run.history.append(Epoch(len(run.history) + 1, train_mse, group.agree(valid_mse)))
-        if _best_epoch(run.history) == len(run.history):
-            run.best = latest.engine.network.state_dict()
+    while len(history) < min(config.epochs, _best_epoch(history) + _patience(engine, history)):
+        train_mse, valid_mse = (latest := _epoch(trainer, listen)).errors
+        history.append(Epoch(len(history) + 1, train_mse, group.agree(valid_mse)))
+        if _best_epoch(history) == len(history):
+            trainer.best = latest.engine.network.state_dict()
         if path and group.rank == 0:
-            write(path, run)
+            write(path, trainer)
 
-    engine.network.cpu().eval().load_state_dict(run.best)
-    return finish(with_carried_stars(engine, min(epoch.valid_mse for epoch in run.history))), run.history
+    engine.network.cpu().eval().load_state_dict(trainer.best)
+    return finish(with_carried_stars(engine, min(epoch.valid_mse for epoch in history))), history

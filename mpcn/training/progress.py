@@ -25,7 +25,7 @@ def silent(progress: Progress) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Listener]:
+def progress_bar(wanted: bool = True) -> Iterator[Listener]:
     """A bar on a terminal, and a line for each stage in a log. Training goes on if stderr is closed."""
     stream, stage, steps = Outlet(sys.stderr), "", bar("", 0, "step", wanted=False)
 
@@ -43,6 +43,6 @@ def progress_bar() -> Iterator[Listener]:
         stage = progress.stage
 
     try:
-        yield show
+        yield show if wanted else silent
     finally:
         steps.close()

@@ -15,6 +15,7 @@ from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.model.trace import Batch, Trace
+from mpcn.report.records import Epoch
 from mpcn.training.guidance import Guidance, Lexicon
 from mpcn.training.processes import ProcessGroup
 
@@ -25,6 +26,7 @@ class Trainer:
     def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, kind: type[Network] = Network) -> None:
         corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
         self.group, self.reviews = group, corpus.rows(TRAIN)
+        self.history, self.best = list[Epoch](), dict[str, Tensor]()  # the weights of the best epoch
         group.seed(config.seed)
         network = kind(config, len(prepared.tokenizer))
         network.mean.fill_(bias.mean)

@@ -34,19 +34,25 @@ from mpcn.store.bundle import Bundle
 from mpcn.wording import counted
 
 
-def renumbered(pairs: np.ndarray, old: Corpus, new: Corpus) -> np.ndarray:
-    """The old corpus's pairs in the rows of the new one, with -1 for an id that is gone."""
-    return np.stack([new.id_indexes[side].rows(old.id_indexes[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
+def _renumbered(pairs: np.ndarray, old: Corpus, new: tuple[IdIndex, IdIndex]) -> np.ndarray:
+    """The old corpus's pairs in the rows of the new ids, with -1 for an id that is gone."""
+    return np.stack([new[side].rows(old.id_indexes[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
 
 
-def still_dropped(old: Corpus, new: Corpus) -> np.ndarray:
-    dropped = renumbered(old.dropped, old, new)
-    return dropped[(dropped >= 0).all(1)]
+def _with_ids(old: Corpus, id_indexes: tuple[IdIndex, IdIndex]) -> Corpus:
+    pairs, dropped = (_renumbered(each, old, id_indexes) for each in (old.pairs, old.dropped))
+    return replace(old, id_indexes=id_indexes, pairs=pairs, dropped=dropped[(dropped >= 0).all(1)])
+
+
+def _only(corpus: Corpus, rows: np.ndarray) -> Corpus:
+    columns = {name: getattr(corpus, name)[rows] for name in ("pairs", "rating", "time", "part")}
+    text = pa.chunked_array([corpus.text.take(rows).combine_chunks()])
+    return replace(corpus, text=text, tokens=corpus.tokens.take(rows), **columns)
 
 
 def _results(trained: Bundle, corpus: Corpus) -> Results:
     old = trained.engine.corpus
-    rows = corpus.find(renumbered(old.pairs[trained.results.review], old, corpus))
+    rows = corpus.find(_renumbered(old.pairs[trained.results.review], old, corpus.id_indexes))
     results = vars(replace(trained.results, review=rows, rating=trained.truth))
     return Results(**{name: column[rows >= 0] for name, column in results.items() if column is not None})
 
@@ -168,7 +174,7 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         _id_index(old.id_indexes[USER], users, reviews.user_names, {}, None),
         _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed_titles, reviews.catalogue),
     )
-    named = replace(old, id_indexes=id_indexes)
+    named = _with_ids(old, id_indexes)
     was_out, is_out = ({*compress(one.ids, one.withdrawn)} for one in (old.id_indexes[ITEM], id_indexes[ITEM]))
     counts = {
         "withdrawn_items": len(is_out - was_out),
@@ -183,25 +189,17 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     learned = {name: one for name, one in reviews.report["reading"].items() if name in ("shared_ids", "catalogue")}
     trained = replace(trained, data=msgspec.structs.replace(trained.data, reading=trained.data.reading | learned))
     if table.empty:
-        corpus = replace(named, pairs=renumbered(old.pairs, old, named), dropped=still_dropped(old, named))
-        return rebuild(trained, corpus, trained.tested_parts), counts, notes
-    pairs = np.concatenate([renumbered(old.pairs, old, named), _pairs(id_indexes, table)])
+        return rebuild(trained, named, trained.tested_parts), counts, notes
+    pairs = np.concatenate([named.pairs, _pairs(id_indexes, table)])
     rows = np.setdiff1d(np.arange(len(pairs)), table["own"])
     rows = rows[np.lexsort(pairs[rows].T[::-1])]
     # Every row of the file was reviewed, so one that is left out must not be recommended either.
     dropped = np.concatenate([_pairs(id_indexes, reviews.dropped), _pairs(id_indexes, reviews.table)])
     text = pa.chunked_array([*old.text.chunks, pa.array(table["text"].tolist(), pa.large_string())])
     tokens = engine.tokenizer.encode(table["text"].tolist(), engine.config.max_tokens)[0]
-    corpus = Corpus(
-        id_indexes=id_indexes,
-        pairs=pairs[rows],
-        rating=np.append(old.rating, table["rating"])[rows],
-        time=np.append(old.time, table["time"])[rows],
-        part=np.full(len(rows), TRAIN, np.int8),
-        text=pa.chunked_array([text.take(rows).combine_chunks()]),
-        tokens=Ragged.joined(old.tokens, tokens).take(rows),
-        dropped=still_dropped(old, named),
-    )
+    columns: dict[str, Any] = {name: np.append(getattr(old, name), table[name]) for name in ("rating", "time")}
+    joined = replace(named, pairs=pairs, text=text, tokens=Ragged.joined(old.tokens, tokens), **columns)
+    corpus = _only(joined.all_in_training(), rows)
     dropped = dropped[(dropped >= 0).all(1) & (corpus.find(dropped) < 0)]
     corpus = replace(corpus, dropped=np.unique(np.concatenate([corpus.dropped, dropped]), axis=0))
     counts |= {
@@ -246,17 +244,7 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     items = old.id_indexes[ITEM]
     user_id_index = IdIndex(old.id_indexes[USER].table.take(np.unique(old.pairs[rows, USER])))
     item_id_index = IdIndex(items.table.take(np.union1d(old.pairs[rows, ITEM], items.rows(described(items.catalogue)))))
-    named = replace(old, id_indexes=(user_id_index, item_id_index))
-    corpus = Corpus(
-        id_indexes=named.id_indexes,
-        pairs=renumbered(old.pairs[rows], old, named),
-        rating=old.rating[rows],
-        time=old.time[rows],
-        part=old.part[rows],
-        text=pa.chunked_array([old.text.take(rows).combine_chunks()]),
-        tokens=old.tokens.take(rows),
-        dropped=still_dropped(old, named),
-    )
+    corpus = _only(_with_ids(old, (user_id_index, item_id_index)), rows)
     left = rebuild(trained, corpus, trained.tested_parts[rows])
     left = replace(left, data=_without_quoted_cells(trained.data), removed=removed)
     if left.ranker:

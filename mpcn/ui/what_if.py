@@ -11,8 +11,8 @@ import streamlit as st
 from mpcn.api import Edit, Explanation, NewReview
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.candidates import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
 from mpcn.explain.parts import noticeable
+from mpcn.explain.scenario import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
 from mpcn.ui import address, pickers, show
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, short, signed
