@@ -8,9 +8,7 @@ from scipy.sparse import csr_array
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
-    starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
-    return starts
+    return np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)
 
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:

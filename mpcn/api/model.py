@@ -279,11 +279,9 @@ class Model:
         if self.changes.final or self.changes.updates:
             more["changes"] = self.changes
         if against is not None:
-            competitors = _named(against, self._networks)
-            more["comparisons"] = self.comparisons(competitors, **reading)
-            if len(competitors) == 1 and isinstance(next(iter(competitors.values())), Model):
-                (only,) = more["comparisons"]
-                more["against"] = plain(only) | {"mse": [only.model_mse, only.mse]}
+            more["comparisons"] = found = self.comparisons(against, **reading)
+            if len(found) == 1 and found[0].kind:  # only a model has a kind
+                more["against"] = plain(found[0]) | {"mse": [found[0].model_mse, found[0].mse]}
         lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
         return plain(self.report) | lists | plain({"split": self.data.split} | more)
 

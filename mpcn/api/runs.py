@@ -25,6 +25,7 @@ from mpcn.reading.texts import clean_id_list
 from mpcn.research.study import conduct, plan
 from mpcn.store import folder as store
 from mpcn.store import library
+from mpcn.store.bundle import Bundle
 from mpcn.store.files import read_manifest, sole_writer, spare
 from mpcn.training import pipeline
 from mpcn.training.processes import is_leader
@@ -119,26 +120,26 @@ def update(
     read_manifest(source)
     store.check_destination(target)
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), progress_bar(progress) as listen:
-        done = _update(source, network, target, reviews, ReadOptions(**options), users, restored, listen)
+        left_over, elsewhere = store.left_over(target) if users else [], source.resolve() != target.resolve()
+        before = store.load(source, network)
+        trained, done, notes = _updated(before, reviews, ReadOptions(**options), restored, users, listen)
+        notes += [f"The original folder, {source}, still holds their reviews."] * (elsewhere and done.removed_users > 0)
+        if left_over:
+            notes.append(f"Deleted {counted(len(left_over), 'file')} that an earlier update had left behind.")
+        if trained is not before or elsewhere:
+            store.save(trained, target)
         if users:
+            del before, trained
             gc.collect()  # the old model's files are mapped, and Windows deletes none that is
             store.finish_deleting(target)
-    return done
+    return Outcome(**msgspec.structs.asdict(done), notes=tuple(notes))
 
 
-def _update(
-    source: Path,
-    network: Given,
-    target: Path,
-    reviews: Any,
-    reading: ReadOptions,
-    users: list[str],
-    restored: list[str],
-    listen: Listener,
-) -> Outcome:
-    left_over = len(store.left_over(target)) if users else 0
-    before = trained = store.load(source, network)
-    counts, notes, elsewhere = dict[str, int](), list[str](), source.resolve() != target.resolve()
+def _updated(
+    trained: Bundle, reviews: Any, reading: ReadOptions, restored: list[str], users: list[str], listen: Listener
+) -> tuple[Bundle, Update, list[str]]:
+    """With nothing to change, the model is the same object."""
+    counts, notes = dict[str, int](), list[str]()
     if restored:
         trained = restore(trained, restored)
         notes.append(f"Reviews by {counted(len(set(restored)), 'restored user')} are accepted again.")
@@ -158,17 +159,12 @@ def _update(
     if (gone := trained.removed.holds(users)).any():
         users = [user for user, is_gone in zip(users, gone, strict=True) if not is_gone]
         notes.append(f"Already removed: {counted(int(gone.sum()), 'user')}.")
-    if left_over:
-        notes.append(f"Deleted {counted(left_over, 'file')} that an earlier update had left behind.")
     if users:
         listen(Progress("Removing users"))
         trained, removed = remove(trained, users)
         counts, notes = counts | removed, [*notes, STILL_LEARNED]
-        notes += [f"The original folder, {source}, still holds their reviews."] * elsewhere
     done = Update(date.today().isoformat(), **counts)
     if done.summary:
         changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
         trained = replace(trained, changes=changes)
-    if trained is not before or elsewhere:
-        store.save(trained, target)
-    return Outcome(**msgspec.structs.asdict(done), notes=tuple(notes))
+    return trained, done, notes

@@ -12,6 +12,7 @@ from mpcn.explain.scenario import Scenario
 from mpcn.model.taste import SLOPE, TERMS
 from mpcn.text.sentences import sentences
 
+Picks = Sequence[PointedReview]  # what each pointer chose on one side
 FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
 
 _LEANINGS = {
@@ -30,7 +31,7 @@ WELL_BEYOND = 1 / 8  # of the scale
 SECOND = 0.2  # of all the moves, for a second cause to be named
 
 
-def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float]]:
+def _quotes(picks: Picks) -> list[tuple[Quote, float]]:
     """Each sentence that was read, with the stars that would go with it if the pointers stayed where they are."""
     found = []
     for position, review in {pick.position: pick for pick in picks}.items():
@@ -46,7 +47,7 @@ def _quotes(picks: Sequence[PointedReview]) -> list[tuple[Quote, float]]:
     return found
 
 
-def _best(picks: Sequence[PointedReview], direction: float) -> tuple[Quote | None, float]:
+def _best(picks: Picks, direction: float) -> tuple[Quote | None, float]:
     """The sentence that pulls hardest, the way of `direction` if any does."""
     return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
 
@@ -69,13 +70,9 @@ def _carrier(scenario: Scenario, rows: list[Contribution]) -> tuple[float, str, 
 
 
 def rating_reason(
-    scenario: Scenario,
-    rows: list[Contribution],
-    picks: Sequence[Sequence[PointedReview]],
-    rating: float,
-    listed: bool = False,
+    scenario: Scenario, rows: list[Contribution], picks: Sequence[Picks], rating: float, listed: bool = False
 ) -> Reason:
-    """`picks` holds, for each side, what each pointer chose. A `listed` reason never names a low rating."""
+    """A `listed` reason never names a low rating."""
     scale, moves = scenario.engine.corpus.scale, {row.kind: row.value for row in rows if row.kind in _LEANINGS}
     if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
         moves["text"] = by_words(rows)

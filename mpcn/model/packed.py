@@ -59,11 +59,11 @@ class Packed:
 
     def sum(self, table: Tensor, weights: Tensor | None = None) -> Tensor:
         """[row, dim]: the weighted sum of each row's embeddings."""
-        return _Sum.apply(self, table, weights)
+        return _Product.apply(self, True, table, weights)
 
     def dot(self, table: Tensor, queries: Tensor) -> Tensor:
         """[token]: each token's embedding times its own row's query."""
-        return _Dot.apply(self, table, queries)
+        return _Product.apply(self, False, table, queries)
 
     def _sum(self, table: Tensor, weights: Tensor | None) -> Tensor:
         return _bag(table, *self._by_row, weights)
@@ -91,28 +91,18 @@ def _bag(table: Tensor, members: Tensor, starts: Tensor, weights: Tensor | None)
     return embedding_bag(members, table, starts, mode="sum", per_sample_weights=weights, include_last_offset=True)
 
 
-class _Sum(torch.autograd.Function):
+class _Product(torch.autograd.Function):
+    """The table times the tokens' weights if `summing`, and otherwise times the rows' queries."""
+
     @staticmethod
-    def forward(ctx: Any, packed: Packed, table: Tensor, weights: Tensor | None) -> Tensor:
-        ctx.packed = packed
-        ctx.save_for_backward(table, weights)
-        return packed._sum(table, weights)
+    def forward(ctx: Any, packed: Packed, summing: bool, table: Tensor, other: Tensor) -> Tensor:
+        ctx.packed, ctx.summing = packed, summing
+        ctx.save_for_backward(table, other)
+        return packed._sum(table, other) if summing else packed._dot(table, other)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        table, weights = ctx.saved_tensors
-        by_weights = ctx.packed._dot(table, grad) if ctx.needs_input_grad[2] else None
-        return None, ctx.packed._spread(grad, weights), by_weights
-
-
-class _Dot(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, packed: Packed, table: Tensor, queries: Tensor) -> Tensor:
-        ctx.packed = packed
-        ctx.save_for_backward(table, queries)
-        return packed._dot(table, queries)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        table, queries = ctx.saved_tensors
-        return None, ctx.packed._spread(queries, grad), ctx.packed._sum(table, grad)
+        packed, (table, other) = ctx.packed, ctx.saved_tensors
+        if not ctx.summing:
+            return None, None, packed._spread(other, grad), packed._sum(table, grad)
+        return None, None, packed._spread(grad, other), packed._dot(table, grad) if ctx.needs_input_grad[3] else None

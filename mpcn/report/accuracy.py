@@ -20,12 +20,9 @@ CALIBRATING_PAIRS = 20_000
 def _measured(ends: np.ndarray, truth: np.ndarray, thirds: dict[str, np.ndarray]) -> Coverage:
     width, missed = np.ptp(ends, axis=1), np.abs(truth - np.clip(truth, *ends.T))
     inside = missed == 0
-    return Coverage(
-        coverage=float(inside.mean()),
-        width=float(width.mean()),
-        score=float(np.mean(width + 2 / (1 - COVERAGE) * missed)),
-        by_evidence={name: (float(inside[rows].mean()), float(width[rows].mean())) for name, rows in thirds.items()},
-    )
+    by_evidence = {name: (float(inside[rows].mean()), float(width[rows].mean())) for name, rows in thirds.items()}
+    score = float(np.mean(width + 2 / (1 - COVERAGE) * missed))
+    return Coverage(float(inside.mean()), float(width.mean()), score, by_evidence)
 
 
 def coverage(engine: Engine, results: Results) -> dict[str, Coverage]:

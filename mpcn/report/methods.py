@@ -13,7 +13,7 @@ from mpcn.explain.rating import ABOUT, METHODS, rating_of
 from mpcn.explain.scenario import Scenario
 from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.model.engine import Engine
-from mpcn.report.faithfulness import against_control
+from mpcn.report.behaviour import against_control
 from mpcn.wording import listed
 
 PAIRS, RANDOM_DELETIONS, TOP_WORDS = 60, 5, 0.2

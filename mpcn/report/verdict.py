@@ -10,22 +10,18 @@ from mpcn.data.split import PART_NAMES
 from mpcn.explain.parts import noticeable
 from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_ends
 from mpcn.model.engine import Engine
-from mpcn.report import behaviour
 from mpcn.report.accuracy import accuracy, judge
-from mpcn.report.faithfulness import erased_reviews, replaced_pointers
+from mpcn.report.behaviour import Picks, erased_reviews, habits, on_topic, relevance, replaced_pointers
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results, Verdict
 from mpcn.wording import percent
 
+PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
 SLIGHT_GAIN = 0.05
 RELEVANT = 1.05  # times a random pick
 
 
 def _span(found: Interval) -> str:
     return "{}, 95% interval {} to {}".format(*signed_ends(found))
-
-
-def _above_zero(found: Interval | None) -> bool:
-    return found is not None and found.low > 0
 
 
 def _baseline(report: Measures) -> Answer:
@@ -61,9 +57,9 @@ def _relevance(report: Measures) -> Answer:
     for side, found in report.relevance.items():
         if found.sides >= FEWEST_PAIRS and (chance := found.cosine["random"]):
             ratios[side] = ratio = (found.cosine["pointer"] or 0) / chance
-            if _above_zero(found.over_random) and ratio >= RELEVANT:
+            if found.over_random and found.over_random.low > 0 and ratio >= RELEVANT:
                 gaining.append(side)
-                better += [side] * _above_zero(found.over_unrelated)
+                better += [side] * bool(found.over_unrelated and found.over_unrelated.low > 0)
     if not ratios:
         return Answer(question, "unclear", "Too few held-out pairs have several reviews to choose from.")
     if len(better) == 2:
@@ -92,8 +88,8 @@ def _text(report: Measures, scale: tuple[float, float]) -> Answer:
 
 
 def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
-    dependence, relevance = _dependence(report, scale), _relevance(report)
-    depends, relevant = dependence.answer, relevance.answer
+    answers = _baseline(report), _dependence(report, scale), _relevance(report), _text(report, scale)
+    _, depends, relevant, _ = (one.answer for one in answers)
     picks = {
         "yes": "pick relevant reviews",
         "unclear": "do not clearly pick relevant reviews on both sides",
@@ -110,10 +106,7 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
         advice = "Do not read the rating's pointers as reasons"
         effect = f"{'but' if relevant == 'yes' else 'and'} the picks hardly move the rating"
     headline = f"{advice}: on held-out reviews they {picks}, {effect}."
-    return Verdict(meaningful, headline, _baseline(report), dependence, relevance, _text(report, scale))
-
-
-PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
+    return Verdict(meaningful, headline, *answers)
 
 
 def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
@@ -124,22 +117,22 @@ def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_
 
 def build_report(engine: Engine) -> tuple[Report, Results]:
     corpus, results, sample = engine.corpus, judge(engine), probed(engine)
-    picks = behaviour.Picks(engine, sample)
+    picks = Picks(engine, sample)
     measures = Measures(
         **asdict(accuracy(engine, results)),
         part=PART_NAMES[corpus.part[sample[0]]],
         probed_pairs=len(sample),
         faithfulness=Faithfulness(replaced_pointers(engine, sample), erased_reviews(engine, sample)),
-        relevance=behaviour.relevance(picks),
-        habits=behaviour.habits(picks),
+        relevance=relevance(picks),
+        habits=habits(picks),
     )
     return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
 
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
-    picks = behaviour.Picks(engine, probed(engine))
-    right = behaviour.on_topic(picks, planted)
+    picks = Picks(engine, probed(engine))
+    right = on_topic(picks, planted)
     counted = right.any(2) & picks.choice
     found, chance = picks.of_pick(right), picks.by_chance(right)
     marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]

@@ -13,8 +13,7 @@ from mpcn.data.split import ADDED, TRAIN
 from mpcn.explain.contributions import TEXT_KINDS
 from mpcn.intervals import interval
 from mpcn.records import plain
-from mpcn.report import behaviour
-from mpcn.report.faithfulness import RANDOM_DRAWS
+from mpcn.report.behaviour import RANDOM_DRAWS, Picks, on_topic, similarities
 from mpcn.report.methods import compare_methods
 from mpcn.report.verdict import probed
 from mpcn.research import probe
@@ -30,9 +29,8 @@ class Overview:
     """Each table is worked out on first use and kept. The pairs are those of the report, or a fixed sample of them."""
 
     def __init__(self, trained: Bundle) -> None:
-        self._trained, self._engine, self._sweeps = trained, trained.engine, dict[str, pd.DataFrame]()
-        self._methods = dict[int, pd.DataFrame]()
-        self.available = len(trained.results.review)
+        self._trained, self._engine, self.available = trained, trained.engine, len(trained.results.review)
+        self._sweeps, self._methods = dict[str, pd.DataFrame](), dict[int, pd.DataFrame]()
 
     @cached_property
     def _reviews(self) -> np.ndarray:
@@ -69,10 +67,10 @@ class Overview:
     @cached_property
     def _marks(self) -> dict[str, np.ndarray]:
         """Each [pair, side, review]: what it is worth to pick that review."""
-        picks, planted = behaviour.Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
-        marks = {"relevance": behaviour.similarities(picks)[0]}
+        picks, planted = Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
+        marks = {"relevance": similarities(picks)[0]}
         if planted:
-            right = behaviour.on_topic(picks, planted)
+            right = on_topic(picks, planted)
             marks["right"] = np.where(right.any(2, keepdims=True), right, np.nan)
         return {name: np.where(picks.choice[..., None], values, np.nan) for name, values in marks.items()}
 

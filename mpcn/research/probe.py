@@ -1,6 +1,5 @@
 """Many pairs at once, as tidy tables."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import compress, product
 from typing import Any
@@ -77,16 +76,15 @@ def tabulate(
     """`runs` are (temperature, draw)."""
     engine, corpus = trained.engine, trained.engine.corpus
     own, asked = (kind.temperature, 0), dict.fromkeys(runs)
-    columns, parts, own_picks = defaultdict(list), [], np.zeros((0, 0, 0))
+    columns, parts, own_picks = [], [], np.zeros((0, 0, 0))
     with bar("Probing", len(pairs) * len(asked), "pair", progress, delay=1) as shown:
         for found in kind.probe(pairs, list({own: None} | asked)):
             own_picks = found.picks if (run := (found.temperature, found.draw)) == own else own_picks
             if run in asked:
-                for name, values in _columns(found, own_picks).items():
-                    columns[name].append(values)
+                columns.append(_columns(found, own_picks))
                 parts.append(pd.DataFrame(found.parts, dtype=float))
                 shown.update(len(found.places))
-    table = {name: np.concatenate(each) for name, each in columns.items()}
+    table = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
     places, picks = table.pop("place"), table.pop("picks")
     ids, evidence = [np.array([*index.ids, None], object) for index in corpus.id_indexes], engine.index.evidence(pairs)
     reviews = corpus.find(pairs)[places]

@@ -30,6 +30,8 @@ from mpcn.streams import bar
 from mpcn.training import pipeline
 from mpcn.training.processes import choose_device, end_with
 
+Measure = Callable[[Bundle], Figures]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -81,9 +83,6 @@ def conduct(runs: list[Run], folder: Path, jobs: int = 1, progress: bool = True)
     for suffix, text in {"csv": to_csv(table), "md": markdown(table), "tex": latex(table)}.items():
         write_file(folder / f"study.{suffix}", text)
     return table
-
-
-Measure = Callable[[Bundle], Figures]
 
 
 def digest(reviews: Reviews) -> str:

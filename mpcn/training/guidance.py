@@ -88,20 +88,14 @@ class Guidance:
         """The TF-IDF of each token in its owner's review."""
         return self.tfidf[reviews].toarray().take(owners * self.tfidf.shape[1] + tokens)
 
-    def _pointer_loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
-        """Point at the evidence most like what this user wrote about this item."""
-        targets = torch.from_numpy(self.similarity[reviews]).to(trace.head_logits) ** SHARPNESS
-        return _cross_entropy(trace.head_logits, targets[:, :, None])
-
-    def _word_loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
-        """Attend half to words that carry a tone, and half to words that this user went on to use."""
-        tokens = trace.words.values
-        owners = np.repeat(np.arange(len(reviews)), trace.words.lengths.reshape(len(reviews), -1).sum(1))
-        halves = np.zeros((2, *trace.word_mask.shape), np.float32)
-        mask = trace.word_mask.cpu().numpy()
-        halves[0][mask], halves[1][mask] = self.telling[tokens], self._weights(reviews, owners, tokens) ** 2
-        return _cross_entropy(trace.word_logits, _shares(torch.from_numpy(halves).to(trace.attention)).sum(0))
-
     def loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
-        pointers, words = self._pointer_loss(reviews, trace), self._word_loss(reviews, trace)
+        # Point at the evidence most like what this user wrote about this item.
+        targets = torch.from_numpy(self.similarity[reviews]).to(trace.head_logits) ** SHARPNESS
+        pointers = _cross_entropy(trace.head_logits, targets[:, :, None])
+        # Attend half to words that carry a tone, and half to words that this user went on to use.
+        tokens, mask = trace.words.values, trace.word_mask.cpu().numpy()
+        owners = np.repeat(np.arange(len(reviews)), trace.words.lengths.reshape(len(reviews), -1).sum(1))
+        halves = np.zeros((2, *mask.shape), np.float32)
+        halves[0][mask], halves[1][mask] = self.telling[tokens], self._weights(reviews, owners, tokens) ** 2
+        words = _cross_entropy(trace.word_logits, _shares(torch.from_numpy(halves).to(trace.attention)).sum(0))
         return self.config.guidance * pointers + self.config.word_guidance * words

@@ -16,7 +16,7 @@ import psutil
 import torch
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
-from torch import distributed, nn
+from torch import distributed
 
 from mpcn.errors import MPCNError, memory_guard
 
@@ -42,9 +42,6 @@ class ProcessGroup:
     device: torch.device
     rank: int = 0
     size: int = 1
-
-    def wrap(self, network: nn.Module) -> nn.Module:
-        return network if self.size == 1 else nn.parallel.DistributedDataParallel(network)
 
     def seed(self, seed: int) -> None:
         """Only the generators in use. `torch.manual_seed` would also reseed the caller's other GPUs."""

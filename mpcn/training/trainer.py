@@ -1,6 +1,5 @@
 """A new network, and one step of gradient descent on it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from mpcn.data.split import TRAIN
 from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
-from mpcn.model.trace import Batch, Trace
+from mpcn.model.trace import Trace
 from mpcn.report.records import Epoch
 from mpcn.training.guidance import Guidance, Lexicon
 from mpcn.training.processes import ProcessGroup
@@ -42,7 +41,8 @@ class Trainer:
         if kind is not Network:
             custom.check(self.engine)
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
-        self.forward: Callable[[Batch], Trace] = group.wrap(network.to(group.device))
+        network.to(group.device)
+        self.forward = network if group.size == 1 else torch.nn.parallel.DistributedDataParallel(network)
         groups: list[dict[str, Any]] = [
             {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
             {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},

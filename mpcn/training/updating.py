@@ -18,7 +18,7 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import ADDED, TRAIN
-from mpcn.data.summary import CatalogueReport, DataReport
+from mpcn.data.summary import CatalogueReport
 from mpcn.errors import MPCNError
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.vocabulary import Words
@@ -212,14 +212,6 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     return replace(rebuild(trained, corpus, split), planted=None), counts, notes
 
 
-_QUOTES_A_CELL = re.compile(r"(?<!\w)['\"]")
-
-
-def _without_quoted_cells(data: DataReport) -> DataReport:
-    """A cell that a warning quotes does not say whose it is, so all such warnings go."""
-    return msgspec.structs.replace(data, warnings=[one for one in data.warnings if not _QUOTES_A_CELL.search(one)])
-
-
 def _without_their_words(ranker: Ranker) -> Ranker:
     """Only words that a remaining text holds stay. An update may have edited a signature out of their reviews."""
     words, corpus = ranker.words, ranker.index.corpus
@@ -246,7 +238,9 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     item_id_index = IdIndex(items.table.take(np.union1d(old.pairs[rows, ITEM], items.rows(described(items.catalogue)))))
     corpus = _only(_with_ids(old, (user_id_index, item_id_index)), rows)
     left = rebuild(trained, corpus, trained.tested_parts[rows])
-    left = replace(left, data=_without_quoted_cells(trained.data), removed=removed)
+    # A cell that a warning quotes does not say whose it is, so all such warnings go.
+    harmless = [one for one in trained.data.warnings if not re.search(r"(?<!\w)['\"]", one)]
+    left = replace(left, data=msgspec.structs.replace(trained.data, warnings=harmless), removed=removed)
     if left.ranker:
         left = replace(left, ranker=_without_their_words(left.ranker))
     if planted := left.planted:
