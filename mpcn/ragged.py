@@ -8,7 +8,9 @@ from scipy.sparse import csr_array
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
-    return np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
 
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:

@@ -1,10 +1,12 @@
 """A new network, and one step of gradient descent on it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
 
 from mpcn.config import Config
 from mpcn.data.offsets import Offsets
@@ -13,7 +15,7 @@ from mpcn.data.split import TRAIN
 from mpcn.model import custom
 from mpcn.model.engine import Engine
 from mpcn.model.network import Network
-from mpcn.model.trace import Trace
+from mpcn.model.trace import Batch, Trace
 from mpcn.report.records import Epoch
 from mpcn.training.guidance import Guidance, Lexicon
 from mpcn.training.processes import ProcessGroup
@@ -42,7 +44,7 @@ class Trainer:
             custom.check(self.engine)
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
         network.to(group.device)
-        self.forward = network if group.size == 1 else torch.nn.parallel.DistributedDataParallel(network)
+        self.forward: Callable[[Batch], Trace] = network if group.size == 1 else DistributedDataParallel(network)
         groups: list[dict[str, Any]] = [
             {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
             {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},
