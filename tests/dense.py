@@ -93,7 +93,6 @@ def dense_forward(network, batch, surrogate=False):
     sides = pointed.sum(2) if config.aggregation == "sum" else pointed.flatten(2)
     if config.aggregation == "neural":
         sides = relu(network.aggregate.layer(sides))
-    review_sum = None
     if config.review_sum:
         review_sum = x.sum(2) / (mask.sum(2, keepdim=True).clamp(min=1) if config.cosine else 1)
         sides = torch.cat([sides, review_sum], 2)
@@ -114,6 +113,6 @@ def dense_forward(network, batch, surrogate=False):
         head_logits=torch.stack(head_logits, 2), scores=scores, soft=soft, picks=picks,
         words=batch.tokens.take(np.take_along_axis(batch.slots, picks.numpy(), 2).ravel()),
         word_mask=is_word, word_affinity=w, word_logits=word_logits, attention=attention, pointed=pointed,
-        review_sum=review_sum, z=z, offsets=offsets, unclipped=unclipped,
+        z=z, offsets=offsets, unclipped=unclipped,
         rating=unclipped.clamp(*network.scale),
     )  # fmt: skip

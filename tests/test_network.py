@@ -20,7 +20,7 @@ def check_trace(engine, batch):
     fast = engine.run(batch)
     with torch.no_grad():
         plain = dense_forward(engine.network, batch)
-    same = "mask affinities head_logits scores soft picks pointed review_sum z offsets unclipped rating"
+    same = "mask affinities head_logits scores soft picks pointed z offsets unclipped rating"
     for name in same.split():
         close(getattr(fast, name), getattr(plain, name), name)
     for name in ("encoded", "gated"):

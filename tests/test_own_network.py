@@ -13,6 +13,8 @@ from examples.no_noise import NoNoise
 from mpcn import MPCNError
 from mpcn.cli import main
 from mpcn.explain.scene import scene
+from mpcn.reading import ReadOptions, read_reviews
+from mpcn.research.study import plan
 from tests.samples import SMALL, reviews
 
 QUICK = SMALL | {"epochs": 1, "interest": False, "progress": False}
@@ -109,3 +111,22 @@ def test_a_study_varies_the_network_and_its_own_parameters_learn(tmp_path):
 def test_a_class_that_would_make_a_picture_false_is_refused_by_name(methods, named):
     with pytest.raises(MPCNError, match=f"cannot draw Odd truly.*{named}"):
         mpcn.train(reviews(), network=type("Odd", (mpcn.Network,), methods), **QUICK)
+
+
+def test_random_pointers_are_random_even_for_a_network_without_noise():
+    model = mpcn.train(reviews(), network=NoNoise, **QUICK)
+    assert model.report.faithfulness.pointers["random"].shift > 1e-4
+    assert np.ptp(model.explain(*first_pair(model)).at(0).at_random()) > 1e-4
+
+
+def test_a_study_tells_classes_apart_by_more_than_their_name_and_steps():
+    def stretched(start):
+        return type("Scaled", (Scaled,), {"__init__": start, "__module__": __name__})
+
+    def planned(*kinds):
+        return plan(lambda: read_reviews(reviews(), ReadOptions()), {}, {"network": kinds}, 1, "cpu")
+
+    (one,), (other,) = (planned(stretched(start)) for start in (Scaled.__init__, MeanPooling.__init__))
+    assert one.about != other.about
+    with pytest.raises(MPCNError, match="Two networks are called Scaled"):
+        planned(Scaled, stretched(MeanPooling.__init__))

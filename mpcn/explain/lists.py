@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError, MPCNWarning
@@ -135,8 +136,7 @@ class Recommender:
         strict: bool = True,
     ) -> None:
         self.engine, self.order, self.strict = order.engine, order, strict
-        if top < 1:
-            raise MPCNError(f"--top must be at least 1, not {top}.")
+        check_count(top, "--top", 1)
         (low, high), items = self.engine.corpus.scale, self.engine.corpus.id_indexes[ITEM]
         if min_rating is not None and not min_rating <= high:
             raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from mpcn.config import Config
+from mpcn.config import MOST_TEMPERATURE, Config
 from mpcn.model.packed import Packed
 from mpcn.model.ranges import CALIBRATION
 from mpcn.model.steps import Aggregate, FactorizationMachine, Gate, ReviewAttention, WordAttention, point, score_words
@@ -101,7 +101,9 @@ class Network(nn.Module):
         self, logits: Tensor, mask: Tensor, noise: Tensor, temperature: Tensor, forced: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Each pointer's scores, its pick and its soft weights."""
-        scores = self.sample(logits, noise, temperature[:, None, None, None])
+        heat = temperature[:, None, None, None]
+        # The highest temperature stands for random picks, even where a subclass's `sample` ignores the noise.
+        scores = torch.where(heat < MOST_TEMPERATURE, self.sample(logits, noise, heat), noise)
         scores = scores.expand(len(mask), 2, self.config.pointers, -1)
         return scores, *point(scores, mask, self.config.tau, self.config.replacement, forced)
 

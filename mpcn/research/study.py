@@ -106,7 +106,7 @@ def training_runs(
         config, network = _checked(settings)
         options = asdict(config) | {"seed": (config.seed + step) % 2**32}
         # With its code, so that a run of an earlier form of the class is not taken for a finished one.
-        code = (getattr(network, name).__code__ for name in REPLACEABLE if network is not Network)
+        code = (getattr(network, name).__code__ for name in ("__init__", *REPLACEABLE) if network is not Network)
         steps = [f"{one.co_code.hex()}{one.co_names}{[x for x in one.co_consts if not iscode(x)]}" for one in code]
         own = {"network": [custom.name_of(network), *steps]}
         measured = partial(_train, reviews, options | {"network": network}, device, measure)
@@ -131,9 +131,11 @@ def plan(
             raise MPCNError(f"{flag(name)} is both fixed and varied. Give it only once.")
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
             raise MPCNError(f"--vary needs a list of values for {name}, not {values!r}.")
-    variants = {}
+    variants, kinds = {}, dict[str, type]()
     for values in product(*vary.values()):
         config, network = _checked(chosen := settings | dict(zip(vary, values, strict=True)))
+        if kinds.setdefault(network.__name__, network) is not network:
+            raise MPCNError(f"Two networks are called {network.__name__}. Give each class a name of its own.")
         named = asdict(config) | {"network": network.__name__}
         variants[", ".join(f"{name}={named[name]}" for name in vary) or config.recipe] = chosen
     return training_runs(read(), variants, seeds, device)
