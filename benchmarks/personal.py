@@ -11,7 +11,7 @@ from mpcn.data.split import TEST
 from mpcn.interest.fitting import fit_ranker
 from mpcn.interest.per_user import ranking
 from mpcn.interest.vocabulary import Reader
-from mpcn.reading import Reviews, read_reviews
+from mpcn.reading.reviews import Reviews, read_reviews
 
 
 def measure(name: str, reviews: Reviews) -> None:

@@ -36,11 +36,10 @@ def faithfulness() -> None:
     st.markdown("**Does the choice matter?** If it does, replacing it moves the rating and raises the error.")
     show.table(tables.replaced_pointers(report), "Replaced pointers")
     st.markdown(
-        "**Are the highlights what the rating rests on?** If so, deleting them moves it *more* than deleting as many "
-        "at random, and keeping only them moves it *less*. The numbers are mean moves in stars, except the last, a "
-        "rank correlation."
+        "**Are the pointed reviews what the rating rests on?** If so, deleting them moves it *more* than deleting "
+        "as many at random, and keeping only them moves it *less*. The numbers are mean moves in stars."
     )
-    show.table(tables.erasure(report), "Deleting and keeping reviews and words")
+    show.table(tables.erasure(report), "Deleting and keeping reviews")
     verdict.methods(model)
 
 

@@ -50,7 +50,7 @@ def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_p
     rows = [(user, "new", 5, f"Just out, says {user}.", "2024-08-30") for user in range(8)]
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     updated = mpcn.load(tmp_path / "model")
-    assert updated.today == "2024-08-30" and updated.recommend(None, 1)[0].item == "new"
+    assert updated.today == "2024-08-30" and updated.recommend(None, 1, min_rating=1)[0].item == "new"
     rows = [(user, "0", 1, f"Dated by now, says {user}.", "2025-12-01") for user in range(8)]
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     (newest,) = mpcn.load(tmp_path / "model").recommend(None, among=["new"])

@@ -43,7 +43,7 @@ def test_guided_finds_the_planted_truth(faithful):
         assert report.planted[name].found > floor
     assert report.planted["item"].chance < 0.3
     assert report.verdict.meaningful
-    assert beaten(report) == ["yes"] * len(tables.erasure(report)) != []
+    assert beaten(report) == ["yes"] * 2
 
 
 def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
@@ -67,7 +67,7 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
         network.carry_scale[:] = network.taste_weight[:2] = 0  # these read text too
 
     report = altered(faithful, ignore)
-    assert beaten(report) == ["no"] * len(tables.erasure(report)) != []
+    assert beaten(report) == ["no"] * 2
     assert report.verdict.text_matters.answer == "no"
     assert report.mse["model"] == pytest.approx(report.mse["without_text"], abs=1e-5)
 

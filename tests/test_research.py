@@ -76,8 +76,10 @@ def test_a_bad_probe_is_named(demo, asked, message):
 def test_the_overview_gives_the_reports_own_figures(demo):
     pairs, report = demo.overview._held_out.pairs, demo.report
     assert (demo.overview.pairs["error"] ** 2).mean() == pytest.approx(report.mse["model"], abs=1e-4)
+    results = demo._bundle.results
+    carried = pd.Series(results.carried, results.review)[demo.overview._reviews].to_numpy()
     assert pairs["pick_matters"].mean() == pytest.approx(report.faithfulness.pointers["random"].shift, rel=0.05)
-    assert pairs["text"].abs().median() == pytest.approx(report.text.median_stars, abs=1e-4)
+    assert (pairs["text"] - carried).abs().median() == pytest.approx(report.text.median_stars, abs=1e-4)
     sweep = demo.overview.sweep().set_index(["measure", "temperature"])["mean"]
     assert sweep["squared_error", 0] == pytest.approx(report.mse["model"], abs=1e-4)
     assert sweep["relevance", 0] == pytest.approx(

@@ -98,7 +98,9 @@ def test_each_term_is_a_row_that_opens_into_ratings_and_is_not_text(engine):
 
     taste = engine.run(engine.batch(corpus.pairs[results.review])).taste.numpy()
     report, text = accuracy(engine, results), np.abs(results.text).sum()
-    assert report.text.share == pytest.approx(text / (text + np.abs(results.offsets + taste.sum(1)).sum()))
+    assert report.text.share == pytest.approx(
+        text / (text + np.abs(results.offsets + taste.sum(1) + results.carried).sum())
+    )
     blind = np.clip(start_rating(engine.network) + results.offsets + taste[:, 2], *corpus.scale)
     assert report.mse["without_text"] == pytest.approx(np.mean((blind - corpus.rating[results.review]) ** 2))
 

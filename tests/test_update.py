@@ -57,7 +57,7 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     assert {review.text for review in explanation.at(0).evidence(USER)} == set(today.text[1:])
     engine = model._engine
     new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", old.item])
-    assert engine.bias.offset(ITEM, new) > 0
+    assert engine.bias.of_side(ITEM)[new] > 0
     assert model._bundle.ranker.coreviews.coreview(np.array([known]))[0, new] > 0
     assert "Aardvark" in [one.item for one in model.recommend("loner", len(model.items))]
     assert sum(part.stars for part in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
-import vl_convert
 
 from mpcn.view import renderer
 from mpcn.wording import drawable
@@ -35,4 +34,6 @@ class Figure:
         svg = renderer.to_svg(chart.configure_view(stroke=None).to_dict(validate=False) | {"datasets": self.data})
         if suffix == ".svg":
             return svg.encode()
+        import vl_convert  # large, and few calls need it
+
         return vl_convert.svg_to_png(svg, scale=3) if suffix == ".png" else vl_convert.svg_to_pdf(svg)

@@ -212,7 +212,7 @@ def test_models_of_different_splits_are_not_compared(visit, server, demo):
     page = settled(visit(server.link("report", model="demo")))
     open_tab(page, "Compare models")
     choose(page, "Compare with", "paper")
-    expect(page.get_by_text(f"MSE {demo.evaluate()['mse']['model']:.3f} against")).to_be_visible()
+    expect(page.get_by_text(f"Its MSE is {demo.evaluate()['mse']['model']:.3f}").last).to_be_visible()
 
 
 @pytest.mark.parametrize(("user", "item"), [("loner", "P001"), ("emoji", "emoji-item"), ("emoji", "long-item")])

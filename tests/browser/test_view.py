@@ -60,7 +60,7 @@ def test_the_slider_moves_the_bands_the_reviews_and_the_score(offline, request, 
         tips = page.locator(".bar.side-0 > :last-child").evaluate_all(
             "tips => tips.map((tip) => +tip.getAttribute('x'))"
         )
-        assert np.corrcoef(tips, expected.logits(0) + expected.noise[0, 0, : len(tips)])[0, 1] > 0.9999
+        assert np.corrcoef(tips, expected.logits(0) + STOPS[stop] * expected.noise[0, 0, : len(tips)])[0, 1] > 0.9999
     assert len(scores) > 1
 
 
@@ -85,7 +85,8 @@ def test_a_word_lights_its_partners_and_its_row_by_mouse_and_by_keyboard(offline
 
 
 def test_arrow_keys_sorting_a_quote_and_the_waterfall_lead_to_reviews(offline, demo):
-    found = demo.explain(demo.catalogue.opening.user, demo.catalogue.opening.item)
+    tested = (demo.explain(*demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged)
+    found = next(one for one in tested if one.reasoning.item_quote)
     page, texts = offline(found), [[review.text for review in found.at(0).evidence(side)] for side in (0, 1)]
     page.get_by_role("button", name="By logit").click()
     page.get_by_role("button", name="Pointer 1").click()
