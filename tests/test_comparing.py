@@ -87,7 +87,7 @@ def test_a_few_lists_get_no_verdict_and_no_interval(demo):
         assert not found.meaningful and found.headline.startswith("Too few lists")
         assert all(one.answer == "unclear" and "interval" not in one.text for one in found.answers)
     few = replace(demo.report, pairs=29, probed_pairs=29)
-    rows = [*report.baselines(ranking), *report.changes(ranking), *report.forecast(ahead)]
+    rows = [*report.table(ranking), *report.table(ranking, report.CHANGES), *report.table(ahead)]
     rows += [*tables.errors(few), *tables.replaced_pointers(few), *tables.erasure(few)]
     assert {cell for row in rows for head, cell in row.items() if "interval" in head} == {"", "too few to say"}
 

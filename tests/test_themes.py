@@ -78,7 +78,7 @@ def test_every_review_is_read_and_no_theme_rests_on_one(demo):
 )
 def test_a_denied_fault_or_faint_praise_is_no_criticism(demo, text, blamed):
     passage = Passage.of(demo._theme_finder._glossary, [text], np.array([-1.0]), 1000)
-    assert passage.count(passage.stream.places(["sound"]), -1) == blamed
+    assert passage.count(np.flatnonzero(passage.stream.among(["sound"])), -1) == blamed
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_denied_fault_or_faint_praise_is_no_criticism(demo, text, blamed):
 )
 def test_a_quote_judges_the_theme_itself(demo, text, quotable):
     passage = Passage.of(demo._theme_finder._glossary, [text], np.array([-1.0]), 1000)
-    [place] = passage.stream.places(["sound"])
+    [place] = np.flatnonzero(passage.stream.among(["sound"]))
     assert (passage.stance[place] < 0 < passage.direct[place]) == quotable
 
 

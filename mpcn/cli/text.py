@@ -56,7 +56,7 @@ def errors(model: "Model") -> list[str]:
 
 
 def _forecast(found: Forecast) -> list[str]:
-    return [report.forecast_heading(found) + ":", *_table(report.forecast(found))]
+    return [report.forecast_heading(found) + ":", *_table(report.table(found))]
 
 
 def backtest(found: dict[str, Any]) -> list[str]:
@@ -76,11 +76,11 @@ def ranking(model: "Model", whole: bool = False) -> list[str]:
         return []
     ahead, found, sections = model.list_report.forecast, model.list_report.ranking, [model.notes]
     if ahead:
-        sections += [_forecast(ahead), _table(report.forecast(ahead, report.CHANGES)) * whole]
+        sections += [_forecast(ahead), _table(report.table(ahead, report.CHANGES)) * whole]
     if whole or not ahead:
         heading = report.heading(found, model.report.part) + ":"
-        sections.append([heading, *_table(report.baselines(found)), *report.remarks(found)])
-        sections.append(_table(report.changes(found)) * whole)
+        sections.append([heading, *_table(report.table(found)), *report.remarks(found)])
+        sections.append(_table(report.table(found, report.CHANGES)) * whole)
     return _sections(*sections)
 
 

@@ -30,6 +30,7 @@ class Baselines:
     def __init__(self, ranker: Ranker) -> None:
         self.ranker, self.corpus = ranker, ranker.index.corpus
         self.counts, self._train = ranker.tally.reviews.astype(np.float32), self.corpus.rows(TRAIN)
+        self._timing = Coreviews(self.corpus, ranker.index.split_seed, self.corpus.part == TRAIN)
         # Neighbouring variants share their costly part, so small caches are enough. They hold this object weakly:
         # a reference cycle would keep its ranker in memory until the next garbage collection.
         weak = weakref.proxy(self)
@@ -64,10 +65,6 @@ class Baselines:
             "tfidf": {f"popularity weight {weight:g}": partial(self._profiles, weight) for weight in POPULARITY},
         }
         return variants[name]
-
-    @cached_property
-    def _timing(self) -> Coreviews:
-        return Coreviews(self.corpus, self.ranker.index.split_seed, self.corpus.part == TRAIN)
 
     def _trending(self, users: np.ndarray) -> np.ndarray:
         """Popularity around the date of the user's latest review."""

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -180,10 +180,7 @@ class Tally(NamedTuple):
         dated, supporting = ages >= 0, formula.supports(ratings)
         days, ages = np.full(size, np.nan), np.where(dated, ages, np.inf)
         np.fmax.at(days, items[dated], ages[dated])
-
-        def summed(values: np.ndarray | None) -> np.ndarray:
-            return np.bincount(items, values, size)
-
+        summed = partial(np.bincount, items, minlength=size)
         recent = np.array([summed(supporting * 0.5 ** (ages / life)) for life in HALF_LIVES])
         return cls(
             summed(None), summed(supporting), summed(ratings), days, recent, summed(ages < MONTH), summed(ages < YEAR)

@@ -1,8 +1,9 @@
 """What interest reads of one user and of one item: as stored, or as a what-if has left them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,13 +34,20 @@ def linked_to(ranker: Ranker, item: int, without: np.ndarray = NOBODY) -> np.nda
     return ranker.index.corpus.pairs[ranker.coreviews.links(np.array([item]), without)[1], ITEM]
 
 
-@dataclass(frozen=True)
+@dataclass
 class ItemEvidence:
     ranker: Ranker
     row: int
     evidence: list[Review]
     tally: Tally  # of this item alone
     without: np.ndarray  # its stored reviews that must not count: the pair's own, and those removed or rated down
+
+    def __post_init__(self) -> None:
+        ranker, items = self.ranker, self.ranker.index.corpus.id_indexes[ITEM]
+        self.title, self.description = items.name(self.row), items.descriptions(np.array([self.row]))[0]
+        self.features = ranker.features(self.tally)
+        self.supporting = list(compress(self.evidence, ranker.formula.supports([one.rating for one in self.evidence])))
+        self.terms_shared_with: dict[int, tuple[Any, ...]] = {}  # by another item's row, what reasons found in both
 
     @classmethod
     def stored(cls, ranker: Ranker, row: int) -> "ItemEvidence":
@@ -70,24 +78,8 @@ class ItemEvidence:
         return cls(ranker, row, side.evidence, tally, without)
 
     @cached_property
-    def title(self) -> str:
-        return self.ranker.index.corpus.id_indexes[ITEM].name(self.row)
-
-    @cached_property
-    def features(self) -> np.ndarray:
-        return self.ranker.features(self.tally)
-
-    @cached_property
     def linked(self) -> np.ndarray:
         return linked_to(self.ranker, self.row)
-
-    @cached_property
-    def description(self) -> str:
-        return self.ranker.index.corpus.id_indexes[ITEM].descriptions(np.array([self.row]))[0]
-
-    @cached_property
-    def supporting(self) -> list[Review]:
-        return [review for review in self.evidence if self.ranker.formula.supports(review.rating)]
 
     @cached_property
     def vectors(self) -> csr_array:
@@ -106,11 +98,6 @@ class ItemEvidence:
         return csr_array((sums, words, [0, len(words)]), (1, self.vectors.shape[1]))
 
     @cached_property
-    def terms_shared_with(self) -> dict[int, tuple[Any, ...]]:
-        """By another item's row, the terms that reasons have so far found in both."""
-        return {}
-
-    @cached_property
     def authors(self) -> Authors:
         return Authors([review.text for review in self.supporting], self.description, self.ranker.words)
 
@@ -122,6 +109,7 @@ class UserSignals:
     ranker: Ranker
     evidence: list[Review]
     history: History
+    _without: dict[int | None, tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, ranker: Ranker, scenario: Scenario, without: np.ndarray = NOBODY) -> "UserSignals":
@@ -129,18 +117,11 @@ class UserSignals:
         pairs, ratings = _rows(ranker, side.evidence), np.array([review.rating for review in side.evidence])
         times = np.where(np.arange(len(pairs)) < side.new, np.inf, corpus.time[corpus.find(pairs)])
         history = ranker.history([review.text for review in side.evidence], pairs[:, ITEM], times, ratings, without)
-        return cls(ranker, side.evidence, ranker.with_ages(history))
-
-    def item(self, row: int) -> ItemEvidence:
-        return ItemEvidence.stored(self.ranker, row)
+        return cls(ranker, side.evidence, history)
 
     @cached_property
     def average(self) -> np.ndarray:
         return self.history.average(self.ranker.formula)
-
-    @cached_property
-    def _without(self) -> dict[int | None, tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        return {}
 
     def pointed_without(self, row: int | None, signals: np.ndarray) -> float:
         """The pointers' part for one item's [signal, row], if that review had never been written."""
@@ -148,12 +129,9 @@ class UserSignals:
             formula = self.ranker.formula
             rows = self.history.supporting & (np.arange(len(self.evidence)) != row)
             ages = formula.ages(self.history.times, rows)
-            usual = formula.at_best(
-                formula.logits(self.history.signals[:, :, self.history.averaged], ages)[rows]
-            ).mean()
+            logits = formula.logits(self.history.signals[:, :, self.history.averaged], ages)[rows]
             shares = np.bincount(np.arange(formula.pointers) % max(rows.sum(), 1), formula.shares)[: rows.sum()]
-            offset = np.where(rows, usual, np.inf)
-            self._without[row] = formula.gain(ages), offset, shares
+            self._without[row] = formula.gain(ages), np.where(rows, formula.at_best(logits).mean(), np.inf), shares
         gain, offset, shares = self._without[row]
         return -float(np.sort(offset - (gain * signals).sum(0))[: len(shares)] @ shares)
 

@@ -25,7 +25,7 @@ class Pass:
     parts: np.ndarray  # [..., signal, row] the logit's terms
     logits: np.ndarray  # [..., row]
     picks: np.ndarray  # [..., pointer]
-    shares: np.ndarray  # [pointer]
+    taken: np.ndarray  # [..., pointer, row] a pointer's weight in the score, at the review that it took
     pointed: Any  # [...] the weighted mean of the picked logits
 
 
@@ -47,7 +47,8 @@ class Formula(Record):
     def supports(self, ratings: ArrayLike) -> np.ndarray:
         return np.asarray(ratings) >= self.low
 
-    def ages(self, times: np.ndarray, supporting: np.ndarray) -> np.ndarray:
+    @staticmethod
+    def ages(times: np.ndarray, supporting: np.ndarray) -> np.ndarray:
         """How many of the supporting reviews are later. Without dates none is."""
         days = np.floor(np.where(np.isnan(times), -np.inf, times) / DAY)
         return (days[supporting] > days[:, None]).sum(1).astype(np.float32)
@@ -75,10 +76,6 @@ class Formula(Record):
         """[item]: what `run` gives without noise or forcing, for all items at once."""
         return self.in_order(np.sort(logits, 0)[::-1])
 
-    def best_rows(self, logits: np.ndarray) -> np.ndarray:
-        """[pointer, item]: the picks behind `at_best`."""
-        return np.argsort(-logits, 0, kind="stable")[np.arange(self.pointers) % len(logits)]
-
     def run(
         self, signals: np.ndarray, ages: np.ndarray, closed: np.ndarray, noise: np.ndarray, forced: np.ndarray
     ) -> Pass:
@@ -96,5 +93,6 @@ class Formula(Record):
             picks[..., pointer] = np.where(forced[..., pointer] >= 0, forced[..., pointer], free)
             taken |= picks[..., pointer, None] == np.arange(len(ages))
             taken &= ~(taken | closed).all(-1, keepdims=True)  # with every review taken, start over
-        picked = (logits[..., None, :] * (picks[..., None] == np.arange(len(ages)))).sum(-1)
-        return Pass(gain, parts, logits, picks, self.shares, picked @ self.shares)
+        chosen = picks[..., None] == np.arange(len(ages))
+        pointed = (logits[..., None, :] * chosen).sum(-1) @ self.shares
+        return Pass(gain, parts, logits, picks, self.shares[:, None] * chosen, pointed)

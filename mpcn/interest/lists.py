@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,14 +12,15 @@ from mpcn.data import ITEM, USER
 from mpcn.data.filters import Where, matching
 from mpcn.errors import MPCNError
 from mpcn.explain.lists import ratings_of
-from mpcn.explain.parts import Entry, Wanted
+from mpcn.explain.output import Explainer, Force
+from mpcn.explain.parts import Entry, Probed, Wanted
 from mpcn.explain.scenario import Scenario, floor_of
 from mpcn.interest.evidence import ItemEvidence, UserSignals, stored_users
-from mpcn.interest.parts import GROUPS, PairScore, by_row, run
+from mpcn.interest.output import Interest, Personal
+from mpcn.interest.parts import ABOUT, GROUPS, PairScore, by_row, run
 from mpcn.interest.ranker import CELLS, Ranker, in_turns
 from mpcn.interest.reason import interest_reason
 from mpcn.interest.terms import common_terms
-from mpcn.model.engine import Engine
 
 USERS_AT_ONCE = 100
 SPARE = 3  # items of each order that are rated beyond its share of a list
@@ -73,41 +74,79 @@ class _Making:
             signals, free = user.history.signals[:, :, items].transpose(2, 0, 1), np.full(ranker.formula.pointers, -1)
             parts_of = by_row(user, run(user, signals, np.zeros((len(free), len(user.evidence))), free))
             for item, own, rows in zip(items, signals, parts_of, strict=True):
-                scored = PairScore(user, user.item(item), own, rows)
+                scored = PairScore(user, ItemEvidence.stored(ranker, item), own, rows)
                 parts = {GROUPS[kind]: value for kind, value in scored.totals.items() if value}
                 reason = interest_reason(scored, self.wanted.quotes)
                 found[item] = Entry(ids[item], scored.item.title, name, scored.score, self.ratings[item], reason, parts)
         return [found[item] for item in chosen]
 
 
-def best(turns: dict[str, Ranker], scenario: Scenario, wanted: Wanted) -> list[Entry]:
-    def rate(items: np.ndarray) -> np.ndarray:
-        return ratings_of(scenario, items).clip(*scenario.engine.corpus.scale)
+@dataclass(frozen=True)
+class InterestExplainer(Explainer):
+    ranker: Ranker
 
-    user = UserSignals.of(next(iter(turns.values())), scenario)
-    return _Making(turns, user, wanted.allowed & scenario.unreviewed(), wanted, scenario.floor, rate).entries()
+    output: ClassVar[type[Interest]] = Interest
+    about, parts = Interest.about, tuple(GROUPS.values())
+    order = "Ordered by interest: how likely this user is to review an item next."
+
+    def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Interest:
+        return self.output(self.ranker, scenario, force, temperature, draw)
+
+    def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
+        # A pair's own training review must leave every count and link, which takes a scenario for each.
+        users, items = (index.ids for index in self.engine.corpus.id_indexes)
+        for place, (user, item) in enumerate(pairs):
+            yield from self.output(self.ranker, Scenario(self.engine, users[user], items[item])).probed(place, runs)
+
+    @property
+    def turns(self) -> dict[str, Ranker]:
+        """The orders that its lists take from, by name."""
+        return {self.about.name: self.ranker}
+
+    def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
+        def rate(items: np.ndarray) -> np.ndarray:
+            return ratings_of(user, items).clip(*self.engine.corpus.scale)
+
+        signals = UserSignals.of(self.ranker, user)
+        return _Making(self.turns, signals, wanted.allowed & user.unreviewed(), wanted, user.floor, rate).entries()
+
+    def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
+        """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
+        engine, corpus, offsets = self.engine, self.engine.corpus, self.engine.bias.of_side(USER)
+
+        def making(row: int, user: UserSignals) -> _Making:
+            allowed, ratings = wanted.allowed.copy(), corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
+            allowed[corpus.items_reviewed(row)] = False
+            floor = floor_of(engine, ratings, offsets[row])
+            return _Making(self.turns, user, allowed, wanted, floor, partial(rate, row))
+
+        def rate(rows: Any, items: np.ndarray) -> np.ndarray:
+            return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
+
+        everyone, at_once = stored_users(self.ranker, users), max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
+        for part in np.split(users, range(at_once, len(users), at_once)):
+            lists = list(map(making, part, everyone))
+            items = [one.unrated() for one in lists]
+            ratings = iter(rate(np.repeat(part, list(map(len, items))), np.fromiter(chain(*items), int)).tolist())
+            for one, own in zip(lists, items, strict=True):
+                one.ratings.update(zip(own, ratings, strict=False))
+                yield one.entries()
 
 
-def best_for_all(engine: Engine, turns: dict[str, Ranker], users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
-    """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
-    ranker, corpus, offsets = next(iter(turns.values())), engine.corpus, engine.bias.of_side(USER)
+class PersonalExplainer(InterestExplainer):
+    output, about, variant_of = Personal, Personal.about, "interest"
+    order = "Ordered by what this user would choose, whatever is new or topical today."
 
-    def making(row: int, user: UserSignals) -> _Making:
-        allowed, ratings = wanted.allowed.copy(), corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
-        allowed[corpus.items_reviewed(row)] = False
-        return _Making(turns, user, allowed, wanted, floor_of(engine, ratings, offsets[row]), partial(rate, row))
 
-    def rate(rows: Any, items: np.ndarray) -> np.ndarray:
-        return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
+class MixedLists(InterestExplainer):
+    """The default order. It has no score of its own, so each entry says which output explains it."""
 
-    everyone, at_once = stored_users(ranker, users), max(1, min(USERS_AT_ONCE, CELLS // ranker.size))
-    for part in np.split(users, range(at_once, len(users), at_once)):
-        lists = list(map(making, part, everyone))
-        items = [one.unrated() for one in lists]
-        ratings = iter(rate(np.repeat(part, list(map(len, items))), np.fromiter(chain(*items), int)).tolist())
-        for one, own in zip(lists, items, strict=True):
-            one.ratings.update(zip(own, ratings, strict=False))
-            yield one.entries()
+    about = replace(ABOUT, name="mixed")
+    order = "Interest, which knows what is new, takes turns with the items that this user's own liked reviews lead to."
+
+    @property
+    def turns(self) -> dict[str, Ranker]:
+        return {"interest": self.ranker, "personal": self.ranker.personal}
 
 
 FEW_REVIEWS = 1.0  # a neighbour with n texts is believed by n / (n + this)

@@ -2,93 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
-from mpcn.data.split import TRAIN
 from mpcn.explain.lists import ratings_of
-from mpcn.explain.output import Explainer, Force, Output, draws_step
-from mpcn.explain.parts import (
-    Contribution,
-    Entry,
-    NewReview,
-    PointedReview,
-    Pointer,
-    Probed,
-    Reason,
-    Step,
-    Wanted,
-    Word,
-    WordModel,
-)
+from mpcn.explain.output import Output, draws_step
+from mpcn.explain.parts import Contribution, NewReview, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
 from mpcn.explain.scenario import Scenario
-from mpcn.interest import lists
 from mpcn.interest.evidence import ItemEvidence, UserSignals
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
-from mpcn.interest.parts import (
-    ABOUT,
-    GROUPS,
-    TERMS,
-    PairScore,
-    by_row,
-    probe_unreviewed,
-    run,
-    shared_words,
-    taken,
-    waterfall,
-)
+from mpcn.interest.parts import ABOUT, TERMS, PairScore, by_row, run, shared_words, waterfall
 from mpcn.interest.ranker import FEW_READ, Ranker, places
 from mpcn.interest.reason import interest_reason
 from mpcn.wording import listed, percent
 
 SHOWN_WORDS = 8
-
-
-def steps(interest: Output, user: UserSignals, pointer: int) -> list[Step]:
-    formula, words, row = user.ranker.formula, user.ranker.words, int(interest.picks[0, pointer])
-    weights = words.dense(user.history.vectors, row) if row >= 0 else np.zeros(0)
-    return [
-        Step(
-            "Word weights",
-            "Each review becomes a TF-IDF vector of length 1. A word weighs more if it is rare and tends to recur in "
-            "the reviews of one item. These are the heaviest words of the pointed review.",
-            "v ∝ (1 + log uses) × weight of the word",
-            "bars",
-            [(words.names[word], [weights[word]]) for word in np.argsort(-weights)[:SHOWN_WORDS] if weights[word]],
-        ),
-        Step(
-            "Text match",
-            "Each review r by the user is compared with each of the item's n reviews q. So the match splits exactly "
-            "among those, and among the words that they share.",
-            f"textᵣ = Σq vᵣ · vq / (n + {FEW_READ:g})",
-            "words",
-        ),
-        Step(
-            "Logit",
-            "Three more signals join it: how closely other people reviewed r's item and this one together, what share "
-            "of this item's reviews date from around r, and how alike the two items' reviews read. Each has a learned "
-            "weight w, and fades with the number of reviews that the user has written since. A review of an item "
-            "that the user did not like counts for nothing.",
-            "logitᵣ = Σₖ wₖ (1 + age)^−fₖ signalₖ",
-            "map",
-        ),
-        draws_step(interest),
-        Step(
-            "Sum",
-            f"The picked logits are averaged with the weights {listed([percent(share) for share in formula.shares])}, "
-            "and join the item's own terms x, which are the same for everyone. Each part is measured from an "
-            "average item.",
-            "interest = Σₚ sₚ logit(pickₚ) + Σⱼ dⱼ xⱼ",
-            "sum",
-        ),
-    ]
-
-
 RATED_ABOVE = 60  # items; past these, a rank does not allow for those that a list would pass over
 LEAST_CELL = 0.05  # of a logit; a map whose best cell is weaker stays pale
 
@@ -229,7 +162,7 @@ class Interest(Output):
         if row < 0:
             return Pointer(None, None, False)
         scored, forced, words = self.scored, pointer in self.force, self.ranker.words
-        worth = taken(self.trace)[:, row].sum() * self.trace.gain[TEXT, row]
+        worth = self.trace.taken[:, row].sum() * self.trace.gain[TEXT, row]
         points = worth * words.dense(scored.user.history.vectors, row)
         ours = self._words(USER, row, points * words.dense(scored.item.text, 0))
         if (column := self._beside(pointer, row)) < 0:
@@ -241,7 +174,43 @@ class Interest(Output):
         return [self._pointer(pointer, row) for pointer, row in enumerate(self.picks[USER].tolist())]
 
     def steps(self, pointer: int) -> list[Step]:
-        return steps(self, self.scored.user, pointer)
+        formula, words, row = self.ranker.formula, self.ranker.words, int(self.picks[USER, pointer])
+        weights = words.dense(self.scored.user.history.vectors, row) if row >= 0 else np.zeros(0)
+        return [
+            Step(
+                "Word weights",
+                "Each review becomes a TF-IDF vector of length 1. A word weighs more if it is rare and tends to recur "
+                "in the reviews of one item. These are the heaviest words of the pointed review.",
+                "v ∝ (1 + log uses) × weight of the word",
+                "bars",
+                [(words.names[word], [weights[word]]) for word in np.argsort(-weights)[:SHOWN_WORDS] if weights[word]],
+            ),
+            Step(
+                "Text match",
+                "Each review r by the user is compared with each of the item's n reviews q. So the match splits "
+                "exactly among those, and among the words that they share.",
+                f"textᵣ = Σq vᵣ · vq / (n + {FEW_READ:g})",
+                "words",
+            ),
+            Step(
+                "Logit",
+                "Three more signals join it: how closely other people reviewed r's item and this one together, what "
+                "share of this item's reviews date from around r, and how alike the two items' reviews read. Each has "
+                "a learned weight w, and fades with the number of reviews that the user has written since. A review of "
+                "an item that the user did not like counts for nothing.",
+                "logitᵣ = Σₖ wₖ (1 + age)^−fₖ signalₖ",
+                "map",
+            ),
+            draws_step(self),
+            Step(
+                "Sum",
+                f"The picked logits are averaged with the weights {listed(list(map(percent, formula.shares)))}, and "
+                "join the item's own terms x, which are the same for everyone. Each part is measured from an average "
+                "item.",
+                "interest = Σₚ sₚ logit(pickₚ) + Σⱼ dⱼ xⱼ",
+                "sum",
+            ),
+        ]
 
     @cached_property
     def contributions(self) -> list[Contribution]:
@@ -252,6 +221,15 @@ class Interest(Output):
         passes = self._pass(temperatures, draws, forced)
         return passes.picks[:, None], self.score + (passes.pointed - self.trace.pointed)
 
+    def probed(self, place: int, runs: list[tuple[float, int]]) -> Iterator[Probed]:
+        logits = np.full((1, 1, self.config.max_reviews), -np.inf)
+        logits[0, 0, : len(self.evidence(USER))] = np.where(self.closed(USER), -np.inf, self.logits(USER))
+        for case in runs:
+            trace = self._pass(*case, self.forced)
+            scored = PairScore(*self._read, by_row(self._read[0], trace))
+            parts = {kind: np.array([value]) for kind, value in scored.totals.items()}
+            yield Probed(np.array([place]), *case, np.array([scored.score]), trace.picks[None, None], logits, parts)
+
     def rescored(self, scenario: Scenario) -> float:
         return type(self)(self.ranker, scenario).score
 
@@ -260,66 +238,3 @@ class Personal(Interest):
     """The same formula with weights of its own, and without the parts that depend on today's date."""
 
     about = replace(ABOUT, name="personal", title="Personal score", switch="Personal", question="Would {} choose {}?")
-
-
-@dataclass(frozen=True)
-class InterestExplainer(Explainer):
-    ranker: Ranker
-
-    output: ClassVar[type[Interest]] = Interest
-    about, parts = Interest.about, tuple(GROUPS.values())
-    order = "Ordered by interest: how likely this user is to review an item next."
-
-    def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Interest:
-        return self.output(self.ranker, scenario, force, temperature, draw)
-
-    def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
-        corpus = self.engine.corpus
-        own = corpus.find(pairs)
-        # A pair's own training review must leave every count and link, which takes a scenario for each.
-        alone = (own >= 0) & (corpus.part[own] == TRAIN)
-        for place in np.flatnonzero(alone):
-            one = self.explain(Scenario(self.engine, *corpus.ids(own[place])), None, 0, 0)
-            logits = np.full((1, 1, self.engine.config.max_reviews), -np.inf)
-            logits[0, 0, : len(one.evidence(USER))] = np.where(one.closed(USER), -np.inf, one.logits(USER))
-            for temperature, draw in runs:
-                trace = one._pass(temperature, draw, one.forced)
-                scored = replace(one.scored, by_row=by_row(one.scored.user, trace))
-                parts = {kind: np.array([value]) for kind, value in scored.totals.items()}
-                yield Probed(
-                    np.array([place]),
-                    temperature,
-                    draw,
-                    np.array([scored.score]),
-                    trace.picks[None, None],
-                    logits,
-                    parts,
-                )
-        yield from probe_unreviewed(self.engine, self.ranker, pairs, np.flatnonzero(~alone), runs)
-
-    @property
-    def turns(self) -> dict[str, Ranker]:
-        """The orders that its lists take from, by name."""
-        return {self.about.name: self.ranker}
-
-    def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
-        return lists.best(self.turns, user, wanted)
-
-    def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
-        return lists.best_for_all(self.engine, self.turns, users, wanted)
-
-
-class PersonalExplainer(InterestExplainer):
-    output, about, variant_of = Personal, Personal.about, "interest"
-    order = "Ordered by what this user would choose, whatever is new or topical today."
-
-
-class MixedLists(InterestExplainer):
-    """The default order. It has no score of its own, so each entry says which output explains it."""
-
-    about = replace(ABOUT, name="mixed")
-    order = "Interest, which knows what is new, takes turns with the items that this user's own liked reviews lead to."
-
-    @property
-    def turns(self) -> dict[str, Ranker]:
-        return {"interest": self.ranker, "personal": self.ranker.personal}

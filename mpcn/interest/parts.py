@@ -1,19 +1,15 @@
 """One pair's interest score as numbers: the pass that made it, its parts, and the words behind them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from mpcn.data import ITEM, USER
-from mpcn.explain.parts import About, Contribution, Probed, WordModel, cut_up
+from mpcn.explain.parts import About, Contribution, WordModel, cut_up
 from mpcn.interest.counts import DATED, KINDS, points
-from mpcn.interest.evidence import ItemEvidence, UserSignals, linked_to, stored_users
-from mpcn.interest.formula import TEXT, Formula, Pass
-from mpcn.interest.ranker import Ranker
-from mpcn.model.engine import Engine, chunks
+from mpcn.interest.evidence import ItemEvidence, UserSignals, linked_to
+from mpcn.interest.formula import TEXT, Pass
 from mpcn.wording import counted
 
 # A logit's terms, in the order of `Pass.parts`.
@@ -65,7 +61,9 @@ class PairScore:
 
     def __post_init__(self) -> None:
         formula = self.user.ranker.formula
-        self.own = item_parts(formula, points(formula, self.item.features)[:, 0].tolist())  # the same for every user
+        kinds = KINDS[:DATED] if formula.today is None else KINDS
+        # These are the same for every user.
+        self.own = dict(zip(kinds, points(formula, self.item.features)[:, 0].tolist(), strict=False))
         self.totals = dict(zip(TERMS, self.by_row.sum(1).tolist(), strict=True)) | self.own
         self.score: float = sum(self.totals.values())
 
@@ -75,29 +73,18 @@ class PairScore:
 
     def coreviewers(self, row: int) -> int:
         """How many people's reviews link this row's item to the scored one."""
-        source, without = int(self.user.history.items[row]), self.item.without
-        linked = linked_to(self.user.ranker, source, without) if len(without) else self.user.item(source).linked
+        ranker, source, without = self.user.ranker, int(self.user.history.items[row]), self.item.without
+        linked = linked_to(ranker, source, without) if len(without) else ItemEvidence.stored(ranker, source).linked
         return int(np.count_nonzero(linked == self.item.row))
-
-
-def item_parts(formula: Formula, values: list[Any]) -> dict[str, Any]:
-    """The item's own parts that count, by kind. `values` holds a number, or an array of them, for every kind."""
-    return dict(zip(KINDS[: DATED if formula.today is None else None], values, strict=False))
 
 
 def run(user: UserSignals, signals: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
     return user.ranker.formula.run(signals, user.history.ages, ~user.history.supporting, noise, forced)
 
 
-def taken(trace: Pass) -> np.ndarray:
-    """[..., pointer, row]: a pointer's weight in the score, at the review that it took."""
-    return trace.shares[:, None] * (trace.picks[..., None] == np.arange(trace.logits.shape[-1]))
-
-
 def by_row(user: UserSignals, trace: Pass) -> np.ndarray:
     """[..., term, row]: each part of the score, measured from an average item."""
-    shares = taken(trace)
-    return trace.parts * shares.sum(-2, keepdims=True) - user.average @ shares
+    return trace.parts * trace.taken.sum(-2, keepdims=True) - user.average @ trace.taken
 
 
 def _labels(scored: PairScore) -> dict[str, str]:
@@ -116,7 +103,7 @@ def _labels(scored: PairScore) -> dict[str, str]:
 
 def waterfall(scored: PairScore, trace: Pass, matches: np.ndarray) -> list[Contribution]:
     """`matches` is [row, column], with the description last. Each part is measured from what an average item gets."""
-    picks, shares, rows = trace.picks, taken(trace), []
+    picks, shares, rows = trace.picks, trace.taken, []
     for row in dict.fromkeys(picks[picks >= 0].tolist()):
         *by_review, described = (shares[:, row].sum() * matches[row]).tolist()
         split = [
@@ -151,34 +138,3 @@ def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array) -> Word
     ours = [text(review.text, weights(rows, row)) for row, review in enumerate(user.evidence)]
     theirs = [text(review.text, weights(item.vectors, column)) for column, review in enumerate(item.evidence)]
     return WordModel([ours, theirs], whole={word: (names[word], one) for word, one in weights(item.text, 0).items()})
-
-
-def probe_unreviewed(
-    engine: Engine, ranker: Ranker, pairs: np.ndarray, places: np.ndarray, runs: list[tuple[float, int]]
-) -> Iterator[Probed]:
-    """For the pairs at `places`, which must have no review in training."""
-    corpus, config = engine.corpus, engine.config
-    heat, draws = np.array(runs).T
-    for chunk in chunks(len(places)):
-        part = pairs[places[chunk]]
-        users, owners = np.unique(part[:, USER], return_inverse=True)
-        keys = corpus.keys[ranker.index.evidence(part)]
-        picks, terms = (
-            np.zeros((len(runs), len(part), config.pointers), int),
-            np.zeros((len(runs), len(part), len(TERMS))),
-        )
-        logits = np.full((len(part), 1, config.max_reviews), -np.inf)
-        for owner, user in enumerate(stored_users(ranker, users)):
-            rows = len(user.evidence)
-            for at in np.flatnonzero(owners == owner):
-                noise = engine.noise(corpus.pair_keys(part[[at]]), keys[[at]], draws.astype(int))[:, USER, :, :rows]
-                signals = user.history.signals[:, :, part[at, ITEM]]
-                trace = run(user, signals, heat[:, None, None] * noise, np.full(config.pointers, -1))
-                picks[:, at], terms[:, at] = trace.picks, by_row(user, trace).sum(-1)
-                logits[at, 0, :rows] = np.where(user.history.supporting, trace.logits, -np.inf)
-        own = item_parts(ranker.formula, list(ranker.item_points[:, part[:, ITEM]]))
-        for (temperature, draw), picked, values in zip(runs, picks, terms, strict=True):
-            parts = dict(zip(TERMS, values.T, strict=True)) | own
-            yield Probed(
-                places[chunk], temperature, draw, np.sum(list(parts.values()), 0), picked[:, None], logits, parts
-            )

@@ -102,11 +102,6 @@ def _places(scores: Scores, cases: list[tuple[np.ndarray, np.ndarray]]) -> np.nd
     )
 
 
-def _variety(lists: list[np.ndarray], items: int) -> Variety:
-    counts = np.bincount(np.concatenate(lists), minlength=items)
-    return Variety(len(lists), float(np.mean(counts > 0)), float(np.sort(counts)[-TOP:].sum() / counts.sum()))
-
-
 def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     """The figures, and the place that the model gave each review's item: 0 for a review that is not a case."""
     corpus, baselines = ranker.index.corpus, Baselines(ranker)
@@ -124,8 +119,8 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
             settings[name] = max(family, key=lambda one: gains(_places(family[one], tuning))["ndcg"].mean())
             found[name] = _places(family[settings[name]], cases)
     each = {name: gains(place) for name, place in found.items()}
-    metrics = each["model"]
-    place = np.zeros(len(corpus), np.int64)
+    metrics, lists = each["model"], lists[:: len(lists) // LISTED + 1]
+    place, counts = np.zeros(len(corpus), np.int64), np.bincount(np.concatenate(lists), minlength=ranker.size)
     place[judged] = found["model"]
     return Ranking(
         cases=len(judged),
@@ -134,7 +129,7 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
         difference={metric: leads({name: one[metric] for name, one in each.items()}, "personal") for metric in metrics},
         baselines=settings,
         skipped=[name for name in FAMILIES if name not in settings],
-        variety=_variety(lists[:: len(lists) // LISTED + 1], len(corpus.id_indexes[ITEM])),
+        variety=Variety(len(lists), float(np.mean(counts > 0)), float(np.sort(counts)[-TOP:].sum() / counts.sum())),
         with_choice=float(np.mean(choices)),
         changed="personal",
     ), place[reviews]

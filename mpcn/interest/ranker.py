@@ -1,8 +1,9 @@
 """The formula joined to a corpus: a user's reviews in, a score for every item out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -93,8 +94,16 @@ class History:
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
     supporting: np.ndarray  # [row] the user liked the item
-    ages: np.ndarray  # [row]
     signals: np.ndarray  # [signal, row, item]
+
+    def __getitem__(self, rows: slice) -> "History":
+        return History(
+            self.vectors[rows], self.items[rows], self.times[rows], self.supporting[rows], self.signals[:, rows]
+        )
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        return Formula.ages(self.times, self.supporting)
 
     def logits(self, formula: Formula) -> np.ndarray:
         """[supporting row, item]."""
@@ -105,7 +114,7 @@ class History:
         ages, signals = self.ages[self.supporting], self.signals[:, :, items][:, self.supporting]
         if not len(ages):
             return np.zeros((len(signals), formula.pointers, signals.shape[2]))
-        picks = formula.best_rows(formula.logits(signals, ages))
+        picks = np.argsort(-formula.logits(signals, ages), 0, kind="stable")[np.arange(formula.pointers) % len(ages)]
         return np.take_along_axis(formula.gain(ages)[:, :, None] * signals, picks[None], 1)
 
     @property
@@ -124,6 +133,7 @@ class Ranker:
     words: Words
     item_text: csr_array
     formula: Formula
+    remembered: dict[int, Any] = field(default_factory=dict, init=False)  # by item, what reasons have found out
 
     @classmethod
     def of(cls, index: EvidenceIndex, words: Words, formula: Formula) -> "Ranker":
@@ -145,11 +155,6 @@ class Ranker:
         """For comparing items: a disliked one is still like something."""
         text = self.item_text + item_text(self.index, self.words, self.formula, low_rated=True)
         return replace(self, item_text=text, formula=changed(self.formula, low=-np.inf))
-
-    @cached_property
-    def remembered(self) -> dict[int, Any]:
-        """By item, what reasons have found out about it."""
-        return {}
 
     @cached_property
     def offsets(self) -> Offsets:
@@ -194,34 +199,23 @@ class Ranker:
         """[kind, item]."""
         return counts.points(self.formula, self.features(self.tally))
 
-    def history(
-        self, texts: list[str], items: np.ndarray, times: np.ndarray, ratings: np.ndarray, without: np.ndarray = NOBODY
-    ) -> History:
-        return self._history(texts, items, times, ratings, self._of_items(items, without), without)
-
     def _of_items(self, items: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[2, row, item]: the two signals that depend only on which item a review is of."""
         return np.stack([self.coreviews.coreview(items, without), np.sqrt(self.profiles.cosines(items))])
 
-    def _history(
+    def history(
         self,
         texts: list[str],
         items: np.ndarray,
         times: np.ndarray,
         ratings: np.ndarray,
-        of_items: np.ndarray,
         without: np.ndarray = NOBODY,
+        of_items: np.ndarray | None = None,
     ) -> History:
-        vectors, (coreview, similar) = self.words.vectors(texts), of_items
+        vectors = self.words.vectors(texts)
+        coreview, similar = self._of_items(items, without) if of_items is None else of_items
         text, timing = (vectors @ self.item_text).toarray(), self.coreviews.timing(times, without)
-        signals = np.stack([text, coreview, timing, similar])
-        return History(vectors, items, times, ratings >= self.liked, np.zeros(0), signals)
-
-    def with_ages(self, joined: History, rows: slice = slice(None)) -> History:
-        """One user's rows of a `history`, with their ages."""
-        times, supporting = joined.times[rows], joined.supporting[rows]
-        ages = self.formula.ages(times, supporting)
-        return History(joined.vectors[rows], joined.items[rows], times, supporting, ages, joined.signals[:, rows])
+        return History(vectors, items, times, ratings >= self.liked, np.stack([text, coreview, timing, similar]))
 
     def histories(self, users: np.ndarray) -> Iterator[History]:
         """Of stored users. Many are worked out at once, which is far quicker."""
@@ -231,10 +225,10 @@ class Ranker:
         shared = self._of_items(sources) if len(sources) * self.size <= 2 * CELLS else None
         for part in np.split(evidence, np.flatnonzero(np.diff(sizes.cumsum() * self.size // CELLS)) + 1):
             reviews, starts = part[part >= 0], starts_of((part >= 0).sum(1))
-            items = corpus.pairs[reviews, ITEM]
-            of_items = self._of_items(items) if shared is None else shared[:, sources.searchsorted(items)]
-            joined = self._history(corpus.texts(reviews), items, corpus.time[reviews], corpus.rating[reviews], of_items)
-            yield from (self.with_ages(joined, rows) for rows in map(slice, starts[:-1], starts[1:]))
+            items, times, ratings = corpus.pairs[reviews, ITEM], corpus.time[reviews], corpus.rating[reviews]
+            of_items = None if shared is None else shared[:, sources.searchsorted(items)]
+            joined = self.history(corpus.texts(reviews), items, times, ratings, of_items=of_items)
+            yield from (joined[start:end] for start, end in pairwise(starts))
 
     def scores(self, history: History) -> np.ndarray:
         """[item], for ordering. A score that is shown is measured from an average item, which shifts all alike."""

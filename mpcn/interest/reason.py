@@ -8,6 +8,7 @@ import numpy as np
 
 from mpcn.explain.parts import LONGEST, Reason, Review
 from mpcn.interest.counts import MONTH, YEAR
+from mpcn.interest.evidence import ItemEvidence
 from mpcn.interest.formula import DAY
 from mpcn.interest.parts import TERMS, PairScore
 from mpcn.interest.terms import Term, quote, shared_terms
@@ -83,8 +84,8 @@ def _text_match(found: PairScore, row: int) -> Cause | None:
 def _similar(found: PairScore, row: int) -> Cause | None:
     review, source = found.user.evidence[row], int(found.user.history.items[row])
     if source not in (known := found.item.terms_shared_with):
-        heaviest = found.user.ranker.profiles.heaviest
-        known[source] = tuple(shared_terms(heaviest, source, found.item, found.user.item(source)))
+        heaviest, other = found.user.ranker.profiles.heaviest, ItemEvidence.stored(found.user.ranker, source)
+        known[source] = tuple(shared_terms(heaviest, source, found.item, other))
     if not (terms := known[source]):
         return None
     if yours := _titled(terms[:1], review.label):
@@ -125,12 +126,8 @@ def _trend(found: PairScore) -> Cause | None:
         if _among_most(getattr(own, f"this_{period}"), getattr(every, f"this_{period}")):
             most = f"one of the most reviewed in the past {period}"
             return Cause(f"Popular with everyone now: {most}", f"it is {most}")
-    count = _count(found, own.this_year[0])
-    return (
-        Cause(f"In demand lately, with {count} in the past year", f"it had {count} in the past year")
-        if own.this_year[0] >= OFTEN
-        else None
-    )
+    count = f"{_count(found, own.this_year[0])} in the past year"
+    return Cause(f"In demand lately, with {count}", f"it had {count}") if own.this_year[0] >= OFTEN else None
 
 
 def _novelty(found: PairScore) -> Cause | None:
@@ -210,5 +207,5 @@ def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
     reason = Reason(text + ".", because, first.review, tuple(term.text for term in first.terms))
     if not (quoting and first.terms and first.review):
         return reason
-    liked = [review for review in found.item.evidence if review.rating >= found.user.ranker.formula.low]
-    return replace(reason, user_quote=quote([first.review], first.terms[0]), item_quote=quote(liked, first.terms[0]))
+    term = first.terms[0]
+    return replace(reason, user_quote=quote([first.review], term), item_quote=quote(found.item.supporting, term))

@@ -86,6 +86,7 @@ CHANGES = {
     "rating_off": "Rating off",
 }
 RANKERS = {"model": "This model's list", "interest": "Interest alone", "personal": "Personal alone"} | BASELINES
+SIMPLER = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}  # than pointing
 METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
 
 
@@ -98,6 +99,11 @@ def leads(gains: dict[str, np.ndarray], changed: str) -> dict[str, Interval]:
     }
 
 
+def leads_in(found: Ranking | Forecast) -> tuple[dict[str, Interval], int]:
+    """In NDCG, with the number of lists that they rest on."""
+    return (found.lead, found.users) if isinstance(found, Forecast) else (found.difference["ndcg"], found.cases)
+
+
 def pure_order(report: ListReport, order: str) -> str:
     """How interest or the personal order does at its own job. Empty for a report that did not measure it."""
     ahead = report.forecast if order == "interest" else None
@@ -108,26 +114,28 @@ def pure_order(report: ListReport, order: str) -> str:
     return said + f" With random pointers it is {found.ndcg['random_pointers']:.3f}." * (found.changed == order)
 
 
-def _row(ranking: Ranking, name: str, metric: str) -> dict[str, str]:
-    gap = ranking.difference[metric].get(name)
-    return {label: f"{getattr(ranking, one)[name]:.4f}" for one, label in METRICS.items()} | {
-        f"Lead in {METRICS[metric]} (95% interval)": span(gap, ranking.cases)
+def _figures(found: Ranking | Forecast, name: str) -> dict[str, str]:
+    gaps, cases = leads_in(found)
+    lead = span(gaps.get(name), cases)
+    if isinstance(found, Ranking):
+        figures = {label: f"{getattr(found, metric)[name]:.4f}" for metric, label in METRICS.items()}
+        return figures | {"Lead in NDCG@10 (95% interval)": lead}
+    return {
+        "NDCG@10": f"{found.ndcg[name]:.4f}",
+        "Lead (95% interval)": lead,
+        "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
+        "Items listed": percent(found.coverage[name]),
     }
 
 
-def baselines(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
+def table(found: Ranking | Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
+    """A row for each of the `RANKERS`, or of the `CHANGES`."""
     return [
-        {"Ranked by": label, **_row(ranking, name, metric), "Tuned to": ranking.baselines.get(name, "")}
-        for name, label in RANKERS.items()
-        if name in ranking.ndcg
-    ]
-
-
-def changes(ranking: Ranking, metric: str = "ndcg") -> list[dict[str, str]]:
-    return [
-        {f"One change to: {RANKERS[ranking.changed]}": label, **_row(ranking, name, metric)}
-        for name, label in CHANGES.items()
-        if name in ranking.ndcg
+        {"Ranked by": label, **_figures(found, name), "Tuned to": found.baselines.get(name, "")}
+        if labels is RANKERS
+        else {f"One change to: {RANKERS[found.changed]}": label, **_figures(found, name)}
+        for name, label in labels.items()
+        if name in found.ndcg
     ]
 
 
@@ -151,21 +159,6 @@ def forecast_heading(found: Forecast) -> str:
     return f"Forecast: {lists}, each made without seeing the reviews that it is scored on, {span}"
 
 
-def forecast(found: Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
-    return [
-        {
-            "Ranked by" if labels is RANKERS else f"One change to: {RANKERS[found.changed]}": label,
-            "NDCG@10": f"{found.ndcg[name]:.4f}",
-            "Lead (95% interval)": span(found.lead.get(name), found.users),
-            "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
-            "Items listed": percent(found.coverage[name]),
-        }
-        | ({"Tuned to": found.baselines.get(name, "")} if labels is RANKERS else {})
-        for name, label in labels.items()
-        if name in found.ndcg
-    ]
-
-
 _OPENINGS = {"yes": "Yes.", "no": "No.", "unclear": "Not clearly."}
 _BY_PICKS = {
     "yes": "its pointers beat both random picks and the latest reviews",
@@ -177,8 +170,7 @@ _BY_PICKS = {
 def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVerdict:
     """It rests on the forecast, where there is one."""
     found = forecast or ranking
-    leads, cases = (forecast.lead, forecast.users) if forecast else (ranking.difference["ndcg"], ranking.cases)
-    ndcg = found.ndcg
+    (leads, cases), ndcg = leads_in(found), found.ndcg
 
     def beats(other: str) -> str:
         if cases < FEWEST_PAIRS or leads[other].low <= 0 < leads[other].high:
@@ -200,15 +192,14 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
         f" Interest alone has {ndcg['interest']:.3f}." if "interest" in ndcg else "",
     )
     alone = "NDCG@10" if found.changed == "model" else f"NDCG@10 by {found.changed} alone"
-    picks = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}
-    simpler = min(picks, key=lambda name: leads[name].low)
-    (other,) = picks.keys() - {simpler}
+    simpler = min(SIMPLER, key=lambda name: leads[name].low)
+    (other,) = SIMPLER.keys() - {simpler}
     gain = ndcg[found.changed] / max(ndcg[simpler], ndcg[other], 1e-9) - 1
     depends = answer(
         "Does the list depend on the pick?",
         simpler,
-        f"{alone} is {{}} with its own pointers and {{}} with {picks[simpler]}",
-        f" With {picks[other]} it is {ndcg[other]:.3f}. So choosing adds {percent(gain) if gain > 0 else 'nothing'}, "
+        f"{alone} is {{}} with its own pointers and {{}} with {SIMPLER[simpler]}",
+        f" With {SIMPLER[other]} it is {ndcg[other]:.3f}. So choosing adds {percent(gain) if gain > 0 else 'nothing'}, "
         f"and {percent(found.with_choice)} of these users have more reviews than there are pointers.",
     )
     text = answer("Does text improve the list?", "text_off", alone + " is {} with text and {} without")

@@ -160,17 +160,12 @@ class Authors:
     def __init__(self, reviews: list[str], description: str, words: Words) -> None:
         self._texts, self._words = [Worded(text) for text in (*reviews, description)], words
         self._enough = max(WORD_AUTHORS, WORD_SHARE * len(reviews))
-        self._usages, self._offers = dict[Phrase, Usage](), dict[str, list[Use]]()
+        self.usage, self.offer = cache(self._usage), cache(self._offer)
         self.grown = cache(partial(grown, texts=self._texts, known=words.known))
 
-    def usage(self, phrase: Phrase) -> Usage:
-        if phrase not in self._usages:
-            self._usages[phrase] = self._usage(list(phrase))
-        return self._usages[phrase]
-
-    def _usage(self, phrase: list[str]) -> Usage:
+    def _usage(self, phrase: Phrase) -> Usage:
         having = [text for text in self._texts if phrase[0] in text.lower and phrase[-1] in text.lower]
-        uses = [(text, run) for text in having if (run := next(text.find(phrase), None))]
+        uses = [(text, run) for text in having if (run := next(text.find(list(phrase)), None))]
         capitals = Counter(text.capital(run[0]) for text, run in uses)
         if name := capitals[True] > capitals[False]:
             uses, written_in = [(text, run) for text, run in uses if text.whole(run)], len(uses)
@@ -207,9 +202,7 @@ class Authors:
         """Whether any of them uses it, and neither as a name nor as a piece of one."""
         return bool((usage := self.usage((word,))).authors) and not usage.name and len(self.grown(word)) == 1
 
-    def offer(self, word: str) -> list[Use]:
+    def _offer(self, word: str) -> list[Use]:
         """Their uses of a word that several of them share."""
-        if word not in self._offers:
-            uses = filter(self.vouch, dict.fromkeys(uses_of(word, self._texts, self._words)))
-            self._offers[word] = [(phrase, self.usage(phrase).name) for phrase, _ in uses]
-        return self._offers[word]
+        uses = filter(self.vouch, dict.fromkeys(uses_of(word, self._texts, self._words)))
+        return [(phrase, self.usage(phrase).name) for phrase, _ in uses]

@@ -11,7 +11,7 @@ from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError
 from mpcn.explain.lists import RatingExplainer
 from mpcn.explain.output import Explainer
-from mpcn.interest.output import InterestExplainer, MixedLists, PersonalExplainer
+from mpcn.interest.lists import InterestExplainer, MixedLists, PersonalExplainer
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
 from mpcn.model.engine import Engine

@@ -62,7 +62,7 @@ def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span |
 
 
 def _mentions(stream: Stream, themes: list[Theme]) -> list[Topic]:
-    counts = {theme.name: len(set(stream.owner[stream.places(theme.words)].tolist())) for theme in themes}
+    counts = {theme.name: len(set(stream.owner[stream.among(theme.words)].tolist())) for theme in themes}
     return [Topic(name, count) for name, count in counts.items() if count]
 
 
@@ -171,7 +171,7 @@ class ThemeFinder:
                 rating, standings = None, [Standing(name, 0, 0) for name in words]
             else:
                 passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
-                places = {name: passage.stream.places(forms) for name, forms in words.items()}
+                places = {name: np.flatnonzero(passage.stream.among(forms)) for name, forms in words.items()}
                 standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
             rivals.append(
                 Rival(id_index.ids[item], id_index.name(item), cosine, rating, len(reading.reviews), standings)

@@ -34,7 +34,6 @@ class Passage:
     """Some reviews, cut into sentences and words."""
 
     texts: list[str]
-    stars: np.ndarray  # [review]
     spans: np.ndarray  # [sentence, (review, start, end)]
     stream: Stream
     rows: np.ndarray  # [word] in the glossary
@@ -62,7 +61,7 @@ class Passage:
         stance = sign * ((margin >= 0) & (strongest >= OPINION_NEARBY) & sentence_agrees)
         direct = _attached(glossary, stream, ids, opinions, sign)
         clarity = 0.5 + (margin.clip(0, 4) + strongest.clip(0, 4)) / 25 + direct.clip(0, 4) / 20
-        return cls(texts, stars, table, stream, rows, review, clarity, direct, stance.astype(np.int64))
+        return cls(texts, table, stream, rows, review, clarity, direct, stance.astype(np.int64))
 
     def count(self, places: np.ndarray, stance: int | None = None) -> int:
         """How many reviews these places are in, or those of them with this stance."""
@@ -73,10 +72,6 @@ class Passage:
         return self.texts[review][start:end]
 
 
-def _among(stream: Stream, words: list[str]) -> np.ndarray:
-    return np.isin(stream.words, words)[stream.ids]
-
-
 def _behind(marked: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
     """[place] a marked word comes shortly before it in its clause."""
     return np.any([np.roll(marked, step) & (np.roll(clause, step) == clause) for step in range(1, reach + 1)], 0)
@@ -84,7 +79,7 @@ def _behind(marked: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
 
 def _no_complaint(stream: Stream, opinions: np.ndarray) -> np.ndarray:
     """[place] words that go with low stars but blame nothing: "OK", and "never" and "bad" in "never a bad note"."""
-    denying, lukewarm = _among(stream, DENIALS), _among(stream, LUKEWARM)
+    denying, lukewarm = stream.among(DENIALS), stream.among(LUKEWARM)
     found, clause = lukewarm & ~np.roll(denying, 1), np.cumsum(stream.ids == PAUSE)
     for step in range(1, DENIAL_REACH + 1):
         denied = np.roll(denying, step) & (np.roll(clause, step) == clause) & (opinions < 0) & ~denying & ~lukewarm
@@ -99,7 +94,7 @@ def _attached(
     """[place] how strong an opinion is said of this very word: "a sturdy clip", but not "a sturdy clip holder"."""
     pause, clause = ids == PAUSE, np.cumsum(ids == PAUSE)
     small = (ids < SMALL_WORDS) & (glossary.noun[ids] < 0) & (opinions == 0) & ~pause
-    verb, degree = (_among(stream, VERBS), _among(stream, DEGREES)) if glossary.listed else (small, small)
+    verb, degree = (stream.among(VERBS), stream.among(DEGREES)) if glossary.listed else (small, small)
     degree = degree | np.array([word.endswith("ly") for word in stream.words])[stream.ids]
     said = {step: (np.roll(opinions * glossary.adjective[ids], -step) * sign).clip(0) for step in (-1, 1, 2, 3)}
     # "The Amazing Spiderman" is a title. In a script without spaces, what follows an opinion is seldom its object.
@@ -108,8 +103,8 @@ def _attached(
     before = said[-1] * (np.roll(small | pause, -1) & spaced & ~titled)
     linked = np.roll(verb, -1) * np.maximum(said[2], np.roll(degree, -2) * said[3])
     # In "the end of the film is great", it is not the film.
-    after = np.maximum(linked, said[1] * np.roll(pause, -2)) * ~_behind(_among(stream, PREPOSITIONS), clause, 3)
-    doubted = _behind(_among(stream, DENIALS + DOUBTS), clause, REACH) | (np.roll(opinions, 1) * sign < 0)
+    after = np.maximum(linked, said[1] * np.roll(pause, -2)) * ~_behind(stream.among(PREPOSITIONS), clause, 3)
+    doubted = _behind(stream.among(DENIALS + DOUBTS), clause, REACH) | (np.roll(opinions, 1) * sign < 0)
     return np.maximum(before, after) * ~doubted
 
 

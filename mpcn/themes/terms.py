@@ -100,7 +100,7 @@ class Terms:
     def firm(self, term: Term, name: str, places: np.ndarray) -> np.ndarray:
         """Those places whose sentence judges the thing of this name itself, and so can be quoted."""
         passage, parts = self._passage, words_of(name.lower())
-        inside = np.isin(passage.stream.words, parts)[passage.stream.ids] & (len(parts) > 1)
+        inside = passage.stream.among(parts) & (len(parts) > 1)
         judged = (passage.direct > 0) & (passage.stance == passage.stance[places[:1]].sum())
         direct = judged[places] | np.any([(judged & inside)[places + step] for step in (-1, 1)], 0)
         whole = inside[places - 1] | inside[places + 1] | (len(parts) == 1) | self._proper[term.forms[0]]

@@ -39,8 +39,9 @@ class Stream:
         owner = np.repeat(chunks.value_parent_indices().to_numpy(), places.lengths)
         return cls(list(words), ids[places.values], owner, capital[places.values])
 
-    def places(self, words: list[str]) -> np.ndarray:
-        return np.flatnonzero(np.array([word in words for word in self.words])[self.ids])
+    def among(self, words: list[str]) -> np.ndarray:
+        """[place] it holds one of these words."""
+        return np.array([word in words for word in self.words])[self.ids]
 
 
 def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:

@@ -52,12 +52,12 @@ def _rating_measures(found: Report) -> dict[str, list[Measure]]:
 
 
 def _list_measures(lists: report.ListReport) -> dict[str, list[Measure]]:
-    ahead, found = lists.forecast, lists.forecast or lists.ranking
-    leads, cases = (ahead.lead, ahead.users) if ahead else (lists.ranking.difference["ndcg"], lists.ranking.cases)
+    found = lists.forecast or lists.ranking
+    leads, cases = report.leads_in(found)
     best = max(found.baselines, key=found.ndcg.__getitem__)
     rivals = {
         "beats_baseline": {best: report.BASELINES[best]},
-        "depends_on_pick": {"random_pointers": "random picks", "latest_reviews": "the latest reviews"},
+        "depends_on_pick": report.SIMPLER,
         "text_matters": {"text_off": "no text"},
     }
     return {
@@ -107,13 +107,13 @@ def ranking(model: Model) -> None:
             if ahead.users >= FEWEST_PAIRS
             else "There are too few lists to say whether any gap is more than chance."
         )
-        show.table(report.forecast(ahead), "The forecast beside the baselines")
+        show.table(report.table(ahead), "The forecast beside the baselines")
         st.markdown(_RESTS_ON)
-        show.table(report.forecast(ahead, report.CHANGES), "The forecast with one thing changed")
+        show.table(report.table(ahead, report.CHANGES), "The forecast with one thing changed")
     with st.expander(report.heading(lists.ranking, model.report.part), not ahead):
-        show.table(report.baselines(lists.ranking), "Ranking beside the baselines")
+        show.table(report.table(lists.ranking), "Ranking beside the baselines")
         st.markdown(_RESTS_ON)
-        show.table(report.changes(lists.ranking), "Ranking with one thing changed")
+        show.table(report.table(lists.ranking, report.CHANGES), "Ranking with one thing changed")
         st.caption(" ".join([_METRICS, *report.remarks(lists.ranking)]))
 
 
