@@ -15,7 +15,6 @@ from mpcn.cli import main
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
 from mpcn.explain.parts import total
-from mpcn.interest.backtest import Replay
 from mpcn.interest.counts import DAY, today_of
 from mpcn.interest.forecast import trial_at
 from mpcn.interest.formula import Formula
@@ -23,6 +22,7 @@ from mpcn.interest.report import interest_verdict
 from mpcn.interest.vocabulary import Reader
 from mpcn.intervals import Interval
 from mpcn.reading.reviews import read_reviews
+from mpcn.research.backtest import Replay
 from tests.samples import ROOT, SMALL, reviews
 
 CUT = pd.Timestamp("2024-12-01")

@@ -12,7 +12,7 @@ from mpcn import Edit, NewReview
 from mpcn.cli import main
 from mpcn.explain.parts import Contribution
 from mpcn.explain.reason import rating_reason
-from mpcn.interest.terms import shared_terms
+from mpcn.interest.reason import shared_terms
 from mpcn.interest.vocabulary import Authors, Words
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences

@@ -1,6 +1,6 @@
 """What interest reads of one user and of one item: as stored, or as a what-if has left them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -134,11 +134,3 @@ class UserSignals:
             self._without[row] = formula.gain(ages), np.where(rows, formula.at_best(logits).mean(), np.inf), shares
         gain, offset, shares = self._without[row]
         return -float(np.sort(offset - (gain * signals).sum(0))[: len(shares)] @ shares)
-
-
-def stored_users(ranker: Ranker, users: np.ndarray) -> Iterator[UserSignals]:
-    """As `UserSignals.of`, but without a scenario for each."""
-    corpus = ranker.index.corpus
-    for reviews, history in zip(ranker.index.of_side(USER, users), ranker.histories(users), strict=True):
-        evidence = [stored_review(corpus, review, USER) for review in reviews[reviews >= 0]]
-        yield UserSignals(ranker, evidence, history)

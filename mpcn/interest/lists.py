@@ -14,13 +14,12 @@ from mpcn.errors import MPCNError
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
-from mpcn.explain.scenario import Scenario, floor_of
-from mpcn.interest.evidence import ItemEvidence, UserSignals, stored_users
+from mpcn.explain.scenario import Scenario, floor_of, stored_review
+from mpcn.interest.evidence import ItemEvidence, UserSignals
 from mpcn.interest.output import Interest, Personal
 from mpcn.interest.parts import ABOUT, GROUPS, PairScore, by_row, run
-from mpcn.interest.ranker import CELLS, Ranker, in_turns
-from mpcn.interest.reason import interest_reason
-from mpcn.interest.terms import common_terms
+from mpcn.interest.ranker import CELLS, History, Ranker, in_turns
+from mpcn.interest.reason import common_terms, interest_reason
 
 USERS_AT_ONCE = 100
 SPARE = 3  # items of each order that are rated beyond its share of a list
@@ -114,7 +113,8 @@ class InterestExplainer(Explainer):
         """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
         engine, corpus, offsets = self.engine, self.engine.corpus, self.engine.bias.of_side(USER)
 
-        def making(row: int, user: UserSignals) -> _Making:
+        def making(row: int, reviews: np.ndarray, history: History) -> _Making:
+            user = UserSignals(self.ranker, [stored_review(corpus, one, USER) for one in reviews if one >= 0], history)
             allowed, ratings = wanted.allowed.copy(), corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
             allowed[corpus.items_reviewed(row)] = False
             floor = floor_of(engine, ratings, offsets[row])
@@ -123,9 +123,9 @@ class InterestExplainer(Explainer):
         def rate(rows: Any, items: np.ndarray) -> np.ndarray:
             return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
 
-        everyone, at_once = stored_users(self.ranker, users), max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
+        histories, at_once = self.ranker.histories(users), max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
         for part in np.split(users, range(at_once, len(users), at_once)):
-            lists = list(map(making, part, everyone))
+            lists = list(map(making, part, engine.index.of_side(USER, part), histories))
             items = [one.unrated() for one in lists]
             ratings = iter(rate(np.repeat(part, list(map(len, items))), np.fromiter(chain(*items), int)).tolist())
             for one, own in zip(lists, items, strict=True):

@@ -1,28 +1,100 @@
-"""A backtest as a table, a chart and files."""
+"""Replay real use: fit once on the past, and then for each period rank, score against what followed, and update."""
 
 import json
-from itertools import product
+from itertools import pairwise, product
 from math import nan
 from pathlib import Path
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from mpcn.config import Config
+from mpcn.data import SIDES
+from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.prepare import assemble
 from mpcn.errors import MPCNError
-from mpcn.interest.backtest import Replay, periods
-from mpcn.interest.forecast import summed_up
+from mpcn.interest.counts import dates_at, today_of, written
+from mpcn.interest.cuts import Cut
+from mpcn.interest.fitting import fit_ranker
+from mpcn.interest.forecast import USERS, Trial, summed_up, tuned
+from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import RANKERS, Forecast
+from mpcn.interest.vocabulary import Reader
 from mpcn.intervals import Interval
-from mpcn.reading.reviews import read_reviews
+from mpcn.reading.dates import parse_dates
+from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.records import plain
-from mpcn.store.files import check_results_folder, spare, write_file
-from mpcn.store.table import to_csv
+from mpcn.store.files import check_results_folder, spare, to_csv, write_file
 from mpcn.streams import bar
 from mpcn.training.pipeline import settings_of
 from mpcn.view.figure import Figure, layer
 from mpcn.view.style import SERIES
+
+STEPS = {"week": {"weeks": 1}, "month": {"months": 1}, "quarter": {"months": 3}, "year": {"years": 1}}
+FIRST_SHARE = 0.8  # of the dates, before the first period
+ENOUGH_PERIODS = 4
+FEWEST_REVIEWS = 20  # to fit on
+
+
+def _edges(start: float, end: float, every: str) -> list[float]:
+    first, edges = pd.Timestamp(start, unit="s"), [start]
+    while edges[-1] < end:  # counted from the first, so that the 31st comes back after a short month
+        step = pd.DateOffset(**{unit: count * len(edges) for unit, count in STEPS[every].items()})
+        edges.append(min((first + step).timestamp(), end))
+    return edges
+
+
+def periods(reviews: Reviews, start: Any, every: str | None, date_order: str | None) -> list[tuple[float, float]]:
+    if every not in (None, *STEPS):
+        raise MPCNError(f"--every must be {', '.join(STEPS)}, not {every!r}.")
+    times = reviews.table["time"].to_numpy()
+    if today_of(times) is None:
+        raise MPCNError("A backtest needs dates, and these reviews have none. Name their column with --time-col.")
+    first, end = dates_at(times, np.array([FIRST_SHARE, 1])).tolist()
+    first = pd.Timestamp(first, unit="s").normalize().timestamp()
+    if start is not None:
+        try:
+            (first,) = parse_dates(pd.Series([str(start)], dtype="str"), date_order, {}, [])
+        except MPCNError:
+            first = np.nan
+    if np.isnan(first):
+        raise MPCNError(f"--from must be a date such as 2024-01-31, not {start!r}.")
+    if first >= end or np.sum(times < first) < FEWEST_REVIEWS:
+        raise MPCNError(
+            f"A backtest needs {FEWEST_REVIEWS} reviews before {written(first)} and some after it, but they run from "
+            f"{written(np.nanmin(times))} to {written(end - 1)}. Give --from a date well between those."
+        )
+    longest = next((name for name in reversed(STEPS) if len(_edges(first, end, name)) > ENOUGH_PERIODS), "week")
+    return list(pairwise(_edges(first, end, every or longest)))
+
+
+class Replay:
+    """Each day's corpus is made of the rows before it, so nothing later can reach a list."""
+
+    def __init__(self, reviews: Reviews, config: Config, least: int, start: float) -> None:
+        self.reviews, self.config, self.least = reviews, config, least
+        corpus, reader = assemble(reviews.before(start, least))[0], Reader()
+        self.first, self.settings = fit_ranker(corpus, config, reader), tuned(corpus, config, reader)
+
+    def ranker(self, day: float) -> Ranker:
+        """As an update leaves it: the weights and the words stay, and the reviews and today move on."""
+        corpus = assemble(self.reviews.before(day, self.least))[0]
+        index = EvidenceIndex(corpus, self.config.max_reviews, self.config.split_seed)
+        return Ranker.of(index, self.first.words, self.first.formula)
+
+    def trial(self, start: float, end: float) -> Trial | None:
+        """None where no known user reviewed a known item in this period."""
+        later = self.reviews.before(end).table.query("time >= @start")
+        if later.empty:
+            return None
+        ranker = self.ranker(start)
+        pairs = np.stack(
+            [ids.rows(later[side]) for ids, side in zip(ranker.index.corpus.id_indexes, SIDES, strict=True)], 1
+        )
+        cut = Cut.of(ranker, pairs, later["rating"].to_numpy(), USERS)
+        return Trial.of(cut, self.settings) if len(cut.users) else None
 
 
 def over_time(periods: list[Forecast]) -> Figure:
