@@ -15,9 +15,8 @@ from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
 from mpcn.explain.scenario import Scenario, floor_of, stored_review
-from mpcn.interest.evidence import ItemEvidence, UserSignals
 from mpcn.interest.output import Interest, Personal
-from mpcn.interest.parts import ABOUT, GROUPS, PairScore, by_row, run
+from mpcn.interest.parts import ABOUT, GROUPS, ItemEvidence, PairScore, UserSignals, by_row, run
 from mpcn.interest.ranker import CELLS, History, Ranker, in_turns
 from mpcn.interest.reason import common_terms, interest_reason
 

@@ -14,9 +14,8 @@ from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Output, draws_step
 from mpcn.explain.parts import Contribution, NewReview, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
 from mpcn.explain.scenario import Scenario
-from mpcn.interest.evidence import ItemEvidence, UserSignals
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
-from mpcn.interest.parts import ABOUT, TERMS, PairScore, by_row, run, shared_words, waterfall
+from mpcn.interest.parts import ABOUT, TERMS, ItemEvidence, PairScore, UserSignals, by_row, run, shared_words, waterfall
 from mpcn.interest.ranker import FEW_READ, Ranker, places
 from mpcn.interest.reason import interest_reason
 from mpcn.wording import listed, percent

@@ -11,9 +11,8 @@ from scipy.sparse import csr_array
 
 from mpcn.explain.parts import LONGEST, Quote, Reason, Review
 from mpcn.interest.counts import MONTH, YEAR
-from mpcn.interest.evidence import ItemEvidence
 from mpcn.interest.formula import DAY
-from mpcn.interest.parts import TERMS, PairScore
+from mpcn.interest.parts import TERMS, ItemEvidence, PairScore
 from mpcn.interest.vocabulary import Use, nameable, uses_of
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
