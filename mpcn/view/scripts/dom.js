@@ -25,6 +25,12 @@ export function shape(parent, tag, attributes, text = "") {
 }
 
 /**
+ * Where a slanted label starts. Firefox loses a text that opens with a direction mark unless it has an x and a y.
+ * @type {(x: number, y: number, angle: number) => Record<string, string | number>}
+ */
+export const slanted = (x, y, angle) => ({ x, y, transform: `rotate(${angle} ${x} ${y})` });
+
+/**
  * Buttons of which one is pressed.
  * @param {Element} parent
  * @param {string} name

@@ -200,7 +200,7 @@ export function drawExplorer(root, scene, state, send, width) {
     Object.assign(frame, { tabIndex: 0, role: "application" });
     frame.ariaLabel = "The map of reviews. The arrow keys move among its cells, and Enter takes one.";
   }
-  const nameShadings = drawShadeMenus(bar, scene, state, () => {
+  const nameShadings = drawShadeMenus(add(bar, "span.menus"), scene, state, () => {
     look(looking);
     send?.("shade", state.shade.join("-"));
   });

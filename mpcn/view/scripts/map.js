@@ -1,7 +1,7 @@
 // Review by review: the map, each pointer as bands, and beside each review its logit and its noise as stacked bars.
 // It is styled by attributes alone, so that it can be saved as it is.
 
-import { clipped, descending, mark, plain, shape, signed, sum, within } from "./dom.js";
+import { clipped, descending, mark, plain, shape, signed, slanted, sum, within } from "./dom.js";
 
 /** @import { Cell, Scene, State } from "./types.js" */
 
@@ -125,10 +125,7 @@ export function drawMap(parent, scene, state, width, labelled) {
   const labels = scene.reviews.map((own, side) =>
     (labelled ? own : []).map((review, place) => {
       const middle = start(side, place) + sizes[side] / 2;
-      /** @type {Record<string, string | number>} */
-      const at = side
-        ? { transform: `translate(${middle + 3},${top - 4}) rotate(-65)` }
-        : { x: left - 5, y: middle + 4, "text-anchor": "end" };
+      const at = side ? slanted(middle + 3, top - 4, -65) : { x: left - 5, y: middle + 4, "text-anchor": "end" };
       const [name, stars] = review.label.split("\n");
       const text = side ? `${stars} ${clipped(name, 14)}` : `${clipped(name, Math.floor(left / 6.2) - 4)} ${stars}`;
       return shape(svg, "text", { ...at, class: `label side-${side}`, opacity: review.closed ? 0.5 : 1 }, text);

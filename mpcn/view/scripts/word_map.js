@@ -1,7 +1,7 @@
 // Word by word: the affinity between two reviews' most attended words, or the words that they share.
 
 import { FULL_MATCH, wordsOf } from "./cards.js";
-import { add, clipped, descending, plain, shape, within } from "./dom.js";
+import { add, clipped, descending, plain, shape, slanted, within } from "./dom.js";
 import { drawGrid } from "./grid.js";
 
 /** @import { Cell, Scene } from "./types.js" */
@@ -50,10 +50,7 @@ function drawAffinities(root, scene, words, found, lit, width) {
     for (const [place, word] of listed.entries()) {
       const along = (side ? left : top) + place * WORD_SIZE;
       const held = side === lit?.side && word === lit.word;
-      /** @type {Record<string, string | number>} */
-      const at = side
-        ? { transform: `translate(${along + 7},${top - 3}) rotate(-55)` }
-        : { x: left - 4, y: along + 9, "text-anchor": "end" };
+      const at = side ? slanted(along + 7, top - 3, -55) : { x: left - 4, y: along + 9, "text-anchor": "end" };
       const fill = held ? scene.colours.sides[side] : "currentColor";
       shape(svg, "text", { ...at, fill, "font-weight": held ? 700 : 400 }, clipped(words[side][word], side ? 10 : 12));
       const across = (side ? rows : columns).length * WORD_SIZE;
