@@ -8,19 +8,21 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import random_array
 
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
 from mpcn.demo import phrases
-from mpcn.interest import baselines
+from mpcn.interest import baselines, forecast
 from mpcn.interest.counts import Coreviews
 from mpcn.interest.formula import COREVIEW, SIMILAR, TEXT, Formula
 from mpcn.interest.per_user import gains, ranking
 from mpcn.interest.ranker import Ranker, places
 from mpcn.interest.report import remarks
 from mpcn.model.engine import Engine
+from mpcn.ragged import dense_product
 from tests.samples import SMALL, reviews
 
 
@@ -220,3 +222,17 @@ def test_no_other_setting_of_a_baseline_ranks_the_validation_reviews_better(expe
     for name in ("item_knn", "ease", "tfidf"):
         tried = {setting: ndcg(scores(users)) for setting, scores in baselines.Baselines(ranker).family(name).items()}
         assert tried[experiment.list_report.ranking.baselines[name]] == max(tried.values()) > min(tried.values())
+
+
+def test_a_large_corpus_keeps_its_weights_and_still_takes_in_every_review(awkward, experiment, monkeypatch):
+    monkeypatch.setattr(forecast, "LARGE", 10)
+    words, _, formula = forecast.fit_interest(experiment._engine.corpus, experiment.config, True).parts
+    assert formula.weights == experiment._bundle.ranker.formula.weights
+    assert (formula.today, words.names) == (awkward._bundle.ranker.formula.today, awkward._bundle.ranker.words.names)
+
+
+def test_the_product_with_a_large_matrix_is_scipys():
+    rows, matrix = (random_array(shape, density=0.6, format="csr", rng=0) for shape in ((4, 900), (900, 2000)))
+    rows.data[: rows.indptr[1]] = 0
+    rows.eliminate_zeros()
+    np.testing.assert_allclose(dense_product(rows, matrix), (rows @ matrix).toarray())

@@ -20,13 +20,13 @@ from mpcn.interest.vocabulary import Reader
 MOST_CELLS = 20_000_000  # users times items; a large catalogue gets fewer users
 
 
-def unfitted(corpus: Corpus, config: Config, reader: Reader, dated: bool = True) -> Ranker:
-    """Words, counts and links of the training reviews, with the weights that fitting starts from."""
+def unfitted(corpus: Corpus, config: Config, reader: Reader, dated: bool = True, like: Formula | None = None) -> Ranker:
+    """Words, counts and links of the training reviews, with the weights that fitting starts from, or `like`'s."""
     today = today_of(corpus.time[corpus.part == TRAIN]) if dated else None
     timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
     formula = Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
     index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
-    return Ranker.of(index, fit_words(index, reader), formula)
+    return Ranker.of(index, fit_words(index, reader), like or formula)
 
 
 @dataclass(frozen=True)

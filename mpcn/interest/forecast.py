@@ -12,7 +12,7 @@ from mpcn.data.split import TRAIN
 from mpcn.interest.baselines import Baselines, Scores
 from mpcn.interest.counts import dates_at, knowing, today_of, written
 from mpcn.interest.cuts import Cut, unfitted
-from mpcn.interest.fitting import HORIZON, fit_ranker
+from mpcn.interest.fitting import HORIZON, LARGE, fit_ranker
 from mpcn.interest.formula import Formula
 from mpcn.interest.per_user import TOP, best_items, parts, ranking, variants
 from mpcn.interest.report import Forecast, ListReport, interest_verdict, leads
@@ -153,7 +153,11 @@ def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
     ranker = fit_ranker(corpus, config, reader)
     ranked, place = ranking(ranker, corpus.judged)
     if final:
+        formula, whole = ranker.formula, corpus.all_in_training()
         del ranker
-        ranker = fit_ranker(corpus.all_in_training(), config, reader)
+        # The weights rest on a sample of users, which in a large corpus the held-out reviews would hardly change.
+        ranker = (
+            fit_ranker(whole, config, reader) if len(corpus) < LARGE else unfitted(whole, config, reader, like=formula)
+        )
     parts = Words(ranker.words.names, ranker.words.weights), ranker.item_text, ranker.formula
     return Fitted(parts, ListReport(ranked, interest_verdict(ranked, ahead), ahead), place)

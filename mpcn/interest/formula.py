@@ -73,7 +73,11 @@ class Formula(Record):
 
     def at_best(self, logits: np.ndarray) -> Any:
         """[item]: what `run` gives without noise or forcing, for all items at once."""
-        return self.in_order(np.sort(logits, 0)[::-1])
+        best = np.full((min(self.pointers, len(logits)), logits.shape[1]), -np.inf, logits.dtype)
+        for row in logits:  # insertion keeps the few highest far sooner than a sort
+            for held in best:
+                row, held[:] = np.minimum(row, held), np.maximum(row, held)
+        return self.in_order(best)
 
     def best_rows(self, logits: np.ndarray) -> np.ndarray:
         """[pointer, item]: the picks behind `at_best`."""

@@ -19,7 +19,7 @@ from mpcn.interest.counts import NOBODY, Coreviews, Tally, today_of
 from mpcn.interest.formula import TIMING, Formula
 from mpcn.interest.vocabulary import Reader, Words
 from mpcn.model.engine import chunks
-from mpcn.ragged import heaviest, starts_of
+from mpcn.ragged import dense_product, heaviest, starts_of
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
@@ -47,7 +47,7 @@ class Profiles:
     def cosines(self, sources: np.ndarray) -> np.ndarray:
         """[source, item]."""
         distinct, rows = np.unique(sources, return_inverse=True)
-        return ((self.heaviest[distinct] @ self.item_text).toarray() / self.lengths)[rows]
+        return (dense_product(self.heaviest[distinct], self.item_text) / self.lengths)[rows]
 
 
 LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
@@ -213,7 +213,7 @@ class Ranker:
         without: np.ndarray = NOBODY,
     ) -> History:
         vectors, (coreview, similar) = self.words.vectors(texts), of_items
-        text, timing = (vectors @ self.item_text).toarray(), self.coreviews.timing(times, without)
+        text, timing = dense_product(vectors, self.item_text), self.coreviews.timing(times, without)
         signals = np.stack([text, coreview, timing, similar])
         return History(vectors, items, times, ratings >= self.liked, np.zeros(0), signals)
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain, islice, product, starmap
@@ -10,7 +10,7 @@ from itertools import chain, islice, product, starmap
 import numpy as np
 from scipy.sparse import csr_array
 
-from mpcn.ragged import Ragged
+from mpcn.ragged import Ragged, starts_of
 from mpcn.text.phrases import Worded, grown
 from mpcn.text.words import UNSPACED, counts, spans, tfidf, words_of
 
@@ -22,7 +22,7 @@ TELLING = 1.0  # a weight
 REMEMBERED_TEXTS = 20_000
 
 
-def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
+def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], bytes]:
     """A text's word ids. What stands between two spaces mostly recurs, and remembering it is ten times as fast."""
 
     @lru_cache(200_000)
@@ -30,7 +30,7 @@ def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], np.ndarray]:
         found = map(id_of, words_of(piece))
         return array("i", [id_ for id_ in found if id_ is not None]).tobytes()
 
-    return lambda text: np.frombuffer(b"".join(map(ids, text.lower().split())), np.intc)
+    return lambda text: b"".join(map(ids, text.lower().split()))
 
 
 class Reader:
@@ -38,8 +38,18 @@ class Reader:
 
     def __init__(self) -> None:
         self.known: dict[str, int] = {}
-        known = self.known
-        self.ids = lru_cache(3 * REMEMBERED_TEXTS)(_reader(lambda word: known.setdefault(word, len(known))))
+        known, self._texts = self.known, dict[int, bytes]()  # by hash, since the texts would take far more memory
+        self._read = _reader(lambda word: known.setdefault(word, len(known)))
+
+    def ids(self, text: str) -> bytes:
+        if (key := hash(text)) not in self._texts:
+            self._texts[key] = self._read(text)
+        return self._texts[key]
+
+
+def _joined(texts: Iterable[bytes]) -> Ragged:
+    rows = list(texts)
+    return Ragged(np.frombuffer(b"".join(rows), np.int32), starts_of(np.fromiter(map(len, rows), np.int64) // 4))
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,7 @@ class Words:
         """
         if not texts:
             return cls([], np.zeros(0, np.float32))
-        present = counts(Ragged.of(list(map(reader.ids, texts))), len(reader.known) + 1).sign()
+        present = counts(_joined(map(reader.ids, texts)), len(reader.known) + 1).sign()
         reviews = present.sum(0).clip(1)
         owners = np.unique(items, return_inverse=True)[1]
         by_item, by_author = (
@@ -82,17 +92,22 @@ class Words:
         return {name: word for name, word in self.known.items() if self.weights[word] >= TELLING}
 
     @cached_property
-    def ids(self) -> Callable[[str], np.ndarray]:
-        """A text's words that have a weight. Remembered, since a run of lists reads the same reviews."""
-        if not (reader := self.reader):
-            return lru_cache(REMEMBERED_TEXTS)(_reader(self.known.get))
-        ours = np.full(len(reader.known) + 1, -1, np.int32)  # the last place is for words that it meets later
-        ours[[reader.known[name] for name in self.names]] = np.arange(len(self.names))
-        return lambda text: (found := ours.take(reader.ids(text), mode="clip"))[found >= 0]
+    def _ids(self) -> Callable[[str], bytes]:
+        """Remembered, since a run of lists reads the same reviews."""
+        return self.reader.ids if self.reader else lru_cache(REMEMBERED_TEXTS)(_reader(self.known.get))
+
+    @cached_property
+    def _ours(self) -> np.ndarray:
+        """From the reader's ids to these, or to -1. The last place is for words that it meets later."""
+        if not self.reader:
+            return np.arange(len(self.names) + 1)
+        return np.array([*(self.known.get(name, -1) for name in self.reader.known), -1], np.int32)
 
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""
-        return tfidf(Ragged.of(list(map(self.ids, texts))), self.weights)
+        read = _joined(map(self._ids, texts))
+        ids = self._ours.take(read.values, mode="clip")
+        return tfidf(Ragged(ids[ids >= 0], starts_of(ids >= 0)[read.starts]), self.weights)
 
     def dense(self, vectors: csr_array, row: int) -> np.ndarray:
         """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""

@@ -86,7 +86,7 @@ def test_a_word_lights_its_partners_and_its_row_by_mouse_and_by_keyboard(offline
 
 def test_arrow_keys_sorting_a_quote_and_the_waterfall_lead_to_reviews(offline, demo):
     tested = (demo.explain(*demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged)
-    found = next(one for one in tested if one.reasoning.item_quote)
+    found = next(one for one in tested if one.at(0).reasoning.item_quote)
     page, texts = offline(found), [[review.text for review in found.at(0).evidence(side)] for side in (0, 1)]
     page.get_by_role("button", name="By logit").click()
     page.get_by_role("button", name="Pointer 1").click()
@@ -96,7 +96,7 @@ def test_arrow_keys_sorting_a_quote_and_the_waterfall_lead_to_reviews(offline, d
     page.get_by_role("button", name="Pointer 3").click()
     page.get_by_role("button", name="Source").hover()
     assert (
-        "".join(page.locator(".card").nth(1).locator(".quoted").all_text_contents()) == found.reasoning.item_quote.text
+        "".join(page.locator(".card").nth(1).locator(".quoted").all_text_contents()) == found.at(0).reasoning.item_quote.text
     )
     last = found.pointers[2].item_review
     page.locator("summary.step", has_text=last.heading(1)).hover()
