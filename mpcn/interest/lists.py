@@ -16,7 +16,7 @@ from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
 from mpcn.explain.scenario import Scenario, floor_of, stored_review
 from mpcn.interest.output import Interest, Personal
-from mpcn.interest.parts import ABOUT, GROUPS, ItemEvidence, PairScore, UserSignals, by_row, run
+from mpcn.interest.parts import ABOUT, GROUPS, ItemEvidence, PairScore, UserSignals
 from mpcn.interest.ranker import CELLS, History, Ranker, in_turns
 from mpcn.interest.reason import common_terms, interest_reason
 
@@ -70,7 +70,7 @@ class _Making:
         for turn, (name, ranker) in enumerate(self.turns.items()):
             user, items = replace(self.user, ranker=ranker), [item for item in chosen if chosen[item] == turn]
             signals, free = user.history.signals[:, :, items].transpose(2, 0, 1), np.full(ranker.formula.pointers, -1)
-            parts_of = by_row(user, run(user, signals, np.zeros((len(free), len(user.evidence))), free))
+            parts_of = user.by_row(user.run(signals, np.zeros((len(free), len(user.evidence))), free))
             for item, own, rows in zip(items, signals, parts_of, strict=True):
                 scored = PairScore(user, ItemEvidence.stored(ranker, item), own, rows)
                 parts = {GROUPS[kind]: value for kind, value in scored.totals.items() if value}

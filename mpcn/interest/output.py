@@ -15,7 +15,7 @@ from mpcn.explain.output import Output, draws_step
 from mpcn.explain.parts import Contribution, NewReview, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
-from mpcn.interest.parts import ABOUT, TERMS, ItemEvidence, PairScore, UserSignals, by_row, run, shared_words, waterfall
+from mpcn.interest.parts import ABOUT, TERMS, ItemEvidence, PairScore, UserSignals, shared_words, waterfall
 from mpcn.interest.ranker import FEW_READ, Ranker, places
 from mpcn.interest.reason import interest_reason
 from mpcn.wording import listed, percent
@@ -51,7 +51,7 @@ class Interest(Output):
         user, _, signals = self._read
         noise = self.scenario.gumbel(draws)[:, USER, :, : len(self.evidence(USER))]
         noise = noise[0] * temperatures if np.isscalar(draws) else noise * temperatures[:, None, None]
-        return run(user, signals, noise, forced[..., USER, :])
+        return user.run(signals, noise, forced[..., USER, :])
 
     @cached_property
     def trace(self) -> Pass:
@@ -59,7 +59,7 @@ class Interest(Output):
 
     @cached_property
     def scored(self) -> PairScore:
-        return PairScore(*self._read, by_row(self._read[0], self.trace))
+        return PairScore(*self._read, self._read[0].by_row(self.trace))
 
     @property
     def score(self) -> float:
@@ -225,7 +225,7 @@ class Interest(Output):
         logits[0, 0, : len(self.evidence(USER))] = np.where(self.closed(USER), -np.inf, self.logits(USER))
         for case in runs:
             trace = self._pass(*case, self.forced)
-            scored = PairScore(*self._read, by_row(self._read[0], trace))
+            scored = PairScore(*self._read, self._read[0].by_row(trace))
             parts = {kind: np.array([value]) for kind, value in scored.totals.items()}
             yield Probed(np.array([place]), *case, np.array([scored.score]), trace.picks[None, None], logits, parts)
 

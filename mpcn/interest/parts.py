@@ -125,6 +125,13 @@ class UserSignals:
     def average(self) -> np.ndarray:
         return self.history.average(self.ranker.formula)
 
+    def run(self, signals: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
+        return self.ranker.formula.run(signals, self.history.ages, ~self.history.supporting, noise, forced)
+
+    def by_row(self, trace: Pass) -> np.ndarray:
+        """[..., term, row]: each part of the score, measured from an average item."""
+        return trace.parts * trace.taken.sum(-2, keepdims=True) - self.average @ trace.taken
+
     def pointed_without(self, row: int | None, signals: np.ndarray) -> float:
         """The pointers' part for one item's [signal, row], if that review had never been written."""
         if row not in self._without:
@@ -202,15 +209,6 @@ class PairScore:
         ranker, source, without = self.user.ranker, int(self.user.history.items[row]), self.item.without
         linked = linked_to(ranker, source, without) if len(without) else ItemEvidence.stored(ranker, source).linked
         return int(np.count_nonzero(linked == self.item.row))
-
-
-def run(user: UserSignals, signals: np.ndarray, noise: np.ndarray, forced: np.ndarray) -> Pass:
-    return user.ranker.formula.run(signals, user.history.ages, ~user.history.supporting, noise, forced)
-
-
-def by_row(user: UserSignals, trace: Pass) -> np.ndarray:
-    """[..., term, row]: each part of the score, measured from an average item."""
-    return trace.parts * trace.taken.sum(-2, keepdims=True) - user.average @ trace.taken
 
 
 def _labels(scored: PairScore) -> dict[str, str]:

@@ -70,7 +70,14 @@ Listener = Callable[[str, int, int], None]  # a file's name, its bytes so far, a
 
 def download(name: str, progress: bool | Listener = True) -> Download:
     """Fetch `Category` or `edition/Category`. MPCN_DOWNLOAD_URL names a mirror."""
-    edition, category = _parse_name(name)
+    if not (match := _NAME.fullmatch(name.strip().replace(" ", "_"))):
+        raise MPCNError(
+            f"{name!r} is not a category name. Give one like Gift_Cards, with 2014/, 2018/ or 2023/ in front to "
+            f"choose an edition: {', '.join(CATEGORIES)}."
+        )
+    # The server minds letter case, so mend it where the category is one that we know.
+    known = {category.lower(): category for category in (listed.split("/")[1] for listed in CATEGORIES)}
+    edition, category = match[1] or DEFAULT_EDITION, known.get(match[2].lower(), match[2])
     home = os.environ.get("MPCN_HOME") or platformdirs.user_cache_path("mpcn", appauthor=False)
     folder = Path(home).expanduser().resolve() / "downloads" / edition
     base_url = (os.environ.get("MPCN_DOWNLOAD_URL") or DEFAULT_URL).rstrip("/")
@@ -82,18 +89,6 @@ def download(name: str, progress: bool | Listener = True) -> Download:
         # The reviews are enough to train on, and the next call tries the titles again.
         warning = f"The item titles could not be fetched, so items will be shown by id. {error}"
         return Download(reviews, None, CITATIONS[edition], (warning,))
-
-
-def _parse_name(name: str) -> tuple[str, str]:
-    match = _NAME.fullmatch(name.strip().replace(" ", "_"))
-    if not match:
-        raise MPCNError(
-            f"{name!r} is not a category name. Give one like Gift_Cards, with 2014/, 2018/ or 2023/ in front to "
-            f"choose an edition: {', '.join(CATEGORIES)}."
-        )
-    # The server minds letter case, so mend it where the category is one that we know.
-    known = {category.lower(): category for category in (listed.split("/")[1] for listed in CATEGORIES)}
-    return match[1] or DEFAULT_EDITION, known.get(match[2].lower(), match[2])
 
 
 def _fetch(url: str, folder: Path, progress: bool | Listener) -> Path:

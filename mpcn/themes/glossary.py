@@ -209,6 +209,3 @@ class Glossary:
             spread=spread,
             language=language,
         )
-
-    def find(self, words: list[str]) -> np.ndarray:
-        return np.array([self.rows.get(word, len(self.rows) - 1) for word in words], np.int64)

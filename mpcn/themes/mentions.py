@@ -47,7 +47,8 @@ class Passage:
         """`stars` are the reviews' ratings, in standard deviations from one that is neither good nor bad."""
         spans = [(review, *span) for review, text in enumerate(texts) for span in sentences(text[:limit])]
         stream = Stream.of([texts[review][start:end] for review, start, end in spans])
-        rows, table = glossary.find(stream.words), np.array(spans, np.int64).reshape(-1, 3)
+        rows = np.array([glossary.rows.get(word, len(glossary.rows) - 1) for word in stream.words], np.int64)
+        table = np.array(spans, np.int64).reshape(-1, 3)
         review, ids = table[stream.owner, 0], rows[stream.ids]
         mild = MILD * (glossary.mild[ids] & (stars[review] > 0.5))
         heard = ~_no_complaint(stream, glossary.tone.opinion[ids])

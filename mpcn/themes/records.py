@@ -1,6 +1,7 @@
 """Themes as a person sees them: records, sentences and rows, the same for the terminal, the page and the CSV."""
 
 import pandas as pd
+from msgspec.structs import astuple
 
 from mpcn.explain.parts import Review
 from mpcn.records import Record
@@ -139,15 +140,11 @@ def frame(found: Themes) -> pd.DataFrame:
     """A row for each quote."""
     spans = [f"{name}{end}" for name in ("effect", "model_effect") for end in ("", "_low", "_high")]
     columns = ["list", "rank", "theme", "words", "reviews", "opposed", "mentions", *spans]
-    rows = []
+    rows, unknown = [], Span(*[float("nan")] * 3)
     for title, themes in lists(found).items():
         for rank, one in enumerate(themes, 1):
             counts = [title.lower(), rank, one.name, " ".join(one.words), one.reviews, one.opposed, one.mentions]
-            stars = [
-                round(getattr(span, end), 4) if span else float("nan")
-                for span in (one.effect, one.model_effect)
-                for end in Span.__struct_fields__
-            ]
+            stars = [round(end, 4) for span in (one.effect, one.model_effect) for end in astuple(span or unknown)]
             quoted = zip(one.quotes, one.sources, strict=True)
             rows += [[*counts, *stars, quote, source.user, source.item, source.rating] for quote, source in quoted]
     return pd.DataFrame(rows, columns=[*columns, "quote", "user", "item", "rating"])

@@ -44,8 +44,8 @@ class Terms:
 
         self._pieces = set(compress(stream.words, share < 0.15))
 
-        self._stems = stems(stream.words, glossary.language)
-        own = np.isin(self._stems, stems(item_name or [], glossary.language))
+        stemmed = stems(stream.words, glossary.language)
+        own = np.isin(stemmed, stems(item_name or [], glossary.language))
         # Where the item's name is not known, a name in its reviews is mostly its brand.
         names = (share < 0.05) & (own.any() or item_name is None)
         fit = plain & np.where(proper, names, (noun > NOUN) & (subject > SUBJECT))
@@ -54,8 +54,10 @@ class Terms:
         order = np.argsort(ids, kind="stable")
         starts = np.searchsorted(ids[order], np.arange(size + 1))
 
-        groups = self._forms(np.flatnonzero((plain & (fit | (noun > -0.5))) | banned), reviews)
-        for forms in groups:
+        words, groups = np.flatnonzero((plain & (fit | (noun > -0.5))) | banned), dict[str, list[int]]()
+        for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
+            groups.setdefault(stemmed[word], []).append(word)
+        for forms in groups.values():
             head, pointed = forms[0], sum(after_this[form] for form in forms)
             if pointed and item_name is not None and glossary.clumping[rows[head]] > KIND_CLUMPING:
                 # "These strings" is the kind of thing that the item is.
@@ -65,19 +67,13 @@ class Terms:
         describes_item = np.roll(banned[ids], -1)  # "a great patch cable" does not praise a patch
 
         self.all: list[Term] = []
-        for forms in groups:
+        for forms in groups.values():
             if fit[head := forms[0]] and not banned[head]:
                 places = np.sort(np.concatenate([order[starts[one] : starts[one + 1]] for one in forms]))
                 if describes_item[places].mean() < (0.25 if proper[head] else 0.5):
                     lift = (reviews[head] + 1) / (share[head] * len(passage.texts) + 1)
                     nounlike = 0.9 if proper[head] else min(0.6 + noun[head] / 2, 1) * subject[head] ** 0.7
                     self.all.append(Term(forms, places, min(lift, 4) ** 0.4 * nounlike))
-
-    def _forms(self, words: np.ndarray, reviews: np.ndarray) -> list[list[int]]:
-        groups: dict[str, list[int]] = {}
-        for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
-            groups.setdefault(self._stems[word], []).append(word)
-        return list(groups.values())
 
     def name(self, term: Term) -> str:
         """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""
