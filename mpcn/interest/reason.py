@@ -187,8 +187,7 @@ def _coreview(found: PairScore, row: int) -> Cause | None:
     review = found.user.evidence[row]
     if (people := found.coreviewers(row)) < 2:
         return None
-    by = "often reviewed by" if people >= OFTEN else f"reviewed by {people}"
-    said = f"{by} people who reviewed {_yours(review)}"
+    said = f"{'often' if people >= OFTEN else 'also'} reviewed by people who reviewed {_yours(review)}"
     return Cause(said[0].upper() + said[1:], f"it is {said}", review)
 
 

@@ -47,7 +47,7 @@ def _rating_measures(found: Report) -> dict[str, list[Measure]]:
             (f"Similarity gained, {side}'s side", "cosine", one.over_random, one.sides)
             for side, one in found.relevance.items()
         ],
-        "text_matters": [("MSE saved by text", "MSE", saved.get("without_text"), found.pairs)],
+        "text_matters": [("MSE saved by text and picks", "MSE", saved.get("without_text"), found.pairs)],
     }
 
 
