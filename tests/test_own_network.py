@@ -13,7 +13,8 @@ from examples.no_noise import NoNoise
 from mpcn import MPCNError
 from mpcn.cli import main
 from mpcn.explain.scene import scene
-from mpcn.reading import ReadOptions, read_reviews
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.reviews import read_reviews
 from mpcn.research.study import plan
 from tests.samples import SMALL, reviews
 
@@ -88,6 +89,8 @@ def test_commands_updates_and_training_afresh_take_the_class(folder, tmp_path, c
     assert main(["update", str(folder), "--remove-user", "loner", "--out", str(copy), *FLAG]) == 0
     assert main(["evaluate", str(copy), "--against", str(folder), *FLAG]) == 0
     assert type(mpcn.train(mpcn.load(copy, FLAG[1]), progress=False).network) is MeanPooling
+    assert main(["train", str(copy), "--out", str(copy), *FLAG]) == 0
+    assert capsys.readouterr().out.split()[-2:] == list(FLAG)
     assert main(["evaluate", "demo", "--network", "examples.mean_pooling:Missing"]) == 1
 
 

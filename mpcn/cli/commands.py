@@ -79,7 +79,8 @@ def train(arguments: Namespace) -> None:
 
     model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
-        saved = f"Saved. To explore it: mpcn app {shlex.quote(str(arguments.out))}"
+        given = [word for name in arguments.network or () for word in ("--network", name)]
+        saved = f"Saved. To explore it: {shlex.join(['mpcn', 'app', str(arguments.out), *given])}"
         print(text.printable([*text.trained(model), "", saved]))
 
 

@@ -5,6 +5,7 @@ from math import isnan
 from typing import Any
 
 from mpcn.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
+from mpcn.report.methods import LABELS
 from mpcn.report.records import Report, Versus
 from mpcn.wording import number
 
@@ -87,7 +88,7 @@ def methods(table: Any) -> list[Row]:
         "agreement_occlusion": "Agreement with occlusion",
     }
     return [
-        {"Top fifth deleted, by": row["method"].replace("_", " ")}
+        {"Top fifth deleted, by": LABELS[row["method"]]}
         | {label: ends(row, name) for name, label in columns.items()}
         | ({"Top word is planted": f"{row['planted']:.0%}"} if "planted" in row else {})
         for row in table.to_dict("records")
