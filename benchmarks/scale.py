@@ -52,7 +52,7 @@ def explaining(folders: dict[int, Path]) -> None:
             for size, model in models.items():
                 corpus = model._engine.corpus
                 user, own = corpus.ids(corpus.judged[turn * len(corpus.judged) // 200])
-                times[size].append(seconds(partial(model.explain, user, item or own)))
+                times[size].append(seconds(model.explain(user, item or own).to_dict))
         print(
             f"explaining {label}:", {size: f"{1000 * statistics.median(spent):.1f} ms" for size, spent in times.items()}
         )
@@ -64,7 +64,7 @@ def ranking(folder: Path) -> None:
     first = seconds(partial(model.recommend, model.users[0]))
     users = model.users[:: len(model.users) // 7]
     # In turns, as above.
-    times = [[seconds(partial(model.recommend, user, by=by)) for by in ("interest", "rating")] for user in users]
+    times = [[seconds(partial(model.recommend, user, by=by)) for by in ("mixed", "rating")] for user in users]
     interest, rating = map(statistics.median, zip(*times, strict=True))
     print(f"a top ten of {len(model.items):,}: {interest:.2f} s ({first:.1f} s at first), by rating {rating:.2f} s")
 

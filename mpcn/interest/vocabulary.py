@@ -20,6 +20,7 @@ CHANCE_REPEATS = 5.0  # repeats within an item that are believed by half
 LEAST_TELLING = 0.02
 TELLING = 1.0  # a weight
 REMEMBERED_TEXTS = 20_000
+READ_ONCE = 500_000  # texts; keeping more would take a million reviews past 4 GB
 
 
 def _reader(id_of: Callable[[str], int | None]) -> Callable[[str], bytes]:
@@ -42,9 +43,8 @@ class Reader:
         self._read = _reader(lambda word: known.setdefault(word, len(known)))
 
     def ids(self, text: str) -> bytes:
-        if (key := hash(text)) not in self._texts:
-            self._texts[key] = self._read(text)
-        return self._texts[key]
+        found = self._texts.get(hash(text)) or self._read(text)
+        return self._texts.setdefault(hash(text), found) if len(self._texts) < READ_ONCE else found
 
 
 def _joined(texts: Iterable[bytes]) -> Ragged:

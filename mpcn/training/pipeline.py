@@ -132,17 +132,15 @@ def train(
                 engine, history = fit(Trainer(prepared, config, group, *kinds[-1:]), listen, checkpoint, resume)
             listen(Progress("Testing the model for its report", history=history))
             trained = Bundle(engine, prepared.report, history, *build_report(engine), **inherited)
+            del engine  # its profiles would otherwise stay in memory beside those of interest
             if final:
-                trained = rebuild(
-                    replace(trained, changes=Changes(final)), engine.corpus.all_in_training(), engine.corpus.part
-                )
+                whole = prepared.corpus.all_in_training()
+                trained = rebuild(replace(trained, changes=Changes(final)), whole, prepared.corpus.part)
             if config.interest:
                 listen(Progress("Learning what people review next", history=history))
                 fitted = interest()
-                ranker, results = (
-                    Ranker(trained.engine.index, *fitted.parts),
-                    replace(trained.results, place=fitted.place),
-                )
+                ranker = Ranker(trained.engine.index, *fitted.parts)
+                results = replace(trained.results, place=fitted.place)
                 trained = replace(trained, ranker=ranker, list_report=fitted.report, results=results)
         if out and checkpoint and is_leader():
             folder.save(trained, out)
