@@ -28,13 +28,16 @@ def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray)
 
     model = ModelProto.FromString(proto)
     texts = sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts)
-    whole, ends = "\n".join(texts), np.cumsum([len(text) + 1 for text in texts])
 
-    def is_shared(piece: str) -> bool:
-        first, last = authors[ends.searchsorted([whole.find(piece), whole.rfind(piece)], "right")]
-        return piece == "▁" or first != last
+    def last_authors(step: int) -> np.ndarray:
+        """Of each piece, read forwards or backwards. The distinct words are far quicker to search than the texts."""
+        last = {word: by for text, by in [*zip(texts, authors, strict=True)][::step] for word in text.split("▁")}
+        words = sorted(last, key=lambda word: -step * last[word])
+        whole, ends = "▁" + "▁".join(words), np.cumsum([len(word) + 1 for word in words])
+        return np.array([last[words[ends.searchsorted(whole.find(one.piece), "right")]] for one in model.pieces])
 
-    kept = [one for one in model.pieces if one.type != one.NORMAL or is_shared(one.piece)]
+    shared = zip(model.pieces, last_authors(1) != last_authors(-1), strict=True)
+    kept = [one for one, by_two in shared if by_two or one.type != one.NORMAL or one.piece == "▁"]
     del model.pieces[:]
     model.pieces.extend(kept)
     return model.SerializeToString()
@@ -48,7 +51,7 @@ class Tokenizer:
 
     @classmethod
     def train(cls, texts: Sequence[str], authors: np.ndarray, size: int) -> "Tokenizer":
-        """Each author's texts must stand together."""
+        """The texts must be in the order of their authors' numbers."""
         texts = [text[:TRAINING_CHARACTERS] for text in texts]
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
