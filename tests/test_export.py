@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from mpcn.explain import scene
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.view import files, maps
 from tests.samples import AWKWARD, MARKUP
 

@@ -15,7 +15,7 @@ import mpcn
 from mpcn.cli import main
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_ids, read_pairs
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and modes")
 

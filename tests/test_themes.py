@@ -17,7 +17,7 @@ from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading.reviews import read_reviews
 from mpcn.records import plain
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.text.words import stemmer_for, stems
 from mpcn.themes import mentions, records
 from mpcn.themes.finder import ThemeFinder, rating_gap

@@ -56,7 +56,8 @@ def test_new_reviews_are_evidence_offsets_and_coreviews_at_once(folder, awkward,
     explanation = model.explain("Newcomer", "P002")
     assert {review.text for review in explanation.at(0).evidence(USER)} == set(today.text[1:])
     engine = model._engine
-    new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", old.item])
+    liked = awkward.split().query(f"user == {old.user!r} and rating >= 4")["item"].iloc[0]
+    new, known = engine.corpus.id_indexes[ITEM].rows(["Aardvark", liked])
     assert engine.bias.of_side(ITEM)[new] > 0
     assert model._bundle.ranker.coreviews.coreview(np.array([known]))[0, new] > 0
     assert "Aardvark" in [one.item for one in model.recommend("loner", len(model.items))]

@@ -39,8 +39,8 @@ from mpcn.research.comparing import split_table, with_model, with_outside, write
 from mpcn.research.overview import Overview
 from mpcn.store import folder as store
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import write_csv
 from mpcn.store.library import folder_of, name_of
+from mpcn.store.table import write_csv
 from mpcn.streams import bar
 from mpcn.themes.finder import RIVALS, ThemeFinder
 from mpcn.themes.records import Rival, Suited, Themes

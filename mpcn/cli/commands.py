@@ -18,7 +18,8 @@ from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_ids, read_pairs
 from mpcn.records import plain
 from mpcn.store import library
-from mpcn.store.files import spare, to_csv, write_file
+from mpcn.store.files import spare, write_file
+from mpcn.store.table import to_csv
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:

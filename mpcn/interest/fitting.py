@@ -67,20 +67,14 @@ class Cases:
             chance /= chance.sum()
             targets, negatives = rng.permutation(targets)[:TARGETS], rng.choice(len(chance), NEGATIVES, p=chance)
             items[user, : len(targets)], items[user, TARGETS:] = targets, negatives
-            weights[user, : len(targets)], correction[user] = (
-                weight / len(targets),
-                np.log(NEGATIVES * chance[negatives]),
-            )
+            weights[user, : len(targets)] = weight / len(targets)
+            correction[user] = np.log(NEGATIVES * chance[negatives])
             rows[user] = real = history.supporting.sum()
             signals[user, :, :real] = history.signals[:, :, items[user]][:, history.supporting]
             ages[user, :real] = history.ages[history.supporting]
         features = ranker.features(ranker.tally).T[items]
         features[..., DATED:] *= ranker.formula.today is not None
         return cls(signals, ages, rows, features, weights, correction)
-
-    @classmethod
-    def joined(cls, parts: list["Cases"]) -> "Cases":
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
     def picked(self, formula: Formula) -> tuple[np.ndarray, np.ndarray]:
         """The signals [user, signal, pointer, candidate] and the ages of the rows that these pointers take."""
@@ -113,9 +107,8 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         learned = torch.tensor(point, dtype=torch.float32, requires_grad=True)
         targets, negatives = scored(learned)
-        above = (torch.sigmoid(SHARPNESS * (negatives[:, None] - targets[..., None])) / correction.exp()[:, None]).sum(
-            2
-        )
+        ahead = torch.sigmoid(SHARPNESS * (negatives[:, None] - targets[..., None]))
+        above = (ahead / correction.exp()[:, None]).sum(2)
         total = (PRIOR * (learned - prior).square().sum() - (weights * GAIN / (1 + above / TOP)).sum()) / len(weights)
         return total.item(), torch.autograd.grad(total, learned)[0].double().numpy()
 
@@ -133,9 +126,8 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
         found[2 * count :] *= factor
     popularity, mean_rating, novelty, *trend = (found[2 * count :] / units).tolist()
     own = {"popularity": popularity, "mean_rating": mean_rating, "novelty": novelty, "trend": tuple(trend)}
-    return changed(
-        formula, weights=tuple(np.exp(found[:count]).tolist()), fading=tuple(found[count : 2 * count].tolist()), **own
-    )
+    by_signal, fading = np.exp(found[:count]).tolist(), found[count : 2 * count].tolist()
+    return changed(formula, weights=tuple(by_signal), fading=tuple(fading), **own)
 
 
 def _cases(
@@ -151,7 +143,8 @@ def _cases(
 
 
 def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
-    corpus, joined = ranker.index.corpus, Cases.joined(cases)
+    corpus = ranker.index.corpus
+    joined = Cases(*(np.concatenate([getattr(part, name) for part in cases]) for name in vars(cases[0])))
     spread = float(corpus.rating[corpus.part == TRAIN].std()) + 1e-9
     formula = start = changed(ranker.formula, mean_rating=RATING_START / spread)
     for round_ in range(1, ROUNDS + 1):

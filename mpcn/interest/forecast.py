@@ -52,9 +52,8 @@ def tuned(corpus: Corpus, config: Config, reader: Reader) -> dict[str, str]:
 
 
 def baseline_lists(cut: Cut, scores: Scores) -> np.ndarray:
-    return np.concatenate(
-        [_lists(cut, places, scores(cut.users[places])) for places in parts(cut.ranker, len(cut.users))]
-    )
+    runs = parts(cut.ranker, len(cut.users))
+    return np.concatenate([_lists(cut, places, scores(cut.users[places])) for places in runs])
 
 
 @dataclass(frozen=True)
@@ -83,9 +82,8 @@ class Trial:
         cut, lists = self.cut, self.lists
         known = int((cut.ranker.tally.reviews > 0).sum())
         each = {name: np.stack([ndcg(cut, one), ndcg(cut, one, True)]) for name, one in lists.items()}
-        return TrialScores(
-            each, {name: len(np.unique(one[one >= 0])) / known for name, one in lists.items()}, known, self.choices
-        )
+        coverage = {name: len(np.unique(one[one >= 0])) / known for name, one in lists.items()}
+        return TrialScores(each, coverage, known, self.choices)
 
 
 @dataclass(frozen=True)
@@ -131,12 +129,6 @@ def trial_at(corpus: Corpus, config: Config, reader: Reader, share: float) -> tu
     return trial, summed_up([trial.scored()], start, end, settings)
 
 
-def forecast(corpus: Corpus, config: Config, reader: Reader) -> Forecast | None:
-    """Of the last tenth of all the reviews, whatever their part. None without dates."""
-    found = trial_at(corpus, config, reader, 1 - HORIZON) if today_of(corpus.time) is not None else None
-    return found[1] if found else None
-
-
 @dataclass(frozen=True)
 class Fitted:
     """Without the corpus, so that it travels lightly between processes."""
@@ -147,9 +139,11 @@ class Fitted:
 
 
 def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
-    """With `final`, the ranker that is kept is fitted again on every review."""
-    reader = Reader()
-    ahead = forecast(corpus, config, reader)
+    """The forecast is of the last tenth of all reviews. With `final`, the ranker that is kept has every review."""
+    reader, ahead = Reader(), None
+    if today_of(corpus.time) is not None and (found := trial_at(corpus, config, reader, 1 - HORIZON)):
+        ahead = found[1]
+        del found  # it holds a ranker
     ranker = fit_ranker(corpus, config, reader)
     ranked, place = ranking(ranker, corpus.judged)
     if final:

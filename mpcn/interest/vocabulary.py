@@ -99,9 +99,7 @@ class Words:
     @cached_property
     def _ours(self) -> np.ndarray:
         """From the reader's ids to these, or to -1. The last place is for words that it meets later."""
-        if not self.reader:
-            return np.arange(len(self.names) + 1)
-        return np.array([*(self.known.get(name, -1) for name in self.reader.known), -1], np.int32)
+        return np.array([*(self.known.get(name, -1) for name in (self.reader or self).known), -1], np.int32)
 
     def vectors(self, texts: Sequence[str]) -> csr_array:
         """[text, word]: each row has length 1, or is empty if the text has no known word."""

@@ -26,7 +26,8 @@ from mpcn.intervals import Interval
 from mpcn.reading.dates import parse_dates
 from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.records import plain
-from mpcn.store.files import check_results_folder, spare, to_csv, write_file
+from mpcn.store.files import check_results_folder, spare, write_file
+from mpcn.store.table import to_csv
 from mpcn.streams import bar
 from mpcn.training.pipeline import settings_of
 from mpcn.view.figure import Figure, layer

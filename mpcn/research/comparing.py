@@ -18,7 +18,7 @@ from mpcn.reading.reviews import read_pairs
 from mpcn.reading.texts import FORMULA, shorten
 from mpcn.report.records import Problem, Versus
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import write_csv
+from mpcn.store.table import write_csv
 from mpcn.wording import counted
 
 

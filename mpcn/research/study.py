@@ -24,7 +24,8 @@ from mpcn.reading.reviews import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
 from mpcn.store.bundle import Bundle
-from mpcn.store.files import check_results_folder, to_csv, write_file
+from mpcn.store.files import check_results_folder, write_file
+from mpcn.store.table import to_csv
 from mpcn.streams import bar
 from mpcn.training import pipeline
 from mpcn.training.processes import choose_device, end_with

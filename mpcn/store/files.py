@@ -8,23 +8,20 @@ import secrets
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
-import pandas as pd
 import psutil
 from filelock import FileLock, Timeout
 
 from mpcn.errors import MPCNError
-from mpcn.reading.texts import FORMULA
 
 T = TypeVar("T")
 FORMAT = "mpcn-model"
 MANIFEST = "manifest.json"
-ROWS_AT_ONCE = 5000
 MODEL_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
 _OPEN_FILES = (("/", "dev", "stdout"), ("/", "dev", "stderr"), ("/", "dev", "fd"))
 
@@ -172,20 +169,3 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def damaged(folder: Path, cause: str) -> MPCNError:
     return MPCNError(f"The model in {folder} cannot be opened: {cause}. Copy the whole folder again, or train again.")
-
-
-def to_csv(frame: pd.DataFrame, header: bool = True, exact: Sequence[str] = ()) -> str:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front, except in the `exact` columns."""
-    texts = frame.drop(columns=list(exact)).select_dtypes(exclude="number").astype(object).fillna("").map(str)
-    guarded = {name: column.str.replace(FORMULA, "'", regex=True) for name, column in texts.items()}
-    # CRLF as the standard has it; it also makes the writer quote a lone CR inside a cell.
-    return frame.assign(**guarded).to_csv(index=False, header=header, lineterminator="\r\n")
-
-
-def write_csv(path: Path, columns: list[str], rows: Iterable[Sequence[Any]], exact: Sequence[str] = ()) -> None:
-    """A part at a time, so that memory stays level. An existing file is replaced only once the new one is whole."""
-    rows = iter(rows)
-    with output_file(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        file.write(to_csv(pd.DataFrame(columns=columns)))
-        while part := list(islice(rows, ROWS_AT_ONCE)):
-            file.write(to_csv(pd.DataFrame(part, columns=columns), False, exact))

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from mpcn.api.catalogue import matching, searchable
 from mpcn.data import ITEM
 from mpcn.errors import MPCNError
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.ui import address, comparison, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
 from mpcn.view.plots import scatter

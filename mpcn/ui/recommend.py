@@ -14,7 +14,7 @@ from markupsafe import Markup
 from mpcn.api import Model, NewReview
 from mpcn.explain.parts import Entry, Reason
 from mpcn.explain.scene import gap
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
 from mpcn.view.style import SIDE_COLOURS, bars

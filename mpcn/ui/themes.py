@@ -8,7 +8,7 @@ from markupsafe import Markup
 from mpcn.data import ITEM, SIDES
 from mpcn.explain.parts import Review, noticeable
 from mpcn.records import plain
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.themes import records
 from mpcn.themes.finder import CANDIDATE_USERS
 from mpcn.themes.mentions import PARTNERS

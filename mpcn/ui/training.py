@@ -135,9 +135,9 @@ def target() -> str:
     return key
 
 
-def _update(entry: library.Entry, source: Source, options: dict[str, Any]) -> tuple[str, list[str]]:
+def _update(entry: library.Entry, copy: str, source: Source, options: dict[str, Any]) -> tuple[str, list[str]]:
     """The result's key, and what was done. A folder that the app did not make is never changed from a page."""
-    out = entry.folder if entry.own else library.private("models") / library.new_key()
+    out = entry.folder if entry.own else library.private("models") / copy
     with source.on_disk() as paths:
         reviews, network = paths.pop("reviews", None), library.networks()
         done = api.update(entry.folder, reviews, out=out, network=network, progress=False, **options | paths)
@@ -155,7 +155,8 @@ def form(key: str, source: Source, options: dict[str, Any]) -> None:
     # Any click ends this run of the page. So the work has its own thread, and the next run waits for the same work.
     asked = repr((key, source.keys, options))
     if st.button("Update" if entry.own else "Update a copy", type="primary", icon=":material/add:"):
-        pending[asked] = pending.get(asked) or _UPDATER.submit(_update, entry, source, options)
+        copy = st.session_state.setdefault(f"copy_{asked}", library.new_key())  # also for a click after it has ended
+        pending[asked] = pending.get(asked) or _UPDATER.submit(_update, entry, copy, source, options)
     if work := pending.get(asked):
         with st.spinner("Updating", show_time=True):
             failed = work.exception()

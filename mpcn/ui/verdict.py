@@ -15,7 +15,7 @@ from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, span
 from mpcn.report import tables
 from mpcn.report.methods import PAIRS
 from mpcn.report.records import Report
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
 

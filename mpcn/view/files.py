@@ -14,7 +14,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
 from mpcn.explain.parts import Contribution, Pointer
 from mpcn.explain.scene import opened, scene, steps_of
-from mpcn.store.files import to_csv
+from mpcn.store.table import to_csv
 from mpcn.view import encoded, maps, offline_page
 from mpcn.view.figure import Figure, layer
 from mpcn.view.style import COLOURS, INK, NEUTRAL
