@@ -10,11 +10,8 @@ from scipy.sparse import csr_matrix
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
 from mpcn.data.split import TRAIN
-from mpcn.interest.counts import dates_at
-from mpcn.interest.cuts import Cut
-from mpcn.interest.fitting import HORIZON
+from mpcn.interest.cuts import Cut, Cutter, folds
 from mpcn.interest.forecast import TUNING_USERS, baseline_lists, ndcg, summed_up, trial_at
-from mpcn.interest.vocabulary import Reader
 from mpcn.reading.reviews import read_reviews
 
 SETS = {
@@ -36,28 +33,24 @@ def als(cut: Cut, factors: int, penalty: float, confidence: float) -> float:
     return float(ndcg(cut, baseline_lists(cut, lambda users: model.user_factors[users] @ model.item_factors.T)).mean())
 
 
-def tuned_als(cut: Cut, config: Config, reader: Reader) -> float:
+def tuned_als(cut: Cut, cutter: Cutter) -> float:
     corpus = cut.ranker.index.corpus
-    times = np.where(corpus.part == TRAIN, corpus.time, np.inf)
-    (start,) = dates_at(times, np.array([1 - HORIZON]))
-    earlier = Cut.between(
-        corpus, ~(times >= start), np.isfinite(times) & (times >= start), config, reader, TUNING_USERS
-    )
+    earlier = cutter.cut(corpus, *next(folds(np.where(corpus.part == TRAIN, corpus.time, np.inf))), TUNING_USERS)
     assert earlier
     return als(cut, *max(product((8, 32), (1.0, 10.0, 50.0), (1.0, 10.0)), key=lambda one: als(earlier, *one)))
 
 
 def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
-    corpus, config, reader = assemble(read_reviews(file))[0], Config(), Reader()
+    cutter = Cutter(corpus := assemble(read_reviews(file))[0], Config())
     rows, liked, scored = [], [], []
     for share in shares:
-        found = trial_at(corpus, config, reader, share)
+        found = trial_at(corpus, cutter, share)
         assert found
         trial, figures = found
         scored.append(trial.scored())
         rows.append(dict(figures.ndcg))
         liked.append(figures.ndcg_liked)
-        rows[-1] |= {"als": tuned_als(trial.cut, config, reader)} if peer else {}
+        rows[-1] |= {"als": tuned_als(trial.cut, cutter)} if peer else {}
     mean = {ranker: np.mean([row[ranker] for row in rows]) for ranker in rows[0]}
     best = max(figures.baselines, key=mean.__getitem__)
     on_liked = {ranker: np.mean([row[ranker] or 0 for row in liked]) for ranker in liked[0]}

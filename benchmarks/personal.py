@@ -8,15 +8,15 @@ from mpcn.config import Config
 from mpcn.data.hashing import text_keys
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST
+from mpcn.interest.cuts import Cutter
 from mpcn.interest.fitting import fit_ranker
 from mpcn.interest.per_user import ranking
-from mpcn.interest.vocabulary import Reader
 from mpcn.reading.reviews import Reviews, read_reviews
 
 
 def measure(name: str, reviews: Reviews) -> None:
     corpus = prepare(reviews, Config()).corpus
-    found, _ = ranking(fit_ranker(corpus, Config(), Reader()), corpus.rows(TEST))
+    found, _ = ranking(fit_ranker(corpus, Cutter(corpus, Config())), corpus.rows(TEST))
     print(f"{name}: personal has {found.ndcg['personal'] / found.ndcg['ease']:.2f} times EASE")
     print("  " + ", ".join(f"{ranker} {value:.4f}" for ranker, value in found.ndcg.items()), flush=True)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +13,11 @@ def starts_of(lengths: np.ndarray) -> np.ndarray:
     return starts
 
 
+def row_lengths(matrix: csr_array) -> np.ndarray:
+    """SciPy's own `power` would first sort every row."""
+    return np.sqrt(csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(1))
+
+
 def heaviest(matrix: csr_array, most: int) -> csr_array:
     """With only the `most` largest entries of each row."""
     kept, starts = np.ones(matrix.nnz, bool), matrix.indptr
@@ -21,13 +25,6 @@ def heaviest(matrix: csr_array, most: int) -> csr_array:
         kept[starts[row] + np.argpartition(-matrix.data[starts[row] : starts[row + 1]], most)[most:]] = False
     starts = starts_of(np.diff(starts).clip(max=most)).astype(np.int32)
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
-
-
-def dense_product(rows: csr_array, matrix: csr_array) -> np.ndarray:
-    """With a large matrix, a row at a time is three times as quick as SciPy's product, made for sparse results."""
-    if matrix.nnz < 1_000_000 or not rows.shape[0]:
-        return (rows @ matrix).toarray()
-    return np.array([rows.data[start:end] @ matrix[rows.indices[start:end]] for start, end in pairwise(rows.indptr)])
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from mpcn.config import Config
 from mpcn.data.prepare import assemble
 from mpcn.explain.parts import total
 from mpcn.interest.counts import DAY, today_of
+from mpcn.interest.cuts import Cutter, folds
+from mpcn.interest.fitting import fit_ranker
 from mpcn.interest.forecast import trial_at
 from mpcn.interest.formula import Formula
 from mpcn.interest.report import interest_verdict
-from mpcn.interest.vocabulary import Reader
 from mpcn.intervals import Interval
 from mpcn.reading.reviews import read_reviews
 from mpcn.research.backtest import Replay
@@ -62,10 +63,28 @@ def test_a_cut_is_freed_as_soon_as_it_is_scored():
     corpus = assemble(read_reviews(fashions()))[0]
     gc.disable()
     try:
-        ranker = weakref.ref(trial_at(corpus, Config(), Reader(), 0.9)[0].cut.ranker)
+        ranker = weakref.ref(trial_at(corpus, Cutter(corpus, Config()), 0.9)[0].cut.ranker)
         assert ranker() is None
     finally:
         gc.enable()
+
+
+def test_the_reviews_before_a_cut_have_the_later_cuts_of_the_whole():
+    times = np.append(1.6e9 + np.random.default_rng(0).integers(0, 40, 90) * DAY, np.nan)
+    whole = list(folds(times))
+    assert np.array_equal(whole[1:], list(folds(np.where(whole[0][0], times, np.inf))))
+    assert np.array_equal(sum(later for _, later in whole), np.isfinite(times))  # each is a target once
+    assert all(np.nanmax(times[known], initial=0) < times[later].min() and known[-1] for known, later in whole)
+
+
+def test_a_fit_is_the_same_after_others_that_share_its_cuts():
+    corpus = assemble(read_reviews(fashions()))[0]
+    trial_at(corpus, used := Cutter(corpus, Config()), 0.9)
+    before, ranker = len(used.cases), fit_ranker(corpus, used)
+    assert len(used.cases) == before + 1 and ranker.formula == fit_ranker(corpus, Cutter(corpus, Config())).formula
+    rows = np.arange(len(corpus))
+    counted, read = ranker.words.of_reviews(corpus, rows), ranker.words.vectors(corpus.texts(rows))
+    np.testing.assert_allclose(counted.toarray(), read.toarray(), atol=1e-6)
 
 
 def test_today_is_no_stray_or_future_date():
@@ -101,7 +120,8 @@ def test_no_review_after_a_cut_changes_a_backtests_list():
 
 def test_no_review_after_the_reports_cut_changes_any_rankers_list():
     def trial(frame):
-        return trial_at(assemble(read_reviews(frame))[0], Config.of(**SMALL), Reader(), 0.8)
+        corpus = assemble(read_reviews(frame))[0]
+        return trial_at(corpus, Cutter(corpus, Config.of(**SMALL)), 0.8)
 
     frame = reviews()
     before, figures = trial(frame)

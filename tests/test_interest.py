@@ -19,10 +19,9 @@ from mpcn.interest import baselines, forecast
 from mpcn.interest.counts import Coreviews
 from mpcn.interest.formula import COREVIEW, SIMILAR, TEXT, Formula
 from mpcn.interest.per_user import gains, ranking
-from mpcn.interest.ranker import Ranker, places
+from mpcn.interest.ranker import Profiles, Ranker, places
 from mpcn.interest.report import remarks
 from mpcn.model.engine import Engine
-from mpcn.ragged import dense_product
 from tests.samples import SMALL, reviews
 
 
@@ -231,8 +230,10 @@ def test_a_large_corpus_keeps_its_weights_and_still_takes_in_every_review(awkwar
     assert (formula.today, words.names) == (awkward._bundle.ranker.formula.today, awkward._bundle.ranker.words.names)
 
 
-def test_the_product_with_a_large_matrix_is_scipys():
-    rows, matrix = (random_array(shape, density=0.6, format="csr", rng=0) for shape in ((4, 900), (900, 2000)))
+@pytest.mark.parametrize("items", [5, 9_000, 12_000])
+def test_matches_are_scipys_product_at_every_width(items):
+    shapes = (4, 900), (900, items)
+    rows, matrix = (random_array(shape, density=0.05, format="csr", dtype=np.float32, rng=0) for shape in shapes)
     rows.data[: rows.indptr[1]] = 0
     rows.eliminate_zeros()
-    np.testing.assert_allclose(dense_product(rows, matrix), (rows @ matrix).toarray())
+    np.testing.assert_allclose(Profiles(matrix).matches(rows), (rows @ matrix).toarray(), rtol=1e-5)

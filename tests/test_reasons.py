@@ -13,7 +13,8 @@ from mpcn.cli import main
 from mpcn.explain.parts import Contribution
 from mpcn.explain.reason import rating_reason
 from mpcn.interest.reason import shared_terms
-from mpcn.interest.vocabulary import Authors, Words
+from mpcn.interest.usage import Authors
+from mpcn.interest.vocabulary import Words
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 from tests.samples import SMALL, reviews

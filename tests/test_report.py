@@ -101,7 +101,7 @@ def test_long_picks_among_meaningless_reviews_are_not_called_relevant():
     ]
     reviews = pd.DataFrame(rows, columns=["user", "item", "rating", "text"])
     model = mpcn.train(reviews, progress=False, **SMALL | {"epochs": 1})
-    picks = Picks(model._engine, probed(model._engine))
+    picks = Picks(model._engine, probed(model._engine.corpus))
     lengths = np.array([len(text) for text in model._engine.corpus.text.to_pylist()])
     picks.picks[:, :, 0] = picks.best(lengths[picks.evidence])
     found = relevance(picks)

@@ -56,6 +56,20 @@ def test_an_offset_leaves_out_the_pairs_own_rating():
             assert offsets[side] == pytest.approx(sum(left) / (len(rows) + bias.shrinkage[side]), abs=1e-3)
 
 
+def test_training_steps_are_those_of_torchs_adam():
+    config = Config.of(recipe="paper", dropout=0, attention_dropout=0, l2=1e-3, **SMALL)
+    trainer = Trainer(prepared(), config, ProcessGroup(torch.device("cpu")))
+    ours = list(trainer.engine.network.parameters())
+    theirs = [one.detach().clone() for one in ours]
+    optimizer = torch.optim.Adam(theirs, config.learning_rate, weight_decay=config.l2)
+    for batch in trainer.batches(1)[:3]:
+        trainer.step(batch, 1)
+        for one, other in zip(ours, theirs, strict=True):
+            other.grad = one.grad
+        optimizer.step()
+    torch.testing.assert_close(ours, theirs)
+
+
 @recipes
 def test_a_training_batch_holds_no_pairs_own_text(recipe):
     trainer = Trainer(prepared(), Config.of(recipe=recipe, **SMALL), ProcessGroup(torch.device("cpu")))

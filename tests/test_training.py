@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -62,14 +63,16 @@ def test_early_stopping_keeps_the_best_epoch():
     )
 
 
-@pytest.mark.parametrize(("gain", "epochs"), [(0.01, 2), (0.3, 3)])
-def test_by_default_it_waits_longer_only_where_text_helps(gain, epochs, monkeypatch):
-    def never_better(engine):
+@pytest.mark.parametrize(("gain", "slope", "epochs"), [(0.01, 0, 2), (0.3, 0, 3), (0, 0.001, 2), (0, 0.003, 9)])
+def test_by_default_it_waits_longer_only_where_text_helps(gain, slope, epochs, monkeypatch):
+    gains = count(gain, slope)
+
+    def steady(engine):
         valid = engine.corpus.rows(VALID)
         baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
-        return SimpleNamespace(engine=refitted(engine).engine, errors=(0.0, (1 - gain) * float(baseline)))
+        return SimpleNamespace(engine=refitted(engine).engine, errors=(0.0, (1 - next(gains)) * float(baseline)))
 
-    monkeypatch.setattr("mpcn.training.loop.refitted", never_better)
+    monkeypatch.setattr("mpcn.training.loop.refitted", steady)
     assert len(train(epochs=9, interest=False).history) == epochs
 
 
@@ -162,7 +165,7 @@ def test_interest_from_a_second_process_is_the_same(monkeypatch):
     settings, threads = SMALL | {"epochs": 1}, torch.get_num_threads()
     alone = mpcn.train(reviews(), progress=False, **settings)
     monkeypatch.setattr(pipeline, "WORTH_A_PROCESS", range(10**6))
-    monkeypatch.setattr(forecast, "Reader", None)  # so it cannot be fitted here
+    monkeypatch.setattr(forecast, "Cutter", None)  # so it cannot be fitted here
     torch.set_num_threads(2)
     try:
         helped = mpcn.train(reviews(), progress=False, **settings)

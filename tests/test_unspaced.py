@@ -1,6 +1,7 @@
 """Chinese, Japanese and Thai have words, and a language without trustworthy themes says so."""
 
 import random
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,7 @@ def test_shading_never_cuts_a_word(chinese):
 
 def test_a_model_that_read_characters_gets_words_and_keeps_its_ratings(films, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(vocabulary, "words_of", list)
+        patch.setattr(vocabulary, "WordCounter", partial(vocabulary.WordCounter, words_in=list))
         patch.setattr(migrations, "_by_character", lambda names: False)
         old = mpcn.train(films, out=tmp_path / "old", progress=False, **SMALL | {"epochs": 1})
     opened = mpcn.load(tmp_path / "old")

@@ -22,11 +22,10 @@ from mpcn.explain.lists import Recommendation, Recommender
 from mpcn.explain.parts import Edit, Entry, NewReview, Reason
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.counts import written
-from mpcn.interest.cuts import unfitted
+from mpcn.interest.cuts import Cutter
 from mpcn.interest.lists import Similar, similar
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import InterestVerdict, ListReport, pure_order
-from mpcn.interest.vocabulary import Reader
 from mpcn.model.custom import Given
 from mpcn.model.trace import Trace
 from mpcn.reading.options import ReadOptions
@@ -243,7 +242,8 @@ class Model:
     @cached_property
     def _ranker(self) -> Ranker:
         """For comparing items, which needs word weights even in a model without interest."""
-        return (self._bundle.ranker or unfitted(self._engine.corpus, self.config, Reader())).with_low_ratings
+        corpus = self._engine.corpus
+        return (self._bundle.ranker or Cutter(corpus, self.config).ranker(corpus)).with_low_ratings
 
     def similar(self, item: Any, top: int = 10, where: Where | None = None) -> list[Similar]:
         """The items whose reviews read most like this one's, with the words that they share."""

@@ -30,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(), memory_guard():
             from mpcn.cli import commands
 
+            if argv is None:  # the libraries' objects are never garbage, and each collection would walk them all
+                gc.freeze()
             warnings.showwarning = lambda message, *_: _say(message, "warning: ")
             if vars(arguments).get("network") or vars(arguments).get("vary"):  # a class may be in the working folder
                 sys.path.append(str(Path.cwd()))

@@ -2,10 +2,12 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import sentencepiece
 
 from mpcn.ragged import Ragged, starts_of
@@ -15,8 +17,7 @@ from mpcn.text.words import spans as word_spans
 TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
 
 
-@dataclass(frozen=True)
-class WordSpan:
+class WordSpan(NamedTuple):
     start: int  # characters of the original text
     end: int
     tokens: range
@@ -27,16 +28,19 @@ def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray)
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     model = ModelProto.FromString(proto)
-    texts = sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts)
+    split = pc.split_pattern(sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts), "▁")
+    uses = pa.table({"word": split.values, "by": np.repeat(authors, np.diff(split.offsets))})
+    words = uses.group_by("word", use_threads=False).aggregate([("by", "min"), ("by", "max"), ("by", "count")])
+    least, most, count = (words[f"by_{name}"].to_numpy() for name in ("min", "max", "count"))
 
-    def last_authors(step: int) -> np.ndarray:
-        """Of each piece, read forwards or backwards. The distinct words are far quicker to search than the texts."""
-        last = {word: by for text, by in [*zip(texts, authors, strict=True)][::step] for word in text.split("▁")}
-        words = sorted(last, key=lambda word: -step * last[word])
-        whole, ends = "▁" + "▁".join(words), np.cumsum([len(word) + 1 for word in words])
-        return np.array([last[words[ends.searchsorted(whole.find(one.piece), "right")]] for one in model.pieces])
+    def outermost(sign: int) -> np.ndarray:
+        """For each piece, a word that holds it: one that several authors use, or else its first or last author's."""
+        order = np.lexsort((sign * least, -count * (least != most)))  # common words first end most searches at once
+        whole = "▁" + "▁".join(words["word"].take(order).to_pylist())
+        ends = np.cumsum(pc.utf8_length(words["word"]).to_numpy()[order] + 1)
+        return order[ends.searchsorted([whole.find(one.piece) for one in model.pieces], "right")]
 
-    shared = zip(model.pieces, last_authors(1) != last_authors(-1), strict=True)
+    shared = zip(model.pieces, least[outermost(1)] != most[outermost(-1)], strict=True)
     kept = [one for one, by_two in shared if by_two or one.type != one.NORMAL or one.piece == "▁"]
     del model.pieces[:]
     model.pieces.extend(kept)
@@ -51,7 +55,6 @@ class Tokenizer:
 
     @classmethod
     def train(cls, texts: Sequence[str], authors: np.ndarray, size: int) -> "Tokenizer":
-        """The texts must be in the order of their authors' numbers."""
         texts = [text[:TRAINING_CHARACTERS] for text in texts]
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
@@ -91,16 +94,12 @@ class Tokenizer:
         spans = self._pieces.encode(text[: text.find(" ", 7 * limit) + 1], out_type="offset_mapping")["offsets"]
         if len(spans) <= limit:
             spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"]
-        spans = spans[:limit]
-        words: list[WordSpan] = []
-        first, start, reach = 0, 0, 0
-        units = word_spans(text, WORD_OR_SIGN)
-        for index, (_, end) in enumerate(spans):
-            while reach < end and (unit := next(units, None)):
-                reach = unit[1]
+        ends, words, first, start = [end for _, end in spans[:limit]], [], 0, 0
+        read = text[: text.find(" ", max(ends, default=0)) + 1] or text
+        word_ends = {end for _, end in word_spans(read, WORD_OR_SIGN)}
+        for count, end in enumerate(ends, 1):
             # A token that ends inside a word, or on a space, joins the token after it.
-            if (end >= reach and text[start:end].strip()) or index == len(spans) - 1:
-                space = len(text[start:end]) - len(text[start:end].lstrip())
-                words.append(WordSpan(start + space, end, range(first, index + 1)))
-                first, start = index + 1, end
+            if (end > start and end in word_ends) or count == len(ends):
+                words.append(WordSpan(end - len(text[start:end].lstrip()), end, range(first, count)))
+                first, start = count, end
         return words

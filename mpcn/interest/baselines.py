@@ -15,7 +15,7 @@ from mpcn.data.split import TRAIN, latest_first
 from mpcn.interest.counts import Coreviews, today_of
 from mpcn.interest.formula import DAY
 from mpcn.interest.ranker import Ranker
-from mpcn.ragged import dense_product
+from mpcn.ragged import row_lengths
 
 Scores = Callable[[np.ndarray], np.ndarray]  # users to [user, item]
 
@@ -126,9 +126,9 @@ class Baselines:
         ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
         owners = np.nonzero(evidence >= 0)[0]
         adding = eye_array(len(users), dtype=np.float32, format="csr")[:, owners]  # sums each user's reviews
-        profiles = adding @ ranker.words.vectors(self.corpus.texts(evidence[evidence >= 0]))
-        sizes = np.sqrt(profiles.power(2).sum(1)) + 1e-9
-        return dense_product(profiles, ranker.item_text) / sizes[:, None] / ranker.profiles.lengths
+        profiles = adding @ ranker.words.of_reviews(self.corpus, evidence[evidence >= 0])
+        sizes = row_lengths(profiles) + 1e-9
+        return ranker.profiles.matches(profiles) / sizes[:, None] / ranker.profiles.lengths
 
     def _profiles(self, weight: float, users: np.ndarray) -> np.ndarray:
         """The cosine between all of a user's words and all of an item's, with the model's own word weights."""

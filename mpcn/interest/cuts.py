@@ -1,5 +1,6 @@
 """A ranker that knows some of the reviews, and the items that its users went on to review."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,21 +13,24 @@ from mpcn.data.corpus import Corpus, low_rating
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN
-from mpcn.interest.counts import knowing, today_of
+from mpcn.interest.counts import dates_at, knowing, today_of
 from mpcn.interest.formula import Formula
 from mpcn.interest.ranker import Ranker, fit_words
-from mpcn.interest.vocabulary import Reader
+from mpcn.interest.vocabulary import Counted
 
+HORIZON = 0.1  # the share of the dates that a cut forecasts
 MOST_CELLS = 20_000_000  # users times items; a large catalogue gets fewer users
 
 
-def unfitted(corpus: Corpus, config: Config, reader: Reader, dated: bool = True, like: Formula | None = None) -> Ranker:
-    """Words, counts and links of the training reviews, with the weights that fitting starts from, or `like`'s."""
-    today = today_of(corpus.time[corpus.part == TRAIN]) if dated else None
-    timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
-    formula = Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
-    index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
-    return Ranker.of(index, fit_words(index, reader), like or formula)
+def folds(times: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Marks of the known and the later reviews: for the last tenth, then for the last tenth of the rest, and so on.
+
+    So the reviews before one cut have the same cuts as the whole has after its first. An infinite time takes no part.
+    """
+    while today_of(times) is not None:
+        start, end = dates_at(times, np.array([1 - HORIZON, 1]))
+        yield ~(times >= start), (times >= start) & (times < end)
+        times = np.where(times >= start, np.inf, times)
 
 
 @dataclass(frozen=True)
@@ -50,24 +54,29 @@ class Cut:
         users = sample(np.unique(pairs[kept, USER]), corpus.id_indexes[USER].keys, most)
         return cls(ranker, users, seen[users], targets[users])
 
-    @classmethod
-    def between(
-        cls,
-        corpus: Corpus,
-        known: np.ndarray,
-        later: np.ndarray,
-        config: Config,
-        reader: Reader,
-        most: int,
-        dated: bool = True,
-    ) -> "Cut | None":
-        """`known` and `later` mark reviews. None where they leave nothing to forecast."""
-        if not np.isin(corpus.pairs[later, USER], corpus.pairs[known, USER]).any():
-            return None
-        ranker = unfitted(knowing(corpus, known), config, reader, dated)
-        found = cls.of(ranker, corpus.pairs[later], corpus.rating[later], most)
-        return found if len(found.users) else None
-
     def candidates(self, places: slice | np.ndarray) -> np.ndarray:
         """[user, item]: known at the cut, and not yet reviewed by that user."""
         return (self.ranker.tally.reviews > 0) & (self.seen[places].toarray() == 0)
+
+
+class Cutter:
+    """Makes rankers and cuts from parts of one corpus. They share the reading of its texts."""
+
+    def __init__(self, corpus: Corpus, config: Config) -> None:
+        self.config, self.counted = config, Counted.of(corpus)
+        self.cases: dict[bytes, Any] = {}  # by a cut's marks, what fitting has made of it
+
+    def ranker(self, corpus: Corpus, dated: bool = True, formula: Formula | None = None) -> Ranker:
+        """On the training reviews. Without a formula, it has the weights that fitting starts from."""
+        config, today = self.config, today_of(corpus.time[corpus.part == TRAIN]) if dated else None
+        timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
+        formula = formula or Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
+        index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
+        return Ranker.of(index, fit_words(index, self.counted), formula)
+
+    def cut(self, corpus: Corpus, known: np.ndarray, later: np.ndarray, most: int, dated: bool = True) -> Cut | None:
+        """`known` and `later` mark reviews. None where they leave nothing to forecast."""
+        if not np.isin(corpus.pairs[later, USER], corpus.pairs[known, USER]).any():
+            return None
+        found = Cut.of(self.ranker(knowing(corpus, known), dated), corpus.pairs[later], corpus.rating[later], most)
+        return found if len(found.users) else None

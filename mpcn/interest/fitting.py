@@ -5,29 +5,26 @@ softmax, then gives a point its meaning.
 """
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import scipy  # loads scipy.optimize on first use, which the app's first page need not wait for
 import torch
 from msgspec.structs import replace as changed
 
-from mpcn.config import Config
 from mpcn.data import USER
 from mpcn.data.corpus import Corpus
 from mpcn.data.hashing import mix
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.interest import counts
-from mpcn.interest.counts import DATED, dates_at, today_of, written
-from mpcn.interest.cuts import Cut, unfitted
+from mpcn.interest.counts import DATED, today_of, written
+from mpcn.interest.cuts import Cut, Cutter, folds
 from mpcn.interest.formula import SIGNALS, Formula
 from mpcn.interest.ranker import Ranker
-from mpcn.interest.vocabulary import Reader
 from mpcn.wording import counted
 
-CUTS = np.array([0.65, 0.7, 0.75, 0.8, 0.85, 0.9])  # shares of the dates
-HORIZON = 0.1  # the share of the dates that a cut forecasts
-EARLIER_CUT = 0.7  # its weight beside the next
-LARGE, LARGE_CUTS = 100_000, np.array([0.8, 0.9])  # so many reviews make a cut slow, and hold enough in fewer
+CUTS, EARLIER_CUT = 4, 0.5  # of the calendar; a cut's weight beside the next
+LARGE, LARGE_CUTS = 100_000, 2  # so many reviews make a cut slow, and hold enough in fewer
 FOLDS = 3  # without cuts, each holds out a random tenth
 FEWEST_USERS = 30
 USERS, TARGETS, NEGATIVES = 500, 6, 64  # for each cut; for each user
@@ -51,7 +48,8 @@ class Cases:
     correction: np.ndarray  # [user, negative] the log of how often it was expected to be drawn
 
     @classmethod
-    def of(cls, cut: Cut, weight: float, rng: np.random.Generator) -> "Cases":
+    def of(cls, cut: Cut, seed: int) -> "Cases":
+        rng = np.random.default_rng([seed, len(cut.ranker.index.corpus.rows(TRAIN))])
         ranker, count, width = cut.ranker, len(cut.users), cut.ranker.index.max_reviews
         signals = np.zeros((count, len(SIGNALS), width, TARGETS + NEGATIVES), np.float32)
         ages, rows = np.zeros((count, width), np.float32), np.zeros(count, int)
@@ -67,7 +65,7 @@ class Cases:
             chance /= chance.sum()
             targets, negatives = rng.permutation(targets)[:TARGETS], rng.choice(len(chance), NEGATIVES, p=chance)
             items[user, : len(targets)], items[user, TARGETS:] = targets, negatives
-            weights[user, : len(targets)] = weight / len(targets)
+            weights[user, : len(targets)] = 1 / len(targets)
             correction[user] = np.log(NEGATIVES * chance[negatives])
             rows[user] = real = history.supporting.sum()
             signals[user, :, :real] = history.signals[:, :, items[user]][:, history.supporting]
@@ -98,18 +96,20 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
     arrays = *cases.picked(formula), cases.features / units, cases.weights, cases.correction, numbers(start)
     signals, ages, features, weights, correction, prior = (torch.from_numpy(each).float() for each in arrays)
     signals, ages, count = signals * torch.from_numpy(formula.shares)[:, None], ages.log1p(), len(SIGNALS)
+    users, places = weights.nonzero().T  # most users have one or two targets, and the rest is padding
+    worth, correction = weights[users, places], correction[users]
 
     def scored(learned: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """[target, 1] and [target, negative]."""
         log_weights, fading = learned[: 2 * count].view(2, count, 1, 1)
         scores = (signals * torch.exp(log_weights - fading * ages)).sum((1, 2)) + features @ learned[2 * count :]
-        return scores[:, :TARGETS], scores[:, TARGETS:]
+        return scores[users, places, None], scores[:, TARGETS:].index_select(0, users)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         learned = torch.tensor(point, dtype=torch.float32, requires_grad=True)
         targets, negatives = scored(learned)
-        ahead = torch.sigmoid(SHARPNESS * (negatives[:, None] - targets[..., None]))
-        above = (ahead / correction.exp()[:, None]).sum(2)
-        total = (PRIOR * (learned - prior).square().sum() - (weights * GAIN / (1 + above / TOP)).sum()) / len(weights)
+        above = (torch.sigmoid(SHARPNESS * (negatives - targets)) / correction.exp()).sum(1)
+        total = (PRIOR * (learned - prior).square().sum() - worth @ (GAIN / (1 + above / TOP))) / len(weights)
         return total.item(), torch.autograd.grad(total, learned)[0].double().numpy()
 
     bounds = [(-3.0, 5.0)] * count + [(0.0, 5.0)] * (len(prior) - count)
@@ -119,7 +119,7 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
 
         def surprise(factor: float) -> float:
             rest = (factor * negatives - correction).logsumexp(1, keepdim=True)
-            return (weights * torch.nn.functional.softplus(rest - factor * targets)).sum().item()
+            return (worth @ torch.nn.functional.softplus(rest - factor * targets)).item()
 
         factor = scipy.optimize.minimize_scalar(surprise, bounds=(0.05, 2), options={"xatol": 1e-3}).x
         found[:count] += np.log(factor)
@@ -130,16 +130,12 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
     return changed(formula, weights=tuple(by_signal), fading=tuple(fading), **own)
 
 
-def _cases(
-    corpus: Corpus, config: Config, reader: Reader, folds: list[tuple[np.ndarray, np.ndarray]], dated: bool
-) -> list[Cases]:
-    """One fold is in memory at a time."""
-    found = []
-    for place, (known, later) in enumerate(folds):
-        if cut := Cut.between(corpus, known, later, config, reader, USERS, dated):
-            weight = EARLIER_CUT ** (len(folds) - 1 - place) if dated else 1.0
-            found.append(Cases.of(cut, weight, np.random.default_rng([config.seed, place])))
-    return found
+def _cases(corpus: Corpus, cutter: Cutter, known: np.ndarray, later: np.ndarray, dated: bool) -> Cases | None:
+    """They are remembered, since the forecast and the final fit have most cuts in common."""
+    if (key := np.packbits([known, later]).tobytes() + bytes([dated])) not in cutter.cases:
+        cut = cutter.cut(corpus, known, later, USERS, dated)
+        cutter.cases[key] = Cases.of(cut, cutter.config.seed) if cut else None
+    return cutter.cases[key]
 
 
 def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
@@ -152,7 +148,7 @@ def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
     return formula
 
 
-def _personal(ranker: Ranker, config: Config, reader: Reader) -> Formula | None:
+def _personal(ranker: Ranker, cutter: Cutter) -> Formula | None:
     """Fitted on what each user chose last, whenever that was. A forecast would leave these weights to chance."""
     corpus, cut = ranker.index.corpus, None
     if (later := corpus.part == VALID).any():
@@ -160,37 +156,30 @@ def _personal(ranker: Ranker, config: Config, reader: Reader) -> Formula | None:
     else:
         latest = ranker.index.of_side(USER, np.arange(len(corpus.id_indexes[USER])))
         later[latest[(latest >= 0).sum(1) > 1, 0]] = True
-        cut = Cut.between(corpus, (corpus.part == TRAIN) & ~later, later, config, reader, PERSONAL_USERS, False)
+        cut = cutter.cut(corpus, (corpus.part == TRAIN) & ~later, later, PERSONAL_USERS, False)
     if not cut or len(cut.users) < FEWEST_USERS:
         return None
-    return _fitted(cut.ranker, [Cases.of(cut, 1.0, np.random.default_rng(config.seed))])
+    return _fitted(cut.ranker, [Cases.of(cut, cutter.config.seed)])
 
 
-def fit_ranker(corpus: Corpus, config: Config, reader: Reader) -> Ranker:
+def fit_ranker(corpus: Corpus, cutter: Cutter) -> Ranker:
     """It ranks by the training reviews. Validation reviews help to fit its weights, and test reviews never do."""
-    usable, cases, how = corpus.part != TEST, [], ""
+    usable, cases, starts = corpus.part != TEST, list[Cases](), []
     times = np.where(usable, corpus.time, np.inf)
-    if dated := today_of(times) is not None:
-        shares = CUTS if len(corpus) < LARGE else LARGE_CUTS
-        starts, first = np.unique(dates_at(times, shares), return_index=True)
-        ends = dates_at(times, shares + HORIZON)[first]
-        folds = [
-            (usable & ~(times >= start), (times >= start) & (times < max(end, start + 1)))
-            for start, end in zip(starts, ends, strict=True)
-        ]
-        cases = _cases(corpus, config, reader, folds, True)
-        span = f"from {written(starts[0])} to {written(starts[-1])}"
-        how = f"as a forecast, at {counted(len(cases), 'cut')} of the calendar {span}"
-    if sum(len(part.rows) for part in cases) < FEWEST_USERS:
-        why = "too few users reviewed on both sides of any date" if dated else "the reviews have no dates"
-        tenth, dated = mix(5, corpus.keys) % 10, False
-        folds = [(usable & (tenth != fold), usable & (tenth == fold)) for fold in range(FOLDS)]
-        cases = _cases(corpus, config, reader, folds, False)
+    for known, later in islice(folds(times), CUTS if len(corpus) < LARGE else LARGE_CUTS):
+        if found := _cases(corpus, cutter, known, later, True):
+            cases.append(replace(found, weights=found.weights * EARLIER_CUT ** len(cases)))
+            starts.append(written(times[later].min()))
+    if dated := sum(len(part.rows) for part in cases) >= FEWEST_USERS:
+        how = f"as a forecast, at {counted(len(cases), 'cut')} of the calendar from {starts[-1]} to {starts[0]}"
+    else:
+        why = "too few users reviewed on both sides of any date" if today_of(times) else "the reviews have no dates"
+        tenths = [mix(5, corpus.keys) % 10 == fold for fold in range(FOLDS)]
+        cases = [found for tenth in tenths if (found := _cases(corpus, cutter, usable & ~tenth, usable & tenth, False))]
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
-    ranker = unfitted(corpus, config, reader, dated)
-    fitted = f"Interest was fitted {how}."
+    ranker, fitted = cutter.ranker(corpus, dated), f"Interest was fitted {how}."
     if not cases:
         fitted = "Too few users have two reviews to fit interest on, so it keeps its starting weights."
-    personal = _personal(ranker, config, reader) if dated else None
+    personal = _personal(ranker, cutter) if dated else None
     formula = changed(_fitted(ranker, cases) if cases else ranker.formula, fitted=fitted, personal=personal)
     return replace(ranker, formula=formula)

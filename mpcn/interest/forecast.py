@@ -11,12 +11,12 @@ from mpcn.data.corpus import Corpus
 from mpcn.data.split import TRAIN
 from mpcn.interest.baselines import Baselines, Scores
 from mpcn.interest.counts import dates_at, knowing, today_of, written
-from mpcn.interest.cuts import Cut, unfitted
-from mpcn.interest.fitting import HORIZON, LARGE, fit_ranker
+from mpcn.interest.cuts import HORIZON, Cut, Cutter, folds
+from mpcn.interest.fitting import LARGE, fit_ranker
 from mpcn.interest.formula import Formula
 from mpcn.interest.per_user import TOP, best_items, parts, ranking, variants
 from mpcn.interest.report import Forecast, ListReport, interest_verdict, leads
-from mpcn.interest.vocabulary import Reader, Words
+from mpcn.interest.vocabulary import Words
 from mpcn.intervals import mean_or_none
 
 FAMILIES = ("random", "popularity", "recent_popularity", "ease", "ease_recent", "item_knn", "tfidf")
@@ -37,12 +37,10 @@ def ndcg(cut: Cut, lists: np.ndarray, liked: bool = False) -> np.ndarray:
     return hits @ discounts[: lists.shape[1]] / np.append(np.nan, discounts.cumsum())[targets.sum(1).clip(max=TOP)]
 
 
-def tuned(corpus: Corpus, config: Config, reader: Reader) -> dict[str, str]:
+def tuned(corpus: Corpus, cutter: Cutter) -> dict[str, str]:
     """Each baseline's best settings for the last tenth of the training reviews. The first, if that is too little."""
-    times = np.where(corpus.part == TRAIN, corpus.time, np.inf)
-    start, end = dates_at(times, np.array([1 - HORIZON, 1]))
-    cut = Cut.between(corpus, ~(times >= start), (times >= start) & (times < end), config, reader, TUNING_USERS)
-    baselines = Baselines(cut.ranker if cut else unfitted(corpus, config, reader))
+    cut = cutter.cut(corpus, *next(folds(np.where(corpus.part == TRAIN, corpus.time, np.inf))), TUNING_USERS)
+    baselines = Baselines(cut.ranker if cut else cutter.ranker(corpus))
 
     def score(scores: Scores) -> float:
         return ndcg(cut, baseline_lists(cut, scores)).mean() if cut else 0.0
@@ -114,15 +112,15 @@ def summed_up(trials: list[TrialScores], start: float, end: float, settings: dic
     )
 
 
-def trial_at(corpus: Corpus, config: Config, reader: Reader, share: float) -> tuple[Trial, Forecast] | None:
+def trial_at(corpus: Corpus, cutter: Cutter, share: float) -> tuple[Trial, Forecast] | None:
     """Fit afresh on what came before this share of the dates, and forecast the next tenth."""
     start, end = dates_at(corpus.time, np.array([share, share + HORIZON]))
     known, later = ~(corpus.time >= start), (corpus.time >= start) & (corpus.time < end)
     if today_of(corpus.time[known]) is None:
         return None
     past = knowing(corpus, known)
-    settings = tuned(past, config, reader)
-    cut = Cut.of(fit_ranker(past, config, reader), corpus.pairs[later], corpus.rating[later], USERS)
+    settings = tuned(past, cutter)
+    cut = Cut.of(fit_ranker(past, cutter), corpus.pairs[later], corpus.rating[later], USERS)
     if not len(cut.users):
         return None
     trial = Trial.of(cut, settings)
@@ -140,18 +138,16 @@ class Fitted:
 
 def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
     """The forecast is of the last tenth of all reviews. With `final`, the ranker that is kept has every review."""
-    reader, ahead = Reader(), None
-    if today_of(corpus.time) is not None and (found := trial_at(corpus, config, reader, 1 - HORIZON)):
+    cutter, ahead = Cutter(corpus, config), None
+    if today_of(corpus.time) is not None and (found := trial_at(corpus, cutter, 1 - HORIZON)):
         ahead = found[1]
         del found  # it holds a ranker
-    ranker = fit_ranker(corpus, config, reader)
+    ranker = fit_ranker(corpus, cutter)
     ranked, place = ranking(ranker, corpus.judged)
     if final:
         formula, whole = ranker.formula, corpus.all_in_training()
         del ranker
         # The weights rest on a sample of users, which in a large corpus the held-out reviews would hardly change.
-        ranker = (
-            fit_ranker(whole, config, reader) if len(corpus) < LARGE else unfitted(whole, config, reader, like=formula)
-        )
+        ranker = fit_ranker(whole, cutter) if len(corpus) < LARGE else cutter.ranker(whole, formula=formula)
     parts = Words(ranker.words.names, ranker.words.weights), ranker.item_text, ranker.formula
     return Fitted(parts, ListReport(ranked, interest_verdict(ranked, ahead), ahead), place)

@@ -15,7 +15,7 @@ from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.interest.counts import DATED, KINDS, NOBODY, Tally, points
 from mpcn.interest.formula import TEXT, Pass
 from mpcn.interest.ranker import DESCRIPTION, FEW_READ, History, Ranker
-from mpcn.interest.vocabulary import Authors
+from mpcn.interest.usage import Authors
 from mpcn.wording import counted
 
 REMEMBERED_ITEMS = 1600
@@ -118,8 +118,8 @@ class UserSignals:
         corpus, side = ranker.index.corpus, scenario.sides[USER]
         pairs, ratings = _rows(ranker, side.evidence), np.array([review.rating for review in side.evidence])
         times = np.where(np.arange(len(pairs)) < side.new, np.inf, corpus.time[corpus.find(pairs)])
-        history = ranker.history([review.text for review in side.evidence], pairs[:, ITEM], times, ratings, without)
-        return cls(ranker, side.evidence, history)
+        vectors = ranker.words.vectors([review.text for review in side.evidence])
+        return cls(ranker, side.evidence, ranker.history(vectors, pairs[:, ITEM], times, ratings, without))
 
     @cached_property
     def average(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import torch
 from msgspec.structs import replace as changed
 from scipy.sparse import csr_array, vstack
 
@@ -18,13 +19,16 @@ from mpcn.data.split import TRAIN
 from mpcn.interest import counts
 from mpcn.interest.counts import NOBODY, Coreviews, Tally, today_of
 from mpcn.interest.formula import TIMING, Formula
-from mpcn.interest.vocabulary import Reader, Words
+from mpcn.interest.vocabulary import Counted, Words
 from mpcn.model.engine import chunks
-from mpcn.ragged import dense_product, heaviest, starts_of
+from mpcn.model.packed import bag
+from mpcn.ragged import heaviest, starts_of
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
 FEW_READ = 3  # added to an item's number of reviews, so that a handful proves little
+COMMON_CELLS = 4_000_000
+WIDE = 10_000  # items, from which a product is quicker a row at a time
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Profiles:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.sqrt(self.item_text.power(2).sum(0)) + np.float32(1e-9)
+        text = self.item_text
+        return np.sqrt(np.bincount(text.indices, text.data**2, text.shape[1]), dtype=np.float32) + np.float32(1e-9)
 
     @cached_property
     def heaviest(self) -> csr_array:
@@ -45,10 +50,28 @@ class Profiles:
         kept.resize(kept.shape[0] + 1, kept.shape[1])
         return kept
 
+    @cached_property
+    def _common(self) -> torch.Tensor:
+        """The rows of the commonest words, which come first, in full. They are most of a product's work."""
+        return torch.from_numpy(self.item_text[: COMMON_CELLS // self.item_text.shape[1]].toarray())
+
+    def matches(self, vectors: csr_array) -> np.ndarray:
+        """[row, word] times the items' texts, up to ten times as fast as SciPy's product."""
+        head, rest = vectors[:, : len(self._common)], vectors.copy()
+        rest.data[rest.indices < len(self._common)] = 0
+        rest.eliminate_zeros()
+        words, starts, weights = map(torch.from_numpy, (head.indices, head.indptr, head.data.astype(np.float32)))
+        found = bag(self._common, words, starts, weights).numpy()
+        if found.shape[1] < WIDE:
+            return found + (rest @ self.item_text).toarray()
+        for row, (start, end) in zip(found, pairwise(rest.indptr), strict=True):
+            row += rest.data[start:end] @ self.item_text[rest.indices[start:end]]
+        return found
+
     def cosines(self, sources: np.ndarray) -> np.ndarray:
         """[source, item]."""
         distinct, rows = np.unique(sources, return_inverse=True)
-        return (dense_product(self.heaviest[distinct], self.item_text) / self.lengths)[rows]
+        return (self.matches(self.heaviest[distinct]) / self.lengths)[rows]
 
 
 LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
@@ -57,12 +80,12 @@ CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
 
 
-def fit_words(index: EvidenceIndex, reader: Reader) -> Words:
+def fit_words(index: EvidenceIndex, counted: Counted) -> Words:
     """Whole items are sampled, since a word's weight comes from its repeats within an item."""
     corpus = index.corpus
     evidence = index.of_side(ITEM, np.argsort(mix(4, corpus.id_indexes[ITEM].keys)))
     reviews = evidence[evidence >= 0][:COUNTED_REVIEWS]
-    return Words.fit(corpus.texts(reviews), corpus.pairs[reviews, USER], corpus.pairs[reviews, ITEM], reader)
+    return Words.fit(counted, reviews, *corpus.pairs[reviews].T)
 
 
 def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: bool = False) -> csr_array:
@@ -80,7 +103,7 @@ def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: b
         means = csr_array((np.repeat(shares, counts), *places), shape=(len(counts), counts.sum()))
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
         described.data *= np.repeat(DESCRIPTION * shares * (not low_rated), np.diff(described.indptr))
-        parts.append(means @ words.vectors(corpus.texts(evidence[read])) + described)
+        parts.append(means @ words.of_reviews(corpus, evidence[read]) + described)
     by_item = vstack(parts, "csr")
     del parts  # two copies at a time are enough
     return by_item.T.tocsr()
@@ -205,16 +228,15 @@ class Ranker:
 
     def history(
         self,
-        texts: list[str],
+        vectors: csr_array,
         items: np.ndarray,
         times: np.ndarray,
         ratings: np.ndarray,
         without: np.ndarray = NOBODY,
         of_items: np.ndarray | None = None,
     ) -> History:
-        vectors = self.words.vectors(texts)
         coreview, similar = self._of_items(items, without) if of_items is None else of_items
-        text, timing = dense_product(vectors, self.item_text), self.coreviews.timing(times, without)
+        text, timing = self.profiles.matches(vectors), self.coreviews.timing(times, without)
         return History(vectors, items, times, ratings >= self.liked, np.stack([text, coreview, timing, similar]))
 
     def histories(self, users: np.ndarray) -> Iterator[History]:
@@ -227,7 +249,7 @@ class Ranker:
             reviews, starts = part[part >= 0], starts_of((part >= 0).sum(1))
             items, times, ratings = corpus.pairs[reviews, ITEM], corpus.time[reviews], corpus.rating[reviews]
             of_items = None if shared is None else shared[:, sources.searchsorted(items)]
-            joined = self.history(corpus.texts(reviews), items, times, ratings, of_items=of_items)
+            joined = self.history(self.words.of_reviews(corpus, reviews), items, times, ratings, of_items=of_items)
             yield from (joined[start:end] for start, end in pairwise(starts))
 
     def scores(self, history: History) -> np.ndarray:

@@ -13,7 +13,7 @@ from mpcn.explain.parts import LONGEST, Quote, Reason, Review
 from mpcn.interest.counts import MONTH, YEAR
 from mpcn.interest.formula import DAY
 from mpcn.interest.parts import TERMS, ItemEvidence, PairScore
-from mpcn.interest.vocabulary import Use, nameable, uses_of
+from mpcn.interest.usage import Use, nameable, uses_of
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
 from mpcn.wording import counted, listed

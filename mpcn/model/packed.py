@@ -66,11 +66,11 @@ class Packed:
         return _Product.apply(self, False, table, queries)
 
     def _sum(self, table: Tensor, weights: Tensor | None) -> Tensor:
-        return _bag(table, *self._by_row, weights)
+        return bag(table, *self._by_row, weights)
 
     def _spread(self, rows: Tensor, weights: Tensor | None) -> Tensor:
         owners, starts, places = self._by_token
-        return _bag(rows, owners, starts, None if weights is None else weights.index_select(0, places))
+        return bag(rows, owners, starts, None if weights is None else weights.index_select(0, places))
 
     def _dot(self, table: Tensor, queries: Tensor) -> Tensor:
         tokens, starts = self._by_row
@@ -84,7 +84,8 @@ class Packed:
         return torch.sparse.sampled_addmm(pattern, queries.detach(), table.detach().T, beta=0).values()
 
 
-def _bag(table: Tensor, members: Tensor, starts: Tensor, weights: Tensor | None) -> Tensor:
+def bag(table: Tensor, members: Tensor, starts: Tensor, weights: Tensor | None) -> Tensor:
+    """A sparse matrix, given by rows, times a dense one."""
     # Detached, so that torch takes its forward-only kernel.
     weights = None if weights is None else weights.detach().contiguous()
     table = table.detach().contiguous()

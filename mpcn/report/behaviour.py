@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from mpcn.config import MOST_TEMPERATURE
+from mpcn.config import MOST_TEMPERATURE, Config
 from mpcn.data import ITEM, SIDES, USER
-from mpcn.data.corpus import Planted
+from mpcn.data.corpus import Corpus, Planted
+from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN
 from mpcn.explain.attributions import merging
@@ -16,6 +20,7 @@ from mpcn.intervals import interval, mean_or_none
 from mpcn.model.engine import Engine, chunks
 from mpcn.model.trace import Batch
 from mpcn.report.records import Controlled, Erasure, PointerBehaviour, Relevance, Replaced
+from mpcn.text.words import WordCounter, weighted
 
 FITTED_REVIEWS = 20_000
 
@@ -55,38 +60,44 @@ class Picks:
         return found
 
 
-def similarities(picks: Picks) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each evidence review's cosine with the held-out review, with another pair's, and best across; and its length."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+class Similarities(NamedTuple):
+    """Each is [pair, side, review], for the evidence of held-out reviews. The cosines need no network."""
 
-    corpus = picks.engine.corpus
-    distinct, places = np.unique(np.append(picks.reviews, picks.evidence.clip(0)), return_inverse=True)
-    own, places = places[: len(picks.reviews)], places[len(picks.reviews) :].reshape(picks.evidence.shape)
-    texts = corpus.texts(distinct)
-    lengths = np.array([len(text) for text in texts])[places]
-    unrelated = np.roll(own, len(own) // 2)
-    to_own, to_unrelated, across = (np.zeros(places.shape) for _ in range(3))
-    # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-    words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
-    vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", token_pattern=words)
-    try:
-        vectorizer.fit(corpus.texts(sample(corpus.rows(TRAIN), corpus.keys, FITTED_REVIEWS)))
-    except ValueError:  # nothing but stop words and symbols: no review resembles another
-        return to_own, to_unrelated, across, lengths
-    vectors = vectorizer.transform(texts)
-    width = picks.engine.config.max_reviews
-    for pair, slots in enumerate(places):
-        rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
-        cosines = (rows @ rows.T).toarray()
-        to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
-        matches = cosines[:width, width:-2] * np.outer(*picks.real[pair])
-        across[pair] = matches.max(1), matches.max(0)
-    return to_own, to_unrelated, across, lengths
+    to_own: np.ndarray  # its cosine with the held-out review
+    to_unrelated: np.ndarray  # with another pair's
+    across: np.ndarray  # with the nearest review of the other side
+    lengths: np.ndarray
+
+    @classmethod
+    def of(cls, corpus: Corpus, config: Config, reviews: np.ndarray) -> "Similarities":
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        evidence = EvidenceIndex(corpus, config.max_reviews, config.split_seed).evidence(corpus.pairs[reviews])
+        fitted = sample(corpus.rows(TRAIN), corpus.keys, FITTED_REVIEWS)
+        read = np.unique(np.concatenate([reviews, evidence.clip(0).ravel(), fitted]))
+        own, places, fitted = map(read.searchsorted, (reviews, evidence.clip(0), fitted))
+        texts = pa.array(corpus.texts(read), pa.large_string())
+        # Chinese and Japanese have no spaces, so each of their characters counts as a word.
+        words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
+        counts = WordCounter(None, TfidfVectorizer(stop_words="english", token_pattern=words).build_analyzer())(texts)
+        having = np.bincount(counts[fitted].indices, minlength=counts.shape[1])
+        vectors = weighted(counts, (1 + np.log((1 + len(fitted)) / (1 + having))) * (having > 0))
+        to_own, to_unrelated, across = np.zeros((3, *places.shape))
+        unrelated, width = np.roll(own, len(own) // 2), config.max_reviews
+        for pair, slots in enumerate(places):
+            rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
+            cosines = (rows @ rows.T).toarray()
+            to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
+            matches = cosines[:width, width:-2] * np.outer(*evidence[pair] >= 0)
+            across[pair] = matches.max(1), matches.max(0)
+        return cls(to_own, to_unrelated, across, pc.utf8_length(texts).to_numpy()[places])
 
 
-def relevance(picks: Picks) -> dict[str, Relevance]:
+def relevance(picks: Picks, alike: Similarities | None = None) -> dict[str, Relevance]:
     """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
-    to_own, to_unrelated, across, lengths = similarities(picks)
+    to_own, to_unrelated, across, lengths = alike or Similarities.of(
+        picks.engine.corpus, picks.engine.config, picks.reviews
+    )
     rules = {
         "pointer": picks.of_pick(to_own),
         "random": picks.by_chance(to_own),

@@ -4,14 +4,14 @@ import numpy as np
 from msgspec.structs import asdict
 
 from mpcn.data import SIDES
-from mpcn.data.corpus import Planted
+from mpcn.data.corpus import Corpus, Planted
 from mpcn.data.hashing import mix
 from mpcn.data.split import PART_NAMES
 from mpcn.explain.parts import noticeable
 from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_ends
 from mpcn.model.engine import Engine
 from mpcn.report.accuracy import accuracy, judge
-from mpcn.report.behaviour import Picks, erased_reviews, habits, on_topic, relevance, replaced_pointers
+from mpcn.report.behaviour import Picks, Similarities, erased_reviews, habits, on_topic, relevance, replaced_pointers
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results, Verdict
 from mpcn.wording import percent
 
@@ -109,21 +109,22 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
     return Verdict(meaningful, headline, *answers)
 
 
-def probed(engine: Engine, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
+def probed(corpus: Corpus, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
     """Shuffled, so that any first part is a fair sample too."""
-    judged = engine.corpus.judged if judged is None else judged
-    return judged[np.argsort(mix(3, engine.corpus.keys[judged]))[:most]]
+    judged = corpus.judged if judged is None else judged
+    return judged[np.argsort(mix(3, corpus.keys[judged]))[:most]]
 
 
-def build_report(engine: Engine) -> tuple[Report, Results]:
-    corpus, results, sample = engine.corpus, judge(engine), probed(engine)
+def build_report(engine: Engine, alike: Similarities | None = None) -> tuple[Report, Results]:
+    """`alike` is of the probed reviews, if it has been worked out already."""
+    corpus, results, sample = engine.corpus, judge(engine), probed(engine.corpus)
     picks = Picks(engine, sample)
     measures = Measures(
         **asdict(accuracy(engine, results)),
         part=PART_NAMES[corpus.part[sample[0]]],
         probed_pairs=len(sample),
         faithfulness=Faithfulness(replaced_pointers(engine, sample), erased_reviews(engine, sample)),
-        relevance=relevance(picks),
+        relevance=relevance(picks, alike),
         habits=habits(picks),
     )
     return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
@@ -131,7 +132,7 @@ def build_report(engine: Engine) -> tuple[Report, Results]:
 
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
-    picks = Picks(engine, probed(engine))
+    picks = Picks(engine, probed(engine.corpus))
     right = on_topic(picks, planted)
     counted = right.any(2) & picks.choice
     found, chance = picks.of_pick(right), picks.by_chance(right)

@@ -16,12 +16,11 @@ from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.prepare import assemble
 from mpcn.errors import MPCNError
 from mpcn.interest.counts import dates_at, today_of, written
-from mpcn.interest.cuts import Cut
+from mpcn.interest.cuts import Cut, Cutter
 from mpcn.interest.fitting import fit_ranker
 from mpcn.interest.forecast import USERS, Trial, summed_up, tuned
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import RANKERS, Forecast
-from mpcn.interest.vocabulary import Reader
 from mpcn.intervals import Interval
 from mpcn.reading.dates import parse_dates
 from mpcn.reading.reviews import Reviews, read_reviews
@@ -76,8 +75,8 @@ class Replay:
 
     def __init__(self, reviews: Reviews, config: Config, least: int, start: float) -> None:
         self.reviews, self.config, self.least = reviews, config, least
-        corpus, reader = assemble(reviews.before(start, least))[0], Reader()
-        self.first, self.settings = fit_ranker(corpus, config, reader), tuned(corpus, config, reader)
+        cutter = Cutter(corpus := assemble(reviews.before(start, least))[0], config)
+        self.first, self.settings = fit_ranker(corpus, cutter), tuned(corpus, cutter)
 
     def ranker(self, day: float) -> Ranker:
         """As an update leaves it: the weights and the words stay, and the reviews and today move on."""

@@ -13,7 +13,7 @@ from mpcn.data.split import ADDED, TRAIN
 from mpcn.explain.contributions import TEXT_KINDS
 from mpcn.intervals import interval
 from mpcn.records import plain
-from mpcn.report.behaviour import RANDOM_DRAWS, Picks, on_topic, similarities
+from mpcn.report.behaviour import RANDOM_DRAWS, Picks, Similarities, on_topic
 from mpcn.report.methods import compare_methods
 from mpcn.report.verdict import probed
 from mpcn.research import probe
@@ -34,7 +34,7 @@ class Overview:
 
     @cached_property
     def _reviews(self) -> np.ndarray:
-        return probed(self._engine, self._trained.results.review, BROWSED)
+        return probed(self._engine.corpus, self._trained.results.review, BROWSED)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -68,7 +68,7 @@ class Overview:
     def _marks(self) -> dict[str, np.ndarray]:
         """Each [pair, side, review]: what it is worth to pick that review."""
         picks, planted = Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
-        marks = {"relevance": similarities(picks)[0]}
+        marks = {"relevance": Similarities.of(self._engine.corpus, self._engine.config, picks.reviews).to_own}
         if planted:
             right = on_topic(picks, planted)
             marks["right"] = np.where(right.any(2, keepdims=True), right, np.nan)
@@ -106,6 +106,6 @@ class Overview:
 
     def methods(self, pairs: int) -> pd.DataFrame:
         if pairs not in self._methods:
-            reviews = probed(self._engine, self._trained.results.review, pairs)
+            reviews = probed(self._engine.corpus, self._trained.results.review, pairs)
             self._methods[pairs] = compare_methods(self._engine, reviews, self._trained.planted)
         return self._methods[pairs].copy()

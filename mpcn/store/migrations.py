@@ -13,7 +13,7 @@ from mpcn.data.corpus import low_rating
 from mpcn.data.split import VALID
 from mpcn.interest.ranker import Ranker, fit_words
 from mpcn.interest.report import interest_verdict
-from mpcn.interest.vocabulary import Reader
+from mpcn.interest.vocabulary import Counted
 from mpcn.intervals import FEWEST_PAIRS
 from mpcn.model.ranges import RangeModel
 from mpcn.store.bundle import Bundle
@@ -87,7 +87,7 @@ def completed(opened: Bundle, manifest: dict[str, Any]) -> Bundle:
         ranges = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
         engine.network.calibration.numpy()[:] = ranges.calibrate(corpus.rating[valid])
     if opened.ranker and _by_character(opened.ranker.words.names):
-        words = fit_words(engine.index, Reader())
+        words = fit_words(engine.index, Counted.of(corpus))
         opened = replace(opened, ranker=Ranker.of(engine.index, words, opened.ranker.formula))
     if "interest" in manifest or not ((ranker := opened.ranker) and (lists := opened.list_report)):
         return opened

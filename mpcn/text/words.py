@@ -1,17 +1,22 @@
 """Words, their stems and their TF-IDF weights."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import methodcaller
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 import Stemmer
 from icu4py.breakers import WordBreaker
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from mpcn.ragged import Ragged
+from mpcn.ragged import Ragged, row_lengths
+
+READ_TOGETHER = 10_000  # texts
 
 # Scripts without spaces, with the length and voicing marks that Japanese shares between its two syllabaries.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a"
@@ -66,9 +71,45 @@ def counts(terms: Ragged, vocabulary: int) -> csr_array:
     return matrix
 
 
-def tfidf(terms: Ragged, weights: np.ndarray) -> csr_array:
-    """[text, term]: each row has length 1, or is empty."""
-    matrix = counts(terms, len(weights))
-    matrix.data = (1 + np.log(matrix.data)) * weights[matrix.indices]
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(1)), np.diff(matrix.indptr))
+def weighted(matrix: csr_array, weights: np.ndarray) -> csr_array:
+    """From counts to TF-IDF, in place: each row has length 1, or is empty."""
+    matrix.data = (1 + np.log(matrix.data, dtype=np.float32)) * weights.take(matrix.indices)
+    matrix.data /= np.repeat(row_lengths(matrix).clip(1e-30), np.diff(matrix.indptr))
     return matrix
+
+
+def tfidf(terms: Ragged, weights: np.ndarray) -> csr_array:
+    return weighted(counts(terms, len(weights)), weights)
+
+
+def _ones(columns: pa.Array, starts: pa.Array, width: int) -> csr_array:
+    return csr_array(
+        (np.ones(len(columns), np.uint16), columns.to_numpy(), starts.to_numpy()), (len(starts) - 1, width)
+    )
+
+
+class WordCounter:
+    """From texts to [text, word]. It counts the `known` words, or else gives every word that it meets an id."""
+
+    def __init__(self, known: dict[str, int] | None = None, words_in: Callable[[str], list[str]] = words_of) -> None:
+        self.known = ids = known or {}
+
+        @lru_cache(200_000)  # what stands between two spaces mostly recurs
+        def ids_in(piece: str) -> list[int]:
+            return [ids.setdefault(word, len(ids)) for word in words_in(piece.lower()) if known is None or word in ids]
+
+        self._ids_in = ids_in
+
+    def __call__(self, texts: pa.Array | pa.ChunkedArray) -> csr_array:
+        parts = []
+        for first in range(0, max(1, len(texts)), READ_TOGETHER):
+            pieces = pc.utf8_split_whitespace(pa.chunked_array([texts[first : first + READ_TOGETHER]]).combine_chunks())
+            distinct = pieces.values.dictionary_encode()
+            words = pa.array(map(self._ids_in, distinct.dictionary.to_pylist()), pa.list_(pa.int32()))
+            parts.append(
+                _ones(distinct.indices, pieces.offsets, len(words))
+                @ _ones(words.values, words.offsets, len(self.known))
+            )
+        for part in parts:
+            part.resize(part.shape[0], len(self.known))
+        return vstack(parts, "csr")

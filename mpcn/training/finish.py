@@ -87,7 +87,7 @@ def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, n: int) 
     network.offset_weight.copy_((1 + trust).clamp(min=0.0))
 
 
-LEAST_GAIN = 0.002  # of validation MSE: what each term must win to be kept
+LEAST_GAIN = 0.002  # of validation MSE: what a term or an epoch must win to count
 
 
 def fit_taste(engine: Engine, reviews: np.ndarray, n: int, unclipped: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ from mpcn.report.records import Epoch
 from mpcn.report.verdict import SLIGHT_GAIN
 from mpcn.store.files import replacing
 from mpcn.training.carry import with_carried_stars
-from mpcn.training.finish import SAMPLED_PAIRS, Refitted, finish, refitted
+from mpcn.training.finish import LEAST_GAIN, SAMPLED_PAIRS, Refitted, finish, refitted
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
@@ -47,7 +47,7 @@ def _data_digest(engine: Engine) -> str:
 
 def write(path: Path, trainer: Trainer) -> None:
     engine = trainer.engine
-    groups = {"network": engine.network.state_dict(), "best": trainer.best, **trainer.optimizer.state_dict()["state"]}
+    groups = {"network": engine.network.state_dict(), "best": trainer.best, **trainer.moments}
     tensors = {f"{group}/{name}": value.cpu() for group, state in groups.items() for name, value in state.items()}
     about = {"config": _settings(engine), "data": _data_digest(engine), "history": plain(trainer.history)}
     with replacing(path, new_mode=0o600) as partial:
@@ -55,7 +55,7 @@ def write(path: Path, trainer: Trainer) -> None:
 
 
 def restore(path: Path, trainer: Trainer) -> None:
-    groups: dict[Any, dict[str, Tensor]] = {}
+    groups: dict[str, dict[str, Tensor]] = {}
     try:
         with safe_open(path, "pt") as file:
             about = json.loads(file.metadata()["about"])
@@ -73,8 +73,8 @@ def restore(path: Path, trainer: Trainer) -> None:
         raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
     trainer.engine.network.load_state_dict(groups.pop("network"))
     trainer.best, trainer.history[:] = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
-    moments = {int(index): state for index, state in groups.items()}
-    trainer.optimizer.load_state_dict(trainer.optimizer.state_dict() | {"state": moments})
+    for name, moments in trainer.moments.items():
+        moments.update({kind: value.to(trainer.group.device) for kind, value in groups[name].items()})
 
 
 DIVERGED = 1e6  # a weight; long before one is infinite, its products are
@@ -84,14 +84,16 @@ def _best_epoch(history: list[Epoch]) -> int:
     return min(history, key=lambda epoch: epoch.valid_mse).epoch if history else 0
 
 
-def _patience(engine: Engine, history: list[Epoch]) -> int:
-    """Where the network hardly beats the offsets, later epochs only memorise, so one without a gain is enough."""
-    if engine.config.patience or not history:
-        return engine.config.patience or 1
-    corpus = engine.corpus
+def _done(engine: Engine, history: list[Epoch]) -> bool:
+    """Where the network hardly beats the offsets, later epochs only memorise, so one without a clear gain is enough."""
+    config, corpus, errors = engine.config, engine.corpus, [epoch.valid_mse for epoch in history]
+    if config.patience or not 1 < len(history) < config.epochs:
+        return len(history) >= min(config.epochs, _best_epoch(history) + (config.patience or 1))
     valid = sample(corpus.rows(VALID), corpus.keys, SAMPLED_PAIRS)
     baseline = np.mean((engine.bias.predict(corpus.pairs[valid]) - corpus.rating[valid]) ** 2)
-    return 2 if min(epoch.valid_mse for epoch in history) < (1 - SLIGHT_GAIN) * baseline else 1
+    if min(errors) < (1 - SLIGHT_GAIN) * baseline:
+        return len(history) >= _best_epoch(history) + 2
+    return errors[-1] > (1 - LEAST_GAIN) * min(errors[:-1])
 
 
 def _epoch(trainer: Trainer, listen: Listener) -> Refitted:
@@ -110,14 +112,14 @@ def _epoch(trainer: Trainer, listen: Listener) -> Refitted:
 
 def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> tuple[Engine, list[Epoch]]:
     """The model of the best epoch, on the CPU, and every epoch's errors. `path` is the checkpoint."""
-    engine, group, config, history = trainer.engine, trainer.group, trainer.engine.config, trainer.history
+    engine, group, history = trainer.engine, trainer.group, trainer.history
     if resume and path and path.exists():
         restore(path, trainer)
         listen(Progress(f"Resuming after epoch {len(history)}"))
     elif resume:
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
-    while len(history) < min(config.epochs, _best_epoch(history) + _patience(engine, history)):
+    while not _done(engine, history):
         train_mse, valid_mse = (latest := _epoch(trainer, listen)).errors
         history.append(Epoch(len(history) + 1, train_mse, group.agree(valid_mse)))
         if _best_epoch(history) == len(history):

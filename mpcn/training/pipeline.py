@@ -22,7 +22,8 @@ from mpcn.interest.ranker import Ranker
 from mpcn.model import custom
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import Reviews, read_reviews
-from mpcn.report.verdict import build_report
+from mpcn.report.behaviour import Similarities
+from mpcn.report.verdict import build_report, probed
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import MANIFEST, sole_writer
@@ -125,13 +126,14 @@ def train(
         with in_second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
             prepared = prepare(source, config)
             del source
+            alike = start(partial(Similarities.of, prepared.corpus, config, probed(prepared.corpus)))
             interest = start(partial(fit_interest, prepared.corpus, config, final))
             for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
             with join_group(chosen) as group, group.own_random_numbers():
                 engine, history = fit(Trainer(prepared, config, group, *kinds[-1:]), listen, checkpoint, resume)
             listen(Progress("Testing the model for its report", history=history))
-            trained = Bundle(engine, prepared.report, history, *build_report(engine), **inherited)
+            trained = Bundle(engine, prepared.report, history, *build_report(engine, alike()), **inherited)
             del engine  # its profiles would otherwise stay in memory beside those of interest
             if final:
                 whole = prepared.corpus.all_in_training()

@@ -1,5 +1,6 @@
 """Where training runs: the device, torchrun's processes, and a second process for work beside the network."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -107,7 +108,9 @@ def end_with(parent: int) -> None:
 
 
 def _run(pickled: bytes) -> Any:
-    return pickle.loads(pickled)()
+    work = pickle.loads(pickled)
+    gc.freeze()  # the libraries that it has loaded are never garbage
+    return work()
 
 
 @contextmanager

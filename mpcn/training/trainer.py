@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.adam import adam
 
 from mpcn.config import Config
 from mpcn.data.offsets import Offsets
@@ -21,6 +22,7 @@ from mpcn.training.guidance import Guidance, Lexicon
 from mpcn.training.processes import ProcessGroup
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
+ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False, "fused": True}
 
 
 class Trainer:
@@ -45,11 +47,11 @@ class Trainer:
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
         network.to(group.device)
         self.forward: Callable[[Batch], Trace] = network if group.size == 1 else DistributedDataParallel(network)
-        groups: list[dict[str, Any]] = [
-            {"params": [network.embeddings], "lr": config.learning_rate * (WARM_RATE if config.warm_start else 1)},
-            {"params": [weights for weights in network.parameters() if weights is not network.embeddings]},
-        ]
-        self.optimizer = torch.optim.Adam(groups, config.learning_rate, weight_decay=config.l2, fused=True)
+        # Adam's steps and its two moments. Its class would import torch's compiler, which takes seconds.
+        self.moments = {
+            name: {"step": one.new_zeros(()), "mean": torch.zeros_like(one), "square": torch.zeros_like(one)}
+            for name, one in network.named_parameters()
+        }
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         """A function of the seed and the epoch alone, which is what lets a run resume exactly."""
@@ -69,8 +71,13 @@ class Trainer:
         if not len(share):  # every process must join in, or the others would wait for ever
             share = reviews[:1]
         trace = self.forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
-        self.optimizer.zero_grad()
+        network, config = self.engine.network, self.engine.config
+        network.zero_grad()
         (self._loss(share, trace) * weight).backward()
-        if most := self.engine.config.clip_norm:
-            torch.nn.utils.clip_grad_norm_(self.engine.network.parameters(), most)
-        self.optimizer.step()
+        if config.clip_norm:
+            torch.nn.utils.clip_grad_norm_(network.parameters(), config.clip_norm)
+        for name, weights in network.named_parameters():
+            if weights.grad is not None:
+                step, mean, square = ([self.moments[name][kind]] for kind in ("step", "mean", "square"))
+                rate = config.learning_rate * (WARM_RATE if config.warm_start and weights is network.embeddings else 1)
+                adam([weights.data], [weights.grad], mean, square, [], step, lr=rate, weight_decay=config.l2, **ADAM)
