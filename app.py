@@ -13,7 +13,7 @@ def main() -> None:
 
 
 # Declared as an App, because otherwise a deep link to a cold server would run a file of pages/ without the shell.
-app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)
+app = st.App(main, lifespan=server.lifespan, middleware=server.MIDDLEWARE, routes=server.ROUTES)
 
 if __name__ == "__main__":
     main()

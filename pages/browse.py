@@ -1,7 +1,5 @@
 """Every test pair at once, to find the one that is worth explaining."""
 
-import streamlit as st
-
 from mpcn.ui import browse, selection, show
 
 chosen = selection.current()
@@ -21,11 +19,6 @@ show.help_text(
     "side: the smaller it is, the lower the temperature at which the pick flips.",
 )
 browse.controls(chosen, found)
-browse.dots(chosen, found)
+chart = browse.dots(chosen, found)
 browse.summary(found)
-if len(found.rows) or len(found.own):
-    listed, previewed = st.columns(2, gap="medium")
-    with listed:
-        browse.table(found)
-    with previewed:
-        browse.preview(chosen, found)
+browse.chosen_pair(found, chart)

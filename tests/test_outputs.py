@@ -12,7 +12,7 @@ from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Reas
 from mpcn.explain.rating import ABOUT
 from mpcn.explain.scene import scene
 from mpcn.store.bundle import Bundle
-from mpcn.ui import show
+from mpcn.ui import selection, show
 from tests.samples import ROOT
 
 
@@ -93,7 +93,7 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
         "length_contribution" in explanation.to_csv()
         and f"{letters}.00" in explanation.to_html().partition('id="length"')[2]
     )
-    st.cache_resource.clear()
+    monkeypatch.setattr(selection, "_open", {})
     for page, view, expected in (
         ("explain", {"effect": "1"}, f"{letters}.00"),
         ("temperature", {}, f"{letters}.00"),
@@ -103,13 +103,12 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     ):
         source = (ROOT / "pages" / f"{page}.py").read_text("utf-8")
         script = f"from mpcn.ui import address\naddress.arrive()\n{source}"
-        show._registered.clear()
+        show._registered.cache_clear()
         app = AppTest.from_string(script, default_timeout=60)
         app.query_params.update({"model": "demo", "output": "length"} | pair | view)
         monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
         shown = "".join(str(element.proto) for kind in ("html", "bidi_component") for element in app.run().get(kind))
         assert not app.exception and expected in shown and "mpcn-error" not in shown, page
-    st.cache_resource.clear()
 
 
 @pytest.mark.parametrize(("name", "most"), [("rating", 2), ("interest", 0)])

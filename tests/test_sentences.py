@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpcn.text.sentences import LONGEST, sentences
-from mpcn.text.words import ASCII_WORD, WORD
+from mpcn.text.words import WORD, WORD_OR_SIGN, spans
 
 
 @pytest.mark.parametrize(
@@ -39,4 +39,5 @@ def test_spans_are_ordered_and_short_and_lose_no_letter(pieces):
 
 @given(st.text("ab'Z9 _-.\n") | st.text(st.characters(codec="ascii")))
 def test_the_quick_pattern_finds_the_same_words(text):
-    assert [word.span() for word in ASCII_WORD.finditer(text)] == [word.span() for word in WORD.finditer(text)]
+    for pattern in (WORD, WORD_OR_SIGN):
+        assert list(spans(text, pattern)) == [word.span() for word in pattern.finditer(text)]

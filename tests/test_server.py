@@ -1,6 +1,7 @@
 """The server answers its own pages on its own names, however it was started."""
 
 import http.client
+import json
 import subprocess
 import sys
 from contextlib import closing
@@ -22,6 +23,7 @@ STARTS = {
     "streamlit": (("streamlit", "run", "app.py", "--server.port"), {"MPCN_READ_ONLY": "1"}),
     "mpcn": (("mpcn", "app", "--read-only", "--port"), PROXY),
 }
+SEARCH = "/search?model=demo&side=user&query=lynx+jolly"
 UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
 UPGRADE["Sec-WebSocket-Key"] = "dGhlIHNhbXBsZSBub25jZQ=="
 
@@ -54,6 +56,10 @@ def test_other_names_other_origins_and_uploads_are_refused(start, tmp_path):
         assert socket_status(f"rebound.example:{port}", f"http://rebound.example:{port}") == 403
         for origin in ("http://elsewhere.example", f"http://127.0.0.1:{port + 1}", f"http://localhost:{port}", "null"):
             assert socket_status(own, origin) == 403, origin
+            assert ask(port, SEARCH, "POST", Host=own, Origin=origin)[0] == 403
+        status, answer = ask(port, SEARCH, "POST", Host=own)
+        assert status == 200 and ["jolly_lynx", "jolly_lynx"] in json.loads(answer)["found"]
+        assert "no model called" in json.loads(ask(port, "/search?model=../demo", "POST", Host=own)[1])["fault"]
         assert ask(port, "/_stcore/upload_file/a/b", "PUT", Host=own) == (
             403,
             b"This server is read-only, so it takes no files.",

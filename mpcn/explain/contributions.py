@@ -57,7 +57,7 @@ def _through_aggregate(network: Network, slope: Tensor, pointed: Tensor, centre:
 def text_stars(network: Network, trace: Trace) -> TextStars:
     centre, sum_centre = _centres(network)
     machine, mask = network.machine, trace.mask
-    slope = network.spread * (machine.linear + (trace.z + network.join(centre, sum_centre)) @ machine.quadratic())
+    slope = network.spread * (machine.linear + machine.times_quadratic(trace.z + network.join(centre, sum_centre)))
     slopes = network.split(slope)
     by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
     pointers, reviews = ((trace.pointed - centre) * by_pointer).sum(3), torch.zeros(mask.shape)

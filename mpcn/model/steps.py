@@ -150,6 +150,6 @@ class FactorizationMachine(nn.Module):
         pairs = (z @ self.factors).square().sum(-1) - z.square() @ self.factors.square().sum(1)
         return self.intercept + z @ self.linear + pairs / 2
 
-    def quadratic(self) -> Tensor:
-        """Q in f(z) = w0 + w.z + z^T Q z."""
-        return (self.factors @ self.factors.T).fill_diagonal_(0) / 2
+    def times_quadratic(self, z: Tensor) -> Tensor:
+        """z Q, for the symmetric Q in f(z) = w0 + w.z + z^T Q z."""
+        return (z @ self.factors @ self.factors.T - z * self.factors.square().sum(1)) / 2

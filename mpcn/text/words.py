@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import methodcaller
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -29,7 +30,9 @@ WORD = regex.compile(rf"(?V1){_SPACED}|{UNSPACED.pattern}")
 WORD_OR_PAUSE = regex.compile(rf"{WORD.pattern}|[.,;:!?()。，！？、；]")
 # What is shaded as one piece on screen: a word with its joiners, or any other whole character.
 WORD_OR_SIGN = regex.compile(rf"(?V1){_SPACED}(?:[_\p{{Join_Control}}]+{_SPACED})*|{UNSPACED.pattern}|(?=\S)\X")
-ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*")  # the same as WORD on ASCII text, and three times as fast
+# The same on ASCII text, and three times as fast.
+_ASCII = r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*"
+_QUICK: dict[Any, Any] = {WORD: re.compile(_ASCII), WORD_OR_SIGN: re.compile(rf"{_ASCII}(?:_+{_ASCII})*|\S", re.ASCII)}
 
 
 def _cut(found: Iterator[regex.Match[str]]) -> Iterator[tuple[int, int]]:
@@ -42,13 +45,13 @@ def _cut(found: Iterator[regex.Match[str]]) -> Iterator[tuple[int, int]]:
 def spans(text: str, pattern: regex.Pattern[str] = WORD) -> Iterator[tuple[int, int]]:
     """Where each word starts and ends."""
     if text.isascii():
-        return map(methodcaller("span"), (ASCII_WORD if pattern is WORD else pattern).finditer(text))
+        return map(methodcaller("span"), _QUICK.get(pattern, pattern).finditer(text))
     return _cut(pattern.finditer(text)) if UNSPACED.search(text) else map(methodcaller("span"), pattern.finditer(text))
 
 
 def words_of(text: str, pattern: regex.Pattern[str] = WORD) -> list[str]:
     if text.isascii():
-        return (ASCII_WORD if pattern is WORD else pattern).findall(text)
+        return _QUICK.get(pattern, pattern).findall(text)
     return [text[start:end] for start, end in spans(text, pattern)]
 
 

@@ -61,7 +61,7 @@ def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, n: int) 
     x = torch.cat([z, offsets / network.spread, torch.ones(len(z), 1)], 1)
     base = network.mean + offsets.sum(1)
     scales = torch.tensor(INTERACTION_SCALES)
-    interactions = ((z @ machine.quadratic()) * z).sum(1, keepdim=True) * scales
+    interactions = (machine.times_quadratic(z) * z).sum(1, keepdim=True) * scales
     targets = ((rating - base) / network.spread)[:, None] - interactions
     gram, moments = (x[:n].T @ x[:n]).double(), (x[:n].T @ targets[:n]).double()
     variance = gram.diagonal() / n
@@ -80,9 +80,9 @@ def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, n: int) 
     linear, trust, intercept = weights[:, taken, scale].split([features, 2, 1])
 
     machine.factors.mul_(scales[scale].sqrt())
-    quadratic = machine.quadratic()
-    machine.linear.copy_(linear - 2 * quadratic @ centre)
-    machine.intercept.copy_(intercept[0] - linear @ centre + centre @ quadratic @ centre)
+    bent = machine.times_quadratic(centre)
+    machine.linear.copy_(linear - 2 * bent)
+    machine.intercept.copy_(intercept[0] - linear @ centre + centre @ bent)
     # Never negative: more stars on a review must not lower its offset.
     network.offset_weight.copy_((1 + trust).clamp(min=0.0))
 

@@ -1,7 +1,7 @@
 """The parts of the Browse page. The selection is in the link, so that Explain can step through it."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import starmap
 from typing import Any
 
@@ -11,10 +11,10 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.api.catalogue import matching, searchable
-from mpcn.data import ITEM
+from mpcn.data import ITEM, SIDES
 from mpcn.errors import MPCNError
 from mpcn.store.table import to_csv
-from mpcn.ui import address, comparison, figures, selection, show, view
+from mpcn.ui import address, comparison, figures, pickers, selection, show, view
 from mpcn.ui.selection import Selection, kept
 from mpcn.view.plots import scatter
 from mpcn.view.style import SIDE_COLOURS
@@ -77,7 +77,7 @@ class Browsed:
         rows = rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
         return cls(chosen, table, x, y, box, rows)
 
-    @property
+    @cached_property
     def own(self) -> pd.Index:
         """The chosen pair's row, if it has one."""
         return self.table.index[self.table["user"].eq(self.chosen.user) & self.table["item"].eq(self.chosen.item)]
@@ -88,7 +88,7 @@ class Browsed:
 
     def go_to(self, row: Any, **changes: str | None) -> None:
         """The axes go into the link too, which tells Explain that there is a selection."""
-        pair = {} if row is None else self.table.loc[row, ["user", "item"]].to_dict()
+        pair = {} if row is None else {side: self.table.at[row, side] for side in SIDES}
         address.update(**changes | pair | {"x": self.x, "y": self.y, "box": self.box})
 
     def select(self, **changes: str | None) -> None:
@@ -147,7 +147,9 @@ def controls(chosen: Selection, found: Browsed) -> None:
         st.text_input("Search", placeholder="A user or an item", width=200, **bound)
 
 
-def dots(chosen: Selection, found: Browsed) -> None:
+def dots(chosen: Selection, found: Browsed) -> str:
+    """The key of their chart."""
+
     def selected(what: dict[str, Any]) -> None:
         if what["box"]:
             found.select(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
@@ -158,34 +160,51 @@ def dots(chosen: Selection, found: Browsed) -> None:
     # A new key for each box and each pair of axes, or the chart would keep its own last selection.
     key = str(abs(hash(asked[:3])))
     figures.plot(figure, on_select=selected, key=key)
-    # Marked by a style, since drawing thousands of dots again would take half a second.
-    place = max(drawn.index.get_indexer(found.own), default=-1) + 1
-    data = {"chart": f"plot_{figure.name}{key}", "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
+    return f"plot_{figure.name}{key}"
+
+
+@st.fragment
+def chosen_pair(found: Browsed, chart: str) -> None:
+    """All that changes with the pair, so that a click draws neither the controls nor thousands of dots again."""
+    if not selection.is_open(found.chosen):
+        st.rerun()
+    found = replace(found, chosen=selection.current())
+    with st.sidebar:
+        pickers.pair(found.chosen)
+    place = max(found.table.dropna(subset=[found.x, found.y]).index.get_indexer(found.own), default=-1) + 1
+    data = {"chart": chart, "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
     show.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
+    if len(found.rows) or len(found.own):
+        listed, previewed = st.columns(2, gap="medium")
+        with listed:
+            table(found)
+        with previewed:
+            preview(found)
 
 
-def table(found: Browsed) -> None:
-    columns, own = found.columns, set(found.own)
+def _listed(found: Browsed) -> Markup:
+    columns = found.columns
     heads = show.joined(show.html('<th><button value="{}">{} ↕</button></th>', name, AXES[name]) for name in columns)
 
     def line(row: int, one: dict[str, Any]) -> Markup:
         values = (number(one[name], "g" if name in ("rank", "truth") else "z.2f") for name in columns)
         cells = show.joined(show.html("<td>{}</td>", value) for value in values)
-        template = '<tr aria-current="{}"><td><button value="{}"><bdi>{}</bdi> and <bdi>{}</bdi></button></td>{}</tr>'
-        return show.html(
-            template, str(row in own).lower(), row, short(one["user_name"], 30), short(one["title"], 50), cells
-        )
+        template = '<tr><td><button value="{}"><bdi>{}</bdi> and <bdi>{}</bdi></button></td>{}</tr>'
+        return show.html(template, row, short(one["user_name"], 30), short(one["title"], 50), cells)
 
     body = show.joined(starmap(line, found.rows[:ROWS].to_dict("index").items()))
     template = '<div class="mpcn-table mpcn-pairs"><table><thead><tr><th>Pair</th>{}</tr></thead>{}</table></div>'
+    return show.html(template, heads, body)
 
+
+def table(found: Browsed) -> None:
     def press(value: str) -> None:
         if value in AXES:
             found.select(sort="-" * (not found.rows[value].is_monotonic_decreasing) + value)
-        else:
-            found.go_to(int(value))
+            st.rerun()
+        found.go_to(int(value))
 
-    show.choice("pairs", show.html(template, heads, body), press)
+    show.choice("pairs", kept("listed", found.rows, None, partial(_listed, found)), press, list(map(str, found.own)))
 
 
 def summary(found: Browsed) -> None:
@@ -203,10 +222,10 @@ def summary(found: Browsed) -> None:
         st.caption("The file holds these users' ids, names and ratings.")
 
 
-def preview(chosen: Selection, found: Browsed) -> None:
+def preview(found: Browsed) -> None:
     """Of the chosen pair if it is on the chart, and otherwise of the first that is selected."""
-    row = [*found.own, *found.rows.index[:1]][0]
-    user, item = found.table.loc[row, ["user", "item"]]
+    chosen, row = found.chosen, [*found.own, *found.rows.index[:1]][0]
+    user, item = (found.table.at[row, side] for side in SIDES)
     explanation = kept("previewed", chosen.model, (user, item), lambda: chosen.model.explain(user, item))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Open in Explain", icon=":material/arrow_forward:", type="primary"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -16,32 +17,33 @@ from mpcn.ui.selection import Selection
 OFFERED = 8
 
 
-@st.fragment
+def _labels(catalogue: Catalogue, side: int, ids: Iterable[str], user: str) -> list[tuple[str, str]]:
+    notes = catalogue.reviewed(user) if user else {}
+    return [(id_, catalogue.label(side, id_) + f" ({notes.get(id_)})" * (id_ in notes)) for id_ in ids]
+
+
+def offered(model: str, side: int, query: str, user: str) -> dict[str, Any]:
+    """Ids and labels for a search box. The items of `user` are marked, and come first until something is typed."""
+    catalogue = selection.open_model(model).catalogue
+    first = islice(catalogue.reviewed(user) if user and not query else (), OFFERED)
+    found = list(dict.fromkeys([*first, *catalogue.search(side, query, OFFERED + 1)]))
+    return {"found": _labels(catalogue, side, found[:OFFERED], user), "more": bool(query and found[OFFERED:])}
+
+
 def search(
-    catalogue: Catalogue, side: int, label: str, value: str | None, write: Callable[[str], None], notes: dict[str, str]
+    chosen: Selection, side: int, label: str, value: str | None, write: Callable[[str], None], user: str = ""
 ) -> None:
-    """Typing runs only this again. `notes` go by id, and those ids are offered first."""
-    key = f"search_{label}"
-    query = str(st.session_state.get(key, {}).get("query") or "")
-
-    def labels(ids: Iterable[str]) -> list[tuple[str, str]]:
-        return [(id_, catalogue.label(side, id_) + f" ({notes.get(id_)})" * (id_ in notes)) for id_ in ids][:OFFERED]
-
-    found = catalogue.search(side, query, OFFERED + 1) if query else {}
+    """The box asks the server for matches itself, so typing runs no page."""
+    key, catalogue = f"search_{label}", chosen.model.catalogue
     data = {
         "label": label,
-        "shown": "".join(text for _, text in labels(catalogue.names(side, filter(None, [value])))),
+        "shown": "".join(text for _, text in _labels(catalogue, side, catalogue.names(side, [value or ""]), user)),
         "hint": f"Search {catalogue.size(side):,} {SIDES[side]}s",
-        "first": labels(catalogue.names(side, islice(notes, OFFERED)) | catalogue.search(side, "", OFFERED)),
-        "query": query,
-        "found": labels(found),
-        "more": len(found) > OFFERED,
+        "asking": urlencode({"model": chosen.key, "side": SIDES[side], "user": user}),
         "link": urlencode(address.current()),
         "arrivals": st.session_state.get("arrivals"),  # the script runs only when its data changes
     }
-    if chosen := show.mount("search", key, data, query=None, chosen=None).chosen:
-        write(str(chosen))
-        st.rerun()
+    show.mount("search", key, data, chosen=lambda: write(str(st.session_state[key]["chosen"])))
 
 
 def _model_picker() -> None:
@@ -70,15 +72,17 @@ def _switch_model(key: str) -> None:
     address.update(model=key, **kept, **({} if known else {"user": None, "item": None}))
 
 
-def _pair(chosen: Selection) -> None:
-    catalogue, reviewed = chosen.model.catalogue, chosen.model.catalogue.reviewed(chosen.user)
-    search(catalogue, USER, "User", chosen.user, lambda user: address.update(user=user), {})
-    search(catalogue, ITEM, "Item", chosen.item, lambda item: address.update(item=item), reviewed)
-
+def pair(chosen: Selection) -> None:
     def at_random() -> None:
-        address.update(**catalogue.random_pair()._asdict())
+        address.update(**chosen.model.catalogue.random_pair()._asdict())
 
+    search(chosen, USER, "User", chosen.user, lambda user: address.update(user=user))
+    search(chosen, ITEM, "Item", chosen.item, lambda item: address.update(item=item), chosen.user)
     st.button(f"Random {chosen.model.report.part} pair", icon=":material/shuffle:", width="stretch", on_click=at_random)
+    invite = chosen.model.planted and not library.read_only()
+    if invite and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:"):
+        st.session_state.source = "Public Amazon reviews"
+        st.switch_page(show.page_file("your_data"))
 
 
 def model_labels() -> dict[str, str]:
@@ -87,7 +91,7 @@ def model_labels() -> dict[str, str]:
     return {key: f"{name} · {key}" if list(names.values()).count(name) > 1 else name for key, name in names.items()}
 
 
-def sidebar() -> None:
+def sidebar(with_pair: bool) -> None:
     _model_picker()
     try:
         chosen = selection.current()
@@ -95,8 +99,5 @@ def sidebar() -> None:
         st.session_state.model_opened = False  # the page says why, where a phone can see it
         return
     st.session_state.model_opened = True
-    _pair(chosen)
-    invite = chosen.model.planted and not library.read_only()
-    if invite and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:"):
-        st.session_state.source = "Public Amazon reviews"
-        st.switch_page(show.page_file("your_data"))
+    if with_pair:
+        pair(chosen)

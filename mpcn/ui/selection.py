@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TypeVar
@@ -17,27 +18,29 @@ from mpcn.ui import address
 
 T = TypeVar("T")
 OPEN_MODELS = 6
-
-
-@st.cache_resource
-def _open() -> tuple[threading.Lock, dict[library.Entry, tuple[int, Model]]]:
-    """One copy of each model for all visitors, with the time at which it was saved."""
-    return threading.Lock(), {}
+# One copy of each model for all visitors, with the time at which it was saved.
+_open, _turn = dict[library.Entry, tuple[int, Model]](), threading.Lock()
 
 
 def open_model(key: str) -> Model:
     """An earlier edition of any model is dropped at once: it may hold the reviews of a removed user."""
-    entry, (turn, models) = library.models().get(key), _open()
-    if entry is None:
+    if (entry := library.models().get(key)) is None:
         raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
-    with turn:
-        for old in [old for old, (saved_at, _) in models.items() if saved_at != old.saved_at]:
-            del models[old]
-        found = models.pop(entry, None)
-        models[entry] = found = found or (entry.saved_at, load(entry.folder, library.networks()))
-        for old in list(models)[:-OPEN_MODELS]:
-            del models[old]
+    with _turn:
+        for old in [old for old, (saved_at, _) in _open.items() if saved_at != old.saved_at]:
+            del _open[old]
+        found = _open.pop(entry, None)
+        _open[entry] = found = found or (entry.saved_at, load(entry.folder, library.networks()))
+        for old in list(_open)[:-OPEN_MODELS]:
+            del _open[old]
     return found[1]
+
+
+def is_open(chosen: "Selection") -> bool:
+    """Whether its model is still offered, and in the same edition."""
+    with suppress(MPCNError):
+        return open_model(chosen.key) is chosen.model
+    return False
 
 
 def kept(name: str, subject: object, question: object, work: Callable[[], T]) -> T:

@@ -1,4 +1,4 @@
-"""What happens before any page runs: the heavy libraries are loaded, and foreign requests are refused."""
+"""The server beside the pages: it loads the heavy libraries, refuses foreign requests, and answers searches."""
 
 import gc
 import threading
@@ -10,11 +10,14 @@ from urllib.parse import urlsplit
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
-from starlette.responses import PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from threadpoolctl import threadpool_limits
 
+from mpcn.errors import MPCNError
 from mpcn.store import library
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -82,4 +85,17 @@ def _guarded(app: ASGIApp) -> ASGIApp:
     return guard
 
 
+def _search(request: Request) -> JSONResponse:
+    load_libraries()
+    from mpcn.ui.pickers import offered
+
+    model, side, query, user = (request.query_params.get(name, "") for name in ("model", "side", "query", "user"))
+    try:
+        return JSONResponse(offered(model, int(side == "item"), query, user))
+    except MPCNError as error:
+        return JSONResponse({"found": [], "fault": error.with_flags})
+
+
 MIDDLEWARE = [Middleware(_guarded)]
+# Under any base path. A browser names its origin in a POST, and caches none of it.
+ROUTES = [Route("/{base:path}search", _search, methods=["POST"])]

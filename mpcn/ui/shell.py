@@ -44,7 +44,7 @@ def run() -> None:
     address.arrive()
     try:
         with st.sidebar:
-            pickers.sidebar()
+            pickers.sidebar(with_pair=page.url_path != "browse")  # which draws them with its preview
         page.run()
     except MPCNError as error:
         show.notice(error.with_flags, "error")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from mpcn.view.style import NEUTRAL, SIDE_COLOURS
 from mpcn.wording import short
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _registered(name: str, server: object) -> Callable[..., Any]:
     """Register a component once for each server, as Streamlit advises."""
     own = (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
@@ -47,10 +48,12 @@ def put(content: Markup) -> None:
     st.html(html('<div class="mpcn">{}</div>', content))
 
 
-def choice(key: str, content: Markup, press: Callable[[str], None] | None = None) -> str | None:
-    """The value of the button in `content` that was just pressed. One element draws far sooner than many."""
+def choice(
+    key: str, content: Markup, press: Callable[[str], None] | None = None, now: Sequence[str] = ()
+) -> str | None:
+    """The value of the button in `content` that was just pressed. Table rows with a value in `now` are marked."""
     heard = (lambda: press(st.session_state[key]["pressed"])) if press else None
-    return mount("choice", key, {"html": str(content)}, pressed=heard).pressed
+    return mount("choice", key, {"html": str(content), "now": now}, pressed=heard).pressed
 
 
 def switch(label: str, labels: Mapping[Any, str], bound: dict[str, Any]) -> None:

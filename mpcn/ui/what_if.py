@@ -130,7 +130,7 @@ def write_review(draft: Draft) -> None:
     key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
     if draft.user is None:
         other, choose = st.session_state.get(f"other_{key}"), partial(st.session_state.__setitem__, f"other_{key}")
-        pickers.search(draft.chosen.model.catalogue, ITEM, "About (optional)", other, choose, {})
+        pickers.search(draft.chosen, ITEM, "About (optional)", other, choose)
     else:
         written = {"user": "by this user", "item": "about this item"}
         side = st.radio("Written", SIDES, 0, written.__getitem__, f"side_{draft.key}", horizontal=True, **_STAYS)

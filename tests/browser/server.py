@@ -26,13 +26,14 @@ def mpcn_app(*arguments):
 class Server:
     port: int
     pid: int
+    base: str = ""
 
     def link(self, page="", **view):
-        return f"http://127.0.0.1:{self.port}/{page}?{urlencode(view)}"
+        return f"http://127.0.0.1:{self.port}/{self.base}{page}?{urlencode(view)}"
 
 
 @contextmanager
-def serve(command, cwd=ROOT, **environment):
+def serve(command, cwd=ROOT, base="", **environment):
     """`command` lacks only the port's number."""
     port = free_port()
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -43,11 +44,11 @@ def serve(command, cwd=ROOT, **environment):
         def healthy():
             assert process.poll() is None, "the server stopped"
             with suppress(OSError):
-                return direct.open(f"http://127.0.0.1:{port}/_stcore/health", timeout=5).status == 200
+                return direct.open(f"http://127.0.0.1:{port}/{base}_stcore/health", timeout=5).status == 200
 
         try:
             until(healthy)
-            yield Server(port, process.pid)
+            yield Server(port, process.pid, base)
         finally:
             process.kill()
             process.wait()

@@ -1,12 +1,15 @@
 import io
 import re
+import shutil
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import mpcn
 from mpcn import Edit, NewReview
 from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
+from tests.browser.server import mpcn_app, serve
 
 
 def open_tab(page, name):
@@ -96,7 +99,8 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     assert 4 < len(inside) < len(pairs) / 2 and saved["user"].tolist() == inside["user"].tolist()
     assert [f"{name} ↕" for name in saved.columns[4:7]] == page.locator(".mpcn-pairs th button").all_text_contents()
     rows.nth(2).get_by_role("button").click()
-    expect(rows.nth(2)).to_have_attribute("aria-current", "true")
+    expect(page.locator("tr[aria-current]")).to_contain_text([inside["user"].iloc[2]])
+    expect(page.get_by_role("combobox", name="User")).to_have_value(inside["user"].iloc[2])
     settled(page).get_by_role("button", name="Open in Explain").click()
     shows_rating(page, inside["prediction"].iloc[2])
     page.get_by_role("button", name="Next").click()
@@ -249,3 +253,20 @@ def test_every_tab_of_a_format_1_report_draws_and_fits_a_phone(visit, server):
         expect(page.get_by_test_id("stException")).to_have_count(0)
         boxes = page.locator("[data-testid=stMain], [role=tablist], .mpcn-table")
         assert boxes.evaluate_all("boxes => boxes.every((box) => box.scrollWidth <= box.clientWidth + 1)")
+
+
+def test_under_a_base_path_search_works_and_browse_notices_an_update(visit, awkward_folder, tmp_path):
+    folder = shutil.copytree(awkward_folder, tmp_path / "shop")
+    with serve(mpcn_app(folder), base="shop/", STREAMLIT_SERVER_BASE_URL_PATH="shop") as server:
+        page = settled(visit(server.link("browse")))
+        rows = page.locator(".mpcn-pairs td button")
+        pairs = mpcn.load(folder).overview.pairs
+        gone = pairs.loc[int(rows.nth(1).get_attribute("value"))]
+        mpcn.update(folder, remove_users=[gone.user], progress=False)
+        settled(page)
+        rows.nth(2).click()
+        expect(page.get_by_text(f"{len(pairs) - 1} selected")).to_be_visible()
+        go_to(page, "Explain")
+        choose(page, "User", "emoji")
+        expect(page).to_have_url(re.compile("user=emoji"))
+        page.goto("data:text/html,")

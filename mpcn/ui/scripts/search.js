@@ -5,12 +5,10 @@
  * @property {string} label
  * @property {string} shown  The choice, as it is written.
  * @property {string} hint
- * @property {[string, string][]} first  Ids and labels, for before anything is typed.
- * @property {string} query  What `found` answers.
- * @property {[string, string][]} found
- * @property {boolean} more  Whether more match than were found.
+ * @property {string} asking  Whom to search among, as a query string.
  * @property {string | null} link  The whole view, for an address that gives only a part of it.
  *
+ * @typedef {{found: [string, string][], more?: boolean, fault?: string}} Answer  Ids and labels.
  * @typedef {import("./types.js").Component<Search>} Mounted
  */
 
@@ -46,10 +44,24 @@ function build(root, component) {
     spellcheck: false,
   });
   input.setAttribute("aria-controls", list.id);
-  let [typed, active, entered, timer] = ["", 0, false, 0];
-  const options = () => (!typed ? component.data.first : component.data.query === typed ? component.data.found : null);
+  let [typed, active, entered] = ["", 0, false];
+  /** To what is typed now; null while it is on its way. @type {Answer | null} */
+  let answer = null;
+
+  async function ask() {
+    const query = input.value.trim();
+    [typed, active, entered, answer] = [query, 0, false, null];
+    open();
+    const found = await fetch(`search?${component.data.asking}&${new URLSearchParams({ query })}`, { method: "POST" })
+      .then((reply) => reply.json())
+      .catch(() => ({ found: [], fault: "The server does not answer. Reload the page." }));
+    if (query !== typed || list.hidden) return;
+    answer = found;
+    open();
+  }
 
   function close() {
+    list.replaceChildren();
     [list.hidden, input.ariaExpanded, typed, entered, input.value] = [true, "false", "", false, component.data.shown];
   }
 
@@ -62,42 +74,39 @@ function build(root, component) {
   }
 
   function open() {
-    const offered = options();
+    const offered = answer?.found;
     if (entered && offered?.length) return choose(offered[active]);
     if (document.activeElement !== input) return offered && close();
     [list.hidden, input.ariaExpanded] = [false, "true"];
     if (!offered) return; // the last answer stays until the next comes
-    list.replaceChildren(...(offered.length ? [] : ["Nothing matches."]));
+    list.replaceChildren(...(offered.length ? [] : [answer?.fault ?? "Nothing matches."]));
     for (const [place, option] of offered.entries()) {
       const row = list.appendChild(document.createElement("li"));
       Object.assign(row, { role: "option", id: `${list.id}-${place}`, textContent: option[1] });
       row.ariaSelected = String(place === active);
       row.onclick = () => choose(option);
     }
-    if (typed && component.data.more) list.append("There are more. Keep typing.");
+    if (answer?.more) list.append("There are more. Keep typing.");
     input.setAttribute("aria-activedescendant", `${list.id}-${active}`);
   }
 
   list.onmousedown = (event) => event.preventDefault(); // the box keeps the focus
   input.onblur = () => entered || close(); // after Enter, the choice is made when the answer comes
   input.onclick = () => {
-    if (list.hidden) input.value = "";
-    open();
+    if (!list.hidden) return;
+    input.value = "";
+    ask();
   };
-  input.oninput = () => {
-    [typed, active, entered] = [input.value.trim(), 0, false];
-    clearTimeout(timer);
-    timer = setTimeout(() => typed && component.setStateValue("query", typed), 80);
-    open();
-  };
+  input.oninput = ask;
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     // Safari ends a composition before the key that confirms it arrives, and marks that key with code 229.
     if (event.isComposing || event.keyCode === 229) return;
     if (event.key === "Escape") return close();
     if (!(step || (event.key === "Enter" && !list.hidden))) return;
+    if (list.hidden) return void input.click();
     // Enter waits for the answer to all that was typed.
-    if (step) active = Math.max(0, Math.min(active + step, (options()?.length ?? 1) - 1));
+    if (step) active = Math.max(0, Math.min(active + step, (answer?.found.length ?? 1) - 1));
     else entered = true;
     event.preventDefault();
     open();
@@ -105,7 +114,7 @@ function build(root, component) {
   updaters.set(root, (latest) => {
     component = latest;
     input.placeholder = latest.data.hint;
-    if (!list.hidden) return open();
+    if (!list.hidden) return;
     close();
     if (document.activeElement === input) input.select();
   });

@@ -121,10 +121,10 @@ export function softmax(values) {
  * @param {number} most
  */
 export function clipped(text, most) {
-  if (text.length > most) segmenter ??= Intl.Segmenter && new Intl.Segmenter();
-  const characters = segmenter
-    ? Array.from(segmenter.segment(text.slice(0, 8 * most)), ({ segment }) => segment)
-    : [...text];
+  const hard = text.length > most && /[^ -~]/.test(text);
+  if (hard) segmenter ??= Intl.Segmenter && new Intl.Segmenter();
+  const characters =
+    hard && segmenter ? Array.from(segmenter.segment(text.slice(0, 8 * most)), ({ segment }) => segment) : [...text];
   return `\u2068${characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text}\u2069`;
 }
 
