@@ -46,11 +46,11 @@ def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
     for share in shares:
         found = trial_at(corpus, cutter, share)
         assert found
-        trial, figures = found
-        scored.append(trial.scored())
+        cut, trial, figures = found
+        scored.append(trial)
         rows.append(dict(figures.ndcg))
         liked.append(figures.ndcg_liked)
-        rows[-1] |= {"als": tuned_als(trial.cut, cutter)} if peer else {}
+        rows[-1] |= {"als": tuned_als(cut, cutter)} if peer else {}
     mean = {ranker: np.mean([row[ranker] for row in rows]) for ranker in rows[0]}
     best = max(figures.baselines, key=mean.__getitem__)
     on_liked = {ranker: np.mean([row[ranker] or 0 for row in liked]) for ranker in liked[0]}

@@ -10,8 +10,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import mpcn
-from mpcn.demo import phrases
-from mpcn.demo.generate import generate
+from mpcn.demo.generate import ASPECTS, generate
 from mpcn.interest.cuts import low_rating
 from mpcn.reading.reviews import read_reviews
 
@@ -32,8 +31,8 @@ TASTES = (
 )
 
 
-def _phrase(rng: random.Random, choices: str) -> str:
-    return re.sub(r"[][]", "", rng.choice(choices.split("|")))
+def _phrase(rng: random.Random, choices: list[str]) -> str:
+    return re.sub(r"[][]", "", rng.choice(choices))
 
 
 def typed_on_the_demo() -> None:
@@ -41,7 +40,8 @@ def typed_on_the_demo() -> None:
     model, rng = mpcn.load("demo"), random.Random(0)
     assert model.planted
     good: dict[str, list[float]] = {"mixed": [], "rating": [], "chance": []}
-    for aspect, (_, *kinds) in list(phrases.ASPECTS.items()) * 3:
+    for aspect in list(ASPECTS) * 3:
+        kinds = (ASPECTS[aspect][kind] for kind in ("reasons", "praise", "complaints"))
         written = [mpcn.NewReview(_phrase(rng, kind), stars) for kind, stars in zip(kinds, (4, 5, 2), strict=True)]
         suits = {item: qualities.get(aspect, 0) > 0 for item, qualities in model.planted.qualities.items()}
         good["chance"].append(10 * sum(suits.values()) / len(suits))
@@ -97,7 +97,7 @@ def described_on_the_demo() -> None:
     """A description praises what the item is good at."""
     (reviews, planted), rng = generate(), random.Random(0)
     written = {
-        item: ". ".join(_phrase(rng, phrases.ASPECTS[aspect][2]) for aspect, stars in qualities.items() if stars > 0)
+        item: ". ".join(_phrase(rng, ASPECTS[aspect]["praise"]) for aspect, stars in qualities.items() if stars > 0)
         or "Headphones"
         for item, qualities in planted.qualities.items()
     }

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import mpcn
 from mpcn.data import ITEM
 from mpcn.data.split import TRAIN
-from mpcn.demo.phrases import ASPECTS
+from mpcn.demo.generate import ASPECTS
 from mpcn.store import library
 
 Namer = Callable[[str], list[list[str]]]  # an item's praised names and its criticised names
@@ -21,7 +21,7 @@ def aspect_words() -> dict[str, set[str]]:
     """The marked words that can name each aspect. One that only praise or only blame uses is an opinion."""
     found = {}
     for aspect, phrases in ASPECTS.items():
-        names, reasons, praise, blame = (set(re.findall(r"\[(\w+)\]", part.lower())) for part in phrases)
+        names, reasons, praise, blame = (set(re.findall(r"\[(\w+)\]", str(part).lower())) for part in phrases.values())
         found[aspect] = names | reasons | (praise & blame)
     return found
 

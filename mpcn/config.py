@@ -32,7 +32,7 @@ class Config:
     split_seed: int = _setting(0, "seed of the split and of date ties", high=2**32 - 1)
     epochs: int = _setting(10, "most passes over the training reviews", low=1)
     patience: int = _setting(
-        0, "stop after this many epochs without a better validation error; 0 is 2 where text helps much, and else 1"
+        0, "stop after this many epochs without a better validation error; 0 chooses 1 or 2 by how much text helps"
     )
     batch_size: int = _setting(128, "pairs in a step", low=1)
     learning_rate: float = _setting(3e-3, "Adam's step size", low=1e-9)

@@ -1,6 +1,7 @@
 """Means with bootstrap intervals."""
 
 import numpy as np
+from msgspec.structs import asdict
 
 from mpcn.records import Record
 
@@ -46,3 +47,7 @@ class Answer(Record):
     question: str
     answer: str  # yes, no or unclear
     text: str
+
+
+def answers(verdict: Record) -> dict[str, Answer]:
+    return {field: one for field, one in asdict(verdict).items() if isinstance(one, Answer)}

@@ -13,6 +13,12 @@ def starts_of(lengths: np.ndarray) -> np.ndarray:
     return starts
 
 
+def summing(owners: np.ndarray, size: int, weights: np.ndarray | float = 1) -> csr_array:
+    """[owner, row]: times a matrix, it adds up each owner's rows."""
+    places = owners.astype(np.int32), np.arange(len(owners), dtype=np.int32)
+    return csr_array((np.full(len(owners), weights, np.float32), places), (size, len(owners)))
+
+
 def row_lengths(matrix: csr_array) -> np.ndarray:
     """SciPy's own `power` would first sort every row."""
     return np.sqrt(csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(1))

@@ -10,6 +10,7 @@ from mpcn.cli import main
 from mpcn.interest import report
 from mpcn.interest.per_user import gains
 from mpcn.interest.report import interest_verdict
+from mpcn.intervals import answers
 from mpcn.report import tables
 from tests.samples import ROOT
 
@@ -85,7 +86,7 @@ def test_a_few_lists_get_no_verdict_and_no_interval(demo):
     ranking, ahead = replace(demo.list_report.ranking, cases=29), replace(demo.list_report.forecast, users=29)
     for found in (interest_verdict(ranking, ahead), interest_verdict(ranking, None)):
         assert not found.meaningful and found.headline.startswith("Too few lists")
-        assert all(one.answer == "unclear" and "interval" not in one.text for one in found.answers)
+        assert all(one.answer == "unclear" and "interval" not in one.text for one in answers(found).values())
     few = replace(demo.report, pairs=29, probed_pairs=29)
     rows = [*report.table(ranking), *report.table(ranking, report.CHANGES), *report.table(ahead)]
     rows += [*tables.errors(few), *tables.replaced_pointers(few), *tables.erasure(few)]

@@ -63,7 +63,7 @@ def test_a_cut_is_freed_as_soon_as_it_is_scored():
     corpus = assemble(read_reviews(fashions()))[0]
     gc.disable()
     try:
-        ranker = weakref.ref(trial_at(corpus, Cutter(corpus, Config()), 0.9)[0].cut.ranker)
+        ranker = weakref.ref(trial_at(corpus, Cutter(corpus, Config()), 0.9)[0].ranker)
         assert ranker() is None
     finally:
         gc.enable()
@@ -124,8 +124,8 @@ def test_no_review_after_the_reports_cut_changes_any_rankers_list():
         return trial_at(corpus, Cutter(corpus, Config.of(**SMALL)), 0.8)
 
     frame = reviews()
-    before, figures = trial(frame)
-    after, _ = trial(scrambled(frame, pd.Timestamp(figures.start))[0])
+    _, before, figures = trial(frame)
+    _, after, _ = trial(scrambled(frame, pd.Timestamp(figures.start))[0])
     assert before.lists.keys() >= {"model", "ease_recent", "tfidf"}
     np.testing.assert_equal(before.lists, after.lists)
 

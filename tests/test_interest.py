@@ -14,7 +14,7 @@ import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
-from mpcn.demo import phrases
+from mpcn.demo.generate import ASPECTS
 from mpcn.interest import baselines, forecast
 from mpcn.interest.counts import Coreviews
 from mpcn.interest.formula import COREVIEW, SIMILAR, TEXT, Formula
@@ -154,8 +154,8 @@ def test_edits_reach_the_text_match_the_count_and_the_coreviews(demo, pair):
 
 def test_a_new_user_who_writes_on_one_aspect_gets_items_that_are_good_at_it(demo):
     good = []
-    for aspect, (_, reasons, praise, complaints) in list(phrases.ASPECTS.items())[::3]:
-        texts = (re.sub(r"[][]", "", choices.split("|")[0]) for choices in (reasons, praise, complaints))
+    for aspect, own in list(ASPECTS.items())[::3]:
+        texts = (re.sub(r"[][]", "", own[kind][0]) for kind in ("reasons", "praise", "complaints"))
         found = demo.recommend(
             None, reviews=[NewReview(text, stars) for text, stars in zip(texts, (4, 5, 2), strict=True)]
         )

@@ -48,8 +48,10 @@ def catalogue():
     ],
 )
 def test_the_best_match_comes_first(catalogue, query, expected):
-    assert list(catalogue.search(ITEM, query, 8).values()) == [TITLES[place] for place in expected]
+    assert [catalogue.name(ITEM, id_) for id_ in catalogue.search(ITEM, query, 8)] == [
+        TITLES[place] for place in expected
+    ]
 
 
 def test_the_limit_keeps_the_best(catalogue):
-    assert list(catalogue.search(ITEM, "up", 1).values()) == ["Up (2009)"]
+    assert [catalogue.name(ITEM, id_) for id_ in catalogue.search(ITEM, "up", 1)] == ["Up (2009)"]

@@ -8,7 +8,7 @@ import pytest
 
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
-from mpcn.demo.phrases import ASPECTS, COMPLAINT, PRAISE
+from mpcn.demo.generate import ASPECTS, PHRASES
 from tests.samples import SMALL, reviews
 
 WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]
@@ -46,7 +46,8 @@ def turned_around(demo, rewrite):
 
 def test_swapping_the_pointed_reviews_opinion_word_moves_the_rating_that_way(demo):
     def swap(text, aspect, good):
-        return re.sub(re.sub(r"[][]", "", PRAISE if good else COMPLAINT), "terrible" if good else "excellent", text)
+        opinions = "|".join(word.strip("[]") for word in PHRASES["praise" if good else "complaint"])
+        return re.sub(opinions, "terrible" if good else "excellent", text)
 
     moves, _ = turned_around(demo, swap)
     assert np.mean(moves > 0) > 0.95 and moves.mean() > 0.3
@@ -54,7 +55,7 @@ def test_swapping_the_pointed_reviews_opinion_word_moves_the_rating_that_way(dem
 
 def test_rewriting_the_pointed_review_moves_the_rating_that_way_unless_the_pointer_leaves_it(demo):
     def rewrite(text, aspect, good):
-        return re.sub(r"[][]", "", ". ".join(ASPECTS[aspect][3 if good else 2].split("|")[:3]))
+        return re.sub(r"[][]", "", ". ".join(ASPECTS[aspect]["complaints" if good else "praise"][:3]))
 
     moves, stayed = turned_around(demo, rewrite)
     assert stayed.any() and (moves[stayed] > 0).all() and moves.mean() > 0.3

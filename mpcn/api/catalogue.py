@@ -1,7 +1,6 @@
 """Who and what a model knows, and held-out pairs that are worth a look. Everything here goes by id, never by row."""
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -58,20 +57,11 @@ class Catalogue:
         name = self.name(side, id_)
         return name if name == id_ or (side == USER and re.search(ADDRESS, id_)) else f"{name[:limit]} · {id_}"
 
-    def _named(self, side: int, rows: Iterable[int]) -> dict[str, str]:
-        found = self._corpus.id_indexes[side].table.take(np.fromiter(rows, np.int64))
-        return dict(zip(found["id"].to_pylist(), found["name"].to_pylist(), strict=True))
-
-    def names(self, side: int, ids: Iterable[Any]) -> dict[str, str]:
-        """Id to name, for those of the ids that are known."""
-        rows = self._corpus.id_indexes[side].rows(ids)
-        return self._named(side, rows[rows >= 0])
-
-    def search(self, side: int, query: str, limit: int) -> dict[str, str]:
-        """Id to name, the best match first: an exact id, then whole words, then short names. "" matches all."""
+    def search(self, side: int, query: str, limit: int) -> list[str]:
+        """Ids, the best match first: an exact id, then whole words, then short names. "" matches all."""
         index, query = self._corpus.id_indexes[side], drawable(query)
         if not query:
-            return self._named(side, np.flatnonzero(~index.anonymous)[:limit])
+            return [index.ids[row] for row in np.flatnonzero(~index.anonymous)[:limit]]
         if side not in self._searchable:
             self._searchable[side] = searchable(index.table["name"], index.table["id"])
         rows, words = matching(self._searchable[side], query), _words(query)
@@ -82,7 +72,7 @@ class Catalogue:
         tests.append(pc.starts_with(texts, f" {' '.join(words)} "))
         fit = sum(np.asarray(test) for test in tests) + 1000 * (rows == index.row(query))
         lengths = np.asarray(pc.binary_length(index.table["name"]))[rows]
-        return self._named(side, rows[np.lexsort((lengths, -fit))[:limit]])
+        return [index.ids[row] for row in rows[np.lexsort((lengths, -fit))[:limit]]]
 
     @property
     def columns(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""One function a command. What needs torch loads inside them, so that a command pays only for what it uses."""
+"""One function a command."""
 
 import json
 import os
@@ -17,9 +17,12 @@ from mpcn.errors import MPCNError
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_ids, read_pairs
 from mpcn.records import plain
+from mpcn.research.study_table import markdown
 from mpcn.store import library
+from mpcn.store.download import download as fetch
 from mpcn.store.files import spare, write_file
 from mpcn.store.table import to_csv
+from mpcn.training.processes import is_leader
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -31,7 +34,7 @@ def _write(path: Path, content: str | bytes) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def _model(arguments: Namespace) -> "mpcn.Model":
+def _model(arguments: Namespace) -> mpcn.Model:
     return mpcn.load(arguments.model, arguments.network)
 
 
@@ -68,16 +71,12 @@ def _training_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def study(arguments: Namespace) -> None:
-    from mpcn.research.study_table import markdown
-
     plan = {"seeds": arguments.seeds, "vary": varied(arguments.vary), "jobs": arguments.jobs}
     print(markdown(mpcn.study(arguments.file, **plan, **_training_options(arguments))))
     print(f"Wrote study.csv, study.md and study.tex in {arguments.out}", file=sys.stderr)
 
 
 def train(arguments: Namespace) -> None:
-    from mpcn.api.runs import is_leader
-
     model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
         given = [word for name in arguments.network or () for word in ("--network", name)]
@@ -195,9 +194,7 @@ def themes(arguments: Namespace) -> None:
 
 
 def download(arguments: Namespace) -> None:
-    from mpcn.store.download import download
-
-    fetched = download(arguments.name)
+    fetched = fetch(arguments.name)
     for warning in fetched.warnings:
         print(f"mpcn: warning: {warning}", file=sys.stderr)
     titles = ["--titles", str(fetched.titles)] if fetched.titles else []

@@ -1,26 +1,25 @@
 """Reports, explanations and themes as lines for a terminal."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from mpcn.api import Explanation, Model
 from mpcn.data import SIDES, summary
 from mpcn.data.summary import DataReport
+from mpcn.explain.lists import Recommendation
+from mpcn.explain.output import Output
 from mpcn.explain.parts import Review
 from mpcn.interest import report
+from mpcn.interest.lists import Similar
 from mpcn.interest.report import Forecast
+from mpcn.intervals import answers
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.themes import records
 from mpcn.themes.records import Themes
 from mpcn.wording import counted
-
-if TYPE_CHECKING:
-    from mpcn.api import Explanation, Model
-    from mpcn.explain.lists import Recommendation
-    from mpcn.explain.output import Output
-    from mpcn.interest.lists import Similar
 
 
 def printable(lines: list[str]) -> str:
@@ -50,7 +49,7 @@ def data_report(report: DataReport) -> list[str]:
     return _sections(*map(_table, (summary.facts(report), summary.dropped(report), histogram)), warnings)
 
 
-def errors(model: "Model") -> list[str]:
+def errors(model: Model) -> list[str]:
     pairs = counted(model.report.pairs, f"{model.report.part} pair")
     return [f"Errors on {pairs} ({model.data.split.kind} split):", *_table(tables.errors(model.report))]
 
@@ -70,7 +69,7 @@ def backtest(found: dict[str, Any]) -> list[str]:
     return _sections(_forecast(overall), _table(periods), [found["fitted"]])
 
 
-def ranking(model: "Model", whole: bool = False) -> list[str]:
+def ranking(model: Model, whole: bool = False) -> list[str]:
     """The forecast; and the per-user split, if there is no forecast or the `whole` is wanted."""
     if not model.list_report:
         return []
@@ -84,19 +83,19 @@ def ranking(model: "Model", whole: bool = False) -> list[str]:
     return _sections(*sections)
 
 
-def trained(model: "Model") -> list[str]:
+def trained(model: Model) -> list[str]:
     return _sections(errors(model), ranking(model), verdict(model), [model.kind])
 
 
-def verdict(model: "Model") -> list[str]:
+def verdict(model: Model) -> list[str]:
     sections = []
     for output, found in model.verdicts.items():
         heading = f"{'Rating' if output == 'rating' else 'Lists'}. {found.headline}"
-        sections.append([heading, *(f"- {one.question} {one.text}" for one in found.answers)])
+        sections.append([heading, *(f"- {one.question} {one.text}" for one in answers(found).values())])
     return _sections(*sections)
 
 
-def model_report(model: "Model", competitors: list[Versus]) -> list[str]:
+def model_report(model: Model, competitors: list[Versus]) -> list[str]:
     details = (tables.ranges, tables.replaced_pointers, tables.erasure, tables.relevance, tables.habits, tables.planted)
     return _sections(
         [model.kind, *model.changes.notes],
@@ -109,7 +108,7 @@ def model_report(model: "Model", competitors: list[Versus]) -> list[str]:
     )
 
 
-def _output(found: "Output") -> list[str]:
+def _output(found: Output) -> list[str]:
     about = found.about
     figures = {about.title: about.written(found.score)} | found.figures
     heading = [". ".join(f"{name}: {value}" for name, value in figures.items()) + ".", found.summary, *found.notes]
@@ -121,11 +120,11 @@ def _output(found: "Output") -> list[str]:
     return _sections([found.reason], list(filter(None, heading)), _table(rows), *pointers)
 
 
-def explanation(found: "Explanation") -> list[str]:
+def explanation(found: Explanation) -> list[str]:
     return _sections(*map(_output, found.outputs.values()), list(found.caveats))
 
 
-def _details(one: "Recommendation") -> list[str]:
+def _details(one: Recommendation) -> list[str]:
     found = {name: getattr(one, name) for name in ("because", "because_item", "terms", "quote", "quote_rating")}
     return [
         f"   {name}: {'; '.join(value) if isinstance(value, list) else value}" for name, value in found.items() if value
@@ -136,7 +135,7 @@ def attention(found: Any) -> list[str]:
     return _sections(_table(tables.methods(found)), [found.attrs["verdict"]])
 
 
-def similar(found: "list[Similar]") -> list[str]:
+def similar(found: list[Similar]) -> list[str]:
     rows = [
         {"Item": one.item, "Title": one.title, "Score": f"{one.score:.3f}", "Shared words": ", ".join(one.terms)}
         for one in found
@@ -144,7 +143,7 @@ def similar(found: "list[Similar]") -> list[str]:
     return _table(rows) or ["No other item that fits the limits shares a distinctive word with this one."]
 
 
-def recommendations(model: "Model", found: "list[Recommendation]", by: str | None, details: bool) -> list[str]:
+def recommendations(model: Model, found: list[Recommendation], by: str | None, details: bool) -> list[str]:
     if not found:
         return ["There is nothing to list: no item is left that this user has not reviewed and that fits the limits."]
     order = model.orders[by or next(iter(model.orders))]

@@ -156,6 +156,10 @@ class Corpus:
             raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. Its ids look like {examples}.")
         return row
 
+    def pairs_of(self, table: pd.DataFrame) -> np.ndarray:
+        """[row, side], with -1 for an unknown id."""
+        return np.stack([self.id_indexes[side].rows(table[name]) for side, name in enumerate(SIDES)], 1)
+
     def pair_keys(self, pairs: np.ndarray) -> np.ndarray:
         return mix(*(np.where(rows >= 0, self.id_indexes[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))
 

@@ -2,47 +2,46 @@
 
 import random
 import re
+import tomllib
 from collections import Counter
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 
 from mpcn.data.corpus import Planted
-from mpcn.demo import phrases
 
+PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
+ASPECTS = PHRASES["aspects"]
 FIRST_DAY = pd.Timestamp("2023-01-01")
 
 
-def _one(rng: random.Random, choices: str) -> str:
-    return rng.choice(choices.split("|"))
-
-
 def _review(rng: random.Random, aspect: str, good: bool) -> str:
-    topics, reasons, praise, complaints = phrases.ASPECTS[aspect]
-    sentences = rng.sample((praise if good else complaints).split("|"), rng.choice((1, 2)))
+    own = ASPECTS[aspect]
+    sentences = rng.sample(own["praise" if good else "complaints"], rng.choice((1, 2)))
     if len(sentences) == 1 or rng.random() < 0.5:
-        opinion = _one(rng, phrases.PRAISE if good else phrases.COMPLAINT)
-        sentences.append(_one(rng, phrases.VERDICTS).format(topic=_one(rng, topics), opinion=opinion))
+        opinion = rng.choice(PHRASES["praise" if good else "complaint"])
+        sentences.append(rng.choice(PHRASES["verdicts"]).format(topic=rng.choice(own["topics"]), opinion=opinion))
     if rng.random() < 0.5:
-        sentences.insert(0, _one(rng, reasons))
+        sentences.insert(0, rng.choice(own["reasons"]))
     if rng.random() < 0.75:
-        sentences.insert(rng.choice((0, len(sentences))), _one(rng, phrases.ASIDES))
+        sentences.insert(rng.choice((0, len(sentences))), rng.choice(PHRASES["asides"]))
     return re.sub(r"[\[\]]", "", ". ".join(sentences) + ".")
 
 
 def generate(users: int = 500, items: int = 150, seed: int = 0) -> tuple[pd.DataFrame, Planted]:
     """Reviews (user, item, rating, text, time, title) and their truth, for up to 500 users and 150 items."""
     rng = random.Random(seed)
-    aspects = list(phrases.ASPECTS)
-    handles = rng.sample(["_".join(p) for p in product(phrases.MOODS.split("|"), phrases.ANIMALS.split("|"))], users)
-    names = rng.sample([" ".join(p) for p in product(phrases.BRANDS.split("|"), phrases.LINES.split("|"))], items)
+    aspects = list(ASPECTS)
+    handles = rng.sample(["_".join(p) for p in product(PHRASES["moods"], PHRASES["animals"])], users)
+    names = rng.sample([" ".join(p) for p in product(PHRASES["brands"], PHRASES["lines"])], items)
     titles = {f"P{number:03}": name for number, name in enumerate(names, 1)}
     interests = {user: rng.sample(aspects, rng.choice((3, 4))) for user in handles}
     qualities = {
         item: {aspect: round(rng.choice((-1, 1)) * rng.uniform(1.0, 1.5), 2) for aspect in rng.sample(aspects, 5)}
         for item in titles
     }
-    marked = re.findall(r"\[(\w+)\]", " ".join([*sum(phrases.ASPECTS.values(), ()), phrases.PRAISE, phrases.COMPLAINT]))
+    marked = re.findall(r"\[(\w+)\]", str(PHRASES))
     planted = Planted(interests, qualities, sorted({word.lower() for word in marked}))
 
     rows = []

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.data.hashing import gumbel, mix
@@ -15,7 +15,7 @@ from mpcn.data.split import TRAIN, latest_first
 from mpcn.interest.counts import Coreviews, today_of
 from mpcn.interest.formula import DAY
 from mpcn.interest.ranker import Ranker
-from mpcn.ragged import row_lengths
+from mpcn.ragged import row_lengths, summing
 
 Scores = Callable[[np.ndarray], np.ndarray]  # users to [user, item]
 
@@ -124,9 +124,8 @@ class Baselines:
 
     def _cosines(self, users: np.ndarray) -> np.ndarray:
         ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
-        owners = np.nonzero(evidence >= 0)[0]
-        adding = eye_array(len(users), dtype=np.float32, format="csr")[:, owners]  # sums each user's reviews
-        profiles = adding @ ranker.words.of_reviews(self.corpus, evidence[evidence >= 0])
+        vectors = ranker.words.of_reviews(self.corpus, evidence[evidence >= 0])
+        profiles = summing(np.nonzero(evidence >= 0)[0], len(users)) @ vectors
         sizes = row_lengths(profiles) + 1e-9
         return ranker.profiles.matches(profiles) / sizes[:, None] / ranker.profiles.lengths
 

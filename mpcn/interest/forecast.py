@@ -56,10 +56,12 @@ def baseline_lists(cut: Cut, scores: Scores) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Trial:
-    """One cut, and every ranker's lists at it."""
+    """Every ranker's lists at one cut, with their scores. The dicts are by ranker."""
 
-    cut: Cut
     lists: dict[str, np.ndarray]
+    ndcg: dict[str, np.ndarray]  # [all targets or liked ones, user]
+    coverage: dict[str, float]
+    items: int
     choices: list[bool]
 
     @classmethod
@@ -74,25 +76,13 @@ class Trial:
         for name, chosen in settings.items():
             if family := baselines.family(name):
                 lists[name] = baseline_lists(cut, family[chosen])
-        return cls(cut, lists, choices)
-
-    def scored(self) -> "TrialScores":
-        cut, lists = self.cut, self.lists
         known = int((cut.ranker.tally.reviews > 0).sum())
         each = {name: np.stack([ndcg(cut, one), ndcg(cut, one, True)]) for name, one in lists.items()}
         coverage = {name: len(np.unique(one[one >= 0])) / known for name, one in lists.items()}
-        return TrialScores(each, coverage, known, self.choices)
+        return cls(lists, each, coverage, known, choices)
 
 
-@dataclass(frozen=True)
-class TrialScores:
-    ndcg: dict[str, np.ndarray]  # by ranker: [all targets or liked ones, user]
-    coverage: dict[str, float]
-    items: int
-    choices: list[bool]
-
-
-def summed_up(trials: list[TrialScores], start: float, end: float, settings: dict[str, str]) -> Forecast:
+def summed_up(trials: list[Trial], start: float, end: float, settings: dict[str, str]) -> Forecast:
     """Over every user of every trial. `end` is the first moment that is not included."""
     names = [name for name in trials[0].ndcg if all(name in trial.ndcg for trial in trials)]
     each = {name: np.concatenate([trial.ndcg[name] for trial in trials], 1) for name in names}
@@ -112,7 +102,7 @@ def summed_up(trials: list[TrialScores], start: float, end: float, settings: dic
     )
 
 
-def trial_at(corpus: Corpus, cutter: Cutter, share: float) -> tuple[Trial, Forecast] | None:
+def trial_at(corpus: Corpus, cutter: Cutter, share: float) -> tuple[Cut, Trial, Forecast] | None:
     """Fit afresh on what came before this share of the dates, and forecast the next tenth."""
     start, end = dates_at(corpus.time, np.array([share, share + HORIZON]))
     known, later = ~(corpus.time >= start), (corpus.time >= start) & (corpus.time < end)
@@ -124,7 +114,7 @@ def trial_at(corpus: Corpus, cutter: Cutter, share: float) -> tuple[Trial, Forec
     if not len(cut.users):
         return None
     trial = Trial.of(cut, settings)
-    return trial, summed_up([trial.scored()], start, end, settings)
+    return cut, trial, summed_up([trial], start, end, settings)
 
 
 @dataclass(frozen=True)
@@ -140,7 +130,7 @@ def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
     """The forecast is of the last tenth of all reviews. With `final`, the ranker that is kept has every review."""
     cutter, ahead = Cutter(corpus, config), None
     if today_of(corpus.time) is not None and (found := trial_at(corpus, cutter, 1 - HORIZON)):
-        ahead = found[1]
+        ahead = found[2]
         del found  # it holds a ranker
     ranker = fit_ranker(corpus, cutter)
     ranked, place = ranking(ranker, corpus.judged)

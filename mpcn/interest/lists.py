@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mpcn.config import check_count
 from mpcn.data import ITEM, USER
 from mpcn.data.filters import Where, matching
-from mpcn.errors import MPCNError
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
@@ -160,8 +160,7 @@ class Similar:
 
 
 def similar(ranker: Ranker, item: object, top: int, where: Where | None) -> list[Similar]:
-    if top < 1:
-        raise MPCNError(f"--top must be at least 1, not {top}.")
+    check_count(top, "--top", 1)
     corpus, heaviest = ranker.index.corpus, ranker.profiles.heaviest
     row, ids, texts = corpus.known(ITEM, item), corpus.id_indexes[ITEM], ranker.tally.supporting.clip(1)
     scores = ranker.profiles.cosines(np.array([row]))[0] * texts / (texts + FEW_REVIEWS) * matching(ids, where or {})

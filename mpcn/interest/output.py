@@ -160,13 +160,13 @@ class Interest(Output):
         """Its review, beside the item's review that gave most of its text match."""
         if row < 0:
             return Pointer(None, None, False)
-        scored, forced, words = self.scored, pointer in self.force, self.ranker.words
+        scored, forced = self.scored, pointer in self.force
         worth = self.trace.taken[:, row].sum() * self.trace.gain[TEXT, row]
-        points = worth * words.dense(scored.user.history.vectors, row)
-        ours = self._words(USER, row, points * words.dense(scored.item.text, 0))
+        points = worth * scored.user.history.vectors[row].toarray()
+        ours = self._words(USER, row, points * scored.item.text[0].toarray())
         if (column := self._beside(pointer, row)) < 0:
             return Pointer(ours, None, forced)
-        return Pointer(ours, self._words(ITEM, column, points * words.dense(scored.item.vectors, column)), forced)
+        return Pointer(ours, self._words(ITEM, column, points * scored.item.vectors[column].toarray()), forced)
 
     @cached_property
     def pointers(self) -> list[Pointer]:
@@ -174,7 +174,7 @@ class Interest(Output):
 
     def steps(self, pointer: int) -> list[Step]:
         formula, words, row = self.ranker.formula, self.ranker.words, int(self.picks[USER, pointer])
-        weights = words.dense(self.scored.user.history.vectors, row) if row >= 0 else np.zeros(0)
+        weights = self.scored.user.history.vectors[row].toarray() if row >= 0 else np.zeros(0)
         return [
             Step(
                 "Word weights",

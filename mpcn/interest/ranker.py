@@ -22,7 +22,7 @@ from mpcn.interest.formula import TIMING, Formula
 from mpcn.interest.vocabulary import Counted, Words
 from mpcn.model.engine import chunks
 from mpcn.model.packed import bag
-from mpcn.ragged import heaviest, starts_of
+from mpcn.ragged import heaviest, starts_of, summing
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
@@ -98,12 +98,10 @@ def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: b
     for chunk in chunks(len(items)):
         evidence = index.of_side(ITEM, items[chunk])
         read = (evidence >= 0) & (formula.supports(corpus.rating[evidence]) != low_rated)
-        shares, counts = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32), read.sum(1)
-        places = np.arange(counts.sum(), dtype=np.int32), starts_of(counts).astype(np.int32)
-        means = csr_array((np.repeat(shares, counts), *places), shape=(len(counts), counts.sum()))
+        shares, owners = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32), np.nonzero(read)[0]
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
         described.data *= np.repeat(DESCRIPTION * shares * (not low_rated), np.diff(described.indptr))
-        parts.append(means @ words.of_reviews(corpus, evidence[read]) + described)
+        parts.append(summing(owners, len(read), shares[owners]) @ words.of_reviews(corpus, evidence[read]) + described)
     by_item = vstack(parts, "csr")
     del parts  # two copies at a time are enough
     return by_item.T.tocsr()

@@ -55,10 +55,6 @@ class InterestVerdict(Record):
     depends_on_pick: Answer
     text_matters: Answer
 
-    @property
-    def answers(self) -> tuple[Answer, ...]:
-        return self.beats_baseline, self.depends_on_pick, self.text_matters
-
 
 class ListReport(Record):
     ranking: Ranking

@@ -10,7 +10,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from mpcn.data.corpus import Corpus
-from mpcn.ragged import starts_of
+from mpcn.ragged import starts_of, summing
 from mpcn.text.words import WordCounter, spans, weighted
 
 MOST_WORDS = 60_000
@@ -50,9 +50,8 @@ class Words:
             return cls([], np.zeros(0, np.float32))
         present, size = counted.counts[reviews], len(counted.names)
         present.data = np.ones(present.nnz, np.float32)
-        owners = np.unique(items, return_inverse=True)[1].astype(np.int32)
-        by_item = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners), dtype=np.int32))))
-        by_item = by_item @ present
+        distinct, owners = np.unique(items, return_inverse=True)
+        by_item = summing(owners, len(distinct)) @ present
         uses = by_item.sum(0).clip(1)
         repeats = np.bincount(by_item.indices, by_item.data**2, size) - uses
         by_chance = (by_item.T @ (np.bincount(owners) - 1.0)) * uses / len(reviews)
@@ -91,11 +90,6 @@ class Words:
         kept = (ids := self.counted[1].take(read.indices)) >= 0
         entries = read.data[kept], ids[kept], starts_of(kept)[read.indptr].astype(np.int32)
         return weighted(csr_array(entries, (len(reviews), len(self.names))), self.weights)
-
-    def dense(self, vectors: csr_array, row: int) -> np.ndarray:
-        """[word]: one of the vectors. SciPy's own indexing takes twenty times as long."""
-        own = slice(*vectors.indptr[row : row + 2])
-        return np.bincount(vectors.indices[own], vectors.data[own], len(self.names))
 
     def spans(self, text: str) -> Iterator[tuple[int, int, int]]:
         """Each word's start, end and id, which is -1 for a word without weight."""

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN
-from mpcn.ragged import Ragged, heaviest, row_lengths
+from mpcn.ragged import Ragged, heaviest, row_lengths, summing
 from mpcn.text.words import tfidf
 
 HEAVIEST = 200  # tokens that are kept of an evidence review's profile, which is far quicker and loses little
@@ -53,9 +53,8 @@ class Profiles:
         parts = []
         for owners in np.split(np.arange(len(own)), np.flatnonzero(np.diff(own.starts[:-1] // PART)) + 1):
             part = own.take(owners)
-            count = len(part.values)
-            members = np.ones(count, np.float32), np.arange(count, dtype=np.int32), part.starts.astype(np.int32)
-            parts.append(csr_array(members, (len(owners), count)) @ self.rows(corpus.tokens.take(part.values)))
+            members = summing(np.repeat(np.arange(len(part)), part.lengths), len(part))
+            parts.append(members @ self.rows(corpus.tokens.take(part.values)))
         return vstack(parts, "csr")
 
     @cached_property

@@ -11,13 +11,12 @@ from functools import cached_property
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN
 from mpcn.model.packed import Packed
-from mpcn.ragged import Ragged
+from mpcn.ragged import Ragged, summing
 
 TERMS = ("user_taste", "item_appeal", "offset_slope")
 TERM_SIDES = [USER, ITEM, USER]  # whose ratings each term is made of
@@ -66,8 +65,7 @@ class Taste:
 
         def add(side: int, place: int, reviews: np.ndarray, values: np.ndarray) -> None:
             rows, owners = np.unique(corpus.pairs[reviews, side], return_inverse=True)
-            members = csr_array((np.ones(len(reviews), np.float32), (owners, np.arange(len(reviews)))))
-            sums[side][rows, place] += members @ values
+            sums[side][rows, place] += summing(owners, len(rows)) @ values
 
         for reviews in parts:
             vectors = self._vectors(corpus.tokens.take(reviews))

@@ -13,6 +13,7 @@ from typing import IO, Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mpcn.errors import MPCNError, flag
 from mpcn.reading import columns, limits, tables
@@ -162,7 +163,6 @@ def _values(column: pd.Series) -> list[Any]:
 
 
 def _read_parquet(stream: IO[bytes], request: Request) -> TextTable:
-    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
     packed, metadata = stream.seek(0, io.SEEK_END), pq.read_metadata(stream)

@@ -120,10 +120,6 @@ class Verdict(Record):
     relevant_pick: Answer
     text_matters: Answer
 
-    @property
-    def answers(self) -> tuple[Answer, ...]:
-        return self.beats_baseline, self.depends_on_pick, self.relevant_pick, self.text_matters
-
 
 class Measures(Accuracy):
     part: str  # test, or validation where a given split has no test

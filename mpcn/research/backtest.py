@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from mpcn.config import Config
-from mpcn.data import SIDES
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.prepare import assemble
 from mpcn.errors import MPCNError
@@ -90,10 +89,7 @@ class Replay:
         if later.empty:
             return None
         ranker = self.ranker(start)
-        pairs = np.stack(
-            [ids.rows(later[side]) for ids, side in zip(ranker.index.corpus.id_indexes, SIDES, strict=True)], 1
-        )
-        cut = Cut.of(ranker, pairs, later["rating"].to_numpy(), USERS)
+        cut = Cut.of(ranker, ranker.index.corpus.pairs_of(later), later["rating"].to_numpy(), USERS)
         return Trial.of(cut, self.settings) if len(cut.users) else None
 
 
@@ -158,7 +154,7 @@ def backtest(
         shown.set_description("Replaying")
         for span in spans:
             if trial := replay.trial(*span):
-                scored.append(trial.scored())
+                scored.append(trial)
                 found.append(summed_up(scored[-1:], *span, replay.settings))
             shown.update()
     if not found:

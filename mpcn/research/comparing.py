@@ -123,7 +123,7 @@ def _check_same_split(trained: Bundle, given: pd.DataFrame, pairs: np.ndarray, c
             "model. Use the ids in the file from `mpcn split`."
         )
     own = trained.engine.corpus.find(pairs)
-    parts = trained.tested_parts[own[own >= 0]]
+    parts = trained.engine.corpus.tested_parts[own[own >= 0]]
     training, held_out = np.sum(parts == TRAIN), np.isin(parts, (VALID, TEST)).sum()
     remedy = "Train that tool on the train rows from `mpcn split`, and leave only those out of its lists."
     if training > held_out:
@@ -155,9 +155,9 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     if not listed.any():
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
     corpus, both = trained.engine.corpus, cases[listed]
-    pairs = np.stack([corpus.id_indexes[side].rows(given[name]) for side, name in enumerate(SIDES)], 1)
+    pairs = corpus.pairs_of(given)
     _check_same_split(trained, given, pairs, len(both))
-    reviewed = _among(pairs, np.concatenate([corpus.pairs[trained.tested_parts != ADDED], corpus.dropped]))
+    reviewed = _among(pairs, np.concatenate([corpus.pairs[corpus.tested_parts != ADDED], corpus.dropped]))
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
     competitors = both.assign(case=range(len(both)), own=own).merge(given[~reviewed], on="user", suffixes=("_own", ""))
     competitors = competitors[competitors["item"] != competitors["item_own"]]
@@ -196,7 +196,7 @@ def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str, 
 
 
 def split_table(trained: Bundle) -> pd.DataFrame:
-    corpus, parts = trained.engine.corpus, trained.tested_parts
+    corpus, parts = trained.engine.corpus, trained.engine.corpus.tested_parts
     rows = np.flatnonzero(parts != ADDED)
     if later := len(corpus) - len(rows):
         warnings.warn(f"Left out, as no part of the split: {counted(later, 'review')} from updates.", stacklevel=3)

@@ -60,7 +60,7 @@ class Overview:
     @cached_property
     def _held_out(self) -> "Overview":
         """The same weights without the held-out reviews. A rating in use leaks a little into its own prediction."""
-        corpus, parts = self._engine.corpus, self._trained.tested_parts
+        corpus, parts = self._engine.corpus, self._engine.corpus.tested_parts
         held = replace(corpus, part=np.where(parts == ADDED, TRAIN, parts).astype(np.int8))
         return Overview(rebuild(self._trained, held, parts))
 

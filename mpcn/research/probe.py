@@ -31,8 +31,7 @@ def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
         if not all(np.ndim(pair) == 1 and len(pair) == 2 for pair in listed):
             raise MPCNError("Give the pairs as a file, a DataFrame, or a list such as [(user, item)].")
         pairs = pd.DataFrame(listed, columns=list(SIDES))
-    table = read_pairs(pairs)
-    rows = np.stack([corpus.id_indexes[side].rows(table[name]) for side, name in enumerate(SIDES)], 1)
+    rows = corpus.pairs_of(table := read_pairs(pairs))
     for place, side in np.argwhere(rows < 0)[:1]:
         corpus.known(side, table.iloc[place, side])  # says which id it is
     return rows

@@ -63,10 +63,6 @@ class Bundle:
         return "This model uses every review. Its report was made before it took in the held-out ones."
 
     @property
-    def tested_parts(self) -> np.ndarray:
-        return self.engine.corpus.tested_parts
-
-    @property
     def truth(self) -> np.ndarray:
         """The ratings that `results` were judged against."""
         results = self.results

@@ -60,7 +60,7 @@ def reviews_of(stored: Bundle, removed: Removed, keep_split: bool) -> Reviews:
         rating=corpus.rating, text=pd.Series(corpus.text, dtype="str"), time=corpus.time
     )
     if keep_split and stored.data.split.kind == "given":
-        table["split"] = np.array(["train", "valid", "test", "train"])[stored.tested_parts]
+        table["split"] = np.array(["train", "valid", "test", "train"])[corpus.tested_parts]
     table = table[~removed.holds(corpus.id_indexes[USER].ids)[corpus.pairs[:, USER]]]
     names, titles = (dict(zip(index.ids, index.table["name"].to_pylist(), strict=True)) for index in corpus.id_indexes)
     return Reviews.of(

@@ -70,10 +70,6 @@ def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
     return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus))
 
 
-def _pairs(id_indexes: tuple[IdIndex, IdIndex], table: pd.DataFrame, user: str = "user") -> np.ndarray:
-    return np.stack([id_indexes[USER].rows(table[user]), id_indexes[ITEM].rows(table["item"])], 1)
-
-
 def _is_stored(corpus: Corpus, table: pd.DataFrame, reviews: np.ndarray) -> np.ndarray:
     """Whether each row has the rating and the text of its stored review. -1 stands for no review."""
     same = (reviews >= 0) & (corpus.rating[reviews] == table["rating"].to_numpy())
@@ -113,14 +109,16 @@ def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFram
 
 def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     """The rows that change the model, each with the review that it replaces in `own`, and what became of the rest."""
-    table = reviews.table.assign(own=corpus.find(_pairs(corpus.id_indexes, reviews.table)))
+    table = reviews.table.assign(own=corpus.find(corpus.pairs_of(reviews.table)))
     own = table["own"].to_numpy()
     same = _is_stored(corpus, table, own)
     # A stored date that is missing or in the future blocks nothing, and the same review with a date corrects it.
     stored, given = np.where(in_the_future(corpus.time[own]), np.nan, corpus.time[own]), table["time"].to_numpy()
     same &= ~(np.isnan(stored) & ~np.isnan(given)) | np.isnan(corpus.time).all()
     # An anonymous review may have been stored under its shared id, before that id was known to be shared.
-    same |= (own < 0) & _is_stored(corpus, table, corpus.find(_pairs(corpus.id_indexes, table, "user_in_file")))
+    same |= (own < 0) & _is_stored(
+        corpus, table, corpus.find(corpus.pairs_of(table.assign(user=table["user_in_file"])))
+    )
     older = (own >= 0) & ~same & (given < stored)
     table = table[~same & ~older]
     low, high = corpus.scale
@@ -189,12 +187,12 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     learned = {name: one for name, one in reviews.report["reading"].items() if name in ("shared_ids", "catalogue")}
     trained = replace(trained, data=msgspec.structs.replace(trained.data, reading=trained.data.reading | learned))
     if table.empty:
-        return rebuild(trained, named, trained.tested_parts), counts, notes
-    pairs = np.concatenate([named.pairs, _pairs(id_indexes, table)])
+        return rebuild(trained, named, trained.engine.corpus.tested_parts), counts, notes
+    pairs = np.concatenate([named.pairs, named.pairs_of(table)])
     rows = np.setdiff1d(np.arange(len(pairs)), table["own"])
     rows = rows[np.lexsort(pairs[rows].T[::-1])]
     # Every row of the file was reviewed, so one that is left out must not be recommended either.
-    dropped = np.concatenate([_pairs(id_indexes, reviews.dropped), _pairs(id_indexes, reviews.table)])
+    dropped = np.concatenate([named.pairs_of(reviews.dropped), named.pairs_of(reviews.table)])
     text = pa.chunked_array([*old.text.chunks, pa.array(table["text"].tolist(), pa.large_string())])
     tokens = engine.tokenizer.encode(table["text"].tolist(), engine.config.max_tokens)[0]
     columns: dict[str, Any] = {name: np.append(getattr(old, name), table[name]) for name in ("rating", "time")}
@@ -207,7 +205,7 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
         "replaced": int((table["own"] >= 0).sum()),
         "released": int((old.part[rows[rows < len(old)]] != TRAIN).sum()),
     }
-    split = np.append(trained.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
+    split = np.append(old.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
     # The demo's planted truth says nothing of these reviews.
     return replace(rebuild(trained, corpus, split), planted=None), counts, notes
 
@@ -237,7 +235,7 @@ def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int
     user_id_index = IdIndex(old.id_indexes[USER].table.take(np.unique(old.pairs[rows, USER])))
     item_id_index = IdIndex(items.table.take(np.union1d(old.pairs[rows, ITEM], items.rows(described(items.catalogue)))))
     corpus = _only(_with_ids(old, (user_id_index, item_id_index)), rows)
-    left = rebuild(trained, corpus, trained.tested_parts[rows])
+    left = rebuild(trained, corpus, old.tested_parts[rows])
     # A cell that a warning quotes does not say whose it is, so all such warnings go.
     harmless = [one for one in trained.data.warnings if not re.search(r"(?<!\w)['\"]", one)]
     left = replace(left, data=msgspec.structs.replace(trained.data, warnings=harmless), removed=removed)

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from mpcn import intervals
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.report import tables
@@ -90,7 +91,9 @@ def compare(chosen: Selection) -> None:
     _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [
         {"": answers[0].question} | {labels[key]: answer.text for key, answer in zip(models, answers, strict=True)}
-        for answers in zip(*(model.report.verdict.answers for model in models.values()), strict=True)
+        for answers in zip(
+            *(intervals.answers(model.report.verdict).values() for model in models.values()), strict=True
+        )
     ]
     show.table(rows, "The two models' verdicts")
     st.subheader("On the chosen pair", anchor=False)

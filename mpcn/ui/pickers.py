@@ -37,7 +37,7 @@ def search(
     key, catalogue = f"search_{label}", chosen.model.catalogue
     data = {
         "label": label,
-        "shown": "".join(text for _, text in _labels(catalogue, side, catalogue.names(side, [value or ""]), user)),
+        "shown": _labels(catalogue, side, [value], user)[0][1] if value and catalogue.knows(side, value) else "",
         "hint": f"Search {catalogue.size(side):,} {SIDES[side]}s",
         "asking": urlencode({"model": chosen.key, "side": SIDES[side], "user": user}),
         "link": urlencode(address.current()),

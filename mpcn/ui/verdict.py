@@ -7,11 +7,10 @@ from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
-from msgspec.structs import asdict
 
 from mpcn.api import Model
 from mpcn.interest import report
-from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, span
+from mpcn.intervals import FEWEST_PAIRS, Interval, answers, span
 from mpcn.report import tables
 from mpcn.report.methods import PAIRS
 from mpcn.report.records import Report
@@ -77,18 +76,17 @@ def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Marku
             marks = show.html(_MARKS, 0.25 + gap.low / width, (gap.high - gap.low) / width, 0.25 + gap.mean / width)
         return show.html(_MEASURE, label, marks, span(gap, cases))
 
-    for field, one in asdict(verdict).items():
-        if isinstance(one, Answer):
-            opening, pictures = re.split("[.:,(]", one.text)[0], show.joined(starmap(picture, measures.get(field, [])))
-            yield show.html(_ANSWER, one.answer, one.question, opening, pictures, one.text)
+    for field, one in answers(verdict).items():
+        opening, pictures = re.split("[.:,(]", one.text)[0], show.joined(starmap(picture, measures.get(field, [])))
+        yield show.html(_ANSWER, one.answer, one.question, opening, pictures, one.text)
 
 
 def verdicts(model: Model) -> None:
     columns, lists = [], _list_measures(model.list_report) if model.list_report else {}
     for name, found in model.verdicts.items():
-        answers = show.joined(_answers(found, _rating_measures(model.report) if name == "rating" else lists))
+        drawn = show.joined(_answers(found, _rating_measures(model.report) if name == "rating" else lists))
         template = '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>'
-        columns.append(show.html(template, "Rating" if name == "rating" else "Lists", found.headline, answers))
+        columns.append(show.html(template, "Rating" if name == "rating" else "Lists", found.headline, drawn))
     show.put(show.grid(columns, 380))
     lead = "A dot is the gain, and its bar the 95% interval. One that crosses the line at 0 could be chance."
     show.help_text(f"{lead} Open an answer to read it in full.", "What the terms mean", *_TERMS)

@@ -1,6 +1,6 @@
 // From reviews to a score, step by step: each a sentence, a formula and a picture of this pair's own values.
 
-import { add, clipped, descending, mark, plain, shape, slider, softmax, within } from "./dom.js";
+import { add, clipped, descending, mark, plain, shape, slider, softmax, sum, within } from "./dom.js";
 import { TWO_COLUMNS } from "./explorer.js";
 import { drawGrid } from "./grid.js";
 import { drawMap, drawMapKey, logitsOf, openTo } from "./map.js";
@@ -58,7 +58,7 @@ function rivalsOf(scene, state, noise = []) {
   const labels = order.slice(0, RIVALS).map((review) => scene.reviews[0][review].label.replace("\n", " "));
   if (order.length > RIVALS) labels.push(`The other ${order.length - RIVALS}`);
   /** @param {number[]} values */
-  const lumped = (values) => [...values.slice(0, RIVALS), values.slice(RIVALS).reduce((a, b) => a + b, 0)];
+  const lumped = (values) => [...values.slice(0, RIVALS), sum(values.slice(RIVALS))];
   return { labels, lumped, logits: order.map((review) => all[review]) };
 }
 
@@ -88,14 +88,8 @@ const PICTURES = {
     );
   },
   bars(root, _scene, _state, _width, { rows }) {
-    const values = rows.map(([, [value]]) => value);
-    drawBars(
-      root,
-      rows.map(([label]) => label),
-      values,
-      Math.max(1e-9, ...values),
-      plain,
-    );
+    const [labels, values] = [rows.map(([label]) => label), rows.map(([, [value]]) => value)];
+    drawBars(root, labels, values, Math.max(1e-9, ...values), plain);
   },
   map(root, scene, state, width) {
     if (scene.reviews.some((own) => !own.length)) return;
