@@ -91,6 +91,11 @@ def test_pieces_merge_into_words(text, expected):
     assert [text[word.start : word.end] for word in prepared().tokenizer.words(text, 100)] == expected
 
 
+def test_a_rare_character_is_shown_as_itself():
+    tokenizer = prepared().tokenizer
+    assert "".join(tokenizer.pieces(tokenizer.encode(["battery~"], 9)[0][0])) == "battery~"
+
+
 def test_the_generator_plants_one_deciding_aspect_and_ratings_follow_it():
     frame, planted = generate(users=80)
     aspects = [planted.aspects(user, item) for user, item in zip(frame.user, frame.item, strict=True)]

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from msgspec.structs import replace as changed
 import mpcn
 from mpcn import MPCNError
 from mpcn.demo.build import train_planted
+from mpcn.explain.parts import noticeable
 from mpcn.intervals import Interval, interval
 from mpcn.report import tables
 from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks, relevance
 from mpcn.report.records import Group, Relevance, Replaced
 from mpcn.report.verdict import build_report, probed
+from mpcn.ui.verdict import _rating_measures
 from mpcn.view.plots import grouped_errors
 from tests.samples import SMALL
 
@@ -212,3 +215,12 @@ def test_meaningful_pointers_move_the_rating_and_clearly_lower_the_error(demo, s
     report = changed(demo.report, faithfulness=changed(demo.report.faithfulness, pointers={"random": random}))
     found = verdicts.verdict(report, scale)
     assert found.relevant_pick.answer == "yes" and found.meaningful == meaningful
+
+
+def test_the_first_dot_of_each_answer_stands_on_the_side_that_the_answer_says(demo, paper, awkward):
+    seen = set()
+    for model, field in product((demo, paper, awkward), ("depends_on_pick", "text_matters")):
+        first = _rating_measures(model.report, noticeable(model.scale))[field][0]
+        seen.add(yes := getattr(model.report.verdict, field).answer == "yes")
+        assert (first.gap.mean >= 0) == yes
+    assert seen == {True, False}

@@ -76,7 +76,8 @@ class Tokenizer:
         return len(self._pieces)
 
     def pieces(self, tokens: np.ndarray) -> list[str]:
-        return [piece.removeprefix("▁") or "␣" for piece in self._pieces.id_to_piece(tokens.tolist())]
+        """A rare character is read by its bytes, and of those only an ASCII one can be shown."""
+        return [self._pieces.decode([token]).strip().replace("\ufffd", "(byte)") or "␣" for token in tokens.tolist()]
 
     def encode(self, texts: Sequence[str], limit: int) -> tuple[Ragged, np.ndarray]:
         """Each text's first `limit` tokens, and how many it has in all."""

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from markupsafe import Markup
 
 from mpcn.api import Model
+from mpcn.explain.parts import noticeable
 from mpcn.interest import report
 from mpcn.intervals import FEWEST_PAIRS, Interval, answers, span
 from mpcn.report import tables
@@ -18,7 +19,6 @@ from mpcn.store.table import to_csv
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
 
-Measure = tuple[str, str, Interval | None, int]  # what it is, its unit, its interval (above 0 is good) and its cases
 _ANSWER = '<details class="mpcn-notice mpcn-{}"><summary>{} <b>{}</b>{}</summary><div>{}</div></details>'
 _MEASURE = '<span class="mpcn-measure"><span>{}</span><span class="mpcn-interval">{}</span><span>{}</span></span>'
 _MARKS = '<i style="left: {:.1%}; width: {:.1%}"></i><b style="left: {:.1%}"></b>'
@@ -35,18 +35,38 @@ _TERMS = (
 )
 
 
-def _rating_measures(found: Report) -> dict[str, list[Measure]]:
-    """By the field of the verdict that they bear on."""
+class Measure(NamedTuple):
+    label: str
+    unit: str
+    gap: Interval | None  # above 0 is good
+    cases: int
+    written: str = ""  # if not as its interval
+
+
+def _rating_measures(found: Report, least: float) -> dict[str, list[Measure]]:
+    """By the field of the verdict that they bear on. The first of each is what its answer rests on."""
     saved = {name: Interval(-gap.mean, -gap.high, -gap.low) for name, gap in found.mse_difference.items()}
     random = found.faithfulness.pointers["random"]
+
+    def moved(label: str, stars: float) -> Measure:
+        return Measure(
+            label, "stars", Interval(*[stars / least - 1] * 3), found.pairs, f"{stars:.2f}; the line is at {least:.2f}"
+        )
+
     return {
-        "beats_baseline": [("MSE saved over the baseline", "MSE", saved["bias"], found.pairs)],
-        "depends_on_pick": [("MSE saved over random picks", "MSE", random.mse_change, found.probed_pairs)],
+        "beats_baseline": [Measure("MSE saved over the baseline", "MSE", saved["bias"], found.pairs)],
+        "depends_on_pick": [
+            moved("Stars moved by random picks", random.shift),
+            Measure("MSE saved over random picks", "MSE", random.mse_change, found.probed_pairs),
+        ],
         "relevant_pick": [
-            (f"Similarity gained, {side}'s side", "cosine", one.over_random, one.sides)
+            Measure(f"Similarity gained, {side}'s side", "cosine", one.over_random, one.sides)
             for side, one in found.relevance.items()
         ],
-        "text_matters": [("MSE saved by text and picks", "MSE", saved.get("without_text"), found.pairs)],
+        "text_matters": [
+            moved("Stars from text, typically", found.text.median_stars),
+            Measure("MSE saved by text and picks", "MSE", saved.get("without_text"), found.pairs),
+        ],
     }
 
 
@@ -60,21 +80,22 @@ def _list_measures(lists: report.ListReport) -> dict[str, list[Measure]]:
         "text_matters": {"text_off": "no text"},
     }
     return {
-        field: [(f"NDCG@10 over {label}", "NDCG", leads.get(name), cases) for name, label in named.items()]
+        field: [Measure(f"NDCG@10 over {label}", "NDCG", leads.get(name), cases) for name, label in named.items()]
         for field, named in rivals.items()
     }
 
 
 def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Markup]:
     """Each opens to its sentences. Measures of one unit share a scale, with 0 a quarter of the way along."""
-    drawn = [(unit, gap) for own in measures.values() for _, unit, gap, _ in own if gap]
+    drawn = [(unit, gap) for own in measures.values() for _, unit, gap, *_ in own if gap]
 
-    def picture(label: str, unit: str, gap: Interval | None, cases: int) -> Markup:
+    def picture(label: str, unit: str, gap: Interval | None, cases: int, written: str) -> Markup:
         marks = Markup()
         if gap and cases >= FEWEST_PAIRS:
             width = 4.2 * max(max(one.high / 3, -one.low) for own, one in drawn if own == unit) or 1
+            width = max(width, 4 * (unit == "stars"))  # that track starts at no move, so a near miss looks like one
             marks = show.html(_MARKS, 0.25 + gap.low / width, (gap.high - gap.low) / width, 0.25 + gap.mean / width)
-        return show.html(_MEASURE, label, marks, span(gap, cases))
+        return show.html(_MEASURE, label, marks, written or span(gap, cases))
 
     for field, one in answers(verdict).items():
         opening, pictures = re.split("[.:,(]", one.text)[0], show.joined(starmap(picture, measures.get(field, [])))
@@ -83,12 +104,13 @@ def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Marku
 
 def verdicts(model: Model) -> None:
     columns, lists = [], _list_measures(model.list_report) if model.list_report else {}
+    rating = _rating_measures(model.report, noticeable(model.scale))
     for name, found in model.verdicts.items():
-        drawn = show.joined(_answers(found, _rating_measures(model.report) if name == "rating" else lists))
+        drawn = show.joined(_answers(found, rating if name == "rating" else lists))
         template = '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>'
         columns.append(show.html(template, "Rating" if name == "rating" else "Lists", found.headline, drawn))
     show.put(show.grid(columns, 380))
-    lead = "A dot is the gain, and its bar the 95% interval. One that crosses the line at 0 could be chance."
+    lead = "A dot is the gain, and its bar the 95% interval. A bar that crosses the line could be chance."
     show.help_text(f"{lead} Open an answer to read it in full.", "What the terms mean", *_TERMS)
 
 

@@ -96,8 +96,9 @@ def edit_review(draft: Draft) -> None:
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
     shown = draft.chosen.shown(original)
-    picks = [pick for pointer in shown.pointers for pick in pointer.reviews[: len(shown.picks)][::-1]]
-    pointed = [(pick.user, pick.item) for pick in picks if pick]
+    picks = [(side, one) for side in range(len(shown.picks)) for at in shown.pointers if (one := at.reviews[side])]
+    picks.sort(key=lambda pick: -abs(sum(row.value for row in shown.rows_of(pick[0], pick[1].position))))
+    pointed = [(pick.user, pick.item) for _, pick in picks]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
     labels = {ids: _option_label(draft, one) + " (pointed to)" * (ids in pointed) for ids, one in options.items()}
     key = f"edited_{draft.key}_{draft.chosen.output}"

@@ -29,7 +29,9 @@ def open_section(page, title):
 
 def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     page = settled(visit(server.link("what_if", model="demo", **pair)))
-    review, text = demo.explain(**pair).pointers[0].item_review, "The parcel went to my neighbour first."
+    found, text = demo.explain(**pair), "The parcel went to my neighbour first."
+    largest = max((row for row in found.contributions if row.kind == "pointed_review"), key=lambda row: abs(row.value))
+    review = found.at(0).evidence(1)[largest.column]
     expect(page.get_by_role("combobox", name="Review", exact=True)).to_have_value(
         f"Item's review “{review.short_name(1)}” by {review.user} (pointed to)"
     )
@@ -163,6 +165,8 @@ def test_the_report_leads_with_intervals_and_forgets_a_removed_file(visit, serve
     expect(page.get_by_text(sentence).first).to_be_hidden()
     answer.locator("summary").click()
     expect(page.get_by_text(sentence).first).to_be_visible()
+    moved = page.locator(".mpcn-measure", has_text="Stars moved by random picks")
+    expect(moved).to_contain_text(f"{demo.report.faithfulness.pointers['random'].shift:.2f}; the line is at 0.05")
     page.get_by_text("Compare with another tool").click()
     theirs = demo.split().query("split == 'test'")[["user", "item"]].assign(prediction=3).to_csv(index=False)
     file = {"name": "theirs.csv", "mimeType": "text/csv", "buffer": theirs.encode()}

@@ -87,6 +87,7 @@ function build(root, component) {
       row.onclick = () => choose(option);
     }
     if (answer?.more) list.append("There are more. Keep typing.");
+    if (active) list.children[active].scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-activedescendant", `${list.id}-${active}`);
   }
 

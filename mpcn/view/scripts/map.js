@@ -190,7 +190,8 @@ export function drawMap(parent, scene, state, width, labelled) {
     for (const [side, own] of labels.entries()) {
       for (const [place, label] of own.entries()) {
         const picked = shown[side] === place;
-        const roomy = sizes[side] >= 9 || !(orders[side].indexOf(place) % Math.ceil(11 / sizes[side]));
+        const [at, step] = [orders[side].indexOf(place), sizes[side] >= 9 ? 1 : Math.ceil(11 / sizes[side])];
+        const roomy = !(at % step) && Math.abs(at - orders[side].indexOf(shown[side])) >= step;
         label.setAttribute("fill", picked ? colours.sides[side] : "currentColor");
         label.setAttribute("visibility", picked || roomy ? "visible" : "hidden");
       }
