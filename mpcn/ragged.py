@@ -19,9 +19,9 @@ def summing(owners: np.ndarray, size: int, weights: np.ndarray | float = 1) -> c
     return csr_array((np.full(len(owners), weights, np.float32), places), (size, len(owners)))
 
 
-def row_lengths(matrix: csr_array) -> np.ndarray:
-    """SciPy's own `power` would first sort every row."""
-    return np.sqrt(csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(1))
+def lengths_of(matrix: csr_array, axis: int = 1) -> np.ndarray:
+    """Of the rows, or of the columns. SciPy's own `power` would first sort every row."""
+    return np.sqrt(csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(axis))
 
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:

@@ -15,7 +15,7 @@ from mpcn.data.split import TRAIN, latest_first
 from mpcn.interest.counts import Coreviews, today_of
 from mpcn.interest.formula import DAY
 from mpcn.interest.ranker import Ranker
-from mpcn.ragged import row_lengths, summing
+from mpcn.ragged import lengths_of, summing
 
 Scores = Callable[[np.ndarray], np.ndarray]  # users to [user, item]
 
@@ -126,7 +126,7 @@ class Baselines:
         ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
         vectors = ranker.words.of_reviews(self.corpus, evidence[evidence >= 0])
         profiles = summing(np.nonzero(evidence >= 0)[0], len(users)) @ vectors
-        sizes = row_lengths(profiles) + 1e-9
+        sizes = lengths_of(profiles) + 1e-9
         return ranker.profiles.matches(profiles) / sizes[:, None] / ranker.profiles.lengths
 
     def _profiles(self, weight: float, users: np.ndarray) -> np.ndarray:

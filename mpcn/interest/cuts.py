@@ -66,13 +66,15 @@ class Cutter:
         self.config, self.counted = config, Counted.of(corpus)
         self.cases: dict[bytes, Any] = {}  # by a cut's marks, what fitting has made of it
 
+    def index(self, corpus: Corpus) -> EvidenceIndex:
+        return EvidenceIndex(corpus, self.config.max_reviews, self.config.split_seed)
+
     def ranker(self, corpus: Corpus, dated: bool = True, formula: Formula | None = None) -> Ranker:
         """On the training reviews. Without a formula, it has the weights that fitting starts from."""
         config, today = self.config, today_of(corpus.time[corpus.part == TRAIN]) if dated else None
         timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
         formula = formula or Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
-        index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
-        return Ranker.of(index, fit_words(index, self.counted), formula)
+        return Ranker.of(index := self.index(corpus), fit_words(index, self.counted), formula)
 
     def cut(self, corpus: Corpus, known: np.ndarray, later: np.ndarray, most: int, dated: bool = True) -> Cut | None:
         """`known` and `later` mark reviews. None where they leave nothing to forecast."""

@@ -148,15 +148,12 @@ def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
     return formula
 
 
-def _personal(ranker: Ranker, cutter: Cutter) -> Formula | None:
+def _personal(corpus: Corpus, cutter: Cutter) -> Formula | None:
     """Fitted on what each user chose last, whenever that was. A forecast would leave these weights to chance."""
-    corpus, cut = ranker.index.corpus, None
-    if (later := corpus.part == VALID).any():
-        cut = Cut.of(ranker.personal, corpus.pairs[later], corpus.rating[later], PERSONAL_USERS)
-    else:
-        latest = ranker.index.of_side(USER, np.arange(len(corpus.id_indexes[USER])))
+    if not (later := corpus.part == VALID).any():
+        latest = cutter.index(corpus).of_side(USER, np.arange(len(corpus.id_indexes[USER])))
         later[latest[(latest >= 0).sum(1) > 1, 0]] = True
-        cut = cutter.cut(corpus, (corpus.part == TRAIN) & ~later, later, PERSONAL_USERS, False)
+    cut = cutter.cut(corpus, (corpus.part == TRAIN) & ~later, later, PERSONAL_USERS, False)
     if not cut or len(cut.users) < FEWEST_USERS:
         return None
     return _fitted(cut.ranker, [Cases.of(cut, cutter.config.seed)])
@@ -177,9 +174,9 @@ def fit_ranker(corpus: Corpus, cutter: Cutter) -> Ranker:
         tenths = [mix(5, corpus.keys) % 10 == fold for fold in range(FOLDS)]
         cases = [found for tenth in tenths if (found := _cases(corpus, cutter, usable & ~tenth, usable & tenth, False))]
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
+    personal = _personal(corpus, cutter) if dated else None  # first, so that two rankers are never in memory
     ranker, fitted = cutter.ranker(corpus, dated), f"Interest was fitted {how}."
     if not cases:
         fitted = "Too few users have two reviews to fit interest on, so it keeps its starting weights."
-    personal = _personal(ranker, cutter) if dated else None
     formula = changed(_fitted(ranker, cases) if cases else ranker.formula, fitted=fitted, personal=personal)
     return replace(ranker, formula=formula)

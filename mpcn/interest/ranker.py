@@ -22,7 +22,7 @@ from mpcn.interest.formula import TIMING, Formula
 from mpcn.interest.vocabulary import Counted, Words
 from mpcn.model.engine import chunks
 from mpcn.model.packed import bag
-from mpcn.ragged import heaviest, starts_of, summing
+from mpcn.ragged import heaviest, lengths_of, starts_of, summing
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews
@@ -39,8 +39,7 @@ class Profiles:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        text = self.item_text
-        return np.sqrt(np.bincount(text.indices, text.data**2, text.shape[1]), dtype=np.float32) + np.float32(1e-9)
+        return lengths_of(self.item_text, 0) + np.float32(1e-9)
 
     @cached_property
     def heaviest(self) -> csr_array:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 
 from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN
-from mpcn.ragged import Ragged, heaviest, row_lengths, summing
+from mpcn.ragged import Ragged, heaviest, lengths_of, summing
 from mpcn.text.words import tfidf
 
 HEAVIEST = 200  # tokens that are kept of an evidence review's profile, which is far quicker and loses little
@@ -24,7 +24,7 @@ EMPTY = 1e-3  # the length that rounding can leave of a profile without its only
 
 
 def _unit(rows: csr_array) -> csr_array:
-    lengths, rows = row_lengths(rows), rows.copy()
+    lengths, rows = lengths_of(rows), rows.copy()
     rows.data *= np.repeat((lengths > EMPTY) / lengths.clip(EMPTY), np.diff(rows.indptr))
     rows.eliminate_zeros()
     return rows

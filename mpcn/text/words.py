@@ -15,7 +15,7 @@ import Stemmer
 from icu4py.breakers import WordBreaker
 from scipy.sparse import csr_array, vstack
 
-from mpcn.ragged import Ragged, row_lengths
+from mpcn.ragged import Ragged, lengths_of
 
 READ_TOGETHER = 10_000  # texts
 
@@ -77,7 +77,7 @@ def counts(terms: Ragged, vocabulary: int) -> csr_array:
 def weighted(matrix: csr_array, weights: np.ndarray) -> csr_array:
     """From counts to TF-IDF, in place: each row has length 1, or is empty."""
     matrix.data = (1 + np.log(matrix.data, dtype=np.float32)) * weights.take(matrix.indices)
-    matrix.data /= np.repeat(row_lengths(matrix).clip(1e-30), np.diff(matrix.indptr))
+    matrix.data /= np.repeat(lengths_of(matrix).clip(1e-30), np.diff(matrix.indptr))
     return matrix
 
 
