@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -217,10 +216,8 @@ def test_meaningful_pointers_move_the_rating_and_clearly_lower_the_error(demo, s
     assert found.relevant_pick.answer == "yes" and found.meaningful == meaningful
 
 
-def test_the_first_dot_of_each_answer_stands_on_the_side_that_the_answer_says(demo, paper, awkward):
-    seen = set()
-    for model, field in product((demo, paper, awkward), ("depends_on_pick", "text_matters")):
-        first = _rating_measures(model.report, noticeable(model.scale))[field][0]
-        seen.add(yes := getattr(model.report.verdict, field).answer == "yes")
-        assert (first.gap.mean >= 0) == yes
-    assert seen == {True, False}
+@pytest.mark.parametrize(("scale", "yes"), [((1, 5), True), ((1, 500), False)])
+def test_the_first_dot_of_an_answer_stands_on_the_side_that_the_answer_says(demo, scale, yes):
+    measures, said = _rating_measures(demo.report, noticeable(scale)), verdicts.verdict(demo.report, scale)
+    for field in ("depends_on_pick", "text_matters"):
+        assert (measures[field][0].gap.mean > 0) == (getattr(said, field).answer == "yes") == yes
