@@ -74,7 +74,7 @@ class Profiles:
 
 
 LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
-AVERAGED_ITEMS, TRIED_FOR_A_USER = 500, 200
+AVERAGED_ITEMS, TRIED_FOR_A_USER = 500, 400  # a personal entry is often a little-known item, far down its order
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
 
