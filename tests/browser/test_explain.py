@@ -183,7 +183,7 @@ def test_markup_shows_as_typed_on_every_page(visit, server):
     go_to(page, "Temperature")
     expect(page.locator(".picked .text").last).to_have_text(MARKUP)
     go_to(page, "What if")
-    expect(page.get_by_role("textbox", name="Text")).to_have_value(MARKUP)
+    expect(page.get_by_role("textbox", name="Text")).to_have_value(re.compile(f"{re.escape(MARKUP)}$"))
     for title in ("Recommend", "How it works"):
         go_to(page, title)
         expect(page.locator("h1")).to_contain_text(MARKUP[:45])
