@@ -15,9 +15,9 @@ from mpcn.cli import main
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
 from mpcn.explain.parts import total
-from mpcn.interest.counts import DAY, today_of
+from mpcn.interest.counts import DAY, today_of, weights
 from mpcn.interest.cuts import Cutter, folds
-from mpcn.interest.fitting import fit_ranker
+from mpcn.interest.fitting import Cases, Loss, fit_ranker
 from mpcn.interest.forecast import trial_at
 from mpcn.interest.formula import Formula
 from mpcn.interest.report import interest_verdict
@@ -85,6 +85,22 @@ def test_a_fit_is_the_same_after_others_that_share_its_cuts():
     rows = np.arange(len(corpus))
     counted, read = ranker.words.of_reviews(corpus, rows), ranker.words.vectors(corpus.texts(rows))
     np.testing.assert_allclose(counted.toarray(), read.toarray(), atol=1e-6)
+
+
+def test_the_loss_scores_as_the_formula_does_and_has_the_right_gradient():
+    corpus = assemble(read_reviews(fashions()))[0]
+    cut = Cutter(corpus, Config()).cut(corpus, *next(folds(corpus.time)), 20)
+    cases, formula = Cases.of(cut, 0), replace(cut.ranker.formula, weights=(3, 1, 2, 4), fading=(0.1, 0.5, 0.2, 0.9))
+    point = np.array([*np.log(formula.weights), *formula.fading, *weights(formula)])
+    loss = Loss(cases, formula, np.ones(cases.features.shape[2]), point + 0.01)
+    for user, place, leads in zip(loss.users, loss.places, loss.scored(point)[1], strict=True):
+        rows = slice(cases.rows[user])
+        scores = formula.at_best(formula.logits(cases.signals[user, :, rows], cases.ages[user, rows]))
+        scores = scores + cases.features[user] @ weights(formula)
+        np.testing.assert_allclose(leads, scores[-len(leads) :] - scores[place], atol=1e-4)
+    slopes = [(loss(point + step)[0] - loss(point - step)[0]) / 2e-3 for step in np.eye(len(point)) * 1e-3]
+    np.testing.assert_allclose(loss(point)[1], slopes, rtol=0.01, atol=1e-4)
+    assert np.abs(slopes).max() > 0.05
 
 
 def test_today_is_no_stray_or_future_date():

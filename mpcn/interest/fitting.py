@@ -9,8 +9,9 @@ from itertools import islice
 
 import numpy as np
 import scipy  # loads scipy.optimize on first use, which the app's first page need not wait for
-import torch
 from msgspec.structs import replace as changed
+from scipy.sparse import csr_array
+from scipy.special import expit
 
 from mpcn.data import USER
 from mpcn.data.corpus import Corpus
@@ -21,6 +22,7 @@ from mpcn.interest.counts import DATED, today_of, written
 from mpcn.interest.cuts import Cut, Cutter, folds
 from mpcn.interest.formula import SIGNALS, Formula
 from mpcn.interest.ranker import Ranker
+from mpcn.ragged import summing
 from mpcn.wording import counted
 
 CUTS, EARLIER_CUT = 4, 0.5  # of the calendar; a cut's weight beside the next
@@ -74,52 +76,65 @@ class Cases:
         features[..., DATED:] *= ranker.formula.today is not None
         return cls(signals, ages, rows, features, weights, correction)
 
-    def picked(self, formula: Formula) -> tuple[np.ndarray, np.ndarray]:
-        """The signals [user, signal, pointer, candidate] and the ages of the rows that these pointers take."""
-        gain = formula.gain(self.ages.ravel()).reshape(-1, *self.ages.shape)
-        real = np.arange(self.ages.shape[1]) < self.rows[:, None]
-        logits = np.where(real[..., None], np.einsum("sur,usrc->urc", gain, self.signals), -np.inf)
-        places = np.arange(formula.pointers) % self.rows.clip(1)[:, None]
-        rows = np.take_along_axis(np.argsort(-logits, 1), places[..., None], 1)[:, None]
-        return np.take_along_axis(self.signals, rows, 2), np.take_along_axis(self.ages[:, None, :, None], rows, 2)
+    def design(self, formula: Formula) -> csr_array:
+        """[user and candidate, signal and age]: what these pointers take. Times a gain for each, it is their score."""
+        users, count, width, _ = self.signals.shape
+        gain, real = formula.gain(self.ages.ravel()).reshape(-1, users, width), np.arange(width) < self.rows[:, None]
+        logits = np.where(real[:, None], np.einsum("sur,usrc->ucr", gain, self.signals), -np.inf)
+        places = np.arange(formula.pointers) % self.rows.clip(1)[:, None, None]
+        rows = np.take_along_axis(np.argsort(-logits, 2), places, 2)[:, :, None]  # [user, candidate, 1, pointer]
+        taken = np.take_along_axis(self.signals.transpose(0, 3, 1, 2), rows, 3) * formula.shares
+        columns = np.take_along_axis(self.ages[:, None, None], rows, 3) + width * np.arange(count)[:, None]
+        entries = taken.ravel(), columns.astype(np.int32).ravel(), np.arange(0, taken.size + 1, taken[0, 0].size)
+        return csr_array(entries, (users * taken.shape[1], count * width))
+
+
+class Loss:
+    """While the pointers stay where they are. A point holds the signals' log weights, their fading, and the rest."""
+
+    def __init__(self, cases: Cases, formula: Formula, units: np.ndarray, prior: np.ndarray) -> None:
+        self.cases, self.prior, self.design = cases, prior, cases.design(formula)
+        self.features, self.ages = cases.features / units, np.log1p(np.arange(cases.ages.shape[1]))
+        self.users, self.places = cases.weights.nonzero()  # most users have one or two targets, and the rest is padding
+        self.worth, self.correction = cases.weights[self.users, self.places], cases.correction[self.users]
+
+    def scored(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gains [signal, age], and how far each negative scores above each target."""
+        log_weights, fading, own = np.split(point, [len(SIGNALS), 2 * len(SIGNALS)])
+        gains = np.exp(log_weights[:, None] - fading[:, None] * self.ages, dtype=np.float32)
+        scores = (self.design @ gains.ravel()).reshape(self.features.shape[:2]) + self.features @ own
+        return gains, scores[self.users, TARGETS:] - scores[self.users, self.places, None]
+
+    def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """With its gradient, which is several times quicker by hand than by autograd."""
+        (gains, leads), users = self.scored(point), len(self.features)
+        beats = expit(SHARPNESS * leads)
+        above = beats * np.exp(-self.correction) / TOP
+        won = self.worth * GAIN / (rank := 1 + above.sum(1))
+        by_lead, by_score = (won / rank)[:, None] * above * SHARPNESS * (1 - beats), np.zeros(self.features.shape[:2])
+        by_score[self.users, self.places], by_score[:, TARGETS:] = -by_lead.sum(1), summing(self.users, users) @ by_lead
+        by_log = (self.design.T @ by_score.astype(np.float32).ravel()).reshape(gains.shape) * gains
+        slope = np.concatenate([by_log.sum(1), -by_log @ self.ages, np.tensordot(by_score, self.features)])
+        away = point - self.prior
+        return (PRIOR * away @ away - won.sum()) / users, (2 * PRIOR * away + slope) / users
 
 
 def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, last: bool) -> Formula:
-    """The best numbers while the pointers stay where they are."""
-    units = np.ones(cases.features.shape[2])
+    units, count = np.ones(cases.features.shape[2]), len(SIGNALS)
     units[1] = spread  # so that the prior suits any rating scale
 
     def numbers(of: Formula) -> np.ndarray:
         """The signals' weights as logarithms, so that more of a match can never count against an item."""
         return np.array([*np.log(of.weights), *of.fading, *counts.weights(of) * units])
 
-    arrays = *cases.picked(formula), cases.features / units, cases.weights, cases.correction, numbers(start)
-    signals, ages, features, weights, correction, prior = (torch.from_numpy(each).float() for each in arrays)
-    signals, ages, count = signals * torch.from_numpy(formula.shares)[:, None], ages.log1p(), len(SIGNALS)
-    users, places = weights.nonzero().T  # most users have one or two targets, and the rest is padding
-    worth, correction = weights[users, places], correction[users]
-
-    def scored(learned: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """[target, 1] and [target, negative]."""
-        log_weights, fading = learned[: 2 * count].view(2, count, 1, 1)
-        scores = (signals * torch.exp(log_weights - fading * ages)).sum((1, 2)) + features @ learned[2 * count :]
-        return scores[users, places, None], scores[:, TARGETS:].index_select(0, users)
-
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        learned = torch.tensor(point, dtype=torch.float32, requires_grad=True)
-        targets, negatives = scored(learned)
-        above = (torch.sigmoid(SHARPNESS * (negatives - targets)) / correction.exp()).sum(1)
-        total = (PRIOR * (learned - prior).square().sum() - worth @ (GAIN / (1 + above / TOP))) / len(weights)
-        return total.item(), torch.autograd.grad(total, learned)[0].double().numpy()
-
-    bounds = [(-3.0, 5.0)] * count + [(0.0, 5.0)] * (len(prior) - count)
+    loss = Loss(cases, formula, units, numbers(start))
+    bounds = [(-3.0, 5.0)] * count + [(0.0, 5.0)] * (len(loss.prior) - count)
     found = scipy.optimize.minimize(loss, numbers(formula), jac=True, bounds=bounds, options={"maxfun": EVALUATIONS}).x
     if last:
-        targets, negatives = scored(torch.from_numpy(found).float())
+        leads = loss.scored(found)[1]
 
         def surprise(factor: float) -> float:
-            rest = (factor * negatives - correction).logsumexp(1, keepdim=True)
-            return (worth @ torch.nn.functional.softplus(rest - factor * targets)).item()
+            return loss.worth @ np.log1p(np.exp(factor * leads - loss.correction).sum(1))
 
         factor = scipy.optimize.minimize_scalar(surprise, bounds=(0.05, 2), options={"xatol": 1e-3}).x
         found[:count] += np.log(factor)
