@@ -1,3 +1,5 @@
+import os
+import time
 from functools import partial
 from itertools import count
 from types import SimpleNamespace
@@ -70,16 +72,27 @@ def test_by_default_it_waits_longer_only_where_text_helps(gain, slope, epochs, m
     def steady(engine):
         valid = engine.corpus.rows(VALID)
         baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
-        return SimpleNamespace(engine=refitted(engine).engine, errors=(0.0, (1 - next(gains)) * float(baseline)))
+        errors = 0.0, (1 - next(gains)) * float(baseline)
+        return SimpleNamespace(**vars(refitted(engine)), errors=errors)
 
     monkeypatch.setattr("mpcn.training.loop.refitted", steady)
     assert len(train(epochs=9, interest=False).history) == epochs
 
 
-@pytest.mark.parametrize("recipe", ["guided", "paper"])
-def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, tmp_path, capsys):
-    settings = {"recipe": recipe, "epochs": 5, "patience": 5}
+def test_the_last_step_is_kept_as_the_best_epoch_fitted_it(monkeypatch):
+    fits = []
+    monkeypatch.setattr("mpcn.training.loop.refitted", lambda engine: fits.append(refitted(engine)) or fits[-1])
+    model = train(epochs=3, patience=3, likeness=False, surprise=False, interest=False)
+    best = fits[np.argmin([epoch.valid_mse for epoch in model.history])]
+    assert torch.equal(model._engine.network.machine.factors, best.engine.network.machine.factors)
+
+
+@pytest.mark.parametrize(("recipe", "rate", "early"), [("guided", 0.003, True), ("paper", 0.001, False)])
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(recipe, rate, early, tmp_path, capsys):
+    """An `early` best epoch is known to the resumed run only from the checkpoint."""
+    settings = {"recipe": recipe, "epochs": 5, "patience": 5, "learning_rate": rate}
     whole = train(out=tmp_path / "whole", **settings)
+    assert (min(whole.history, key=lambda epoch: epoch.valid_mse).epoch < 3) == early
     interrupt(tmp_path / "broken", **settings)
     assert not (tmp_path / "broken").exists()
     resumed = mpcn.train(reviews(), out=tmp_path / "broken", resume=True, **SMALL | settings)
@@ -185,6 +198,13 @@ def test_work_set_aside_gets_its_inputs_as_they_were_at_the_start(two_threads):
         result = start(partial(dict, inputs))
         inputs["after"] = 2  # as training fills the corpus's caches
         assert result() == {"before": 1}
+
+
+def test_work_that_is_not_worth_a_wait_is_done_here_while_the_other_process_is_busy(two_threads):
+    with in_second_process(True) as start:
+        first, _ = start(os.getpid), start(partial(time.sleep, 30))
+        queued = start(os.getpid, wait=False)
+        assert first() != os.getpid() == queued()
 
 
 def test_training_on_the_cpu_reseeds_no_gpu(monkeypatch):

@@ -80,10 +80,10 @@ class Profiles:
         """
         real, words = slots >= 0, _unit(own.words)
         owners, theirs = np.nonzero(real)[0] % len(own.offsets), others.words[slots[real]]
-        centred = words.toarray()
-        np.subtract(centred, self._centre, centred, where=(np.diff(words.indptr) > 0)[:, None])
-        theirs.data *= centred.take(np.repeat(owners * words.shape[1], np.diff(theirs.indptr)) + theirs.indices)
+        centre, written = self._centre, np.diff(words.indptr) > 0  # a profile without words stays at 0
+        shared = theirs @ centre - centre @ centre
+        theirs.data *= words.toarray().take(np.repeat(owners * len(centre), np.diff(theirs.indptr)) + theirs.indices)
         gaps = np.abs(own.offsets[owners] - others.offsets[slots[real]]) / self.bias.variance**0.5
         found = np.zeros(slots.shape, np.float32)
-        found[real] = theirs.sum(1) - np.einsum("pt,t->p", centred, self._centre)[owners] - OFFSET_GAP * gaps
+        found[real] = theirs.sum(1) - (words @ centre)[owners] - written[owners] * shared - OFFSET_GAP * gaps
         return found

@@ -177,8 +177,9 @@ def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Replaced
     """How far the rating moves, and how the squared error changes, when pointers stop choosing."""
     columns, truth = [], engine.corpus.rating[reviews]
     for pairs in (engine.corpus.pairs[reviews[chunk]] for chunk in chunks(len(reviews))):
-        batch = engine.batch(pairs)
-        hot = (engine.batch(pairs, temperature=MOST_TEMPERATURE, draw=draw + 1) for draw in range(RANDOM_DRAWS))
+        batch, heat = engine.batch(pairs), np.full(len(pairs), MOST_TEMPERATURE, np.float32)
+        keys = engine.corpus.pair_keys(pairs), engine.corpus.keys[engine.index.evidence(pairs)]
+        hot = (replace(batch, noise=engine.noise(*keys, draw + 1), temperature=heat) for draw in range(RANDOM_DRAWS))
         columns.append([_rating(engine, one) for one in chain([batch, replace(batch, uniform=True)], hot)])
     own, uniform, random = np.split(np.hstack(columns), [1, 2])
     found = {}

@@ -77,13 +77,13 @@ def _carrying(tested: Engine, weights: tuple[float, ...]) -> Engine:
     return replace(engine)  # a new one, since this one has noted that likeness has no weight
 
 
-def with_carried_stars(engine: Engine, valid_mse: float) -> Refitted:
-    """`engine` is that of the best epoch, with this validation MSE."""
-    config = engine.config
+def with_carried_stars(best: Refitted) -> Refitted:
+    """`best` is the best epoch. It stays as it is where they gain nothing."""
+    config = best.engine.config
     wanted = config.offsets and (config.likeness or config.surprise)
     for weights in (LIKENESS_WEIGHTS, LIKENESS_WEIGHTS[:1])[not config.likeness :] * wanted:
-        if not ((tried := _carrying(engine, weights)).likened or tried.network.carry_scale.any()):
+        if not ((tried := _carrying(best.engine, weights)).likened or tried.network.carry_scale.any()):
             break
-        if (fit := refitted(tried)).errors[1] < (1 + MOST_LOSS) * valid_mse:
+        if (fit := refitted(tried)).errors[1] < (1 + MOST_LOSS) * best.errors[1]:
             return fit
-    return refitted(engine)
+    return best

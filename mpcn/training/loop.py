@@ -1,5 +1,6 @@
 """Epochs, early stopping and checkpoints."""
 
+import copy
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -119,13 +120,15 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
     elif resume:
         listen(Progress("No epoch had finished, so training starts from the beginning"))
 
+    best = None
     while not _done(engine, history):
         train_mse, valid_mse = (latest := _epoch(trainer, listen)).errors
         history.append(Epoch(len(history) + 1, train_mse, group.agree(valid_mse)))
         if _best_epoch(history) == len(history):
-            trainer.best = latest.engine.network.state_dict()
+            best, trainer.best = latest, copy.deepcopy(engine.network.state_dict())
         if path and group.rank == 0:
             write(path, trainer)
 
-    engine.network.cpu().eval().load_state_dict(trainer.best)
-    return finish(with_carried_stars(engine, min(epoch.valid_mse for epoch in history))), history
+    if best is None:  # it came before the run was resumed
+        engine.network.load_state_dict(trainer.best)
+    return finish(with_carried_stars(best or refitted(engine))), history

@@ -126,8 +126,8 @@ def train(
         with in_second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
             prepared = prepare(source, config)
             del source
-            alike = start(partial(Similarities.of, prepared.corpus, config, probed(prepared.corpus)))
             interest = start(partial(fit_interest, prepared.corpus, config, final))
+            alike = start(partial(Similarities.of, prepared.corpus, config, probed(prepared.corpus)), wait=False)
             for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
             with join_group(chosen) as group, group.own_random_numbers():

@@ -114,21 +114,21 @@ def _run(pickled: bytes) -> Any:
 
 
 @contextmanager
-def in_second_process(wanted: bool) -> Iterator[Callable[[Callable[[], T]], Callable[[], T]]]:
+def in_second_process(wanted: bool) -> Iterator[Callable[..., Callable[[], Any]]]:
     """Yield a way to start some work, which gives a way to wait for its result.
 
     With no thread to spare, or in a pool's worker, which may start no process, the work is done here, when its result
-    is asked for.
+    is asked for. So is work that is not worth a `wait`, unless it has ended by then.
     """
     if not wanted or multiprocessing.current_process().daemon or (threads := torch.get_num_threads()) < 2:
-        yield lambda work: work
+        yield lambda work, wait=True: work
         return
     pool = ProcessPoolExecutor(1, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
 
-    def start(work: Callable[[], T]) -> Callable[[], T]:
+    def start(work: Callable[[], T], wait: bool = True) -> Callable[[], T]:
         def result() -> T:
             try:
-                return started.result()
+                return started.result() if wait or started.done() else work()
             except BrokenExecutor:  # killed, perhaps for want of memory
                 return work()
 
