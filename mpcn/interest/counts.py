@@ -27,6 +27,8 @@ UNDATED = 0.25  # the weight of a link that lacks a date
 PLACES_APART, DAYS_APART, AUTHOR_REVIEWS, SOURCE_REVIEWS, TARGET_REVIEWS = 0.5, 0.15, 0.25, 0.5, 0.25
 PERIODS, REACH = 100, 2.0  # timing cuts the calendar into periods of as many reviews, and fades over a few of them
 BEFORE = 0.1  # the weight of the periods before a date, beside those after it
+_AHEAD = np.arange(PERIODS) - np.arange(PERIODS)[:, None]
+_SOON = np.exp(-np.abs(_AHEAD) / REACH) * np.where(_AHEAD < 0, BEFORE, 1)  # [period, a review's period]
 NOBODY = np.zeros(0, np.int64)
 
 
@@ -100,25 +102,20 @@ class Coreviews:
         times = self.corpus.time[self._dated]
         return np.quantile(times, np.arange(1, PERIODS) / PERIODS) if len(times) else np.zeros(0)
 
-    def _nearby(self, reviews: np.ndarray) -> np.ndarray:
-        """[period, item]: these reviews, each weighted by how soon after the period it was written."""
-        items = len(self.corpus.id_indexes[ITEM])
-        cells = np.searchsorted(self._edges, self.corpus.time[reviews]) * items + self.corpus.pairs[reviews, ITEM]
-        ahead = np.arange(PERIODS) - np.arange(PERIODS)[:, None]
-        kernel = np.exp(-np.abs(ahead) / REACH) * np.where(ahead < 0, BEFORE, 1)
-        return (kernel @ np.bincount(cells, minlength=PERIODS * items).reshape(PERIODS, items)).astype(np.float32)
-
     @cached_property
-    def _all_nearby(self) -> np.ndarray:
-        return self._nearby(self._dated)
+    def _nearby(self) -> np.ndarray:
+        """[period, item]: its reviews, each weighted by how soon after the period it was written."""
+        items, dated = len(self.corpus.id_indexes[ITEM]), self._dated
+        cells = np.searchsorted(self._edges, self.corpus.time[dated]) * items + self.corpus.pairs[dated, ITEM]
+        return (_SOON @ np.bincount(cells, minlength=PERIODS * items).reshape(PERIODS, items)).astype(np.float32)
 
     def nearby(self, times: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[row, item]: the item's reviews from about the row's date and soon after it. 0 for an undated row."""
-        periods = np.searchsorted(self._edges, np.nan_to_num(times))
-        found = self._all_nearby[periods]
-        if len(without := without[~np.isnan(self.corpus.time[without])]):
-            found = (found - self._nearby(without)[periods]).clip(0)
-        return found * np.isfinite(times)[:, None]
+        found = self._nearby[periods := np.searchsorted(self._edges, np.nan_to_num(times))]
+        for review in without[~np.isnan(self.corpus.time[without])]:
+            own = _SOON[periods, np.searchsorted(self._edges, self.corpus.time[review])]
+            found[:, self.corpus.pairs[review, ITEM]] -= own.astype(np.float32)
+        return found.clip(0) * np.isfinite(times)[:, None]
 
     def timing(self, times: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[row, item]: as a share of the item's reviews, so that popularity is not counted twice."""

@@ -11,6 +11,7 @@ import numpy as np
 from mpcn.config import check_count
 from mpcn.data import ITEM, USER
 from mpcn.data.filters import Where, matching
+from mpcn.data.split import TRAIN
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
@@ -91,10 +92,13 @@ class InterestExplainer(Explainer):
         return self.output(self.ranker, scenario, force, temperature, draw)
 
     def probe(self, pairs: np.ndarray, runs: list[tuple[float, int]]) -> Iterator[Probed]:
-        # A pair's own training review must leave every count and link, which takes a scenario for each.
-        users, items = (index.ids for index in self.engine.corpus.id_indexes)
+        corpus, own = self.engine.corpus, self.engine.corpus.find(pairs)
+        # A pair's own review must leave every count and link. Other pairs can share the work, as lists do.
+        shared = (own < 0) | (corpus.part[own] != TRAIN)
+        histories, (users, items) = self.ranker.histories(pairs[shared, USER]), corpus.id_indexes
         for place, (user, item) in enumerate(pairs):
-            yield from self.output(self.ranker, Scenario(self.engine, users[user], items[item])).probed(place, runs)
+            output = self.output(self.ranker, Scenario(self.engine, users.ids[user], items.ids[item]))
+            yield from output.probed(place, runs, next(histories) if shared[place] else None)
 
     @property
     def turns(self) -> dict[str, Ranker]:

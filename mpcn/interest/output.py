@@ -16,7 +16,7 @@ from mpcn.explain.parts import Contribution, NewReview, PointedReview, Pointer, 
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
 from mpcn.interest.parts import ABOUT, TERMS, ItemEvidence, PairScore, UserSignals, shared_words, waterfall
-from mpcn.interest.ranker import FEW_READ, Ranker, places
+from mpcn.interest.ranker import FEW_READ, History, Ranker, places
 from mpcn.interest.reason import interest_reason
 from mpcn.wording import listed, percent
 
@@ -220,7 +220,11 @@ class Interest(Output):
         passes = self._pass(temperatures, draws, forced)
         return passes.picks[:, None], self.score + (passes.pointed - self.trace.pointed)
 
-    def probed(self, place: int, runs: list[tuple[float, int]]) -> Iterator[Probed]:
+    def probed(self, place: int, runs: list[tuple[float, int]], history: History | None) -> Iterator[Probed]:
+        """With the user's stored `history`, nothing is read again."""
+        if history:
+            item = ItemEvidence.stored(self.ranker, int(self.scenario.pair[ITEM]))
+            self._read = UserSignals(self.ranker, self.evidence(USER), history), item, history.signals[:, :, item.row]
         logits = np.full((1, 1, self.config.max_reviews), -np.inf)
         logits[0, 0, : len(self.evidence(USER))] = np.where(self.closed(USER), -np.inf, self.logits(USER))
         for case in runs:
