@@ -129,6 +129,7 @@ def fit(trainer: Trainer, listen: Listener, path: Path | None, resume: bool) -> 
         if path and group.rank == 0:
             write(path, trainer)
 
+    trainer.guidance = None  # its TF-IDF of every review would otherwise stay in memory beside the profiles
     if best is None:  # it came before the run was resumed
         engine.network.load_state_dict(trainer.best)
     return finish(with_carried_stars(best or refitted(engine))), history
