@@ -87,6 +87,14 @@ def test_half_of_a_list_rests_on_the_users_own_liked_reviews(demo, lists):
         assert {one.because_item for one in listed} <= {None, *liked}
 
 
+def test_the_personal_half_is_filled_from_far_down_the_personal_order(demo):
+    ranker = demo._bundle.ranker.personal
+    history = next(ranker.histories(np.array([0])))
+    own = ranker.for_this_user(history, np.arange(ranker.size))
+    others = np.setdiff1d(np.arange(ranker.size), own)
+    assert list(ranker.for_this_user(history, np.append(np.resize(others, 390), own[:5]))) == list(own[:5])
+
+
 def test_an_entry_has_the_reason_and_rank_of_its_explanation_and_names_the_largest_cause(demo, lists):
     for user in list(lists)[:5]:
         for by, listed in ((None, lists[user]), ("personal", demo.recommend(user, by="personal"))):
