@@ -133,3 +133,37 @@ def test_a_study_tells_classes_apart_by_more_than_their_name_and_steps():
     assert one.about != other.about
     with pytest.raises(MPCNError, match="Two networks are called Scaled"):
         planned(Scaled, stretched(MeanPooling.__init__))
+
+
+HELPED = """import mpcn, torch
+FACTOR, counter = 2, torch.zeros(1)
+def stretch(x, power=1):
+    return stretch(x, 1) if power > 1 else x * FACTOR
+class Layer(torch.nn.Module):
+    def forward(self, x):
+        return x.tanh()
+class Helped(mpcn.Network):
+    def __init__(self, config, vocabulary):
+        super().__init__(config, vocabulary)
+        self.layer = Layer()
+    def gate(self, encoded):
+        return torch.stack([self.layer(stretch(row)) for row in encoded])
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("= 2,", "= 3,", False),
+        ("x * F", "x / F", False),
+        ("power=1", "power=2", False),
+        ("tanh", "relu", False),
+        ("class Layer", "# A remark.\nUNUSED = 1\nclass Layer", True),
+    ],
+)
+def test_a_study_runs_again_after_a_change_to_anything_that_a_step_uses(old, new, same):
+    def about(source):
+        exec(source, names := {"__name__": "__main__"})
+        return plan(lambda: read_reviews(reviews()), {"network": names["Helped"]}, {}, 1, "cpu")[0].about
+
+    assert (about(HELPED) == about(HELPED.replace(old, new))) == same

@@ -1,10 +1,10 @@
 """A user's own subclass of the network: finding it, checking that the pictures hold for it, and recognising it."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from inspect import isfunction
-from typing import TypeAlias
+from inspect import getclosurevars, iscode, isfunction, ismodule, unwrap
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from mpcn.ragged import Ragged
 
 Given: TypeAlias = type[Network] | str | Sequence[type[Network] | str] | None
 FIXED_PAIRS = 16
+LIBRARIES = ("builtins", "mpcn", "numpy", "torch")
 
 
 def classes(given: Given) -> list[type[Network]]:
@@ -37,6 +38,27 @@ def classes(given: Given) -> list[type[Network]]:
 
 def name_of(kind: type[Network]) -> str | None:
     return None if kind is Network else f"{kind.__module__}:{kind.__qualname__}"
+
+
+def code_of(part: Any, seen: dict[int, Any], scope: dict[str, Any]) -> Iterator[str]:
+    """A class as text, with the functions, classes and constants that it names. A library's give only their name."""
+    plain, inside = isinstance(part, int | float | str | None), list[Any]()
+    yield repr(part) if plain else str(getattr(part, "__qualname__", ""))
+    if plain or id(part) in seen or str(getattr(part, "__module__", "")).partition(".")[0] in LIBRARIES:
+        return
+    seen[id(part)] = part  # held, so that its id is not given to another
+    if isinstance(part, tuple | list | dict):
+        inside = list(part.items() if isinstance(part, dict) else part)
+    elif isinstance(part, type):
+        inside = [*part.__bases__, *(one for one in vars(part).items() if one[0] != "__firstlineno__")]
+    elif iscode(part):
+        scopes = [scope, *(vars(scope[name]) for name in part.co_names if ismodule(scope.get(name)))]
+        named = [one[name] for one in scopes for name in part.co_names if name in one]
+        inside = [part.co_code.hex(), *part.co_names, *part.co_consts, *named]
+    elif isfunction(part := unwrap(part) if callable(part) else part):
+        scope, inside = part.__globals__, [part.__code__, part.__defaults__, getclosurevars(part).nonlocals]
+    for one in inside:
+        yield from code_of(one, seen, scope)
 
 
 def _fixed_batch(engine: Engine) -> Batch:

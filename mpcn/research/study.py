@@ -7,7 +7,6 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
-from inspect import iscode
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from joblib import Parallel, delayed
 from mpcn.config import VERSION, Config, check_count
 from mpcn.errors import MPCNError, flag
 from mpcn.model import custom
-from mpcn.model.network import REPLACEABLE, Network
+from mpcn.model.network import Network
 from mpcn.reading.reviews import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise
@@ -106,9 +105,7 @@ def training_runs(
         config, network = _checked(settings)
         options = asdict(config) | {"seed": (config.seed + step) % 2**32}
         # With its code, so that a run of an earlier form of the class is not taken for a finished one.
-        code = (getattr(network, name).__code__ for name in ("__init__", *REPLACEABLE) if network is not Network)
-        steps = [f"{one.co_code.hex()}{one.co_names}{[x for x in one.co_consts if not iscode(x)]}" for one in code]
-        own = {"network": [custom.name_of(network), *steps]}
+        own = {"network": [custom.name_of(network), "".join(custom.code_of(network, {}, {}))]}
         measured = partial(_train, reviews, options | {"network": network}, device, measure)
         runs.append(Run(variant, made | options | own, measured))
     return runs
