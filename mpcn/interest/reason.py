@@ -104,7 +104,7 @@ def quote(reviews: list[Review], term: Term) -> Quote | None:
 SECOND = 0.2  # of the positive parts, for a second cause to be named
 SEVERAL, OFTEN = 3, 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
-NEWEST, NEWEST_YEARS = 0.1, 3  # past its first year, an item is recent only within this share of them and this age
+NEWEST = 0.1  # past its first year an item is not recent, but within this share it is one of the newest
 _COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
 # For a cause of which nothing more exact can be said. The first four have a place for what the user liked.
 IN_GENERAL = {
@@ -218,13 +218,12 @@ def _trend(found: PairScore) -> Cause | None:
 
 def _novelty(found: PairScore) -> Cause | None:
     days, today = found.item.tally.days[0], found.user.ranker.formula.today or 0
-    if not (days < YEAR or (days < NEWEST_YEARS * YEAR and (found.user.ranker.tally.days <= days).mean() <= NEWEST)):
+    if not (days < YEAR or (found.user.ranker.tally.days <= days).mean() <= NEWEST):
         return None
     first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
     when = "in the past month" if days < MONTH else f"in {first:%B %Y}"
-    return Cause(
-        f"Suggested to everyone as a recent arrival, first reviewed {when}", f"it is recent, first reviewed {when}"
-    )
+    new = f"{'a recent arrival' if days < YEAR else 'one of the newest items'}, first reviewed {when}"
+    return Cause(f"Suggested to everyone as {new}", f"it is {new}")
 
 
 def _popularity(found: PairScore) -> Cause | None:
