@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -36,7 +37,7 @@ def opened(request, tmp_path):
 
 
 def test_every_released_format_has_a_folder():
-    assert {manifest(folder)["format_version"] for folder in FOLDERS} >= {1, 2, 3}
+    assert {manifest(folder)["format_version"] for folder in FOLDERS} >= {1, 2, 3, 4}
 
 
 def test_the_ratings_and_their_parts_are_those_of_its_release(opened):
@@ -82,3 +83,18 @@ def test_every_setting_added_since_format_1_has_a_value_that_means_as_before():
     old = manifest(FOLDERS[0])["config"]
     assert set(ADDED_SETTINGS) == set(vars(Config())) - set(old)
     assert vars(mpcn.load(FOLDERS[0]).config) == old | ADDED_SETTINGS
+
+
+def test_format_4_keeps_its_likeness_variants_withdrawal_and_removal(tmp_path):
+    folders = Path(__file__).parent / "format_4"
+    assert mpcn.load(folders / "likeness").network.likeness_weight.any()
+
+    shop = mpcn.load(folders / "catalogue")
+    everything = {"top": 100, "min_rating": shop.scale[0]}
+    for size in ("S", "L"):
+        listed = {one.item for one in shop.recommend(None, where={"size": size}, **everything)}
+        assert listed == set(shop.items) - {"i5"}
+
+    returning = pd.DataFrame({"user": ["u3", "u4"], "item": "i5", "rating": 4, "text": "Back.", "time": "2025-01-01"})
+    mpcn.update(folders / "catalogue", returning, out=tmp_path / "updated", progress=False)
+    assert "u3" not in mpcn.load(tmp_path / "updated").users
