@@ -1,4 +1,4 @@
-"""Means with bootstrap intervals."""
+"""Means with bootstrap intervals, and whether a gain is more than chance."""
 
 import numpy as np
 from msgspec.structs import asdict
@@ -7,6 +7,8 @@ from mpcn.records import Record
 
 RESAMPLES, BLOCKS = 1000, 50
 FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
+PLENTY_HELD_OUT = 300  # pairs; with fewer, the best of several fits often gains by luck alone
+STANDARD_ERRORS = 2.5
 TOO_FEW = "too few to say"
 
 
@@ -23,6 +25,16 @@ def interval(values: np.ndarray) -> Interval:
     means = [values[rng.integers(len(values), size=shape)].mean(1, dtype=float) for _ in range(BLOCKS)]
     low, high = np.quantile(means, [0.025, 0.975]).tolist()
     return Interval(float(values.mean(dtype=float)), low, high)
+
+
+def beyond_chance(gains: np.ndarray) -> bool:
+    """Whether the mean of these per-pair gains is clearly above zero."""
+    return len(gains) >= FEWEST_PAIRS and bool(gains.mean() > STANDARD_ERRORS * gains.std() / len(gains) ** 0.5)
+
+
+def proven(gains: np.ndarray) -> bool:
+    """Whether a fitted term has earned its place, by what it gains on each validation pair."""
+    return bool(gains.mean() > 0) if len(gains) >= PLENTY_HELD_OUT else beyond_chance(gains)
 
 
 def mean_or_none(values: np.ndarray | list[float]) -> float | None:

@@ -12,6 +12,7 @@ from mpcn.explain.contributions import by_words, start_rating
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.parts import total
 from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.intervals import FEWEST_PAIRS, PLENTY_HELD_OUT
 from mpcn.model.engine import Engine
 from mpcn.model.taste import SHRINKAGE, TERMS
 from mpcn.report.accuracy import accuracy, judge
@@ -164,7 +165,7 @@ def test_many_items_are_rated_as_each_is_explained(engine, known):
 def test_a_term_is_kept_only_where_validation_agrees_with_training():
     engine = random_engine()
     corpus, train = engine.corpus, engine.corpus.rows(TRAIN)
-    reviews = np.append(train, corpus.rows(VALID))
+    reviews = np.append(train, np.resize(corpus.rows(VALID), PLENTY_HELD_OUT))
     rating = corpus.rating[reviews]
     fit_taste(engine, reviews, len(train), rating)
     assert not engine.network.taste_weight.any()
@@ -173,4 +174,7 @@ def test_a_term_is_kept_only_where_validation_agrees_with_training():
     fit_taste(engine, reviews, len(train), rating - planted)
     assert engine.network.taste_weight.tolist() == pytest.approx([0, 5, 0], abs=1e-3)
     fit_taste(engine, reviews, len(train), rating - planted * (corpus.part[reviews] == TRAIN))
+    assert not engine.network.taste_weight.any()
+    few = len(train) + FEWEST_PAIRS - 1
+    fit_taste(engine, reviews[:few], len(train), (rating - planted)[:few])
     assert not engine.network.taste_weight.any()

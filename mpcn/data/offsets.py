@@ -8,8 +8,10 @@ import numpy as np
 from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Corpus
 from mpcn.data.split import TRAIN, VALID
+from mpcn.intervals import proven
 
 SHRINKAGES = (0.5, 1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 300)
+USUAL_SHRINKAGE = (5.0, 5.0)
 SWEEPS = 12
 
 
@@ -43,20 +45,22 @@ class Offsets:
 
     @classmethod
     def tuned(cls, corpus: Corpus) -> "Offsets":
-        """Choose the two shrinkages on validation, one at a time until neither moves."""
+        """Choose the two shrinkages on validation, one at a time until neither moves. Few pairs may choose badly."""
         valid = corpus.rows(VALID)
+
+        def errors(shrinkage: tuple[float, float]) -> np.ndarray:
+            return np.square(cls.fit(corpus, shrinkage).predict(corpus.pairs[valid]) - corpus.rating[valid])
 
         @cache
         def error(shrinkage: tuple[float, float]) -> float:
-            predicted = cls.fit(corpus, shrinkage).predict(corpus.pairs[valid])
-            return float(np.mean((predicted - corpus.rating[valid]) ** 2))
+            return float(errors(shrinkage).mean())
 
-        best, before = (5.0, 5.0), None
+        best, before = USUAL_SHRINKAGE, None
         while best != before:
             before = best
             best = min([best, *((value, best[ITEM]) for value in SHRINKAGES)], key=error)
             best = min([best, *((best[USER], value) for value in SHRINKAGES)], key=error)
-        return cls.fit(corpus, best)
+        return cls.fit(corpus, best if proven(errors(USUAL_SHRINKAGE) - errors(best)) else USUAL_SHRINKAGE)
 
     @cached_property
     def squares(self) -> tuple[np.ndarray, ...]:

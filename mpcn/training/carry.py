@@ -14,6 +14,7 @@ import scipy  # loads scipy.optimize on first use, which the app's first page ne
 from mpcn.data import ITEM, USER
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
+from mpcn.intervals import proven
 from mpcn.model.engine import Engine, chunks
 from mpcn.training.finish import SAMPLED_PAIRS, Refitted, refitted
 
@@ -70,7 +71,7 @@ def _carrying(tested: Engine, weights: tuple[float, ...]) -> Engine:
         best = min(fits, key=lambda fit: np.square(left - fit.stars).sum())
         # A training pair's own rating is in other people's offsets, so a gain counts only if validation has one too.
         gains = np.square(left) - np.square(left - best.stars)
-        if gains[:n].mean() > LEAST_GAIN * np.square(left[:n]).mean() and gains[n:].mean() > 0:
+        if gains[:n].mean() > LEAST_GAIN * np.square(left[:n]).mean() and proven(gains[n:]):
             network.likeness_spread[side], network.likeness_weight[side] = spread, best.likeness_weight
             network.carry_slope[side], network.carry_scale[side] = best.slope, best.scale * config.surprise
             left -= best.stars

@@ -1,0 +1,161 @@
+"""Refit the factorization machine's linear part by ridge regression.
+
+Gradient descent sees noisy pointers, and on sparse data it overfits the little that text has to say. This fit sees the
+pointers that predict, and chooses its penalties, so one recipe serves data where text says much or nothing.
+
+The choice has a trap. A training pair's side lacks the pair's own review, so a fit that knows the side's other pairs
+can tell which review is missing, and read the rating off it. Ordinary cross-validation rewards that. So each penalty is
+judged on items that its fit never saw, and again on users that it never saw.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mpcn.data import ITEM, USER
+from mpcn.intervals import PLENTY_HELD_OUT, beyond_chance, proven
+from mpcn.model.network import Network
+
+# A penalty is in pairs: as if this many had shown no effect.
+OFF = 1e6
+PENALTIES = (10.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, OFF)
+OFFSET_PENALTY = 100.0
+LATER_POINTERS = 3.0  # times the first pointer's penalty
+TONE = 0.03  # times the penalty of the other places
+FOLDS = 3
+VALIDATION_WEIGHT = 0.3  # beside the folds; alone, it is too small to choose among so many penalties
+FULL, DAMPED = range(2)
+INTERACTION_SCALES = (1.0, 0.02)
+INTERACTION_GAIN = 0.01  # of validation MSE: what the interactions must win to keep their full size
+
+
+class Penalty(NamedTuple):
+    pointers: float
+    review_sum: float
+    offsets: float = OFFSET_PENALTY
+
+
+def _by_feature(network: Network, variance: Tensor, penalty: Penalty) -> Tensor:
+    """`variance` is of the features: z, then the two offsets, then a constant."""
+    config = network.config
+    of_text, of_offsets, _ = variance.split([len(variance) - 3, 2, 1])
+    text = torch.empty_like(of_text)
+    blocks = network.split(text)
+    blocks.pointed.fill_(penalty.pointers)
+    blocks.pointed[:, config.dim :] *= LATER_POINTERS
+    blocks.review_sum.fill_(penalty.review_sum)
+    for block, spread in zip(blocks, network.split(of_text), strict=True):
+        block *= spread.mean() + 1e-9
+    if config.warm_start:
+        # The last place of an embedding starts as the token's tone; a ReLU layer would have mixed it away.
+        for block in (blocks.review_sum,) if config.aggregation == "neural" else blocks:
+            block[:, config.dim - 1 :: config.dim] *= TONE
+    return torch.cat([text, penalty.offsets * of_offsets + 1e-6, torch.full((1,), 1e-6)])
+
+
+class Fit(NamedTuple):
+    """Under one penalty. The errors are squared, and [pair, scale]."""
+
+    weights: Tensor  # [feature, scale]
+    validation: Tensor
+    on_strangers: list[Tensor]  # by side: each training pair's, under a fit that never saw its user, or its item
+
+    @property
+    def error(self) -> Tensor:
+        """[scale]. The worse of the two, since exploiting one side looks good wherever that side is no stranger."""
+        worse = torch.maximum(*(errors.mean(0) for errors in self.on_strangers))
+        return torch.lerp(worse, self.validation.mean(0), VALIDATION_WEIGHT)
+
+
+class Ridge:
+    """The regression, for both scales of the interactions at once."""
+
+    def __init__(self, network: Network, z: Tensor, offsets: Tensor, rating: Tensor, training: np.ndarray) -> None:
+        self.network = network
+        self.rating = rating
+        self.features = torch.cat([z, offsets / network.spread, torch.ones(len(z), 1)], 1)
+        interactions = (network.machine.times_quadratic(z) * z).sum(1, keepdim=True) * torch.tensor(INTERACTION_SCALES)
+        self.base = network.mean + offsets.sum(1, keepdim=True) + network.spread * interactions  # [pair, scale]
+        self.validation = torch.arange(len(training), len(z))
+        self.gram, self.moments = self._products(torch.arange(len(training)))
+        self.variance = self.gram.diagonal() / len(training)
+        self.folds = [self._folds(training[:, side]) for side in (USER, ITEM)]
+
+    def _products(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.features[pairs]
+        targets = (self.rating[pairs, None] - self.base[pairs]) / self.network.spread
+        return (features.T @ features).double(), (features.T @ targets).double()
+
+    def _folds(self, owners: np.ndarray) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """Each fold's pairs, with the products of all the others. An owner's pairs stay together."""
+        fold_of_pair = torch.from_numpy(np.unique(owners, return_inverse=True)[1] % FOLDS)
+        folds = []
+        for fold in range(FOLDS):
+            pairs = torch.nonzero(fold_of_pair == fold).flatten()
+            gram, moments = self._products(pairs)
+            folds.append((pairs, self.gram - gram, self.moments - moments))
+        return folds
+
+    def _errors(self, weights: Tensor, pairs: Tensor) -> Tensor:
+        predicted = self.base[pairs] + self.network.spread * (self.features[pairs] @ weights)
+        return (predicted.clamp(*self.network.scale) - self.rating[pairs, None]) ** 2
+
+    def fit(self, penalty: Penalty) -> Fit:
+        diagonal = _by_feature(self.network, self.variance, penalty).diag()
+
+        def solve(gram: Tensor, moments: Tensor) -> Tensor:
+            return torch.cholesky_solve(moments, torch.linalg.cholesky(gram + diagonal)).float()
+
+        weights = solve(self.gram, self.moments)
+        on_strangers = [
+            torch.cat([self._errors(solve(gram, moments), pairs) for pairs, gram, moments in folds])
+            for folds in self.folds
+        ]
+        return Fit(weights, self._errors(weights, self.validation), on_strangers)
+
+
+def _choose(ridge: Ridge) -> tuple[Fit, int]:
+    """The best fit, and the scale of its interactions."""
+    fit = cache(ridge.fit)
+
+    def best_for(scale: int) -> Fit:
+        """One penalty at a time, which is far quicker than every combination."""
+        best = Penalty(OFF, OFF)
+        for name in ("review_sum", "pointers", "review_sum") if ridge.network.config.review_sum else ("pointers",):
+            tried = [best._replace(**{name: value}) for value in PENALTIES]
+            best = min(tried, key=lambda penalty: fit(penalty).error[scale].item())
+        return fit(best)
+
+    # The interactions were fitted on these very training pairs, so only validation can judge them.
+    full, damped = best_for(FULL), best_for(DAMPED)
+    gains = damped.validation[:, DAMPED] - full.validation[:, FULL]
+    if gains.mean() >= INTERACTION_GAIN * damped.validation[:, DAMPED].mean() and proven(gains.numpy()):
+        return full, FULL
+    if len(ridge.validation) >= PLENTY_HELD_OUT:
+        return damped, DAMPED
+
+    # A small file's rating is left to the plain offsets, unless text clearly does better.
+    plain = fit(Penalty(OFF, OFF, OFF))
+    by_side = [(theirs - ours)[:, DAMPED] for theirs, ours in zip(plain.on_strangers, damped.on_strangers, strict=True)]
+    if all(beyond_chance(gain.numpy()) for gain in by_side):
+        return damped, DAMPED
+    return plain, DAMPED
+
+
+def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, training: np.ndarray) -> None:
+    """`training` is [pair, side], the rows of the first pairs' users and items. The other pairs are of validation."""
+    machine = network.machine
+    centre = z[: len(training)].mean(0)
+    fit, scale = _choose(Ridge(network, z - centre, offsets, rating, training))
+    linear, trust, intercept = fit.weights[:, scale].split([len(centre), 2, 1])
+
+    # The regression was about the centre of z, and the machine takes z itself.
+    machine.factors.mul_(INTERACTION_SCALES[scale] ** 0.5)
+    bent = machine.times_quadratic(centre)
+    machine.linear.copy_(linear - 2 * bent)
+    machine.intercept.copy_(intercept[0] - linear @ centre + centre @ bent)
+    # Never negative: more stars on a review must not lower its offset.
+    network.offset_weight.copy_((1 + trust).clamp(min=0.0))
