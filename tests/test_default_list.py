@@ -50,8 +50,8 @@ def test_no_error_that_is_called_test_gains_from_the_reviews_taken_in(default):
     reported = default.report.mse["model"]
     assert np.square(default.overview.pairs["error"]).mean() == pytest.approx(reported)
     assert np.square(default.probe(progress=False)["test_error"]).mean() == pytest.approx(reported)
-    swept = default.overview.sweep().query("measure == 'squared_error' and temperature == 0")
-    assert swept["mean"].item() == pytest.approx(reported, abs=1e-5)
+    swept = default.overview._held_out.pairs
+    assert np.square(swept["prediction_now"] - swept["truth_now"]).mean() == pytest.approx(reported, abs=1e-5)
 
 
 @pytest.mark.parametrize("by", [None, "interest", "personal"])

@@ -18,8 +18,8 @@ NAMED = 4  # reviews with a line of their own; the rest share one
 MEASURES = {
     "picks_changed": "Share of picks that change",
     "entropy": "Entropy (bits)",
-    "relevance": "Relevance (cosine)",
-    "squared_error": "Squared error",
+    "relevance_change": "Change in relevance (cosine)",
+    "mse_change": "Change in MSE",
     "right": "Share on the right topic",
 }
 

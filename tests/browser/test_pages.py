@@ -92,7 +92,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] * 0.7, steps=4)
     page.mouse.up()
     expect(page).to_have_url(re.compile("box="))
-    settled(page).get_by_role("button", name="Predicted rating ↕").click()
+    settled(page).get_by_role("button", name="Predicted in the test ↕").click()
     expect(page).to_have_url(re.compile("sort=-prediction"))
     left, right, *heights = map(float, view(page)["box"].split("_"))
     inside = pairs[pairs["prediction"].between(left, right) & pairs["miss"].between(*sorted(heights))]
@@ -104,7 +104,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     expect(page.locator("tr[aria-current]")).to_contain_text([inside["user"].iloc[2]])
     expect(page.get_by_role("combobox", name="User")).to_have_value(inside["user"].iloc[2])
     settled(page).get_by_role("button", name="Open in Explain").click()
-    shows_rating(page, inside["prediction"].iloc[2])
+    shows_rating(page, inside["prediction_now"].iloc[2])
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text(f"Pair 4 of the {len(inside)}")).to_be_visible()
     assert view(page)["user"] == inside["user"].iloc[3]
