@@ -8,11 +8,14 @@ show.title("Which pair is worth a look?", generated=model.planted is not None)
 found = browse.first_run(chosen)
 shown, part = len(found.table), model.report.part
 sampled = f", sampled from {model.overview.available:,}" if shown < model.overview.available else ""
-pairs = f"one of {shown:,} {part} pairs{sampled}"
+removed = model.report.pairs - model.overview.available
+gone = f" (updates have removed {removed:,} of the report's {model.report.pairs:,})" if removed else ""
+pairs = f"one of {shown:,} {part} pairs{sampled}{gone}"
 show.help_text(
     f"Each dot is {pairs}, and an orange one is the chosen pair. Click one, or drag a box with a mouse.",
     "What the axes mean",
-    "Errors and ranks are those of the report, when these reviews were still held out. The rest is the model as it is.",
+    "A figure “in the test” is the report's, from when the review was still held out, and so is the gap to another "
+    "model. The rest is the model as it is now, which is what Explain shows.",
     "What reviews add is the sum of their parts of the waterfall, in stars. The move by random picks is how far "
     "the rating goes, on average, when every pointer picks at random.",
     "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "

@@ -221,3 +221,20 @@ def test_the_first_dot_of_an_answer_stands_on_the_side_that_the_answer_says(demo
     measures, said = _rating_measures(demo.report, noticeable(scale)), verdicts.verdict(demo.report, scale)
     for field in ("depends_on_pick", "text_matters"):
         assert (measures[field][0].gap.mean > 0) == (getattr(said, field).answer == "yes") == yes
+
+
+@pytest.mark.parametrize(
+    ("ratio", "gain", "corrected"),
+    [(1.5, 0.01, 0.01), (1.5, 0.01, -0.01), (1.5, -0.01, 0.01), (1.02, 0.01, 0.01)],
+)
+def test_the_relevance_verdict_is_yes_just_when_every_bar_of_its_picture_passes(demo, ratio, gain, corrected):
+    user = changed(
+        demo.report.relevance["user"],
+        cosine={"pointer": 0.1 * ratio, "random": 0.1},
+        over_random=Interval(0.02, gain, 0.03),
+        over_unrelated=Interval(0.02, corrected, 0.03),
+    )
+    report = changed(demo.report, relevance=demo.report.relevance | {"user": user})
+    bars = _rating_measures(report, 0.05)["relevant_pick"]
+    says_yes = verdicts.verdict(report, demo.scale).relevant_pick.answer == "yes"
+    assert says_yes == all(bar.gap.low > 0 for bar in bars) == ((ratio, gain, corrected) == (1.5, 0.01, 0.01))

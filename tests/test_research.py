@@ -81,10 +81,11 @@ def test_the_overview_gives_the_reports_own_figures(demo):
     assert pairs["pick_matters"].mean() == pytest.approx(report.faithfulness.pointers["random"].shift, rel=0.05)
     assert (pairs["text"] - carried).abs().median() == pytest.approx(report.text.median_stars, abs=1e-4)
     sweep = demo.overview.sweep().set_index(["measure", "temperature"])["mean"]
-    assert sweep["squared_error", 0] == pytest.approx(report.mse["model"], abs=1e-4)
-    assert sweep["relevance", 0] == pytest.approx(
-        np.mean([side.cosine["pointer"] for side in report.relevance.values()]), abs=0.01
-    )
+    assert sweep["mse_change", 0] == sweep["relevance_change", 0] == 0
+    at_random = report.faithfulness.pointers["random"].mse_change
+    assert at_random.low < sweep["mse_change", 100] < at_random.high
+    gained = np.mean([side.over_random.mean for side in report.relevance.values()])
+    assert sweep["relevance_change", 100] == pytest.approx(-gained, rel=0.1)
     assert sweep["right", 0] > 0.9 > 0.4 > sweep["right", 100] and sweep["picks_changed"].is_monotonic_increasing
 
 

@@ -12,7 +12,7 @@ from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_
 from mpcn.model.engine import Engine
 from mpcn.report.accuracy import accuracy, judge
 from mpcn.report.behaviour import Picks, Similarities, erased_reviews, habits, on_topic, relevance, replaced_pointers
-from mpcn.report.records import Faithfulness, Measures, PlantedScore, Report, Results, Verdict
+from mpcn.report.records import Faithfulness, Measures, PlantedScore, Relevance, Report, Results, Verdict
 from mpcn.wording import percent
 
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
@@ -51,15 +51,26 @@ def _dependence(report: Measures, scale: tuple[float, float]) -> Answer:
     return Answer("Does the rating depend on the pick?", "yes" if matters else "no", text)
 
 
+def times_random(found: Relevance) -> float | None:
+    """The pick's relevance as a multiple of a random pick's, where there are pairs enough to tell."""
+    chance = found.cosine["random"]
+    if found.sides < FEWEST_PAIRS or not chance:
+        return None
+    return (found.cosine["pointer"] or 0) / chance
+
+
 def _relevance(report: Measures) -> Answer:
     question, ratios = "Is the pick more relevant than chance?", {}
     gaining, better = [], []
     for side, found in report.relevance.items():
-        if found.sides >= FEWEST_PAIRS and (chance := found.cosine["random"]):
-            ratios[side] = ratio = (found.cosine["pointer"] or 0) / chance
-            if found.over_random and found.over_random.low > 0 and ratio >= RELEVANT:
-                gaining.append(side)
-                better += [side] * bool(found.over_unrelated and found.over_unrelated.low > 0)
+        ratio = times_random(found)
+        if ratio is None:
+            continue
+        ratios[side] = ratio
+        if found.over_random and found.over_random.low > 0 and ratio >= RELEVANT:
+            gaining.append(side)
+            if found.over_unrelated and found.over_unrelated.low > 0:
+                better.append(side)
     if not ratios:
         return Answer(question, "unclear", "Too few held-out pairs have several reviews to choose from.")
     if len(better) == 2:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from mpcn.config import MOST_TEMPERATURE
 from mpcn.data import SIDES
-from mpcn.data.split import ADDED, TRAIN
+from mpcn.data.split import ADDED, TEST, TRAIN
 from mpcn.explain.contributions import TEXT_KINDS
+from mpcn.explain.output import Explainer
 from mpcn.intervals import interval
 from mpcn.records import plain
 from mpcn.report.behaviour import RANDOM_DRAWS, Picks, Similarities, on_topic
@@ -23,6 +24,7 @@ from mpcn.training.updating import rebuild
 BROWSED, SWEPT = 2500, 500  # pairs
 TEMPERATURES = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DRAWS = 2
+CHANGES = {"squared_error": "mse_change", "relevance": "relevance_change"}
 
 
 class Overview:
@@ -38,17 +40,22 @@ class Overview:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
+        """`prediction`, `truth`, `error`, `miss` and `rank` are as the report stored them. The rest is of today."""
         corpus, results = self._engine.corpus, self._trained.results
         rows = corpus.pairs[self._reviews]
         cold, random = self._engine.config.temperature, [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)]
         found = probe.tabulate(self._trained, rows, self._trained.explainers["rating"], [(cold, 0), (1.0, 0), *random])
         own, warm, hot = (found[found["temperature"] == one].reset_index() for one in (cold, 1, MOST_TEMPERATURE))
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
-        table = own[[*SIDES, "prediction", "truth", "lead"]].assign(
+        table = own[[*SIDES, "lead"]].assign(
+            prediction=own["test_prediction"],
+            truth=own["test_truth"],
             error=own["test_error"],
             user_name=corpus.id_indexes[0].table["name"].take(rows[:, 0]).to_pylist(),
             title=corpus.id_indexes[1].table["name"].take(rows[:, 1]).to_pylist(),
             miss=own["test_error"].abs(),
+            prediction_now=own["prediction"],
+            truth_now=own["truth"],
             text=own[[f"part_{kind}" for kind in TEXT_KINDS]].sum(axis=1),
             pick_matters=np.abs(moves).mean(1),
             entropy=warm["entropy"],
@@ -60,9 +67,11 @@ class Overview:
     @cached_property
     def _held_out(self) -> "Overview":
         """The same weights without the held-out reviews. A rating in use leaks a little into its own prediction."""
-        corpus, parts = self._engine.corpus, self._engine.corpus.tested_parts
-        held = replace(corpus, part=np.where(parts == ADDED, TRAIN, parts).astype(np.int8))
-        return Overview(rebuild(self._trained, held, parts))
+        corpus = self._engine.corpus
+        tested = corpus.tested_parts
+        parts = np.where(tested == ADDED, TRAIN, tested).astype(np.int8)
+        parts[self._trained.results.review] = TEST  # an edited one counts as added, but is as much the answer as before
+        return Overview(rebuild(self._trained, replace(corpus, part=parts), tested))
 
     @cached_property
     def _marks(self) -> dict[str, np.ndarray]:
@@ -85,21 +94,29 @@ class Overview:
                     values[mark][name] = np.where(others >= 0, table[places, side, slots], np.nan)
         return {mark: pd.DataFrame(sides).mean(axis=1) for mark, sides in values.items()}
 
+    def _measured(self, kind: Explainer, runs: list[tuple[float, int]]) -> pd.DataFrame:
+        """A row for each temperature and pair, averaged over the draws."""
+        rows = self._engine.corpus.pairs[self._reviews[:SWEPT]]
+        found = probe.tabulate(self._trained, rows, kind, runs)
+        found = found.assign(squared_error=found["error"] ** 2, **self._of_picks(found, rows))
+        measures = ["picks_changed", "entropy", "squared_error", *self._marks]
+        return found.groupby(["temperature", *SIDES])[measures].mean()
+
     def sweep(self, output: str = "rating") -> pd.DataFrame:
         """A row for each temperature and measure: the mean over pairs, and its 95% interval."""
-        if not self._engine.corpus.holds_out and len(self._engine.corpus.judged):
+        if not self._engine.corpus.holds_out:
             return self._held_out.sweep(output)
         kind = self._trained.explainer(output, "--output")
         if kind.about.name not in self._sweeps:
-            rows = self._engine.corpus.pairs[self._reviews[:SWEPT]]
-            found = probe.tabulate(self._trained, rows, kind, probe.runs_of(kind, TEMPERATURES, DRAWS))
-            found = found.assign(squared_error=found["error"] ** 2, **self._of_picks(found, rows))
-            measures = ["picks_changed", "entropy", "squared_error", *self._marks]
-            by_pair = found.groupby(["temperature", *SIDES])[measures].mean()
+            by_pair = self._measured(kind, probe.runs_of(kind, TEMPERATURES, DRAWS))
+            own = self._measured(kind, [(kind.temperature, 0)]).droplevel("temperature")
+            # Their levels are the report's to give. A sample of its pairs, or an updated model, would give others.
+            for level, change in CHANGES.items():
+                by_pair[change] = by_pair.pop(level) - own[level].reindex(by_pair.index.droplevel(0)).to_numpy()
             self._sweeps[kind.about.name] = pd.DataFrame(
                 {"temperature": temperature, "measure": measure, "pairs": len(values)} | plain(interval(values))
                 for temperature, part in by_pair.groupby("temperature")
-                for measure in measures
+                for measure in by_pair
                 if len(values := part[measure].dropna().to_numpy())
             )
         return self._sweeps[kind.about.name]

@@ -69,6 +69,14 @@ def runs_of(kind: Explainer, temperatures: Sequence[float] | None, draws: int) -
     return list(product(heat, range(draws)))
 
 
+def _as_tested(trained: Bundle, reviews: np.ndarray) -> pd.DataFrame:
+    """What the report stored. Since then the model may have taken in the review, and its rating may have changed."""
+    results = trained.results
+    stored = pd.DataFrame({"test_prediction": results.prediction, "test_truth": trained.truth}, results.review)
+    stored["test_error"] = stored["test_prediction"] - stored["test_truth"]
+    return stored.reindex(reviews).reset_index(drop=True)
+
+
 def tabulate(
     trained: Bundle, pairs: np.ndarray, kind: Explainer, runs: list[tuple[float, int]], progress: bool = False
 ) -> pd.DataFrame:
@@ -99,9 +107,8 @@ def tabulate(
         frame["entropy"] = np.nan
     frame.insert(5, "truth", truth)
     frame.insert(6, "error", frame["prediction"] - truth)
-    if kind.about.unit == "stars":  # as the report stored it, since `error` gains once the model has the review
-        errors = pd.Series(trained.results.prediction - trained.truth, trained.results.review)
-        frame["test_error"] = errors.reindex(reviews).to_numpy()
+    if kind.about.unit == "stars":
+        frame = frame.join(_as_tested(trained, reviews))
     frame = frame.join(pd.concat(parts, ignore_index=True).fillna(0).add_prefix("part_"))
     return frame.iloc[np.lexsort((table["draw"], table["temperature"], places))].reset_index(drop=True)
 

@@ -23,15 +23,19 @@ from mpcn.wording import number, short
 AXES = {
     "miss": "Error in the test (stars)",
     "error": "Too high in the test by",
-    "prediction": "Predicted rating",
-    "truth": "True rating",
+    "prediction": "Predicted in the test",
+    "truth": "Rated in the test",
+    "prediction_now": "Predicted now",
+    "truth_now": "Rated now",
     "text": "Reviews add (stars)",
     "pick_matters": "Random picks move (stars)",
     "entropy": "Entropy at T = 1 (bits)",
     "lead": "First pick's lead (logits)",
-    "rank": "Rank in the list",
+    "rank": "Rank in the test",
     "gap": "Gap to the other model",
 }
+# These are from when the review was held out. The others are of the model as it is, like all of Explain.
+TESTED = ("miss", "error", "prediction", "truth", "rank", "gap")
 SMALL_FIRST = ("lead", "rank")
 PRESETS = {
     "Pointers matter most": ("text", "pick_matters"),
@@ -84,7 +88,10 @@ class Browsed:
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys([self.y, self.x, "prediction", "truth"]))
+        """The axes, and the two ratings of the same moment."""
+        tested = self.x in TESTED or self.y in TESTED
+        ratings = ("prediction", "truth") if tested else ("prediction_now", "truth_now")
+        return list(dict.fromkeys([self.y, self.x, *ratings]))
 
     def go_to(self, row: Any, **changes: str | None) -> None:
         """The axes go into the link too, which tells Explain that there is a selection."""
@@ -187,7 +194,7 @@ def _listed(found: Browsed) -> Markup:
     heads = show.joined(show.html('<th><button value="{}">{} ↕</button></th>', name, AXES[name]) for name in columns)
 
     def line(row: int, one: dict[str, Any]) -> Markup:
-        values = (number(one[name], "g" if name in ("rank", "truth") else "z.2f") for name in columns)
+        values = (number(one[name], "g" if name in ("rank", "truth", "truth_now") else "z.2f") for name in columns)
         cells = show.joined(show.html("<td>{}</td>", value) for value in values)
         template = '<tr><td><button value="{}"><bdi>{}</bdi> and <bdi>{}</bdi></button></td>{}</tr>'
         return show.html(template, row, short(one["user_name"], 30), short(one["title"], 50), cells)

@@ -75,7 +75,8 @@ def all_pairs(chosen: Selection) -> None:
         sweeps = {labels[key]: model.overview.sweep(chosen.output) for key, model in models.items()}
     st.caption(
         f"Means over {sweeps[labels[chosen.key]]['pairs'].max():,} of the report's pairs, with 95% intervals. Measures "
-        "of one pick are the first pointer's. The held-out reviews are left out here, as for the report."
+        "of one pick are the first pointer's. This is the model as it is now, with the held-out reviews left out. "
+        f"A change is measured from its own T = {chosen.model.explainers[chosen.output].temperature:g}."
     )
     figures.grid(charts.over_pairs(sweeps))
 

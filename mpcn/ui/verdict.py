@@ -14,7 +14,8 @@ from mpcn.interest import report
 from mpcn.intervals import FEWEST_PAIRS, Interval, answers, span
 from mpcn.report import tables
 from mpcn.report.methods import PAIRS
-from mpcn.report.records import Report
+from mpcn.report.records import Relevance, Report
+from mpcn.report.verdict import RELEVANT, times_random
 from mpcn.store.table import to_csv
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
@@ -43,8 +44,21 @@ class Measure(NamedTuple):
     written: str = ""  # if not as its interval
 
 
+def _relevance_measures(side: str, found: Relevance) -> Iterator[Measure]:
+    """A side passes when all of these lie to the right of the line."""
+    yield Measure(f"Similarity gained, {side}'s side", "cosine", found.over_random, found.sides)
+    if found.over_unrelated:
+        yield Measure("The same, corrected for length", "cosine", found.over_unrelated, found.sides)
+    ratio = times_random(found)
+    if ratio is not None and ratio < RELEVANT and found.over_random and found.over_random.low > 0:
+        # The gain is sure, but too small to count, which its own bar cannot show.
+        short_by = max((ratio - 1) / (RELEVANT - 1), 0) - 1
+        written = f"{ratio:.3f}; the line is at {RELEVANT:.2f}"
+        yield Measure("Times a random pick's", "times", Interval(short_by, short_by, short_by), found.sides, written)
+
+
 def _rating_measures(found: Report, least: float) -> dict[str, list[Measure]]:
-    """By the field of the verdict that they bear on. The first of each is what its answer rests on."""
+    """By the field of the verdict that they bear on. Each answer is drawn with all that it rests on."""
     saved = {name: Interval(-gap.mean, -gap.high, -gap.low) for name, gap in found.mse_difference.items()}
     random = found.faithfulness.pointers["random"]
 
@@ -59,10 +73,7 @@ def _rating_measures(found: Report, least: float) -> dict[str, list[Measure]]:
             moved("Stars moved by random picks", random.shift),
             Measure("MSE saved over random picks", "MSE", random.mse_change, found.probed_pairs),
         ],
-        "relevant_pick": [
-            Measure(f"Similarity gained, {side}'s side", "cosine", one.over_random, one.sides)
-            for side, one in found.relevance.items()
-        ],
+        "relevant_pick": [one for side, own in found.relevance.items() for one in _relevance_measures(side, own)],
         "text_matters": [
             moved("Stars from text, typically", found.text.median_stars),
             Measure("MSE saved by text and picks", "MSE", saved.get("without_text"), found.pairs),
@@ -93,7 +104,8 @@ def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Marku
         marks = Markup()
         if gap and cases >= FEWEST_PAIRS:
             width = 4.2 * max(max(one.high / 3, -one.low) for own, one in drawn if own == unit) or 1
-            width = max(width, 4 * (unit == "stars"))  # that track starts at no move, so a near miss looks like one
+            if unit in ("stars", "times"):  # those tracks start at no effect, so a near miss looks like one
+                width = max(width, 4)
             marks = show.html(_MARKS, 0.25 + gap.low / width, (gap.high - gap.low) / width, 0.25 + gap.mean / width)
         return show.html(_MEASURE, label, marks, written or span(gap, cases))
 
@@ -139,13 +151,14 @@ def ranking(model: Model) -> None:
 
 def methods(model: Model) -> None:
     st.markdown("**Is attention an explanation here?**")
-    pairs = st.number_input("Test pairs", 1, None, PAIRS, 20, "%d", "method_pairs", width=140, persist_state="session")
+    pairs = st.number_input("Pairs", 1, None, PAIRS, 20, "%d", "method_pairs", width=140, persist_state="session")
     with st.spinner("Scoring words by five methods"):
         found = model.compare_attributions(pairs)
     show.notice(found.attrs["verdict"])
     figures.grid(charts.methods(found))
     show.table(tables.methods(found), "Five ways to score words")
     st.caption(
-        f"On {found.attrs['pairs']:,} pairs, with pointers held. Occlusion is a deletion, so this test favours it."
+        f"On {found.attrs['pairs']:,} pairs, by the model as it is now, with pointers held. "
+        "Occlusion is a deletion, so this test favours it."
     )
     show.download("CSV", to_csv(found), "attention.csv")
