@@ -82,6 +82,42 @@ def test_lists_from_another_split_or_of_unknown_items_are_refused(demo):
         demo.comparisons(lists[["user", "rank"]].assign(item="x" + lists.item))
 
 
+def popular_lists(demo, known):
+    """Each user's 20 most reviewed items, as a tool gives them that was trained on the `known` reviews."""
+    counts = known.item.value_counts().rank(ascending=False, method="first").reset_index(name="rank")
+    lists = pd.DataFrame({"user": demo.users}).merge(counts, "cross").merge(known, "left")
+    return lists[lists.split.isna()].groupby("user").head(20)[["user", "item", "rank"]]
+
+
+@pytest.mark.parametrize("share", [0.7, 0.8, 0.9, 0.95])
+def test_lists_and_predictions_from_a_split_by_date_are_refused(demo, share):
+    split = demo.split()
+    before = split.time < split.time.quantile(share)
+    lists = popular_lists(demo, split[before])
+    with pytest.raises(mpcn.MPCNError, match="another split"):
+        demo.comparisons(lists)
+    # Even where no list happens to hold a training item, the dates give it away.
+    lists = lists.merge(split, "left").query("split != 'train'")[["user", "item", "rank"]]
+    if share >= 0.9:
+        for theirs in (lists, lists[lists.user.isin(split.user[~before])]):
+            with pytest.raises(mpcn.MPCNError, match="another split, by date"):
+                demo.comparisons(theirs)
+        with pytest.raises(mpcn.MPCNError, match="another split, by date"):
+            demo.comparisons(split[~before].assign(prediction=3))
+
+
+def test_lists_of_the_right_split_are_scored_even_if_they_favour_recent_items(demo):
+    split = demo.split()
+    train = split.query("split == 'train'")
+    recent = popular_lists(demo, train[train.time > train.time.quantile(0.95)])
+    for lists in (popular_lists(demo, train), recent):
+        lists = lists.merge(train, "left").query("split.isna()")[["user", "item", "rank"]]
+        assert demo.comparisons(lists)[0].cases == demo.report.pairs
+        assert demo.comparisons(lists[lists.user.isin(demo.users[::3])])[0].cases == len(demo.users[::3])
+    with pytest.raises(mpcn.MPCNError, match="1 item that the user reviewed in training"):
+        demo.comparisons(pd.concat([lists, train[:1][["user", "item"]].assign(rank=1)]))
+
+
 def test_a_few_lists_get_no_verdict_and_no_interval(demo):
     ranking, ahead = replace(demo.list_report.ranking, cases=29), replace(demo.list_report.forecast, users=29)
     for found in (interest_verdict(ranking, ahead), interest_verdict(ranking, None)):

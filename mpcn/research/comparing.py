@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mpcn.data import ITEM, SIDES
-from mpcn.data.split import ADDED, TEST, TRAIN, VALID
+from mpcn.data import SIDES
+from mpcn.data.split import ADDED
 from mpcn.errors import MPCNError
 from mpcn.interest.per_user import TOP, gains
 from mpcn.intervals import FEWEST_PAIRS, Interval, interval
@@ -17,6 +17,7 @@ from mpcn.reading.ratings import parse_ratings
 from mpcn.reading.reviews import read_pairs
 from mpcn.reading.texts import FORMULA, shorten
 from mpcn.report.records import Problem, Versus
+from mpcn.research import same_split
 from mpcn.store.bundle import Bundle
 from mpcn.store.table import write_csv
 from mpcn.wording import counted
@@ -51,6 +52,12 @@ def _held_out(trained: Bundle) -> pd.DataFrame:
     table = pd.DataFrame(map(corpus.ids, results.review), columns=PAIR)
     place = 0 if results.place is None else results.place
     return table.assign(truth=trained.truth, ours=results.prediction, place=place)
+
+
+def _times(trained: Bundle) -> np.ndarray:
+    """Of the held-out reviews. One that an update replaced has lost the date that it had in the split."""
+    corpus, reviews = trained.engine.corpus, trained.results.review
+    return np.where(corpus.tested_parts[reviews] == ADDED, np.nan, corpus.time[reviews])
 
 
 def _problems(**kinds: tuple[pd.DataFrame, str]) -> dict[str, Problem]:
@@ -103,6 +110,7 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
             f"{trained.report.part} pairs, so it seems to come from another split, and its tool may have been trained "
             "on these pairs. Train that tool on the file from `mpcn split`."
         )
+    same_split.check_period(_times(trained), joined["prediction"].notna().to_numpy())
     problems = _problems(
         missing=(joined[joined["prediction"].isna()][PAIR], "Held-out pairs that it lacks are left out for both."),
         repeated=(table[repeated][PAIR], "Where it repeats a pair, only the first prediction counts."),
@@ -113,29 +121,6 @@ def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
         ),
     )
     return {"problems": problems, **paired_errors(*both[["truth", "ours", "prediction"]].to_numpy().T)}
-
-
-def _check_same_split(trained: Bundle, given: pd.DataFrame, pairs: np.ndarray, cases: int) -> None:
-    """A tool that was trained on another split lists some of our training items, and never its own."""
-    if np.mean(unknown := pairs[:, ITEM] < 0) > 0.5:
-        raise MPCNError(
-            f"Most of its items, such as {shorten(given['item'].iloc[unknown.argmax()], 40)!r}, are unknown to this "
-            "model. Use the ids in the file from `mpcn split`."
-        )
-    own = trained.engine.corpus.find(pairs)
-    parts = trained.engine.corpus.tested_parts[own[own >= 0]]
-    training, held_out = np.sum(parts == TRAIN), np.isin(parts, (VALID, TEST)).sum()
-    remedy = "Train that tool on the train rows from `mpcn split`, and leave only those out of its lists."
-    if training > held_out:
-        raise MPCNError(
-            f"Its lists hold {training:,} items that their users reviewed in training, and only {held_out:,} held-out "
-            f"ones, so it seems to come from another split. {remedy}"
-        )
-    if cases >= FEWEST_PAIRS and not np.isin(own, trained.results.review).any():
-        raise MPCNError(
-            f"None of its {cases:,} lists holds its user's held-out item, so it seems to come from another split, in "
-            f"which those were known. {remedy}"
-        )
 
 
 def _among(rows: Any, others: Any) -> np.ndarray:
@@ -156,7 +141,9 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
     corpus, both = trained.engine.corpus, cases[listed]
     pairs = corpus.pairs_of(given)
-    _check_same_split(trained, given, pairs, len(both))
+    tested = both.assign(review=trained.results.review[both.index], time=_times(trained)[both.index])
+    same_split.check_lists(trained, given, pairs, tested)
+    same_split.check_period(_times(trained)[cases.index], listed.to_numpy())
     reviewed = _among(pairs, np.concatenate([corpus.pairs[corpus.tested_parts != ADDED], corpus.dropped]))
     own = both.merge(given, "left", PAIR)["rank"].to_numpy()
     competitors = both.assign(case=range(len(both)), own=own).merge(given[~reviewed], on="user", suffixes=("_own", ""))
