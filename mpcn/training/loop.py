@@ -30,6 +30,10 @@ from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
 
 
+class UnusableCheckpoint(MPCNError):
+    """It is damaged, or was made with other data or settings."""
+
+
 def checkpoint_for(out: Path) -> Path:
     return out.with_name(f".{out.name}.checkpoint")
 
@@ -64,14 +68,18 @@ def restore(path: Path, trainer: Trainer) -> None:
                 group, name = key.split("/")
                 groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     except SafetensorError as error:
-        raise MPCNError(f"The checkpoint {path} is damaged. Train again without --resume.") from error
+        raise UnusableCheckpoint(f"The checkpoint {path} is damaged. Train again without --resume.") from error
     was = about["config"]
     changed = [name for name, value in _settings(trainer.engine).items() if was.get(name) != value]
     if changed:
         earlier = ", ".join(f"{flag(name)} {was.get(name)}" for name in changed)
-        raise MPCNError(f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume.")
+        raise UnusableCheckpoint(
+            f"Cannot resume: the settings changed. That run had {earlier}. Use those, or drop --resume."
+        )
     if about["data"] != _data_digest(trainer.engine):
-        raise MPCNError("Cannot resume: the data changed. Use the same file and reading options, or drop --resume.")
+        raise UnusableCheckpoint(
+            "Cannot resume: the data changed. Use the same file and reading options, or drop --resume."
+        )
     trainer.engine.network.load_state_dict(groups.pop("network"))
     trainer.best, trainer.history[:] = groups.pop("best"), msgspec.convert(about["history"], list[Epoch])
     for name, moments in trainer.moments.items():

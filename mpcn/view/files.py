@@ -173,4 +173,5 @@ def to_long_csv(outputs: Iterable[Output], originals: dict[str, float], about: d
         for pointer, (row, column) in sorted(output.force.items()):
             rows.append(("forced", f"{name}, pointer {pointer + 1}", f"row {row + 1}, column {column + 1}", 1))
     rows += [("about", name, text, np.nan) for name, text in about.items() if text]
-    return to_csv(pd.DataFrame(rows, columns=["table", "row", "column", "value"]))
+    ids = [id_ for id_ in map(about.get, SIDES) if id_]
+    return to_csv(pd.DataFrame(rows, columns=["table", "row", "column", "value"]), ids)
