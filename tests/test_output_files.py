@@ -61,6 +61,7 @@ def test_the_next_run_removes_what_a_killed_one_left(tmp_path):
 
 
 @given(st.lists(st.text("-+@='a7", min_size=1, max_size=4), min_size=1, max_size=4))
+@pytest.mark.filterwarnings("ignore:Some ids")
 def test_every_id_that_we_write_is_read_back(tmp_path_factory, ids):
     (file := tmp_path_factory.getbasetemp() / "ids.csv").write_text(to_csv(pd.DataFrame({"user": ids, "item": ids})))
     assert read_pairs(file)["item"].tolist() == read_ids(file, "user", ReadOptions()) == ids

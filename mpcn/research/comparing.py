@@ -15,11 +15,11 @@ from mpcn.intervals import FEWEST_PAIRS, Interval, interval
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.ratings import parse_ratings
 from mpcn.reading.reviews import read_pairs
-from mpcn.reading.texts import FORMULA, shorten
+from mpcn.reading.texts import shorten
 from mpcn.report.records import Problem, Versus
 from mpcn.research import same_split
 from mpcn.store.bundle import Bundle
-from mpcn.store.table import write_csv
+from mpcn.store.table import RUNNABLE, write_csv
 from mpcn.wording import counted
 
 
@@ -207,7 +207,7 @@ def split_table(trained: Bundle) -> pd.DataFrame:
 def write_split(table: pd.DataFrame, path: Path) -> None:
     """Ids stay exact, unlike in other exports, since the other tool's answers must come back under them."""
     ids = pd.concat([table[side] for side in SIDES]).astype(object)
-    if len(risky := ids[ids.str.contains(FORMULA)]):
+    if len(risky := ids[ids.str.contains(RUNNABLE)]):
         warnings.warn(
             f"Some ids, such as {risky.iloc[0]!r}, begin as a formula does. They are written exactly, so import them "
             "as text if you open this file in a spreadsheet.",
