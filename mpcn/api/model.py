@@ -18,7 +18,7 @@ from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where
 from mpcn.errors import MPCNError
-from mpcn.explain.lists import Recommendation, Recommender
+from mpcn.explain.lists import Ids, Recommendation, Recommender
 from mpcn.explain.parts import Edit, Entry, NewReview, Reason
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.counts import written
@@ -191,7 +191,7 @@ class Model:
         *,
         reviews: Sequence[NewReview] = (),
         by: str | None = None,
-        among: Sequence[Any] | None = None,
+        among: Ids | None = None,
         where: Where | None = None,
         min_rating: float | None = None,
         strict: bool = True,
@@ -210,11 +210,11 @@ class Model:
 
     def recommend_all(
         self,
-        users: Sequence[Any] | None = None,
+        users: Ids | None = None,
         top: int = 10,
         *,
         by: str | None = None,
-        among: Sequence[Any] | None = None,
+        among: Ids | None = None,
         where: Where | None = None,
         min_rating: float | None = None,
         strict: bool = True,

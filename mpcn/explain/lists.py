@@ -4,9 +4,11 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
 
 from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
@@ -21,9 +23,11 @@ from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import chunks
 from mpcn.model.trace import Batch
 from mpcn.ragged import Ragged
+from mpcn.reading import columns
 from mpcn.reading.options import ANONYMOUS
 from mpcn.wording import counted
 
+Ids: TypeAlias = Sequence[Any] | pd.DataFrame
 LISTED_PARTS = {
     "User's offset": ["user_offset"],
     "Item's offset": ["item_offset"],
@@ -123,6 +127,26 @@ class Recommendation:
     quote_rating: float | None = None
 
 
+def _id_column(table: pd.DataFrame, side: int, source: str) -> pd.Series:
+    if any(name is not None and name not in table for name in table.index.names):
+        table = table.reset_index()  # a named index is often the id
+    names = [str(name) for name in table]
+    named = columns.candidates(SIDES[side], names) or [name for name in names if columns.fold(name) == "id"] or names
+    if len(named) != 1:
+        raise MPCNError(f"{source} is a table with no one column of {SIDES[side]} ids. Give that column alone.")
+    return table.iloc[:, names.index(named[0])]
+
+
+def _listed_ids(given: Any, side: int, source: str) -> list[Any]:
+    """From one id, several, or a table. A loop over a DataFrame would give the names of its columns."""
+    if isinstance(given, pd.DataFrame):
+        return _id_column(given, side, source).tolist()
+    ids = list(given) if is_list_like(given) else [given]
+    if any(map(is_list_like, ids)):
+        raise MPCNError(f"{source} holds rows, not {SIDES[side]} ids. Give a flat list of ids.")
+    return ids
+
+
 class Recommender:
     """Makes lists in one order and under one set of limits, for one user or many."""
 
@@ -130,7 +154,7 @@ class Recommender:
         self,
         order: Explainer,
         top: int,
-        among: Sequence[Any] | None = None,
+        among: Ids | None = None,
         where: Where | None = None,
         min_rating: float | None = None,
         strict: bool = True,
@@ -142,12 +166,13 @@ class Recommender:
             raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")
         allowed = matching(items, where or {}, strict)
         if among is not None:
-            allowed &= np.isin(np.arange(len(items)), self._known_rows(ITEM, among, "--among"))
+            rows = self._known_rows(ITEM, _listed_ids(among, ITEM, "--among"), "--among")
+            allowed &= np.isin(np.arange(len(items)), rows)
         self.wanted = Wanted(allowed, top, min_rating)
 
-    def _known_rows(self, side: int, ids: Sequence[Any], source: str) -> np.ndarray:
+    def _known_rows(self, side: int, given: list[Any], source: str) -> np.ndarray:
         """The rows of the ids that the model knows, each once and in order. If `strict`, the others are named."""
-        index, given = self.engine.corpus.id_indexes[side], [ids] if isinstance(ids, str) else list(ids)
+        index = self.engine.corpus.id_indexes[side]
         rows = index.rows(given)
         if self.strict and (unknown := [str(given[place]) for place in np.flatnonzero(rows < 0)]):
             if len(unknown) == len(given):
@@ -169,12 +194,13 @@ class Recommender:
     def entries(self, user: Any, reviews: Sequence[NewReview] = ()) -> list[Entry]:
         return self.order.best(self._scenario(user, reviews), self.wanted)
 
-    def for_all(self, users: Sequence[Any] | None, quotes: bool) -> tuple[list[str], Iterator[list[Entry]]]:
+    def for_all(self, users: Ids | None, quotes: bool) -> tuple[list[str], Iterator[list[Entry]]]:
         """The users, or all of them, and their lists. Unless `strict`, an unknown one gets a new user's list."""
         ids, wanted = self.engine.corpus.id_indexes[USER], replace(self.wanted, quotes=quotes)
-        rows = np.arange(len(ids)) if users is None else self._known_rows(USER, users, "--users")
+        asked = [] if users is None else _listed_ids(users, USER, "--users")
+        rows = np.arange(len(ids)) if users is None else self._known_rows(USER, asked, "--users")
         rows = rows[~ids.anonymous[rows]]
-        given = [] if self.strict or users is None else [users] if isinstance(users, str) else list(users)
+        given = [] if self.strict else asked
         unknown = list(dict.fromkeys(str(id_) for id_, row in zip(given, ids.rows(given), strict=True) if row < 0))
         lists = self.order.best_for_all(rows, wanted) if len(rows) else iter(())
         newcomers = [self.entries(None)] * len(unknown) if unknown else []
