@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import shutil
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -72,17 +73,50 @@ def idle(file, monkeypatch):
     return jobs.start("Mine", file, {}, SMALL)
 
 
+def followed():
+    page = "from mpcn.training import jobs; from mpcn.ui import training; training.follow(jobs.jobs()[0])"
+    return AppTest.from_string(page, default_timeout=120).run()
+
+
+def buttons():
+    return [button.label for button in followed().button]
+
+
+@pytest.fixture
+def cancelled(idle, awkward_folder, tmp_path, monkeypatch):
+    """A run that trains a model afresh, stopped after an epoch."""
+    idle.discard()
+    job = jobs.start("Afresh", shutil.copytree(awkward_folder, tmp_path / "source"), {}, {"epochs": 1})
+    with monkeypatch.context() as cancelling, pytest.raises(SystemExit):
+        cancelling.setattr("mpcn.training.loop.finish", sys.exit)
+        worker.work(job)
+    job.write(jobs.Status("stopped"))
+    assert (job.folder / ".model.checkpoint").exists() and buttons() == ["Resume", "Discard"]
+    return job
+
+
+def test_a_cancelled_run_resumes_after_its_model_was_updated(cancelled, tmp_path):
+    mpcn.update(tmp_path / "source", remove_users="loner", progress=False)
+    worker.work(cancelled)
+    assert cancelled.status().state == "done" and "loner" not in mpcn.load(cancelled.shelved).users
+
+
+def test_a_cancelled_run_whose_model_is_gone_offers_no_resume(cancelled, tmp_path):
+    shutil.rmtree(tmp_path / "source")
+    assert buttons() == ["Discard"]
+
+
 def test_a_worker_that_runs_out_of_memory_says_so(idle, monkeypatch):
     monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     worker.work(idle)
-    assert idle.status().error.startswith("Out of memory")
+    assert idle.status().error.startswith("Out of memory") and buttons() == ["Resume", "Discard"]
 
 
 def test_the_page_gives_a_remedy_when_training_diverges(idle, monkeypatch):
     monkeypatch.setattr("mpcn.training.loop.DIVERGED", 0)
     worker.work(idle)
-    page = "from mpcn.training import jobs; from mpcn.ui import training; training.follow(jobs.jobs()[0])"
-    shown = " ".join(one.proto.body for one in AppTest.from_string(page, default_timeout=120).run().get("html"))
+    assert buttons() == ["Discard"]
+    shown = " ".join(one.proto.body for one in followed().get("html"))
     assert "diverged in epoch 1. Discard this run and try another recipe" in shown and "--learning-rate" in shown
 
 

@@ -19,7 +19,7 @@ from mpcn.errors import MPCNError
 from mpcn.records import Record
 from mpcn.report.records import Epoch
 from mpcn.store import library
-from mpcn.store.files import patiently, replacing, sole_writer
+from mpcn.store.files import MANIFEST, patiently, replacing, sole_writer
 
 UPLOADS = ("reviews", "titles", "items")
 R = TypeVar("R", bound=Record)
@@ -45,6 +45,7 @@ class Status(Record):
     share: float | None = None  # of the most steps that training may take
     seconds_left: float | None = None
     error: str | None = None
+    may_pass: bool = True  # whether the error could be gone on another try, as a lack of memory or space can
 
 
 class Process(Record):
@@ -96,6 +97,14 @@ class Job:
         if self.shelved.exists():
             return replace(status, state="done")
         return replace(status, state="interrupted") if status.state == "running" and not alive else status
+
+    def lacks_its_model(self) -> bool:
+        """Training afresh keeps no copy of the reviews, which a removal could not reach. It reads its model's."""
+        source = self.read(Request).model
+        return source is not None and not (Path(source) / MANIFEST).exists() and not (self.folder / "model").exists()
+
+    def can_resume(self) -> bool:
+        return self.read(Status).may_pass and not self.lacks_its_model()
 
     def launch(self) -> None:
         """Start the worker, unless there is one or nothing is left to do. It goes on from the last finished epoch."""

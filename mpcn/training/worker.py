@@ -8,10 +8,11 @@ import torch
 
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.store import folder, library
+from mpcn.store.bundle import Bundle
 from mpcn.store.files import patiently
 from mpcn.training import pipeline
 from mpcn.training.jobs import UPLOADS, Job, Request, Status
-from mpcn.training.loop import checkpoint_for
+from mpcn.training.loop import UnusableCheckpoint, checkpoint_for
 from mpcn.training.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.3
@@ -35,12 +36,29 @@ class Reporter:
         self.written = now
 
 
+class _Refused(MPCNError):
+    """Training would end in the same way on every try."""
+
+
+def _fit(job: Job, request: Request, source: Bundle | Path, made: Path) -> None:
+    checkpoint = checkpoint_for(made)
+    options = request.options | request.settings
+    try:
+        pipeline.train(source, options, made, checkpoint.exists(), "auto", Reporter(job), request.final)
+    except UnusableCheckpoint:  # as when the model that is trained afresh has been updated since the run stopped
+        checkpoint.unlink()
+        _fit(job, request, source, made)
+    except MPCNError as error:
+        if isinstance(error.__cause__, MemoryError | OSError | RuntimeError):
+            raise
+        raise _Refused(error.with_flags) from error
+
+
 def _train(job: Job) -> None:
     request, made = job.read(Request), job.folder / "model"
     if not made.exists():  # or only the last step is left
         stored = request.model and folder.load(Path(request.model), library.networks(), afresh=True)
-        source, resume = stored or job.folder / "reviews", checkpoint_for(made).exists()
-        pipeline.train(source, request.options | request.settings, made, resume, "auto", Reporter(job), request.final)
+        _fit(job, request, stored or job.folder / "reviews", made)
     for upload in UPLOADS:  # they hold columns that the model never reads, and no removal would reach them
         (job.folder / upload).unlink(missing_ok=True)
     (made / library.NAME_FILE).write_text(request.name, "utf-8")
@@ -54,6 +72,8 @@ def work(job: Job) -> None:
         with memory_guard():
             _train(job)
         job.write(Status("done"))
+    except _Refused as error:
+        job.write(Status("failed", error=error.with_flags, may_pass=False))
     except (MPCNError, OSError) as error:
         job.write(Status("failed", error=getattr(error, "with_flags", str(error))))
     except Exception as error:

@@ -84,6 +84,16 @@ def _running(job: jobs.Job) -> None:
         figures.plot(learning_curve(status.history), job.read(jobs.Request).name)
 
 
+def _choices(job: jobs.Job) -> str:
+    if job.lacks_its_model():
+        return "The model that this run was training afresh has been moved or deleted, so the run cannot go on."
+    if not job.can_resume():
+        return "This run would fail in the same way again. Discard removes it and its copy of your file."
+    if job.read(jobs.Request).model:
+        return "Resume goes on from the last finished epoch, or starts again if the model's reviews have changed since."
+    return "Resume goes on from the last finished epoch. Discard removes this run and its copy of your file."
+
+
 def follow(job: jobs.Job) -> None:
     status = job.status()
     if status.state == "done":
@@ -98,10 +108,10 @@ def follow(job: jobs.Job) -> None:
     ended = {"stopped": "Training was stopped.", "interrupted": "Training was interrupted."}.get(status.state, "")
     remedy = _DIVERGED if "--learning-rate" in (status.error or "") else ""
     show.notice(worded(status.error or ended) + remedy, "info" if status.state == "stopped" else "error")
-    show.text("Resume goes on from the last finished epoch. Discard removes this run and its copy of your file.")
+    show.text(_choices(job))
     # No callbacks: a click in a stale tab must do nothing if the run has been resumed or replaced since.
     with st.container(horizontal=True):
-        if st.button("Resume", type="primary", key=f"resume_{job.key}"):
+        if job.can_resume() and st.button("Resume", type="primary", key=f"resume_{job.key}"):
             job.launch()
             st.rerun()
         if st.button("Discard", key=f"discard_{job.key}"):
