@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 import mpcn
+from mpcn.training.processes import choose_device
 from tests import gradients
 from tests.processes import free_port, until
 from tests.samples import ROOT, reviews
@@ -37,7 +38,7 @@ def test_two_processes_get_one_processs_gradients(tmp_path):
     assert status == 0, errors
     gradients.step(tmp_path)
     alone = list(tmp_path.glob("*-0-of-1"))
-    assert len(alone) == 4
+    assert len(alone) == 5
     for path in alone:
         for rank in (0, 1):
             shared = load_file(tmp_path / path.name.replace("0-of-1", f"{rank}-of-2"))
@@ -64,3 +65,18 @@ def test_a_process_that_is_not_the_leader_writes_no_model(tmp_path, monkeypatch)
     monkeypatch.setenv("RANK", "1")
     mpcn.train(reviews(), out=tmp_path / "model", epochs=1, dim=4)
     assert not (tmp_path / "model").exists()
+
+
+def test_each_process_gets_a_gpu_that_is_there_or_all_use_the_cpu(monkeypatch):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    assert choose_device("auto") == choose_device("cuda") == torch.device("cuda:1")
+    with pytest.raises(mpcn.MPCNError, match="cannot share cuda:0"):
+        choose_device("cuda:0")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.warns(UserWarning, match="1 GPU for 2 processes"):
+        assert choose_device("auto") == torch.device("cpu")
+    with pytest.raises(mpcn.MPCNError, match="1 GPU for 2 processes"):
+        choose_device("cuda")

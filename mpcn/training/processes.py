@@ -7,6 +7,7 @@ import pickle
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -19,7 +20,8 @@ from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 from torch import distributed
 
-from mpcn.errors import MPCNError, memory_guard
+from mpcn.errors import MPCNError, MPCNWarning, memory_guard
+from mpcn.wording import counted
 
 
 def is_leader() -> bool:
@@ -29,12 +31,23 @@ def is_leader() -> bool:
 
 def choose_device(name: str) -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    processes = int(os.environ.get("LOCAL_WORLD_SIZE", 1))  # on this machine; no two of them can share a GPU
+    gpus = torch.cuda.device_count()
+    too_few = f"This machine has {counted(gpus, 'GPU')} for {processes} processes"
     if name == "auto":
         name = "cuda" if present["cuda"] else "cpu"  # MPS has no float64 and lacks some sparse operations
+        if name == "cuda" and gpus < processes:
+            name = "cpu"
+            if is_leader():
+                warnings.warn(f"{too_few}, so they train on the CPU. Start one for each GPU.", MPCNWarning, 2)
     kind, colon, number = name.partition(":")
-    if not present.get(kind) or (colon and number not in map(str, range(torch.cuda.device_count()))):
+    if not present.get(kind) or (colon and number not in map(str, range(gpus))):
         usable = ", ".join(kind for kind, there in present.items() if there)
         raise MPCNError(f"This machine has no device {name!r}. Use --device with one of: auto, {usable}.")
+    if kind == "cuda" and gpus < processes:
+        raise MPCNError(f"{too_few}. Start one for each GPU, or use --device cpu.")
+    if kind == "cuda" and colon and processes > 1:
+        raise MPCNError(f"{processes} processes cannot share {name}. Use --device cuda, which gives each its own GPU.")
     return torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
 
 

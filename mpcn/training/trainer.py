@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.adam import adam
 
@@ -23,6 +23,18 @@ from mpcn.training.processes import ProcessGroup
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
 ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False, "fused": True}
+
+
+class _Loss(nn.Module):
+    """DistributedDataParallel awaits a gradient through all that its module returns, so that is the loss alone."""
+
+    def __init__(self, network: Network, loss: Callable[[np.ndarray, Batch], Tensor]) -> None:
+        super().__init__()
+        self.network = network
+        self.loss = loss
+
+    def forward(self, reviews: np.ndarray, batch: Batch) -> Tensor:
+        return self.loss(reviews, batch)
 
 
 class Trainer:
@@ -46,7 +58,13 @@ class Trainer:
             custom.check(self.engine)
         self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
         network.to(group.device)
-        self.forward: Callable[[Batch], Trace] = network if group.size == 1 else DistributedDataParallel(network)
+        self.forward: Callable[[Batch], Trace] = network
+        self.shared_loss: DistributedDataParallel | None = None
+        if group.size > 1:
+            may_leave_some = kind is not Network  # a subclass need not use every parameter
+            self.shared_loss = DistributedDataParallel(
+                _Loss(network, self._loss), find_unused_parameters=may_leave_some
+            )
         # Adam's steps and its two moments. Its class would import torch's compiler, which takes seconds.
         self.moments = {
             name: {"step": one.new_zeros(()), "mean": torch.zeros_like(one), "square": torch.zeros_like(one)}
@@ -59,7 +77,8 @@ class Trainer:
         order = np.random.default_rng([config.seed, epoch]).permutation(self.reviews)
         return np.array_split(order, -(-len(order) // config.batch_size))
 
-    def _loss(self, reviews: np.ndarray, trace: Trace) -> Tensor:
+    def _loss(self, reviews: np.ndarray, batch: Batch) -> Tensor:
+        trace = self.forward(batch)
         ratings = torch.from_numpy(self.engine.corpus.rating[reviews]).to(trace.unclipped)
         loss = ((trace.unclipped - ratings) / self.engine.network.spread).square().mean()
         return loss + self.guidance.loss(reviews, trace) if self.guidance else loss
@@ -70,10 +89,11 @@ class Trainer:
         weight = len(share) * self.group.size / len(reviews)
         if not len(share):  # every process must join in, or the others would wait for ever
             share = reviews[:1]
-        trace = self.forward(self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch))
+        batch = self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch)
+        loss = (self.shared_loss or self._loss)(share, batch)
         network, config = self.engine.network, self.engine.config
         network.zero_grad()
-        (self._loss(share, trace) * weight).backward()
+        (loss * weight).backward()
         if config.clip_norm:
             torch.nn.utils.clip_grad_norm_(network.parameters(), config.clip_norm)
         for name, weights in network.named_parameters():
