@@ -22,6 +22,13 @@ def test_sentences_end_where_a_reader_would_end_them(marked):
     assert [text[start:end] for start, end in sentences(text)] == [part.strip() for part in marked.split("|")]
 
 
+@pytest.mark.parametrize("space", [chr(code) for code in range(0x80, 0x3001) if chr(code).isspace()], ids=ascii)
+def test_any_space_is_split_as_a_plain_one(space):
+    text = "Très bien. I took size M_. It fits, as in the U.S_. Buy it."
+    plain = "\n" if space in "\u2028\u2029" else " "
+    assert sentences(text.replace("_", space)) == sentences(text.replace("_", plain))
+
+
 def test_a_long_sentence_is_cut_at_its_clauses():
     text = ", ".join(["the strap is wide enough for a heavy bass"] * 12) + "."
     assert [text[end - 1] for _, end in sentences(text)] == [",", ",", "."]

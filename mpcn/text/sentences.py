@@ -12,6 +12,8 @@ _LINE = regex.compile(r"[^\n\r\u2028\u2029]+")  # a headline ends at its line br
 _ABBREVIATED = regex.compile(r"(?r)\s[b-df-hj-np-tv-xz]{2,3}\.\s*$")  # as Polish "np.": the library's list is English
 # Where to cut a long sentence, best first.
 _CUTS = [regex.compile(cut) for cut in (r"[;:.…]\s|\.\.\.+|[；：—]|\s[-–]+\s|--+", r"[,)]\s|[，、،]", r"\s")]
+# The library takes a space to be one byte, and panics at a longer one between an initial and its full stop.
+_WIDE_SPACE = regex.compile(r"[^\S\x00-\x7f]")
 _WORDED = regex.compile(r"\w")
 
 
@@ -33,7 +35,7 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _ends(text: str) -> Iterator[int]:
     for line in _LINE.finditer(text):
-        bounds = sentencex.get_sentence_boundaries("en", line[0])
+        bounds = sentencex.get_sentence_boundaries("en", _WIDE_SPACE.sub(" ", line[0]))
         if bounds and not line.start() and (headline := _RUN_ON.search(bounds[0]["text"][:LONGEST_HEADLINE])):
             yield headline.end()
         for found in bounds[:-1]:
