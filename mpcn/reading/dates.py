@@ -30,7 +30,9 @@ _THREE_NUMBERS = {
     r"^(\d\d) (\d\d?), (\d{4})$": r"\3/\1/\2",  # Amazon's "02 28, 2014" is always month first.
 }
 # MySQL, .NET and Excel write these for no date.
-_BLANK_DATE = r"(?:0+[-/.]0+[-/.]0+|0001-01-01|0?1[-/.]0?1[-/.]0001|(?:1/0|00[/.]01)[/.]1900)(?:[ T].*)?"
+_BLANK_DATE = r"(?:0+[-/.]0+[-/.]0+|0001-01-01|0?1[-/.]0?1[-/.]0001|(?:1/0|00[/.]01)[/.]1900)(?:[ T].*)?|00:00:00"
+OUT_OF_RANGE = "out of range"  # stands in a cell for a stored date that Python's calendar does not reach
+_BEYOND_CALENDAR = rf"{OUT_OF_RANGE}|[+-]?infinity|(?:\+?[0-9]{{5,}}|-[0-9]+)-[0-9]{{2}}-[0-9]{{2}}(?:[ T].*)?"
 _NO_DATES = "or ignore the dates with --time-col none"
 _TOLERATED_SHARE = 0.01  # More unreadable dates than this are an unknown spelling, and not a few slips.
 
@@ -49,7 +51,7 @@ def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], w
     seconds[numeric] = _from_numbers(texts[numeric].str.replace(",", ".").astype("float64").to_numpy())
     iso = texts.str.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}T")
     seconds[iso] = _from_format(texts[iso], "ISO8601")
-    blank = texts.str.fullmatch(_BLANK_DATE)
+    blank = texts.str.fullmatch(_BLANK_DATE) | texts.str.fullmatch(_BEYOND_CALENDAR)
     # A million moments fall on a few thousand days, so each day is parsed once, apart from its time.
     written = texts[present & ~numeric & ~blank & seconds.isna()]
     parts = pd.DataFrame(map(_split_clock, written.tolist()), written.index, ["day", "clock"])

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import re
 import zipfile
 import zlib
@@ -17,6 +18,7 @@ import pyarrow.compute as pc
 
 from mpcn.errors import MPCNError, flag
 from mpcn.reading import columns, limits, tables
+from mpcn.reading.dates import OUT_OF_RANGE
 from mpcn.reading.tables import Batch, Request, TextTable
 from mpcn.reading.texts import BATCH_ROWS
 
@@ -158,8 +160,30 @@ def _read_frame(frame: pd.DataFrame, request: Request) -> TextTable:
 
 
 def _values(column: pd.Series) -> list[Any]:
-    # As a Python float, the 32-bit 4.1 would read 4.099999904632568.
-    return list(column.to_numpy()) if column.dtype == "float32" else column.tolist()
+    if column.dtype == "float32":  # As a Python float, the 32-bit 4.1 would read 4.099999904632568.
+        return list(column.to_numpy())
+    if isinstance(column.dtype, pd.ArrowDtype | pd.DatetimeTZDtype):
+        return _arrow_values(pa.array(column))
+    return column.tolist()
+
+
+def _arrow_values(column: pa.Array) -> list[Any]:
+    if column.type == "float32":
+        return list(column.to_numpy(zero_copy_only=False))
+    try:
+        return column.to_pylist()
+    except OverflowError:
+        return list(map(_arrow_value, column))
+
+
+def _arrow_value(cell: pa.Scalar) -> Any:
+    """Arrow's dates reach far past the year 9999, and databases store "no end" there."""
+    if isinstance(cell, pa.StructScalar) and cell.is_valid:
+        return {key: _arrow_value(part) for key, part in cell.items()}
+    try:
+        return cell.as_py()
+    except OverflowError:
+        return OUT_OF_RANGE
 
 
 def _read_parquet(stream: IO[bytes], request: Request) -> TextTable:
@@ -181,10 +205,28 @@ def _read_parquet(stream: IO[bytes], request: Request) -> TextTable:
                 is_coded = pa.types.is_dictionary(column.type)
                 full = pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() if is_coded else 0
                 limits.check_unpacked(size := size + (full or column.nbytes), packed)
-                cells[wanted[field]] = _values(column.to_pandas()) if column.type == "float32" else column.to_pylist()
+                cells[wanted[field]] = _arrow_values(column)
             yield range(count + 1, (count := count + batch.num_rows) + 1), cells
 
     return TextTable(list(fields)).fill(batches(), request)
+
+
+def _sheet_rows(sheet: Any) -> Iterator[list[Any]]:
+    rows = sheet.iter_rows() if sheet.height else iter(())
+    for number in itertools.count(1):
+        try:
+            row = next(rows)
+        except StopIteration:
+            return
+        except BaseException as error:
+            # Calamine gives up the whole row. Its panic is no Exception, and has no class that can be imported.
+            if not isinstance(error, OverflowError | ValueError) and type(error).__name__ != "PanicException":
+                raise
+            raise MPCNError(
+                f"Row {number:,} of the sheet {sheet.name!r} has a date or a duration that is out of range. "
+                "Clear that cell, or format it as a number."
+            ) from error
+        yield row
 
 
 def _read_workbook(stream: IO[bytes], request: Request) -> TextTable:
@@ -192,7 +234,7 @@ def _read_workbook(stream: IO[bytes], request: Request) -> TextTable:
     import python_calamine as calamine
 
     def rows(name: str) -> Iterator[list[Any]]:
-        return sheet.iter_rows() if (sheet := book.get_sheet_by_name(name)).height else iter(())
+        return _sheet_rows(book.get_sheet_by_name(name))
 
     _check_workbook_size(stream)
     try:

@@ -9,7 +9,7 @@ MAX_LINE_CHARS = 8 * 1024**2
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 # These cannot be streamed, so they get less room.
-MAX_JSON_VALUE_CHARS = 64 * 1024**2
+MAX_JSON_VALUE_CHARS = 64 * 1024**2  # of one record
 MAX_WORKBOOK_BYTES = 1024**3
 MAX_WORKBOOK_CELLS = 25_000_000
 # Reviews pack 3 to 15 times. The ratio gives a bomb away long before it reaches the size limit.

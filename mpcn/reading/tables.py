@@ -3,7 +3,6 @@
 import ast
 import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import limits
+from mpcn.reading import documents, limits
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.texts import BATCH_ROWS, cell_text, shorten, text_array
 
@@ -28,8 +27,6 @@ PREFIX = re.compile(r"^(?:.*[./]|[^_ ]*[_ ])")  # as in reviews.rating or rv_rat
 _HEADER_SEARCH_ROWS = 50
 # The csv module takes one character, so this one stands in for "::". Of three colons, the first ends a text.
 _COLONS, _FOR_COLONS = re.compile(r"::(?=(?:::)*(?!:))"), "\x1f"
-_JSON = json.JSONDecoder(strict=False)  # This allows a real tab inside a text.
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 Batch = tuple[Sequence[int], dict[str, Sequence[Any]]]  # row numbers, and cells by column
 
 
@@ -270,9 +267,7 @@ def read_json(text: IO[str], start: str, line_count: int, request: Request) -> T
         lines = enumerate((line.strip().removesuffix(",") for line in _lines(text)), 1)
         values: Iterator[tuple[int, Any]] = ((number, _line_value(line)) for number, line in lines if line)
     else:
-        top = list(islice(rest := _document_values(text), 2))
-        is_wrapped = len(top) == 1 and isinstance(top[0], dict)
-        values = enumerate(_records_in(top[0], request) if is_wrapped else chain(top, rest), 1)
+        values = enumerate(documents.records(text, request.recognises), 1)
     table = TextTable([], "not a valid JSON object")
 
     def batch(values: list[tuple[int, Any]]) -> Batch:
@@ -288,51 +283,8 @@ def read_json(text: IO[str], start: str, line_count: int, request: Request) -> T
 def _line_value(line: str) -> Any:
     """The JSON value or Python literal that a line spells, or else the line itself. Nothing in it is run."""
     with suppress(ValueError, RecursionError):
-        return _JSON.decode(line)
+        return documents.DECODER.decode(line)
     with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError), catch_warnings(action="ignore"):
         # Python's parser needs some hundred bytes for each character, and warns of each stray backslash.
         return ast.literal_eval(line) if len(line) <= 1024**2 else line
     return line
-
-
-def _document_values(text: IO[str]) -> Iterator[Any]:
-    """The elements of an array, or values one after another. json.load would hold the whole document."""
-    buffer, at, line = "", 0, 1  # `line` is where the buffer starts
-    in_array = ended = False
-    while (at := _BETWEEN_VALUES.match(buffer, at).end()) < len(buffer) or in_array or not ended:  # type: ignore[union-attr]
-        if buffer[at : at + 1] == ("]" if in_array else "["):
-            in_array, at = not in_array, at + 1
-            continue
-        try:
-            value, at = _JSON.raw_decode(buffer, at)
-            yield value
-        except json.JSONDecodeError as error:
-            if ended or (room := limits.MAX_JSON_VALUE_CHARS + 1 - (len(buffer) - at)) <= 0:
-                most = f"a value is longer than the limit of {limits.MAX_JSON_VALUE_CHARS:,} characters, or "
-                raise MPCNError(
-                    f"The JSON cannot be read: {most * (not ended)}it is broken or cut short at line "
-                    f"{line + error.lineno - 1:,} ({error.msg}). Mend it, or export it again as JSON Lines."
-                ) from error
-            more = text.read(min(max(1024**2, len(buffer) - at), room))
-            buffer, at, line, ended = buffer[at:] + more, 0, line + buffer.count("\n", 0, at), not more
-        except (ValueError, RecursionError) as error:
-            raise MPCNError("The JSON is nested too deeply or holds an endless number. Export it again.") from error
-
-
-def _records_in(document: dict[str, Any], request: Request) -> list[Any]:
-    """The records in an API's envelope or one of pandas' layouts. pandas.read_json must be told which it is."""
-    parts = list(document.values())
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        keys = [str(key) for key in document["columns"]]
-        return [dict(zip(keys, row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
-    if sum(map(request.recognises, document)) >= 2 and set(map(type, parts)) in ({dict}, {list}):
-        with suppress(ValueError):  # Lists of unequal length are no columns.
-            return pd.DataFrame(document, dtype=object).to_dict("records")
-    lists = [key for key, part in document.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
-    if len(lists := [key for key in lists if key.casefold() == "reviews"] or lists) > 1:
-        raise MPCNError(f"The JSON holds several lists: {', '.join(lists[:20])}. Save the reviews by themselves.")
-    if not lists and all(isinstance(part, dict) for part in parts):
-        return [{"id": key} | part for key, part in document.items()]
-    if parts and all(isinstance(part, str) for part in parts) and not any(map(request.recognises, document)):
-        return [{"id": key, "title": part} for key, part in document.items()]
-    return document[lists[0]] if lists else [document]

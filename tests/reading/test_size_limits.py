@@ -126,8 +126,27 @@ def test_one_json_value_is_limited(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_JSON_VALUE_CHARS", 1000)
     rows = frame(rating=list(range(100))).to_json(orient="records")
     assert len(read(tmp_path, rows).table) == 100
-    with pytest.raises(MPCNError, match=r"longer than the limit.*JSON Lines"):
-        read(tmp_path, f'{{"reviews": {rows}}}')
+    long_record = frame(text=["a" * 1000, "b"]).to_json(orient="records")
+    for content in (long_record, f'{{"reviews": {long_record}}}'):
+        with pytest.raises(MPCNError, match=r"longer than the limit.*JSON Lines"):
+            read(tmp_path, content)
+
+
+@pytest.mark.parametrize("layout", ["envelope", "columns", "index", "split", "table", "lists"])
+def test_a_json_object_of_any_layout_may_be_longer_than_one_value(tmp_path, monkeypatch, layout):
+    table = frame(rating=[1 + row / 64 for row in range(100)])
+    records = table.to_dict("records")
+    by_hand = {
+        "envelope": {"count": 100, "shops": [{"name": "a shop"}] * 100, "reviews": records, "next": None},
+        "lists": table.to_dict("list") | {"user": [{"id": user} for user in table["user"]]},
+    }
+    content = json.dumps(by_hand[layout]) if layout in by_hand else table.to_json(orient=layout)
+    whole = read(tmp_path, content).table
+    monkeypatch.setattr(limits, "MAX_JSON_VALUE_CHARS", 300)
+    pd.testing.assert_frame_equal(read(tmp_path, content).table, whole)
+    assert whole["rating"].tolist() == table["rating"].tolist() and whole["user"].tolist() == table["user"].tolist()
+    with pytest.raises(MPCNError, match="cut short at line 1"):
+        read(tmp_path, content[:-1])
 
 
 def test_rows_and_columns_are_limited(tmp_path, monkeypatch):
