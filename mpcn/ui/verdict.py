@@ -19,15 +19,18 @@ from mpcn.report.verdict import RELEVANT, times_random
 from mpcn.store.table import to_csv
 from mpcn.ui import figures, show
 from mpcn.view import plots as charts
+from mpcn.view.style import NEUTRAL
 
 _ANSWER = '<details class="mpcn-notice mpcn-{}"><summary>{} <b>{}</b>{}</summary><div>{}</div></details>'
 _MEASURE = '<span class="mpcn-measure"><span>{}</span><span class="mpcn-interval">{}</span><span>{}</span></span>'
-_MARKS = '<i style="left: {:.1%}; width: {:.1%}"></i><b style="left: {:.1%}"></b>'
+_MARKS = '<i style="left: {:.1%}; width: {:.1%}{}"></i><b style="left: {:.1%}"></b>'
 _RESTS_ON = "**What does the list rest on?** Each row changes one thing, without fitting again."
 _METRICS = "HR@10 is how often the item is in the top ten, and MRR is the mean of 1 / rank."
 _TERMS = (
     "Held-out reviews were kept out of training, and every figure here is measured on them.",
     "A pointer is the part of the model that picks one review to read closely. That review is its pick.",
+    "A pick's gain is how much more it resembles the held-out review than a random pick does. A long review resembles "
+    "any other, so the gain must also hold once it is corrected for length.",
     "MSE is the mean squared error of the predicted rating, so lower is better. The baseline that reads no text is the "
     "average rating plus an offset for the user and one for the item.",
     "Interest and the personal order take turns in a list. NDCG@10 measures a list: it is 1 if the items that the "
@@ -46,9 +49,9 @@ class Measure(NamedTuple):
 
 def _relevance_measures(side: str, found: Relevance) -> Iterator[Measure]:
     """A side passes when all of these lie to the right of the line."""
-    yield Measure(f"Similarity gained, {side}'s side", "cosine", found.over_random, found.sides)
+    yield Measure(f"Gain on the {side}'s side", "cosine", found.over_random, found.sides)
     if found.over_unrelated:
-        yield Measure("The same, corrected for length", "cosine", found.over_unrelated, found.sides)
+        yield Measure("…corrected for length", "cosine", found.over_unrelated, found.sides)
     ratio = times_random(found)
     if ratio is not None and ratio < RELEVANT and found.over_random and found.over_random.low > 0:
         # The gain is sure, but too small to count, which its own bar cannot show.
@@ -106,7 +109,10 @@ def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Marku
             width = 4.2 * max(max(one.high / 3, -one.low) for own, one in drawn if own == unit) or 1
             if unit in ("stars", "times"):  # those tracks start at no effect, so a near miss looks like one
                 width = max(width, 4)
-            marks = show.html(_MARKS, 0.25 + gap.low / width, (gap.high - gap.low) / width, 0.25 + gap.mean / width)
+            # A bar may cross the line by less than a pixel, and still decide the answer.
+            colour = f"; background: {NEUTRAL}" if gap.low <= 0 <= gap.high else ""
+            bar = 0.25 + gap.low / width, (gap.high - gap.low) / width, colour
+            marks = show.html(_MARKS, *bar, 0.25 + gap.mean / width)
         return show.html(_MEASURE, label, marks, written or span(gap, cases))
 
     for field, one in answers(verdict).items():
@@ -122,7 +128,7 @@ def verdicts(model: Model) -> None:
         template = '<div class="mpcn-terms"><div><b>{}.</b> {}</div>{}</div>'
         columns.append(show.html(template, "Rating" if name == "rating" else "Lists", found.headline, drawn))
     show.put(show.grid(columns, 380))
-    lead = "A dot is the gain, and its bar the 95% interval. A bar that crosses the line could be chance."
+    lead = "A dot is the gain, and its bar the 95% interval. A grey bar crosses the line, so it could be chance."
     show.help_text(f"{lead} Open an answer to read it in full.", "What the terms mean", *_TERMS)
 
 
