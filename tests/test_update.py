@@ -115,8 +115,8 @@ def test_the_model_stays_whole_through_any_failure(folder, today, monkeypatch):
     before = contents(folder)
     with pytest.raises(mpcn.MPCNError, match=r"scale is 1 to 5.* 9 by 'Newcomer'"):
         update(folder, today.assign(rating=[5, 9, 1]))
-    with pytest.raises(mpcn.MPCNError, match="no user with the id 'nobody'"):
-        update(folder, today, remove_users="nobody")
+    with pytest.raises(mpcn.MPCNError, match="No user with the id 'nobody'"):
+        update(folder, today, restore_users="nobody")
     with pytest.raises(mpcn.MPCNError, match="Too little"):
         update(folder, remove_users=mpcn.load(folder).users)
 

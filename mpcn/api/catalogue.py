@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ import pyarrow.compute as pc
 from mpcn.data import ITEM, USER, filters
 from mpcn.data.corpus import ADDRESS
 from mpcn.data.split import PART_NAMES
+from mpcn.data.window import shown_columns
+from mpcn.reading.options import UpdateTarget
 from mpcn.store.bundle import Bundle
 from mpcn.wording import drawable
 
@@ -41,6 +44,7 @@ class Catalogue:
     def __init__(self, trained: Bundle) -> None:
         self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
         self._truth, self._planted = trained.truth, trained.planted
+        self._data = trained.data
         self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
 
     def size(self, side: int) -> int:
@@ -78,6 +82,26 @@ class Catalogue:
     def columns(self) -> list[str]:
         """Those that items can be chosen by."""
         return self._corpus.id_indexes[ITEM].attributes
+
+    @cached_property
+    def window_columns(self) -> list[str]:
+        """Those that a shop shows to anyone."""
+        return shown_columns(self._corpus.id_indexes[ITEM])
+
+    @property
+    def update_target(self) -> UpdateTarget:
+        """What the reader must know of this model to read an update's files."""
+        users, items = self._corpus.id_indexes
+        return UpdateTarget(
+            columns=self._data.columns,
+            reading=self._data.reading,
+            scale=self._corpus.scale,
+            items=items.ids,
+            users=users.ids,
+            in_catalogue=list(compress(items.ids, items.in_catalogue)),
+            withdrawn=list(compress(items.ids, items.withdrawn)),
+            titles=items.names,
+        )
 
     def values(self, column: str) -> list[str]:
         """The commonest first."""

@@ -2,8 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
-from datetime import date
+from dataclasses import fields
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,27 +10,31 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from mpcn.api.catalogue import Catalogue
 from mpcn.api.model import Model
 from mpcn.config import Config
-from mpcn.data import ITEM, USER
-from mpcn.data.changes import STILL_LEARNED, Outcome, Update
+from mpcn.data import USER
+from mpcn.data.changes import STILL_LEARNED, Outcome, Removed, Update
+from mpcn.data.corpus import IdIndex
 from mpcn.data.prepare import prepare
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.model.custom import Given
-from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.options import ReadOptions
+from mpcn.reading.people import caseless
 from mpcn.reading.reviews import no_reviews, read_reviews
-from mpcn.reading.texts import clean_id_list
+from mpcn.reading.texts import clean_id_list, other_spelling
 from mpcn.research.study import conduct, plan
 from mpcn.store import folder as store
 from mpcn.store import library
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import read_manifest, sole_writer, spare
+from mpcn.store.removing import without_users
 from mpcn.training import pipeline
 from mpcn.training.processes import is_leader
 from mpcn.training.progress import Listener, Progress, progress_bar
-from mpcn.training.updating import add, remove, restore
-from mpcn.wording import counted
+from mpcn.training.updating import add
+from mpcn.wording import counted, listed
 
 
 def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
@@ -105,6 +108,8 @@ def update(
     as it was.
     """
     users, restored = _ids(remove_users), _ids(restore_users)
+    if "" in users:
+        raise MPCNError("--remove-user was given an empty id. Nothing was changed. Give the user's id.")
     listing = any(options.get(name) is not None for name in ("titles", "items"))
     if reviews is None and not (users or restored or listing):
         raise MPCNError("There is nothing to do. Give a file of new reviews, --titles, --items or --remove-user.")
@@ -120,14 +125,18 @@ def update(
     read_manifest(source)
     store.check_destination(target)
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), progress_bar(progress) as listen:
-        left_over, elsewhere = store.left_over(target) if users else [], source.resolve() != target.resolve()
+        left_over = store.left_over(target) if users else []
+        elsewhere = source.resolve() != target.resolve()
         before = store.load(source, network)
-        trained, done, notes = _updated(before, reviews, ReadOptions(**options), restored, users, listen)
-        notes += [f"The original folder, {source}, still holds their reviews."] * (elsewhere and done.removed_users > 0)
+        # The save would enforce the target's removals anyway. Known now, they are counted, and can be lifted.
+        removed = before.removed.joined(store.removed_from(target)) if elsewhere else before.removed
+        trained, done, notes = _updated(before, removed, reviews, ReadOptions(**options), restored, users, listen)
+        if elsewhere and done.removed_users:
+            notes.append(f"The original folder, {source}, still holds their reviews.")
         if left_over:
             notes.append(f"Deleted {counted(len(left_over), 'file')} that an earlier update had left behind.")
-        if trained is not before or elsewhere:
-            store.save(trained, target)
+        if trained is not before or elsewhere or store.is_outdated(target):
+            store.save(trained, target, restored)
         if users:
             del before, trained
             gc.collect()  # the old model's files are mapped, and Windows deletes none that is
@@ -136,35 +145,63 @@ def update(
 
 
 def _updated(
-    trained: Bundle, reviews: Any, reading: ReadOptions, restored: list[str], users: list[str], listen: Listener
+    trained: Bundle,
+    removed: Removed,
+    reviews: Any,
+    reading: ReadOptions,
+    restored: list[str],
+    users: list[str],
+    listen: Listener,
 ) -> tuple[Bundle, Update, list[str]]:
     """With nothing to change, the model is the same object."""
-    counts, notes = dict[str, int](), list[str]()
+    counts: dict[str, int] = {}
+    notes: list[str] = []
     if restored:
-        trained = restore(trained, restored)
+        removed = _restored(removed, restored)
         notes.append(f"Reviews by {counted(len(set(restored)), 'restored user')} are accepted again.")
     if any(given is not None for given in (reviews, reading.titles, reading.items)):
         listen(Progress("Reading the reviews"))
-        corpus = trained.engine.corpus
-        items = corpus.id_indexes[ITEM]
-        known = items.ids, corpus.id_indexes[USER].ids, list(compress(items.ids, items.in_catalogue))
-        model = UpdateTarget(trained.data.columns, trained.data.reading, corpus.scale, *known)
+        target = Catalogue(trained).update_target
         if reviews is None:
-            found = no_reviews(reading, model)
+            found = no_reviews(reading, target)
         else:
-            found = read_reviews(reviews, reading, model, skip_users=trained.removed.holds)
+            found = read_reviews(reviews, reading, target, skip_users=removed.holds)
         listen(Progress("Adding those that are new"))
-        trained, counts, about_rows = add(trained, found)
+        trained, counts, about_rows = add(trained, found, reading.catalogue_is)
         notes += about_rows
-    if (gone := trained.removed.holds(users)).any():
-        users = [user for user, is_gone in zip(users, gone, strict=True) if not is_gone]
-        notes.append(f"Already removed: {counted(int(gone.sum()), 'user')}.")
     if users:
         listen(Progress("Removing users"))
-        trained, removed = remove(trained, users)
-        counts, notes = counts | removed, [*notes, STILL_LEARNED]
-    done = Update(date.today().isoformat(), **counts)
-    if done.summary:
-        changes = msgspec.structs.replace(trained.changes, updates=(*trained.changes.updates, done))
-        trained = replace(trained, changes=changes)
-    return trained, done, notes
+        notes += _about_absent(trained.engine.corpus.id_indexes[USER], removed, users)
+        removed = removed.plus(users)
+    left, taken_out = without_users(trained, removed)
+    if taken_out or removed != trained.removed:
+        trained = left
+    if taken_out:
+        notes.append(STILL_LEARNED)
+    done = Update.of_today(counts | taken_out)
+    return trained.after(done), done, notes
+
+
+def _restored(removed: Removed, users: list[str]) -> Removed:
+    """Their reviews are gone for good, but new files may bring them again."""
+    known = removed.holds(users)
+    if not known.all():
+        raise MPCNError(f"No user with the id {users[known.argmin()]!r} was removed from this model. Check the id.")
+    return removed.minus(users)
+
+
+def _about_absent(index: IdIndex, removed: Removed, users: list[str]) -> list[str]:
+    """Notes on those of the users to remove who have no review in the model."""
+    shared = {caseless(id_) for cell in index.shared_ids.values() for id_ in cell.split("\n")}
+    absent = [user for user, row in zip(users, index.rows(users), strict=True) if row < 0]
+    absent = [user for user in dict.fromkeys(absent) if shared.isdisjoint({caseless(user), other_spelling(user)})]
+    unknown = list(compress(absent, ~removed.holds(absent)))
+    notes = []
+    if len(unknown) < len(absent):
+        notes.append(f"Already removed: {counted(len(absent) - len(unknown), 'user')}.")
+    if unknown:
+        notes.append(
+            f"This model has no user with the id {listed(list(map(repr, unknown)), 'or')}, so check the spelling. "
+            "Such an id is blocked all the same: its reviews are left out of later files."
+        )
+    return notes

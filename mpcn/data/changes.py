@@ -1,13 +1,15 @@
 """What has happened to a model since its report was made, and who was removed from it."""
 
+import datetime
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
 import numpy as np
 
+from mpcn.reading.people import caseless
 from mpcn.records import Record
 from mpcn.wording import counted, listed
 
@@ -31,6 +33,11 @@ class Update(Record):
     changed_items: int = 0  # in their title or catalogue row
     withdrawn_items: int = 0
     returned_items: int = 0
+    withdrawn_reviews: int = 0
+
+    @classmethod
+    def of_today(cls, counts: Mapping[str, int]) -> "Update":
+        return cls(datetime.date.today().isoformat(), **counts)
 
     @property
     def summary(self) -> str:
@@ -44,6 +51,7 @@ class Update(Record):
             f"withdrew {counted(self.withdrawn_items, 'item')}": self.withdrawn_items,
             f"brought back {counted(self.returned_items, 'withdrawn item')}": self.returned_items,
             f"replaced {counted(self.replaced, 'review')}": self.replaced,
+            f"took out {counted(self.withdrawn_reviews, 'withdrawn review')}": self.withdrawn_reviews,
             f"removed {removed}": self.removed_users,
             f"made {counted(self.released, 'held-out review')} evidence": self.released,
         }
@@ -83,6 +91,11 @@ def _hash(salt: str, user: str) -> str:
     return blake2b(whole.encode(errors="replace"), digest_size=16, salt=bytes.fromhex(salt)).hexdigest()
 
 
+def _hashes(salt: str, users: Iterable[str]) -> set[str]:
+    """Of each id as it is given, and without its letter case where that does not count."""
+    return {_hash(salt, spelling) for user in users for spelling in {user, caseless(user)}}
+
+
 @dataclass(frozen=True)
 class Removed:
     """It has one salt, unless the lists of two models were joined."""
@@ -90,8 +103,8 @@ class Removed:
     by_salt: dict[str, list[str]] = field(default_factory=dict)
 
     def holds(self, users: Iterable[str]) -> np.ndarray:
-        lists = {salt: set(hashes) for salt, hashes in self.by_salt.items()}
-        return np.array([any(_hash(salt, user) in lists[salt] for salt in lists) for user in users], bool)
+        lists = {salt: set(hashes) for salt, hashes in self.by_salt.items() if hashes}
+        return np.array([any(_hashes(salt, [user]) & lists[salt] for salt in lists) for user in users], bool)
 
     def joined(self, other: "Removed") -> "Removed":
         salts = self.by_salt | other.by_salt
@@ -99,9 +112,7 @@ class Removed:
 
     def plus(self, users: Iterable[str]) -> "Removed":
         salt = next(iter(self.by_salt), secrets.token_hex(16))
-        return self.joined(Removed({salt: [_hash(salt, user) for user in users]}))
+        return self.joined(Removed({salt: sorted(_hashes(salt, map(caseless, users)))}))
 
-    def minus(self, users: list[str]) -> "Removed":
-        return Removed(
-            {salt: sorted({*hashes} - {_hash(salt, user) for user in users}) for salt, hashes in self.by_salt.items()}
-        )
+    def minus(self, users: Sequence[str]) -> "Removed":
+        return Removed({salt: sorted({*hashes} - _hashes(salt, users)) for salt, hashes in self.by_salt.items()})

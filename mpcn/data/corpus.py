@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,13 @@ from mpcn.data.hashing import mix, text_keys
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
-from mpcn.reading.catalogue import ATTRIBUTE, LISTING, WITHDRAWN
 from mpcn.reading.options import ANONYMOUS
+from mpcn.reading.people import caseless
 from mpcn.reading.texts import clean_id_list, other_spelling
+from mpcn.reading.variants import ATTRIBUTE, LISTING, WITHDRAWN
 
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
+SHARED_ID = "shared_id"  # a column of the users: the id that an anonymous author had in the file; one a line if unsure
 LOW = 0.4  # of the rating scale
 
 
@@ -32,8 +35,10 @@ def low_rating(scale: tuple[float, float]) -> float:
 class IdIndex:
     """The users, or the items. Row -1 stands for an id that is not here."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pa.Table, spare: pa.Table | None = None) -> None:
         self.table = table
+        # The catalogue's rows for ids that are no items: each waits for a review, or remembers a withdrawal.
+        self.spare = table.slice(0, 0) if spare is None else spare
         self.ids: list[str] = table["id"].to_pylist()
         self.keys: np.ndarray = table["key"].to_numpy()
         self._rows = {id_: row for row, id_ in enumerate(self.ids)}
@@ -41,9 +46,44 @@ class IdIndex:
     @classmethod
     def of(cls, ids: Sequence[str], names: Mapping[str, str], catalogue: pd.DataFrame | None = None) -> "IdIndex":
         """`catalogue` is by id, with any of `description`, `LISTING` and columns that begin with `ATTRIBUTE`."""
-        rows = pd.DataFrame() if catalogue is None else catalogue.reindex(ids).fillna("")
-        more = {name: pa.array(cells, pa.string()) for name, cells in rows.items()}
-        return cls(pa.table({"id": ids, "name": [names.get(id_) or id_ for id_ in ids], "key": text_keys(ids)} | more))
+        rows = pd.DataFrame() if catalogue is None else catalogue
+        filled = rows.index[rows.fillna("").ne("").any(axis=1)]
+        every = [*ids, *sorted(set(filled) - set(ids))]
+        columns = {
+            "id": pa.array(every, pa.string()),
+            "name": pa.array([names.get(id_) or id_ for id_ in every], pa.string()),
+            "key": text_keys(every),
+        }
+        columns |= {name: pa.array(cells, pa.string()) for name, cells in rows.reindex(every).fillna("").items()}
+        table = pa.table(columns)
+        return cls(table[: len(ids)], table[len(ids) :])
+
+    @classmethod
+    def of_users(cls, ids: Sequence[str], names: Mapping[str, str], shared_ids: Mapping[str, str]) -> "IdIndex":
+        shared = {id_: shared_ids[id_] for id_ in ids if id_ in shared_ids}
+        return cls.of(ids, names, pd.DataFrame({SHARED_ID: shared}) if shared else None).without_addresses()
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of those that have one besides their id."""
+        rows = pa.concat_tables([self.table, self.spare]).select(["id", "name"])
+        return {id_: name for id_, name in zip(*rows.to_pydict().values(), strict=True) if name != id_}
+
+    @cached_property
+    def shared_ids(self) -> dict[str, str]:
+        """By anonymous author."""
+        if SHARED_ID not in self.table.column_names:
+            return {}
+        return {id_: shared for id_, shared in zip(self.ids, self.table[SHARED_ID].to_pylist(), strict=True) if shared}
+
+    @property
+    def examples(self) -> str:
+        """A sentence on what its ids look like. Visitors may see it, so it shows no e-mail address."""
+        shown = (id_ for id_, hidden in zip(self.ids, self.anonymous | self.withdrawn, strict=True) if not hidden)
+        first = list(islice((id_ for id_ in shown if "@" not in id_), 3))
+        if first:
+            return f"Its ids look like {', '.join(map(repr, first))}."
+        return "Its ids are e-mail addresses." if "@" in self.ids[0] else "Check the id."
 
     @cached_property
     def anonymous(self) -> np.ndarray:
@@ -60,17 +100,18 @@ class IdIndex:
 
     @property
     def catalogue(self) -> pd.DataFrame:
-        return self.table.drop_columns(["name", "key"]).to_pandas().set_index("id")
+        """By id: the items' rows, and then the spare ones."""
+        return pa.concat_tables([self.table, self.spare]).drop_columns(["name", "key"]).to_pandas().set_index("id")
 
     @cached_property
     def withdrawn(self) -> np.ndarray:
-        """[row]: a whole catalogue lacked it, so it is in no list."""
+        """[row]: a whole catalogue lacked it, or its status says that it is not for sale. It is in no list."""
         has_any = LISTING in self.table.column_names
         return pc.equal(self.table[LISTING], WITHDRAWN).to_numpy() if has_any else np.zeros(len(self), bool)
 
     @cached_property
     def in_catalogue(self) -> np.ndarray:
-        return self.catalogue.ne("").any(axis=1).to_numpy(bool) & ~self.withdrawn
+        return self.catalogue[: len(self)].ne("").any(axis=1).to_numpy(bool) & ~self.withdrawn
 
     @property
     def attributes(self) -> list[str]:
@@ -91,8 +132,16 @@ class IdIndex:
         rows = np.array([self._rows.get(str(id_), -1) for id_ in given], np.int64)
         if len(missed := np.flatnonzero(rows < 0)):
             cleaned = clean_id_list(given[place] for place in missed)
-            rows[missed] = [self._rows.get(id_, self._rows.get(other_spelling(id_), -1)) for id_ in cleaned]
+            rows[missed] = list(map(self._row_of_any_spelling, cleaned))
         return rows
+
+    def _row_of_any_spelling(self, id_: str) -> int:
+        row = self._rows.get(id_, self._rows.get(other_spelling(id_), -1))
+        return self._addresses.get(caseless(id_), -1) if row < 0 and "@" in id_ else row
+
+    @cached_property
+    def _addresses(self) -> dict[str, int]:
+        return {caseless(id_): row for id_, row in self._rows.items() if "@" in id_}
 
     def name(self, row: int) -> str:
         return self.table["name"][int(row)].as_py()
@@ -114,7 +163,7 @@ class Corpus:
     text: pa.ChunkedArray
     tokens: Ragged
     dropped: np.ndarray  # [pair, side]: reviewed in the file, though the reader did not keep the row
-    fixed_scale: tuple[float, float] | None = None  # that of the trained network, which an update must not move
+    fixed_scale: tuple[float, float] | None = None  # that of the trained network, which an update can only widen
     split: np.ndarray | None = None  # each review's part when the report was made, if it may differ now
 
     def __len__(self) -> int:
@@ -149,11 +198,17 @@ class Corpus:
     def keys(self) -> np.ndarray:
         return self.pair_keys(self.pairs)
 
+    @cached_property
+    def authors(self) -> np.ndarray:
+        """[review]: its user's row. One guest may have written all the anonymous ones, so they share the row -1."""
+        users = self.pairs[:, USER]
+        return np.where(self.id_indexes[USER].anonymous[users], -1, users)
+
     def known(self, side: int, id_: Any) -> int:
         """The row of an id that must be here."""
         if (row := self.id_indexes[side].row(id_)) < 0:
-            examples = ", ".join(map(repr, self.id_indexes[side].ids[:3]))
-            raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. Its ids look like {examples}.")
+            examples = self.id_indexes[side].examples
+            raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. {examples}")
         return row
 
     def pairs_of(self, table: pd.DataFrame) -> np.ndarray:

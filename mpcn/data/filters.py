@@ -15,6 +15,7 @@ from mpcn.data.corpus import IdIndex
 from mpcn.errors import MPCNError, MPCNWarning
 from mpcn.reading.columns import find
 from mpcn.reading.texts import amount, cell_text, decimal_mark, folded, shorten
+from mpcn.reading.variants import BETWEEN_VARIANTS, by_variant, for_sale, variant_counts
 
 Where = Mapping[str, Any] | str | Iterable[str]  # {column: a value or several}, or conditions such as "price<=25"
 LISTED = 20
@@ -45,7 +46,7 @@ def _key(cell: str) -> str:
 
 
 class _Column:
-    """Each distinct cell is read once. Its methods answer for every item."""
+    """Each distinct cell is read once. Its methods answer for every variant."""
 
     def __init__(self, cells: pd.Series) -> None:
         self.codes, distinct = pd.factorize(cells)
@@ -68,13 +69,29 @@ class _Column:
         return np.array(found)[self.codes]
 
 
-_READ: WeakKeyDictionary[IdIndex, dict[str, _Column]] = WeakKeyDictionary()  # A back end asks again and again.
+class _Variants:
+    """Those of all items. An item without variants counts as one."""
+
+    def __init__(self, items: IdIndex) -> None:
+        catalogue = items.catalogue[: len(items)]
+        self.counts = variant_counts(catalogue)
+        self.items = np.repeat(np.arange(len(items)), self.counts)
+        self.for_sale = for_sale(catalogue, self.counts)
+        self.columns: dict[str, _Column] = {}  # each is read when it is first asked for
+
+
+_READ: WeakKeyDictionary[IdIndex, _Variants] = WeakKeyDictionary()  # A back end asks again and again.
+
+
+def _values_of(cell: str) -> list[str]:
+    """A value with commas is offered both whole and in parts."""
+    pooled = cell.replace(BETWEEN_VARIANTS, "\n")
+    return list(dict.fromkeys(_split(pooled) + _split(pooled, commas=False)))
 
 
 def values(items: IdIndex, column: str) -> list[str]:
-    """The commonest first. A value with commas is offered both whole and in parts."""
-    found = items.attribute(column).map(lambda cell: [*dict.fromkeys(_split(cell) + _split(cell, False))]).explode()
-    counts = found.value_counts()
+    """Those of the items that can be listed, the commonest first."""
+    counts = items.attribute(column)[~items.withdrawn].map(_values_of).explode().value_counts()
     return counts.index[~counts.index.map(_key).duplicated()].tolist()
 
 
@@ -102,16 +119,24 @@ def _conditions(where: Where, columns: list[str]) -> Iterator[tuple[str, str, li
 
 
 def matching(items: IdIndex, where: Where, strict: bool = True) -> np.ndarray:
-    """[item]: it is not withdrawn, and meets every condition. Of several `=` on one column, one is enough.
+    """[item]: it is not withdrawn, and one variant meets every condition. Of several `=` on a column, one is enough.
 
     With `strict`, a value that no item has is taken for a slip.
     """
-    allowed, either, read = ~items.withdrawn, dict[str, np.ndarray](), _READ.setdefault(items, {})
-    for name, sign, wanted in _conditions(where, items.attributes):
-        column = read[name] = read.get(name) or _Column(items.attribute(name))
-        allowed &= items.in_catalogue  # Nothing says that an item without a row is not sold out.
+    conditions = list(_conditions(where, items.attributes))
+    if not conditions:
+        return ~items.withdrawn
+    if items not in _READ:
+        _READ[items] = _Variants(items)
+    variants = _READ[items]
+    allowed = variants.for_sale.copy()
+    either: dict[str, np.ndarray] = {}
+    for name, sign, wanted in conditions:
+        if name not in variants.columns:
+            variants.columns[name] = _Column(by_variant(items.attribute(name), variants.counts))
+        column = variants.columns[name]
         if sign == "=":
-            either.setdefault(name, np.zeros(len(items), bool))
+            either.setdefault(name, np.zeros(len(allowed), bool))
         for value in wanted:
             found = column.is_(sign, value) if sign in _ORDERS else column.has(value)
             if strict and not (any(column.amounts) if sign in _ORDERS else found.any()):
@@ -124,4 +149,6 @@ def matching(items: IdIndex, where: Where, strict: bool = True) -> np.ndarray:
                 either[name] |= found
             else:
                 allowed &= ~found if sign == "!=" else found
-    return np.all([allowed, *either.values()], 0)
+    meeting = variants.items[np.all([allowed, *either.values()], 0)]
+    # Nothing says that an item without a row is not sold out.
+    return (np.bincount(meeting, minlength=len(items)) > 0) & items.in_catalogue

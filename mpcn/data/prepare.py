@@ -16,8 +16,8 @@ from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged, starts_of
-from mpcn.reading.catalogue import described
 from mpcn.reading.reviews import Reviews
+from mpcn.reading.variants import described
 
 TOKENIZER_REVIEWS = 20_000
 
@@ -47,7 +47,7 @@ def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
     table = reviews.table
     users, items = sorted(table["user"].unique()), sorted({*table["item"].unique(), *described(reviews.catalogue)})
     id_indexes = (
-        IdIndex.of(users, reviews.user_names).without_addresses(),
+        IdIndex.of_users(users, reviews.user_names, reviews.shared_ids),
         IdIndex.of(items, reviews.item_titles, reviews.catalogue),
     )
 
@@ -75,7 +75,7 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
     if not len(written):
         raise MPCNError("No training review has any text. Check --text-col, or give reviews with text.")
     sampled = sample(written, corpus.keys, TOKENIZER_REVIEWS)
-    tokenizer = Tokenizer.train(texts.iloc[sampled].tolist(), corpus.pairs[sampled, USER], config.vocabulary)
+    tokenizer = Tokenizer.train(texts.iloc[sampled].tolist(), corpus.authors[sampled], config.vocabulary)
     tokens, lengths = tokenizer.encode(texts.array, config.max_tokens)
     corpus = replace(corpus, part=split.parts, tokens=tokens)
     report = reviews.report | {

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mpcn.records import Record
-from mpcn.wording import counted, percent
+from mpcn.wording import counted, listed, percent
 
 
 class Spread(Record):
@@ -38,16 +38,27 @@ class CatalogueReport(Record):
     added: int
     left_out: int
     joined: int  # rows whose id an earlier row has
+    not_for_sale: int = 0  # withdrawn by their status
+    lacking: int = 0  # in an update: the items that it withdraws if it is whole
+    costs: tuple[str, ...] = ()  # the columns that were left out
 
     @property
     def summary(self) -> str:
         roles = ", ".join(f"{role} = {name or 'none'}" for role, name in self.columns.items())
-        return (
-            f"{roles}; {counted(self.matched, 'item')} matched, {self.added:,} added by their description, "
-            f"{self.left_out:,} left out with neither reviews nor a description"
-            + f"; {counted(self.joined, 'row')} joined to an earlier one with the same id"
-            * bool(self.joined)
-        )
+        parts = [
+            roles,
+            f"{counted(self.matched, 'item')} matched, {self.added:,} added by their description, "
+            f"{self.left_out:,} left out of lists",
+        ]
+        if self.joined:
+            parts.append(f"{counted(self.joined, 'row')} joined to an earlier one with the same id")
+        if self.not_for_sale:
+            parts.append(f"{counted(self.not_for_sale, 'item')} withdrawn as a draft, archived or unpublished")
+        if self.lacking:
+            parts.append(f"it lacks {counted(self.lacking, 'item')} of the model")
+        if self.costs:
+            parts.append(f"left out as costs: {listed(list(map(repr, self.costs)))}")
+        return "; ".join(parts)
 
 
 class DataReport(Record):

@@ -7,25 +7,30 @@ from typing import Any
 import pandas as pd
 
 from mpcn.errors import MPCNError, flag
-from mpcn.reading import columns
+from mpcn.reading import columns, products
+from mpcn.reading.costs import holds_costs
 from mpcn.reading.files import load
+from mpcn.reading.markup import without_html
 from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.status import warn_of_unknown_status
 from mpcn.reading.tables import Request, TextTable
 from mpcn.reading.texts import clean_ids, clean_texts, names_by_id
+from mpcn.reading.variants import (
+    ATTRIBUTE,
+    BETWEEN_VARIANTS,
+    BORROWED,
+    LISTED,
+    LISTING,
+    WITHDRAWN,
+    described,
+    joined,
+    with_status,
+)
 from mpcn.wording import counted
 
-ATTRIBUTE = "column:"  # This goes before the name of a catalogue's own column, which could be any of ours.
-LISTING, LISTED, WITHDRAWN = "listing", "listed", "withdrawn"  # a column of ours, and what its cells may hold
 _FILES = {"titles": "titles file", "items": "catalogue"}
 _FATES = {"whole": " They are withdrawn.", None: " To withdraw them, set --catalogue-is to 'whole'."}
 _ROLES = ("id", "title", "description")
-
-
-def described(catalogue: pd.DataFrame | None) -> list[str]:
-    """The items that can be recommended without a review."""
-    if catalogue is None or "description" not in catalogue:
-        return []
-    return catalogue.index[catalogue["description"].fillna("").ne("")].tolist()
 
 
 def has_title_column(options: ReadOptions) -> bool:
@@ -37,50 +42,95 @@ def has_title_column(options: ReadOptions) -> bool:
 def read_items(
     options: ReadOptions, item_column: str, items: Collection[str], target: UpdateTarget | None, report: dict[str, Any]
 ) -> tuple[dict[str, str], pd.DataFrame | None]:
-    """The titles of these items and of described ones, and the catalogue by id. `report` is told what was taken."""
-    listed, catalogue, warnings = dict[str, str](), None, report["warnings"]
+    """The titles of these items and of the catalogue's, and the catalogue by id. `report` is told what was taken."""
     for option, what in _FILES.items():
-        if getattr(options, option) is None:
-            own = (f"{option}_", "catalogue_is") if option == "items" else f"{option}_"
-            for name in (name for name, value in vars(options).items() if name.startswith(own) and value):
-                raise MPCNError(f"{flag(name)} is for a {what}. Give one with --{option}, or leave it out.")
-            continue
-        file, earlier = _load(options, option, item_column), target.reading.get("catalogue", {}) if target else {}
-        given = {role: name for role in _ROLES if option == "items" and (name := options.column(f"items_{role}"))}
-        chosen = _choose_columns(file, option, given, earlier, item_column, options.column("title"), items)
-        ids = clean_ids(file.cells[chosen["id"]], items)
-        catalogue = _catalogue(file.cells, ids, chosen) if option == "items" else None
-        wanted = ids.isin([*items, *described(catalogue)])
-        titles = names_by_id(ids[wanted], file.cells[chosen["title"]][wanted]) if chosen["title"] else {}
-        listed |= titles
-        if file.broken:
-            skipped = f"{len(file.broken):,}, first row {next(iter(file.broken)):,}"
-            warnings.append(f"Rows of the {what} that were skipped ({file.broken_reason}): {skipped}.")
-        missing = sorted(set(items) - set(ids if option == "items" else titles))
-        if catalogue is not None:
-            matched, kept = len(items) - len(missing), ids[wanted].nunique()
-            counts = {"matched": matched, "added": kept - matched, "left_out": len(catalogue) - kept}
-            report["catalogue"] = {"columns": chosen, "joined": int(ids.ne("").sum()) - len(catalogue)} | counts
-            report["reading"]["catalogue"] = {role: name for role, name in chosen.items() if name} | earlier | given
-            _check_extent(options.catalogue_is, file, matched, set(target.in_catalogue if target else ()) - set(ids))
-            if options.catalogue_is == "whole":
-                catalogue = catalogue.reindex([*catalogue.index, *missing]).fillna({LISTING: WITHDRAWN})
-        # An update's file may well name few items, or only new ones.
-        if missing and not (target and wanted.any()):
-            warnings.append(
-                f"Items with no {'row' if option == 'items' else 'title'} in the {what}: {len(missing):,} of "
-                f"{len(items):,}, such as {missing[0]!r}. Its ids look like {ids.iloc[0]!r}."
-                + _FATES.get(options.catalogue_is or None, "")
-                * (option == "items" and bool(matched))
-            )
-    return listed, catalogue
+        own = (f"{option}_", "catalogue_is") if option == "items" else f"{option}_"
+        given = [name for name, value in vars(options).items() if name.startswith(own) and value]
+        if given and getattr(options, option) is None:
+            raise MPCNError(f"{flag(given[0])} is for a {what}. Give one with --{option}, or leave it out.")
+    titles = {} if options.titles is None else _read_titles(options, item_column, items, target, report["warnings"])
+    if options.items is None:
+        return titles, None
+    listed, catalogue = _read_catalogue(options, item_column, items, target, report)
+    return titles | listed, catalogue
 
 
-def _check_extent(extent: str | None, file: TextTable, matched: int, lacking: set[str]) -> None:
-    if lacking and not extent:
+def _read_titles(
+    options: ReadOptions, item_column: str, items: Collection[str], target: UpdateTarget | None, warnings: list[str]
+) -> dict[str, str]:
+    file = _load(options, "titles", item_column)
+    earlier = target.reading.get("catalogue", {}) if target else {}
+    chosen = _choose_columns(file, "titles", {}, earlier, item_column, options.column("title"), items)
+    ids = clean_ids(file.cells[chosen["id"]], items)
+    wanted = ids.isin(list(items))
+    titles = names_by_id(ids[wanted], file.cells[chosen["title"]][wanted])
+    _warn_of_skipped_rows(file, "titles", warnings)
+    missing = set(items) - set(titles)
+    if missing and not (target and wanted.any()):  # An update's file may well name few items.
+        warnings.append(_about_missing("title in the titles file", missing, items, ids))
+    return titles
+
+
+def _read_catalogue(
+    options: ReadOptions, item_column: str, items: Collection[str], target: UpdateTarget | None, report: dict[str, Any]
+) -> tuple[dict[str, str], pd.DataFrame]:
+    file = _load(options, "items", item_column)
+    warnings = report["warnings"]
+    earlier = target.reading.get("catalogue", {}) if target else {}
+    given = {role: options.column(f"items_{role}") for role in _ROLES if options.column(f"items_{role}")}
+    tidy = {name: cells.str.replace(BETWEEN_VARIANTS, " ").str.strip() for name, cells in file.cells.items()}
+    file.cells = products.with_product_ids(pd.DataFrame(tidy, file.cells.index))
+    chosen = _choose_columns(file, "items", given, earlier, item_column, options.column("title"), items)
+    costs = [name for name, cells in file.cells.items() if name not in chosen.values() and holds_costs(name, cells)]
+    ids = clean_ids(file.cells[chosen["id"]], items)
+    titles, catalogue = _catalogue(file.cells.drop(columns=costs), ids, chosen)
+    _warn_of_skipped_rows(file, "items", warnings)
+    warn_of_unknown_status(file.cells, warnings)
+
+    missing = set(items) - set(catalogue.index)
+    matched = len(items) - len(missing)
+    added = len(set(described(catalogue)) - set(items))
+    lacking = missing - set(target.withdrawn if target else ())
+    _check_extent(options.catalogue_is, file, matched, lacking, target)
+    report["reading"]["catalogue"] = {role: name for role, name in chosen.items() if name} | earlier | given
+    report["catalogue"] = {
+        "columns": chosen,
+        "matched": matched,
+        "added": added,
+        "left_out": len(catalogue) - matched - added,
+        "joined": int(ids.ne("").sum()) - len(catalogue),
+        "not_for_sale": int(catalogue[LISTING].eq(WITHDRAWN).sum()),
+        "lacking": len(lacking) if target and options.catalogue_is != "partial" else 0,
+        "costs": tuple(costs),
+    }
+    if missing and not (target and (matched or added)):  # An update's file may well name few items, or only new ones.
+        fate = _FATES.get(options.catalogue_is or None, "") if matched else ""
+        warnings.append(_about_missing("row in the catalogue", missing, items, ids) + fate)
+    if options.catalogue_is == "whole" and not target:  # An update withdraws them as it merges the two catalogues.
+        catalogue = catalogue.reindex([*catalogue.index, *sorted(missing)]).fillna({LISTING: WITHDRAWN}).fillna("")
+    return titles, catalogue
+
+
+def _about_missing(what: str, missing: set[str], items: Collection[str], ids: pd.Series) -> str:
+    count = f"{len(missing):,} of {len(items):,}"
+    return f"Items with no {what}: {count}, such as {min(missing)!r}. Its ids look like {ids.iloc[0]!r}."
+
+
+def _warn_of_skipped_rows(file: TextTable, option: str, warnings: list[str]) -> None:
+    if file.broken:
+        skipped = f"{len(file.broken):,}, first row {next(iter(file.broken)):,}"
+        warnings.append(f"Rows of the {_FILES[option]} that were skipped ({file.broken_reason}): {skipped}.")
+
+
+def _check_extent(
+    extent: str | None, file: TextTable, matched: int, lacking: set[str], target: UpdateTarget | None
+) -> None:
+    """`lacking` are the items that a whole catalogue withdraws, whether or not an earlier one had their rows."""
+    lost = lacking.intersection(target.in_catalogue if target else ())
+    if lost and not extent:
         raise MPCNError(
-            f"The file lacks {counted(len(lacking), 'item')} of the model's catalogue, such as {min(lacking)!r}. "
-            "Nothing was changed. Set --catalogue-is to 'whole' to withdraw what it lacks, or to 'partial' to keep it."
+            f"The file lacks {counted(len(lacking), 'item')} of the model, such as {min(lost)!r}. Nothing was "
+            "changed. Set --catalogue-is to 'whole' to withdraw what it lacks, or to 'partial' to keep it."
         )
     if extent == "whole" and not matched:
         raise MPCNError("The catalogue has none of the known items, so all would be withdrawn. Check its ids.")
@@ -106,19 +156,29 @@ def _load(options: ReadOptions, option: str, item_column: str, sample_rows: int 
     return file
 
 
-def _catalogue(cells: pd.DataFrame, ids: pd.Series, chosen: columns.Roles) -> pd.DataFrame:
-    """Rows that share an id are a product's variants. It has their first description, and all their other values."""
-    about = chosen["description"]
-    kept = {"description": clean_texts(cells[about], "catalogue's description")} if about else {}
-    kept |= {ATTRIBUTE + name: column.str.strip() for name, column in cells.items() if name not in chosen.values()}
-    rows = pd.DataFrame(kept, cells.index).set_axis(ids).drop(index="", errors="ignore")
-    catalogue = rows[~rows.index.duplicated()].assign(**{LISTING: LISTED})
-    for name, column in rows[rows.index.duplicated(keep=False)].items():
-        distinct = column[column.ne("") & ~column.reset_index(allow_duplicates=True).duplicated().to_numpy()]
-        lines = (distinct + "\n").astype(object).groupby(level=0)
-        joined = lines.first() if name == "description" else lines.sum()
-        catalogue.loc[joined.index, name] = joined.astype("str").str.rstrip()
-    return catalogue
+def _catalogue(cells: pd.DataFrame, ids: pd.Series, chosen: columns.Roles) -> tuple[dict[str, str], pd.DataFrame]:
+    """The titles, and one row for each item. Rows that share an id are its variants."""
+    key, title, about = (chosen[role] for role in _ROLES)
+    product = products.product_column(list(cells)) or key
+    texts = [name for name in (title, about) if name]
+    # Where reviews go by SKU, each variant is an item, and another column names its product.
+    by_variant = product != key and cells[product][ids.ne("")].groupby(ids).nunique().le(1).all()
+    groups = cells[product] if by_variant else ids
+    variants = products.as_variants(cells, groups, str(product if by_variant else key), texts)
+    variants = variants[ids[variants.index].ne("")]
+    ids = ids[variants.index]
+
+    own = variants.drop(columns=list({key, *texts})).add_prefix(ATTRIBUTE)
+    catalogue = joined(own.set_axis(ids))
+    firsts = ids.index[~ids.duplicated()]
+    if about:
+        descriptions = clean_texts(variants[about][firsts], "catalogue's description", without_html)
+        catalogue.insert(0, "description", descriptions.array)
+    if about and by_variant:
+        borrowed = cells[about][firsts].eq("") & groups[firsts].ne("") & groups[firsts].duplicated()
+        catalogue[BORROWED] = borrowed.map({True: "yes", False: ""}).array
+    titles = names_by_id(ids, variants[title]) if title else {}
+    return titles, with_status(catalogue.assign(**{LISTING: LISTED}))
 
 
 def _choose_columns(
@@ -160,7 +220,8 @@ def _choose_columns(
         named = called(title_column) or called(earlier.get("title")) or called("title")
         titles = named or columns.candidates("title", free) or called("name")
         if len(titles) > 1 or (option == "titles" and not titles):
-            raise refusal(f"Name its column of titles with --{'items-' * (option == 'items')}title-col.")
+            remedy = "--items-title-col" if option == "items" else "--title-col"
+            raise refusal(f"Name its column of titles with {remedy}.")
         chosen["title"] = next(iter(titles), None)
     if not chosen["description"] and "description" not in off:
         alike = [name for name in free if columns.fold(name).endswith(("description", "html"))]

@@ -1,13 +1,11 @@
-"""The rules that decide which rows are reviews and whose they are, and the report that accounts for every row.
+"""The rules that decide which rows are reviews, and the report that accounts for every row.
 
 A report is stored with its model and shown to visitors, so it gives a dropped row's number and none of its cells.
 """
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -15,17 +13,13 @@ import pandas as pd
 
 from mpcn.errors import MPCNError
 from mpcn.reading.columns import Roles
-from mpcn.reading.options import ANONYMOUS
-from mpcn.reading.texts import NO_VALUE, cell_text, folded, other_spelling, shorten
+from mpcn.reading.people import SHORT_NOTE_CHARS, quoted
+from mpcn.reading.texts import NO_VALUE, cell_text, folded, shorten
 from mpcn.wording import counted, percent
 
 REMOVED_USER = "user was removed from this model"
 REPEATED_PAIR = "earlier review of the same item by the same user"
 REPEATED_TEXT = "same text as another review by the same user"
-_SHORT_NOTE_CHARS = 40  # Anyone may write a note this short again, about something else.
-_CROWD = 5  # Nobody has this many e-mail addresses at one shop, or this many opinions of each of several items.
-_NOBODY = rf"{NO_VALUE}|(?i:anonymous|guest|\[removed\])"
-_PERHAPS_NOBODY = r"0+|-1|(?i:\D*(?:guest|anon|unknown|deleted|customer|user)\D*)"
 _MAX_BARS = 21  # 0 to 10 in halves
 
 
@@ -59,17 +53,21 @@ def copy_keys(texts: Iterable[str], ratings: Iterable[float], times: Iterable[fl
     """
 
     def key(text: str, rating: float, time: float) -> int:
-        is_note = len(text) <= _SHORT_NOTE_CHARS
+        is_note = len(text) <= SHORT_NOTE_CHARS
         sign = -1 if is_note and math.isnan(time) else 1
         return sign * (hash((text, str(rating), str(time) if is_note else "")) % 2**62) if text else 0
 
     return np.fromiter(map(key, map(folded, texts), ratings, times), np.int64)
 
 
-def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd.DataFrame:
-    # The latest review of a pair stays. An undated one is the oldest, and on a tie the last row wins.
+def drop_repeated_pairs(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """The latest review of a pair stays. An undated one is the oldest, and on a tie the last row wins."""
     pairs = rows[["user", "item", "time"]].sort_values("time", kind="stable", na_position="first")
-    rows = ledger.drop(rows, pairs.duplicated(["user", "item"], keep="last").sort_index(), REPEATED_PAIR)
+    return ledger.drop(rows, pairs.duplicated(["user", "item"], keep="last").sort_index(), REPEATED_PAIR)
+
+
+def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd.DataFrame:
+    rows = drop_repeated_pairs(rows, ledger)
     # The earliest copy stays. The item id breaks ties, so that the order of the rows does not matter.
     copies = rows[["user", "item", "time", "copy_key"]].query("copy_key != 0")
     copies = copies[copies.duplicated(["user", "copy_key"], keep=False)].sort_values(["time", "item"])
@@ -85,54 +83,6 @@ def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd
     if least > 1 and core.empty:
         raise MPCNError(f"No review is left once every user and item must have {least}. Lower --min-reviews.")
     return ledger.drop(rows, ~rows.index.isin(core), f"user or item has fewer than {least} reviews")
-
-
-def find_shared_ids(rows: pd.DataFrame, people: pd.DataFrame, named: list[str], warnings: list[str]) -> list[str]:
-    """The user ids that stand for many people. `people` has columns that tell them apart, such as an e-mail address."""
-    users, remedy = rows["user"], "If every id is one person, give --shared-ids none."
-    shared = {*named, *users[users.str.fullmatch(_NOBODY) | users.isin(map(other_spelling, named))]}
-    for name, column in people.items():
-        given = column.str.strip().str.lower()
-        behind = given[given.ne("")].groupby(users).agg(["nunique", "size"]).query("size > 1")["nunique"]
-        offer = f"The column {name!r} gives {given[given.ne('')].nunique():,} users: choose it with --user-col."
-        if (several := behind.gt(1).sum()) > max(1, len(behind) / 5):  # First names are shared like this.
-            warnings.append(f"User ids that stand for several people, but are read as one: {several:,}. {offer}")
-        elif behind.max() >= _CROWD:
-            shared, remedy = shared | set(behind.index[behind >= _CROWD]), offer
-    again = rows.drop(columns="text")[rows.duplicated(["user", "item"], keep=False) & ~users.isin(shared)]
-    per_pair = again.drop_duplicates(["user", "item", "rating", "time", "copy_key"]).groupby(["user", "item"]).size()
-    repeats = (per_pair - 1).groupby("user").sum()
-    # In an export that holds each review's older versions, many users have repeats. A crowd has most of them.
-    for id_, count in repeats[repeats >= max(_CROWD, repeats.sum() / 2)].items():
-        if re.fullmatch(_PERHAPS_NOBODY, id_) or (per_pair[id_] >= _CROWD).sum() >= 3:
-            shared.add(id_)
-        elif count >= 2 * _CROWD:
-            warnings.append(
-                f"The user id {_quoted(id_)} has {count:,} more reviews of items that it had already reviewed, and "
-                "only the latest are kept. If it stands for many people, name it with --shared-ids."
-            )
-    if len(theirs := users[users.isin(shared)]):
-        kept = f"Reviews kept as anonymous, since an id such as {_quoted(theirs.iloc[0])} stands for many people"
-        warnings.append(f"{kept}: {len(theirs):,}. {remedy}")
-    return sorted(shared)
-
-
-def anonymous_ids(rows: pd.DataFrame) -> pd.Series:
-    """An id made from each review, so that the same export gives the same people in any order of its rows.
-
-    A review's copies on a product's variants get one id, and so count once. But many people may write one short note on
-    one day, so those stay apart unless they also share the time of day.
-    """
-    texts = rows["text"].map(folded).astype("str")
-    content = texts + "\n" + rows["rating"].map(repr).astype("str") + "\n" + rows["time"].map(repr).astype("str")
-    is_one_review = (texts.str.len() > _SHORT_NOTE_CHARS) | (texts.ne("") & (rows["time"] % 86_400 > 0))
-    content = content.where(is_one_review, content + "\n" + rows["item"])
-    content = content.where(is_one_review, content + "\n" + content.groupby(content).cumcount().astype("str"))
-    return content.map(lambda text: ANONYMOUS + blake2b(text.encode(), digest_size=8).hexdigest())
-
-
-def _quoted(id_: str) -> str:
-    return "(an e-mail address)" if "@" in id_ else repr(shorten(id_))
 
 
 def build_report(table: pd.DataFrame, ledger: Ledger, chosen: Roles) -> dict[str, Any]:
@@ -188,7 +138,7 @@ def warn_of_ids(table: pd.DataFrame, warnings: list[str]) -> None:
         ids = table[role].drop_duplicates().sort_values()
         lower = ids.str.lower()
         if (alike := lower.duplicated()).any():
-            examples = " and ".join(map(_quoted, ids[lower == lower[alike].iloc[0]].iloc[:2]))
+            examples = " and ".join(map(quoted, ids[lower == lower[alike].iloc[0]].iloc[:2]))
             warnings.append(f"Some {role} ids differ only in letter case, such as {examples}. They stay apart.")
         if (rounded := ids[ids.str.fullmatch(r"[0-9][.,][0-9]+[Ee]\+[0-9]+")]).size:
             warnings.append(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -13,6 +13,7 @@ from mpcn.errors import MPCNError
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.tables import PREFIX, TYPE_SUFFIX, TextTable
 from mpcn.reading.texts import shorten
+from mpcn.wording import listed
 
 _THINGS = "(item|product|business|hotel|movie|film|show|book|game|beer|restaurant|listing|app|place|course|recipe|wine)"
 _PEOPLE = "(user|reviewer|customer|author|member|guest|client|buyer)"
@@ -62,6 +63,8 @@ Roles = dict[str, str | None]
 ROLES = tuple(_RANKS)
 _REQUIRED = ("user", "item", "rating", "text")
 _WHAT = {"time": "date", "title": "item title", "text": "review text"}
+_SEVERAL_TEXTS = " For a review in several columns, join their names with commas: --text-col pros,cons."
+_COMPARED_TITLES = 2_000
 
 
 @lru_cache(maxsize=4096)
@@ -135,10 +138,12 @@ def assign(
     roles: Iterable[str] = ROLES,
     trained: Roles | None = None,
     title_elsewhere: bool = False,
+    titles: Mapping[str, str] | None = None,
 ) -> tuple[Roles, list[str]]:
     """Each role's column, and a question for each role that the person must settle.
 
-    An update prefers the columns in `trained`. With `title_elsewhere`, --title-col also fits the file of items.
+    An update prefers the columns in `trained`, and knows its items' `titles`. With `title_elsewhere`, --title-col also
+    fits the file of items.
     """
 
     def free() -> list[str]:
@@ -159,6 +164,7 @@ def assign(
                     chosen[role] = None
             elif chosen[role] is None:
                 questions[role] = f"--{role}-col {name!r} is not one of the file's columns."
+    unfound: list[str] = []
     open_roles = [role for role in chosen if not options.column(role) and role != "split"]
     for role in open_roles:
         chosen[role] = named(role, was, free()) if trained and (was := trained.get(role)) else None
@@ -175,20 +181,69 @@ def assign(
         elif matches and role != "user_name":
             questions[role] = f"The {what} could be {' or '.join(map(repr, matches))}: choose with --{role}-col."
         elif role in _REQUIRED:
-            questions[role] = f"No column looks like the {what}: name it with --{role}-col."
+            unfound.append(role)
     if "text" in questions:
-        questions["text"] += " For a review in several columns, join their names with commas: --text-col pros,cons."
-    if "title" in chosen and (bare := find("title", free())) and chosen["item"]:
-        if trained:  # An update's few rows cannot tell what a bare "title" is, so it takes the role that is missing.
-            fitting = [role for role in ("title", "headline") if trained.get(role) and not chosen[role]]
-        else:
-            fitting = ["title" if _names_the_item(file.cells[bare], file.cells[chosen["item"]]) else "headline"]
-        if len(fitting) == 1 and not chosen[fitting[0]] and fitting[0] not in (*questions, *off):
-            chosen[fitting[0]] = bare
+        questions["text"] += _SEVERAL_TEXTS
+    questions |= {role: _not_found(role, free()) for role in unfound}
+    if unfound:
+        questions["lacking"] = lacking(unfound, bool(free()))
+    bare_role = _bare_title(file, options, chosen, trained, titles or {}) if "title" in chosen else None
+    if bare_role:
+        bare = find("title", file.columns)
+        if chosen["headline"] == bare:  # It was the headline in training, and here it names the items.
+            chosen["headline"] = None
+        if not chosen[bare_role] and bare_role not in (*questions, *off):
+            chosen[bare_role] = bare
     for one, other in combinations([role for role in _REQUIRED if chosen.get(role)], 2):
         if chosen[one] == chosen[other]:
             questions[other] = f"--{one}-col and --{other}-col both name {chosen[one]!r}: change one."
     return chosen, list(questions.values())
+
+
+def _not_found(role: str, spare: list[str]) -> str:
+    what = _WHAT.get(role, role)
+    if not spare:
+        return f"The file has no column for the {what}."
+    several = _SEVERAL_TEXTS if role == "text" else ""
+    return f"No column looks like the {what}: if one holds it, name it with --{role}-col.{several}"
+
+
+def lacking(roles: list[str], may_be_there: bool) -> str:
+    """What to do about a file that has no column for these roles."""
+    missing = listed([f"the {_WHAT.get(role, role)}" for role in roles])
+    remedy = f"the model cannot do without {missing}, so export the file again with that added."
+    return f"If there is no such column, {remedy}" if may_be_there else remedy.capitalize()
+
+
+def _bare_title(
+    file: TextTable, options: ReadOptions, chosen: Roles, trained: Roles | None, titles: Mapping[str, str]
+) -> str | None:
+    """The role that a column which is called just "title" should take, if any."""
+    bare = find("title", file.columns)
+    taken = [name for role, name in chosen.items() if role != "headline" or options.headline_col]
+    if not bare or not chosen["item"] or bare in taken:
+        return None
+    cells, items = file.cells[bare], file.cells[chosen["item"]]
+    if not trained:
+        return "title" if _names_the_item(cells, items) else "headline"
+    agreement = _agreement(cells, items, titles)
+    if agreement is not None and agreement > 0.5:
+        return "title"
+    if chosen["headline"] == bare:
+        return None
+    # An update's few rows may not tell what it is, so it takes the role that is missing.
+    missing = [role for role in ("title", "headline") if trained.get(role) and not chosen[role]]
+    may_name_items = titles and not chosen["title"] and (agreement is None or _names_the_item(cells, items))
+    if len(missing) != 1 or (missing == ["headline"] and may_name_items):
+        return None
+    return missing[0]
+
+
+def _agreement(cells: pd.Series, items: pd.Series, titles: Mapping[str, str]) -> float | None:
+    """The share of the cells that begin with their item's known title. None where no cell can be compared."""
+    pairs = zip(cells.head(_COMPARED_TITLES), items.str.strip(), strict=False)
+    same = [fold(cell).startswith(fold(titles[item])) for cell, item in pairs if item in titles and fold(cell)]
+    return sum(same) / len(same) if same else None
 
 
 def require(file: TextTable, options: ReadOptions, roles: Iterable[str] = ROLES, **hints: Any) -> Roles:
@@ -211,7 +266,8 @@ def differences(file: TextTable, options: ReadOptions, chosen: Roles, trained: R
         unused = next(iter(candidates(role, spare)), find("title", spare) if role == "headline" else None)
         if was and fold(was) != fold(now or ""):
             used = repr(now) if now else "none"
-            yield f"In training the {what} was the column {was!r}, which this file lacks, so {used} was used."
+            cause = "here holds the items' titles" if fold(was) == fold(chosen["title"] or "") else "this file lacks"
+            yield f"In training the {what} was the column {was!r}, which {cause}, so {used} was used."
         elif unused and not now:
             yield f"Training read no {what}, so {unused!r} was left out. To use it, give --{role}-col."
 

@@ -61,6 +61,7 @@ class ReadOptions:
     shared_ids: str | int | Iterable[str | int] | None = _option(
         "user ids that stand for many people, such as 0 or 0,visitor; or 'none' if each id is one person"
     )
+    status_col: str | None = _option("column that marks deleted or rejected reviews, or 'none' to keep them all")
 
     def __post_init__(self) -> None:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:
@@ -121,6 +122,7 @@ class ReadOptions:
             "rating_map": self.rating_words(),
             "unrated": "none" if self.is_off("unrated") else self.values("unrated"),
             "untitled": self.is_off("title_col"),
+            "status_col": self.status_col,
         }
         return {name: value for name, value in (*inferred.items(), *given.items()) if value}
 
@@ -135,10 +137,12 @@ class UpdateTarget:
     items: Collection[str]
     users: Collection[str]
     in_catalogue: Collection[str] = ()  # items that a new catalogue may not lack without saying why
+    withdrawn: Collection[str] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)  # of the items that have one
 
     def options(self, given: ReadOptions) -> ReadOptions:
         """What is given now wins. An encoding belongs to one file, so it is never inherited."""
-        names = ("date_order", "decimal", "rating_map", "unrated", "shared_ids")
+        names = ("date_order", "decimal", "rating_map", "unrated", "shared_ids", "status_col")
         inherited: dict[str, Any] = {name: self.reading.get(name) for name in names}
         inherited["title_col"] = "none" if self.reading.get("untitled") else None
         if (more := given.values("shared_ids")) and isinstance(inherited["shared_ids"], list):

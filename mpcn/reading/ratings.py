@@ -10,6 +10,7 @@ import pandas as pd
 from mpcn.errors import MPCNError
 from mpcn.reading.columns import fold
 from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.scales import whole_scale
 from mpcn.reading.tables import TextTable
 from mpcn.reading.texts import shorten
 
@@ -30,7 +31,8 @@ def read_ratings(
     """The numbers, and which rows have no rating: an empty cell, or a code for "not rated"."""
     decimal, thumbs = "." if cells.name in file.numeric else options.decimal, not target or target.scale == (0, 1)
     ratings = pd.Series(parse_ratings(cells, decimal, options.rating_words(), inferred, thumbs), cells.index)
-    if target and (top := inferred.get("top")) and top not in (target.scale[1], target.reading.get("top")):
+    top = inferred.get("top")
+    if target and top and top not in (target.scale[1], whole_scale(target.scale, target.reading.get("top"))[1]):
         raise MPCNError(
             f"These ratings are out of {top}, but this model's scale is {target.scale[0]:g} to {target.scale[1]:g}. "
             "Nothing was changed. Put them on the model's scale."

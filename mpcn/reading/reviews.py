@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mpcn.errors import MPCNError
-from mpcn.reading import cleaning, columns
+from mpcn.reading import cleaning, columns, people, status
 from mpcn.reading.catalogue import has_title_column, read_items
 from mpcn.reading.cleaning import Ledger
 from mpcn.reading.dates import holds_dates, parse_dates
@@ -36,6 +36,8 @@ class Reviews:
     dropped: pd.DataFrame  # the user and item of each row that was read but not kept
     catalogue: pd.DataFrame | None = None
     listed_titles: dict[str, str] = field(default_factory=dict)  # those from the titles file and the catalogue
+    shared_ids: dict[str, str] = field(default_factory=dict)  # by anonymous author, the id that the file gave them
+    withdrawn: pd.DataFrame | None = None  # like `table`: the reviews that an update takes out of its model
 
     @classmethod
     def of(
@@ -78,29 +80,34 @@ def read_reviews(
     stay, for `Reviews.before` to drop.
     """
     options, trained = (target.options(options), target.columns) if target else (options, None)
-    recognises = columns.recogniser(options, filter(None, (trained or {}).values()))
-    file = load(source, Request(options, recognises), may_be_empty=bool(target))
+    has_role = columns.recogniser(options, filter(None, (*(trained or {}).values(), options.status_col)))
+    request = Request(options, lambda name: has_role(name) or status.is_about_moderation(name))
+    file = load(source, request, may_be_empty=bool(target))
     if target and not file.columns:
         return _only_items(options, target, Ledger(), [])
-    chosen = columns.require(file, options, trained=trained, title_elsewhere=has_title_column(options))
+    chosen = columns.require(file, options, **_hints(options, target))
     ledger, inferred, warnings = Ledger(), dict[str, Any](), file.warnings
     warnings += columns.differences(file, options, chosen, trained) if trained else ()
     ledger.record(file.broken_reason, list(file.broken))
     if file.broken:
         warnings.append(f"Some rows are malformed. {ledger.summary()} {MEND_BROKEN}")
-    people = file.cells[columns.other_people(name for name in file.cells if name != chosen["user"])]
+    identities = file.cells[columns.other_people(name for name in file.cells if name != chosen["user"])]
     rows = _cells_by_role(file, chosen)
+    rows["withdrawn"] = status.withdrawn_reviews(file, options, chosen.values())
     file.cells = pd.DataFrame()  # This frees the columns that are not read.
 
     rows["user"] = clean_ids(rows["user"], target.users if target else ())
     rows["item"] = clean_ids(rows["item"], target.items if target else ())
     rows = _without_removed(rows, skip_users, ledger)
-    pairs, rows["text"] = rows[["user", "item"]], clean_texts(rows["text"])
+    rows["user"] = people.one_spelling(rows["user"], target.users if target else (), warnings)
+    pairs = rows[["user", "item"]]
+    rows["text"] = clean_texts(rows["text"])
     rows["rating"], unrated = read_ratings(rows["rating"].rename(chosen["rating"]), file, options, target, inferred)
     rows = ledger.drop(rows, rows["user"].eq(""), "no user")
     rows = ledger.drop(rows, rows["item"].eq(""), "no item")
-    rows = ledger.drop(rows, unrated.loc[rows.index], "no rating")
-    rows = ledger.drop(rows, rows["rating"].isna(), "rating is not a number")
+    # A row that only says which review is withdrawn needs no rating.
+    rows = ledger.drop(rows, unrated.loc[rows.index] & ~rows["withdrawn"], "no rating")
+    rows = ledger.drop(rows, rows["rating"].isna() & ~rows["withdrawn"], "rating is not a number")
     if rows.empty and target and unrated.all():
         return _only_items(options, target, ledger, warnings)
     if rows.empty:
@@ -111,18 +118,25 @@ def read_reviews(
     rows["time"] = parse_dates(rows["time"], options.date_order, inferred, warnings) if chosen["time"] else np.nan
     if "split" in rows:
         rows["split"] = rows["split"].str.strip().str.lower().replace(_SPLITS)
-        for row, cell in rows["split"][~rows["split"].isin(("train", "valid", "test"))].items():
+        for row, cell in rows["split"][~rows["split"].isin(("train", "valid", "test")) & ~rows["withdrawn"]].items():
             raise MPCNError(f"Row {row:,} has {shorten(cell)!r} in --split-col. Use train, valid or test.")
     # Folding whole texts is slow, and a text that begins like no other is told apart by its beginning.
     starts = rows["text"].str[:200].map(lambda text: folded(text)[:60]).astype("str")
     texts = rows["text"].where(starts.duplicated(keep=False), starts)
     rows["copy_key"] = cleaning.copy_keys(texts, rows["rating"], rows["time"])
     inferred["shared_ids"] = "none"
+    shared_ids: dict[str, str] = {}
     if not options.is_off("shared_ids"):
-        inferred["shared_ids"] = shared = cleaning.find_shared_ids(rows, people, options.values("shared_ids"), warnings)
-        if (anonymous := rows["user"].isin(shared)).any():
-            rows.loc[anonymous, "user"] = cleaning.anonymous_ids(rows[anonymous])
-            rows = _without_removed(rows, skip_users, ledger)
+        standing = rows.drop(columns="text")[~rows["withdrawn"]]  # A spammer's repeats make no crowd.
+        inferred["shared_ids"] = people.find_shared_ids(standing, identities, options.values("shared_ids"), warnings)
+        if not target and identities.empty:  # With a second column of people, that one has been offered.
+            people.warn_of_first_names(standing, str(chosen["user"]), warnings)
+        rows, shared_ids = _with_anonymous_authors(rows, inferred["shared_ids"])
+    if shared_ids:
+        rows = _without_removed(rows, skip_users, ledger)
+    rows, withdrawn = _without_withdrawn(rows, ledger)
+    if rows.empty and not target:
+        raise MPCNError(f"No review is left. {ledger.summary()} To keep withdrawn reviews, give --status-col none.")
     if not repeats:
         rows = cleaning.drop_repeated_and_rare(rows, options.min_reviews, ledger).drop(columns="copy_key")
 
@@ -138,7 +152,9 @@ def read_reviews(
         whole = cleaning.build_report(rows, ledger, chosen)
         report |= whole | {"warnings": warnings + whole["warnings"] + _about_dates(rows, source, options, chosen)}
     dropped = pairs.drop(index=rows.index)
-    return Reviews(rows.reset_index(drop=True), titles | listed, names, report, dropped, catalogue, listed)
+    table = rows.reset_index(drop=True)
+    taken_out = withdrawn.reset_index(drop=True) if target else None
+    return Reviews(table, titles | listed, names, report, dropped, catalogue, listed, shared_ids, taken_out)
 
 
 def no_reviews(options: ReadOptions, target: UpdateTarget) -> Reviews:
@@ -155,6 +171,32 @@ def _only_items(options: ReadOptions, target: UpdateTarget, ledger: Ledger, warn
     listed, catalogue = read_items(options, str(target.columns["item"]), set(target.items), target, report)
     table = pd.DataFrame(columns=["user", "item", "text", "user_in_file"], dtype="str").assign(rating=0.0, time=0.0)
     return Reviews(table, {}, {}, report, table, catalogue, listed)
+
+
+def _hints(options: ReadOptions, target: UpdateTarget | None) -> dict[str, Any]:
+    """What helps to choose the columns, from outside the file."""
+    hints = {"title_elsewhere": has_title_column(options)}
+    return hints | {"trained": target.columns, "titles": target.titles} if target else hints
+
+
+def _with_anonymous_authors(rows: pd.DataFrame, shared: list[str]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Each review under a shared id gets an author of its own. Also the id that each of those authors had."""
+    anonymous = rows["user"].isin(shared) | rows["user"].str.fullmatch(people.NOBODY)
+    if not anonymous.any():
+        return rows, {}
+    authors = people.anonymous_ids(rows[anonymous])
+    shared_ids = dict(zip(authors, rows["user"][anonymous], strict=True))
+    rows.loc[anonymous, "user"] = authors
+    return rows, shared_ids
+
+
+def _without_withdrawn(rows: pd.DataFrame, ledger: Ledger) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that stand, and those that are withdrawn. Where a file has one review twice, its last row decides."""
+    marked = rows.pop("withdrawn")
+    if not marked.any():
+        return rows, rows[:0]
+    last = marked.groupby([rows[name] for name in ("user", "item", "time", "copy_key")], dropna=False).transform("last")
+    return ledger.drop(rows, marked | last, status.WITHDRAWN_REVIEW), rows[marked & last]
 
 
 def _cells_by_role(file: TextTable, chosen: columns.Roles) -> pd.DataFrame:
@@ -201,9 +243,9 @@ def _about_dates(rows: pd.DataFrame, source: Source, options: ReadOptions, chose
 
 def preview(source: Source, options: ReadOptions = _DEFAULTS, target: UpdateTarget | None = None) -> Preview:
     """The top of a file and a guess at its columns, for a person to confirm."""
-    options, trained = (target.options(options), target.columns) if target else (options, None)
+    options = target.options(options) if target else options
     file = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS))
-    chosen, _ = columns.assign(file, options, trained=trained, title_elsewhere=has_title_column(options))
+    chosen, _ = columns.assign(file, options, **_hints(options, target))
     guess = {role: chosen[role] for role in PICKED_ROLES}
     return Preview(file.columns, file.cells[file.columns].head(8).reset_index(drop=True), guess)
 

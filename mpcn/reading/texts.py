@@ -4,8 +4,9 @@ import datetime
 import html
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
+from functools import partial
 from html.entities import html5
 from typing import Any, NamedTuple
 
@@ -108,10 +109,15 @@ def names_by_id(ids: pd.Series, names: pd.Series) -> dict[str, str]:
     return {id_: name for id_, name in usable.items() if name}
 
 
-def clean_texts(cells: pd.Series, what: str = "review") -> pd.Series:
+def _without_tags(text: str) -> str:
+    return _INLINE.sub("", _BREAK.sub("\n", text))
+
+
+def clean_texts(cells: pd.Series, what: str = "review", untagged: Callable[[str], str] = _without_tags) -> pd.Series:
     """`cells` are indexed by row number, for the message about one that is too long."""
     batches = (cells.iloc[start : start + BATCH_ROWS] for start in range(0, max(len(cells), 1), BATCH_ROWS))
-    texts = pd.concat(pd.Series(text_array(list(map(plain_text, one.tolist()))), one.index) for one in batches)
+    cleaned = partial(plain_text, untagged=untagged)
+    texts = pd.concat(pd.Series(text_array(list(map(cleaned, one.tolist()))), one.index) for one in batches)
     if (lengths := texts.str.len()).max() > limits.MAX_REVIEW_CHARS:
         raise MPCNError(
             f"The {what} in row {lengths.idxmax():,} has {lengths.max():,} characters, over the limit of "
@@ -120,7 +126,7 @@ def clean_texts(cells: pd.Series, what: str = "review") -> pd.Series:
     return texts
 
 
-def plain_text(text: str) -> str:
+def plain_text(text: str, untagged: Callable[[str], str] = _without_tags) -> str:
     """The text without the HTML and BBCode that scraping leaves in it. The result is never shown as HTML."""
 
     def replacement(tag: re.Match[str]) -> str:
@@ -128,7 +134,7 @@ def plain_text(text: str) -> str:
         return tag[0] if tag[1].lower() not in {*closed, "*", "hr"} else "" if tag[1].lower() in _BB_INLINE else "\n"
 
     if "<" in text:  # Tags go before entities are decoded, since an escaped tag is one that the author typed.
-        text = _INLINE.sub("", _BREAK.sub("\n", text))
+        text = untagged(text)
     if "[/" in text and (closed := set(re.findall(rf"\[/({_BB_NAMES})\]", text.lower()))):
         text = re.sub(r"\s*\n\s*", "\n", _BB_TAG.sub(replacement, text))
     text = (_decode_entities(text) if "&" in text else text).replace("\r\n", "\n").replace("\r", "\n")

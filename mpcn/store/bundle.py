@@ -1,11 +1,11 @@
 """Everything that a model folder holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from mpcn.data.changes import Changes, Removed
+from mpcn.data.changes import Changes, Removed, Update
 from mpcn.data.corpus import Planted
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError
@@ -55,6 +55,12 @@ class Bundle:
         if not self.ranker and name in ("mixed", "interest", "personal"):
             raise MPCNError("This model has no interest output. Use the rating, or train again with --interest.")
         raise MPCNError(f"{option} must be {listed(sorted(offered), 'or')}, not {name!r}.")
+
+    def after(self, done: Update) -> "Bundle":
+        """With this update in its history, unless it did nothing."""
+        if not done.summary:
+            return self
+        return replace(self, changes=Changes(self.changes.final, (*self.changes.updates, done)))
 
     @property
     def kind(self) -> str:

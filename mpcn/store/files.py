@@ -22,7 +22,8 @@ from mpcn.errors import MPCNError
 T = TypeVar("T")
 FORMAT = "mpcn-model"
 MANIFEST = "manifest.json"
-MODEL_FILE = re.compile(r"(weights|tokenizer|reviews|users|items|results|dropped|planted|words)-[0-9a-f]{12}\.\w+")
+_ROLES = "weights|tokenizer|reviews|users|items|spare|results|dropped|planted|words"
+MODEL_FILE = re.compile(rf"({_ROLES})-[0-9a-f]{{12}}\.\w+")
 _OPEN_FILES = (("/", "dev", "stdout"), ("/", "dev", "stderr"), ("/", "dev", "fd"))
 
 

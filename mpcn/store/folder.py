@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -20,12 +21,12 @@ from scipy.sparse import csr_array
 
 from mpcn.config import Config
 from mpcn.data import ITEM, SIDES
-from mpcn.data.changes import Changes, Removed
+from mpcn.data.changes import Changes, Removed, Update
 from mpcn.data.corpus import Corpus, IdIndex, Planted
 from mpcn.data.offsets import Offsets
 from mpcn.data.summary import DataReport
 from mpcn.data.tokenizer import Tokenizer
-from mpcn.errors import MPCNError, memory_guard
+from mpcn.errors import MPCNError, MPCNWarning, memory_guard
 from mpcn.interest.formula import Formula
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
@@ -36,6 +37,7 @@ from mpcn.model.network import Network
 from mpcn.ragged import Ragged
 from mpcn.records import plain
 from mpcn.report.records import Epoch, Report, Results
+from mpcn.store import migrations
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import (
     FORMAT,
@@ -47,7 +49,9 @@ from mpcn.store.files import (
     sole_writer,
     take_permissions,
 )
-from mpcn.store.migrations import VERSION, completed, up_to_date, weights
+from mpcn.store.migrations import VERSION
+from mpcn.store.removing import without_users
+from mpcn.wording import counted
 
 _LEFT_BY_A_KILL = re.compile(r"\.\w+\.new|\.(\.\w+\.new|manifest\.json)(\.\d+)?(\.[0-9a-f]{8})?\.partial")
 SECONDS_TO_WAIT = 60  # long enough for another save, but not for a training run
@@ -102,6 +106,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         "items.arrow": _arrow(corpus.id_indexes[1].table),
         "results.arrow": _arrow(pa.table({name: one for name, one in vars(bundle.results).items() if one is not None})),
     }
+    if len(corpus.id_indexes[ITEM].spare):
+        writers["spare.arrow"] = _arrow(corpus.id_indexes[ITEM].spare)
     if len(corpus.dropped):
         writers["dropped.arrow"] = _arrow(pa.table(_pair_columns(corpus.dropped)))
     if ranker := bundle.ranker:
@@ -179,11 +185,22 @@ def finish_deleting(folder: Path) -> None:
         )
 
 
-def save(bundle: Bundle, folder: Path) -> None:
+def _obeying_removals(bundle: Bundle, folder: Path, restored: Sequence[str]) -> Bundle:
+    removed = removed_from(folder).minus(restored).joined(bundle.removed)
+    left, counts = without_users(bundle, removed)
+    if counts:
+        users = counted(counts["removed_users"], "user")
+        warnings.warn(f"Left out {users} who had been removed from the model in {folder}.", MPCNWarning, 4)
+    return left.after(Update.of_today(counts))
+
+
+def save(bundle: Bundle, folder: Path, restored: Sequence[str] = ()) -> None:
+    """Every model is written here. So here, whoever was removed from the folder stays out, unless `restored`."""
     folder = folder.resolve()
     check_destination(folder)
     staging = folder.with_name(f".{folder.name}.partial")
     with sole_writer(folder, SECONDS_TO_WAIT):
+        bundle = _obeying_removals(bundle, folder, restored)
         try:
             if (folder / MANIFEST).exists():
                 _write_into(folder, bundle)
@@ -208,7 +225,12 @@ def save(bundle: Bundle, folder: Path) -> None:
 
 def removed_from(folder: Path) -> Removed:
     """Those of the model in this folder, if there is one."""
-    return Removed(up_to_date(read_manifest(folder))["removed"] if (folder / MANIFEST).exists() else {})
+    return Removed(migrations.removed(read_manifest(folder)) if (folder / MANIFEST).exists() else {})
+
+
+def is_outdated(folder: Path) -> bool:
+    """Its files may hold what today's would not, such as a shop's costs."""
+    return migrations.is_outdated(read_manifest(folder))
 
 
 def _checked_paths(folder: Path, files: dict[str, Any]) -> dict[str, Path]:
@@ -245,8 +267,11 @@ def _mode_for_a_copy(reviews: Path) -> int:
 def _assemble(manifest: dict[str, Any], paths: dict[str, Path], kind: type[Network]) -> Bundle:
     reviews = _table(paths["reviews"])
     tokens = reviews["tokens"].chunk(0)
+    users = migrations.users(_table(paths["users"]), manifest)
+    items = migrations.items(_table(paths["items"]), manifest)
+    spare = _table(paths["spare"]) if "spare" in paths else None
     corpus = Corpus(
-        id_indexes=(IdIndex(_table(paths["users"])).without_addresses(), IdIndex(_table(paths["items"]))),
+        id_indexes=(IdIndex(users).without_addresses(), IdIndex(items, spare)),
         pairs=_pairs(reviews),
         rating=reviews["rating"].to_numpy(),
         time=reviews["time"].to_numpy(),
@@ -261,7 +286,7 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path], kind: type[Netwo
     tokenizer = Tokenizer(paths["tokenizer"].read_bytes())
     with torch.random.fork_rng(devices=[]):
         network = kind(config, len(tokenizer)).eval()
-    network.load_state_dict(weights(load_tensors(paths["weights"].read_bytes()), network.state_dict()))
+    network.load_state_dict(migrations.weights(load_tensors(paths["weights"].read_bytes()), network.state_dict()))
     results, interest = _table(paths["results"]), manifest["interest"]
     engine = Engine.of(tokenizer, Offsets.fit(corpus, manifest["shrinkage"]), network)
     return Bundle(
@@ -300,8 +325,8 @@ def _load_once(folder: Path, kinds: list[type[Network]], afresh: bool) -> Bundle
             )
         kind = _network_of(folder, manifest.get("network"), kinds)
         with memory_guard():
-            stored = _assemble(up_to_date(manifest), _checked_paths(folder, manifest["files"]), kind)
-            opened = completed(stored, manifest)
+            stored = _assemble(migrations.up_to_date(manifest), _checked_paths(folder, manifest["files"]), kind)
+            opened = migrations.completed(stored, manifest)
     except (KeyError, TypeError, RuntimeError, msgspec.ValidationError) as error:
         if not (isinstance(error, RuntimeError) and manifest.get("network")):
             raise damaged(folder, f"{MANIFEST} does not match its files ({str(error).splitlines()[0]})") from error

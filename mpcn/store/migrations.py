@@ -1,25 +1,31 @@
 """An older folder becomes today's shape here, in memory. Nothing else knows that there are formats.
 
-A model that was saved again has the newer version number but its old content, so each step goes by the fields.
+A model that was saved again has the newer version number but its old content, so a step goes by the fields
+unless a save stores its result.
 """
 
 import re
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace as changed
 
-from mpcn.data.corpus import low_rating
+from mpcn.data.corpus import SHARED_ID, IdIndex, low_rating
 from mpcn.data.split import VALID
 from mpcn.interest.ranker import Ranker, fit_words
 from mpcn.interest.report import interest_verdict
 from mpcn.interest.vocabulary import Counted
 from mpcn.intervals import FEWEST_PAIRS
 from mpcn.model.ranges import RangeModel
+from mpcn.reading.costs import holds_costs
+from mpcn.reading.options import ANONYMOUS
+from mpcn.reading.variants import ATTRIBUTE, LISTING, with_status
 from mpcn.store.bundle import Bundle
 from mpcn.text.words import UNSPACED
 
-VERSION = 4
+VERSION = 5
 # Every setting that format 1 lacks, at the value under which a model behaves as it did before the setting existed.
 ADDED_SETTINGS: dict[str, Any] = {
     "attention_dropout": 0.0,
@@ -65,6 +71,40 @@ def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
         lists = {name: report.pop(name, None) for name in ("ranking", "interest_verdict", "forecast")}
         new["interest"] = manifest.get("scorer") and {"formula": _formula(manifest["scorer"]), "report": lists}
     return new
+
+
+def is_outdated(manifest: dict[str, Any]) -> bool:
+    return bool(manifest["format_version"] < VERSION)
+
+
+def removed(manifest: dict[str, Any]) -> dict[str, list[str]]:
+    return manifest.get("removed", {})
+
+
+def users(table: pa.Table, manifest: dict[str, Any]) -> pa.Table:
+    """Format 4 did not say under which of its shared ids an anonymous author wrote, so each stands for them all."""
+    anonymous = pc.starts_with(table["id"], ANONYMOUS).to_numpy()
+    if SHARED_ID in table.column_names or not anonymous.any():
+        return table
+    shared = manifest["data"].get("reading", {}).get("shared_ids")
+    cell = "\n".join(shared) if isinstance(shared, list) else "guest"
+    return table.append_column(SHARED_ID, pa.array([cell if one else "" for one in anonymous], pa.string()))
+
+
+def items(table: pa.Table, manifest: dict[str, Any]) -> pa.Table:
+    """Up to format 4, costs were stored and drafts were listed. A pooled cell needs no change: it is one variant's."""
+    if manifest["format_version"] >= 5:
+        return table
+    stored = IdIndex(table)
+    costs = [ATTRIBUTE + name for name in stored.attributes if holds_costs(name, stored.attribute(name))]
+    table = table.drop_columns(costs)
+    listing = with_status(stored.catalogue).get(LISTING)
+    if listing is None:
+        return table
+    cells = pa.array(listing, pa.string())
+    if LISTING in table.column_names:
+        return table.set_column(table.column_names.index(LISTING), LISTING, cells)
+    return table.append_column(LISTING, cells)
 
 
 def weights(stored: dict[str, Any], starting: dict[str, Any]) -> dict[str, Any]:

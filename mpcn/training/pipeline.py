@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mpcn.config import Config
-from mpcn.data import ITEM, SIDES, USER
+from mpcn.data import SIDES, USER
 from mpcn.data.changes import Changes, Removed
 from mpcn.data.corpus import Corpus
 from mpcn.data.prepare import prepare
@@ -20,18 +20,21 @@ from mpcn.errors import MPCNError, flag, memory_guard
 from mpcn.interest.forecast import fit_interest
 from mpcn.interest.ranker import Ranker
 from mpcn.model import custom
+from mpcn.reading.cleaning import Ledger, drop_repeated_pairs
 from mpcn.reading.options import ReadOptions
+from mpcn.reading.people import one_spelling
 from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Similarities
 from mpcn.report.verdict import build_report, probed
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import MANIFEST, sole_writer
+from mpcn.store.rebuilding import rebuild
+from mpcn.store.removing import are_removed
 from mpcn.training.loop import checkpoint_for, fit
 from mpcn.training.processes import choose_device, in_second_process, is_leader, join_group
 from mpcn.training.progress import Listener, Progress, silent
 from mpcn.training.trainer import Trainer
-from mpcn.training.updating import rebuild
 
 
 def config_of(stored: Bundle, reading: ReadOptions, given: dict[str, Any]) -> Config:
@@ -61,11 +64,12 @@ def reviews_of(stored: Bundle, removed: Removed, keep_split: bool) -> Reviews:
     )
     if keep_split and stored.data.split.kind == "given":
         table["split"] = np.array(["train", "valid", "test", "train"])[corpus.tested_parts]
-    table = table[~removed.holds(corpus.id_indexes[USER].ids)[corpus.pairs[:, USER]]]
-    names, titles = (dict(zip(index.ids, index.table["name"].to_pylist(), strict=True)) for index in corpus.id_indexes)
-    return Reviews.of(
-        table, stored.data, titles, names, _ids(corpus, corpus.dropped), corpus.id_indexes[ITEM].catalogue
-    )
+    users, items = corpus.id_indexes
+    table = table[~are_removed(users, removed)[corpus.pairs[:, USER]]]
+    # An update does not join two users whom the model has, though their addresses may differ only in letter case.
+    table = drop_repeated_pairs(table.assign(user=one_spelling(table["user"], (), [])), Ledger())
+    reviews = Reviews.of(table, stored.data, items.names, users.names, _ids(corpus, corpus.dropped), items.catalogue)
+    return replace(reviews, shared_ids=users.shared_ids)
 
 
 WORTH_A_PROCESS = range(5_000, 300_000)  # reviews; fewer are done before one starts, and more would need its memory
@@ -119,6 +123,9 @@ def train(
             config, kinds = config_of(source, reading, settings), kinds or [type(source.engine.network)]
             # An older model held its reviews out whatever was asked for.
             experiment |= source.engine.corpus.holds_out and not source.unchosen
+            # A model that uses every review goes on doing so, unless a new split or recipe asks for an experiment.
+            is_changed = "split" in settings or config.recipe != source.engine.config.recipe
+            final |= not (source.engine.corpus.holds_out or is_changed)
             source = reviews_of(source, inherited["removed"], keep_split="split" not in settings)
         if not isinstance(source, Reviews):
             source = read_reviews(source, reading, skip_users=inherited["removed"].holds)

@@ -1,12 +1,8 @@
-"""Change the reviews of a trained model without training: adding and removing both end in `rebuild`."""
+"""Bring a file's reviews and catalogue into a trained model, without training."""
 
-import copy
-import re
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import msgspec
@@ -16,58 +12,58 @@ import pyarrow as pa
 
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus, IdIndex
-from mpcn.data.offsets import Offsets
+from mpcn.data.guests import stored_authors
 from mpcn.data.split import ADDED, TRAIN
 from mpcn.data.summary import CatalogueReport
 from mpcn.errors import MPCNError
-from mpcn.interest.ranker import Ranker
-from mpcn.interest.vocabulary import Words
-from mpcn.model.engine import Engine, chunks
 from mpcn.ragged import Ragged
-from mpcn.reading.catalogue import ATTRIBUTE, LISTING, described
 from mpcn.reading.cleaning import REPEATED_PAIR, REPEATED_TEXT, copy_keys
-from mpcn.reading.columns import find
 from mpcn.reading.dates import in_the_future
+from mpcn.reading.people import quoted
 from mpcn.reading.reviews import Reviews
-from mpcn.report.records import Results
+from mpcn.reading.scales import off_scale
+from mpcn.reading.texts import folded
+from mpcn.reading.variants import LISTING, WITHDRAWN, described, merged
 from mpcn.store.bundle import Bundle
+from mpcn.store.rebuilding import only, rebuild, with_ids
+from mpcn.store.removing import without_reviews
 from mpcn.wording import counted
 
 
-def _renumbered(pairs: np.ndarray, old: Corpus, new: tuple[IdIndex, IdIndex]) -> np.ndarray:
-    """The old corpus's pairs in the rows of the new ids, with -1 for an id that is gone."""
-    return np.stack([new[side].rows(old.id_indexes[side].ids)[rows] for side, rows in enumerate(pairs.T)], 1)
+def _with_stored_guests(corpus: Corpus, reviews: Reviews) -> Reviews:
+    """A guest's review that was corrected, sent again or withdrawn gets the author that the model has for it."""
+    authors = stored_authors(corpus, pd.concat([reviews.table, reviews.withdrawn]))
+
+    def renamed(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(user=rows["user"].map(authors).fillna(rows["user"]).astype("str"))
+
+    if not authors:
+        return reviews
+    withdrawn = None if reviews.withdrawn is None else renamed(reviews.withdrawn)
+    shared_ids = {authors.get(author, author): id_ for author, id_ in reviews.shared_ids.items()}
+    names = {authors.get(author, author): name for author, name in reviews.user_names.items()}
+    return replace(reviews, table=renamed(reviews.table), withdrawn=withdrawn, shared_ids=shared_ids, user_names=names)
 
 
-def _with_ids(old: Corpus, id_indexes: tuple[IdIndex, IdIndex]) -> Corpus:
-    pairs, dropped = (_renumbered(each, old, id_indexes) for each in (old.pairs, old.dropped))
-    return replace(old, id_indexes=id_indexes, pairs=pairs, dropped=dropped[(dropped >= 0).all(1)])
-
-
-def _only(corpus: Corpus, rows: np.ndarray) -> Corpus:
-    columns = {name: getattr(corpus, name)[rows] for name in ("pairs", "rating", "time", "part")}
-    text = pa.chunked_array([corpus.text.take(rows).combine_chunks()])
-    return replace(corpus, text=text, tokens=corpus.tokens.take(rows), **columns)
-
-
-def _results(trained: Bundle, corpus: Corpus) -> Results:
-    old = trained.engine.corpus
-    rows = corpus.find(_renumbered(old.pairs[trained.results.review], old, corpus.id_indexes))
-    results = vars(replace(trained.results, review=rows, rating=trained.truth))
-    return Results(**{name: column[rows >= 0] for name, column in results.items() if column is not None})
-
-
-def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
-    """Offsets, evidence, taste, co-reviews, item text and today all follow the new corpus."""
-    old, network = trained.engine, copy.deepcopy(trained.engine.network)
-    users, items = corpus.id_indexes
-    corpus = replace(corpus, id_indexes=(users.without_addresses(), items), fixed_scale=old.corpus.scale, split=split)
-    bias = Offsets.fit(corpus, tuple(old.bias.shrinkage))
-    if old.config.offsets:  # they are measured from the mean, so the two move together
-        network.mean.fill_(bias.mean)
-    engine = Engine.of(old.tokenizer, bias, network)
-    ranker = Ranker.of(engine.index, trained.ranker.words, trained.ranker.formula) if trained.ranker else None
-    return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus))
+def _withdrawn(corpus: Corpus, reviews: Reviews) -> np.ndarray:
+    """[review]: the file marks it as withdrawn. A row with another text and another date is about another review."""
+    gone = np.zeros(len(corpus), bool)
+    if reviews.withdrawn is None or reviews.withdrawn.empty:
+        return gone
+    marked = reviews.withdrawn
+    own = corpus.find(corpus.pairs_of(marked))
+    # An anonymous review may have been stored under its shared id, before that id was known to be shared.
+    under_shared_id = corpus.find(corpus.pairs_of(marked.assign(user=marked["user_in_file"])))
+    own = np.where((own < 0) & _is_stored(corpus, marked, under_shared_id), under_shared_id, own)
+    for review, text, date in zip(own, marked["text"], marked["time"], strict=True):
+        if review >= 0:
+            has_other_text = text and folded(text) != folded(corpus.text[review].as_py())
+            has_other_date = abs(date - corpus.time[review]) > 0  # false if either is undated
+            gone[review] |= not (has_other_text and has_other_date)
+    # A shop may have deleted a duplicate, and kept the review itself.
+    standing = corpus.find(corpus.pairs_of(reviews.table))
+    gone[standing[_is_stored(corpus, reviews.table, standing)]] = False
+    return gone
 
 
 def _is_stored(corpus: Corpus, table: pd.DataFrame, reviews: np.ndarray) -> np.ndarray:
@@ -107,8 +103,24 @@ def _dated(corpus: Corpus, table: pd.DataFrame, notes: list[str]) -> pd.DataFram
     return table.assign(time=table["time"].mask(table["undated"], float(int(time.time()))))
 
 
-def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
+def _check_scale(trained: Bundle, fresh: pd.DataFrame, file: pd.DataFrame) -> None:
+    """A rating beyond those that the model has seen is welcome if it fits the same whole scale."""
+    corpus = trained.engine.corpus
+    is_off = off_scale(file["rating"].to_numpy(), corpus.scale, corpus.rating, trained.data.reading.get("top"))
+    off = file[is_off & file.index.isin(fresh.index)]
+    if len(off):
+        low, high = corpus.scale
+        first = off.iloc[0]
+        raise MPCNError(
+            f"This model's scale is {low:g} to {high:g}, and the file has {counted(len(off), 'rating')} from another "
+            f"scale, such as {first['rating']:g} by {quoted(first['user'])} for {first['item']!r}. Nothing was "
+            "changed. Fix the file, give --unrated if that value means 'not rated', or train a new model."
+        )
+
+
+def _fresh(trained: Bundle, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     """The rows that change the model, each with the review that it replaces in `own`, and what became of the rest."""
+    corpus = trained.engine.corpus
     table = reviews.table.assign(own=corpus.find(corpus.pairs_of(reviews.table)))
     own = table["own"].to_numpy()
     same = _is_stored(corpus, table, own)
@@ -121,14 +133,7 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     )
     older = (own >= 0) & ~same & (given < stored)
     table = table[~same & ~older]
-    low, high = corpus.scale
-    if len(off := table[~table["rating"].between(low, high)]):
-        first = off.iloc[0]
-        raise MPCNError(
-            f"This model's scale is {low:g} to {high:g}, and the file has {counted(len(off), 'rating')} off it, such "
-            f"as {first['rating']:g} by {first['user']!r} for {first['item']!r}. Nothing was changed. Fix the file, "
-            "give --unrated if that value means 'not rated', or train a new model."
-        )
+    _check_scale(trained, table, reviews.table)
     copy = _copies(corpus, table)
     found = {"already in the model": same.sum(), REPEATED_PAIR: older.sum(), REPEATED_TEXT: copy.sum()}
     left_out = Counter(reviews.report["dropped"]) + Counter(found)
@@ -139,48 +144,78 @@ def _fresh(corpus: Corpus, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     return _dated(corpus, table[~copy], notes) if not copy.all() else table[:0], notes
 
 
-def _id_index(
-    old: IdIndex, reviewed: set[str], names: Mapping[str, str], listed: Mapping[str, str], rows: pd.DataFrame | None
-) -> IdIndex:
-    """A name beside a review only fills a gap. `listed` titles and catalogue `rows` correct what is there."""
-    known = {id_: name for id_, name in zip(old.ids, old.table["name"].to_pylist(), strict=True) if name != id_}
+def _user_index(old: IdIndex, reviewers: set[str], reviews: Reviews) -> IdIndex:
+    """A name beside a review only fills a gap."""
+    return IdIndex.of_users(sorted(reviewers), reviews.user_names | old.names, old.shared_ids | reviews.shared_ids)
+
+
+def _item_index(old: IdIndex, reviewed: set[str], reviews: Reviews, extent: str | None) -> IdIndex:
+    """A title beside a review only fills a gap. A titles file and a catalogue correct what is there."""
     catalogue = old.catalogue
-    if rows is not None:
-        absent = [ATTRIBUTE + name for name in old.attributes if ATTRIBUTE + name not in rows]
-        respelled = {own: name for name in absent if (own := find(name, list(rows))) and own not in catalogue}
-        catalogue = rows.rename(columns=respelled).combine_first(catalogue).fillna("")
-    catalogue = catalogue[list(dict.fromkeys([*old.catalogue, *catalogue]))]
-    return IdIndex.of(sorted({*reviewed, *described(catalogue)}), {**names, **known, **listed}, catalogue)
+    if reviews.catalogue is not None:
+        unlisted = sorted(reviewed - set(catalogue.index))  # A whole catalogue withdraws these too, if it lacks them.
+        catalogue = merged(catalogue.reindex([*catalogue.index, *unlisted]), reviews.catalogue, extent)
+    # An item that has been on offer stays known when it is withdrawn. A draft never becomes one.
+    known = set(described(catalogue.drop(columns=LISTING, errors="ignore"))) & set(old.ids)
+    ids = sorted({*reviewed, *known, *described(catalogue)})
+    return IdIndex.of(ids, reviews.item_titles | old.names | reviews.listed_titles, catalogue)
 
 
-def _changed(old: IdIndex, new: IdIndex) -> int:
-    """How many of the old rows have another title or catalogue row now, or are gone."""
-    before, after = (each.table.to_pandas().set_index("id").drop(columns="key") for each in (old, new))
-    after = after.drop(columns=LISTING, errors="ignore")
-    return int(before.reindex(columns=after.columns, fill_value="").ne(after.reindex(before.index)).any(axis=1).sum())
+def _rows(items: IdIndex) -> pd.DataFrame:
+    """Each catalogue row with its title, and with whether it is withdrawn in place of its listing."""
+    rows, names = items.catalogue, items.names
+    withdrawn = rows[LISTING].eq(WITHDRAWN) if LISTING in rows else False
+    return rows.assign(name=[names.get(id_, "") for id_ in rows.index], **{LISTING: withdrawn})
 
 
-def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list[str]]:
-    """The model with these reviews, the counts of its `Update`, and notes. With nothing new it is the same object."""
+def _item_counts(old: IdIndex, new: IdIndex) -> dict[str, int]:
+    before, after = _rows(old), _rows(new)
+    was_out = before[LISTING].reindex(after.index, fill_value=False)
+    is_out = after.pop(LISTING)
+    is_item = after.index.isin(new.ids)
+    was_item = after.index.isin(old.ids)
+    earlier = before.reindex(index=after.index, columns=after.columns).astype("str").fillna("")
+    differs = earlier.ne(after).any(axis=1) | (~is_item & (is_out != was_out))
+    return {
+        "withdrawn_items": int((is_out & ~was_out & is_item).sum()),
+        "returned_items": int((was_out & ~is_out & was_item).sum()),
+        "new_items": int((is_item & ~was_item).sum()),
+        "changed_items": int((differs & (was_item | ~is_item)).sum()),
+    }
+
+
+def add(trained: Bundle, reviews: Reviews, extent: str | None = None) -> tuple[Bundle, dict[str, int], list[str]]:
+    """The model with these reviews, the counts of its `Update`, and notes. With nothing new it is the same object.
+
+    `extent` says whether the catalogue that comes with them is whole or partial.
+    """
+    old = trained.engine.corpus
+    reviews = _with_stored_guests(old, reviews)
+    gone = _withdrawn(old, reviews)
+    if gone.any():
+        trained = without_reviews(trained, gone)
+    trained, counts, notes = _with_fresh_rows(trained, reviews, extent)
+    if gone.any():
+        counts["withdrawn_reviews"] = int(gone.sum())
+    if trained.engine.corpus.scale != old.scale:
+        notes.append("The model's scale is now {:g} to {:g}.".format(*trained.engine.corpus.scale))
+    return trained, counts, notes
+
+
+def _with_fresh_rows(trained: Bundle, reviews: Reviews, extent: str | None) -> tuple[Bundle, dict[str, int], list[str]]:
     engine, old = trained.engine, trained.engine.corpus
-    table, notes = _fresh(old, reviews)
+    table, notes = _fresh(trained, reviews)
     users, items = (
         {*table[name], *np.array(old.id_indexes[side].ids, object)[np.unique(old.pairs[:, side])]}
         for side, name in enumerate(SIDES)
     )
     id_indexes = (
-        _id_index(old.id_indexes[USER], users, reviews.user_names, {}, None),
-        _id_index(old.id_indexes[ITEM], items, reviews.item_titles, reviews.listed_titles, reviews.catalogue),
+        _user_index(old.id_indexes[USER], users, reviews),
+        _item_index(old.id_indexes[ITEM], items, reviews, extent),
     )
-    named = _with_ids(old, id_indexes)
-    was_out, is_out = ({*compress(one.ids, one.withdrawn)} for one in (old.id_indexes[ITEM], id_indexes[ITEM]))
-    counts = {
-        "withdrawn_items": len(is_out - was_out),
-        "returned_items": len(was_out - is_out),
-        "new_users": len(id_indexes[USER]) - len(old.id_indexes[USER]),
-        "new_items": len({*id_indexes[ITEM].ids} - {*old.id_indexes[ITEM].ids}),
-        "changed_items": _changed(old.id_indexes[ITEM], id_indexes[ITEM]),
-    }
+    named = with_ids(old, id_indexes)
+    counts = _item_counts(old.id_indexes[ITEM], id_indexes[ITEM])
+    counts["new_users"] = len(id_indexes[USER]) - len(old.id_indexes[USER])
     if table.empty and not any(counts.values()):
         return trained, {}, notes
     # The next update may have too few rows to tell these.
@@ -197,7 +232,7 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     tokens = engine.tokenizer.encode(table["text"].tolist(), engine.config.max_tokens)[0]
     columns: dict[str, Any] = {name: np.append(getattr(old, name), table[name]) for name in ("rating", "time")}
     joined = replace(named, pairs=pairs, text=text, tokens=Ragged.joined(old.tokens, tokens), **columns)
-    corpus = _only(joined.all_in_training(), rows)
+    corpus = only(joined.all_in_training(), rows)
     dropped = dropped[(dropped >= 0).all(1) & (corpus.find(dropped) < 0)]
     corpus = replace(corpus, dropped=np.unique(np.concatenate([corpus.dropped, dropped]), axis=0))
     counts |= {
@@ -208,47 +243,3 @@ def add(trained: Bundle, reviews: Reviews) -> tuple[Bundle, dict[str, int], list
     split = np.append(old.tested_parts, np.full(len(table), ADDED, np.int8))[rows]
     # The demo's planted truth says nothing of these reviews.
     return replace(rebuild(trained, corpus, split), planted=None), counts, notes
-
-
-def _without_their_words(ranker: Ranker) -> Ranker:
-    """Only words that a remaining text holds stay. An update may have edited a signature out of their reviews."""
-    words, corpus = ranker.words, ranker.index.corpus
-    used = np.diff(ranker.item_text.indptr) > 0
-    for chunk in chunks(len(corpus)):
-        used[words.vectors(corpus.text[chunk].to_pylist()).indices] = True
-    kept = np.flatnonzero(used)
-    fewer = Words([words.names[word] for word in kept], words.weights[kept])
-    return replace(ranker, words=fewer, item_text=ranker.item_text[kept])
-
-
-def remove(trained: Bundle, users: Sequence[Any]) -> tuple[Bundle, dict[str, int]]:
-    """An item that only they reviewed goes too, unless it has a description."""
-    old = trained.engine.corpus
-    gone = sorted({old.known(USER, user) for user in users})
-    removed = trained.removed.plus(old.id_indexes[USER].ids[user] for user in gone)
-    gone = np.flatnonzero(removed.holds(old.id_indexes[USER].ids)).tolist()  # an id may be there as 100 and as 100.0
-    theirs = np.isin(old.pairs[:, USER], gone)
-    rows = np.flatnonzero(~theirs)
-    if theirs[trained.results.review].all() or not (old.part[rows] == TRAIN).any():
-        raise MPCNError("Too little of this model would be left. Train a new one without these users, and delete it.")
-    items = old.id_indexes[ITEM]
-    user_id_index = IdIndex(old.id_indexes[USER].table.take(np.unique(old.pairs[rows, USER])))
-    item_id_index = IdIndex(items.table.take(np.union1d(old.pairs[rows, ITEM], items.rows(described(items.catalogue)))))
-    corpus = _only(_with_ids(old, (user_id_index, item_id_index)), rows)
-    left = rebuild(trained, corpus, old.tested_parts[rows])
-    # A cell that a warning quotes does not say whose it is, so all such warnings go.
-    harmless = [one for one in trained.data.warnings if not re.search(r"(?<!\w)['\"]", one)]
-    left = replace(left, data=msgspec.structs.replace(trained.data, warnings=harmless), removed=removed)
-    if left.ranker:
-        left = replace(left, ranker=_without_their_words(left.ranker))
-    if planted := left.planted:
-        interests = {user: planted.interests[user] for user in user_id_index.ids}
-        left = replace(left, planted=replace(planted, interests=interests))
-    return left, {"removed_users": len(gone), "removed_reviews": int(theirs.sum())}
-
-
-def restore(trained: Bundle, users: list[str]) -> Bundle:
-    """Their reviews are gone for good, but new files may bring them again."""
-    if not (known := trained.removed.holds(users)).all():
-        raise MPCNError(f"No user with the id {users[known.argmin()]!r} was removed from this model. Check the id.")
-    return replace(trained, removed=trained.removed.minus(users))

@@ -9,6 +9,7 @@ import pytest
 from mpcn import MPCNError
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_reviews
+from mpcn.reading.status import WITHDRAWN_REVIEW
 from mpcn.reading.texts import plain_text
 
 CASES = Path(__file__).with_name("cases")
@@ -24,7 +25,8 @@ def test_a_shared_name_is_pointed_out_with_the_column_that_tells_people_apart():
     _, report, warnings = read("guests.csv", user_col="comment_author_email", **named)
     assert (report["users"], report["rows_kept"]) == (220, 1100) and "stands for" not in warnings
     _, report, warnings = read("judgeme.csv")
-    assert "'reviewer_email'" in warnings and report["rows_kept"] == 60
+    assert "'reviewer_email'" in warnings and report["dropped"] == {WITHDRAWN_REVIEW: 5}  # curated as spam
+    assert read("judgeme.csv", status_col="none")[1]["rows_kept"] == 60
     found = read_reviews(CASES / "judgeme.csv", ReadOptions(user_col="reviewer_email"))
     assert len(found.user_names) == 12 and not any("@" in name for name in found.user_names.values())
 
