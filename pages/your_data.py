@@ -32,7 +32,7 @@ try:
     if source:
         st.subheader("Confirm the columns", anchor=False)
         model = selection.open_model(target) if target else None
-        if options := upload.confirm_columns(source, model.data if model else None):
+        if options := upload.confirm_columns(source, model):
             upload.inspect(source, options, model)
             if target:
                 training.form(target, source, options)

@@ -1,21 +1,45 @@
 """Choosing items by a column of the catalogue, as `where=city=Seattle` or `where=price<=25` in the link."""
 
+import os
+
 import streamlit as st
 
 from mpcn.api import Model
 from mpcn.data.filters import parse
-from mpcn.reading.columns import find
+from mpcn.errors import MPCNError
+from mpcn.reading.columns import find, fold
+from mpcn.store import library
 from mpcn.ui import address, show
 from mpcn.ui.selection import kept
 from mpcn.wording import listed, short
 
+MORE_FILTERS_VARIABLE = "MPCN_FILTERS"
 MOST_VALUES = 1000  # values, the commonest
 SIGNS = {"=": "Equal to", "!=": "Not equal to", "<": "Below", "<=": "At most", ">": "Above", ">=": "At least"}
 
 
+def _offered(model: Model) -> list[str]:
+    """A read-only server has strangers for visitors. They get what a shop window shows, and what its owner adds."""
+    catalogue = model.catalogue
+    if not library.read_only():
+        return catalogue.columns
+    added = set(map(fold, os.environ.get(MORE_FILTERS_VARIABLE, "").split(","))) - {""}
+    return [name for name in catalogue.columns if name in catalogue.window_columns or fold(name) in added]
+
+
+def _check_offered(conditions: list[str], model: Model, offered: list[str]) -> None:
+    """A hidden column is refused just as an unknown one is, since the model's own refusal would name them all."""
+    every = model.catalogue.columns
+    for condition in conditions:
+        if find(parse(condition, every)[0], every) not in offered:
+            choices = f"Choose by {listed(list(map(repr, offered)), 'or')}." if offered else "Take it out of the link."
+            raise MPCNError(f"This server offers no filter such as {condition!r}. {choices}")
+
+
 def where(model: Model) -> list[str]:
     """The pickers, if there is a catalogue, hold the link's last condition. A bad one is for the model to refuse."""
-    (*earlier, link), columns = address.current().get("where", "").split("\n"), model.catalogue.columns
+    *earlier, link = address.current().get("where", "").split("\n")
+    columns = _offered(model)
     column, sign, value = parse(link, columns)
     known, sign = find(column, columns), sign or "="
 
@@ -44,4 +68,8 @@ def where(model: Model) -> list[str]:
         )
     if earlier:
         show.text(f"The link also asks for {listed(earlier)}.", quiet=True)
-    return earlier + [link] * bool(value or (link and not known))
+    is_chosen = value or (link and not known)
+    conditions = [*earlier, link] if is_chosen else earlier
+    if library.read_only():
+        _check_offered(conditions, model, columns)
+    return conditions

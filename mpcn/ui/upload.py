@@ -4,7 +4,7 @@ import re
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,12 @@ from mpcn import errors
 from mpcn.api import Model
 from mpcn.config import Config
 from mpcn.data.prepare import prepare
-from mpcn.data.summary import CatalogueReport, DataReport
+from mpcn.data.summary import CatalogueReport
 from mpcn.errors import MPCNError, asked_for, with_labels
-from mpcn.reading.catalogue import ATTRIBUTE, LISTING
-from mpcn.reading.options import ReadOptions, UpdateTarget
+from mpcn.reading.columns import lacking
+from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import PICKED_ROLES, Reviews, no_reviews, preview, read_reviews
+from mpcn.reading.variants import ATTRIBUTE, BETWEEN_VARIANTS, BORROWED, LISTING
 from mpcn.store import download
 from mpcn.ui import address, figures, show
 from mpcn.ui.selection import kept
@@ -148,19 +149,19 @@ def refuse(error: MPCNError) -> None:
     show.notice(worded(error.with_flags, controls) + " (See Reading options, above.)" * bool(asked), "error")
 
 
-def _preview(source: Source, options: dict[str, Any], trained: DataReport | None) -> Any:
-    target = UpdateTarget(trained.columns, trained.reading, (0, 0), (), ()) if trained else None
+def _preview(source: Source, options: dict[str, Any], model: Model | None) -> Any:
+    target = model.catalogue.update_target if model else None
     with st.spinner("Reading the top of the file"), source.on_disk() as paths:
         return preview(paths["reviews"], ReadOptions(**options), target)
 
 
-def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any] | None:
-    """The reading options, or None until every needed column is chosen. `trained` is of the model to update."""
-    options = _more_options(source, bool(trained))
+def confirm_columns(source: Source, model: Model | None) -> dict[str, Any] | None:
+    """The reading options, or None until every needed column is chosen. `model` is the one to update."""
+    options = _more_options(source, bool(model))
     st.session_state.controls = options  # a live view of what has been drawn, for `refuse`
     if "reviews" not in source.files:
         return options
-    top = kept("top", trained, (source.keys, dict(options)), partial(_preview, source, options, trained))
+    top = kept("top", model, (source.keys, dict(options)), partial(_preview, source, options, model))
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
     show.table(rows, "The first rows of the file")
     with st.container(horizontal=True):
@@ -178,7 +179,7 @@ def confirm_columns(source: Source, trained: DataReport | None) -> dict[str, Any
             # "none" overrules a guess. With nothing guessed, a catalogue's titles still count.
             options[f"{role}_col"] = column if column != NO_COLUMN else "none" if guess else None
     if missing := [role for role in PICKED_ROLES if role not in OPTIONAL and not options[f"{role}_col"]]:
-        st.info(f"Choose the column for: {', '.join(missing)}.")
+        st.info(f"Choose the column for: {', '.join(missing)}. {lacking(missing, may_be_there=True)}")
         return None
     return options
 
@@ -187,10 +188,11 @@ def _taken(found: Reviews) -> list[dict[str, str]]:
     """The first items of the catalogue, as they were read."""
     if found.catalogue is None:
         return []
-    rows = found.catalogue.drop(columns=LISTING).head(4).fillna("").iloc[:, :8]
+    rows = found.catalogue.drop(columns=[LISTING, BORROWED], errors="ignore").head(4).iloc[:, :8]
+    rows = rows.replace(f"[\n{BETWEEN_VARIANTS}]", " | ", regex=True)
     return [
         {"id": id_, "title": short(found.listed_titles.get(id_, ""), 60)}
-        | {name.removeprefix(ATTRIBUTE): short(cell.replace("\n", " | "), 60) for name, cell in row.items()}
+        | {name.removeprefix(ATTRIBUTE): short(cell, 60) for name, cell in row.items()}
         for id_, row in rows.iterrows()
     ]
 
@@ -203,7 +205,8 @@ def inspect(source: Source, options: dict[str, Any], model: Model | None) -> Non
             reviews, reading = paths.pop("reviews", None), ReadOptions(**options | paths)
             if not model:
                 return prepare(found := read_reviews(reviews, reading), Config.of()).report, _taken(found)
-            target = UpdateTarget(model.data.columns, model.data.reading, model.scale, model.items, model.users)
+            # A file that lacks items is shown, so that the person can say whether it is whole.
+            target = replace(model.catalogue.update_target, in_catalogue=())
             found = read_reviews(reviews, reading, target) if reviews else no_reviews(reading, target)
             return CatalogueReport(**found.report["catalogue"]), _taken(found)
 
