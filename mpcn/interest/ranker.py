@@ -84,7 +84,7 @@ def fit_words(index: EvidenceIndex, counted: Counted) -> Words:
     corpus = index.corpus
     evidence = index.of_side(ITEM, np.argsort(mix(4, corpus.id_indexes[ITEM].keys)))
     reviews = evidence[evidence >= 0][:COUNTED_REVIEWS]
-    return Words.fit(counted, reviews, *corpus.pairs[reviews].T)
+    return Words.fit(counted, reviews, corpus.authors[reviews], corpus.pairs[reviews, ITEM])
 
 
 def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: bool = False) -> csr_array:
