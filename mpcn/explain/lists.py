@@ -176,8 +176,7 @@ class Recommender:
         rows = index.rows(given)
         if self.strict and (unknown := [str(given[place]) for place in np.flatnonzero(rows < 0)]):
             if len(unknown) == len(given):
-                examples = ", ".join(map(repr, index.ids[:3]))
-                raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. Its ids look like {examples}.")
+                raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. {index.examples}")
             named = ", ".join(map(repr, unknown[:5])) + ", …" * (len(unknown) > 5)
             count = counted(len(unknown), f"unknown {SIDES[side]}")
             warnings.warn(f"Left out {count} of {source}: {named}.", MPCNWarning, 4)

@@ -13,6 +13,7 @@ from mpcn.errors import MPCNError
 from mpcn.interest.per_user import TOP, gains
 from mpcn.intervals import FEWEST_PAIRS, Interval, interval
 from mpcn.reading.options import ReadOptions
+from mpcn.reading.people import quoted
 from mpcn.reading.ratings import parse_ratings
 from mpcn.reading.reviews import read_pairs
 from mpcn.reading.texts import shorten
@@ -64,7 +65,7 @@ def _problems(**kinds: tuple[pd.DataFrame, str]) -> dict[str, Problem]:
     """Each kind is given as its rows of ids, and a sentence."""
     found = {}
     for kind, (rows, text) in kinds.items():
-        if examples := [" and ".join(repr(shorten(id_, 40)) for id_ in row) for row in rows[:EXAMPLES].to_numpy()]:
+        if examples := [" and ".join(quoted(id_, 40) for id_ in row) for row in rows[:EXAMPLES].to_numpy()]:
             found[kind] = Problem(len(rows), examples, text)
     return found
 

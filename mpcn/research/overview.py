@@ -19,7 +19,7 @@ from mpcn.report.methods import compare_methods
 from mpcn.report.verdict import probed
 from mpcn.research import probe
 from mpcn.store.bundle import Bundle
-from mpcn.training.updating import rebuild
+from mpcn.store.rebuilding import rebuild
 
 BROWSED, SWEPT = 2500, 500  # pairs
 TEMPERATURES = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
