@@ -67,7 +67,7 @@ def test_a_feed_alone_updates_a_catalogue_and_a_double_click_makes_one_copy(visi
         page.get_by_text("Add reviews to a model").click()
         expect(page.get_by_text("They will be added to")).to_be_visible()
         upload(settled(page), "Catalogue", NEXT_FEED)
-        expect(page.get_by_text("12 items matched, 0 added")).to_be_visible()
+        expect(page.get_by_text("12 items matched, 0 added")).to_contain_text("it lacks 1 item of the model")
         settled(page).get_by_role("button", name="Update a copy").click()
         expect(page.get_by_role("alert")).to_contain_text("Set “Catalogue is” to 'whole'")
         page.get_by_text("whole", exact=True).click()
