@@ -91,6 +91,11 @@ def test_a_draft_stays_withdrawn_until_its_status_changes():
     assert found(merged(draft, catalogue(("a", "active"), columns="id status"), "partial")) == "ab"
 
 
+def test_a_status_on_the_first_row_is_that_of_every_variant():
+    rows = ("a", "Amp", "S", "draft"), ("a", "Amp", "L", ""), ("b", "Bow", "S", "active")
+    assert found(catalogue(*rows, columns="id title size status")) == "b"
+
+
 def test_an_archived_variant_meets_no_condition():
     rows = catalogue(("a", "S", "active"), ("a", "L", "archived"), columns="id size status")
     assert (found(rows, "size=S"), found(rows, "size=L")) == ("a", "")

@@ -26,7 +26,7 @@ ALICE = "Alice@Example.org"
 
 def reviews():
     """With an address for an id, a guest who signs every review, and another shared id."""
-    signed = [("guest", f"i{at % 3}", 4, f"Zzyzx zzyzx, visit {at}.", f"2023-01-{at + 1:02}") for at in range(20)]
+    signed = [("guest", f"i{at % 3}", 4, f"Zzyzx zzyzx, visit {at}.", f"2024-08-{at + 1:02}") for at in range(20)]
     deleted = ("[deleted]", "i1", 3, "The handle is fine.", "2023-01-01")
     rows = pd.concat([pd.read_csv(CASES / "reviews.csv"), frame(*signed, deleted)])
     return rows.replace({"user": {"u0": ALICE}}).assign(summary="")

@@ -9,6 +9,7 @@ from mpcn.reading.columns import fold
 # Folded names of columns.
 _PRODUCT = re.compile(r"(url)?handle|itemgroupid|parent(id|sku|asin)")
 _OWN_IDS = ("id", "sku", "variantsku", "asin")
+_OF_A_PRODUCT = re.compile(r"(product)?(status|type|category)|published\w*|tags|vendor|brand|option\dname")
 _OF_A_VARIANT = re.compile(r"^variant|price|sku|barcode|inventory|stock|availab|quantity|^option\dvalue|^size|^colou?r")
 _OF_AN_IMAGE = re.compile(r"image|media")
 
@@ -36,9 +37,9 @@ def as_variants(cells: pd.DataFrame, products: pd.Series, key: str, texts: list[
     if not later.any():
         return cells
     filled = cells.ne("")
-    # Shopify writes a product's columns once. In a feed that repeats the title, a blank cell is just blank.
+    # Shopify writes a product's columns once. In a feed that repeats the title, any other blank cell is just blank.
     once = [name for name in cells if not filled[name][later].any()]
-    shared = set(texts)
+    shared = {*texts, *(name for name in cells if _OF_A_PRODUCT.fullmatch(fold(name)))}
     if set(texts) <= set(once):
         shared |= {name for name in once if not _OF_A_VARIANT.search(fold(name))}
     inherited = {name: cells[name].where(filled[name]).groupby(products).transform("first") for name in shared}

@@ -23,6 +23,7 @@ _YES_IF_DOWN = re.compile(f"{_OF_A_REVIEW}(is|marked|markedas)?{_TAKEN_DOWN}")
 _DATED_IF_DOWN = re.compile(f"{_OF_A_REVIEW}{_TAKEN_DOWN}(at|on|date)")
 _YES_IF_SHOWN = re.compile(f"{_OF_A_REVIEW}(is)?(approved|published|visible)")
 _STATUS = re.compile(f"{_OF_A_REVIEW}(moderation|approval|publish|publication)?(status|state)|curated")
+_AMBIGUOUS = ("state", "published")  # These may hold a place or a date instead.
 _PRODUCT_STATUS = re.compile("(product|post|listing)?status")
 _PRODUCT_SHOWN = re.compile("(is)?published(ononlinestore)?")
 
@@ -79,8 +80,8 @@ def withdrawn_reviews(file: TextTable, options: ReadOptions, taken: Iterable[str
             continue
         down, shown = _meanings(name)
         known = words.isin(down | shown)
-        is_a_place = columns.fold(name) == "state" and not options.status_col and known[words.ne("")].mean() < 0.5
-        if is_a_place:
+        is_ambiguous = columns.fold(name) in _AMBIGUOUS and not options.status_col
+        if is_ambiguous and known[words.ne("")].mean() < 0.5:
             continue
         withdrawn |= words.isin(down)
         if not known.all():

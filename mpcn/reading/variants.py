@@ -143,7 +143,8 @@ def merged(old: pd.DataFrame, new: pd.DataFrame, extent: str | None) -> pd.DataF
     stored = before.loc[given.index, attributes(before)]
     is_partial = extent == "partial"  # Its one row for an item may be a second variant.
     varied = (variant_counts(given) > 1) | (variant_counts(stored) > 1) | is_partial
-    if varied.any() and attributes(new):
+    keeps_something = is_partial or len(attributes(new)) < len(attributes(before))
+    if varied.any() and attributes(new) and keeps_something:
         corrected = _with_corrected_variants(stored[varied], given[varied], keep_others=is_partial)
         after.loc[corrected.index, list(corrected)] = corrected
     return with_status(after)

@@ -39,8 +39,8 @@ def without_reviews(trained: Bundle, gone: np.ndarray) -> Bundle:
     users, items = old.id_indexes
     catalogue = items.catalogue
     reviewed = {items.ids[row] for row in np.unique(old.pairs[rows, ITEM])}
-    unreviewed = set(items.ids) - {items.ids[row] for row in np.unique(old.pairs[gone, ITEM])}
-    staying = sorted({*reviewed, *unreviewed, *described(catalogue)} & set(items.ids))
+    leaving = {items.ids[row] for row in np.unique(old.pairs[gone, ITEM])} - reviewed - set(described(catalogue))
+    staying = [id_ for id_ in items.ids if id_ not in leaving]
     left_users = IdIndex(users.table.take(np.unique(old.pairs[rows, USER])))
     corpus = only(with_ids(old, (left_users, IdIndex.of(staying, items.names, catalogue))), rows)
     left = rebuild(trained, corpus, old.tested_parts[rows])

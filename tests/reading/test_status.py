@@ -55,11 +55,11 @@ def test_an_unknown_status_is_kept_and_named_unless_it_is_an_address():
         ("state", ["OK", "TX", "Hold", "NY", "WA"]),
         ("order_status", ["pending"] * 5),
         ("user_deleted", [True] * 5),
-        ("published", ["2024-01-31"] * 5),
+        ("published", ["2024-01-31", "1999", "2001", "2003", "0"]),
     ],
 )
 def test_a_column_about_something_else_drops_nothing(column, cells):
-    found = read_reviews(frame(**{column: cells}))
+    found = read_reviews(frame(**{column: cells}, time=["2024-01-31"] * 5))
     assert len(found.table) == 5 and "status" not in warnings_of(found)
 
 
