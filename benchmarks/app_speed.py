@@ -13,7 +13,7 @@ import psutil
 from playwright.sync_api import Browser, Page, expect
 
 import mpcn
-from tests.browser.actions import point_at, settled, slider, view
+from tests.browser.actions import point_at_cell, settled, slider, view
 from tests.browser.server import STREAMLIT_RUN, chromium, mpcn_app, serve
 
 CLICKS = 30
@@ -34,7 +34,8 @@ WATCH = """() => { window.measured = new Promise((resolve, fail) => document.add
   const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["d", "transform"] };
   roots.forEach((root) => observer.observe(root, changes));
   const timer = setInterval(() => {
-    if (changed && performance.now() - changed > 300 && document.querySelector("[data-test-script-state=notRunning]")) {
+    if (changed && performance.now() - changed > 300 && document.querySelector("[data-test-script-state=notRunning]")
+        && !document.querySelector(".explorer[aria-busy=true]")) {
       clearInterval(timer); observer.disconnect(); resolve(painted - click.timeStamp);
     }
   }, 50);
@@ -85,23 +86,22 @@ def in_view(page: Page, event: str, act: Callable[[], None]) -> float:
 
 def view_actions(page: Page) -> dict[str, Callable[[int], float]]:
     def switch(turn: int) -> None:
-        page.get_by_text(f"Pointer {(3, 1, 2)[turn % 3]}", exact=True).click()
+        page.get_by_role("button", name=f"Pointer {(3, 1, 2)[turn % 3]}", exact=True).click()
 
     def hover(turn: int) -> None:
-        cells = page.locator(".frame .cell")
-        point_at(page, cells.nth((7 * turn + 1) % cells.count()))
+        point_at_cell(page, (turn % 2, turn % 3), (2, 3))
 
     return {
-        "pointer": lambda turn: in_view(page, "click", partial(switch, turn)),
+        "pointer": lambda turn: timed_click(page, partial(switch, turn)),
         "hover": lambda turn: in_view(page, "pointermove", partial(hover, turn)),
-        "slider": lambda turn: in_view(
-            page, "input", partial(slider(page).press, ("ArrowRight", "End", "Home")[turn % 3])
+        "temperature": lambda turn: timed_click(
+            page, partial(slider(page).click, position={"x": 60 + 90 * (turn % 2), "y": 8})
         ),
     }
 
 
 def visit(browser: Browser, link: str) -> Page:
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(link)
     return settled(page)
 
@@ -117,8 +117,12 @@ def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
             page = visit(browser, app.link(path, **link))
             for label in labels:
                 actions[f"{label.lower()}, on {name}"] = partial(pick, page, label, list(pairs[label.lower()]))
+        # A search fetches the scene of the option that the reader rests on. A random pair gets no such head start.
+        shuffled = visit(browser, app.link())
+        shuffle = shuffled.get_by_role("button", name="Random pair").click
+        actions["random pair, on Explain"] = lambda _: timed_click(shuffled, shuffle)
         page = visit(browser, app.link("browse"))
-        rows = page.locator(".mpcn-pairs td button")
+        rows = page.locator(".mpcn-pairs tr:not([aria-current]) td button")
         actions["pair, on Browse"] = lambda turn: timed_click(page, rows.nth(turn + 1).click)
         actions |= view_actions(visit(browser, app.link(pointer=1)))
         times = np.array([[act(turn) for act in actions.values()] for turn in range(CLICKS + 2)])[2:]
@@ -133,7 +137,7 @@ def browse(browser: Browser, _: Path, models: list[Path]) -> None:
     for _turn in range(3):
         with serve(mpcn_app(*models)) as server:
             page, start = visit(browser, server.link()), time.perf_counter()
-            page.get_by_test_id("stSidebarNav").get_by_role("link", name="Browse").click()
+            page.get_by_role("link", name="Browse").click()
             page.wait_for_function(
                 "['.js-plotly-plot .point', '.mpcn-pairs'].every(one => document.querySelector(one))"
             )
@@ -171,7 +175,7 @@ def visitors(browser: Browser, _: Path, models: list[Path]) -> None:
         for _turn in range(100):
             before = [page.evaluate("location.href") for page in pages]
             for page in pages:
-                page.get_by_role("button", name="Random test pair").dispatch_event("click")
+                page.get_by_role("button", name="Random pair").dispatch_event("click")
             for page, link in zip(pages, before, strict=True):
                 settled(page)
                 if page.evaluate("location.href") == link:

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from mpcn.data import USER
-from mpcn.ui import address, recommend, selection, show, what_if
+from mpcn.ui import address, recommend, selection, show, view, what_if
 
 chosen = selection.current()
 model, heading = chosen.model, st.container()
@@ -13,8 +12,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     as_new_user = bool(written) and what_if.new_user_toggle()
 asked = recommend.Asked(model, None if as_new_user else chosen.user, written if as_new_user else [], by, limits)
 with heading:
-    name = show.name(USER, "New user" if as_new_user else model.catalogue.name(USER, chosen.user))
-    show.title(show.html("What should {} try next?", name), generated=model.planted is not None)
+    view.heading(chosen, "What should {user} try next?", as_new_user)
 show.help_text(model.headline(by), "How this list is made", model.orders[by].order, recommend.FLOOR, *model.notes)
 
 if found := asked.entries():

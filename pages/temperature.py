@@ -1,9 +1,9 @@
 """What temperature does to the pointers, and what it does not."""
 
-from mpcn.ui import address, panels, selection, temperature
+from mpcn.ui import address, panels, selection, temperature, view
 
 chosen = selection.current()
-panels.heading(chosen, chosen.shown(chosen.explain()), "Temperature: {} and {}")
+view.heading(chosen, "Temperature: {user} and {item}", of_output=True)
 panels.unforced(chosen)
 tabs = {
     "Picks": temperature.picks,

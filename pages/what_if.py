@@ -24,7 +24,7 @@ output = chosen.shown(after)
 before = after.originals.get(chosen.output)
 
 with heading:
-    panels.heading(chosen, output, "What if {} or {} had other reviews?")
+    view.heading(chosen, "What if {user} or {item} had other reviews?", new_user, of_output=True)
     show.answer(numbers(output, before), output.reason, *output.notes)
     lead = "Change a review below, and the model predicts again. Only you see your changes."
     show.help_text(lead, "How stars and words reach the prediction", output.about.routes)

@@ -1,13 +1,16 @@
 """Small corpora and models that the tests share."""
 
+import json
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from hypothesis import strategies as st
+from starlette.requests import Request
 
 from mpcn.api import Explanation
 from mpcn.config import Config
@@ -20,6 +23,7 @@ from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.reading.reviews import read_reviews
 from mpcn.training.guidance import Lexicon
+from mpcn.ui import routes
 
 ROOT = Path(__file__).parents[1]
 SMALL = {"dim": 8, "epochs": 2, "max_reviews": 6, "max_tokens": 30, "vocabulary": 600}
@@ -123,4 +127,15 @@ def rated(scenario, force=None, temperature=None, draw=0):
 def explained(scenario, force=None, temperature=None):
     """With its exports, for an engine that is in no model."""
     rating = RatingExplainer(scenario.engine)
-    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None)
+    context = {"standing": "", "verdict": "", "advice": "", "truth": "", "generated": False}
+    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None, lambda _: context)
+
+
+def answered(question, **link):
+    """What the app's route gives."""
+    scope = {"type": "http", "path": "/", "headers": [], "query_string": urlencode(link).encode()}
+    return routes.answer(question, Request(scope))
+
+
+def asked(question, **link):
+    return json.loads(answered(question, **link).body)

@@ -7,7 +7,7 @@ import torch
 import mpcn
 from mpcn.config import Config
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.scene import scene
+from mpcn.explain.scene import Detail, scene
 from mpcn.training.processes import ProcessGroup
 from mpcn.training.trainer import Trainer
 from mpcn.view.maps import affinity_map
@@ -68,4 +68,7 @@ def test_it_trains_opens_again_and_explains(tmp_path):
     assert sum(row.stars for row in explanation.contributions) == pytest.approx(explanation.rating, abs=1e-4)
     assert explanation.at(0).effect_map(2)[1, 0] == pytest.approx(model.explain(*pair, force={2: (1, 0)}).rating)
     assert model.recommend(pair[0], 1)[0].rating == pytest.approx(model.recommend(pair[0], 3)[0].rating)
-    assert len(scene(explanation.at(0), "")["effects"]) == 3 and explanation.reason[:20] in explanation.to_html()
+    assert (
+        len(scene(explanation.at(0), "", Detail(effects=True))["effects"]) == 3
+        and explanation.reason[:20] in explanation.to_html()
+    )

@@ -25,6 +25,9 @@ def engine():
     return random_engine()
 
 
+EVERYDAY = ("seen", "today", "with", "friends", "at", "home")
+
+
 def sagas():
     """Each viewer feels the same about both parts of a saga. Only the stars say so: no review holds an opinion."""
     rng, rows = np.random.default_rng(0), []
@@ -33,7 +36,7 @@ def sagas():
         for saga in rng.choice(30, 5, replace=False):
             feeling = rng.choice([-1.5, 1.5])
             for part in (1, 2):
-                text = " ".join(rng.choice([names[saga], "seen", "today", "with", "friends", "at", "home"], 9))
+                text = " ".join(rng.choice([names[saga], *EVERYDAY], 9))
                 stars = np.clip(round(3 + feeling + rng.normal(0, 0.5)), 1, 5)
                 rows.append((f"u{user}", f"Saga {saga} part {part}", stars, text, 1.5e9 + rng.integers(1e8)))
     return pd.DataFrame(rows, columns=["user", "item", "rating", "text", "time"])
@@ -118,7 +121,9 @@ def test_edits_forcing_and_new_users_act_on_the_carried_stars(model):
         for others in [[NewReview("At home.", 3, other=f"Saga {saga} part 1") for saga in (5, 6, 7)]]
         for stars in (5, 1)
     )
-    assert by_stars(*loved.contributions) > 0.8 > -0.8 > by_stars(*hated.contributions) and "much alike" in loved.reason
+    assert by_stars(*loved.contributions) > 0.8 > -0.8 > by_stars(*hated.contributions)
+    saga = set(sagas().query("item == 'Saga 3 part 1'")["text"].str.split().sum()) - set(EVERYDAY)
+    assert f"reviews of both mention “{saga.pop()}”" in loved.reason
     example = model.catalogue.opening
     found = model.explain(example.user, example.item)
     review, rows = found.pointers[0].user_review, len(found.affinity)
@@ -131,17 +136,30 @@ def test_edits_forcing_and_new_users_act_on_the_carried_stars(model):
     assert abs(by_stars(*model.explain(example.user, example.item, force=away).contributions)) < 0.5
 
 
-def test_the_first_screen_agrees_with_the_waterfall(model):
+def test_the_sum_gives_a_picks_effect_to_its_stars_and_not_to_its_words(model):
     example = model.catalogue.opening
     found = model.explain(example.user, example.item).at(0)
-    drawn, row = scene(found, ""), found.rows_of(USER, place := found.picks[USER, 0])[0]
-    outline = {part["label"]: float(part["value"].replace("−", "-")) for part in drawn["answer"]["outline"]}
-    assert list(outline) == ["Average", "This user", "This item", "Picked reviews", "The rest"]
-    assert sum(outline.values()) == pytest.approx(found.score, abs=0.03)
-    said = drawn["reviews"][USER][place]["adds"].replace("−", "-")
-    assert said.startswith(f"Adds {row.value:+.2f}★ (its stars {by_stars(row):+.2f}, its words ")
-    assert drawn["reviews"][ITEM][found.picks[ITEM, 0]]["adds"].startswith("Hardly changes this rating")
+    place = found.picks[USER, 0]
+    (row,) = found.rows_of(USER, place)
+    review = found.evidence(USER)[place]
+    drawn = scene(found, "")
+    largest = max(drawn["ledger"]["rows"], key=lambda row: abs(row["sources"][0]["value"]))
+    assert largest["name"] == f"Their {review.rating:g}★ for {review.label}"
+    assert largest["sources"] == [{"side": USER, "place": place, "via": "stars", "value": by_stars(row)}]
+    assert abs(row.value - by_stars(row)) < 0.1 < 1 < abs(by_stars(row))
     assert list(drawn["heads"][0]["terms"][USER]) == ["Reviews' match", "Likeness"]
+
+
+def test_likeness_is_claimed_only_with_a_word_that_the_two_items_share(model):
+    """Only the two parts of one saga share a word of their own."""
+    claims = 0
+    for user, item in map(model._engine.corpus.ids, model._engine.corpus.judged[:60]):
+        reason = model.explain(user, item).at(0).reasoning
+        assert "closest" not in reason.text and "alike" not in reason.text
+        if "mention" in reason.text:
+            claims += 1
+            assert reason.review.item[:-1] == item[:-1]
+    assert claims > 20
 
 
 @pytest.mark.parametrize(("off", "buffer"), [("likeness", "likeness_weight"), ("surprise", "carry_scale")])

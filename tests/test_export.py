@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from mpcn.explain import scene
+from mpcn.explain import scene, waterfall
 from mpcn.store.table import to_csv
 from mpcn.view import files, maps
 from tests.samples import AWKWARD, MARKUP
@@ -27,9 +27,9 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
     explanation = awkward.explain(MARKUP, f"{name}-item")
     figures = [
         maps.affinity_map(scene.scene(explanation.at(0), ""), 0),
-        maps.effect_map(scene.scene(explanation.at(0), ""), 0),
-        files.waterfall(scene.steps_of(explanation.at(0))),
-        files.waterfall(scene.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
+        maps.effect_map(scene.scene(explanation.at(0), "", scene.Detail(effects=True)), 0),
+        files.waterfall(waterfall.steps_of(explanation.at(0))),
+        files.waterfall(waterfall.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
         maps.word_map(explanation.pointers[0]),
     ]
     for figure in figures:
@@ -88,7 +88,7 @@ def test_an_export_carries_the_models_caveats(paper):
 def test_small_effects_are_drawn_small(awkward):
     explanation = awkward.explain(MARKUP, "P001")
     explanation.at(0).effect_map = lambda _: explanation.affinity * 0 + explanation.rating + 0.001
-    figure = maps.effect_map(scene.scene(explanation.at(0), ""), 0)
+    figure = maps.effect_map(scene.scene(explanation.at(0), "", scene.Detail(effects=True)), 0)
     assert figure.chart.to_dict()["layer"][0]["encoding"]["fill"]["scale"]["domain"] == [-0.25, 0, 0.25]
 
 

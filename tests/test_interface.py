@@ -40,7 +40,7 @@ FLAGS = {
     "update": f"remove-user out json {ADDING}",
     "split": "out",
     "evaluate": f"against json {IDS}",
-    "explain": "user item json html brief figure out pointer",
+    "explain": "user item json html brief figure out pointer output",
     "lesson": "out user item",
     "probe": f"temperatures draws output out {IDS}",
     "predict": f"out keep-columns {IDS}",

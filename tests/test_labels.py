@@ -9,7 +9,7 @@ import pytest
 
 from mpcn import MPCNError
 from mpcn.explain.parts import Contribution
-from mpcn.explain.scene import steps
+from mpcn.explain.waterfall import steps
 from mpcn.view import files, renderer
 from mpcn.wording import short
 from tests.samples import ROOT

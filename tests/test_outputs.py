@@ -10,10 +10,10 @@ import mpcn
 from mpcn.explain.output import Explainer, Output
 from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Reason, Step, Word, WordModel, cut_up
 from mpcn.explain.rating import ABOUT
-from mpcn.explain.scene import scene
+from mpcn.explain.scene import Detail
 from mpcn.store.bundle import Bundle
 from mpcn.ui import selection, show
-from tests.samples import ROOT
+from tests.samples import ROOT, asked
 
 
 class Length(Output):
@@ -40,8 +40,8 @@ class Length(Output):
     def steps(self, pointer):
         return [Step("Count", "Count them.", "n", "sum")]
 
-    def word_model(self):
-        return WordModel([[cut_up(one.text, []) for one in self.evidence(side)] for side in (0, 1)])
+    def word_model(self, wanted):
+        return WordModel([{at: cut_up(self.evidence(side)[at].text, []) for at in wanted[side]} for side in (0, 1)])
 
     def repoint(self, temperatures, draws, forced):
         picks = np.broadcast_to(
@@ -91,14 +91,14 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     assert explanation.to_dict()["length"]["contributions"][0]["value"] == letters
     assert (
         "length_contribution" in explanation.to_csv()
-        and f"{letters}.00" in explanation.to_html().partition('id="length"')[2]
+        and f"{letters}.00" in explanation.to_html().partition("This pair\\u0027s length")[2]
     )
     monkeypatch.setattr(selection, "_open", {})
+    drawn = asked("scene", model="demo", output="length", whole="", lesson="", **pair)["scene"]
+    assert drawn["ledger"]["rows"][0]["value"] == f"+{letters}.00" and drawn["steps"][0][0]["name"] == "Count"
     for page, view, expected in (
-        ("explain", {"effect": "1"}, f"{letters}.00"),
         ("temperature", {}, f"{letters}.00"),
         ("what_if", {"tab": "which"}, f"{letters}.00"),
-        ("how_it_works", {}, "Count"),
         ("recommend", {"by": "length", "tab": "why"}, "lead by length"),
     ):
         source = (ROOT / "pages" / f"{page}.py").read_text("utf-8")
@@ -111,10 +111,10 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
         assert not app.exception and expected in shown and "mpcn-error" not in shown, page
 
 
-@pytest.mark.parametrize(("name", "most"), [("rating", 2), ("interest", 0)])
-def test_a_click_on_a_cell_runs_the_network_at_most_twice(pair, name, most):
+@pytest.mark.parametrize(("detail", "expected"), [(Detail(), 2), (Detail(every_text=True, effects=True), 3)])
+def test_a_click_on_a_cell_runs_the_network_for_it_for_the_free_pair_and_once_for_all_cells(pair, detail, expected):
     demo, passes = mpcn.load("demo"), []
+    demo.explain(**pair).scene()  # the model's usual pairs are run once
     demo.network.register_forward_hook(lambda *_: passes.append(1))
-    clicked = demo.explain(**pair, output=name, force={0: (2, 3)})
-    assert scene(clicked.outputs[name], clicked.caption, before=clicked.originals[name])["forced"][0]
-    assert len(passes) == most
+    assert demo.explain(**pair, force={0: (2, 3)}).scene(detail)["forced"][0]
+    assert len(passes) == expected

@@ -12,7 +12,7 @@ from examples.mean_pooling import MeanPooling
 from examples.no_noise import NoNoise
 from mpcn import MPCNError
 from mpcn.cli import main
-from mpcn.explain.scene import scene
+from mpcn.explain.scene import Detail, scene
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_reviews
 from mpcn.research.study import plan
@@ -48,14 +48,14 @@ def test_its_own_step_makes_the_logits_and_no_dot_claims_a_maximum(folder, demo,
     rating = model.explain(*first_pair(model)).at(0)
     assert rating.logit_terms(0)["Reviews' match"] == pytest.approx(rating.affinity.mean(1), abs=1e-5)
     assert not scene(rating, "")["heads"][0]["maxima"] and scene(demo.explain(**pair).at(0), "")["heads"][0]["maxima"]
-    assert [step.formula for step in rating.steps(0) if step.name == "Map"] == ["MeanPooling.pool"]
+    assert [step.formula for step in rating.steps(0) if step.name == "Co-attention"] == ["MeanPooling.pool"]
     assert rating.effect_map(1)[1, 2] == pytest.approx(model.explain(*first_pair(model), force={1: (1, 2)}).rating)
     assert len(model.attributions([first_pair(model)], progress=False))
 
 
 def test_a_pointer_without_noise_keeps_its_picks_and_draws_no_noise():
     model = mpcn.train(reviews(), network=NoNoise, **QUICK)
-    drawn = scene(model.explain(*first_pair(model)).at(0), "")
+    drawn = scene(model.explain(*first_pair(model)).at(0), "", Detail(temperatures=[1, 5, 100]))
     assert not np.any(drawn["gumbel"][0]) and len({str(stop["picks"]) for stop in drawn["stops"]}) == 1
     probed = model.probe([first_pair(model)], [5], progress=False)
     assert probed["picks_changed"][0] == 0 and probed["entropy"].isna().all()

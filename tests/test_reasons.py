@@ -22,7 +22,7 @@ from tests.samples import SMALL, reviews
 
 @pytest.fixture(scope="module")
 def explanations(demo, awkward):
-    pairs = [(demo, *demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged[:20]]
+    pairs = [(demo, *demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged[:30]]
     pairs += [(awkward, name, f"{other}-item") for name, other in (("emoji", "long"), ("arabic", "chinese"))]
     return [model.explain(user, item) for model, user, item in pairs]
 

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.scene import opening_pointer, scene
+from mpcn.explain.scene import Detail, opening_pointer, scene
+from mpcn.explain.temperature import STOPS
 from mpcn.view import encoded
 from mpcn.wording import signed
 from tests.samples import random_engine, rated
 
 
 def drawn(output):
-    return json.loads(encoded({"scene": scene(output, "")}))["scene"]
+    return json.loads(encoded({"scene": scene(output, "", Detail(True, True, temperatures=STOPS))}))["scene"]
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def explanations(demo):
 
 def test_a_quoted_review_is_on_the_card_of_the_pointer_that_opens(explanations):
     outputs = [output for one in explanations for output in one.outputs.values() if output.reasoning.item_quote]
-    assert {output.about.name for output in outputs} == {"rating", "interest"}
+    assert {output.about.name for output in outputs} == {"rating", "interest", "personal"}
     for output in outputs:
         for quote, review in zip(
             output.reasoning.quotes, output.pointers[opening_pointer(output)].reviews, strict=True
@@ -36,7 +37,7 @@ DRAWN = "Text match", "Similar item"
 
 def test_shared_words_add_up_to_their_cell_and_cells_to_their_row(explanations):
     for found in (drawn(one.interest) for one in explanations):
-        rows, columns = ([review["weights"] for review in side] for side in found["reviews"])
+        rows, columns = ([review["text"]["weights"] for review in side] for side in found["reviews"])
         cells = [[sum(row[word] * column.get(word, 0) for word in row) for column in columns] for row in rows]
         np.testing.assert_allclose(cells, found["heads"][0]["cells"], atol=1e-5)
         np.testing.assert_allclose(np.sum(cells, 1), np.add(*map(found["heads"][0]["terms"][0].get, DRAWN)), atol=1e-4)
@@ -45,11 +46,12 @@ def test_shared_words_add_up_to_their_cell_and_cells_to_their_row(explanations):
 def test_a_words_stars_are_the_same_on_its_card_and_in_the_waterfall(explanations, paper, pair):
     for output in (*explanations[:8], paper.explain(**pair)):
         found = drawn(output.at(0))
-        for step in found["waterfall"]["steps"]:
-            if (place := max(step["cell"])) >= 0:
-                side, totals = step["cell"].index(place), {}
+        for row, step in zip(output.contributions, found["waterfall"]["steps"], strict=False):
+            if row.kind == "pointed_review":
+                side, place = (0, row.row) if row.column is None else (1, row.column)
+                totals = {}
                 stars = found["shadings"]["contribution"]["values"][f"{side}-{place}"]
-                for word, value in zip(found["reviews"][side][place]["pieces"][1::2], stars, strict=True):
+                for word, value in zip(found["reviews"][side][place]["text"]["pieces"][1::2], stars, strict=True):
                     totals[word.lower()] = totals.get(word.lower(), 0) + value
                 words = {part["label"].lower(): part["value"] for part in step["parts"]["steps"]}
                 assert {word: signed(totals[word]) for word in words.keys() & totals.keys()}.items() <= words.items()
@@ -64,7 +66,7 @@ def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(r
         found = drawn(explanation)
         assert found["stops"][found["own"]]["picks"] == explanation.picks.tolist()
         for side, reviews in enumerate(found["reviews"]):
-            assert ["".join(one["pieces"]) + one["unread"] for one in reviews] == [
+            assert ["".join(one["text"]["pieces"]) + one["text"]["unread"] for one in reviews] == [
                 one.text for one in explanation.evidence(side)
             ]
         for pointer in range(4 if explanation.affinity.size else 0):
@@ -84,3 +86,13 @@ def test_at_each_stop_the_first_pick_is_the_highest_bar_with_its_noise(demo, pai
         logits, noise = np.where(closed, -np.inf, np.sum(list(terms.values()), 0)), np.array(found["gumbel"][side][0])
         highest = [np.argmax(logits + stop["temperature"] * noise) for stop in found["stops"]]
         assert highest == [stop["picks"][side][0] for stop in found["stops"]]
+
+
+def test_the_first_part_of_a_scene_has_only_the_picked_texts_and_agrees_with_the_whole(demo, pair):
+    for output in demo.explain(**pair).outputs.values():
+        first, whole = json.loads(encoded(scene(output, ""))), drawn(output)
+        for side, reviews in enumerate(first["reviews"]):
+            having = {place for place, review in enumerate(reviews) if review["text"]}
+            assert having == {cell[side] for cell in first["stops"][0]["cells"]}
+        assert all(first[part] == whole[part] for part in ("answer", "ledger", "heads", "score"))
+        assert len(json.dumps(first)) < len(json.dumps(whole)) / 2

@@ -75,7 +75,10 @@ def test_other_names_other_origins_and_uploads_are_refused(start, tmp_path):
         assert socket_status(f"rebound.example:{port}", f"http://rebound.example:{port}") == 403
         for origin in ("http://elsewhere.example", f"http://127.0.0.1:{port + 1}", f"http://localhost:{port}", "null"):
             assert socket_status(own, origin) == 403, origin
-            assert ask(port, SEARCH, "POST", Host=own, Origin=origin)[0] == 403
+            for route in (SEARCH, "/scene", "/examples?model=demo", "/file?name=explanation.json"):
+                assert ask(port, route, "POST", Host=own, Origin=origin)[0] == 403
+        assert ask(port, "/scene", "POST", Host=f"rebound.example:{port}")[0] == 403
+        assert ask(port, "/scene", "POST", Host=own)[0] == 200
         status, answer = ask(port, SEARCH, "POST", Host=own)
         assert status == 200 and ["jolly_lynx", "jolly_lynx"] in json.loads(answer)["found"]
         assert "no model called" in json.loads(ask(port, "/search?model=../demo", "POST", Host=own)[1])["fault"]

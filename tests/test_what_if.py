@@ -184,7 +184,7 @@ def test_a_new_user_is_recommended_in_order_of_their_explained_ratings(model):
 
 
 def test_a_headline_does_not_run_on_into_a_quote(demo):
-    (found,) = demo.recommend(None, 1, reviews=[NewReview("Great battery \r\n\nIt lasts all week", 5)], by="rating")
+    (found,) = demo.recommend(None, 1, reviews=[NewReview("Great battery \r\n\nIt lasts all week", 5)], by="personal")
     assert found.user_quote in ("Great battery", "It lasts all week")
 
 

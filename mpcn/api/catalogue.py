@@ -47,6 +47,10 @@ class Catalogue:
         self._data = trained.data
         self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
 
+    def hide_addresses(self) -> None:
+        """For a model that strangers will see, and that is never saved again."""
+        self._corpus.id_indexes[USER].hide_addresses()
+
     def size(self, side: int) -> int:
         return int(np.sum(~self._corpus.id_indexes[side].anonymous))
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Explainer, Output
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.scene import opening_pointer
+from mpcn.explain.scene import FIRST, Detail, run_of, scene
+from mpcn.explain.temperature import SLIDER
 from mpcn.store.files import output_file
 from mpcn.view import files
+from mpcn.view.page import offline_page
 from mpcn.wording import counted, listed, short
 
 
@@ -29,16 +32,29 @@ class Explanation:
     pointers, affinity, at = map(_of_the_rating, ("pointers", "affinity", "at"))
     removal_set, relaxation = map(_of_the_rating, ("removal_set", "relaxation"))
 
-    def __init__(self, chosen: Output, explainers: dict[str, Explainer], caveats: list[str], model: str | None) -> None:
-        """Only the `chosen` output may be forced or sampled. `model` is the model's name."""
-        self.scenario, self.model, self._explainers, self._caveats = chosen.scenario, model, explainers, caveats
-        (self.user, self.item), self._chosen = self.scenario.ids, chosen.about.name
-        self.outputs: dict[str, Output] = {
-            name: chosen if name == self._chosen else one.plain(self.scenario)
-            for name, one in explainers.items()
-            if name == self._chosen or not one.variant_of
-        }
+    def __init__(
+        self,
+        chosen: Output,
+        explainers: dict[str, Explainer],
+        caveats: list[str],
+        model: str | None,
+        context: Callable[[Output], dict[str, Any]],
+    ) -> None:
+        """Only the `chosen` output may be forced or sampled. `model` is the model's name, and `context` its word."""
+        self.scenario = chosen.scenario
+        self.user, self.item = self.scenario.ids
+        self.model = model
+        self.chosen = chosen
+        self._explainers, self._caveats, self._context = explainers, caveats, context
+        self.outputs: dict[str, Output] = {name: one.plain(self.scenario) for name, one in explainers.items()}
+        self.outputs[chosen.about.name] = chosen
         self.interest: Any = self.outputs.get("interest")  # None for a model that has only the rating
+
+    @property
+    def exported(self) -> list[Output]:
+        """A variant of another output is left out of files, unless it was asked for."""
+        variants = [name for name, one in self._explainers.items() if one.variant_of]
+        return [output for name, output in self.outputs.items() if output is self.chosen or name not in variants]
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"
@@ -46,14 +62,14 @@ class Explanation:
     @cached_property
     def originals(self) -> dict[str, float]:
         """By name, the score that each changed output has with no edits and no forcing."""
-        scenario, found = self.scenario, {}
-        for name, output in self.outputs.items() if self.user is not None else ():
-            explainer = self._explainers[name]
-            if scenario.edits:
-                found[name] = explainer.plain(Scenario(scenario.engine, *scenario.ids)).score
-            elif output.force:
-                found[name] = float(output.sweep([explainer.temperature], 0, 0).scores[0])
-        return found
+        if self.user is None:
+            return {}
+        changed = [output for output in self.exported if self.scenario.edits or output.force]
+        return {output.about.name: self._plain_score(output) for output in changed}
+
+    def _plain_score(self, output: Output) -> float:
+        scenario = Scenario(self.scenario.engine, *self.scenario.ids) if self.scenario.edits else self.scenario
+        return self._explainers[output.about.name].plain(scenario).score
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -68,7 +84,10 @@ class Explanation:
         """The pair and the model, for whatever leaves the app."""
         what_if = self.scenario.edits or any(one.force for one in self.outputs.values())
         pair = " and ".join(short(self.scenario.name(side), 60) for side in (USER, ITEM))
-        return pair + f", model {self.model}" * bool(self.model) + " (what-if)" * bool(what_if)
+        parts = [pair, f"model {self.model}"] if self.model else [pair]
+        if self.chosen.temperature != self._explainers[self.chosen.about.name].temperature:
+            parts.append(f"temperature {self.chosen.temperature:g}")
+        return ", ".join(parts) + (" (what-if)" if what_if else "")
 
     @property
     def holds(self) -> str:
@@ -79,7 +98,7 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("user", "item", "true_rating", "caveats", "model")}
         own |= {"part": self.at(0).part, "range": list(self.range), "original": self.originals, "interest": None}
-        return own | files.to_dict(*self.outputs.values())
+        return own | files.to_dict(*self.exported)
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
@@ -87,13 +106,61 @@ class Explanation:
     def to_csv(self) -> str:
         about = {"user": self.user or self.scenario.name(USER), "item": self.item, "model": self.model}
         about["edits"] = str(len(self.scenario.edits) or "")
-        return files.to_long_csv(self.outputs.values(), self.originals, about)
+        return files.to_long_csv(self.exported, self.originals, about)
+
+    def _departures(self, output: Output) -> list[str]:
+        """How this run differs from the model's own."""
+        found = ["The reviews have been edited."] if self.scenario.edits else []
+        found += [f"Pointer {pointer + 1} is forced (*)." for pointer in sorted(output.force)]
+        if output.temperature != self._explainers[output.about.name].temperature:
+            how = "pick partly at random" if output.temperature else "take their best matches"
+            found.append(f"At temperature {output.temperature:g} the pointers {how}.")
+        elif output.temperature and output.draw:
+            found.append(f"This is draw {output.draw} of the pointers' luck.")
+        return found
+
+    def _context_of(self, output: Output, temperatures: Sequence[float] = ()) -> dict[str, Any]:
+        """As `Context` in view/scripts/types.js."""
+        about, usual = output.about, self._explainers[output.about.name].temperature
+        stops = sorted({*SLIDER, *temperatures, usual, output.temperature})
+        context = self._context(output) | {"holds": self.holds, "usual": usual, "temperatures": stops}
+        departures = self._departures(output)
+        if departures and self.user is not None:
+            departures.append(f"The model's own {about.noun} is {about.written(self._plain_score(output))}.")
+        return context | {"standing": " ".join(departures)} if departures else context
+
+    def scene(self, detail: Detail = FIRST) -> dict[str, Any]:
+        """What the picture of the chosen output is drawn from."""
+        return scene(self.chosen, self.caption, detail) | {"context": self._context_of(self.chosen)}
+
+    def held(self, title: str, lesson: bool, output: Output | None = None) -> dict[str, Any]:
+        """One output's scene with its run at every temperature of the slider, for an offline page."""
+        output = output or self.chosen
+        explainer, context = self._explainers[output.about.name], self._context_of(output)
+        detail = Detail(every_text=True, effects=True, steps=lesson)
+        whole = scene(output, self.caption, detail._replace(shadings=list(output.about.shadings)))
+        runs = []
+        for temperature in set(context["temperatures"]) - {output.temperature}:
+            other = explainer.explain(self.scenario, output.force, temperature, output.draw)
+            runs.append(run_of(other, detail) | {"context": self._context_of(other, context["temperatures"])})
+        link = {"t": str(output.temperature)}
+        return {
+            "lesson": title,
+            "names": whole["names"],
+            "link": link,
+            "scene": whole | {"context": context},
+            "runs": runs,
+        }
+
+    def page(self, link: Mapping[str, str], lesson: bool = False, examples: Sequence[dict[str, Any]] = ()) -> str:
+        """An offline page that opens as `link` says. Its menu has the pair's other output, and the held `examples`."""
+        others = [output for output in self.exported if output is not self.chosen]
+        held = [self.held(f"This pair's {output.about.noun}", lesson, output) for output in (self.chosen, *others)]
+        return offline_page([*held, *examples], {**link, **held[0]["link"]}, lesson, self.chosen.reason, self.caveats)
 
     def to_html(self, lesson: bool = False, pointer: int | None = None) -> str:
-        """The linked view as one page that needs no network. With `lesson`, the model's steps follow it."""
-        shown = {name: opening_pointer(output) for name, output in self.outputs.items()}
-        shown |= {} if pointer is None else {self._chosen: pointer}
-        return files.to_html(self.outputs.values(), shown, self.originals, self.caption, self.caveats, lesson)
+        """The picture as one page that needs no network. With `lesson`, the model's steps follow it."""
+        return self.page({} if pointer is None else {"pointer": str(pointer + 1)}, lesson)
 
     def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
         """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""

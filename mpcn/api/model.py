@@ -13,12 +13,14 @@ import pandas as pd
 import torch
 
 from mpcn.api.catalogue import Catalogue
+from mpcn.api.examples import Examples
 from mpcn.api.explanation import Explanation
 from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where
 from mpcn.errors import MPCNError
 from mpcn.explain.lists import Ids, Recommendation, Recommender
+from mpcn.explain.output import Output
 from mpcn.explain.parts import Edit, Entry, NewReview, Reason
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.counts import written
@@ -33,6 +35,7 @@ from mpcn.reading.reviews import read_pairs
 from mpcn.records import plain
 from mpcn.report.methods import PAIRS
 from mpcn.report.records import Verdict, Versus
+from mpcn.report.verdict import advice
 from mpcn.research import probe
 from mpcn.research.comparing import split_table, with_model, with_outside, write_split
 from mpcn.research.overview import Overview
@@ -65,6 +68,7 @@ class Model:
         self.explainers, self.orders, self.outputs = trained.explainers, trained.orders, tuple(trained.explainers)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
+        self.examples = Examples(trained, self.catalogue)
         self.network, self.overview = trained.engine.network, Overview(trained)
         self._theme_finder = ThemeFinder(trained.engine)
 
@@ -148,7 +152,23 @@ class Model:
         caveats = [verdict.headline for verdict in self.verdicts.values()]
         caveats += ["Demo: these reviews and names are generated."] * bool(self.planted)
         found = chosen.explain(scenario, force, chosen.temperature if temperature is None else temperature, draw)
-        return Explanation(found, self.explainers, caveats, self.name)
+        return Explanation(found, self.explainers, caveats, self.name, self._context)
+
+    def _context(self, output: Output) -> dict[str, Any]:
+        """What the picture says of the model as a whole."""
+        is_rating = output.about.name == "rating"
+        return {
+            "standing": self.examples.standing(output),
+            "verdict": self.headline(output.about.name),
+            "advice": advice(self.report.verdict) if is_rating else "How far to trust this score",
+            "truth": self.examples.truth(*output.scenario.ids) if is_rating else "",
+            "generated": self.planted is not None,
+        }
+
+    def lesson(self, opening: Explanation, link: Mapping[str, str] | None = None) -> str:
+        """One offline page with the picture and the steps, for this pair and for the examples."""
+        held = [self.explain(*pair).held(title, lesson=True) for title, pair in self.examples.chosen]
+        return opening.page(link or {}, lesson=True, examples=held)
 
     def probe(
         self,

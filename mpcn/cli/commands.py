@@ -23,6 +23,7 @@ from mpcn.store.download import download as fetch
 from mpcn.store.files import spare, write_file
 from mpcn.store.table import to_csv
 from mpcn.training.processes import is_leader
+from mpcn.view.files import FIGURES
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -113,16 +114,21 @@ def split(arguments: Namespace) -> None:
 def explain(arguments: Namespace) -> None:
     if (arguments.figure is None) != (arguments.out is None):
         raise MPCNError("--figure and --out go together, as in --figure waterfall --out waterfall.pdf.")
-    explanation = _model(arguments).explain(arguments.user, arguments.item)
+    explanation = _model(arguments).explain(arguments.user, arguments.item, output=arguments.output or "rating")
+    chosen = explanation.chosen
     if arguments.figure:
-        explanation.save_figure(arguments.figure, arguments.out, arguments.pointer - 1)
+        name = chosen.about.prefix + arguments.figure if arguments.figure in FIGURES else arguments.figure
+        explanation.save_figure(name, arguments.out, arguments.pointer - 1)
         print(f"Wrote {arguments.out}", file=sys.stderr)
     elif arguments.html:
         _write(arguments.html, explanation.to_html())
     elif arguments.json:
         _print(arguments, explanation.to_dict(), [])
+    elif arguments.brief:
+        _print(arguments, None, [chosen.reason])
     else:
-        _print(arguments, None, [explanation.reason] if arguments.brief else text.explanation(explanation))
+        outputs = [chosen] if arguments.output else explanation.exported
+        _print(arguments, None, text.explanation(outputs, explanation.caveats))
 
 
 def lesson(arguments: Namespace) -> None:
@@ -130,7 +136,7 @@ def lesson(arguments: Namespace) -> None:
         raise MPCNError("--user and --item go together. Give both, or neither for an example.")
     model = _model(arguments)
     pair = arguments if arguments.user is not None else model.catalogue.opening
-    _write(arguments.out, model.explain(pair.user, pair.item).to_html(lesson=True))
+    _write(arguments.out, model.lesson(model.explain(pair.user, pair.item)))
 
 
 def probe(arguments: Namespace) -> None:

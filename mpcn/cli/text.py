@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from mpcn.api import Explanation, Model
+from mpcn.api import Model
 from mpcn.data import SIDES, summary
 from mpcn.data.summary import DataReport
 from mpcn.explain.lists import Recommendation
@@ -120,8 +120,8 @@ def _output(found: Output) -> list[str]:
     return _sections([found.reason], list(filter(None, heading)), _table(rows), *pointers)
 
 
-def explanation(found: Explanation) -> list[str]:
-    return _sections(*map(_output, found.outputs.values()), list(found.caveats))
+def explanation(outputs: list[Output], caveats: tuple[str, ...]) -> list[str]:
+    return _sections(*map(_output, outputs), list(caveats))
 
 
 def _details(one: Recommendation) -> list[str]:

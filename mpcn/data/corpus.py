@@ -135,6 +135,15 @@ class IdIndex:
             rows[missed] = list(map(self._row_of_any_spelling, cleaned))
         return rows
 
+    def hide_addresses(self) -> None:
+        """From now on, an id that is an e-mail address is given out as a code. Both still find its row."""
+        hidden = np.flatnonzero(pc.match_substring_regex(self.table["id"], ADDRESS).to_numpy())
+        _ = self._addresses  # it is made from the ids, so it must be made now
+        for row in hidden.tolist():
+            self.ids[row] = f"reviewer-{self.keys[row]:016x}"
+            self._rows[self.ids[row]] = row
+        self.table = self.table.set_column(0, "id", pa.array(self.ids, pa.string()))
+
     def _row_of_any_spelling(self, id_: str) -> int:
         row = self._rows.get(id_, self._rows.get(other_spelling(id_), -1))
         return self._addresses.get(caseless(id_), -1) if row < 0 and "@" in id_ else row

@@ -10,6 +10,7 @@ from scipy.linalg import block_diag
 from torch import Tensor
 
 from mpcn.data.tokenizer import WordSpan
+from mpcn.explain.output import Places
 from mpcn.explain.parts import PointedReview, Review, Word, WordModel, cut_up
 from mpcn.explain.scenario import Scenario
 from mpcn.model.engine import Engine, chunks
@@ -38,19 +39,20 @@ def pointed_review(
 
 
 @torch.no_grad()
-def attention_model(scenario: Scenario, trace: Trace) -> WordModel:
+def attention_model(scenario: Scenario, trace: Trace, places: Places) -> WordModel:
     """Each side gets the keys of its own tokens alone, and the user's are multiplied by Mw."""
     engine, texts, tables = scenario.engine, [], []
-    for side in scenario.sides:
-        distinct = np.unique(Ragged.of(side.tokens).values)
+    for side, wanted in zip(scenario.sides, places, strict=True):
+        distinct = np.unique(Ragged.of([side.read[place].tokens for place in wanted]).values)
         embedded = engine.network.embeddings[torch.from_numpy(distinct).long()]
         tables.append(torch.stack([head.keys(embedded) for head in engine.network.heads[1]]))
-        own = []
-        for review, tokens in zip(side.evidence, side.tokens, strict=True):
-            rows = np.searchsorted(distinct, tokens).tolist()
-            spans = engine.tokenizer.words(review.text, engine.config.max_tokens)
+        own = {}
+        for place in wanted:
+            text = side.evidence[place].text
+            rows = np.searchsorted(distinct, side.read[place].tokens).tolist()
+            spans = engine.tokenizer.words(text, engine.config.max_tokens)
             words = [(span.start, span.end, rows[span.tokens.start : span.tokens.stop]) for span in spans]
-            own.append(cut_up(review.text, words, read=False))
+            own[place] = cut_up(text, words, read=False)
         texts.append(own)
     heads = zip((tables[0] @ trace.word_matrices.detach()).numpy(), tables[1].numpy(), strict=True)
     return WordModel(texts, "attention", list(map(list, heads)))

@@ -1,6 +1,9 @@
 """The network's steps, each with a sentence, its formula and the values that its picture shows."""
 
+from dataclasses import replace
 from typing import Any
+
+from torch import Tensor
 
 from mpcn.data import SIDES
 from mpcn.explain.output import Output, draws_step
@@ -11,7 +14,7 @@ SHOWN_TOKENS = 8
 _GATES = {"published": "a = σ(Wg x) + bg ⊙ tanh(Wu x + bu)", "usual": "a = σ(Wg x + bg) ⊙ tanh(Wu x + bu)"}
 _GATED = "A learned gate turns each of those numbers up or down."
 CARRIED = " So is each picked review's surprise u, its stars less what the offsets expected, weighted by its logit."
-_REPLACEABLE = {"gate": "Gate", "affinity": "Map", "pool": "Map", "sample": "Gumbel draw"}
+_REPLACEABLE = {"gate": "Gate", "affinity": "Co-attention", "pool": "Co-attention", "sample": "Gumbel draw"}
 _AGGREGATIONS = {"sum": "added up", "concat": "laid end to end", "neural": "passed through one layer together"}
 
 
@@ -26,6 +29,11 @@ def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     encoded = "Their sum, x", trace.encoded[row].numpy()
     gate = _GATED if config.gate in _GATES else "This model has no gate."
     gated = [("Before, x", encoded[1]), ("After, a", trace.gated[row].numpy())]
+    picked = [trace.slots[0, at, pick] if pick >= 0 else None for at, pick in enumerate(rating.picks[:, pointer])]
+
+    def of_picks(table: Tensor) -> list[Any]:
+        return [[] if slot is None else table[slot].numpy() for slot in picked]
+
     return [
         Step(
             "Tokens",
@@ -34,8 +42,9 @@ def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
             "x = Σₖ eₖ" + " / √n" * config.cosine,
             "vectors",
             [*summed, encoded],
+            of_picks(trace.encoded),
         ),
-        Step("Gate", gate, _GATES.get(config.gate, "a = x"), "vectors", gated),
+        Step("Gate", gate, _GATES.get(config.gate, "a = x"), "vectors", gated, of_picks(trace.gated)),
     ]
 
 
@@ -52,7 +61,7 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     found = [
         *_reading(rating, trace, pointer),
         Step(
-            "Map",
+            "Co-attention",
             "Every review a by the user is scored against every review b of the item, through a small network F and a "
             "learned matrix M. A review's match is its best score."
             + " Each pointer has its own F and M." * (not config.shared_attention)
@@ -69,7 +78,7 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
             "Tau",
             "A hard pick has no gradient, so training learns through soft weights. Tau sharpens or flattens them, but "
             f"cannot change which is largest. This model was trained at tau {config.tau:g}.",
-            "soft = softmax((logit + g) / τ)",
+            "soft = softmax(score / τ)\nin training, score = logit + g",
             "tau",
         ),
         Step(
@@ -94,5 +103,7 @@ def steps(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     for place, step in enumerate(found):
         if own := [f"{type(network).__name__}.{name}" for name in network.replaced if _REPLACEABLE[name] == step.name]:
             sentence = "This network does this step in its own way, so the published formula does not hold."
-            found[place] = Step(step.name, sentence, ", ".join(own), step.picture.replace("draws", ""), step.rows)
+            found[place] = replace(
+                step, sentence=sentence, formula=", ".join(own), picture=step.picture.replace("draws", "")
+            )
     return found

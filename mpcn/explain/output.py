@@ -1,8 +1,8 @@
 """The shape of an output. An `Output` is one pair's score, and an `Explainer` makes them for a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,13 +10,25 @@ import numpy as np
 from mpcn.config import LAST_DRAW, MOST_DRAWS, MOST_TEMPERATURE, check_count, checked_temperatures
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
-from mpcn.explain.parts import About, Contribution, Entry, Pointer, Probed, Reason, Review, Step, Wanted, WordModel
+from mpcn.explain.parts import (
+    About,
+    Addend,
+    Contribution,
+    Entry,
+    Pointer,
+    Probed,
+    Reason,
+    Review,
+    Step,
+    Wanted,
+    WordModel,
+)
 from mpcn.explain.scenario import Candidate, Scenario, candidates
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.model.engine import Engine
-from mpcn.wording import signed
 
 FORCED = "is forced: it is not the model's own choice."
+Places = Sequence[Collection[int]]  # by side, some places in the evidence
 Force = dict[int, tuple[int, int]]  # {pointer: (row, column)}
 
 
@@ -60,6 +72,16 @@ class Output(ABC):
         return self.reasoning.text
 
     @property
+    def told(self) -> Reason:
+        """The reason as the picture gives it, to someone who is not this user."""
+        return replace(self.reasoning, text=f"As a list would put it: “{self.reason}”")
+
+    @property
+    def asides(self) -> list[str]:
+        """The figures, as they stand under the score in the picture."""
+        return [f"{label}: {value}" for label, value in self.figures.items()]
+
+    @property
     def summary(self) -> str:
         """The waterfall in a sentence, if it has one."""
         return ""
@@ -77,12 +99,10 @@ class Output(ABC):
         """Those of one picked review."""
         return [row for row in self.contributions if (row.row, row.column)[side] == place]
 
-    def adds(self, side: int, place: int) -> str:
-        """What one review adds to the score, in a line for its card."""
-        if not (rows := self.rows_of(side, place)):
-            return "Not picked, so it adds nothing." * (side < len(self.picks))
-        apart = ", ".join(f"{(row.group or row.label).lower()} {signed(row.value)}" for row in rows)
-        return f"Adds {signed(sum(row.value for row in rows))} ({apart})."
+    @property
+    def addends(self) -> list[Addend]:
+        """The contributions after the average, by cause."""
+        return [Addend(row.label, row.value) for row in self.contributions if row.kind != "average"]
 
     def evidence(self, side: int) -> list[Review]:
         return self.scenario.sides[side].evidence
@@ -104,6 +124,11 @@ class Output(ABC):
     @abstractmethod
     def logit_terms(self, side: int) -> dict[str, np.ndarray]:
         """By name, each [review]. They add up to the logits."""
+
+    @property
+    def plain_terms(self) -> dict[str, str]:
+        """Those names, in words that need no glossary."""
+        return {}
 
     def logits(self, side: int) -> np.ndarray:
         return np.sum(list(self.logit_terms(side).values()), 0)
@@ -131,7 +156,8 @@ class Output(ABC):
     def pointers(self) -> list[Pointer]: ...
 
     @abstractmethod
-    def word_model(self) -> WordModel: ...
+    def word_model(self, wanted: Places) -> WordModel:
+        """Of these reviews alone."""
 
     def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
         """By "side-review", a value for each word of the pointed reviews. A costly one only if it is `wanted`."""
@@ -237,8 +263,8 @@ def draws_step(output: Output) -> Step:
     return Step(
         "Gumbel draw",
         "A pointer adds random noise g, times the sampling temperature T, to each logit and takes the largest. At "
-        "T = 1, as here, each review wins as often as the softmax says. This pair is scored at T = "
-        f"{output.temperature:g}.{later}",
+        "T = 0 the best match wins. At T = 1, as in training, each review wins as often as the softmax says. "
+        f"This run has T = {output.temperature:g}.{later}",
         "pick = argmaxᵢ (logitᵢ + T gᵢ)",
         "draws",
     )

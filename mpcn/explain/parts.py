@@ -1,5 +1,6 @@
 """The pieces that every output is explained with: reviews, edits, reasons, pointers and contributions."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -20,12 +21,11 @@ class About:
     title: str  # of its score
     unit: str  # a score in any unit but stars is measured from 0, and is written with its sign
     cell: str  # what a cell of its map holds
-    switch: str  # its label among the outputs
-    question: str  # with a place for the user's name and one for the item's
-    introduction: str  # Markdown
+    question: str  # with {user} and {item} for their names
+    introduction: str  # what this is, in a line
     routes: str  # how a review's stars and its words reach the score
     map_key: str
-    outline: dict[str, tuple[str, ...]]  # a few labels that sum up its waterfall, each with the kinds that it holds
+    picked_kinds: tuple[str, ...]  # of the contributions that come from its picks
     shadings: dict[str, str]  # what its words can be shaded by, with labels; the first is known for every cell
     glossary: dict[str, str]  # a term, and the rest of its sentence
 
@@ -52,10 +52,15 @@ class Review:
     date: str | None
     edited: bool = field(default=False, kw_only=True)  # no longer as its author wrote it
 
+    @property
+    def titled(self) -> bool:
+        """For a review by the user: whether its label says what the item is, as a code such as B0002E1G5C does not."""
+        is_code = self.item == self.label and re.fullmatch(r"[\w-]*\d[\w-]*", self.label, re.ASCII)
+        return self.item is not None and not is_code
+
     def short_name(self, side: int) -> str:
         """What a reader knows it by: the title of what the user reviewed, or else its headline or first words."""
-        titled = self.item is not None and (self.item != self.label or " " in self.label)
-        return short(self.label if side == USER and titled else self.text.partition("\n")[0], 60)
+        return short(self.label if side == USER and self.titled else self.text.partition("\n")[0], 60)
 
     def heading(self, side: int) -> str:
         if (self.item if side == USER else self.user) is None:
@@ -154,6 +159,23 @@ class Contribution:
 
 
 @dataclass(frozen=True)
+class Addend:
+    """A part of a score that has one cause. A contribution may have two: a review's stars, and its words."""
+
+    name: str  # empty if it is always shown with its group
+    value: float
+    meaning: str = ""  # how it is worked out, in the field's terms
+    side: int = -1  # whose reviews it comes from
+    place: int = -1  # in the evidence, if it comes from one picked review
+    via: str = ""  # what of those reviews: "stars", "words", or another signal
+    group: str = ""  # the name that it shares when it is small, with a place for "other "
+
+    @property
+    def source(self) -> dict[str, Any]:
+        return {"side": self.side, "place": self.place, "via": self.via, "value": self.value}
+
+
+@dataclass(frozen=True)
 class Word:
     text: str
     space: str  # what stood before it
@@ -192,13 +214,14 @@ class Step:
     formula: str
     picture: str  # vectors, bars, map, draws, tau, words or sum
     rows: list[tuple[str, Any]] = field(default_factory=list)  # the picture's labelled numbers
+    sides: list[Any] = field(default_factory=list)  # for vectors: what each side's picked review has become
 
 
 @dataclass(frozen=True)
 class WordModel:
     """What the words of any cell's two reviews can be matched from, without another pass."""
 
-    texts: list[list[dict[str, Any]]]  # [side][review], from `cut_up`
+    texts: list[dict[int, dict[str, Any]]]  # by side and place in the evidence, from `cut_up`
     kind: str = "shared"  # a word matches itself, by its two weights; or "attention", by `keys`
     keys: list[list[np.ndarray]] = field(default_factory=list)  # [head][side], each [token, dim]
     whole: dict[int, tuple[str, float]] = field(default_factory=dict)  # each word, and its weight in the item's text

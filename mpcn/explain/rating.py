@@ -14,38 +14,32 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.split import PART_NAMES
 from mpcn.errors import MPCNError
 from mpcn.explain import lesson
+from mpcn.explain.addends import rating_addends
 from mpcn.explain.attributions import HeldPointers, attention_model, merging, pointed_review
-from mpcn.explain.contributions import TextStars, by_stars, summaries, text_stars, token_stars, waterfall
-from mpcn.explain.output import Force, Output
-from mpcn.explain.parts import About, Contribution, PointedReview, Pointer, Reason, Step, WordModel, noticeable
-from mpcn.explain.reason import rating_reason
+from mpcn.explain.contributions import TextStars, summaries, text_stars, token_stars, waterfall
+from mpcn.explain.output import Force, Output, Places
+from mpcn.explain.parts import About, Addend, Contribution, PointedReview, Pointer, Reason, Step, WordModel, total
+from mpcn.explain.reason import THEY, rating_reason
 from mpcn.explain.scenario import LARGEST_SET, Candidate, Scenario, candidates
 from mpcn.model.engine import chunks
 from mpcn.model.steps import point
 from mpcn.model.trace import Batch, Trace
-from mpcn.wording import signed
 
 ABOUT = About(
     name="rating",
     title="Predicted rating",
     unit="stars",
     cell="Affinity",
-    switch="Rating",
-    question="How would {} rate {}?",
-    introduction="A **Multi-Pointer Co-Attention Network** (Tay, Luu and Hui, KDD 2018) predicts a rating by pointing "
-    "to a few reviews that the user wrote and a few that the item received, and reading those closely.",
+    question="How would {user} rate {item}?",
+    introduction="A Multi-Pointer Co-Attention Network (MPCN; Tay, Luu and Hui, KDD 2018) predicts a rating from "
+    "reviews. Each pointer picks one review by the user and one of the item, to be read closely.",
     routes="A review's words are read by the network. Its stars count only in a model with offsets (how far a user's "
     "or an item's ratings lie from the average): there they move those and any taste terms, and a picked review may "
     "carry them into the rating.",
     map_key="A rating pointer picks one of the user's reviews (a row) and one of the item's (a column). The bars show "
     "each logit's terms, counted from the lowest. A review's match is pooled from its cells; where it is the highest "
     "of them, a dot marks that cell for the picked row and a ring for the column. A star marks a forced pointer.",
-    outline={
-        "Average": ("average",),
-        "This user": ("user_offset",),
-        "This item": ("item_offset",),
-        "Picked reviews": ("pointed_review",),
-    },
+    picked_kinds=("pointed_review",),
     shadings={
         "attention": "Attention",
         "contribution": "Stars",
@@ -56,7 +50,7 @@ ABOUT = About(
     glossary={
         "An offset": "is how far this user's or this item's other ratings lie from the average, shrunk when they are "
         "few.",
-        "The baseline": "is a separate model made of offsets alone.",
+        "The baseline": "is the average plus both offsets: the rating before any review is read.",
         "Likeness": "says how alike a review's item is to this one (on the item's side, its author to this user), by "
         "all their reviews' words and by their offsets. A picked review carries its stars, less what the offsets "
         "expected, and more so the higher its logit. A model has these only where they lowered its error.",
@@ -79,7 +73,6 @@ class Rating(Output):
         engine, corpus = scenario.engine, scenario.engine.corpus
         self.network, self.scale, self.replacement = engine.network, corpus.scale, engine.config.replacement
         self.gumbel = "sample" not in engine.network.replaced
-        self.baseline = float(engine.bias.rating(scenario.totals, scenario.counts))
         own = int(corpus.find(scenario.pair[None])[0])
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
         self.part = PART_NAMES[corpus.tested_parts[own]] if own >= 0 else None  # where the true rating lies
@@ -96,6 +89,13 @@ class Rating(Output):
     @property
     def score(self) -> float:
         return self.trace.rating.item()
+
+    @property
+    def baseline(self) -> float:
+        """The first three contributions together. A model without offsets has only the report's bias baseline."""
+        if self.config.offsets:
+            return total(self.contributions, "average", "user_offset", "item_offset")
+        return float(self.scenario.engine.bias.rating(self.scenario.totals, self.scenario.counts))
 
     @property
     def range(self) -> tuple[float, float]:
@@ -115,6 +115,16 @@ class Rating(Output):
     def reasoning(self) -> Reason:
         return rating_reason(self.scenario, self.contributions, self.picked, self.score)
 
+    @cached_property
+    def told(self) -> Reason:
+        return rating_reason(self.scenario, self.contributions, self.picked, self.score, voice=THEY)
+
+    @property
+    def asides(self) -> list[str]:
+        low, high = self.range
+        real = [] if self.true_rating is None else [f"Real rating: {self.true_rating:g}★"]
+        return [*real, f"80% sure: {low:.1f} to {high:.1f}★"]
+
     @property
     def summary(self) -> str:
         return summaries(self.scenario.engine, self.trace)[0][0]
@@ -124,14 +134,9 @@ class Rating(Output):
         said = "This {} has no other review with text, so the pointers opposite have nothing to match."
         return [said.format(name) for side, name in enumerate(SIDES) if not self.evidence(side)] + super().notes
 
-    def adds(self, side: int, place: int) -> str:
-        if not (rows := self.rows_of(side, place)):
-            return f"Not picked: it counts only as one of the {SIDES[side]}'s reviews."
-        (row,) = rows
-        stars, carrying = by_stars(row), self.network.carry_scale[side]
-        apart = f"its stars {signed(stars)}, its words {signed(row.value - stars)}" if carrying else "all by its words"
-        slight = abs(row.value) < noticeable(self.scale)
-        return f"{'Hardly changes this rating:' if slight else 'Adds'} {signed(row.value)}★ ({apart})."
+    @property
+    def addends(self) -> list[Addend]:
+        return rating_addends(self.scenario, self.contributions)
 
     def at(self, pointer: int) -> Self:
         if self.trace.head(pointer) == self._head:
@@ -160,6 +165,11 @@ class Rating(Output):
         return {name: terms[name][: len(self.evidence(side))].numpy() for name in shown}
 
     @property
+    def plain_terms(self) -> dict[str, str]:
+        alike = " or ".join(("items", "reviewers")[side] for side in self.scenario.engine.likened)
+        return {"Reviews' match": "how well the words match", "Likeness": f"how alike the {alike} are"}
+
+    @property
     def noise(self) -> np.ndarray:
         gumbel = torch.from_numpy(super().noise[None])
         return self.network.sample(0 * gumbel, gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
@@ -168,8 +178,8 @@ class Rating(Output):
     def _text(self) -> TextStars:
         return text_stars(self.network, self.trace)
 
-    def word_model(self) -> WordModel:
-        return attention_model(self.scenario, self.trace)
+    def word_model(self, wanted: Places) -> WordModel:
+        return attention_model(self.scenario, self.trace, wanted)
 
     @cached_property
     def held(self) -> HeldPointers:

@@ -1,6 +1,9 @@
 """The reason for a rating. Every claim in it is a row of the rating's waterfall."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,22 +14,36 @@ from mpcn.explain.parts import LONGEST, Contribution, PointedReview, Quote, Reas
 from mpcn.explain.scenario import Scenario
 from mpcn.model.taste import SLOPE, TERMS
 from mpcn.text.sentences import sentences
+from mpcn.text.words import words_of
+from mpcn.wording import listed as in_words
 
 Picks = Sequence[PointedReview]  # what each pointer chose on one side
-FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
+
+
+class Voice(NamedTuple):
+    opening: str
+    you: str
+    your: str
+    s: str  # the ending of a verb
+
+
+YOU = Voice("You would probably give it about {rating:.1f}★", "you", "your", "")
+THEY = Voice("Predicted {rating:.2f}★ out of {top:g}", "this user", "this user's", "s")
 
 _LEANINGS = {
     "item_offset": ("others rate it above average", "others rate it below average"),
-    "user_offset": ("you tend to rate generously", "you tend to rate strictly"),
-    TERMS[0]: ("it fits the taste that your ratings show", "it goes against the taste that your ratings show"),
-    TERMS[1]: ("it suits people who write like you", "it does not suit people who write like you"),
+    "user_offset": ("{you} tend{s} to rate generously", "{you} tend{s} to rate strictly"),
+    TERMS[0]: ("it fits the taste that {your} ratings show", "it goes against the taste that {your} ratings show"),
+    TERMS[1]: ("it suits people who write like {you}", "it does not suit people who write like {you}"),
     TERMS[SLOPE]: (
-        "the way that you follow others' ratings favours it",
-        "the way that you follow others' ratings works against it",
+        "the way that {you} follow{s} others' ratings favours it",
+        "the way that {you} follow{s} others' ratings works against it",
     ),
     "text": ("the words of the reviews favour it", "the words of the reviews count against it"),
 }
-MUCH_ALIKE = 2.5  # standard deviations of likeness
+FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
+MUCH_ALIKE = 2.5  # standard deviations of likeness; below this, what two items share is everyday words
+WEIGHED_TOKENS, NAMED_WORDS = 6, 2
 WELL_BEYOND = 1 / 8  # of the scale
 SECOND = 0.2  # of all the moves, for a second cause to be named
 
@@ -39,7 +56,8 @@ def _quotes(picks: Picks) -> list[tuple[Quote, float]]:
         stars, attention = np.array([[(word.value, word.attention) for word in pick.words] for pick in same]).T
         ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
         for start, end in sentences(review.text) or [(0, len(review.text))]:
-            if (inside := (ends > start) & (ends <= end)).any():
+            inside = (ends > start) & (ends <= end)
+            if inside.any():
                 # Without it, the rest of the review would share its attention.
                 rest = stars[~inside].sum(0) / attention[~inside].sum(0).clip(1e-9)
                 pull = float(np.sum(stars.sum(0) - rest)) * min(1, inside.sum() / FEWEST_WORDS)
@@ -47,63 +65,135 @@ def _quotes(picks: Picks) -> list[tuple[Quote, float]]:
     return found
 
 
-def _best(picks: Picks, direction: float) -> tuple[Quote | None, float]:
-    """The sentence that pulls hardest, the way of `direction` if any does."""
-    return max(_quotes(picks), key=lambda found: (found[1] * direction > 0, abs(found[1])), default=(None, 0.0))
+def _best_quote(picks: Picks, direction: float) -> Quote | None:
+    """The sentence that pulls hardest that way, if any does."""
+    quote, pull = max(_quotes(picks), key=lambda found: found[1] * direction, default=(None, 0.0))
+    return quote if pull * direction > 0 else None
 
 
-def _carrier(scenario: Scenario, rows: list[Contribution]) -> tuple[float, str, Review | None]:
-    """The review whose stars move the rating most, if they are a real cause: its move, a clause, and itself."""
-    row, (low, high) = max(rows, key=lambda row: abs(by_stars(row))), scenario.engine.corpus.scale
-    # Another pick may pull the other way, and then this one explains nothing.
-    if min(abs(move := by_stars(row)), np.sign(move) * total(rows, "pointed_review")) < noticeable((low, high)):
-        return 0.0, "", None
+def _moving(rows: list[Contribution], picks: Picks, side: int, direction: float, least: float) -> Picks:
+    """The picks that noticeably move the rating that way, both by their words and in all."""
+    moving = {
+        (row.row, row.column)[side]
+        for row in rows
+        if row.kind == "pointed_review" and min(row.value * direction, by_words([row]) * direction) >= least
+    }
+    return [pick for pick in picks if pick.position in moving]
+
+
+def _shared_words(scenario: Scenario, place: int) -> list[str]:
+    """What makes the item of this review by the user like this item: whole words, as its reviewers spell them."""
+    engine = scenario.engine
+    theirs = scenario.sides[USER].partner_profiles(engine.profiles[USER]).words[[place]]
+    weights = (theirs * scenario.profile(ITEM).words).toarray()[0]
+    heaviest = np.argsort(-weights)[: min(WEIGHED_TOKENS, np.count_nonzero(weights > 0))]
+
+    # A token may be only a piece of a word, so it is looked for in both items' reviews.
+    (reviews,) = engine.index.of_side(ITEM, np.array([scenario.sides[USER].read[place].partner]))
+    there = {word.lower() for text in engine.corpus.texts(reviews[reviews >= 0]) for word in words_of(text)}
+    here = Counter(word for review in scenario.sides[ITEM].evidence for word in words_of(review.text))
+    spellings = {word.lower(): word for word, _ in reversed(here.most_common())}
+    whole = [piece for piece in engine.tokenizer.pieces(heaviest) if piece in spellings and piece in there]
+    named = dict.fromkeys(spellings[piece] for piece in whole if len(piece.encode()) > 2)
+    return list(named)[:NAMED_WORDS]
+
+
+class Carrier(NamedTuple):
+    """The picked review whose stars move the rating most."""
+
+    move: float = 0.0
+    clause: str = ""
+    review: Review | None = None  # if it is the user's
+
+
+def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carrier:
+    """It is empty unless those stars are a real cause."""
+    low, high = scenario.engine.corpus.scale
+    row = max(rows, key=lambda row: abs(by_stars(row)))
+    move = by_stars(row)
+    # Its own words, or another pick, may pull the other way, and then its stars explain nothing.
+    if min(np.sign(move) * np.array([move, row.value, total(rows, "pointed_review")])) < noticeable((low, high)):
+        return Carrier()
+
     side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
     review = scenario.sides[side].evidence[place]
-    well = abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low)
-    gave = f"{review.rating:g}★, {'well ' * int(well)}{'above' if move > 0 else 'below'} what we expected"
-    alike = scenario.likeness[side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_spread[side].item()
+    way = "above" if move > 0 else "below"
+    if abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low):
+        way = f"well {way}"
+    gave = f"{review.rating:g}★, {way} what we expected"
     if side == ITEM:
-        return move, f"a reviewer {'much like you ' * int(alike)}gave it {gave}", None
-    why = "the two are much alike" if alike else "it is one of your closest matches"
-    return move, f"you gave {review.label if review.item else 'something that you described'} {gave}, and {why}", review
+        return Carrier(move, f"one reviewer gave it {gave}")
+
+    what = review.label if review.item else f"something that {voice.you} described"
+    clause = f"{voice.you} gave {what} {gave}"
+    alike = scenario.likeness[side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_spread[side].item()
+    shared = _shared_words(scenario, place) if alike else []
+    if shared:
+        clause += f", and reviews of both mention {in_words([f'“{word}”' for word in shared])}"
+    return Carrier(move, clause, review)
+
+
+def _with_quotes(
+    reason: Reason, scenario: Scenario, rows: list[Contribution], picks: Sequence[Picks], listed: bool
+) -> Reason:
+    """For a reason that names the words. Often no single review moves the rating enough to be quoted."""
+    scale, direction = scenario.engine.corpus.scale, np.sign(by_words(rows))
+    quotable = [_moving(rows, own, side, direction, noticeable(scale)) for side, own in enumerate(picks)]
+    if listed:
+        quotable = [[pick for pick in own if pick.rating >= low_rating(scale)] for own in quotable]
+    theirs = _best_quote(quotable[ITEM], direction)
+    if not theirs:
+        return reason
+    # The user's quote comes from a review that was read beside the item's.
+    paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
+    ours = _best_quote([pick for pick in quotable[USER] if pick.position in paired], direction)
+    return replace(reason, user_quote=ours, item_quote=theirs)
 
 
 def rating_reason(
-    scenario: Scenario, rows: list[Contribution], picks: Sequence[Picks], rating: float, listed: bool = False
+    scenario: Scenario,
+    rows: list[Contribution],
+    picks: Sequence[Picks],
+    rating: float,
+    listed: bool = False,
+    voice: Voice = YOU,
 ) -> Reason:
-    """A `listed` reason never names a low rating."""
-    scale, moves = scenario.engine.corpus.scale, {row.kind: row.value for row in rows if row.kind in _LEANINGS}
+    """A `listed` reason is one sentence, and never names a low rating."""
+    scale = scenario.engine.corpus.scale
+    opening = voice.opening.format(rating=rating, top=scale[1])
+    moves = {row.kind: row.value for row in rows if row.kind in _LEANINGS}
     if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
         moves["text"] = by_words(rows)
-    causes = sorted((kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda by: -abs(moves[by]))
-    carried, named, review = _carrier(scenario, rows)
-    least = abs(carried) or SECOND * sum(map(abs, moves.values()))
-    causes = causes[:1] + [kind for kind in causes[1:2] if abs(moves[kind]) >= least]
-    opening = f"You would probably give it about {rating:.1f}★"
-    said = [_LEANINGS[kind][moves[kind] < 0] for kind in causes]
-    named = "" if listed and carried <= 0 else named
-    if named and not (causes and abs(moves[causes[0]]) > abs(carried)):
-        more = f" {'Also,' if carried * moves[causes[0]] > 0 else 'But'} {said[0]}." if causes else ""
-        more *= not listed  # a list has room for one sentence
-        return Reason(f"{opening}: {named}.{more}", "pointed_review", review)
+    carrier = _carrier(scenario, rows, voice)
+    named = "" if listed and carrier.move <= 0 else carrier.clause
+
+    ranked = sorted((kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda by: -abs(moves[by]))
+    least_second = abs(carrier.move) or SECOND * sum(map(abs, moves.values()))
+    causes = ranked[:1] + [kind for kind in ranked[1:2] if abs(moves[kind]) >= least_second]
+    said = [_LEANINGS[kind][moves[kind] < 0].format(**voice._asdict()) for kind in causes]
+
+    if named and not (causes and abs(moves[causes[0]]) > abs(carrier.move)):
+        text = f"{opening}: {named}."
+        if causes and not listed:
+            text += f" {'Also,' if carrier.move * moves[causes[0]] > 0 else 'But'} {said[0]}."
+        return Reason(text, "pointed_review", carrier.review)
     if not causes:
         lacking = "nothing sets it apart" if all(picks) else "there are too few reviews to set it apart"
         return Reason(f"{opening}: {lacking}.")
-    text = f"{opening}: {(', and ' if moves[causes[0]] * moves[causes[-1]] > 0 else ', though ').join(said)}."
-    if len(text) > LONGEST:
-        text, causes = f"{opening}: {said[0]}.", causes[:1]
+
+    joining = ", and " if moves[causes[0]] * moves[causes[-1]] > 0 else ", though "
+    text = f"{opening}: {joining.join(said)}."
+    if len(joining.join(said)) > LONGEST - len(YOU.opening):  # whoever is told, the same causes are named
+        causes = causes[:1]
+        text = f"{opening}: {said[0]}."
     because = "pointed_review" if causes[0] == "text" else causes[0]
     if "text" not in causes:
         if named and not listed:
-            return Reason(f"{text} {named[0].upper()}{named[1:]}.", because, review)
+            return Reason(f"{text} {named[0].upper()}{named[1:]}.", because, carrier.review)
         return Reason(text, because)
-    quotable = [[pick for pick in side if not listed or pick.rating >= low_rating(scale)] for side in picks]
-    theirs, pull = _best(quotable[ITEM], moves["text"])
-    if not theirs or pull * moves["text"] <= 0:
-        return Reason(text, because)
-    # The user's quote comes from a review that was read beside the item's.
-    paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
-    ours = _best([pick for pick in quotable[USER] if pick.position in paired], pull)[0]
-    text += f" One reviewer, who gave it {theirs.review.rating:g}★, says “{theirs.text}”" * (not listed)
-    return Reason(text, because, user_quote=ours, item_quote=theirs)
+
+    reason = _with_quotes(Reason(text, because), scenario, rows, picks, listed)
+    quote = reason.item_quote
+    if quote and voice is YOU and not listed:  # the picture marks the quote in its review instead
+        return replace(reason, text=f"{text} One reviewer, who gave it {quote.review.rating:g}★, says “{quote.text}”")
+    return reason

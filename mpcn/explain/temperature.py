@@ -8,6 +8,7 @@ from scipy.special import entr, softmax
 from mpcn.explain.parts import About, noticeable
 
 DRAWS = 200
+SLIDER = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 100.0)  # under the picture; an offline page holds each
 _STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 STOPS = (0.0, 0.02, 0.05, *(round(step * size, 2) for size in (0.1, 1.0, 10.0) for step in _STEPS), 100.0)
 

@@ -11,11 +11,33 @@ from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
 from mpcn.explain.lists import ratings_of
-from mpcn.explain.output import Output, draws_step
-from mpcn.explain.parts import Contribution, NewReview, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
+from mpcn.explain.output import Output, Places, draws_step
+from mpcn.explain.parts import (
+    Addend,
+    Contribution,
+    NewReview,
+    PointedReview,
+    Pointer,
+    Probed,
+    Reason,
+    Step,
+    Word,
+    WordModel,
+)
 from mpcn.explain.scenario import Scenario
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
-from mpcn.interest.parts import ABOUT, TERMS, ItemEvidence, PairScore, UserSignals, shared_words, waterfall
+from mpcn.interest.parts import (
+    ABOUT,
+    SCALE,
+    SIGNALS,
+    TERMS,
+    ItemEvidence,
+    PairScore,
+    UserSignals,
+    addends,
+    shared_words,
+    waterfall,
+)
 from mpcn.interest.ranker import FEW_READ, History, Ranker, places
 from mpcn.interest.reason import interest_reason
 from mpcn.wording import listed, percent
@@ -29,7 +51,7 @@ class Interest(Output):
     """The score is in points above an average item; one point makes an item e times as likely to come next."""
 
     about = ABOUT
-    scale = (-2.0, 2.0)
+    scale = SCALE
 
     def __init__(self, ranker: Ranker, scenario: Scenario, *choice: Any) -> None:
         super().__init__(scenario, *choice)
@@ -128,6 +150,10 @@ class Interest(Output):
         terms = zip(TERMS.values(), self.trace.parts, self.ranker.formula.weights, strict=True)
         return {name: values for name, values, weight in terms if weight}
 
+    @property
+    def plain_terms(self) -> dict[str, str]:
+        return {TERMS[kind]: signal for kind, signal in SIGNALS.items()}
+
     def _beside(self, pointer: int, row: int) -> int:
         """A pointer picks only a row. It is shown beside the column that the reason quotes, or that matches it best."""
         if pointer in self.force:
@@ -141,9 +167,9 @@ class Interest(Output):
     def cells(self, picks: np.ndarray) -> list[list[int]]:
         return [[row, self._beside(pointer, row)] for pointer, row in enumerate(picks[USER].tolist())]
 
-    def word_model(self) -> WordModel:
+    def word_model(self, wanted: Places) -> WordModel:
         user, item, _ = self._read
-        return shared_words(user, item, self._rows)
+        return shared_words(user, item, self._rows, wanted)
 
     def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
         """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
@@ -216,6 +242,10 @@ class Interest(Output):
         cosines = (self.scored.user.history.vectors @ self.scored.item.vectors.T).toarray().astype(float)
         return waterfall(self.scored, self.trace, self.trace.gain[TEXT, :, None] * cosines)
 
+    @property
+    def addends(self) -> list[Addend]:
+        return addends(self.contributions)
+
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         passes = self._pass(temperatures, draws, forced)
         return passes.picks[:, None], self.score + (passes.pointed - self.trace.pointed)
@@ -240,4 +270,4 @@ class Interest(Output):
 class Personal(Interest):
     """The same formula with weights of its own, and without the parts that depend on today's date."""
 
-    about = replace(ABOUT, name="personal", title="Personal score", switch="Personal", question="Would {} choose {}?")
+    about = replace(ABOUT, name="personal", title="Personal score", question="Would {user} choose {item}?")

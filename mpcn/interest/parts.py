@@ -10,7 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
-from mpcn.explain.parts import About, Contribution, Edit, Review, WordModel, cut_up
+from mpcn.explain.output import Places
+from mpcn.explain.parts import About, Addend, Contribution, Edit, Review, WordModel, cut_up
 from mpcn.explain.scenario import Scenario, stored_review
 from mpcn.interest.counts import DATED, KINDS, NOBODY, Tally, points
 from mpcn.interest.formula import TEXT, Pass
@@ -152,27 +153,24 @@ TERMS = {
     "timing": "Timing",
     "similar": "Similar item",
 }
+SIGNALS = {"text_match": "words", "coreview": "shared reviewers", "timing": "timing", "similar": "similar reviews"}
+SCALE = (-2.0, 2.0)  # of points, that a chart is judged against
 GROUPS = TERMS | {"popularity": "Popularity", "rating": "Rating", "novelty": "Newness", "trend": "Trend"}
 ABOUT = About(
     name="interest",
     title="Interest score",
     unit="points",
     cell="Shared words",
-    switch="Interest",
-    question="Will {} review {} next?",
-    introduction="**Interest** scores how likely a user is to review an item next. It points to a few reviews that the "
-    "user wrote, and scores how well each predicts this item. It is this project's addition to the published model.",
+    question="Will {user} review {item} next?",
+    introduction="This score orders lists, and is not part of the published MPCN. Each pointer picks one review that "
+    "the user liked, and the score grows with how strongly that review leads to this item.",
     routes="A review's words act through the text match. One by the user gives no support unless they liked the item, "
     "and the stars of the item's reviews also set its rating part.",
     map_key="An interest pointer picks one of the user's reviews (a row), and all the item's count. A cell is what the "
     "column's words add to the row's logit, by being in the user's review (text match) or in other reviews of its "
     "item (similar item). A dot marks the column that is shown. A part of the score is a term of the logit, times the "
     "pointer's weight, less what an average item gets.",
-    outline={
-        "Picked reviews": tuple(TERMS),
-        "Popularity and rating": KINDS[:DATED],
-        "Newness and trend": KINDS[DATED:],
-    },
+    picked_kinds=tuple(TERMS),
     shadings={"match": "Shared words"},
     glossary={
         "Points": "are measured from an average item. One more makes an item about 2.7 times as likely to come next.",
@@ -246,7 +244,28 @@ def waterfall(scored: PairScore, trace: Pass, matches: np.ndarray) -> list[Contr
     return rows + [Contribution(kind, labels[kind], value, group=GROUPS[kind]) for kind, value in scored.own.items()]
 
 
-def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array) -> WordModel:
+_PLAIN_NAMES = {
+    "text_match": "Words shared with the picks",
+    "coreview": "Reviewers shared with the picks",
+    "timing": "Timing of the picks",
+    "similar": "Reviews similar to the picks'",
+}
+
+
+def addends(rows: list[Contribution]) -> list[Addend]:
+    """Each pick has four parts, too many to name, so the picks share one row for each signal."""
+    found = []
+    for row in rows:
+        if row.row is None:
+            found.append(Addend(row.label, row.value, "It is the same for every user."))
+        else:
+            term = TERMS[row.kind]
+            meaning = f"{term} {ABOUT.glossary[term]} It is measured from what an average item gets."
+            found.append(Addend("", row.value, meaning, USER, row.row, SIGNALS[row.kind], _PLAIN_NAMES[row.kind]))
+    return found
+
+
+def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array, places: Places) -> WordModel:
     """`rows` is [row, word]. A word that only one side uses can match nothing, so it is left as plain text."""
     shared, names = set(np.intersect1d(rows.indices, item.text.indices).tolist()), user.ranker.words.names
 
@@ -259,6 +278,6 @@ def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array) -> Word
         spans = [(start, end, [word]) for start, end, word in user.ranker.words.spans(written) if word in own]
         return cut_up(written, spans) | {"weights": own}
 
-    ours = [text(review.text, weights(rows, row)) for row, review in enumerate(user.evidence)]
-    theirs = [text(review.text, weights(item.vectors, column)) for column, review in enumerate(item.evidence)]
+    ours = {row: text(user.evidence[row].text, weights(rows, row)) for row in places[USER]}
+    theirs = {column: text(item.evidence[column].text, weights(item.vectors, column)) for column in places[ITEM]}
     return WordModel([ours, theirs], whole={word: (names[word], one) for word, one in weights(item.text, 0).items()})

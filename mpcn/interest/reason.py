@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from mpcn.explain.parts import LONGEST, Quote, Reason, Review
+from mpcn.explain.parts import LONGEST, Quote, Reason, Review, noticeable
 from mpcn.interest.counts import MONTH, YEAR
 from mpcn.interest.formula import DAY
-from mpcn.interest.parts import TERMS, ItemEvidence, PairScore
+from mpcn.interest.parts import SCALE, TERMS, ItemEvidence, PairScore
 from mpcn.interest.usage import Use, nameable, uses_of
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
@@ -101,6 +101,7 @@ def quote(reviews: list[Review], term: Term) -> Quote | None:
     return None
 
 
+LEAST_CAUSE = noticeable(SCALE)
 SECOND = 0.2  # of the positive parts, for a second cause to be named
 SEVERAL, OFTEN = 3, 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
@@ -254,9 +255,8 @@ def _cause(found: PairScore, kind: str) -> tuple[Cause, bool]:
         cause = _OF_THE_ITEM[kind](found)
         return cause or _either(IN_GENERAL[kind]), cause is not None
     points, evidence = found.by_row[list(TERMS).index(kind)].tolist(), found.user.evidence
-    rows = [
-        row for row in sorted(range(len(points)), key=lambda row: -points[row])[:2] if points[row] > max(points) / 2
-    ]
+    largest = sorted(range(len(points)), key=lambda row: -points[row])[:2]
+    rows = [row for row in largest if points[row] > max(points) / 2 and points[row] >= LEAST_CAUSE]
     # A review is named only if the score would be lower without it.
     rows = [row for row in rows if (evidence[row].item is not None or kind == "text_match") and found.needs(row)]
     if cause := next(filter(None, (_OF_A_REVIEW[kind](found, row) for row in rows)), None):
@@ -273,11 +273,14 @@ def _against(found: PairScore, kind: str) -> str:
 def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
     totals = found.totals
     because, *others, worst = sorted(totals, key=lambda kind: -totals[kind])
-    if totals[because] <= 0 or (found.score <= 0 and because in _OF_THE_ITEM):
+    if totals[because] < LEAST_CAUSE or (found.score <= 0 and because in _OF_THE_ITEM):
         said = f"Not an obvious choice for you: {_against(found, worst)}."
-        return Reason(said, worst) if found.score < 0 else Reason("Nothing sets it apart from an average item.")
+        if found.score < 0 and -totals[worst] >= LEAST_CAUSE:
+            return Reason(said, worst)
+        return Reason("Nothing sets it apart from an average item.")
     first = _cause(found, because)[0]
-    text, least = first.first, SECOND * sum(value for value in totals.values() if value > 0)
+    text = first.first
+    least = max(LEAST_CAUSE, SECOND * sum(value for value in totals.values() if value > 0))
     if -totals[worst] > totals[because] or found.score <= 0:
         text += f", but {_against(found, worst)}"
     else:

@@ -120,6 +120,17 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
     return Verdict(meaningful, headline, *answers)
 
 
+def advice(found: Verdict) -> str:
+    """The headline in a few plain words, for the picture."""
+    if found.meaningful:
+        return "This model's picks are meaningful: in tests, random picks predict worse."
+    if found.depends_on_pick.answer != "yes":
+        return "⚠ Do not read this model's picks as reasons: in tests, they hardly move a rating."
+    if found.relevant_pick.answer == "yes":
+        return "⚠ Read this model's picks with care: in tests, random picks predict about as well."
+    return "⚠ Read this model's picks with care: in tests, they are not clearly more relevant than random ones."
+
+
 def probed(corpus: Corpus, judged: np.ndarray | None = None, most: int = PROBED_PAIRS) -> np.ndarray:
     """Shuffled, so that any first part is a fair sample too."""
     judged = corpus.judged if judged is None else judged

@@ -9,20 +9,16 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from mpcn.errors import MPCNError
+from mpcn.ui.link import BROWSING, KEYS, Link
 
 T = TypeVar("T")
-BROWSING = ("x", "y", "box", "find", "sort")
-KEYS = (
-    "model", "user", "item", "pointer", "force", "temperatures", "draw", "against", "effect", "tab", "output", "by",
-    "where", "min_rating", "shade", *BROWSING,
-)  # fmt: skip
+_OF_A_RUN = ("force", "pointer", "t")
 # What stops making sense when something else changes.
 _DEPENDS = {
-    "model": ("pointer", "force", "against", "where", "min_rating", *BROWSING),
-    "user": ("force", "pointer"),
-    "item": ("force", "pointer"),
-    "output": ("force", "pointer", "shade"),
+    "model": (*_OF_A_RUN, "against", "where", "min_rating", *BROWSING),
+    "user": _OF_A_RUN,
+    "item": _OF_A_RUN,
+    "output": (*_OF_A_RUN, "shade"),
 }
 
 
@@ -35,10 +31,19 @@ def arrive() -> None:
     st.session_state.arrivals = st.session_state.get("arrivals", 0) + ("item" not in given)
 
 
-def fill(**defaults: str) -> None:
-    """Supply what the link leaves out. search.js writes it to the URL, since Streamlit would add a history entry."""
-    view = defaults | current()
-    st.session_state.view = {key: view[key] for key in KEYS if key in view}
+def _pass_over(key: str) -> None:
+    """Say once that the link's value is not used."""
+    said = st.session_state.setdefault("passed_over", set())
+    if (key, current()[key]) not in said:
+        said.add((key, current()[key]))
+        st.toast(f"The link's `{key}` does not apply here, so it is left out.")
+
+
+def settle(link: Link) -> None:
+    """Take this for the view. A script writes it to the URL, since Streamlit would add a history entry."""
+    for key in current().keys() - link.keys():
+        _pass_over(key)
+    st.session_state.view = link
 
 
 def _store(view: dict[str, str]) -> None:
@@ -60,29 +65,24 @@ def update(**changes: Any) -> None:
     _store({key: str(value) for key, value in (view | changes).items() if value is not None})
 
 
-def reset() -> None:
-    _store({key: value for key, value in current().items() if key == "model" and st.session_state.get("model_opened")})
+def reset(keep_model: bool) -> None:
+    _store({key: value for key, value in current().items() if key == "model" and keep_model})
 
 
-def read(key: str, parse: Callable[[str], T], default: T, wanted: str) -> T:
-    """`parse` raises ValueError to refuse a value."""
-    if (text := current().get(key)) is None:
+def read(key: str, parse: Callable[[str], T], default: T) -> T:
+    """`parse` raises ValueError to refuse a value, and the page then opens without it."""
+    if key not in current():
         return default
     try:
-        return parse(text)
+        return parse(current()[key])
     except ValueError:
-        raise MPCNError(f"This link's {key} is {text!r}, but it must be {wanted}. Fix the link.") from None
+        _pass_over(key)
+        return default
 
 
 def one_of(key: str, choices: Sequence[str]) -> str:
     """The first is the default."""
-    wanted = " or ".join(dict.fromkeys(choices)) + " for this model"
-    return read(key, lambda text: choices[choices.index(text)], choices[0], wanted)
-
-
-def whole_number(key: str, low: int, high: int) -> int:
-    allowed = range(low, high + 1)
-    return read(key, lambda text: allowed[allowed.index(int(text))], low, f"a whole number from {low} to {high}")
+    return read(key, lambda text: choices[choices.index(text)], choices[0])
 
 
 def bound(key: str, value: Any, write: Callable[[Any], None] | None = None, stays: bool = False) -> dict[str, Any]:

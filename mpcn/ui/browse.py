@@ -14,7 +14,7 @@ from mpcn.api.catalogue import matching, searchable
 from mpcn.data import ITEM, SIDES
 from mpcn.errors import MPCNError
 from mpcn.store.table import to_csv
-from mpcn.ui import address, comparison, figures, pickers, selection, show, view
+from mpcn.ui import address, comparison, figures, selection, show, view
 from mpcn.ui.selection import Selection, kept
 from mpcn.view.plots import scatter
 from mpcn.view.style import SIDE_COLOURS
@@ -176,8 +176,6 @@ def chosen_pair(found: Browsed, chart: str) -> None:
     if not selection.is_open(found.chosen):
         st.rerun()
     found = replace(found, chosen=selection.current())
-    with st.sidebar:
-        pickers.pair(found.chosen)
     place = max(found.table.dropna(subset=[found.x, found.y]).index.get_indexer(found.own), default=-1) + 1
     data = {"chart": chart, "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
     show.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
@@ -243,10 +241,14 @@ def preview(found: Browsed) -> None:
 
 
 def stepper(chosen: Selection) -> None:
-    """On Explain, for a pair of the selection that the link holds."""
+    """Above Explain, for a pair of the selection that the link holds."""
     if "y" not in address.current():
         return
-    rows = (found := Browsed.of(chosen)).rows.index
+    try:
+        found = Browsed.of(chosen)
+    except MPCNError:
+        return  # that selection does not apply, and Browse will say why
+    rows = found.rows.index
     for place in map(rows.get_loc, found.own.intersection(rows)):
         with st.container(horizontal=True, vertical_alignment="center"):
             for label, to in (("← Previous", place - 1), ("Next →", place + 1)):

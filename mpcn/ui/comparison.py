@@ -10,7 +10,7 @@ from mpcn.errors import MPCNError
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.store import library
-from mpcn.ui import address, panels, pickers, selection, show, view
+from mpcn.ui import address, pickers, selection, show, view
 from mpcn.ui.selection import Selection
 from mpcn.ui.upload import Source
 
@@ -96,10 +96,10 @@ def compare(chosen: Selection) -> None:
         )
     ]
     show.table(rows, "The two models' verdicts")
-    st.subheader("On the chosen pair", anchor=False)
+    view.heading(chosen, "On {user} and {item}")
     if not all(models[other].catalogue.knows(*one) for one in ((USER, chosen.user), (ITEM, chosen.item))):
         st.info("One of the models has been updated, and the other does not know this pair. Choose another.")
         return
     pair = {labels[key]: model.explain(chosen.user, chosen.item) for key, model in models.items()}
-    show.text(panels.planted_truth(chosen, pair[labels[other]].outputs["rating"]), quiet=True)
+    show.text(chosen.model.examples.truth(chosen.user, chosen.item), quiet=True)
     view.side_by_side([(f"{name} predicts {one.rating:.2f}", one) for name, one in pair.items()], "rating", 0)

@@ -1,18 +1,16 @@
-"""The sidebar: model, user and item."""
+"""Choosing the model, and what a search for a user or an item offers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from mpcn.api.catalogue import Catalogue
-from mpcn.data import ITEM, SIDES, USER
+from mpcn.data import SIDES
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import address, selection, show
-from mpcn.ui.selection import Selection
+from mpcn.ui import address, selection
 
 OFFERED = 8
 
@@ -30,23 +28,7 @@ def offered(model: str, side: int, query: str, user: str) -> dict[str, Any]:
     return {"found": _labels(catalogue, side, found[:OFFERED], user), "more": bool(query and found[OFFERED:])}
 
 
-def search(
-    chosen: Selection, side: int, label: str, value: str | None, write: Callable[[str], None], user: str = ""
-) -> None:
-    """The box asks the server for matches itself, so typing runs no page."""
-    key, catalogue = f"search_{label}", chosen.model.catalogue
-    data = {
-        "label": label,
-        "shown": _labels(catalogue, side, [value], user)[0][1] if value and catalogue.knows(side, value) else "",
-        "hint": f"Search {catalogue.size(side):,} {SIDES[side]}s",
-        "asking": urlencode({"model": chosen.key, "side": SIDES[side], "user": user}),
-        "link": urlencode(address.current()),
-        "arrivals": st.session_state.get("arrivals"),  # the script runs only when its data changes
-    }
-    show.mount("search", key, data, chosen=lambda: write(str(st.session_state[key]["chosen"])))
-
-
-def _model_picker() -> None:
+def model_picker() -> None:
     offered, value = model_labels(), selection.model_key()
     known = value if value in offered else None
     stays = st.session_state.get("offered_models") == offered and st.session_state.get("pick_model", ...) == known
@@ -54,9 +36,8 @@ def _model_picker() -> None:
     # A value is sent to the browser only when it is set. A picker that loads after that run falls back on its default
     # and reports it as a choice, so the default must be the value too.
     index = None if known is None else list(offered).index(known) if stays else 0
-    st.selectbox(
-        "Model", list(offered), index, offered.__getitem__, **address.bound("model", known, _switch_model, stays)
-    )
+    bound = address.bound("model", known, _switch_model, stays)
+    st.selectbox("Model", list(offered), index, offered.__getitem__, label_visibility="collapsed", **bound)
 
 
 def _switch_model(key: str) -> None:
@@ -72,32 +53,7 @@ def _switch_model(key: str) -> None:
     address.update(model=key, **kept, **({} if known else {"user": None, "item": None}))
 
 
-def pair(chosen: Selection) -> None:
-    def at_random() -> None:
-        address.update(**chosen.model.catalogue.random_pair()._asdict())
-
-    search(chosen, USER, "User", chosen.user, lambda user: address.update(user=user))
-    search(chosen, ITEM, "Item", chosen.item, lambda item: address.update(item=item), chosen.user)
-    st.button(f"Random {chosen.model.report.part} pair", icon=":material/shuffle:", width="stretch", on_click=at_random)
-    invite = chosen.model.planted and not library.read_only()
-    if invite and st.button("Try real Amazon reviews", type="tertiary", icon=":material/arrow_forward:"):
-        st.session_state.source = "Public Amazon reviews"
-        st.switch_page(show.page_file("your_data"))
-
-
 def model_labels() -> dict[str, str]:
     """Two models may share a name, but a picker's labels must differ."""
     names = {key: entry.label for key, entry in library.models().items()}
     return {key: f"{name} · {key}" if list(names.values()).count(name) > 1 else name for key, name in names.items()}
-
-
-def sidebar(with_pair: bool) -> None:
-    _model_picker()
-    try:
-        chosen = selection.current()
-    except MPCNError:
-        st.session_state.model_opened = False  # the page says why, where a phone can see it
-        return
-    st.session_state.model_opened = True
-    if with_pair:
-        pair(chosen)

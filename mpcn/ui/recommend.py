@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from mpcn.api import Model, NewReview
 from mpcn.explain.parts import Entry, Reason
-from mpcn.explain.scene import gap
+from mpcn.explain.waterfall import gap
 from mpcn.store.table import to_csv
 from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
@@ -64,7 +64,7 @@ def limits(model: Model) -> dict[str, Any]:
             raise ValueError
         return float(text)
 
-    least = address.read("min_rating", parse, None, f"a number from {low:g} to {high:g}")
+    least = address.read("min_rating", parse, None)
     stride = math.ceil((high - low) / 10)
     steps = {*range(math.ceil(low), math.floor(high), stride), *filter(None, [least])}
     bound = address.bound("min_rating", least)

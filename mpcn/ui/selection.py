@@ -4,22 +4,31 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from mpcn.api import Explanation, Model, load
+from mpcn.data import SIDES
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
 from mpcn.explain.scene import opening_pointer
 from mpcn.store import library
 from mpcn.ui import address
+from mpcn.ui.link import Link, force_of, usable
 
 T = TypeVar("T")
 OPEN_MODELS = 6
 # One copy of each model for all visitors, with the time at which it was saved.
 _open, _turn = dict[library.Entry, tuple[int, Model]](), threading.Lock()
+
+
+def _load(entry: library.Entry) -> Model:
+    model = load(entry.folder, library.networks())
+    if library.read_only():  # its visitors are strangers, and ids reach them in links, searches and files
+        model.catalogue.hide_addresses()
+    return model
 
 
 def open_model(key: str) -> Model:
@@ -30,7 +39,7 @@ def open_model(key: str) -> Model:
         for old in [old for old, (saved_at, _) in _open.items() if saved_at != old.saved_at]:
             del _open[old]
         found = _open.pop(entry, None)
-        _open[entry] = found = found or (entry.saved_at, load(entry.folder, library.networks()))
+        _open[entry] = found = found or (entry.saved_at, _load(entry))
         for old in list(_open)[:-OPEN_MODELS]:
             del _open[old]
     return found[1]
@@ -52,77 +61,78 @@ def kept(name: str, subject: object, question: object, work: Callable[[], T]) ->
     return last[2]
 
 
-def _explain(model: Model, user: str, item: str, output: str, force: tuple) -> Explanation:
-    return model.explain(user, item, force=dict(force), output=output)
-
-
 @dataclass(frozen=True)
 class Selection:
-    key: str
     model: Model
-    user: str
-    item: str
+    link: Link  # complete, and without the keys that do not apply
+
+    @classmethod
+    def of(cls, link: Link) -> "Selection":
+        """Fills in what the link leaves out, and never swaps an unknown id for another."""
+        key = _model_key(link)
+        model = open_model(key)
+        catalogue = model.catalogue
+        if "user" not in link:
+            link = catalogue.opening._asdict() | link
+        if "item" not in link:
+            link = link | {"item": catalogue.first_item(link["user"])}
+        for side, name in enumerate(SIDES):
+            catalogue.name(side, link[name])  # says so if it is unknown
+        return cls(model, usable(model, link | {"model": key}))
 
     @property
-    def pointer(self) -> int:
-        """The one that every page and file shows. Counted from 0; the URL and the screen count from 1."""
-        if "pointer" not in address.current():
-            return opening_pointer(self.shown(self.forced()))
-        return address.whole_number("pointer", 1, self.model.config.pointers) - 1
+    def key(self) -> str:
+        return self.link["model"]
+
+    @property
+    def user(self) -> str:
+        return self.link["user"]
+
+    @property
+    def item(self) -> str:
+        return self.link["item"]
 
     @property
     def output(self) -> str:
         """Which output the pictures explain, and whose pointers are forced."""
-        return address.one_of("output", self.model.outputs)
+        return self.link.get("output", self.model.outputs[0])
+
+    def pointer_in(self, explanation: Explanation) -> int:
+        """Counted from 0; the link and the screen count from 1."""
+        return int(self.link["pointer"]) - 1 if "pointer" in self.link else opening_pointer(self.shown(explanation))
 
     @property
-    def force(self) -> dict[int, tuple[int, int]]:
-        def parse(text: str) -> dict[int, tuple[int, int]]:
-            cells = (map(int, one.split("-")) for one in text.split("_"))
-            return {pointer - 1: (row - 1, column - 1) for pointer, row, column in cells}
+    def pointer(self) -> int:
+        return self.pointer_in(self.explain())
 
-        return address.read("force", parse, {}, "pointer-row-column, such as 1-4-2")
+    def pictured(self) -> Explanation:
+        """As Explain shows it: with the link's forced pointers, temperature and draw."""
+        link = self.link
+        choices: dict[str, Any] = {"force": force_of(link), "draw": int(link.get("draw", 0)), "output": self.output}
+        temperature = float(link["t"]) if "t" in link else None
+        return self.model.explain(self.user, self.item, temperature=temperature, **choices)
 
-    def force_to(self, pointer: int, row: int, column: int) -> None:
-        cells = sorted((self.force | {pointer: (row, column)}).items())
-        force = "_".join(f"{pointer + 1}-{row + 1}-{column + 1}" for pointer, (row, column) in cells)
-        address.update(force=force, pointer=pointer + 1)
-
-    def forced(self) -> Explanation:
-        """As the link has it. A link counts from 1, so a bad one is reported that way."""
-        rows, columns = (len(side.evidence) for side in self.explain().scenario.sides)
-        for pointer, (row, column) in self.force.items():
-            if not (0 <= pointer < self.model.config.pointers and 0 <= row < rows and 0 <= column < columns):
-                raise MPCNError(
-                    f"Cannot force pointer {pointer + 1} to row {row + 1}, column {column + 1}: this pair has "
-                    f"{self.model.config.pointers} pointers, {rows} rows and {columns} columns. Fix the link."
-                )
-        return self.explain(self.force)
-
-    def explain(self, force: dict[int, tuple[int, int]] | None = None) -> Explanation:
-        """The last two are kept for this visitor, so that a click which changes only the view runs no model."""
-        explain = kept("explained", self.model, None, lambda: lru_cache(2)(partial(_explain, self.model)))
-        return explain(self.user, self.item, self.output, tuple((force or {}).items()))
+    def explain(self) -> Explanation:
+        """As the model predicts it. It is kept for this visitor, so that a click on the page runs no model."""
+        explain = partial(self.model.explain, self.user, self.item, output=self.output)
+        return kept("explained", self.model, (self.user, self.item, self.output), explain)
 
     def shown(self, explanation: Explanation) -> Output:
         return explanation.outputs[self.output]
 
 
+def _model_key(link: Link) -> str:
+    return link.get("model") or next(iter(library.models()))
+
+
 def model_key() -> str:
-    return address.current().get("model") or next(iter(library.models()))
+    return _model_key(address.current())
 
 
 def current() -> Selection:
-    """Fills in what the URL leaves out, and never replaces what it gives."""
-    key, view = model_key(), address.current()
-    model = open_model(key)
-    if st.session_state.setdefault("kept", {}).get("model", model) is not model:
+    chosen = Selection.of(address.current())
+    if st.session_state.setdefault("kept", {}).get("model", chosen.model) is not chosen.model:
         st.session_state.kept = {}  # nothing of another model, or of an earlier edition, stays
-    st.session_state.kept["model"] = model
-    user, item = view.get("user"), view.get("item")
-    if user is None:
-        user, item = model.catalogue.opening.user, model.catalogue.opening.item if item is None else item
-    if item is None:
-        item = model.catalogue.first_item(user)
-    address.fill(model=key, user=user, item=item)
-    return Selection(key, model, user, item)
+    st.session_state.kept["model"] = chosen.model
+    address.settle(chosen.link)
+    return chosen

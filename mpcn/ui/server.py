@@ -1,4 +1,4 @@
-"""The server beside the pages: it loads the heavy libraries, refuses foreign requests, and answers searches."""
+"""The server beside the pages: it loads the heavy libraries, refuses foreign requests, and has the routes."""
 
 import gc
 import threading
@@ -7,11 +7,10 @@ from contextlib import asynccontextmanager
 
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
-from mpcn.errors import MPCNError
 from mpcn.ui import guard
 
 _loading = threading.Lock()
@@ -20,7 +19,7 @@ _loading = threading.Lock()
 def load_libraries() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        from mpcn.ui import panels, shell  # noqa: F401
+        from mpcn.ui import panels, routes, shell  # noqa: F401
 
 
 def _warm_up() -> None:
@@ -31,6 +30,8 @@ def _warm_up() -> None:
     finally:
         gc.freeze()
         gc.enable()
+    # A scene makes thousands of short-lived objects, and would set off a collection every few milliseconds.
+    gc.set_threshold(20_000)
     # One pair is too little work to share out, and idle helper threads would spin on the browser's core.
     import torch
 
@@ -46,17 +47,16 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     yield
 
 
-def _search(request: Request) -> JSONResponse:
-    load_libraries()
-    from mpcn.ui.pickers import offered
+def _route(question: str) -> Route:
+    def answer(request: Request) -> Response:
+        load_libraries()
+        from mpcn.ui import routes
 
-    model, side, query, user = (request.query_params.get(name, "") for name in ("model", "side", "query", "user"))
-    try:
-        return JSONResponse(offered(model, int(side == "item"), query, user))
-    except MPCNError as error:
-        return JSONResponse({"found": [], "fault": error.with_flags})
+        return routes.answer(question, request)
+
+    # Under any base path. A browser names its origin in a POST, and caches none of it.
+    return Route(f"/{{base:path}}{question}", answer, methods=["POST"])
 
 
 MIDDLEWARE = [Middleware(guard.guarded)]
-# Under any base path. A browser names its origin in a POST, and caches none of it.
-ROUTES = [Route("/{base:path}search", _search, methods=["POST"])]
+ROUTES = [_route(question) for question in ("search", "examples", "scene", "file")]

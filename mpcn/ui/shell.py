@@ -1,5 +1,6 @@
-"""What every page has: navigation, the pickers, and one way to show a fault."""
+"""What every page has: navigation, the choice of model, and one way to show a fault."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,46 +9,59 @@ import streamlit as st
 from mpcn import view
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import address, pickers, show
+from mpcn.ui import address, pickers, selection, show
+from mpcn.ui.view import complete_address
 
-# By what people come to do: file name and URL path, title, icon.
+# By menu, each page's file name and URL path, and its title. Those of no menu stand in the bar itself.
 PAGES = {
-    "Explain a pair": (
-        ("explain", "Explain", "visibility"),
-        ("what_if", "What if", "edit_note"),
-        ("temperature", "Temperature", "thermostat"),
-        ("how_it_works", "How it works", "school"),
-    ),
-    "Find": (
-        ("browse", "Browse", "scatter_plot"),
-        ("recommend", "Recommend", "recommend"),
-        ("item", "Item", "thumbs_up_down"),
-    ),
-    "Check and train": (("report", "Model report", "fact_check"), ("your_data", "Your data", "upload")),
+    "": {
+        "explain": "Explain",
+        "temperature": "Temperature",
+        "what_if": "What if",
+        "browse": "Browse",
+        "how_it_works": "How it works",
+    },
+    "Lists": {"recommend": "Recommend", "item": "Item"},
+    "Model": {"report": "Model report", "your_data": "Your data"},
 }
+EXPLORERS = ("", "how_it_works")  # their scripts keep the address themselves
 _STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
 
 
-def _page(name: str, title: str, icon: str) -> Any:
-    file = show.page_file(name)
-    return st.Page(file, title=title, icon=f":material/{icon}:", url_path=name, default=name == "explain")
+def _pages(titles: dict[str, str]) -> list[Any]:
+    return [
+        st.Page(show.page_file(name), title=title, url_path=name, default=name == "explain")
+        for name, title in titles.items()
+        if not (name == "your_data" and library.read_only())
+    ]
+
+
+def _model_opens() -> bool:
+    try:
+        selection.open_model(selection.model_key())
+    except MPCNError:
+        return False
+    return True
 
 
 def run() -> None:
-    # Before the navigation, which would otherwise fetch the page's Material icon from Google as the tab's icon.
-    st.set_page_config(page_icon=str(library.app_folder() / "assets" / "icon.svg"), layout="wide")
-    hidden = "your_data" if library.read_only() else None
-    pages = {group: [_page(*one) for one in listed if one[0] != hidden] for group, listed in PAGES.items()}
-    page = st.navigation(pages, expanded=True)
-    st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
-    st.html(f"<style>{_STYLE}</style>")
     address.arrive()
+    assets = library.app_folder() / "assets"
+    st.set_page_config(page_icon=str(assets / "icon.svg"), layout="wide")
+    page = st.navigation({menu: _pages(titles) for menu, titles in PAGES.items()}, position="top")
+    st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
+    foot = "" if page.url_path else ":root { --foot: 0; }"  # Explain fills the window
+    st.html(f"<style>{_STYLE}{foot}</style>")
+    with st.container(key="top_bar"):
+        pickers.model_picker()
+        with suppress(MPCNError):  # the page says why
+            selection.current()
+        if page.url_path not in EXPLORERS:
+            complete_address()
     try:
-        with st.sidebar:
-            pickers.sidebar(with_pair=page.url_path != "browse")  # which draws them with its preview
         page.run()
     except MPCNError as error:
         show.notice(error.with_flags, "error")
         if st.button("Start from an example"):
-            address.reset()
+            address.reset(keep_model=_model_opens())
             st.rerun()

@@ -1,6 +1,5 @@
 """Text and our own elements on the page. Streamlit's elements read Markdown, so users' text comes through here."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from mimetypes import guess_type
@@ -17,11 +16,16 @@ from mpcn.view.style import NEUTRAL, SIDE_COLOURS
 from mpcn.wording import short
 
 
+def _source(name: str) -> str:
+    return (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
+
+
 @cache
 def _registered(name: str, server: object) -> Callable[..., Any]:
     """Register a component once for each server, as Streamlit advises."""
-    own = (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
-    script = view.SCRIPT + re.sub("^import .*", "", own, flags=re.MULTILINE) if name == "view" else own
+    script = _source(name)
+    if name == "view":
+        script = view.SCRIPT + view.unlinked(_source("server") + script)
     return st.components.v2.component(name, html="<div></div>", js=script, isolate_styles=False)
 
 

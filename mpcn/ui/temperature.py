@@ -25,8 +25,7 @@ def _parse(text: str) -> list[float]:
 
 def _controls() -> tuple[list[float], int]:
     """The temperatures to compare, and the draw of the noise."""
-    wanted = f"up to {MOST} numbers, each 0 or from 0.001 to 10000, joined by _"
-    temperatures = address.read("temperatures", _parse, DEFAULT, wanted)
+    temperatures = address.read("temperatures", _parse, DEFAULT)
 
     def write(values: list[float]) -> None:
         if len(values) > MOST:
@@ -42,7 +41,7 @@ def _controls() -> tuple[list[float], int]:
 
 
 def noise_draw() -> int:
-    draw = address.whole_number("draw", 0, 10**9)
+    draw = address.read("draw", int, 0)
     st.button("Redraw the noise", icon=":material/casino:", on_click=lambda: address.update(draw=draw + 1))
     if draw:
         st.button(f"Back from draw {draw} to the first", on_click=lambda: address.update(draw=None))

@@ -13,7 +13,7 @@ from mpcn.themes import records
 from mpcn.themes.finder import CANDIDATE_USERS
 from mpcn.themes.mentions import PARTNERS
 from mpcn.themes.records import Theme, Themes
-from mpcn.ui import address, filters, show
+from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import Selection
 from mpcn.view.style import DOWN, UP, bar
 from mpcn.wording import short
@@ -118,8 +118,6 @@ def suited(chosen: Selection, found: Themes) -> None:
 
 
 def title(chosen: Selection, side: int) -> None:
-    name = chosen.model.catalogue.name(side, chosen.item if side == ITEM else chosen.user)
-    question = "What do reviewers say about {}?" if side == ITEM else "What pleases and annoys {}?"
-    show.title(show.html(question, show.name(side, name)), generated=chosen.model.planted is not None)
+    view.heading(chosen, "What do reviewers say about {item}?" if side == ITEM else "What pleases and annoys {user}?")
     if side == ITEM and (description := chosen.model.catalogue.description(chosen.item)):
         show.put(show.card("From the catalogue", description))

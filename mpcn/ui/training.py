@@ -52,13 +52,13 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
 
 
 def afresh() -> None:
-    """The model that is chosen in the sidebar, trained again as a new one."""
+    """The model that is chosen at the top, trained again as a new one."""
     if not (entry := library.models().get(selection.model_key())):
         return
     st.subheader("Or train a model afresh", anchor=False)
     show.text(
         f"This makes a new model from the reviews, catalogue and settings that “{entry.label}” holds now. It learns "
-        "from what updates have added, and nothing from removed users. Choose another model in the sidebar."
+        "from what updates have added, and nothing from removed users. Choose another model at the top."
     )
     if st.button("Train afresh", icon=":material/refresh:") and not jobs.jobs():
         jobs.start(f"{entry.label}, afresh", entry.folder, {}, {})
@@ -141,7 +141,7 @@ def own_models() -> None:
 def target() -> str:
     key = selection.model_key()
     selection.open_model(key)  # says so if it is gone or broken
-    show.text(f"They will be added to “{pickers.model_labels()[key]}”. Choose another model in the sidebar.")
+    show.text(f"They will be added to “{pickers.model_labels()[key]}”. Choose another model at the top.")
     return key
 
 

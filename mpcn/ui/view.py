@@ -1,81 +1,96 @@
-"""The linked view on a page, in each of its forms. What the reader chooses in it goes into the link."""
+"""The view on a page, in each of its forms. What the reader chooses in it goes into the link."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
 from mpcn.api import Explanation
+from mpcn.data import ITEM, USER
 from mpcn.explain.output import Output
-from mpcn.explain.scene import Steps, scene, steps_of
+from mpcn.explain.scene import Detail, scene
 from mpcn.explain.temperature import STOPS
+from mpcn.explain.waterfall import Steps, steps_of
 from mpcn.ui import address, show
+from mpcn.ui.link import KEYS
 from mpcn.ui.selection import Selection, kept
 from mpcn.view import encoded
 
+Changes = dict[str, Any]
 
-def _mount(kind: str, content: str, state: dict[str, Any], chosen: Selection | None = None, key: str = "") -> None:
+
+def _mount(builder: str, key: str, hear: Callable[[Changes], None] | None = None, **data: Any) -> None:
+    """`builder` is one of those in scripts/view.js."""
+
     def sent() -> None:
-        if not (chosen and (message := st.session_state[key].get("sent"))):
-            return
-        name, value = message["name"], message["value"]
-        if name == "force" and value:
-            chosen.force_to(*map(int, value))
-        elif name in ("force", "pointer", "effect", "shade"):
-            address.update(**{name: value or None})
+        changes = st.session_state[key].get("sent")
+        if hear and isinstance(changes, dict):
+            hear(changes)
 
-    key = f"view_{kind}{key}"
-    show.mount("view", key, {"kind": kind, "content": content, "state": state}, sent=sent)
+    show.mount("view", key, {"builder": builder, **data}, sent=sent)
 
 
-def _shade(output: Output) -> list[str]:
-    names = list(output.about.shadings)
-
-    def parse(text: str) -> list[str]:
-        return [names[names.index(name)] for name in text.split("-")[:2]]
-
-    return address.read("shade", parse, names[:1], f"one or two of {', '.join(names)}, joined by -")
+def _change_link(changes: Changes) -> None:
+    address.update(**{key: changes[key] for key in KEYS if key in changes})
 
 
-def explorer(chosen: Selection, explanation: Explanation, notes: Sequence[str]) -> None:
-    output = chosen.shown(explanation)
-    before, shade = explanation.originals.get(output.about.name), _shade(output)
-    verdict = chosen.model.headline(output.about.name)
+def explorer(chosen: Selection, lesson: bool = False) -> None:
+    """It asks a route for each scene, so this page runs no model."""
+    _mount("explorer", "lesson" if lesson else "explorer", link=chosen.link, lesson=lesson)
 
-    def content() -> str:
-        drawn = scene(output, explanation.caption, before=before, notes=notes, verdict=verdict, shadings=shade)
-        return encoded({"scene": drawn})
 
-    effect = address.current().get("effect", "0") not in ("0", "false")
-    state = {"pointer": chosen.pointer, "effect": effect, "shade": shade}
-    _mount("explorer", kept("explorer", output, shade, content), state, chosen)
+def complete_address() -> None:
+    # The script runs only when its data changes.
+    _mount("address", "address", link=address.current(), arrivals=st.session_state.arrivals)
+
+
+def heading(chosen: Selection, template: str, new_user: bool = False, of_output: bool = False) -> None:
+    """`template` has {user} or {item} wherever one is chosen. With `of_output`, the page follows the link's output."""
+    catalogue = chosen.model.catalogue
+
+    def hear(changes: Changes) -> None:
+        _change_link(changes | catalogue.random_pair()._asdict() if "random" in changes else changes)
+
+    about = chosen.model.explainers[chosen.output].about
+    question = {
+        "template": template.replace("{user}", "a new user") if new_user else template,
+        "names": [catalogue.name(USER, chosen.user), catalogue.name(ITEM, chosen.item)],
+        "generated": chosen.model.planted is not None,
+        "score": about.title if of_output and about.name != "rating" else "",
+    }
+    _mount("heading", "heading", hear, question=question, link={"model": chosen.key, "user": chosen.user})
+
+
+def item_search(chosen: Selection, label: str, item: str | None, write: Callable[[str], None]) -> None:
+    catalogue = chosen.model.catalogue
+    name = catalogue.name(ITEM, item) if item and catalogue.knows(ITEM, item) else ""
+    link = {"model": chosen.key}
+    _mount("search", f"search_{label}", lambda sent: write(str(sent.get("item"))), label=label, name=name, link=link)
+
+
+def _part(kind: str, content: str, pointer: int = 0, key: str = "") -> None:
+    _mount("part", f"view_{kind}{key}", _change_link, kind=kind, content=content, pointer=pointer)
 
 
 def temperatures(chosen: Selection, explanation: Explanation, beside: Sequence[float]) -> None:
-    output, heat = chosen.shown(explanation), sorted({*STOPS, *beside})
+    output = chosen.shown(explanation)
 
     def content() -> str:
-        drawn = scene(output, explanation.caption, temperatures=heat, effects=False)
+        drawn = scene(output, explanation.caption, Detail(every_text=True, temperatures=[*STOPS, *beside]))
         stops = [stop["temperature"] for stop in drawn["stops"]]
         return encoded({"scene": drawn, "beside": [stops.index(one) for one in beside]})
 
-    _mount("temperatures", kept("temperatures", output, beside, content), {"pointer": chosen.pointer}, chosen)
+    _part("temperatures", kept("temperatures", output, beside, content), chosen.pointer)
 
 
 def part(kind: str, explanation: Explanation, output: Output, pointer: int, key: str = "") -> None:
-    """The `map`, the `reviews` or the `lesson` alone."""
-
-    def content() -> str:
-        steps = list(map(asdict, output.steps(pointer))) if kind == "lesson" else []
-        drawn = scene(output, explanation.caption, temperatures=(), effects=False, texts=kind != "map")
-        return encoded({"scene": drawn, "steps": steps})
-
-    _mount(kind, kept(f"{kind}{key}", output, pointer, content), {"pointer": pointer}, key=key)
+    """The `map` or the `reviews` alone."""
+    content = kept(f"{kind}{key}", output, None, lambda: encoded({"scene": scene(output, explanation.caption)}))
+    _part(kind, content, pointer, key)
 
 
 def waterfall(steps: Steps, key: str = "") -> None:
-    _mount("waterfall", encoded({"waterfall": steps}), {}, key=key)
+    _part("waterfall", encoded({"waterfall": steps}), key=key)
 
 
 def side_by_side(titled: Sequence[tuple[str, Explanation]], output: str, pointer: int) -> None:

@@ -13,7 +13,7 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.parts import noticeable
 from mpcn.explain.scenario import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
-from mpcn.ui import address, pickers, show
+from mpcn.ui import address, show, view
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, short, signed
 
@@ -131,7 +131,7 @@ def write_review(draft: Draft) -> None:
     key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
     if draft.user is None:
         other, choose = st.session_state.get(f"other_{key}"), partial(st.session_state.__setitem__, f"other_{key}")
-        pickers.search(draft.chosen, ITEM, "About (optional)", other, choose)
+        view.item_search(draft.chosen, "About (optional)", other, choose)
     else:
         written = {"user": "by this user", "item": "about this item"}
         side = st.radio("Written", SIDES, 0, written.__getitem__, f"side_{draft.key}", horizontal=True, **_STAYS)

@@ -1,6 +1,6 @@
-"""An explanation as a file: a figure, an offline page, JSON or CSV."""
+"""An explanation as a file: a figure, JSON or CSV."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -12,10 +12,11 @@ import pandas as pd
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, Pointer
-from mpcn.explain.scene import opened, scene, steps_of
+from mpcn.explain.parts import Contribution, PointedReview, Pointer
+from mpcn.explain.scene import Detail, scene
+from mpcn.explain.waterfall import legible, opened, steps_of
 from mpcn.store.table import to_csv
-from mpcn.view import encoded, maps, offline_page
+from mpcn.view import maps
 from mpcn.view.figure import Figure, layer
 from mpcn.view.style import COLOURS, INK, NEUTRAL
 from mpcn.wording import short
@@ -49,23 +50,31 @@ def waterfall(found: dict[str, Any], note: str = "") -> Figure:
 
 
 FIGURES, FORMS = ("affinity", "effect", "words", "waterfall"), (".svg", ".png", ".pdf")
+IDLE_KEY = "No word of the pointed review moves the score. This is what that review adds in other ways."
 SHARED_KEY = "The words of the pointed review that the item's reviews use too, and what each adds to the score."
+
+
+def _shared_words(output: Output, review: PointedReview) -> Figure:
+    words = [Contribution("word", word.text.lower(), word.value) for word in review.words if word.value]
+    whole = next(row for row in output.contributions if row.row == review.position and row.parts)
+    average = [part for part in whole.parts if part.kind == "average"]
+    unit = output.about.unit.title()
+    if round(whole.value, 2) and any(part.kind == "word" for part in legible(words)):
+        return waterfall(opened([*words, *average], output.scale, unit), SHARED_KEY)
+    return waterfall(opened(output.rows_of(USER, review.position), output.scale, unit), IDLE_KEY)
 
 
 def _figure(output: Output, kind: str, pointer: int) -> Figure | None:
     """None where a side has no review to draw."""
-    picked, unit = output.pointers[pointer], output.about.unit.title()
+    picked = output.pointers[pointer]
     if kind == "waterfall":
         return waterfall(steps_of(output))
     if kind == "words" and (review := picked.user_review) and picked.word_affinity is None:
-        words = [Contribution("word", word.text.lower(), word.value) for word in review.words if word.value]
-        whole = next(row for row in output.contributions if row.row == review.position and row.parts)
-        average = [part for part in whole.parts if part.kind == "average"]
-        return waterfall(opened([*words, *average], output.scale, unit), SHARED_KEY)
+        return _shared_words(output, review)
     if kind == "words":
         return maps.word_map(picked)
     draw = maps.effect_map if kind == "effect" else maps.affinity_map
-    return draw(scene(output, "", temperatures=(), texts=False), pointer) if output.affinity.size else None
+    return draw(scene(output, "", Detail(effects=kind == "effect")), pointer) if output.affinity.size else None
 
 
 def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int, caption: str) -> bytes:
@@ -78,27 +87,6 @@ def figure_file(outputs: Iterable[Output], name: str, suffix: str, pointer: int,
         raise MPCNError(f"This pair has no reviews or words to match, so {name} is empty. Save the waterfall instead.")
     caption += f", pointer {pointer + 1}" * (not name.endswith("waterfall"))
     return replace(figure, caption=caption).file(suffix)
-
-
-def to_html(
-    outputs: Iterable[Output],
-    pointers: dict[str, int],
-    originals: dict[str, float],
-    caption: str,
-    caveats: Sequence[str],
-    lesson: bool,
-) -> str:
-    sections = []
-    for output in outputs:
-        about, state = output.about, {"pointer": pointers[output.about.name]}
-        drawn = scene(output, caption, before=originals.get(about.name), shadings=list(about.shadings))
-        contents: dict[str, Any] = {"explorer": {"scene": drawn}}
-        if lesson:
-            contents["lesson"] = {"scene": drawn, "steps": list(map(asdict, output.steps(state["pointer"])))}
-        views = [{"kind": kind, "content": encoded(content), "state": state} for kind, content in contents.items()]
-        question = about.question.format(*(f"\u2068{output.scenario.name(side)}\u2069" for side in (0, 1)))
-        sections.append({"about": about, "question": question, "views": views})
-    return offline_page(sections=sections, caption=caption, caveats=caveats)
 
 
 def _own_maps(output: Output) -> list[Output]:

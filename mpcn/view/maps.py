@@ -101,16 +101,22 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
     head, stop = scene["heads"][pointer % len(scene["heads"])], scene["stops"][scene["own"]]
     terms, sides, cell = list(head["terms"][USER]), range(len(stop["picks"])), stop["cells"][pointer]
     picks = [stop["picks"][side].tolist() if side in sides else [place] for side, place in enumerate(cell)]
-    labels = [[review["label"].split("\n") for review in reviews] for reviews in scene["reviews"]]
-    names = [[f"{slot} {short(name, 36)} {stars}" for slot, (name, stars) in enumerate(own, 1)] for own in labels]
-    data = _grid(values, names, picks, [f"User: {scene['shown'][USER]}", f"Item: {scene['shown'][ITEM]}"])
+    names = [
+        [f"{slot} {short(review['name'], 60)} {review['stars']}★" for slot, review in enumerate(reviews, 1)]
+        for reviews in scene["reviews"]
+    ]
+    read = [f"{len(reviews)} of {count:,}" for reviews, count in zip(scene["reviews"], scene["counts"], strict=True)]
+    data = _grid(values, names, picks, [f"User: {read[USER]}", f"Item: {read[ITEM]}"])
     size = [float(max(count, FEWEST_SLOTS)) for count in values.shape[::-1]]
     for side in (side for side in sides if cell[side] >= 0):
         margin = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
         start, colour = values.shape[1 - side] + size[side] * 0.02, SIDE_COLOURS[side]
         size[side] = size[side] * 1.12 + margin
         noise = stop["temperature"] * scene["gumbel"][side][pointer]
-        data["bars"] += _bars(head["terms"][side], noise, side, start, margin, LEAST_LOGIT_SPAN if ITEM in sides else 1)
+        own = head["terms"][side]
+        if scene["about"]["unit"] == "stars":  # a rating's terms have no natural zero
+            own = {name: term - term.min() for name, term in own.items()}
+        data["bars"] += _bars(own, noise, side, start, margin, LEAST_LOGIT_SPAN if ITEM in sides else 1)
         for slot in dict.fromkeys(picks[side]):
             band = {"paint": colour, "weight": 2.5 if slot == cell[side] else 0.9}
             data["bands"].append(_box(side, (0, start + margin), (slot, slot + 1)) | band)
@@ -128,7 +134,7 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: st
 
 def affinity_map(scene: dict[str, Any], pointer: int) -> Figure:
     head, about = scene["heads"][pointer % len(scene["heads"])], scene["about"]
-    return _review_map(scene, pointer, head["cells"], about["map"], about["cell"], SEQUENTIAL, list(head["shades"]))
+    return _review_map(scene, pointer, head["cells"], about["map_key"], about["cell"], SEQUENTIAL, list(head["shades"]))
 
 
 def effect_map(scene: dict[str, Any], pointer: int) -> Figure:

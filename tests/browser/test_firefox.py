@@ -78,7 +78,7 @@ def test_firefox_draws_the_map_and_a_click_forces_the_pointer(server, demo, pair
     with firefox() as tab:
 
         def shows(rating):
-            shown = tab.read("document.querySelector('.mpcn-answer dd')?.textContent")
+            shown = tab.read("document.querySelector('.score')?.textContent")
             idle = tab.read("!!document.querySelector('[data-test-script-state=notRunning]')")
             assert not tab.errors
             return idle and shown == f"{rating:.2f}"
@@ -86,9 +86,9 @@ def test_firefox_draws_the_map_and_a_click_forces_the_pointer(server, demo, pair
         link = server.link(model="demo", **pair, pointer=1)
         tab.send("browsingContext.navigate", context=tab.context, url=link, wait="complete")
         until(lambda: shows(free.rating))
-        cells, labels = tab.boxes(".frame .cell"), tab.boxes(".mpcn-view svg text")
-        assert len(cells) == rows * columns
-        assert tab.boxes(".word-map text") and all(0 < box["width"] < 200 and box["y"] > 0 for box in labels)
-        box = cells[2 * columns + 5]
-        tab.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        (grid,), labels = tab.boxes(".frame .grid"), tab.boxes(".mpcn-view svg text")
+        assert len(labels) > rows + columns and all(0 < box["width"] < 400 and box["y"] > 0 for box in labels)
+        assert len(tab.boxes(".wires path")) > 2 and tab.boxes(".toolbar")[0]["bottom"] <= 768
+        tab.click(grid["x"] + 5.5 / columns * grid["width"], grid["y"] + 2.5 / rows * grid["height"])
         until(lambda: shows(forced.rating))
+        assert "force=1-3-6" in tab.read("location.search")

@@ -7,12 +7,12 @@ from playwright.sync_api import expect
 
 from mpcn import Edit
 from mpcn.wording import signed
-from tests.browser.actions import cell, choose, downloaded, go_to, point_at, settled, shows_rating, view
+from tests.browser.actions import choose, downloaded, go_to, point_at_cell, score, settled, shows_rating, view
 
 
 def shows_interest(page, explanation):
-    expect(page.locator(".mpcn-answer dd").first).to_have_text(signed(explanation.interest.score))
-    expect(page.locator(".mpcn-answer")).to_contain_text(explanation.interest.reason)
+    expect(score(page)).to_have_text(signed(explanation.interest.score))
+    expect(page.locator(".sentence")).to_contain_text(explanation.interest.reason)
     settled(page)
 
 
@@ -25,15 +25,15 @@ def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, se
     ids = pair["user"], found[2].item
     shows_interest(page, demo.explain(*ids))
     assert view(page)["output"] == "interest"
-    expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text("3")
+    expect(page.locator(".asides")).to_have_text("Rank by interest: 3")
     forced = demo.explain(*ids, force={0: (5, 2)}, output="interest")
     page.get_by_role("button", name="Pointer 1").click()
-    point_at(settled(page), cell(page, 5, 2, forced), click=True)
+    point_at_cell(settled(page), (5, 2), forced.affinity.shape, click=True)
     shows_interest(page, forced)
     go_to(page, "How it works")
-    expect(page.locator(".step b").last).to_have_text(signed(forced.interest.score))
+    expect(page.locator(".ledger .value").last).to_have_text(signed(forced.interest.score))
     go_to(page, "Explain")
-    page.get_by_role("radio", name="Rating", exact=True).click()
+    page.get_by_role("button", name="Back to the rating").click()
     shows_rating(page, found[2].rating)
     assert not {"force", "output"} & set(view(page))
 
@@ -78,18 +78,18 @@ def test_each_page_shows_the_forced_pass_or_says_that_it_does_not(visit, server,
     page = visit(server.link(model="demo", force="1-2-3", **pair))
     shows_rating(page, forced)
     go_to(page, "How it works")
-    expect(page.locator(".step b").last).to_have_text(f"{forced:.2f}")
+    expect(page.locator(".ledger .value").last).to_have_text(f"{forced:.2f}")
     go_to(page, "What if")
     expect(page.get_by_text("forced on Explain are free on this page")).to_be_visible()
 
 
-def test_interest_draws_for_an_empty_side_and_is_refused_by_a_model_without_it(visit, server):
+def test_interest_draws_for_an_empty_side_and_gives_way_in_a_model_without_it(visit, server):
     page = settled(visit(server.link(model="awkward", user="loner", item="rare", output="interest")))
     for title in ("What if", "How it works", "Explain"):
         go_to(page, title)
         expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
     page = settled(visit(server.link(model="demo-paper", output="interest")))
-    expect(page.get_by_role("alert")).to_contain_text("must be rating for this model")
+    expect(page.locator("h1")).to_contain_text("How would")
 
 
 def test_limits_on_a_list_stay_in_the_link(visit, server, demo, pair):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import mpcn
 from mpcn import Edit, NewReview
-from tests.browser.actions import choose, downloaded, go_to, settled, shows_rating, view
+from tests.browser.actions import choose, downloaded, go_to, open_menu, settled, shows_rating, view
 from tests.browser.server import mpcn_app, serve
 
 
@@ -17,13 +17,6 @@ def open_tab(page, name):
     expect(
         page.get_by_role("tabpanel", name=name).locator("[data-testid=stElementContainer]:visible").first
     ).to_be_visible()
-    settled(page)
-
-
-def open_section(page, title):
-    section = page.get_by_test_id("stExpander").filter(has_text=title)
-    section.get_by_text(title).click()
-    expect(section.get_by_test_id("stElementContainer").first).to_be_visible()
     settled(page)
 
 
@@ -61,10 +54,10 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
     expect(page.get_by_text(f"1. {best.title} predicted {best.rating:.1f}★")).to_be_visible()
     go_to(page, "Item")
     go_to(page, "Recommend")
-    expect(page.locator("h1")).to_contain_text("New user")
+    expect(page.locator("h1")).to_contain_text("a new user")
     page.get_by_role("button", name="Explain").first.click()
     expect(page.locator(".mpcn-answer")).to_contain_text(best.reason)
-    page.get_by_role("radio", name="Rating", exact=True).click()
+    page.get_by_role("button", name="Back to the rating").click()
     shows_rating(page, best.rating)
 
 
@@ -102,7 +95,7 @@ def test_browse_selects_sorts_previews_and_steps_through_explain(visit, server, 
     assert [f"{name} ↕" for name in saved.columns[4:7]] == page.locator(".mpcn-pairs th button").all_text_contents()
     rows.nth(2).get_by_role("button").click()
     expect(page.locator("tr[aria-current]")).to_contain_text([inside["user"].iloc[2]])
-    expect(page.get_by_role("combobox", name="User")).to_have_value(inside["user"].iloc[2])
+    assert view(page)["user"] == inside["user"].iloc[2]
     settled(page).get_by_role("button", name="Open in Explain").click()
     shows_rating(page, inside["prediction_now"].iloc[2])
     page.get_by_role("button", name="Next").click()
@@ -147,7 +140,7 @@ def test_on_a_phone_a_swipe_on_the_dots_scrolls_and_a_tap_chooses(visit, server,
             )
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    second = pairs["miss"].nlargest(2).index[1]
+    second = pairs["miss"].nlargest(3).index[2]  # the first two lie on each other
     dot = page.locator(".scatterlayer .point").nth(second).bounding_box()
     drag(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
     expect(page).to_have_url(re.compile(f"user={pairs['user'][second]}"))
@@ -226,8 +219,10 @@ def test_models_of_different_splits_are_not_compared(visit, server, demo):
 @pytest.mark.parametrize(("user", "item"), [("loner", "P001"), ("emoji", "emoji-item"), ("emoji", "long-item")])
 def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, user, item):
     page = settled(visit(server.link(model="awkward", user=user, item=item)))
-    open_section(page, "All the evidence")
-    expect(page.get_by_text("The item's reviews (")).to_be_visible()
+    for title in ("All the words", "Every part", "All the evidence", "How to read this, and"):
+        open_menu(page, "View").get_by_role("button", name=title).click()
+        expect(page.get_by_role("dialog").locator(".body > *").first).to_be_visible()
+        page.keyboard.press("Escape")
     expect(page.get_by_test_id("stException")).to_have_count(0)
     for title in (
         "Temperature",

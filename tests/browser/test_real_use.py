@@ -40,7 +40,6 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         expect(page.locator(".mpcn-listed bdi")).to_have_text(["Second"])
         go_to(page, "Model report")
         expect(page.get_by_text("Since its report was made, 1 update")).to_be_visible()
-        expect(page.get_by_role("button", name="Random test pair")).to_be_visible()
         page.get_by_role("tab", name="Compare models").click()
         page.get_by_text("Compare with another tool").click()
         theirs = awkward.split().query("split == 'test'")[["user", "item"]].assign(prediction=3)

@@ -111,8 +111,8 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder)
 
 
 def test_a_public_category_is_fetched_and_its_training_cancelled(visit, own_server, folder):
-    page = settled(visit(own_server.link()))
-    page.get_by_role("button", name="Try real Amazon reviews").click()
+    page = settled(visit(own_server.link("your_data")))
+    page.get_by_role("radio", name="Public Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
     expect(page.get_by_text("Please cite")).to_be_visible()
     page.get_by_role("button", name=TRAIN).click()
@@ -178,8 +178,8 @@ def test_two_tabs_through_train_cancel_resume_and_discard(visit, own_server):
 
 def test_a_failed_fetch_gives_its_remedy_and_no_other(visit, own_server, folder):
     next((folder / "mirror").rglob("*.gz")).unlink()
-    page = settled(visit(own_server.link()))
-    page.get_by_role("button", name="Try real Amazon reviews").click()
+    page = settled(visit(own_server.link("your_data")))
+    page.get_by_role("radio", name="Public Amazon reviews").click()
     page.get_by_role("button", name="Fetch").click()
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"another way and use that\.$"))
     expect(page.get_by_text("Reading options")).to_have_count(0)

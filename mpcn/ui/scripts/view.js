@@ -1,10 +1,97 @@
-// The linked view, in the app.
+// The view, in the app: the whole explorer, or a piece of it on a page that Python lays out.
 
-import { show } from "../../view/scripts/main.js";
+import { add } from "../../view/scripts/dom.js";
+import { startExplorer } from "../../view/scripts/explorer.js";
+import { drawHeading } from "../../view/scripts/heading.js";
+import { showPart } from "../../view/scripts/parts.js";
+import { drawSearch } from "../../view/scripts/search.js";
+import { completeAddress, examplesOnServer, findOnServer, linkOf, saveFromServer, sceneFromServer } from "./server.js";
 
-/** @param {import("./types.js").Component<import("../../view/scripts/main.js").View>} component */
+/** @import { Go, Link } from "../../view/scripts/types.js" */
+
+/**
+ * Each builds its element once, and returns what to do with each of Python's later messages.
+ * @typedef {(root: HTMLElement, latest: () => {data: any, go: Go}) => () => void} Builder
+ */
+
+/** The address is the explorer's truth. It changes first, and Python hears of it afterwards. @type {Builder} */
+function buildExplorer(root, latest) {
+  const { pathname } = location;
+  const isHere = () => root.isConnected && location.pathname === pathname;
+  /** The address that is on screen, or on its way there. @type {string | null} */
+  let address = null;
+
+  /** @type {(link: Link, isStep: boolean) => void} */
+  function remember(link, isStep) {
+    const query = `?${new URLSearchParams(link)}`;
+    if (!isHere() || query === location.search) return;
+    history[isStep ? "pushState" : "replaceState"]({}, "", query);
+    address = location.search;
+    // Streamlit reads the address only after Back or Forward, so it is told that one has happened.
+    requestAnimationFrame(() => setTimeout(() => isHere() && dispatchEvent(new PopStateEvent("popstate"))));
+  }
+
+  const { lesson } = latest().data;
+  const host = {
+    load: (/** @type {Link} */ link, /** @type {boolean} */ whole) => sceneFromServer(link, whole, lesson),
+    remember,
+    examples: examplesOnServer,
+    find: findOnServer,
+    save: saveFromServer,
+  };
+  const show = startExplorer(root, host, { picture: !lesson, lesson });
+
+  function follow() {
+    if (!root.isConnected) return removeEventListener("popstate", follow);
+    if (!isHere() || location.search === address) return;
+    address = location.search;
+    // A change of page empties the address, and then Python knows the view.
+    show(address.length > 1 ? linkOf(address) : latest().data.link);
+  }
+  addEventListener("popstate", follow);
+  return follow;
+}
+
+/** @type {Record<string, Builder>} */
+const BUILDERS = {
+  explorer: buildExplorer,
+  address: (_, latest) => () => completeAddress(latest().data.link),
+  heading(root, latest) {
+    const show = drawHeading(root, {
+      go: (changes) => latest().go(changes),
+      examples: () => examplesOnServer(latest().data.link),
+      find: (side, query) => findOnServer(latest().data.link, side, query),
+    });
+    return () => show(latest().data.question);
+  },
+  search(root, latest) {
+    const { label } = latest().data;
+    add(root, "span", label);
+    const show = drawSearch(add(root, "span.boxed"), {
+      label,
+      find: (query) => findOnServer({ ...latest().data.link, user: "" }, "item", query),
+      choose: (item) => latest().go({ item }),
+    });
+    return () => show(latest().data.name);
+  },
+  part: (root, latest) => () => showPart(root, latest().data, latest().go),
+};
+
+/** @type {WeakMap<HTMLElement, {data: any, go: Go, update: () => void}>} */
+const built = new WeakMap();
+
+/** @param {import("./types.js").Component<{builder: string}>} component */
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = /** @type {HTMLElement} */ (parentElement.querySelector("div"));
-  root.classList.add("mpcn-view");
-  show(root, data, (name, value) => setTriggerValue("sent", { name, value }));
+  // Told after the paint, so that the answer never waits for the server.
+  /** @type {Go} */
+  const go = (changes) => void requestAnimationFrame(() => setTimeout(() => setTriggerValue("sent", changes)));
+  const known = built.get(root);
+  const latest = Object.assign(known ?? { update() {} }, { data, go });
+  if (!known) {
+    root.classList.add("mpcn-view");
+    built.set(root, latest);
+    latest.update = BUILDERS[data.builder](root, () => latest);
+  }
+  latest.update();
 }

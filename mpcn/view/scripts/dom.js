@@ -31,46 +31,6 @@ export function shape(parent, tag, attributes, text = "") {
 export const slanted = (x, y, angle) => ({ x, y, transform: `rotate(${angle} ${x} ${y})` });
 
 /**
- * Buttons of which one is pressed.
- * @param {Element} parent
- * @param {string} name
- * @param {string[]} labels
- * @param {number} pressed
- * @param {(index: number) => void} choose
- */
-export function switcher(parent, name, labels, pressed, choose) {
-  const group = add(parent, "span.switch");
-  group.role = "group";
-  group.ariaLabel = name;
-  const buttons = labels.map((label) => add(group, "button", label));
-  /** @param {number} chosen */
-  const press = (chosen) => {
-    for (const [index, button] of buttons.entries()) button.ariaPressed = String(index === chosen);
-  };
-  for (const [index, button] of buttons.entries()) {
-    button.onclick = () => {
-      press(index);
-      choose(index);
-    };
-  }
-  press(pressed);
-}
-
-/**
- * @param {Element} parent
- * @param {string} name
- * @param {number} stops
- * @param {number} start
- * @param {(stop: number) => void} move
- */
-export function slider(parent, name, stops, start, move) {
-  const input = /** @type {HTMLInputElement} */ (add(parent, "input"));
-  Object.assign(input, { type: "range", max: stops - 1, value: start, ariaLabel: name });
-  input.oninput = () => move(Number(input.value));
-  return input;
-}
-
-/**
  * A sample of a colour, and what it means.
  * @param {Element} parent
  * @param {string} paint
@@ -95,11 +55,16 @@ export const signed = (value, digits = 2) => plain(value, digits).replace(/^(?!�
 /** @param {number} value */
 export const within = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
 
+export const CLEAR = "transparent";
+
 /**
- * @param {string} colour
+ * @param {string} colour  Such as #7a68dd.
  * @param {number} strength  From 0 to 1.
  */
-export const tint = (colour, strength) => `color-mix(in srgb, ${colour} ${70 * within(strength)}%, transparent)`;
+export function tint(colour, strength) {
+  const opacity = Math.round(0.7 * 255 * within(strength));
+  return opacity ? colour + opacity.toString(16).padStart(2, "0") : CLEAR;
+}
 
 /** @param {number[]} values */
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -115,8 +80,11 @@ export function softmax(values) {
   return powers.map((power) => power / total);
 }
 
+/** Keeps a change of direction in a user's text from reaching the next words. @param {string} text */
+export const isolated = (text) => `\u2068${text}\u2069`;
+
 /**
- * Cut between whole characters, and keep a change of direction from reaching the next words.
+ * Cut between whole characters.
  * @param {string} text
  * @param {number} most
  */
@@ -125,8 +93,11 @@ export function clipped(text, most) {
   if (hard) segmenter ??= Intl.Segmenter && new Intl.Segmenter();
   const characters =
     hard && segmenter ? Array.from(segmenter.segment(text.slice(0, 8 * most)), ({ segment }) => segment) : [...text];
-  return `\u2068${characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text}\u2069`;
+  return isolated(characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text);
 }
 
 /** Made when it is first needed, and an older browser has none. @type {Intl.Segmenter | undefined} */
 let segmenter;
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,25 +1,19 @@
-// From reviews to a score, step by step: each a sentence, a formula and a picture of this pair's own values.
+// From reviews to a score, step by step: each a sentence, a formula and a picture. All follow the run on screen.
 
-import { add, clipped, descending, mark, plain, shape, slider, softmax, sum, within } from "./dom.js";
-import { TWO_COLUMNS } from "./explorer.js";
+import { button, slider, switcher } from "./controls.js";
+import { drawDiagram } from "./diagram.js";
+import { add, clipped, descending, mark, plain, shape, softmax, sum, within } from "./dom.js";
 import { drawGrid } from "./grid.js";
-import { drawMap, drawMapKey, logitsOf, openTo } from "./map.js";
-import { drawReading } from "./reading.js";
-import { drawWaterfall } from "./waterfall.js";
+import { drawLedger } from "./ledger.js";
+import { logitsOf, noiseOf, openTo } from "./logits.js";
+import { drawMap, drawMapKey } from "./map.js";
+import { pointerLabels } from "./picture.js";
+import { drawPickedReviews } from "./reading.js";
 
-/** @import { Scene, State } from "./types.js" */
+/** @import { Go, LessonStep, Scene, State } from "./types.js" */
+/** @typedef {(root: HTMLElement, scene: Scene, state: State, width: number, step: LessonStep) => void} Picture */
 
-/**
- * @typedef {object} LessonStep
- * @property {string} name
- * @property {string} sentence
- * @property {string} formula
- * @property {string} picture  A key of PICTURES.
- * @property {[string, number[]][]} rows  For "vectors" and "bars".
- *
- * @typedef {(root: HTMLElement, scene: Scene, state: State, width: number, step: LessonStep) => void} Picture
- */
-
+export const TWO_COLUMNS = 820; // px
 const TAUS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20];
 const RIVALS = 8; // reviews with a bar of their own
 
@@ -46,26 +40,54 @@ function drawBars(root, labels, values, full, written, marks = []) {
 const percent = (share) => `${(100 * share).toFixed(0)}%`;
 
 /**
- * The user's reviews that the pointer may take, best first, and a way to lump all but the first few.
+ * The user's reviews that the pointer may take: its pick, and then the others by their scores on this draw.
  * @param {Scene} scene
  * @param {State} state
- * @param {number[]} noise  Added to the logits, so that the winner has a bar of its own.
  */
-function rivalsOf(scene, state, noise = []) {
-  const all = logitsOf(scene, state.pointer, 0).map((logit, review) => logit + (noise[review] ?? 0));
+function rivalsOf(scene, state) {
+  const logits = logitsOf(scene, state.pointer, 0);
+  const noise = noiseOf(scene, state, 0);
+  const scores = logits.map((logit, review) => logit + noise[review]);
   const open = openTo(scene, state, 0);
-  const order = descending(all).filter((review) => open[review]);
-  const labels = order.slice(0, RIVALS).map((review) => scene.reviews[0][review].label.replace("\n", " "));
+  const pick = scene.stops[scene.own].picks[0][state.pointer];
+  const order = pick < 0 ? [] : [pick, ...descending(scores).filter((review) => open[review] && review !== pick)];
+  const labels = order.slice(0, RIVALS).map((review) => {
+    const { name, stars } = scene.reviews[0][review];
+    return `${review === pick ? "▶ " : ""}${name} ${stars}★`;
+  });
   if (order.length > RIVALS) labels.push(`The other ${order.length - RIVALS}`);
   /** @param {number[]} values */
   const lumped = (values) => [...values.slice(0, RIVALS), sum(values.slice(RIVALS))];
-  return { labels, lumped, logits: order.map((review) => all[review]) };
+  return {
+    labels,
+    lumped,
+    logits: order.map((review) => logits[review]),
+    scores: order.map((review) => scores[review]),
+  };
+}
+
+/** How often each review would win over many other draws. None of them changes the run. @type {Picture} */
+function drawChances(root, scene, state) {
+  const { labels, lumped, logits } = rivalsOf(scene, state);
+  const counts = logits.map(() => 0);
+  const chart = document.createElement("div");
+  button(add(root, "div.controls"), "Try 500 other draws at T = 1", () => {
+    for (let turn = 0; turn < 500; turn++) {
+      counts[descending(logits.map((logit) => logit - Math.log(-Math.log(Math.random()))))[0]]++;
+    }
+    const total = sum(counts);
+    chart.replaceChildren();
+    drawBars(chart, labels, lumped(counts.map((count) => count / total)), 1, percent, lumped(softmax(logits)));
+    add(chart, "div.quiet", `Wins in ${total} draws. The upright marks are the softmax.`);
+  });
+  root.append(chart);
+  chart.className = "chances";
 }
 
 /** @type {Record<string, Picture>} */
 const PICTURES = {
   vectors(root, scene, _state, width, { rows }) {
-    const left = within(0.28 * width, 90, 150);
+    const left = within(0.28 * width, 110, 150);
     const most = Math.max(1e-9, ...rows.flatMap(([, values]) => values.map(Math.abs)));
     const svg = shape(root, "svg", { width, height: 17 * rows.length, "font-size": 12, fill: "currentColor" });
     for (const [row, [label]] of rows.entries()) {
@@ -93,54 +115,44 @@ const PICTURES = {
   },
   map(root, scene, state, width) {
     if (scene.reviews.some((own) => !own.length)) return;
-    drawMap(root, scene, state, Math.min(width, 560), true);
     drawMapKey(add(root, "div.key"), scene, state);
+    drawMap(root, scene, state, { width: Math.min(width, 640), height: 460, labelled: true });
   },
-  draws(root, scene, state) {
-    const { labels, lumped, logits } = rivalsOf(scene, state);
-    const counts = logits.map(() => 0);
-    const [bar, chart, line] = [add(root, "div.controls"), add(root, "div"), add(root, "div.quiet.drawn")];
-    let total = 0;
-    /** @param {number} times */
-    function draw(times) {
-      let last = "";
-      for (let turn = 0; turn < times; turn++, total++) {
-        const noise = logits.map(() => -Math.log(-Math.log(Math.random())));
-        const [won] = descending(logits.map((logit, place) => logit + noise[place]));
-        counts[won]++;
-        last = `The last winner had logit ${plain(logits[won])} and noise ${plain(noise[won])}.`;
-      }
-      chart.replaceChildren();
-      drawBars(chart, labels, lumped(counts.map((count) => count / total)), 1, percent, lumped(softmax(logits)));
-      const draws = total > 1 ? `${total} draws` : "1 draw";
-      line.textContent = `Wins in ${draws} at T = 1; the upright marks are the softmax. ${last}`;
-    }
-    if (!logits.length) return;
-    add(bar, "button", "Draw once").onclick = () => draw(1);
-    add(bar, "button", "Draw 500 times").onclick = () => draw(500);
-    draw(1);
+  draws(root, scene, state, width, step) {
+    const { labels, scores } = rivalsOf(scene, state);
+    if (!scores.length) return;
+    const shown = scores.slice(0, RIVALS);
+    const floor = Math.min(...shown) - 0.5;
+    const lengths = shown.map((score) => score - floor);
+    drawBars(root, labels.slice(0, RIVALS), lengths, Math.max(...lengths), (length) => plain(length + floor));
+    const { temperature } = scene.stops[scene.own];
+    const noise = temperature ? `with this draw's noise times ${temperature}` : "which at T = 0 get no noise";
+    const pick = scene.forced[state.pointer] ? "The pick (▶) is forced." : "The highest (▶) is the pick.";
+    add(root, "div.quiet", `The logits of the user's reviews, ${noise}. ${pick}`);
+    drawChances(root, scene, state, width, step);
   },
   tau(root, scene, state) {
-    const { labels, lumped, logits: scores } = rivalsOf(scene, state, scene.gumbel[0][state.pointer]);
-    const [label, chart] = [add(root, "label.heat"), add(root, "div")];
+    const { labels, lumped, scores } = rivalsOf(scene, state);
+    const heat = scene.stops[scene.own].temperature || 1;
+    const label = add(root, "label.heat");
+    const chart = add(root, "div");
     const reading = add(label, "b");
     /** @param {number} stop */
     function draw(stop) {
       reading.textContent = `tau = ${TAUS[stop]}`;
       chart.replaceChildren();
-      const marked = labels.map((text, place) => (place ? text : `▶ ${text}`));
-      drawBars(chart, marked, lumped(softmax(scores.map((score) => score / TAUS[stop]))), 1, percent);
+      drawBars(chart, labels, lumped(softmax(scores.map((score) => score / heat / TAUS[stop]))), 1, percent);
     }
     slider(label, "Relaxation tau", TAUS.length, 3, draw);
-    add(root, "div.quiet", "Soft weights on one draw at T = 1. The pick (▶) is the same at every tau.");
+    add(root, "div.quiet", "Soft weights from the scores of the step before. The pick (▶) is the same at every tau.");
     draw(3);
   },
   words(root, scene, state, width) {
-    drawReading(add(root, "div.reading"), scene, state, scene.stops[state.stop].cells[state.pointer], width);
+    drawPickedReviews(root, scene, state, width);
   },
   sum(root, scene, state, width, step) {
     if (step.rows.length) PICTURES.vectors(root, scene, state, width, step);
-    drawWaterfall(root, scene.waterfall, scene.colours);
+    drawLedger(add(root, "div.sum"), scene, [-1, -1]);
   },
 };
 
@@ -149,17 +161,26 @@ const PICTURES = {
  * @param {Scene} scene
  * @param {State} state
  * @param {number} width
- * @param {LessonStep[]} steps
+ * @param {Go} go
  */
-export function drawLesson(root, scene, state, width, steps) {
+export function drawLesson(root, scene, state, width, go) {
+  const steps = scene.steps?.[state.pointer] ?? [];
   const wide = width >= TWO_COLUMNS;
-  add(root, "div.quiet", `These steps follow pointer ${state.pointer + 1}.`);
-  for (const [place, step] of steps.entries()) {
+  root.replaceChildren();
+  const bar = add(root, "div.controls");
+  add(bar, "span", "Every step below follows");
+  switcher(bar, "Lesson's pointer", pointerLabels(scene), state.pointer, (pointer) =>
+    go({ pointer: `${pointer + 1}` }),
+  );
+  drawDiagram(root, scene, state, steps, (place) => sections[place].scrollIntoView({ block: "center" }));
+  const sections = steps.map((step, place) => {
     const section = add(root, wide ? "section.lesson.wide" : "section.lesson");
-    const [picture, words] = [add(section, "div.picture"), add(section, "div")];
+    const picture = add(section, "div");
+    const words = add(section, "div");
     add(words, "h2", `${place + 1}. ${step.name}`);
     add(words, "p", step.sentence);
     add(words, "code", step.formula);
     PICTURES[step.picture]?.(picture, scene, state, wide ? 0.6 * width - 12 : width, step);
-  }
+    return section;
+  });
 }

@@ -2,18 +2,19 @@
 
 import { descending, softmax, sum } from "./dom.js";
 
-/** @import { Cell, Keys, Review, Scene } from "./types.js" */
+/** @import { Cell, Keys, Scene, Text } from "./types.js" */
 
 /**
  * @typedef {object} Match
  * @property {number[][]} values  [side][word]: attention as a multiple of an even share, or a shared word's logit.
  * @property {number[][] | null} shares  Of the attention.
  * @property {number[][] | null} affinity  [user word][item word]
- * @property {(side: number, word: number) => number[]} partners  In the other review.
+ * @property {string[][]} words  [side][word]
+ * @property {(row: number, column: number) => number} strength  Of two words' match; 1 or more is a clear one.
  */
 
 const MOST_PARTNERS = 4;
-const CLEAR_MATCH = 1; // affinity above both words' own means
+const LEAST_SHARED = 0.001; // of a logit, for a shared word to count as a match
 
 /** @type {WeakMap<Keys, Float32Array>} */
 const decoded = new WeakMap();
@@ -55,7 +56,7 @@ function dot(one, other) {
  * Word co-attention, as mpcn/model/steps.py has it: the softmax of each token's mean affinity.
  * @param {Keys[]} keys  By side. The user's are already multiplied by Mw.
  * @param {number[][][]} words  [side][word][token]
- * @returns {Match}
+ * @returns {Omit<Match, "words">}
  */
 function attend(keys, words) {
   const { width } = keys[0];
@@ -70,38 +71,32 @@ function attend(keys, words) {
   const sizes = words.map((own) => own.flat().length);
   const [rows, columns] = vectors.map((own) => own.map((word) => mean(word, width)));
   const affinity = rows.map((row) => columns.map((column) => dot(row, column)));
-  /** @type {(side: number, word: number) => number[]} */
-  const line = (side, word) => (side ? affinity.map((row) => row[word]) : affinity[word]);
-  /** @type {(side: number, word: number) => number} */
-  const usual = (side, word) => sum(line(side, word)) / line(side, word).length;
+  const rowMeans = affinity.map((row) => sum(row) / row.length);
+  const columnMeans = columns.map((_, column) => sum(affinity.map((row) => row[column])) / rows.length);
   return {
     values: shares.map((own, side) => own.map((share, word) => (share * sizes[side]) / words[side][word].length)),
     shares,
     affinity,
     // A word that scores high with every word is no match.
-    partners(side, word) {
-      const beyond = line(side, word).map((cell, other) => cell - Math.max(usual(side, word), usual(1 - side, other)));
-      return descending(beyond)
-        .slice(0, MOST_PARTNERS)
-        .filter((other) => beyond[other] >= CLEAR_MATCH);
-    },
+    strength: (row, column) => affinity[row][column] - Math.max(rowMeans[row], columnMeans[column]),
   };
 }
 
 /**
  * A word matches only itself. Each use shows the whole word's value.
- * @param {(Review | undefined)[]} reviews
+ * @param {(Text | null | undefined)[]} reviews
  * @param {Scene["words"]["whole"]} whole  The item's text, for where no review of it is shown.
- * @returns {Match}
+ * @returns {Omit<Match, "words">}
  */
 function share(reviews, whole) {
   const ids = reviews.map((review) => review?.tokens.flat() ?? []);
   const [ours, theirs] = [reviews[0]?.weights ?? {}, reviews[1]?.weights];
+  const values = ids.map((own) => own.map((id) => (ours[id] ?? 0) * ((theirs ? theirs[id] : whole[id]?.[1]) ?? 0)));
   return {
-    values: ids.map((own) => own.map((id) => (ours[id] ?? 0) * ((theirs ? theirs[id] : whole[id]?.[1]) ?? 0))),
+    values,
     shares: null,
     affinity: null,
-    partners: (side, word) => [...ids[1 - side].keys()].filter((other) => ids[1 - side][other] === ids[side][word]),
+    strength: (row, column) => (ids[0][row] === ids[1][column] ? values[0][row] / LEAST_SHARED : 0),
   };
 }
 
@@ -109,11 +104,49 @@ function share(reviews, whole) {
  * @param {Scene} scene
  * @param {number} pointer
  * @param {Cell} cell
+ * @returns {Match}
  */
 export function match(scene, pointer, cell) {
-  const reviews = cell.map((place, side) => scene.reviews[side][place]);
+  const texts = cell.map((place, side) => scene.reviews[side][place]?.text);
+  const words = texts.map((text) => text?.pieces.filter((_, place) => place % 2) ?? []);
   const { kind, keys, whole } = scene.words;
-  if (kind !== "attention") return share(reviews, whole);
-  const words = reviews.map((review) => review?.tokens ?? []);
-  return attend(keys[pointer % keys.length], words);
+  if (kind !== "attention") return { ...share(texts, whole), words };
+  const tokens = texts.map((text) => text?.tokens ?? []);
+  return { ...attend(keys[pointer % keys.length], tokens), words };
+}
+
+/**
+ * The words of the other review that clearly match this one.
+ * @param {Match} found
+ * @param {number} side
+ * @param {number} word
+ */
+export function partnersOf({ words, strength }, side, word) {
+  const strengths = words[1 - side].map((_, other) => (side ? strength(other, word) : strength(word, other)));
+  return descending(strengths)
+    .slice(0, MOST_PARTNERS)
+    .filter((other) => strengths[other] >= 1);
+}
+
+/** @param {string} word */
+export const isWord = (word) => /[^\p{P}\s]/u.test(word);
+
+/**
+ * The clearest matches, with each two spellings once.
+ * @param {Match} found
+ * @returns {{cell: Cell, strength: number}[]}
+ */
+export function bestMatches({ words, strength }) {
+  const [rows, columns] = words.map((own) => [...own.keys()].filter((word) => isWord(own[word])));
+  /** @type {Map<string, {cell: Cell, strength: number}>} */
+  const best = new Map();
+  for (const row of rows) {
+    for (const column of columns) {
+      const value = strength(row, column);
+      if (value < 1) continue;
+      const key = `${words[0][row]} ${words[1][column]}`.toLowerCase();
+      if (value > (best.get(key)?.strength ?? 0)) best.set(key, { cell: [row, column], strength: value });
+    }
+  }
+  return [...best.values()].sort((one, other) => other.strength - one.strength);
 }

@@ -1,10 +1,13 @@
 // One pair's map at several temperatures, side by side, with the reviews that the pointer takes at each.
 
-import { add, shape } from "./dom.js";
-import { drawControls, TWO_COLUMNS } from "./explorer.js";
+import { partiesOf } from "./cards.js";
+import { slider, switcher } from "./controls.js";
+import { add, isolated, shape } from "./dom.js";
+import { TWO_COLUMNS } from "./lesson.js";
 import { drawMap, drawMapKey } from "./map.js";
+import { pointerLabels } from "./picture.js";
 
-/** @import { Scene, Send, State } from "./types.js" */
+/** @import { Go, Scene, State } from "./types.js" */
 
 /**
  * Every map under its heading, in rows, with the key, as one picture on white.
@@ -19,8 +22,9 @@ async function saveMaps(root, caption, format) {
   let [x, y, height] = [10, 62, 0];
   shape(sheet, "text", { x, y: 18, "font-size": 13 }, caption);
   for (const entry of root.querySelectorAll(".key > span")) {
-    const paint = /** @type {HTMLElement} */ (entry.firstChild).style.getPropertyValue("--paint");
-    shape(sheet, "rect", { x, y: 28, width: 10, height: 10, fill: paint.match(/#\w+(?=\)?$)/)?.[0] ?? "black" });
+    const paint = /** @type {HTMLElement} */ (entry.firstChild).style?.getPropertyValue("--paint");
+    if (paint)
+      shape(sheet, "rect", { x, y: 28, width: 10, height: 10, fill: paint.match(/#\w+(?=\)?$)/)?.[0] ?? "black" });
     shape(sheet, "text", { x: x + 14, y: 37, "font-size": 12 }, entry.textContent);
     x += 30 + 6.5 * entry.textContent.length;
   }
@@ -50,11 +54,11 @@ async function saveMaps(root, caption, format) {
  * @param {HTMLElement} root
  * @param {Scene} scene
  * @param {State} state
- * @param {Send | null} send
+ * @param {Go} go
  * @param {number} width
  * @param {number[]} beside  Stops.
  */
-export function drawTemperatures(root, scene, state, send, width, beside) {
+export function drawTemperatures(root, scene, state, go, width, beside) {
   const bar = add(root, "div.controls");
   const wide = width >= TWO_COLUMNS;
   const panes = add(root, wide ? "div.panes.wide" : "div.panes");
@@ -67,13 +71,17 @@ export function drawTemperatures(root, scene, state, send, width, beside) {
     const { temperature, score } = scene.stops[stop];
     const box = add(parent, "div.panel");
     add(box, "h3", `T = ${temperature} · ${scene.about.title} ${score}`);
-    if (mapped) drawMap(box, scene, { ...state, stop }, size, labelled);
+    if (mapped) drawMap(box, scene, { ...state, stop }, { width: size, height: labelled ? 400 : 190, labelled });
   }
 
   let drawn = -1;
   function draw() {
     live.replaceChildren();
     panel(live, state.stop, wide ? 0.57 * width - 8 : width, true);
+    if (mapped) drawMapKey(key, scene, state);
+    const { temperature, score } = scene.stops[state.stop];
+    reading.textContent = `T = ${temperature}`;
+    input.ariaValueText = `T = ${temperature}: the ${scene.about.noun} is ${score}`;
     if (drawn === state.pointer) return;
     drawn = state.pointer;
     small.replaceChildren();
@@ -85,19 +93,30 @@ export function drawTemperatures(root, scene, state, send, width, beside) {
       add(column, "h3", `What pointer ${state.pointer + 1} takes at T = ${scene.stops[stop].temperature}`);
       for (const [side, picks] of scene.stops[stop].picks.entries()) {
         const review = scene.reviews[side][picks[state.pointer]];
-        if (!review) continue;
-        const card = add(column, "section.card");
-        card.style.borderColor = scene.colours.sides[side];
+        if (!review?.text) continue;
+        const card = add(column, `section.card.side-${side}`);
         const changed = picks[state.pointer] === first.picks[side][state.pointer] ? "" : " · changed";
-        add(card, "bdi.title", review.title);
-        add(card, "div.quiet", review.detail + changed);
-        Object.assign(add(card, "p.text", review.pieces.join("") + review.unread), { dir: "auto", tabIndex: 0 });
+        add(card, "span.title", partiesOf(scene, side, review).map(isolated).join(" on "));
+        add(card, "div.quiet", `${review.stars}★${changed}`);
+        Object.assign(add(card, "p.text", review.text.pieces.join("") + review.text.unread), {
+          dir: "auto",
+          tabIndex: 0,
+        });
       }
     }
-    if (mapped) drawMapKey(key, scene, state);
   }
 
-  drawControls(bar, scene, state, send, draw);
+  switcher(bar, "Pointer", pointerLabels(scene), state.pointer, (pointer) => {
+    state.pointer = pointer;
+    draw();
+    go({ pointer: `${pointer + 1}` });
+  });
+  const heat = add(bar, "label.heat");
+  const reading = add(heat, "b");
+  const input = slider(heat, "Temperature", scene.stops.length, state.stop, (stop) => {
+    state.stop = stop;
+    draw();
+  });
   for (const format of mapped ? ["svg", "png"] : []) {
     const save = () => saveMaps(root, `${scene.caption}. Pointer ${state.pointer + 1}.`, format);
     add(bar, "button.save", `↓ ${format.toUpperCase()}`).onclick = save;

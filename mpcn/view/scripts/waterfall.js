@@ -1,16 +1,15 @@
-// A score's parts, from the average to the answer. A step opens into its own parts.
+// Every part of a score, from the average to the answer. A step opens into its own parts.
 
 import { add, plain } from "./dom.js";
 
-/** @import { Cell, Scene, Waterfall } from "./types.js" */
+/** @import { Colours, Waterfall } from "./types.js" */
 
 /**
  * @param {Element} parent
  * @param {Waterfall} waterfall
- * @param {Scene["colours"]} colours
- * @param {(cell: Cell | null) => void} point  Hears of the review that the mouse or the focus is on.
+ * @param {Colours} colours
  */
-export function drawWaterfall(parent, waterfall, colours, point = () => {}) {
+export function drawWaterfall(parent, waterfall, colours) {
   const { steps, low, high, unit } = waterfall;
   const list = add(parent, "div.waterfall");
   /** @param {number} value */
@@ -25,13 +24,8 @@ export function drawWaterfall(parent, waterfall, colours, point = () => {}) {
     style.width = share(Math.abs(step.end - step.start));
     style.background = colours[step.paint];
     row.title = step.label;
-    if (step.cell.some((place) => place >= 0)) {
-      row.tabIndex = 0;
-      row.onmouseenter = row.onfocus = () => point(step.cell);
-      row.onmouseleave = row.onblur = () => point(null);
-    }
     const { parts } = step;
-    if (parts) holder.addEventListener("toggle", () => drawWaterfall(holder, parts, colours, point), { once: true });
+    if (parts) holder.addEventListener("toggle", () => drawWaterfall(holder, parts, colours), { once: true });
   }
   const foot = add(list, "div.step.quiet.small");
   add(foot, "span");

@@ -1,0 +1,107 @@
+"""The sum in the picture: a score's many parts as a few rows with plain names, which add up as they are written."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from mpcn.explain.output import Output
+from mpcn.explain.parts import Addend, noticeable, total
+from mpcn.wording import signed
+
+MOST_ROWS = 7  # beside the start, the rest and the score
+ENOUGH_ROWS = 5  # past these, only a noticeable one is added
+MOST_NAMED_REVIEWS = 4  # rows that each belong to one picked review
+REST = "Everything else"
+REST_MEANING = "Parts that are each smaller than any row above, and rounding."
+
+
+@dataclass(eq=False)
+class Row:
+    name: str
+    meaning: str
+    addends: list[Addend] = field(default_factory=list)
+
+    @property
+    def value(self) -> float:
+        return sum(one.value for one in self.addends)
+
+    @property
+    def weight(self) -> float:
+        """Large parts that cancel out must not sink into the rest."""
+        return max(abs(self.value), *(abs(one.value) for one in self.addends))
+
+
+def _apart_if_cancelled(row: Row, least: float) -> list[Row]:
+    """No row is written as zero, so noticeable parts that cancel exactly get a row for each direction."""
+    if round(row.value, 2) or row.weight < least:
+        return [row]
+    raising = Row(f"{row.name} that raise it", row.meaning, [one for one in row.addends if one.value > 0])
+    lowering = Row(f"{row.name} that lower it", row.meaning, [one for one in row.addends if one.value <= 0])
+    return [raising, lowering]
+
+
+def _grouped(addends: list[Addend], least: float) -> list[Row]:
+    """A picked review's part has a row of its own if it is noticeable, and otherwise joins those of its kind."""
+    of_reviews = sorted((one for one in addends if one.group and one.name), key=lambda one: -abs(one.value))
+    named = [one for one in of_reviews[:MOST_NAMED_REVIEWS] if abs(one.value) >= least]
+    rows: dict[object, Row] = {}
+    for place, one in enumerate(addends):
+        if one in named or not one.group:
+            rows[place] = Row(one.name, one.meaning, [one])
+        else:
+            beside_named = any(other.group == one.group for other in named)
+            name = one.group.format("other " if beside_named else "")
+            rows.setdefault(one.group, Row(name, one.meaning)).addends.append(one)
+    return [part for row in rows.values() for part in _apart_if_cancelled(row, least)]
+
+
+def _place_in_picture(row: Row) -> tuple[int, bool]:
+    """The user's review is above the item's, and stars are above words. A row of several reviews lies between."""
+    sides = {one.side for one in row.addends}
+    height = 1 if len(sides) > 1 else 2 * min(sides)
+    return height, row.addends[0].via != "stars"
+
+
+def _largest(rows: list[Row], least: float) -> list[Row]:
+    """Without any that would be written as zero. What is known before any pick comes first."""
+    ranked = sorted((row for row in rows if round(row.value, 2)), key=lambda row: -row.weight)
+    kept = [row for place, row in enumerate(ranked[:MOST_ROWS]) if place < ENOUGH_ROWS or row.weight >= least]
+    # In the order of the reviews in the picture, so that the lines into these rows seldom cross.
+    of_picks = sorted((row for row in rows if row in kept and row.addends[0].group), key=_place_in_picture)
+    first_pick = next((place for place, row in enumerate(rows) if row.addends[0].group), 0)
+    before = [row for row in rows[:first_pick] if row in kept]
+    after = [row for row in rows[first_pick:] if row in kept and row not in of_picks]
+    return [*before, *of_picks, *after]
+
+
+def ledger(output: Output) -> dict[str, Any]:
+    """As `Ledger` in view/scripts/types.js."""
+    start = total(output.contributions, "average")
+    addends = output.addends
+    least = noticeable(output.scale)
+    rows = _largest(_grouped(addends, least), least)
+    values = [round(row.value, 2) for row in rows]
+
+    rest = round(round(output.score, 2) - round(start, 2) - sum(values), 2)
+    if rest:
+        shown = [one for row in rows for one in row.addends]
+        rows.append(Row(REST, REST_MEANING, [one for one in addends if one not in shown]))
+        values.append(rest)
+
+    levels = [start]
+    drawn = []
+    for row, value in zip(rows, values, strict=True):
+        levels.append(levels[-1] + value)
+        sources = [one.source for one in row.addends]
+        named = {"name": row.name, "meaning": row.meaning, "rest": row.name is REST}
+        drawn.append(named | {"value": signed(value), "sources": sources})
+
+    # The axis spans at least a quarter of the scale, so that a trifle looks like one.
+    span = output.scale[1] - output.scale[0]
+    spare = max(0.0, span / 4 - (max(levels) - min(levels))) / 2
+    return {
+        "start": output.about.written(start) if start else None,
+        "rows": drawn,
+        "levels": levels,
+        "axis": [min(levels) - spare, max(levels) + spare],
+        "picked": [one.source for one in addends if one.place >= 0],
+    }
