@@ -68,3 +68,8 @@ def test_a_read_only_server_gives_out_no_address(tmp_path, monkeypatch):
     for user in (code, model.users[3]):
         found = asked("scene", model="shop", user=user, item="P001")["scene"]
         assert found["score"] == model.explain(model.users[3], "P001").rating
+
+
+def test_a_random_pair_is_never_the_one_on_screen(awkward):
+    user = awkward.catalogue.opening.user
+    assert user not in {awkward.catalogue.random_pair(user).user for _ in range(400)}

@@ -125,8 +125,11 @@ class Catalogue:
         """Where to start with a user: their test review's item, if they have one."""
         return next(iter(self.reviewed(user)), self._corpus.ids(0)[ITEM])
 
-    def random_pair(self) -> Pair:
-        return Pair(*self._corpus.ids(np.random.default_rng().choice(self._results.review)))
+    def random_pair(self, user: str | None = None) -> Pair:
+        """A test pair, of someone other than this `user` if there is one."""
+        reviews = self._results.review
+        others = reviews[self._corpus.pairs[reviews, USER] != self._corpus.id_indexes[USER].row(user)]
+        return Pair(*self._corpus.ids(np.random.default_rng().choice(others if len(others) else reviews)))
 
     @cached_property
     def opening(self) -> Pair:

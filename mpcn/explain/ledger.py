@@ -9,7 +9,7 @@ from mpcn.wording import signed
 
 MOST_ROWS = 7  # beside the start, the rest and the score
 ENOUGH_ROWS = 5  # past these, only a noticeable one is added
-MOST_NAMED_REVIEWS = 4  # rows that each belong to one picked review
+NAMED_SHARE = 0.3  # of the largest part of any picked review, for another to have a row of its own
 REST = "Everything else"
 REST_MEANING = "Parts that are each smaller than any row above, and rounding."
 
@@ -39,10 +39,8 @@ def _apart_if_cancelled(row: Row, least: float) -> list[Row]:
     return [raising, lowering]
 
 
-def _grouped(addends: list[Addend], least: float) -> list[Row]:
-    """A picked review's part has a row of its own if it is noticeable, and otherwise joins those of its kind."""
-    of_reviews = sorted((one for one in addends if one.group and one.name), key=lambda one: -abs(one.value))
-    named = [one for one in of_reviews[:MOST_NAMED_REVIEWS] if abs(one.value) >= least]
+def _grouped(addends: list[Addend], named: list[Addend], least: float) -> list[Row]:
+    """A picked review's part joins those of its kind, unless it is one of the `named`."""
     rows: dict[object, Row] = {}
     for place, one in enumerate(addends):
         if one in named or not one.group:
@@ -52,6 +50,18 @@ def _grouped(addends: list[Addend], least: float) -> list[Row]:
             name = one.group.format("other " if beside_named else "")
             rows.setdefault(one.group, Row(name, one.meaning)).addends.append(one)
     return [part for row in rows.values() for part in _apart_if_cancelled(row, least)]
+
+
+def _rows(addends: list[Addend], least: float) -> list[Row]:
+    """The picks' largest parts get rows of their own, as far as that crowds out nothing noticeable."""
+    of_reviews = sorted((one for one in addends if one.group and one.name), key=lambda one: -abs(one.value))
+    enough = max(least, NAMED_SHARE * abs(of_reviews[0].value)) if of_reviews else least
+    named = [one for one in of_reviews if abs(one.value) >= enough]
+    rows = _grouped(addends, named, least)
+    while len(named) > 1 and sum(row.weight >= least for row in rows) > MOST_ROWS:
+        named.pop()
+        rows = _grouped(addends, named, least)
+    return rows
 
 
 def _place_in_picture(row: Row) -> tuple[int, bool]:
@@ -78,7 +88,7 @@ def ledger(output: Output) -> dict[str, Any]:
     start = total(output.contributions, "average")
     addends = output.addends
     least = noticeable(output.scale)
-    rows = _largest(_grouped(addends, least), least)
+    rows = _largest(_rows(addends, least), least)
     values = [round(row.value, 2) for row in rows]
 
     rest = round(round(output.score, 2) - round(start, 2) - sum(values), 2)

@@ -194,6 +194,8 @@ def rating_reason(
 
     reason = _with_quotes(Reason(text, because), scenario, rows, picks, listed)
     quote = reason.item_quote
-    if quote and voice is YOU and not listed:  # the picture marks the quote in its review instead
-        return replace(reason, text=f"{text} One reviewer, who gave it {quote.review.rating:g}★, says “{quote.text}”")
-    return reason
+    if not quote or listed:
+        return reason
+    if voice is THEY:  # the picture marks the quote in its review
+        return replace(reason, text=f"{text} The underlined words pull that way most.")
+    return replace(reason, text=f"{text} One reviewer, who gave it {quote.review.rating:g}★, says “{quote.text}”")

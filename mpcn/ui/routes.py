@@ -49,7 +49,7 @@ def _examples(asked: Link) -> Response:
 def _scene(asked: Link) -> Response:
     link = _link(asked)
     if "random" in asked:
-        link |= selection.open_model(link.get("model", "")).catalogue.random_pair()._asdict()
+        link |= selection.open_model(link.get("model", "")).catalogue.random_pair(link.get("user"))._asdict()
     chosen = Selection.of(link)
     whole = "whole" in asked
     shadings = chosen.link.get("shade", "").split("-")

@@ -49,7 +49,7 @@ def heading(chosen: Selection, template: str, new_user: bool = False, of_output:
     catalogue = chosen.model.catalogue
 
     def hear(changes: Changes) -> None:
-        _change_link(changes | catalogue.random_pair()._asdict() if "random" in changes else changes)
+        _change_link(changes | catalogue.random_pair(chosen.user)._asdict() if "random" in changes else changes)
 
     about = chosen.model.explainers[chosen.output].about
     question = {

@@ -4,6 +4,7 @@ import { button, dialog } from "./controls.js";
 import { DETAILS, GLOSSARY } from "./details.js";
 import { add, within } from "./dom.js";
 import { drawHeading } from "./heading.js";
+import { measurer } from "./labels.js";
 import { drawLesson } from "./lesson.js";
 import { moving } from "./motion.js";
 import { startNavigator, stateOf } from "./navigator.js";
@@ -19,6 +20,7 @@ import { startTour } from "./tour.js";
 
 const PAPER = "https://arxiv.org/abs/1801.09251";
 const [LOWEST, TALLEST] = [430, 760]; // px, of the picture
+const SENTENCE_SIZES = [17, 16, 15]; // px
 const PRINTED_WIDTH = 960; // px, on a landscape page
 
 /** The link's `force` with this pointer at this cell. @type {(link: Link, pointer: number, cell: Cell) => Changes} */
@@ -40,6 +42,13 @@ function drawLead(lead, { about }) {
   lead.replaceChildren(`${about.introduction} `);
   if (about.unit !== "stars") return;
   Object.assign(add(lead, "a", "The paper"), { href: PAPER, target: "_blank", rel: "noreferrer" });
+}
+
+/** On one line if any size allows, so that the map keeps its place. @type {(root: HTMLElement, text: string, width: number) => void} */
+function drawSentence(root, text, width) {
+  const measure = measurer(root);
+  const size = SENTENCE_SIZES.find((size) => measure(text, size) < 0.98 * width) ?? SENTENCE_SIZES[1];
+  add(root, "p.sentence", text).style.fontSize = `${size}px`;
 }
 
 /**
@@ -143,6 +152,7 @@ export function startExplorer(root, host, parts) {
   function paint(more) {
     const { scene, link } = now();
     const { about, answer, context } = scene;
+    const width = root.clientWidth;
     hideTip(root);
     drawLead(lead, scene);
     showHeading({
@@ -152,7 +162,7 @@ export function startExplorer(root, host, parts) {
       score: about.name === "rating" ? "" : about.title,
     });
     answerBox.replaceChildren();
-    if (parts.picture) add(answerBox, "p.sentence", answer.sentence);
+    if (parts.picture) drawSentence(answerBox, answer.sentence, width);
     drawStanding(answerBox, scene, save && (() => go({ force: null })), () => open(GLOSSARY));
     showToolbar ??= drawToolbar(toolbarBox, tools, parts.picture);
     showToolbar(scene, more);

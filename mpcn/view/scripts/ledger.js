@@ -30,7 +30,7 @@ export function drawLedger(root, scene, shown) {
   const result = add(root, "div.result");
   const figure = add(result, "div");
   add(figure, "span.score", written);
-  add(figure, "span.quiet", about.unit === "stars" ? `★ of ${scene.scale[1]}` : `${about.unit} from an average item`);
+  add(figure, "span.quiet", about.unit === "stars" ? `★ of ${scene.scale[1]}` : `${about.unit} (0 is average)`);
   add(result, "div.asides", answer.asides.join(" · "));
 
   const list = add(root, "ol.ledger");

@@ -23,7 +23,6 @@ export const THREE_COLUMNS = 1000; // px
 const SHARES = [0.445, 0.3]; // of the width, for the first two stages
 const GUTTERS = [22, 64];
 const STAGE_HEADING = 44;
-const MAP_KEY = 36;
 const TABS = 36;
 /** @type {(scene: Scene) => string[]} */
 export const pointerLabels = ({ forced }) =>
@@ -37,6 +36,26 @@ function drawStage(parent, number, title, line) {
   add(heading, "h2", title);
   add(heading, "p.line", line);
   return stage;
+}
+
+/**
+ * The map with its key, or why there is none.
+ * @param {HTMLElement} key
+ * @param {HTMLElement} frame
+ * @param {Scene} scene
+ * @param {State} state
+ * @param {number} width
+ * @param {boolean} fills  Whether the map takes the height that its frame has, or that its rows need.
+ */
+function drawMatching(key, frame, scene, state, width, fills) {
+  const [rows, columns] = scene.reviews.map((reviews) => reviews.length);
+  if (!rows || !columns) {
+    add(frame, "p.quiet", `There is no map, since this ${rows ? "item" : "user"} has no other review with text.`);
+    return null;
+  }
+  drawMapKey(key, scene, state);
+  const height = fills ? frame.clientHeight : 110 + 28 * Math.max(rows, 4);
+  return drawMap(frame, scene, state, { width, height, labelled: true });
 }
 
 /**
@@ -61,16 +80,7 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
   const matching = drawStage(stages, 1, "Match the reviews", matchingLine(scene, state));
   const key = add(matching, "div.key");
   const frame = add(matching, "div.frame");
-  const mapped = scene.reviews.every((reviews) => reviews.length);
-  const mapHeight = wide ? height - STAGE_HEADING - MAP_KEY : 110 + 28 * Math.max(scene.reviews[0].length, 4);
-  const map = mapped ? drawMap(frame, scene, state, { width: widths[0], height: mapHeight, labelled: true }) : null;
-  if (map) drawMapKey(key, scene, state);
-  else
-    add(
-      frame,
-      "p.quiet",
-      `There is no map, since this ${scene.reviews[0].length ? "item" : "user"} has no other review with text.`,
-    );
+  const map = drawMatching(key, frame, scene, state, widths[0], wide);
 
   const closely = drawStage(stages, 2, "Read the picked pair", "");
   const line = /** @type {HTMLElement} */ (closely.querySelector(".line"));
