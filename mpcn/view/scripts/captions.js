@@ -8,6 +8,8 @@ import { worthOfWords } from "./shading.js";
 /** @import { Cell, Scene, State } from "./types.js" */
 /** @import { Scale } from "./shading.js" */
 
+const CANCELLED = 0.25; // of the larger of two opposite effects
+
 /** @type {(scene: Scene, state: State) => string} */
 export function matchingLine({ about }, { effect, pointer }) {
   if (effect) return `Each cell shows how the ${about.noun} would change with pointer ${pointer + 1} there.`;
@@ -30,8 +32,10 @@ export function readingLine(scene, cell, scale) {
   if (scale.kind === "shared") return `Words shared with the item's reviews add ${amount}.`;
   if (scale.kind === "stars") return `Blue words raise the rating, and red ones lower it.`;
   const each = cell.map((place, side) => worthOfWords(scene, side ? [-1, place] : [place, -1]) ?? 0);
-  const opposed = each.some((value) => Math.abs(value) >= (amount === "nothing" ? 0.005 : scene.noticeable));
-  if (slight && opposed) return "Shaded words got attention. These two texts cancel out.";
+  const larger = Math.max(...each.map(Math.abs));
+  if (slight && larger >= 0.005 && Math.abs(worth) < CANCELLED * larger) {
+    return "Shaded words got attention. These two texts cancel out.";
+  }
   return `Shaded words got attention${slight ? ", but these two texts add" : ". These two texts add"} ${amount}.`;
 }
 

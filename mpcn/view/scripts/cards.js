@@ -75,8 +75,8 @@ function drawEffects(footer, scene, side, place) {
     const nothing = Math.abs(value) < 0.005;
     if (nothing && via !== "words") continue;
     const said = nothing
-      ? "its text adds nothing"
-      : `${via === "words" ? "whole text" : via} ${amountOf(scene, value)}`;
+      ? "its words add nothing"
+      : `${via === "words" ? "all words read" : via} ${amountOf(scene, value)}`;
     add(list, `span.effect.${wayOf(scene, value)}`, said).dataset.path = `${side}-${place}-${via}`;
   }
   if (effects.length) return;

@@ -61,7 +61,7 @@ export function drawLedger(root, scene, shown) {
     // No line can reach a review that another pointer read, so the row says where it is.
     const [source] = sources;
     if (sources.length === 1 && source.place >= 0 && shown[source.side] !== source.place) {
-      add(/** @type {Element} */ (row.firstChild), "span.whose", `pointer ${pointerOf(scene, source) + 1}`);
+      add(/** @type {Element} */ (row.firstChild), "span.whose", ` pointer ${pointerOf(scene, source) + 1}`);
     }
     return row;
   });

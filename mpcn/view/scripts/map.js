@@ -24,6 +24,7 @@ import { deciderOf, headOf, LUCK, logitsOf, noiseOf, openTo } from "./logits.js"
  */
 
 const LEAST_LOGIT_SPAN = 3; // odds of 20 to 1, so that a near tie looks like one
+const STUB = 0.15; // logits, so that the lowest review has a bar too
 const FONT = 12;
 const LINE = 13;
 const STARS = 30; // the room for a row's stars
@@ -105,9 +106,9 @@ function boxIn(side, along, between) {
 function drawMargin(svg, scene, state, frame, side) {
   const rating = scene.about.unit === "stars";
   // A rating's terms have no natural zero, so their bars count from the lowest.
-  const terms = Object.values(headOf(scene, state.pointer).terms[side]).map((term) => {
+  const terms = Object.values(headOf(scene, state.pointer).terms[side]).map((term, place) => {
     const lowest = rating ? Math.min(...term) : 0;
-    return term.map((value) => value - lowest);
+    return term.map((value) => value - lowest + (rating && !place ? STUB : 0));
   });
   const noise = noiseOf(scene, state, side);
   const lengths = noise.map((_, review) => sum(terms.map((term) => term[review])));
@@ -383,6 +384,22 @@ export function drawMap(parent, scene, state, room) {
   };
 }
 
+/** How the shown pointer came by its pick. @type {(scene: Scene, state: State) => string} */
+function ruleOf(scene, state) {
+  const name = `Pointer ${state.pointer + 1}`;
+  if (scene.forced[state.pointer]) return `${name} is forced, whatever the bars say.`;
+  const bothSides = scene.gumbel.length > 1;
+  const best = scene.stops[state.stop].temperature > 0 ? "farthest tick" : "longest bar";
+  const hasDots = !bothSides || headOf(scene, state.pointer).maxima;
+  const dots = hasDots ? ` A dot is ${bothSides ? "each one's best cell" : "the review shown"}.` : "";
+  const open = openTo(scene, state, 0);
+  if (open.filter(Boolean).length === 1) {
+    return `${name} takes the only free row${bothSides ? `, and the free column with the ${best}` : ""}.${dots}`;
+  }
+  const free = open.includes(false) ? "free " : "";
+  return `${name} picks the ${free}row${bothSides ? " and column" : ""} with the ${best}.${dots}`;
+}
+
 /**
  * What the bars are made of, and which part of them decided the shown pointer's row and column.
  * @param {Element} parent
@@ -394,19 +411,13 @@ export function drawMapKey(parent, scene, state) {
   const deciders = [...scene.gumbel.keys()].map((side) => deciderOf(scene, state, side));
   const terms = Object.keys(headOf(scene, state.pointer).terms[0]);
   const noisy = scene.stops[state.stop].temperature > 0;
-  const free = state.pointer && !scene.replacement ? " still free" : "";
   parent.replaceChildren();
   if (state.effect && scene.effects) {
     const [low, high] = colouring(scene, state).ends;
     const paint = `linear-gradient(to right, ${colours.down}, transparent, ${colours.up})`;
     mark(parent, paint, `${signed(low)} to ${signed(high)}`, ".wide");
   }
-  const what = scene.gumbel.length > 1 ? "the row and the column" : "the row";
-  const rule = `picks ${what} with the ${noisy ? "farthest tick" : "longest bar"}${free}`;
-  const dot =
-    scene.gumbel.length < 2 ? "the review shown" : headOf(scene, state.pointer).maxima && "each one's best cell";
-  const said = `Pointer ${state.pointer + 1} ${scene.forced[state.pointer] ? "is forced, whatever the bars say" : rule}.`;
-  add(parent, "span.rule", dot ? `${said} A dot is ${dot}.` : said);
+  add(parent, "span.rule", ruleOf(scene, state));
   for (const [place, term] of [...terms, ...(noisy ? [LUCK] : [])].entries()) {
     const decided = ["the row", "the column"].filter((_, side) => deciders[side] === term);
     const meaning = about.plain_terms[term] ?? term;

@@ -15,7 +15,7 @@ function stopsOf({ names, about, forced }) {
   const rating = about.unit === "stars";
   const picks = rating ? "one row and one column" : "one row";
   const words = rating
-    ? "Attention gives some words more weight than others. That is where the model looked, which is not always what moved the rating: the foot of each review says what its whole text adds."
+    ? "Attention gives some words more weight than others. That is where the model looked, which is not always what moved the rating: the foot of each review says what all the words that were read add."
     : "The foot of the user's review lists what leads from it to this item.";
   return [
     [
