@@ -2,7 +2,7 @@
 
 import { add, plain } from "./dom.js";
 import { headOf } from "./logits.js";
-import { readOf } from "./map.js";
+import { readOf } from "./map_labels.js";
 import { drawWaterfall } from "./waterfall.js";
 import { drawWordMap } from "./word_map.js";
 

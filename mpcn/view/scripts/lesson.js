@@ -6,7 +6,8 @@ import { add, clipped, descending, mark, plain, shape, softmax, sum, within } fr
 import { drawGrid } from "./grid.js";
 import { drawLedger } from "./ledger.js";
 import { logitsOf, noiseOf, openTo } from "./logits.js";
-import { drawMap, drawMapKey } from "./map.js";
+import { drawMap } from "./map.js";
+import { drawMapKey } from "./map_key.js";
 import { pointerLabels } from "./picture.js";
 import { drawPickedReviews } from "./reading.js";
 

@@ -1,7 +1,8 @@
 // Pieces of the picture, for the pages that Python lays out.
 
 import { add } from "./dom.js";
-import { drawMap, drawMapKey } from "./map.js";
+import { drawMap } from "./map.js";
+import { drawMapKey } from "./map_key.js";
 import { stateOf } from "./navigator.js";
 import { drawPickedReviews } from "./reading.js";
 import { drawTemperatures } from "./temperatures.js";

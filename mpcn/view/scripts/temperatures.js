@@ -4,7 +4,8 @@ import { partiesOf } from "./cards.js";
 import { slider, switcher } from "./controls.js";
 import { add, isolated, shape } from "./dom.js";
 import { TWO_COLUMNS } from "./lesson.js";
-import { drawMap, drawMapKey } from "./map.js";
+import { drawMap } from "./map.js";
+import { drawMapKey } from "./map_key.js";
 import { pointerLabels } from "./picture.js";
 
 /** @import { Go, Scene, State } from "./types.js" */
