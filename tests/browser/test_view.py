@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from scipy.special import softmax
 
 from mpcn.cli import main
+from mpcn.explain.ledger import ledger
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.scene import opening_pointer
 from mpcn.explain.temperature import SLIDER
@@ -129,6 +130,7 @@ def test_high_contrast_and_printing_keep_the_shading(visit, saved, media):
     shaded = page.locator(".word[style], .ledger :is(.up, .down) i")
     on_screen = shaded.evaluate_all(script)
     page.emulate_media(**media)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))")
     assert shaded.evaluate_all(script) == on_screen
     assert len({colour for colour, _ in on_screen}) > 4 and {printed for _, printed in on_screen} == {"exact"}
 
@@ -166,9 +168,14 @@ def test_a_word_lights_its_partners_and_its_row_by_mouse_and_by_keyboard(offline
     expect(page.locator(".tip")).to_contain_text(f"stars {stars}, occlusion {occlusion}")
 
 
+def names_a_later_pick(output):
+    alone = [row["sources"][0] for row in ledger(output)["rows"] if len(row["sources"]) == 1]
+    return any(one["place"] not in (-1, output.picks[one["side"], 0]) for one in alone)
+
+
 def test_arrow_keys_sorting_a_quote_and_the_sum_lead_to_reviews(offline, demo):
     tested = (demo.explain(*demo._engine.corpus.ids(review)) for review in demo._engine.corpus.judged)
-    found = next(one for one in tested if one.at(0).reasoning.item_quote)
+    found = next(one for one in tested if one.at(0).reasoning.item_quote and names_a_later_pick(one.at(0)))
     page, texts = offline(found), [[review.text for review in found.at(0).evidence(side)] for side in (0, 1)]
     quoted = page.locator(".card").nth(1).locator(".quoted").all_text_contents()
     assert "".join(quoted) == found.at(0).reasoning.item_quote.text

@@ -180,6 +180,7 @@ export function startExplorer(root, host, parts) {
 
   function fit() {
     if (!root.isConnected) return removeEventListener("resize", fit);
+    if (matchMedia("print").matches) return; // on paper the picture is scaled
     if (drawnFor && root.clientWidth && JSON.stringify(room()) !== drawnFor) keepingFocus(root, () => paint(false));
   }
   // Its surroundings are watched too, since a line that appears above it takes from its height.
