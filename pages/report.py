@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mpcn.report import tables
-from mpcn.ui import address, comparison, figures, selection, show, verdict
+from mpcn.ui import address, comparison, figures, pickers, selection, show, verdict, view
 from mpcn.view import plots as charts
 from mpcn.wording import counted
 
@@ -24,11 +24,11 @@ def errors() -> None:
             "misses, so lower is better."
         )
         show.table(tables.ranges(report), "Coverage of the 80% range")
-    st.markdown("**Where the errors are**, and how they fell in training. The best epoch is kept.")
+    st.markdown("**Where the errors are**")
     groups = [("rating", "True rating", report.by_rating)]
     groups += [(side, f"The {side}'s training reviews", own) for side, own in report.by_evidence.items()]
     plots = [charts.grouped_errors(f"by_{name}", title, own) for name, title, own in groups]
-    figures.grid([*plots, charts.learning_curve(model.history)])
+    figures.grid(plots)
 
 
 def faithfulness() -> None:
@@ -58,6 +58,10 @@ def pointers() -> None:
     show.table(tables.habits(report), "How the pointers behave")
 
 
+def learning() -> None:
+    view.films({pickers.model_labels()[chosen.key]: model.film})
+
+
 def data() -> None:
     if model.changes.updates:
         show.table(model.changes.rows, "Updates since the report")
@@ -66,4 +70,4 @@ def data() -> None:
 
 
 tabs = {"Errors": errors, "Ranking": lambda: verdict.ranking(model), "Faithfulness": faithfulness, "Pointers": pointers}
-address.draw_tabs(tabs | {"Compare models": lambda: comparison.compare(chosen), "Data": data})
+address.draw_tabs(tabs | {"Learning": learning, "Compare models": lambda: comparison.tables_of(chosen), "Data": data})

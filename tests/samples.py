@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 import torch
 from hypothesis import strategies as st
+from scipy.special import softmax
 from starlette.requests import Request
 
 from mpcn.api import Explanation
@@ -120,6 +122,15 @@ def shared_file(name):
     return path
 
 
+def pick_chances(logits, temperatures):
+    """[temperature, review]: softmax(logit / T); at T = 0, the best match for certain."""
+    return softmax(np.asarray(logits, float) / np.maximum(temperatures, 1e-12)[:, None], axis=1)
+
+
+def open_logits(output, side, pointer=0):
+    return np.where(output.closed(side), -np.inf, output.at(pointer).logits(side))
+
+
 def rated(scenario, force=None, temperature=None, draw=0):
     return Rating(scenario, force, scenario.engine.config.temperature if temperature is None else temperature, draw)
 
@@ -127,8 +138,9 @@ def rated(scenario, force=None, temperature=None, draw=0):
 def explained(scenario, force=None, temperature=None):
     """With its exports, for an engine that is in no model."""
     rating = RatingExplainer(scenario.engine)
-    context = {"standing": "", "verdict": "", "advice": "", "truth": "", "generated": False}
-    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None, lambda _: context)
+    context = {"verdict": "", "advice": "", "truth": "", "generated": False}
+    usual = SimpleNamespace(standing=lambda _: "", at_random=lambda _: "")
+    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None, lambda _: context, usual)
 
 
 def answered(question, **link):

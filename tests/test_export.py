@@ -11,7 +11,8 @@ import pytest
 
 from mpcn.explain import scene, waterfall
 from mpcn.store.table import to_csv
-from mpcn.view import files, maps
+from mpcn.view import maps
+from mpcn.view.waterfall import waterfall as waterfall_figure
 from tests.samples import AWKWARD, MARKUP
 
 
@@ -28,8 +29,8 @@ def test_every_figure_is_sound_svg_and_the_prose_is_the_typed_text(awkward, name
     figures = [
         maps.affinity_map(scene.scene(explanation.at(0), ""), 0),
         maps.effect_map(scene.scene(explanation.at(0), "", scene.Detail(effects=True)), 0),
-        files.waterfall(waterfall.steps_of(explanation.at(0))),
-        files.waterfall(waterfall.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
+        waterfall_figure(waterfall.steps_of(explanation.at(0))),
+        waterfall_figure(waterfall.opened(explanation.contributions[-3].parts, (1, 5), "Stars")),
         maps.word_map(explanation.pointers[0]),
     ]
     for figure in figures:

@@ -10,7 +10,8 @@ import pytest
 from mpcn import MPCNError
 from mpcn.explain.parts import Contribution
 from mpcn.explain.waterfall import steps
-from mpcn.view import files, renderer
+from mpcn.view import renderer
+from mpcn.view.waterfall import waterfall
 from mpcn.wording import short
 from tests.samples import ROOT
 
@@ -28,7 +29,7 @@ LABELS = {
 
 
 def figure(*labels):
-    return files.waterfall(steps([Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5)))
+    return waterfall(steps([Contribution("rest", label, 0.1) for label in labels], ("From", 3.0), "To", (1, 5)))
 
 
 def texts(svg):

@@ -96,8 +96,8 @@ def test_a_third_output_needs_no_edit_to_a_page_or_an_export(monkeypatch, pair):
     monkeypatch.setattr(selection, "_open", {})
     drawn = asked("scene", model="demo", output="length", whole="", lesson="", **pair)["scene"]
     assert drawn["ledger"]["rows"][0]["value"] == f"+{letters}.00" and drawn["steps"][0][0]["name"] == "Count"
+    assert f"{letters}.00" in asked("temperatures", model="demo", output="length", **pair)["scene"]["sentence"]
     for page, view, expected in (
-        ("temperature", {}, f"{letters}.00"),
         ("what_if", {"tab": "which"}, f"{letters}.00"),
         ("recommend", {"by": "length", "tab": "why"}, "lead by length"),
     ):

@@ -12,7 +12,7 @@ from examples.mean_pooling import MeanPooling
 from examples.no_noise import NoNoise
 from mpcn import MPCNError
 from mpcn.cli import main
-from mpcn.explain.scene import Detail, scene
+from mpcn.explain.scene import scene
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_reviews
 from mpcn.research.study import plan
@@ -55,8 +55,11 @@ def test_its_own_step_makes_the_logits_and_no_dot_claims_a_maximum(folder, demo,
 
 def test_a_pointer_without_noise_keeps_its_picks_and_draws_no_noise():
     model = mpcn.train(reviews(), network=NoNoise, **QUICK)
-    drawn = scene(model.explain(*first_pair(model)).at(0), "", Detail(temperatures=[1, 5, 100]))
-    assert not np.any(drawn["gumbel"][0]) and len({str(stop["picks"]) for stop in drawn["stops"]}) == 1
+    explanation = model.explain(*first_pair(model))
+    assert not np.any(explanation.scene()["gumbel"][0])
+    drawn = explanation.temperatures()
+    assert len({str(run["picks"]) for run in drawn["runs"]}) == 1
+    assert drawn["sentence"].startswith("No pick changes")
     probed = model.probe([first_pair(model)], [5], progress=False)
     assert probed["picks_changed"][0] == 0 and probed["entropy"].isna().all()
 

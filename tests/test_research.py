@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from captum.attr import IntegratedGradients
+from scipy.stats import entropy
 
 from mpcn import Edit, MPCNError
 from mpcn.cli import main
@@ -14,8 +15,7 @@ from mpcn.explain.attributions import IG_STEPS
 from mpcn.explain.parts import total
 from mpcn.explain.rating import METHODS, Rating
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.temperature import entropy, pick_probability
-from tests.samples import ROOT, random_engine
+from tests.samples import ROOT, open_logits, pick_chances, random_engine
 
 
 def agrees_with_explain(model, pairs, output):
@@ -34,8 +34,9 @@ def agrees_with_explain(model, pairs, output):
         assert row["picks_changed"] == pytest.approx(np.mean(changed or [0]))
         first = one.pointers[0].user_review
         assert row["user_pick_1"] == first.item if first else pd.isna(row["user_pick_1"])
-        swept = one.sweep([row["temperature"]], draws=0)
-        bits = [entropy(pick_probability(logits[0], swept.temperatures)) for logits in swept.logits if logits.size]
+        sides = [open_logits(one, side) for side in range(len(one.picks))]
+        chances = [pick_chances(logits, [row["temperature"]])[0] for logits in sides if np.isfinite(logits).any()]
+        bits = [entropy(each, base=2) for each in chances]
         assert row["entropy"] == pytest.approx(np.mean(bits or [0]), abs=1e-4)
 
 

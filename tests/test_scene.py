@@ -7,14 +7,13 @@ import pytest
 
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.scene import Detail, opening_pointer, scene
-from mpcn.explain.temperature import STOPS
 from mpcn.view import encoded
 from mpcn.wording import signed
 from tests.samples import random_engine, rated
 
 
 def drawn(output):
-    return json.loads(encoded({"scene": scene(output, "", Detail(True, True, temperatures=STOPS))}))["scene"]
+    return json.loads(encoded({"scene": scene(output, "", Detail(True, True))}))["scene"]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +63,7 @@ def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(r
     for pair in (engine.corpus.ids(200), ("loner", "P001"), ("loner", "rare"), ("loner", "pair")):
         explanation = rated(scenario := Scenario(engine, *pair))
         found = drawn(explanation)
-        assert found["stops"][found["own"]]["picks"] == explanation.picks.tolist()
+        assert found["run"]["picks"] == explanation.picks.tolist()
         for side, reviews in enumerate(found["reviews"]):
             assert ["".join(one["text"]["pieces"]) + one["text"]["unread"] for one in reviews] == [
                 one.text for one in explanation.evidence(side)
@@ -79,13 +78,13 @@ def test_each_pointers_map_picks_and_effects_are_its_own_even_with_few_reviews(r
 
 
 @pytest.mark.parametrize("name", ["rating", "interest"])
-def test_at_each_stop_the_first_pick_is_the_highest_bar_with_its_noise(demo, pair, name):
-    found = drawn(demo.explain(**pair, draw=3, output=name).outputs[name])
+@pytest.mark.parametrize("temperature", [0, 0.3, 1, 5, 100])
+def test_the_first_pick_is_the_highest_bar_with_its_noise(demo, pair, name, temperature):
+    found = drawn(demo.explain(**pair, draw=3, temperature=temperature, output=name).outputs[name])
     for side, terms in enumerate(found["heads"][0]["terms"]):
         closed = [review["closed"] for review in found["reviews"][side]]
         logits, noise = np.where(closed, -np.inf, np.sum(list(terms.values()), 0)), np.array(found["gumbel"][side][0])
-        highest = [np.argmax(logits + stop["temperature"] * noise) for stop in found["stops"]]
-        assert highest == [stop["picks"][side][0] for stop in found["stops"]]
+        assert np.argmax(logits + temperature * noise) == found["run"]["picks"][side][0]
 
 
 def test_the_first_part_of_a_scene_has_only_the_picked_texts_and_agrees_with_the_whole(demo, pair):
@@ -93,6 +92,6 @@ def test_the_first_part_of_a_scene_has_only_the_picked_texts_and_agrees_with_the
         first, whole = json.loads(encoded(scene(output, ""))), drawn(output)
         for side, reviews in enumerate(first["reviews"]):
             having = {place for place, review in enumerate(reviews) if review["text"]}
-            assert having == {cell[side] for cell in first["stops"][0]["cells"]}
+            assert having == {cell[side] for cell in first["run"]["cells"]}
         assert all(first[part] == whole[part] for part in ("answer", "ledger", "heads", "score"))
         assert len(json.dumps(first)) < len(json.dumps(whole)) / 2

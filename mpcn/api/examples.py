@@ -9,7 +9,7 @@ from mpcn.api.catalogue import Catalogue, Pair
 from mpcn.data import USER
 from mpcn.explain.output import Output
 from mpcn.explain.parts import noticeable, total
-from mpcn.report.verdict import probed
+from mpcn.report.verdict import advice, probed
 from mpcn.store.bundle import Bundle
 from mpcn.wording import signed
 
@@ -72,6 +72,19 @@ class Examples:
             usual = f"under {max(high, 0.01):.2f}★ either way, in 9 pairs of 10"
         kind = "An unusual" if unusual else "A typical"
         return f"{kind} pair: all the pointers' picks together add {signed(moved)}★. Usually it is {usual}."
+
+    def at_random(self, output: Output) -> str:
+        """How far random picks move this score, beside how far they move a test pair's."""
+        moved = np.abs(output.at_random() - output.sweep([self._usual_temperature(output)], draws=0).scores).mean()
+        if output.about.unit != "stars":
+            return f"Wholly random picks move this score by {moved:.2f} points on average."
+        report = self._trained.report
+        usual = report.faithfulness.pointers["random"].shift
+        beside = f"Wholly random picks move this rating by {moved:.2f}★ on average, and a {report.part} pair's by"
+        return f"{beside} {usual:.2f}★. {advice(report.verdict)}"
+
+    def _usual_temperature(self, output: Output) -> float:
+        return self._trained.explainers[output.about.name].temperature
 
     def truth(self, user: str | None, item: str | None) -> str:
         """What decides the rating of a generated pair."""

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from mpcn.data import ITEM, USER
 from mpcn.errors import MPCNError
@@ -13,10 +13,19 @@ from mpcn.explain.output import Explainer, Output
 from mpcn.explain.scenario import Scenario
 from mpcn.explain.scene import FIRST, Detail, run_of, scene
 from mpcn.explain.temperature import SLIDER
+from mpcn.explain.temperature_scene import temperature_scene
 from mpcn.store.files import output_file
-from mpcn.view import files
+from mpcn.view import exports, figures
 from mpcn.view.page import offline_page
 from mpcn.wording import counted, listed, short
+
+
+class Usual(Protocol):
+    """How a pair stands beside the model's other pairs, in a sentence."""
+
+    def standing(self, output: Output) -> str: ...
+
+    def at_random(self, output: Output) -> str: ...
 
 
 def _of_the_rating(name: str) -> Any:
@@ -39,13 +48,17 @@ class Explanation:
         caveats: list[str],
         model: str | None,
         context: Callable[[Output], dict[str, Any]],
+        usual: Usual,
     ) -> None:
-        """Only the `chosen` output may be forced or sampled. `model` is the model's name, and `context` its word."""
+        """Only the `chosen` output may be forced or sampled. `model` is the model's name, and `context` its verdict."""
         self.scenario = chosen.scenario
         self.user, self.item = self.scenario.ids
         self.model = model
         self.chosen = chosen
-        self._explainers, self._caveats, self._context = explainers, caveats, context
+        self._explainers = explainers
+        self._caveats = caveats
+        self._context = context
+        self._usual = usual
         self.outputs: dict[str, Output] = {name: one.plain(self.scenario) for name, one in explainers.items()}
         self.outputs[chosen.about.name] = chosen
         self.interest: Any = self.outputs.get("interest")  # None for a model that has only the rating
@@ -98,7 +111,7 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("user", "item", "true_rating", "caveats", "model")}
         own |= {"part": self.at(0).part, "range": list(self.range), "original": self.originals, "interest": None}
-        return own | files.to_dict(*self.exported)
+        return own | exports.to_dict(*self.exported)
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
@@ -106,7 +119,7 @@ class Explanation:
     def to_csv(self) -> str:
         about = {"user": self.user or self.scenario.name(USER), "item": self.item, "model": self.model}
         about["edits"] = str(len(self.scenario.edits) or "")
-        return files.to_long_csv(self.exported, self.originals, about)
+        return exports.to_long_csv(self.exported, self.originals, about)
 
     def _departures(self, output: Output) -> list[str]:
         """How this run differs from the model's own."""
@@ -127,11 +140,19 @@ class Explanation:
         departures = self._departures(output)
         if departures and self.user is not None:
             departures.append(f"The model's own {about.noun} is {about.written(self._plain_score(output))}.")
-        return context | {"standing": " ".join(departures)} if departures else context
+        return context | {"standing": " ".join(departures) or self._usual.standing(output)}
 
     def scene(self, detail: Detail = FIRST) -> dict[str, Any]:
         """What the picture of the chosen output is drawn from."""
         return scene(self.chosen, self.caption, detail) | {"context": self._context_of(self.chosen)}
+
+    def temperatures(self, marked: Sequence[float] = (), whole: bool = False) -> dict[str, Any]:
+        """What the chosen output's temperature picture is drawn from."""
+        output = self.chosen
+        drawn = temperature_scene(output, self.caption, marked, self._explainers[output.about.name].temperature, whole)
+        forced = [f"Pointer {pointer + 1} is forced (*) at every temperature." for pointer in sorted(output.force)]
+        standing = " ".join(forced) or self._usual.at_random(output)
+        return drawn | {"context": self._context(output) | {"standing": standing}}
 
     def held(self, title: str, lesson: bool, output: Output | None = None) -> dict[str, Any]:
         """One output's scene with its run at every temperature of the slider, for an offline page."""
@@ -165,14 +186,15 @@ class Explanation:
     def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
         """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""
         path = Path(path).expanduser()
-        if path.suffix.lower() not in files.FORMS:
+        if path.suffix.lower() not in figures.FORMS:
             raise MPCNError(f"Cannot tell the format of {path.name}. End its name with .svg, .png or .pdf.")
         drawn = self.figure(name, path.suffix.lower(), pointer)
         with output_file(path) as partial:
             partial.write_bytes(drawn)
 
-    def figure(self, name: str, suffix: str, pointer: int) -> bytes:
-        return files.figure_file(self.outputs.values(), name, suffix, pointer, self.caption)
+    def figure(self, name: str, suffix: str, pointer: int, marked: Sequence[float] = ()) -> bytes:
+        """`marked` are temperatures, for the figure of those."""
+        return figures.named_figure(self.outputs.values(), name, pointer, self.caption, marked).file(suffix)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script away from the notebook's.

@@ -38,6 +38,7 @@ from mpcn.report.records import Verdict, Versus
 from mpcn.report.verdict import advice
 from mpcn.research import probe
 from mpcn.research.comparing import split_table, with_model, with_outside, write_split
+from mpcn.research.film import film
 from mpcn.research.overview import Overview
 from mpcn.store import folder as store
 from mpcn.store.bundle import Bundle
@@ -61,6 +62,7 @@ class Model:
         self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
         self.data, self.history, self.report = trained.data, trained.history, trained.report
         self.kind = trained.kind
+        self.learning = trained.learning
         self.changes, self.list_report = trained.changes, trained.list_report
         self.verdicts: dict[str, Verdict | InterestVerdict] = {"rating": trained.report.verdict}
         if trained.list_report:
@@ -152,13 +154,12 @@ class Model:
         caveats = [verdict.headline for verdict in self.verdicts.values()]
         caveats += ["Demo: these reviews and names are generated."] * bool(self.planted)
         found = chosen.explain(scenario, force, chosen.temperature if temperature is None else temperature, draw)
-        return Explanation(found, self.explainers, caveats, self.name, self._context)
+        return Explanation(found, self.explainers, caveats, self.name, self._context, self.examples)
 
     def _context(self, output: Output) -> dict[str, Any]:
         """What the picture says of the model as a whole."""
         is_rating = output.about.name == "rating"
         return {
-            "standing": self.examples.standing(output),
             "verdict": self.headline(output.about.name),
             "advice": advice(self.report.verdict) if is_rating else "How far to trust this score",
             "truth": self.examples.truth(*output.scenario.ids) if is_rating else "",
@@ -169,6 +170,11 @@ class Model:
         """One offline page with the picture and the steps, for this pair and for the examples."""
         held = [self.explain(*pair).held(title, lesson=True) for title, pair in self.examples.chosen]
         return opening.page(link or {}, lesson=True, examples=held)
+
+    @cached_property
+    def film(self) -> dict[str, Any]:
+        """What the page plays of its training."""
+        return film(self._bundle)
 
     def probe(
         self,
@@ -295,7 +301,7 @@ class Model:
 
     def evaluate(self, against: "Competitors | None" = None, **reading: Any) -> dict[str, Any]:
         """The report made when training ended; with `against`, also paired comparisons on the same split."""
-        more = {name: getattr(self, name) for name in ("history", "today", "kind", "notes")}
+        more = {name: getattr(self, name) for name in ("history", "learning", "today", "kind", "notes")}
         if self.changes.final or self.changes.updates:
             more["changes"] = self.changes
         if against is not None:

@@ -137,7 +137,7 @@ def build_parser() -> argparse.ArgumentParser:
     form.add_argument("--json", **as_json)
     form.add_argument("--html", type=Path, metavar="FILE", help="write the picture as one offline file")
     form.add_argument("--brief", action="store_true", help="print only the reason")
-    form.add_argument("--figure", metavar="NAME", help="[interest-]affinity, effect, words or waterfall, for --out")
+    form.add_argument("--figure", metavar="NAME", help="[interest-]affinity, effect, words, waterfall or temperatures")
     explain.add_argument("--out", type=Path, metavar="FILE", help="the figure's file: .svg, .png or .pdf")
     explain.add_argument("--pointer", type=int, default=1, metavar="N", help="the figure's pointer (default: 1)")
 

@@ -82,6 +82,11 @@ class Changes(Record):
         return [since, *[STILL_LEARNED] * bool(total.removed_users)]
 
     @property
+    def has_other_reviews(self) -> bool:
+        """Than those that the report was made on."""
+        return any(one.added or one.replaced or one.removed_reviews or one.withdrawn_reviews for one in self.updates)
+
+    @property
     def rows(self) -> list[dict[str, str]]:
         return [{"Updated on": one.date, "Change": one.summary.capitalize()} for one in self.updates[::-1]]
 

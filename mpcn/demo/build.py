@@ -15,9 +15,9 @@ SETTINGS: dict[str, dict[str, Any]] = {"demo": {}, "demo-paper": {"recipe": "pap
 
 
 def train_planted(settings: dict[str, Any], **size: int) -> Bundle:
-    """The truth joins the model only after training has ended."""
+    """The truth scores the model, and takes no part in its training."""
     reviews, planted = generate(**size)
-    trained = pipeline.train(reviews, settings)
+    trained = pipeline.train(reviews, settings, planted=planted)
     report = msgspec.structs.replace(trained.report, planted=score_planted(trained.engine, planted))
     return replace(trained, planted=planted, report=report)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Addend, noticeable, total
+from mpcn.explain.parts import Addend, noticeable, total, widened
 from mpcn.wording import signed
 
 MOST_ROWS = 7  # beside the start, the rest and the score
@@ -105,13 +105,10 @@ def ledger(output: Output) -> dict[str, Any]:
         named = {"name": row.name, "meaning": row.meaning, "rest": row.name is REST}
         drawn.append(named | {"value": signed(value), "sources": sources})
 
-    # The axis spans at least a quarter of the scale, so that a trifle looks like one.
-    span = output.scale[1] - output.scale[0]
-    spare = max(0.0, span / 4 - (max(levels) - min(levels))) / 2
     return {
         "start": output.about.written(start) if start else None,
         "rows": drawn,
         "levels": levels,
-        "axis": [min(levels) - spare, max(levels) + spare],
+        "axis": widened(levels, output.scale),
         "picked": [one.source for one in addends if one.place >= 0],
     }

@@ -27,6 +27,7 @@ from mpcn.explain.scenario import Candidate, Scenario, candidates
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.model.engine import Engine
 
+MOST_CASES = 10_000  # runs of the pointers that are in memory at once
 FORCED = "is forced: it is not the model's own choice."
 Places = Sequence[Collection[int]]  # by side, some places in the evidence
 Force = dict[int, tuple[int, int]]  # {pointer: (row, column)}
@@ -38,7 +39,6 @@ class Output(ABC):
     about: ClassVar[About]
     scale: tuple[float, float]  # the span of scores that a chart is judged against
     replacement = False  # whether several pointers may take one review
-    gumbel = True  # whether its noise is Gumbel's, so that the softmax gives each review's chance
 
     def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
         self.scenario, self.config, self.force, self.draw = scenario, scenario.engine.config, force or {}, draw
@@ -149,7 +149,7 @@ class Output(ABC):
 
     def cells(self, picks: np.ndarray) -> list[list[int]]:
         """For each pointer, the row and the column that are shown for these picks."""
-        return picks.T.tolist()
+        return [[*cell, -1][:2] for cell in picks.T.tolist()]
 
     @property
     @abstractmethod
@@ -195,15 +195,20 @@ class Output(ABC):
         heat = np.array(checked_temperatures(temperatures, "`temperatures`"))
         check_count(draw, "`draw`", 0, LAST_DRAW)
         check_count(draws, "`draws`", 0, MOST_DRAWS)
-        numbers, free = np.append(draw, np.arange(1, draws + 1)), self.scenario.forcing({})[None]
-        runs = [self.repoint(np.array([temperature]), numbers, free) for temperature in heat]
-        picks, scores = map(np.array, zip(*runs, strict=True))
-        views = [self.at(pointer) for pointer in range(self.config.pointers)]
-        sides = range(len(self.picks))
-        logits = [np.where(self.closed(side), -np.inf, [view.logits(side) for view in views]) for side in sides]
-        logits = [each if np.isfinite(each).any() else each[:, :0] for each in logits]
-        found = picks[:, 0], scores[:, 0], picks[:, 1:, :, 0], scores[:, 1:]
-        return Sweep(self.about, self.scale, self.temperature, heat, logits, *found)
+        return self.swept(heat, draw, draws, self.scenario.forcing({}))
+
+    def swept(self, temperatures: np.ndarray, draw: int, draws: int, forced: np.ndarray) -> Sweep:
+        """The chosen `draw`, and those from 1 to `draws`, at each temperature."""
+        numbers = np.array([draw, *range(1, draws + 1)])
+        picks, scores = [], []
+        at_once = max(1, MOST_CASES // len(numbers))
+        for first in range(0, len(temperatures), at_once):
+            part = temperatures[first : first + at_once]
+            found = self.repoint(np.repeat(part, len(numbers)), np.tile(numbers, len(part)), forced[None])
+            picks.append(found[0].reshape(len(part), len(numbers), *found[0].shape[1:]))
+            scores.append(found[1].reshape(len(part), len(numbers)))
+        every_pick, every_score = np.concatenate(picks), np.concatenate(scores)
+        return Sweep(temperatures, every_pick[:, 0], every_score[:, 0], every_pick[:, 1:], every_score[:, 1:])
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""

@@ -1,7 +1,7 @@
 """The pieces that every output is explained with: reviews, edits, reasons, pointers and contributions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
@@ -278,3 +278,10 @@ def total(rows: Iterable[Contribution], *kinds: str) -> float:
 def noticeable(scale: tuple[float, float]) -> float:
     """The least change worth calling an effect: 0.05 on a scale of 1 to 5."""
     return (scale[1] - scale[0]) / 80
+
+
+def widened(levels: Sequence[float], scale: tuple[float, float]) -> list[float]:
+    """The ends of an axis for these scores. It spans at least a quarter of the scale, so a trifle looks like one."""
+    low, high = float(min(levels)), float(max(levels))
+    spare = max(0.0, (scale[1] - scale[0]) / 4 - (high - low)) / 2
+    return [low - spare, high + spare]

@@ -64,6 +64,12 @@ ABOUT = About(
 METHODS = tuple(ABOUT.shadings)
 
 
+def shade_range(affinity: np.ndarray) -> tuple[float, float]:
+    """From the median up. Only the higher cells can give a logit, and a few low ones would leave the rest alike."""
+    low = float(np.median(affinity)) if affinity.size else 0.0
+    return low, float(affinity.max(initial=low + 1))
+
+
 class Rating(Output):
     about = ABOUT
     _head = 0  # the pointer whose affinity and logits are given; they differ only without shared attention
@@ -72,7 +78,6 @@ class Rating(Output):
         super().__init__(scenario, force, temperature, draw)
         engine, corpus = scenario.engine, scenario.engine.corpus
         self.network, self.scale, self.replacement = engine.network, corpus.scale, engine.config.replacement
-        self.gumbel = "sample" not in engine.network.replaced
         own = int(corpus.find(scenario.pair[None])[0])
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
         self.part = PART_NAMES[corpus.tested_parts[own]] if own >= 0 else None  # where the true rating lies
@@ -151,9 +156,7 @@ class Rating(Output):
 
     @property
     def shades(self) -> tuple[float, float]:
-        # Only the higher cells can give a logit, and a few very low ones would leave all the rest alike.
-        low = float(np.median(self.affinity)) if self.affinity.size else 0.0
-        return low, float(self.affinity.max(initial=low + 1))
+        return shade_range(self.affinity)
 
     @property
     def picks(self) -> np.ndarray:

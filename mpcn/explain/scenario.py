@@ -246,7 +246,9 @@ class Scenario:
 
     def gumbel(self, draws: int | np.ndarray) -> np.ndarray:
         """[draw, side, pointer, review], padded. Every output meets the same noise."""
-        return self.engine.noise(self.engine.corpus.pair_keys(self.pair[None]), self.keys[None], draws)
+        distinct, places = np.unique(draws, return_inverse=True)
+        noise = self.engine.noise(self.engine.corpus.pair_keys(self.pair[None]), self.keys[None], distinct)
+        return noise[places.ravel()]
 
     def batch(self, copies: int = 1, temperature: float | None = None, draw: int = 0) -> Batch:
         engine, taste, (rows, columns) = self.engine, self.engine.taste, (len(side.read) for side in self.sides)

@@ -26,7 +26,6 @@ class Detail(NamedTuple):
     effects: bool = False
     steps: bool = False  # of the lesson
     shadings: Sequence[str] = ()
-    temperatures: Sequence[float] = ()  # at which to give the picks and the score too
 
 
 FIRST = Detail()
@@ -105,22 +104,14 @@ def _words(output: Output, every_text: bool) -> WordModel:
     return output.word_model(places)
 
 
-def _stops(output: Output, others: Sequence[float]) -> list[dict[str, Any]]:
-    heat = sorted({*others, output.temperature})
-    runs = [(output.picks, output.score)]
-    if len(heat) > 1:
-        runs = list(zip(*output.repoint(np.array(heat), np.array([output.draw]), output.forced[None]), strict=True))
-        runs[heat.index(output.temperature)] = output.picks, output.score
-    return [
-        {"temperature": temperature, "score": output.about.written(score), "picks": picks, "cells": output.cells(picks)}
-        for temperature, (picks, score) in zip(heat, runs, strict=True)
-    ]
+def run_at(output: Output, temperature: float, picks: np.ndarray, score: float) -> dict[str, Any]:
+    written = output.about.written(score)
+    return {"temperature": temperature, "score": written, "picks": picks, "cells": output.cells(picks)}
 
 
 def run_of(output: Output, detail: Detail) -> dict[str, Any]:
     """The parts of a scene that another temperature changes."""
     pointers, told = range(output.config.pointers), output.told
-    stops = _stops(output, detail.temperatures)
     return {
         "answer": {
             "sentence": told.text,
@@ -131,8 +122,7 @@ def run_of(output: Output, detail: Detail) -> dict[str, Any]:
             "pointer": opening_pointer(output),
         },
         "score": output.score,
-        "stops": stops,
-        "own": [stop["temperature"] for stop in stops].index(output.temperature),
+        "run": run_at(output, output.temperature, output.picks, output.score),
         "ledger": ledger(output),
         "shadings": {
             name: {"label": label, "values": output.shading(name, name in detail.shadings)}
@@ -144,22 +134,30 @@ def run_of(output: Output, detail: Detail) -> dict[str, Any]:
     }
 
 
-def scene(output: Output, caption: str, detail: Detail = FIRST) -> dict[str, Any]:
-    """`caption` names the pair and the model."""
-    about, scenario, pointers = output.about, output.scenario, range(output.config.pointers)
-    words, noise = _words(output, detail.every_text), output.noise
-    heads = [output] if output.config.shared_attention else [output.at(pointer) for pointer in pointers]
-    return run_of(output, detail) | {
+def pair_of(output: Output, caption: str, whole: bool) -> dict[str, Any]:
+    """What every picture of a pair needs. `caption` names it and the model. Unless `whole`, only picks have text."""
+    about, scenario = output.about, output.scenario
+    words = _words(output, whole)
+    return {
         "caption": caption,
+        "whole": whole,
         "names": [short(scenario.name(side), 120) for side in SIDES],
         "about": asdict(about) | {"noun": about.noun, "plain_terms": output.plain_terms},
         "scale": output.scale,
         "noticeable": noticeable(output.scale),
         "reviews": [_reviews(output, side, words.texts[side]) for side in SIDES],
         "counts": [side.count for side in scenario.sides],
+        "forced": [pointer in output.force for pointer in range(output.config.pointers)],
+        "words": {"kind": words.kind, "keys": [list(map(_keys, head)) for head in words.keys], "whole": words.whole},
+    }
+
+
+def scene(output: Output, caption: str, detail: Detail = FIRST) -> dict[str, Any]:
+    config, noise = output.config, output.noise
+    heads = [output.at(pointer) for pointer in range(1 if config.shared_attention else config.pointers)]
+    of_map = {
         "heads": list(map(_head, heads)),
         "gumbel": [noise[side, :, : len(output.evidence(side))] for side in range(len(output.picks))],
         "replacement": output.replacement,
-        "forced": [pointer in output.force for pointer in pointers],
-        "words": {"kind": words.kind, "keys": [list(map(_keys, head)) for head in words.keys], "whole": words.whole},
     }
+    return pair_of(output, caption, detail.every_text) | run_of(output, detail) | of_map

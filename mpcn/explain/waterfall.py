@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution
+from mpcn.explain.parts import Contribution, widened
 from mpcn.wording import counted, short, signed
 
 MOST_PARTS = 22
@@ -39,9 +39,8 @@ def steps(
         level += row.value
     found.append(step(last, level, level, written(level), "ink"))
     levels = [one[end] for one in found for end in ("start", "end")] + list(also)
-    # The axis spans at least a quarter of the scale, so that a trifle looks like one.
-    spare = max(0.0, (scale[1] - scale[0]) / 4 - (max(levels) - min(levels))) / 2
-    return {"steps": found, "low": min(levels) - spare, "high": max(levels) + spare, "unit": unit}
+    low, high = widened(levels, scale)
+    return {"steps": found, "low": low, "high": high, "unit": unit}
 
 
 def legible(parts: Iterable[Contribution]) -> list[Contribution]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 from mpcn.config import MOST_TEMPERATURE, Config
 from mpcn.data import ITEM, SIDES, USER
@@ -60,6 +61,31 @@ class Picks:
         return found
 
 
+def _tfidf(texts: pa.Array, fitted: np.ndarray) -> csr_array:
+    """[text, word], with the words' weights from the `fitted` texts."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    # Chinese and Japanese have no spaces, so each of their characters counts as a word.
+    words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
+    counts = WordCounter(None, TfidfVectorizer(stop_words="english", token_pattern=words).build_analyzer())(texts)
+    having = np.bincount(counts[fitted].indices, minlength=counts.shape[1])
+    return weighted(counts, (1 + np.log((1 + len(fitted)) / (1 + having))) * (having > 0))
+
+
+def _cosines(vectors: csr_array, own: np.ndarray, evidence: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """The first three of `Similarities`. `own` and `evidence` are rows of `vectors`."""
+    to_own, to_unrelated, across = found = np.zeros((3, *evidence.shape))
+    unrelated = np.roll(own, len(own) // 2)
+    width = evidence.shape[2]
+    for pair, slots in enumerate(evidence):
+        rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
+        cosines = (rows @ rows.T).toarray()
+        to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
+        matches = cosines[:width, width:-2] * np.outer(*real[pair])
+        across[pair] = matches.max(1), matches.max(0)
+    return found
+
+
 class Similarities(NamedTuple):
     """Each is [pair, side, review], for the evidence of held-out reviews. The cosines need no network."""
 
@@ -69,34 +95,27 @@ class Similarities(NamedTuple):
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus, config: Config, reviews: np.ndarray) -> "Similarities":
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
-        evidence = EvidenceIndex(corpus, config.max_reviews, config.split_seed).evidence(corpus.pairs[reviews])
+    def of(cls, corpus: Corpus, config: Config, *samples: np.ndarray) -> list["Similarities"]:
+        """One for each sample of held-out reviews. They share the reading of the texts, which is most of the work."""
+        index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
+        evidence = [index.evidence(corpus.pairs[reviews]) for reviews in samples]
         fitted = sample(corpus.rows(TRAIN), corpus.keys, FITTED_REVIEWS)
-        read = np.unique(np.concatenate([reviews, evidence.clip(0).ravel(), fitted]))
-        own, places, fitted = map(read.searchsorted, (reviews, evidence.clip(0), fitted))
+        read = np.unique(np.concatenate([fitted, *samples, *(rows.clip(0).ravel() for rows in evidence)]))
         texts = pa.array(corpus.texts(read), pa.large_string())
-        # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-        words = r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]{2,}"
-        counts = WordCounter(None, TfidfVectorizer(stop_words="english", token_pattern=words).build_analyzer())(texts)
-        having = np.bincount(counts[fitted].indices, minlength=counts.shape[1])
-        vectors = weighted(counts, (1 + np.log((1 + len(fitted)) / (1 + having))) * (having > 0))
-        to_own, to_unrelated, across = np.zeros((3, *places.shape))
-        unrelated, width = np.roll(own, len(own) // 2), config.max_reviews
-        for pair, slots in enumerate(places):
-            rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
-            cosines = (rows @ rows.T).toarray()
-            to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
-            matches = cosines[:width, width:-2] * np.outer(*evidence[pair] >= 0)
-            across[pair] = matches.max(1), matches.max(0)
-        return cls(to_own, to_unrelated, across, pc.utf8_length(texts).to_numpy()[places])
+        vectors = _tfidf(texts, read.searchsorted(fitted))
+        lengths = pc.utf8_length(texts).to_numpy()
+        found = []
+        for reviews, rows in zip(samples, evidence, strict=True):
+            places = read.searchsorted(rows.clip(0))
+            to_own, to_unrelated, across = _cosines(vectors, read.searchsorted(reviews), places, rows >= 0)
+            found.append(cls(to_own, to_unrelated, across, lengths[places]))
+        return found
 
 
 def relevance(picks: Picks, alike: Similarities | None = None) -> dict[str, Relevance]:
     """The cosine between a picked review and the held-out one, for the first pointer and for each rule."""
-    to_own, to_unrelated, across, lengths = alike or Similarities.of(
-        picks.engine.corpus, picks.engine.config, picks.reviews
+    to_own, to_unrelated, across, lengths = (
+        alike or Similarities.of(picks.engine.corpus, picks.engine.config, picks.reviews)[0]
     )
     rules = {
         "pointer": picks.of_pick(to_own),
@@ -152,11 +171,10 @@ def habits(picks: Picks) -> PointerBehaviour:
     )
 
 
-def on_topic(picks: Picks, planted: Planted) -> np.ndarray:
+def on_topic(corpus: Corpus, reviews: np.ndarray, evidence: np.ndarray, planted: Planted) -> np.ndarray:
     """[pair, side, review]: whether it is about the aspect that decides the pair's rating."""
-    corpus = picks.engine.corpus
     topics = np.array([planted.aspects(*corpus.ids(review))[0] for review in range(len(corpus))])
-    return (topics[picks.evidence] == topics[picks.reviews][:, None, None]) & picks.real
+    return (topics[evidence] == topics[reviews][:, None, None]) & (evidence >= 0)
 
 
 # Does the rating rest on the picks? Each test has a random control of the same size. Offsets and taste terms stay

@@ -14,6 +14,21 @@ class Epoch(Record):
     valid_mse: float
 
 
+class Frame(Record):
+    """The first pointer on some validation pairs, at one step of training. Only sides with a choice count."""
+
+    step: int
+    epoch: int | None  # the one that ends here; in the kept frame, the one whose weights were kept
+    kept: bool  # the last frame: the best epoch's weights, with all that is fitted afterwards
+    settled: float | None = None  # the share of picks that equal the kept model's
+    entropy: float | None = None  # of softmax(logit), as a share of the most possible
+    relevance: float | None = None
+    relevance_by_chance: float | None = None
+    relevance_margin: float | None = None  # half the 95% interval of the difference of those two
+    hits: float | None = None  # the share of picks on the planted topic, where there is such a review
+    hits_by_chance: float | None = None
+
+
 @dataclass(frozen=True)
 class Results:
     """One entry for each judged review."""

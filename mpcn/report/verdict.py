@@ -155,7 +155,7 @@ def build_report(engine: Engine, alike: Similarities | None = None) -> tuple[Rep
 def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     """How often the first pointer finds the deciding aspect, where a review of it exists, and a planted word."""
     picks = Picks(engine, probed(engine.corpus))
-    right = on_topic(picks, planted)
+    right = on_topic(engine.corpus, picks.reviews, picks.evidence, planted)
     counted = right.any(2) & picks.choice
     found, chance = picks.of_pick(right), picks.by_chance(right)
     marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]

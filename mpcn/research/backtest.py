@@ -110,7 +110,7 @@ def over_time(periods: list[Forecast]) -> Figure:
     chart = lines.mark_line().encode(strokeWidth=alt.StrokeWidth("weight:Q", scale=None)) + lines.mark_circle(opacity=1)
     fewest, most = min(one.users for one in periods), max(one.users for one in periods)
     key = f"Higher is better. A period has {fewest:,} to {most:,} users, so single points are noisy."
-    return Figure(chart, {"rows": rows}, key, 620, 320)
+    return Figure(chart.properties(width=620, height=320), {"rows": rows}, key)
 
 
 def _table(found: list[Forecast]) -> pd.DataFrame:

@@ -77,9 +77,9 @@ class Overview:
     def _marks(self) -> dict[str, np.ndarray]:
         """Each [pair, side, review]: what it is worth to pick that review."""
         picks, planted = Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
-        marks = {"relevance": Similarities.of(self._engine.corpus, self._engine.config, picks.reviews).to_own}
+        marks = {"relevance": Similarities.of(self._engine.corpus, self._engine.config, picks.reviews)[0].to_own}
         if planted:
-            right = on_topic(picks, planted)
+            right = on_topic(self._engine.corpus, picks.reviews, picks.evidence, planted)
             marks["right"] = np.where(right.any(2, keepdims=True), right, np.nan)
         return {name: np.where(picks.choice[..., None], values, np.nan) for name, values in marks.items()}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import entr, softmax
 
 from mpcn.config import MOST_DRAWS, check_count, checked_temperatures
 from mpcn.data import ITEM, SIDES, USER
@@ -15,7 +15,6 @@ from mpcn.explain.output import Explainer
 from mpcn.explain.parts import Probed
 from mpcn.explain.rating import METHODS, rating_of
 from mpcn.explain.scenario import Scenario
-from mpcn.explain.temperature import entropy
 from mpcn.reading.reviews import read_pairs
 from mpcn.store.bundle import Bundle
 from mpcn.streams import bar
@@ -41,7 +40,8 @@ def _entropy(found: Probed) -> np.ndarray:
     """Of the first pointer, in bits, averaged over the sides that have a review to pick."""
     real = np.isfinite(found.logits).any(2)
     chances = softmax(np.where(real[..., None], found.logits, 0) / (found.temperature or 1), axis=2)
-    return (entropy(chances) * real).sum(1) / real.sum(1).clip(1) * bool(found.temperature)
+    bits = entr(chances).sum(-1) / np.log(2)
+    return (bits * real).sum(1) / real.sum(1).clip(1) * bool(found.temperature)
 
 
 def _columns(found: Probed, own: np.ndarray) -> dict[str, np.ndarray]:

@@ -15,7 +15,8 @@ from mpcn.interest.lists import InterestExplainer, MixedLists, PersonalExplainer
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
 from mpcn.model.engine import Engine
-from mpcn.report.records import Epoch, Report, Results
+from mpcn.report.learning import Clips
+from mpcn.report.records import Epoch, Frame, Report, Results
 from mpcn.wording import listed
 
 
@@ -27,6 +28,8 @@ class Bundle:
     report: Report
     results: Results
     planted: Planted | None = None
+    learning: list[Frame] = field(default_factory=list)  # empty in an older model
+    clips: Clips | None = None
     ranker: Ranker | None = None  # the interest output
     list_report: ListReport | None = None
     changes: Changes = field(default_factory=Changes)

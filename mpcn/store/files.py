@@ -22,7 +22,7 @@ from mpcn.errors import MPCNError
 T = TypeVar("T")
 FORMAT = "mpcn-model"
 MANIFEST = "manifest.json"
-_ROLES = "weights|tokenizer|reviews|users|items|spare|results|dropped|planted|words"
+_ROLES = "weights|tokenizer|reviews|users|items|spare|results|dropped|planted|words|clips"
 MODEL_FILE = re.compile(rf"({_ROLES})-[0-9a-f]{{12}}\.\w+")
 _OPEN_FILES = (("/", "dev", "stdout"), ("/", "dev", "stderr"), ("/", "dev", "fd"))
 

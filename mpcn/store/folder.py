@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
+import safetensors.numpy
 import torch
 from safetensors.torch import load as load_tensors
 from safetensors.torch import save as save_tensors
@@ -36,7 +37,8 @@ from mpcn.model.engine import Engine
 from mpcn.model.network import Network
 from mpcn.ragged import Ragged
 from mpcn.records import plain
-from mpcn.report.records import Epoch, Report, Results
+from mpcn.report.learning import Clips
+from mpcn.report.records import Epoch, Frame, Report, Results
 from mpcn.store import migrations
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import (
@@ -115,6 +117,8 @@ def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
         by_word = {"item": text.indices.astype(np.int32), "value": text.data}
         lists = {name: pa.LargeListArray.from_arrays(text.indptr, values) for name, values in by_word.items()}
         writers["words.arrow"] = _arrow(pa.table({"word": ranker.words.names, "weight": ranker.words.weights} | lists))
+    if clips := bundle.clips:
+        writers["clips.safetensors"] = lambda path: path.write_bytes(safetensors.numpy.save(vars(clips)))
     if planted := bundle.planted:
         writers["planted.json"] = lambda path: path.write_bytes(json.dumps(asdict(planted)).encode())
     return writers
@@ -155,6 +159,7 @@ def _write_into(folder: Path, bundle: Bundle) -> None:
         "removed": bundle.removed.by_salt,
         "unchosen": bundle.unchosen,
         "history": plain(bundle.history),
+        "learning": plain(bundle.learning),
         "report": plain(bundle.report),
     }
     with replacing(folder / MANIFEST) as partial:
@@ -299,6 +304,8 @@ def _assemble(manifest: dict[str, Any], paths: dict[str, Path], kind: type[Netwo
         unchosen=tuple(manifest["unchosen"]),
         mode=_mode_for_a_copy(paths["reviews"]),
         history=msgspec.convert(manifest["history"], list[Epoch]),
+        learning=msgspec.convert(manifest["learning"], list[Frame]),
+        clips=Clips(**safetensors.numpy.load(paths["clips"].read_bytes())) if "clips" in paths else None,
         report=msgspec.convert(manifest["report"], Report),
         results=Results(**{name: results[name].to_numpy() for name in results.column_names}),
         planted=Planted(**json.loads(paths["planted"].read_bytes())) if "planted" in paths else None,

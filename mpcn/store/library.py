@@ -33,12 +33,12 @@ class Entry:
         manifest = self.folder / MANIFEST
         return manifest.stat().st_mtime_ns if manifest.exists() else 0
 
-    def glance(self) -> tuple[float, str, str]:
-        """Its tau, recipe and split's fingerprint, without opening it. Blank if it is broken; opening it says why."""
+    @property
+    def fingerprint(self) -> str:
+        """Of its split, without opening it. Blank if it is broken; opening it says why."""
         with suppress(MPCNError, KeyError, TypeError):
-            manifest = read_manifest(self.folder)
-            return manifest["config"]["tau"], manifest["config"]["recipe"], manifest["data"]["split"]["fingerprint"]
-        return 0.0, "", ""
+            return read_manifest(self.folder)["data"]["split"]["fingerprint"]
+        return ""
 
 
 def app_folder() -> Path:

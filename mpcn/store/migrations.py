@@ -62,7 +62,7 @@ def _formula(old: dict[str, Any]) -> dict[str, Any]:
 
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
     added = [name for name in ADDED_SETTINGS if name not in manifest["config"]]
-    new: dict[str, Any] = {"removed": {}, "changes": {}, "scale": None, "interest": None} | manifest
+    new: dict[str, Any] = {"removed": {}, "changes": {}, "scale": None, "interest": None, "learning": []} | manifest
     new |= {"config": ADDED_SETTINGS | manifest["config"], "unchosen": [*manifest.get("unchosen", ()), *added]}
     if "removed" not in manifest:
         new["data"] = _without_cells(manifest["data"])

@@ -10,10 +10,11 @@ import torch
 
 from mpcn.data.corpus import Corpus, IdIndex
 from mpcn.data.offsets import Offsets
-from mpcn.data.split import TRAIN
+from mpcn.data.split import ADDED, TRAIN
 from mpcn.interest.ranker import Ranker
 from mpcn.model.engine import Engine
 from mpcn.reading.scales import widened
+from mpcn.report.learning import Clips
 from mpcn.report.records import Results
 from mpcn.store.bundle import Bundle
 
@@ -35,11 +36,29 @@ def only(corpus: Corpus, rows: np.ndarray) -> Corpus:
     return replace(corpus, text=text, tokens=corpus.tokens.take(rows), **columns)
 
 
+def _rows_now(reviews: np.ndarray, old: Corpus, new: Corpus) -> np.ndarray:
+    """The old corpus's reviews as rows of the new one, or -1."""
+    return new.find(_renumbered(old.pairs[reviews], old, new.id_indexes))
+
+
 def _results(trained: Bundle, corpus: Corpus) -> Results:
-    old = trained.engine.corpus
-    rows = corpus.find(_renumbered(old.pairs[trained.results.review], old, corpus.id_indexes))
+    rows = _rows_now(trained.results.review, trained.engine.corpus, corpus)
     results = vars(replace(trained.results, review=rows, rating=trained.truth))
     return Results(**{name: column[rows >= 0] for name, column in results.items() if column is not None})
+
+
+def _clips(trained: Bundle, corpus: Corpus) -> Clips | None:
+    """A clip goes whole if any of its reviews is removed or replaced, since each shapes the other side's bars."""
+    clips = trained.clips
+    if clips is None:
+        return None
+    before = np.column_stack([clips.review, *clips.evidence.swapaxes(0, 1)])
+    now = _rows_now(before.ravel(), trained.engine.corpus, corpus).reshape(before.shape)
+    unchanged = (now >= 0) & (corpus.tested_parts[now] != ADDED)
+    is_padding = before < 0
+    now[is_padding] = -1
+    moved = replace(clips, review=now[:, 0], evidence=now[:, 1:].reshape(clips.evidence.shape))
+    return moved.only((unchanged | is_padding).all(1))
 
 
 def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
@@ -54,4 +73,6 @@ def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
         network.mean.fill_(bias.mean)
     engine = Engine.of(old.tokenizer, bias, network)
     ranker = Ranker.of(engine.index, trained.ranker.words, trained.ranker.formula) if trained.ranker else None
-    return replace(trained, engine=engine, ranker=ranker, results=_results(trained, corpus))
+    return replace(
+        trained, engine=engine, ranker=ranker, results=_results(trained, corpus), clips=_clips(trained, corpus)
+    )

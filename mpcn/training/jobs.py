@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from mpcn.errors import MPCNError
 from mpcn.records import Record
-from mpcn.report.records import Epoch
+from mpcn.report.records import Epoch, Frame
 from mpcn.store import library
 from mpcn.store.files import MANIFEST, patiently, replacing, sole_writer
 
@@ -42,6 +42,7 @@ class Status(Record):
     state: Literal["running", "done", "failed", "interrupted", "stopped"] = "running"
     stage: str = "Starting"
     history: list[Epoch] = []  # noqa: RUF012
+    learning: list[Frame] = []  # noqa: RUF012
     share: float | None = None  # of the most steps that training may take
     seconds_left: float | None = None
     error: str | None = None
@@ -113,7 +114,8 @@ class Job:
                 self._spawn()
 
     def _spawn(self) -> None:
-        self.write(Status(history=self.read(Status).history))
+        before = self.read(Status)
+        self.write(Status(history=before.history, learning=before.learning))
         path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # so that it finds a user's own network too
         # The worker runs beside the package, so that it finds it in a clone that was never installed.
         command = [sys.executable, "-m", "mpcn.training.worker", str(self.folder)]

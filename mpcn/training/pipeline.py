@@ -13,7 +13,7 @@ import pandas as pd
 from mpcn.config import Config
 from mpcn.data import SIDES, USER
 from mpcn.data.changes import Changes, Removed
-from mpcn.data.corpus import Corpus
+from mpcn.data.corpus import Corpus, Planted
 from mpcn.data.prepare import prepare
 from mpcn.data.summary import notes
 from mpcn.errors import MPCNError, flag, memory_guard
@@ -25,6 +25,8 @@ from mpcn.reading.options import ReadOptions
 from mpcn.reading.people import one_spelling
 from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Similarities
+from mpcn.report.learning import Camera, filmed
+from mpcn.report.records import Frame
 from mpcn.report.verdict import build_report, probed
 from mpcn.store import folder, library
 from mpcn.store.bundle import Bundle
@@ -32,7 +34,7 @@ from mpcn.store.files import MANIFEST, sole_writer
 from mpcn.store.rebuilding import rebuild
 from mpcn.store.removing import are_removed
 from mpcn.training.loop import checkpoint_for, fit
-from mpcn.training.processes import choose_device, in_second_process, is_leader, join_group
+from mpcn.training.processes import Work, choose_device, is_leader, join_group, second_process
 from mpcn.training.progress import Listener, Progress, silent
 from mpcn.training.trainer import Trainer
 
@@ -92,6 +94,19 @@ def settings_of(options: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     return ReadOptions(**reading), {name: value for name, value in options.items() if name not in reading}
 
 
+def _with_curves(listen: Listener, camera: Camera, alike: Work[list[Similarities]]) -> Listener:
+    """A listener that also hears of the frames so far. Training does not wait for their relevance."""
+    frames: list[Frame] = []
+
+    def hear(progress: Progress) -> None:
+        nonlocal frames
+        if len(frames) < len(camera.shots):
+            frames = camera.frames(None if alike.is_under_way else alike.result[1].to_own, False)
+        listen(replace(progress, learning=frames))
+
+    return hear
+
+
 def train(
     source: Any,
     options: dict[str, Any],
@@ -100,11 +115,13 @@ def train(
     device: str = "auto",
     listen: Listener = silent,
     final: bool = False,
+    planted: Planted | None = None,
 ) -> Bundle:
     """`source` is a file, a DataFrame, reviews that have been read, or a model to train afresh.
 
     In the end every review is evidence, unless a split or a published recipe asks for an experiment without `final`.
-    With `out`, each epoch is checkpointed beside that folder and the model is saved in it.
+    With `out`, each epoch is checkpointed beside that folder and the model is saved in it. The `planted` truth of
+    generated reviews only scores the frames.
     """
     if resume and out is None:
         raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
@@ -130,24 +147,34 @@ def train(
         if not isinstance(source, Reviews):
             source = read_reviews(source, reading, skip_users=inherited["removed"].holds)
         final |= not (experiment or "split" in source.table or config.split != "time" or config.recipe != "guided")
-        with in_second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as start:
+        with second_process(config.interest and len(source.table) in WORTH_A_PROCESS) as pool:
             prepared = prepare(source, config)
             del source
-            interest = start(partial(fit_interest, prepared.corpus, config, final))
-            alike = start(partial(Similarities.of, prepared.corpus, config, probed(prepared.corpus)), wait=False)
+            corpus = prepared.corpus
+            alike = Work(partial(Similarities.of, corpus, config, probed(corpus), filmed(corpus)), pool)
+            interest = Work(partial(fit_interest, corpus, config, final), pool)
             for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
             with join_group(chosen) as group, group.own_random_numbers():
-                engine, history = fit(Trainer(prepared, config, group, *kinds[-1:]), listen, checkpoint, resume)
+                trainer = Trainer(prepared, config, group, *kinds[-1:])
+                camera = Camera(trainer.engine, planted)
+                engine, history = fit(trainer, camera, _with_curves(listen, camera, alike), checkpoint, resume)
+                del trainer
             listen(Progress("Testing the model for its report", history=history))
-            trained = Bundle(engine, prepared.report, history, *build_report(engine, alike()), **inherited)
+            of_tested, of_filmed = alike.result
+            film: dict[str, Any] = {
+                "learning": camera.frames(of_filmed.to_own, True),
+                "clips": camera.clips(of_filmed.to_own),
+            }
+            report, results = build_report(engine, of_tested)
+            trained = Bundle(engine, prepared.report, history, report, results, **film, **inherited)
             del engine  # its profiles would otherwise stay in memory beside those of interest
             if final:
                 whole = prepared.corpus.all_in_training()
                 trained = rebuild(replace(trained, changes=Changes(final)), whole, prepared.corpus.part)
             if config.interest:
                 listen(Progress("Learning what people review next", history=history))
-                fitted = interest()
+                fitted = interest.result
                 ranker = Ranker(trained.engine.index, *fitted.parts)
                 results = replace(trained.results, place=fitted.place)
                 trained = replace(trained, ranker=ranker, list_report=fitted.report, results=results)

@@ -1,6 +1,7 @@
 """Where training runs: the device, torchrun's processes, and a second process for work beside the network."""
 
 import gc
+import math
 import multiprocessing
 import os
 import pickle
@@ -9,14 +10,15 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import psutil
 import torch
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from threadpoolctl import threadpool_limits
 from torch import distributed
 
@@ -120,43 +122,53 @@ def end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _start_worker(parent: int) -> None:
+    end_with(parent)
+    # The pool takes a worker that has grown for one that leaks. It would warn the user, and start another.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf  # noqa: SLF001
+
+
 def _run(pickled: bytes) -> Any:
     work = pickle.loads(pickled)
     gc.freeze()  # the libraries that it has loaded are never garbage
     return work()
 
 
-@contextmanager
-def in_second_process(wanted: bool) -> Iterator[Callable[..., Callable[[], Any]]]:
-    """Yield a way to start some work, which gives a way to wait for its result.
+class Work(Generic[T]):
+    """Under way in the second process, or else done here when its result is first asked for."""
 
-    With no thread to spare, or in a pool's worker, which may start no process, the work is done here, when its result
-    is asked for. So is work that is not worth a `wait`, unless it has ended by then.
-    """
-    if not wanted or multiprocessing.current_process().daemon or (threads := torch.get_num_threads()) < 2:
-        yield lambda work, wait=True: work
-        return
-    pool = ProcessPoolExecutor(1, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD)
-
-    def start(work: Callable[[], T], wait: bool = True) -> Callable[[], T]:
-        def result() -> T:
-            try:
-                return started.result() if wait or started.done() else work()
-            except BrokenExecutor:  # killed, perhaps for want of memory
-                return work()
-
-        try:
+    def __init__(self, work: Callable[[], T], pool: ProcessPoolExecutor | None = None) -> None:
+        self._work = work
+        self._started: Future[T] | None = None
+        with suppress(BrokenExecutor):
             # The pool would pickle it later, in a thread, while the caller goes on filling the inputs' caches.
-            started = pool.submit(_run, pickle.dumps(work))
-        except BrokenExecutor:
-            return work
-        return result
+            self._started = pool and pool.submit(_run, pickle.dumps(work))
 
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self._started and not self._started.done())
+
+    @cached_property
+    def result(self) -> T:
+        if self._started:
+            with suppress(BrokenExecutor):  # killed, perhaps for want of memory
+                return self._started.result()
+        return self._work()
+
+
+@contextmanager
+def second_process(wanted: bool) -> Iterator[ProcessPoolExecutor | None]:
+    """None with no thread to spare, or in a pool's worker, which may start no process."""
+    threads = torch.get_num_threads()
+    if not wanted or threads < 2 or multiprocessing.current_process().daemon:
+        yield None
+        return
+    pool = ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
         pool.submit(int)  # so that it loads its libraries meanwhile
         torch.set_num_threads(threads - 1)  # a step gains little from its last thread
         with threadpool_limits(threads - 1):
-            yield start
+            yield pool
     finally:
         torch.set_num_threads(threads)
         pool.shutdown(kill_workers=True)

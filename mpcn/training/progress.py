@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from mpcn.report.records import Epoch
+from mpcn.report.records import Epoch, Frame
 from mpcn.streams import Outlet, bar
 
 
@@ -15,6 +15,7 @@ class Progress:
     step: int = 0
     steps: int = 0  # at most: early stopping may end sooner; 0 outside the training loop
     history: list[Epoch] = field(default_factory=list)
+    learning: list[Frame] = field(default_factory=list)
 
 
 Listener = Callable[[Progress], None]

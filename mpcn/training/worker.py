@@ -22,9 +22,11 @@ class Reporter:
     def __init__(self, job: Job) -> None:
         self.job, self.written = job, 0.0
         self.first: tuple[float, int] | None = None
+        self.learning = job.read(Status).learning
 
     def __call__(self, progress: Progress) -> None:
         now = time.monotonic()
+        self.learning = progress.learning or self.learning  # the curves stay while the later stages run
         if progress.steps and now - self.written < SECONDS_BETWEEN_REPORTS:
             return
         share = seconds_left = None
@@ -32,7 +34,7 @@ class Reporter:
             began, first_step = self.first = self.first or (now, progress.step)
             pace = (now - began) / max(progress.step - first_step, 1)
             share, seconds_left = progress.step / progress.steps, pace * (progress.steps - progress.step)
-        self.job.write(Status("running", progress.stage, progress.history, share, seconds_left))
+        self.job.write(Status("running", progress.stage, progress.history, self.learning, share, seconds_left))
         self.written = now
 
 

@@ -1,48 +1,76 @@
 """Two models of one split, side by side, and a model beside another tool's file."""
 
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 
 from mpcn import intervals
-from mpcn.data import ITEM, USER
+from mpcn.api.duel import Duel
 from mpcn.errors import MPCNError
 from mpcn.report import tables
 from mpcn.report.records import Versus
 from mpcn.store import library
-from mpcn.ui import address, pickers, selection, show, view
+from mpcn.training import jobs
+from mpcn.ui import address, pickers, selection, show
 from mpcn.ui.selection import Selection
 from mpcn.ui.upload import Source
 
-
-def comparable(chosen: Selection, other_tau: bool = False) -> list[str]:
-    """Models of the same split, judged from their manifests. With `other_tau`, those of the same recipe come first."""
-    config, ranks = chosen.model.config, {}
-    for key, entry in library.models().items():
-        tau, recipe, fingerprint = entry.glance()
-        same_split = key != chosen.key and fingerprint == chosen.model.data.split.fingerprint
-        if same_split and not (other_tau and tau == config.tau):
-            ranks[key] = other_tau and recipe != config.recipe
-    return sorted(ranks, key=ranks.__getitem__)
+NO_OTHER = "A comparison needs two models of the same reviews and split, and there is only this one."
 
 
-def picker(chosen: Selection, other_tau: bool = False, optional: bool = False, write: Any = None) -> str | None:
-    keys, given = comparable(chosen, other_tau), address.current().get("against")
-    if given and given not in keys and given != chosen.key:
+def comparable(chosen: Selection) -> list[str]:
+    """The other models of the same reviews and split, judged from their manifests."""
+    fingerprint = chosen.model.data.split.fingerprint
+    return [key for key, entry in library.models().items() if key != chosen.key and entry.fingerprint == fingerprint]
+
+
+def _named_in_link(chosen: Selection) -> str | None:
+    given = chosen.link.get("against")
+    if not given or given == chosen.key:
+        return None
+    if given not in comparable(chosen):
         chosen.model.comparisons({given: selection.open_model(given)})  # raises, and says why they differ
+    return given
+
+
+def duel(chosen: Selection) -> Duel:
+    """With the model that the link names, or else with the first that can be compared."""
+    other = _named_in_link(chosen) or next(iter(comparable(chosen)), None)
+    if other is None:
+        raise MPCNError(NO_OTHER)
+    labels = pickers.model_labels()
+    return Duel([chosen.model, selection.open_model(other)], [labels[chosen.key], labels[other]])
+
+
+def picker(chosen: Selection, optional: bool = False, write: Callable[[str | None], None] | None = None) -> str | None:
+    """None where there is no model to compare with."""
+    given, keys = _named_in_link(chosen), comparable(chosen)
     if not keys:
-        if not optional:
-            st.info(
-                f"No other model has this data and split{' and another tau' * other_tau}. Train the same file again "
-                "with another recipe or tau on *Your data*, or open both folders with `mpcn app A B`."
-            )
         return None
     labels = pickers.model_labels()
-    bound = address.bound("against", given if given in keys else None if optional else keys[0], write)
+    bound = address.bound("against", given or (None if optional else keys[0]), write)
     index = None if optional else 0
     return st.selectbox(
         "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=230, **bound
     )
+
+
+def offer_a_second_model(chosen: Selection) -> None:
+    """Training on a model's stored reviews keeps its split, unless an update has changed them."""
+    if library.read_only():
+        show.notice(NO_OTHER)
+        return
+    recipe = "paper" if chosen.model.config.recipe == "guided" else "guided"
+    command = f"mpcn train MODEL --recipe {recipe} --out OTHER, and then mpcn app MODEL OTHER"
+    if chosen.model.changes.has_other_reviews:
+        show.notice(f"{NO_OTHER} Updates have changed its reviews, so first train it afresh on Your data.")
+        return
+    show.notice(f"{NO_OTHER} Train a second one here, or run {command}.")
+    if st.button(f"Train the {recipe} recipe on the same reviews", type="primary"):
+        entry = library.models()[chosen.key]
+        if not jobs.jobs():
+            jobs.start(f"{entry.label}, {recipe}", entry.folder, {}, {"recipe": recipe})
+        st.switch_page(show.page_file("your_data"), query_params=address.current())
 
 
 def _draw(found: list[Versus], about: str) -> None:
@@ -80,11 +108,13 @@ def _outside(chosen: Selection) -> None:
                 show.notice(error.with_flags, "error")
 
 
-def compare(chosen: Selection) -> None:
+def tables_of(chosen: Selection) -> None:
     st.caption("Both sides are judged on the same held-out reviews. Intervals are paired bootstraps.")
     if not library.read_only():
         _outside(chosen)
-    if (other := picker(chosen)) is None:
+    other = picker(chosen)
+    if other is None:
+        offer_a_second_model(chosen)
         return
     models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
     show.text(" ".join([f"{labels[other]}:", models[other].kind, *models[other].changes.notes[:1]]), quiet=True)
@@ -96,10 +126,4 @@ def compare(chosen: Selection) -> None:
         )
     ]
     show.table(rows, "The two models' verdicts")
-    view.heading(chosen, "On {user} and {item}")
-    if not all(models[other].catalogue.knows(*one) for one in ((USER, chosen.user), (ITEM, chosen.item))):
-        st.info("One of the models has been updated, and the other does not know this pair. Choose another.")
-        return
-    pair = {labels[key]: model.explain(chosen.user, chosen.item) for key, model in models.items()}
-    show.text(chosen.model.examples.truth(chosen.user, chosen.item), quiet=True)
-    view.side_by_side([(f"{name} predicts {one.rating:.2f}", one) for name, one in pair.items()], "rating", 0)
+    st.page_link(show.page_file("compare"), label="See the two on one pair", icon=":material/arrow_forward:")

@@ -9,6 +9,7 @@ from mpcn.errors import MPCNError
 from mpcn.explain.output import Force
 
 Link = dict[str, str]
+MOST_MARKED = 6  # temperatures
 BROWSING = ("x", "y", "box", "find", "sort")
 KEYS = (
     "model", "user", "item", "output", "pointer", "force", "t", "draw", "effect", "order", "shade", "temperatures",
@@ -22,6 +23,11 @@ def force_of(link: Mapping[str, str]) -> Force:
     return {pointer - 1: (row - 1, column - 1) for pointer, row, column in cells}
 
 
+def marked_in(link: Mapping[str, str]) -> list[float]:
+    """The temperatures that it names."""
+    return sorted(set(checked_temperatures(link["temperatures"].split("_"), ""))) if "temperatures" in link else []
+
+
 def usable(model: Model, link: Link) -> Link:
     """`link` names a user and an item."""
     output = link["output"] if link.get("output") in model.outputs else model.outputs[0]
@@ -31,6 +37,7 @@ def usable(model: Model, link: Link) -> Link:
         "pointer": lambda text: 1 <= int(text) <= model.config.pointers,
         "force": lambda _: model.explain(link["user"], link["item"], force=force_of(link)),
         "t": lambda text: checked_temperatures([text], "t"),
+        "temperatures": lambda _: len(marked_in(link)) <= MOST_MARKED,
         "draw": lambda text: 0 <= int(text) <= LAST_DRAW,
         "order": lambda text: text == "logit",
         "shade": lambda text: text.count("-") < 2 and set(text.split("-")) <= set(shadings),

@@ -8,7 +8,7 @@ from mpcn.api import Explanation
 from mpcn.errors import MPCNError
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
-from mpcn.view.files import FIGURES, FORMS
+from mpcn.view.figures import FIGURES, FORMS, file_name
 
 
 def unforced(chosen: Selection) -> None:
@@ -29,7 +29,6 @@ def _figure(chosen: Selection, explanation: Explanation) -> None:
     name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, label_visibility="collapsed")
     if not name:
         return
-    named = f"-pointer-{chosen.pointer + 1}" * (not name.endswith("waterfall"))
     for suffix in FORMS:
         try:
             draw = partial(explanation.figure, name, suffix, chosen.pointer)
@@ -37,7 +36,7 @@ def _figure(chosen: Selection, explanation: Explanation) -> None:
         except MPCNError as error:
             show.notice(error.with_flags, "error")
             return
-        show.download(suffix[1:].upper(), drawn, f"{name}{named}{suffix}")
+        show.download(suffix[1:].upper(), drawn, file_name(name, chosen.pointer) + suffix)
 
 
 def downloads(chosen: Selection, explanation: Explanation) -> None:

@@ -59,4 +59,7 @@ def _route(question: str) -> Route:
 
 
 MIDDLEWARE = [Middleware(guard.guarded)]
-ROUTES = [_route(question) for question in ("search", "examples", "scene", "file")]
+ROUTES = [
+    _route(question)
+    for question in ("search", "examples", "scene", "temperatures", "comparison", "disagreements", "file")
+]

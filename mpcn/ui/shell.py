@@ -18,13 +18,15 @@ PAGES = {
         "explain": "Explain",
         "temperature": "Temperature",
         "what_if": "What if",
+        "compare": "Compare",
         "browse": "Browse",
         "how_it_works": "How it works",
     },
     "Lists": {"recommend": "Recommend", "item": "Item"},
     "Model": {"report": "Model report", "your_data": "Your data"},
 }
-EXPLORERS = ("", "how_it_works")  # their scripts keep the address themselves
+EXPLORERS = ("", "temperature", "compare", "how_it_works")  # their scripts keep the address themselves
+FILLING = ("", "temperature")  # their pictures fill the window
 _STYLE = view.STYLE + Path(__file__).with_name("style.css").read_text("utf-8")
 
 
@@ -50,7 +52,7 @@ def run() -> None:
     st.set_page_config(page_icon=str(assets / "icon.svg"), layout="wide")
     page = st.navigation({menu: _pages(titles) for menu, titles in PAGES.items()}, position="top")
     st.set_page_config(page_title=f"{page.title} · MPCN Explorer")
-    foot = "" if page.url_path else ":root { --foot: 0; }"  # Explain fills the window
+    foot = ":root { --foot: 0; }" if page.url_path in FILLING else ""
     st.html(f"<style>{_STYLE}{foot}</style>")
     with st.container(key="top_bar"):
         pickers.model_picker()

@@ -7,11 +7,11 @@ import streamlit as st
 
 from mpcn import api
 from mpcn.config import Config
+from mpcn.records import plain
 from mpcn.store import library
 from mpcn.training import jobs
-from mpcn.ui import address, figures, pickers, selection, show
+from mpcn.ui import address, pickers, selection, show, view
 from mpcn.ui.upload import Source, worded
-from mpcn.view.plots import learning_curve
 
 RECIPES = {
     "guided": "Recommended. Pointers are taught what to look for.",
@@ -80,8 +80,9 @@ def _running(job: jobs.Job) -> None:
     if st.button("Cancel", icon=":material/close:", key=f"cancel_{job.key}"):
         job.stop()
         st.rerun()
-    if status.history:
-        figures.plot(learning_curve(status.history), job.read(jobs.Request).name)
+    if status.learning:
+        errors = [epoch.valid_mse for epoch in status.history]
+        view.curves(job.read(jobs.Request).name, plain(status.learning), errors)
 
 
 def _choices(job: jobs.Job) -> str:

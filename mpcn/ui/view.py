@@ -8,8 +8,7 @@ import streamlit as st
 from mpcn.api import Explanation
 from mpcn.data import ITEM, USER
 from mpcn.explain.output import Output
-from mpcn.explain.scene import Detail, scene
-from mpcn.explain.temperature import STOPS
+from mpcn.explain.scene import scene
 from mpcn.explain.waterfall import Steps, steps_of
 from mpcn.ui import address, show
 from mpcn.ui.link import KEYS
@@ -37,6 +36,24 @@ def _change_link(changes: Changes) -> None:
 def explorer(chosen: Selection, lesson: bool = False) -> None:
     """It asks a route for each scene, so this page runs no model."""
     _mount("explorer", "lesson" if lesson else "explorer", link=chosen.link, lesson=lesson)
+
+
+def temperature(chosen: Selection) -> None:
+    _mount("temperature", "temperature", link=chosen.link)
+
+
+def comparison(chosen: Selection) -> None:
+    _mount("comparison", "comparison", link=chosen.link)
+
+
+def films(by_name: dict[str, dict[str, Any]]) -> None:
+    """Of one model's training, or of two side by side."""
+    _part("film", encoded({"films": [film | {"name": name} for name, film in by_name.items()]}))
+
+
+def curves(name: str, frames: list[dict[str, Any]], errors: list[float]) -> None:
+    """Of a model that is still training."""
+    _part("curves", encoded({"films": [{"name": name, "frames": frames, "errors": errors}]}))
 
 
 def complete_address() -> None:
@@ -69,18 +86,7 @@ def item_search(chosen: Selection, label: str, item: str | None, write: Callable
 
 
 def _part(kind: str, content: str, pointer: int = 0, key: str = "") -> None:
-    _mount("part", f"view_{kind}{key}", _change_link, kind=kind, content=content, pointer=pointer)
-
-
-def temperatures(chosen: Selection, explanation: Explanation, beside: Sequence[float]) -> None:
-    output = chosen.shown(explanation)
-
-    def content() -> str:
-        drawn = scene(output, explanation.caption, Detail(every_text=True, temperatures=[*STOPS, *beside]))
-        stops = [stop["temperature"] for stop in drawn["stops"]]
-        return encoded({"scene": drawn, "beside": [stops.index(one) for one in beside]})
-
-    _part("temperatures", kept("temperatures", output, beside, content), chosen.pointer)
+    _mount("part", f"view_{kind}{key}", kind=kind, content=content, pointer=pointer)
 
 
 def part(kind: str, explanation: Explanation, output: Output, pointer: int, key: str = "") -> None:

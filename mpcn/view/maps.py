@@ -11,6 +11,9 @@ from mpcn.view.figure import Figure, Rows, layer
 from mpcn.view.style import DIVERGING, INK, PARTS, SEQUENTIAL, SIDE_COLOURS
 from mpcn.wording import short
 
+Axes = list[Rows]  # by side: each review's name, stars and place in the evidence, or -1 if this model does not read it
+Layers = dict[str, Rows]
+DOT, RING = 28, 110  # sizes
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
@@ -34,14 +37,20 @@ def _box(side: int, along: tuple[float, float], across: tuple[float, float]) -> 
 
 
 def _bars(
-    terms: dict[str, np.ndarray], noise: np.ndarray, side: int, start: float, length: float, least: float
+    terms: dict[str, np.ndarray],
+    noise: np.ndarray,
+    side: int,
+    slots: np.ndarray,
+    room: tuple[float, float],
+    least: float,
 ) -> Rows:
     """Each logit's terms end to end, and then its noise. The full length stands for `least` logits or more."""
+    start, length = room
     edges = np.vstack([np.zeros(len(noise)), *terms.values()]).cumsum(0)
     tips = edges[-1] + noise
     low = min(0, tips.min())
     unit, bars = length / max(max(edges.max(), tips.max()) - low, least), []
-    for slot, (own, tip) in enumerate(zip(edges.T.tolist(), tips.tolist(), strict=True)):
+    for slot, own, tip in zip(slots.tolist(), edges.T.tolist(), tips.tolist(), strict=True):
         pieces = [(ends, (0.14, 0.86), paint) for *ends, paint in zip(own, own[1:], PARTS, strict=False)]
         pieces += [([own[-1], tip], (0.43, 0.57), INK), ([tip, tip + length / unit / 60], (0.08, 0.92), INK)]
         for (first, last), (top, foot), paint in pieces:
@@ -60,6 +69,7 @@ def _grid(values: np.ndarray, names: list[list[str]], picks: list[list[int]], co
     cells = [
         _box(USER, (column + 0.03, column + 0.97), (row + 0.03, row + 0.97)) | {"value": float(value)}
         for (row, column), value in np.ndenumerate(values)
+        if not np.isnan(value)
     ]
     texts = [
         _text(side, 0, slot + 0.5, name, SIDE_COLOURS[side] if slot in picks[side] else INK, _NAMES[side])
@@ -96,52 +106,97 @@ def _chart(size: list[float], title: str, colours: list[str], extremes: list[flo
     )
 
 
-def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, key: str, *shading: Any) -> Figure:
-    """On each side that pointers pick on, the picks are bands, and the margin has a bar for each logit."""
-    head, stop = scene["heads"][pointer % len(scene["heads"])], scene["stops"][scene["own"]]
-    terms, sides, cell = list(head["terms"][USER]), range(len(stop["picks"])), stop["cells"][pointer]
-    picks = [stop["picks"][side].tolist() if side in sides else [place] for side, place in enumerate(cell)]
-    names = [
-        [f"{slot} {short(review['name'], 60)} {review['stars']}★" for slot, review in enumerate(reviews, 1)]
-        for reviews in scene["reviews"]
+def _own_axes(scene: dict[str, Any]) -> Axes:
+    return [[review | {"place": place} for place, review in enumerate(reviews)] for reviews in scene["reviews"]]
+
+
+def _margin(scene: dict[str, Any], pointer: int, side: int, slots: np.ndarray, start: float, length: float) -> Rows:
+    """A bar for each review's logit. `slots` says where each review is drawn."""
+    terms = _head(scene, pointer)["terms"][side]
+    if scene["about"]["unit"] == "stars":  # a rating's terms have no natural zero
+        terms = {name: term - term.min() for name, term in terms.items()}
+    noise = scene["run"]["temperature"] * scene["gumbel"][side][pointer]
+    least = LEAST_LOGIT_SPAN if len(scene["gumbel"]) > 1 else 1
+    return _bars(terms, noise, side, slots, (start, length), least)
+
+
+def _draw_picks(data: Layers, scene: dict[str, Any], pointer: int, side: int, slots: np.ndarray, end: float) -> None:
+    """Each pick is a band, with its pointers' numbers at its end."""
+    picks, colour = scene["run"]["picks"][side].tolist(), SIDE_COLOURS[side]
+    for review in dict.fromkeys(picks):
+        slot = slots[review]
+        band = {"paint": colour, "weight": 2.5 if review == picks[pointer] else 0.9}
+        data["bands"].append(_box(side, (0, end), (slot, slot + 1)) | band)
+        numbers = [f"{at + 1}{'*' if scene['forced'][at] else ''}" for at, pick in enumerate(picks) if pick == review]
+        data["texts"].append(_text(side, end, slot + 0.5, ",".join(numbers), colour, _NUMBERS[side]))
+
+
+def _dots(scene: dict[str, Any], pointer: int, slots: list[np.ndarray]) -> Rows:
+    """The cell that gave each pick its logit or, where only rows are picked, the review shown beside the row."""
+    head, (row, column) = _head(scene, pointer), scene["run"]["cells"][pointer]
+    if row < 0:
+        return []
+    if len(scene["gumbel"]) == 1:
+        marked = [(row, max(column, 0), DOT)]
+    elif head["maxima"]:
+        marked = [(head["cells"][:, column].argmax(), column, RING), (row, head["cells"][row].argmax(), DOT)]
+    else:
+        marked = []
+    return [
+        {"x": float(slots[ITEM][column] + 0.5), "y": float(slots[USER][row] + 0.5), "size": size}
+        for row, column, size in marked
     ]
+
+
+def _head(scene: dict[str, Any], pointer: int) -> dict[str, Any]:
+    return scene["heads"][pointer % len(scene["heads"])]
+
+
+def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, axes: Axes, key: str, *shading: Any) -> Figure:
+    """On each side that pointers pick on, the picks are bands, and the margin has a bar for each logit."""
+    head, run = _head(scene, pointer), scene["run"]
+    places = [np.array([review["place"] for review in axis]) for axis in axes]
+    slots = [np.argsort(own)[(own < 0).sum() :] for own in places]
+    spread = np.full([len(axis) for axis in axes], np.nan)
+    spread[np.ix_(*slots)] = values
+
+    names = [
+        [f"{slot} {short(review['name'], 60)} {review['stars']}★" for slot, review in enumerate(axis, 1)]
+        for axis in axes
+    ]
+    shown = [*run["picks"].tolist(), [run["cells"][pointer][ITEM]]][:2]
+    picked = [[slots[side][pick] for pick in picks if pick >= 0] for side, picks in enumerate(shown)]
     read = [f"{len(reviews)} of {count:,}" for reviews, count in zip(scene["reviews"], scene["counts"], strict=True)]
-    data = _grid(values, names, picks, [f"User: {read[USER]}", f"Item: {read[ITEM]}"])
-    size = [float(max(count, FEWEST_SLOTS)) for count in values.shape[::-1]]
-    for side in (side for side in sides if cell[side] >= 0):
-        margin = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
-        start, colour = values.shape[1 - side] + size[side] * 0.02, SIDE_COLOURS[side]
-        size[side] = size[side] * 1.12 + margin
-        noise = stop["temperature"] * scene["gumbel"][side][pointer]
-        own = head["terms"][side]
-        if scene["about"]["unit"] == "stars":  # a rating's terms have no natural zero
-            own = {name: term - term.min() for name, term in own.items()}
-        data["bars"] += _bars(own, noise, side, start, margin, LEAST_LOGIT_SPAN if ITEM in sides else 1)
-        for slot in dict.fromkeys(picks[side]):
-            band = {"paint": colour, "weight": 2.5 if slot == cell[side] else 0.9}
-            data["bands"].append(_box(side, (0, start + margin), (slot, slot + 1)) | band)
-            numbers = [f"{at + 1}{'*' * scene['forced'][at]}" for at, pick in enumerate(picks[side]) if pick == slot]
-            data["texts"].append(_text(side, start + margin, slot + 0.5, ",".join(numbers), colour, _NUMBERS[side]))
-        # The dot marks the cell that gave the logit or, where only rows are picked, the review shown beside the row.
-        other = np.take(head["cells"], cell[side], side).argmax() if ITEM in sides else max(cell[ITEM], 0)
-        if head["maxima"] or ITEM not in sides:
-            data["dots"].insert(0, _box(side, (other + 0.5, 0), (cell[side] + 0.5, 0)) | {"size": (28, 110)[side]})
-    legend = [(f"{name} ▬", paint) for name, paint in zip(terms, PARTS, strict=False)][::-1]
+    data = _grid(spread, names, picked, [f"User: {read[USER]}", f"Item: {read[ITEM]}"])
+
+    size = [float(max(count, FEWEST_SLOTS)) for count in spread.shape[::-1]]
+    for side in range(len(run["picks"])):
+        if run["cells"][pointer][side] < 0:
+            continue
+        start = spread.shape[1 - side] + size[side] * 0.02
+        length = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
+        size[side] = size[side] * 1.12 + length
+        data["bars"] += _margin(scene, pointer, side, slots[side], start, length)
+        _draw_picks(data, scene, pointer, side, slots[side], start + length)
+    data["dots"] = _dots(scene, pointer, slots)
+    legend = [(f"{name} ▬", paint) for name, paint in zip(head["terms"][USER], PARTS, strict=False)][::-1]
     data["texts"] += [_corner(line, *one) for line, one in enumerate(legend, 2)]
-    key = f"{AXES} {key}"
-    return Figure(_chart(size, *shading), data, key, max(440, 13 * size[0]), max(300, 12 * size[1]))
+    chart = _chart(size, *shading).properties(width=max(440, 13 * size[0]), height=max(300, 12 * size[1]))
+    return Figure(chart, data, f"{AXES} {key}")
 
 
-def affinity_map(scene: dict[str, Any], pointer: int) -> Figure:
-    head, about = scene["heads"][pointer % len(scene["heads"])], scene["about"]
-    return _review_map(scene, pointer, head["cells"], about["map_key"], about["cell"], SEQUENTIAL, list(head["shades"]))
+def affinity_map(scene: dict[str, Any], pointer: int, axes: Axes | None = None) -> Figure:
+    """`axes` are rows and columns that it shares with another model's map."""
+    head, about = _head(scene, pointer), scene["about"]
+    shading = about["cell"], SEQUENTIAL, list(head["shades"])
+    return _review_map(scene, pointer, head["cells"], axes or _own_axes(scene), about["map_key"], *shading)
 
 
 def effect_map(scene: dict[str, Any], pointer: int) -> Figure:
     changes, title = scene["effects"][pointer] - scene["score"], f"Change ({scene['about']['unit']})"
     limit = max(np.abs(changes).max(), 5 * scene["noticeable"])  # small effects stay pale
     key = "A cell is the change when the pointer is forced there."
-    return _review_map(scene, pointer, changes, key, title, DIVERGING, [-limit, limit])
+    return _review_map(scene, pointer, changes, _own_axes(scene), key, title, DIVERGING, [-limit, limit])
 
 
 def word_map(pointer: Pointer) -> Figure | None:
@@ -154,4 +209,4 @@ def word_map(pointer: Pointer) -> Figure | None:
     values = values[np.ix_(*kept)]
     data, (rows, columns) = _grid(values, names, [[], []], ["User's review", "Item's review"]), values.shape
     chart = _chart([columns, rows], "Word affinity", SEQUENTIAL, [values.min(), values.max()])
-    return Figure(chart, data, WORDS_KEY, max(200, 13 * columns), 12 * rows)
+    return Figure(chart.properties(width=max(200, 13 * columns), height=12 * rows), data, WORDS_KEY)

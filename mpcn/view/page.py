@@ -27,7 +27,7 @@ def _compact(held: dict[str, Any], place: int) -> dict[str, Any]:
     scene = _rounded({part: held["scene"][part] for part in held["runs"][0]})
     runs = [
         {part: value for part, value in _rounded(run).items() if value != scene[part]}
-        | {"stops": run["stops"], "context": run["context"]}
+        | {"run": run["run"], "context": run["context"]}
         for run in held["runs"]
     ]
     return held | {"runs": runs, "link": held["link"] | {"item": str(place)}}

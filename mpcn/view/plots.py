@@ -11,7 +11,7 @@ from mpcn.data.summary import Bar
 from mpcn.interest.report import RANKERS, Forecast
 from mpcn.intervals import FEWEST_PAIRS, Interval
 from mpcn.report.methods import LABELS
-from mpcn.report.records import Epoch, Group
+from mpcn.report.records import Group
 from mpcn.view.style import ACCENT, NEUTRAL, SEQUENTIAL
 from mpcn.wording import short
 
@@ -60,17 +60,6 @@ def scatter(table: pd.DataFrame, x: str, y: str, titles: dict[str, str], inside:
     text = f"{titles[y]} against {titles[x].lower()}, for {len(table):,} pairs. The table below has the numbers."
     free = {"xaxis_fixedrange": False, "yaxis_fixedrange": False}
     return plot("pairs", text, [dots], titles[x], titles[y], hovermode="closest", dragmode="select", height=300, **free)
-
-
-def learning_curve(history: list[Epoch]) -> Plot:
-    epochs, best = [one.epoch for one in history], min(history, key=lambda one: one.valid_mse)
-    traces = [
-        line("Training", epochs, [one.train_mse for one in history], NEUTRAL, 1, mode="lines+markers"),
-        line("Validation", epochs, [one.valid_mse for one in history], ACCENT, 0, mode="lines+markers"),
-    ]
-    note = {"x": best.epoch, "y": best.valid_mse, "text": "best", "ay": -26, "ax": 0}
-    text = f"Validation MSE is lowest, {best.valid_mse:.3f}, at epoch {best.epoch} of {len(history)}."
-    return plot("learning", text, traces, "Epoch", "MSE", xaxis_dtick=1 + len(history) // 15, annotations=[note])
 
 
 def grouped_errors(name: str, title: str, groups: list[Group]) -> Plot:

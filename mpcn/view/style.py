@@ -12,13 +12,22 @@ UP, DOWN = "#2f7ed8", "#d6453d"
 NEUTRAL = "#8a8f9c"
 # Colour-blind-safe, and none of them a side's colour. Dashes and markers repeat the distinction.
 SERIES = ("#7a68dd", "#cc79a7", "#56b4e9", "#b8a400", "#a0785a", "#6b8e23")
+MODELS = (SERIES[0], "#c2408f")  # of two that are compared
 # The parts of a score, in the order that their output gives: vivid for what is personal, then muted.
 PARTS = ("#7a68dd", "#3a9a4a", "#c9a400", "#cc79a7", "#56b4e9", "#8a8f9c", "#a0785a", "#5f8f8f", "#4f6aa0")
 # Both fade into the page, so that "stronger" reads the same way on light and on dark.
 SEQUENTIAL = ["rgba(122, 104, 221, 0.05)", "rgba(122, 104, 221, 0.42)", "rgba(101, 76, 232, 1)"]
 DIVERGING = [DOWN, "rgba(138, 143, 156, 0.06)", UP]
 INK = "currentColor"  # the page's text colour in the app, black in a file
-COLOURS = {"sides": SIDE_COLOURS, "parts": PARTS, "accent": ACCENT, "up": UP, "down": DOWN, "neutral": NEUTRAL}
+COLOURS = {
+    "sides": SIDE_COLOURS,
+    "parts": PARTS,
+    "models": MODELS,
+    "accent": ACCENT,
+    "up": UP,
+    "down": DOWN,
+    "neutral": NEUTRAL,
+}
 COLOURS |= {"ink": INK, "user": SIDE_COLOURS[0], "item": SIDE_COLOURS[1]}
 
 

@@ -28,10 +28,9 @@ def test_a_deep_link_to_a_cold_server_restores_the_view(visit, paper, pair):
         page = settled(
             visit(cold.link("temperature", model="demo-paper", **pair, pointer=2, temperatures="1_20", draw=3))
         )
-        for place, temperature in enumerate((1, 20)):
-            expected = paper.explain(**pair, temperature=temperature, draw=3)
-            expect(page.locator(".beside h3").nth(place)).to_contain_text(f"{expected.rating:.2f}")
-        expect(page.locator(".picked .text").last).to_have_text(expected.pointers[1].item_review.text)
+        runs = [paper.explain(**pair, temperature=temperature, draw=3) for temperature in (1, 20)]
+        expect(page.locator(".marked.haloed")).to_have_text([f"{run.rating:.2f}" for run in runs])
+        expect(page.locator(".beside .text").last).to_have_text(runs[0].pointers[1].item_review.text)
         expect(page.get_by_role("combobox", name="Model")).to_be_visible()
         listening = [one.laddr.ip for one in psutil.Process(cold.pid).net_connections() if one.status == "LISTEN"]
         assert listening == ["127.0.0.1"]

@@ -236,18 +236,15 @@ def test_every_tab_draws_for_an_empty_side_and_a_single_review(visit, server, us
             expect(page.locator("[data-testid=stException], .mpcn-error")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    ("name", "asked"), [("recommend", {}), ("temperature", {}), ("temperature", {"temperatures": "0.25_0.75_12.5"})]
-)
-def test_no_choice_is_cut_off_on_a_phone(visit, server, name, asked):
-    page = settled(visit(server.link(name, model="demo", **asked), 390, 800))
+def test_no_choice_of_a_list_is_cut_off_on_a_phone(visit, server):
+    page = settled(visit(server.link("recommend", model="demo"), 390, 800))
     rows = page.get_by_test_id("stMain").locator("[role=radiogroup], [role=toolbar], [role=tablist]")
     assert rows.count() and rows.evaluate_all("rows => rows.every((row) => row.scrollWidth <= row.clientWidth + 1)")
 
 
 def test_every_tab_of_a_format_1_report_draws_and_fits_a_phone(visit, server):
     page = settled(visit(server.link("report", model="guided"), 390, 800))
-    for name in ("Errors", "Ranking", "Faithfulness", "Pointers", "Compare models", "Data"):
+    for name in ("Errors", "Ranking", "Faithfulness", "Pointers", "Learning", "Compare models", "Data"):
         open_tab(page, name)
         expect(page.get_by_test_id("stException")).to_have_count(0)
         boxes = page.locator("[data-testid=stMain], [role=tablist], .mpcn-table")

@@ -1,92 +1,105 @@
-import re
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, downloaded, picks_of, settled, slider, view
+from tests.browser.actions import (
+    choose,
+    downloaded,
+    go_to,
+    open_menu,
+    picks_of,
+    score,
+    settled,
+    shows_rating,
+    slider,
+    view,
+)
 from tests.browser.test_pages import open_tab
 from tests.samples import MARKUP
 
 
-def check_map(panel, model, pair, output, temperature, draw):
-    expected = model.explain(**pair, temperature=temperature, draw=draw, output=output).outputs[output]
-    about = expected.about
-    expect(panel.locator("h3")).to_have_text(f"T = {temperature:g} · {about.title} {about.written(expected.score)}")
-    assert picks_of(panel) == [[*place, pick] for place, pick in np.ndenumerate(expected.picks)]
+def shows_run(page, model, pair, output="rating", pointer=0, **run):
+    expected = model.explain(**pair, output=output, **run).chosen
+    expect(score(page)).to_have_text(expected.about.written(expected.score))
+    expect(page.locator(".beside .result")).to_contain_text(f"T = {expected.temperature:g},")
+    assert picks_of(page.locator(".chart")) == [[*place, pick] for place, pick in np.ndenumerate(expected.picks)]
+    reviews = expected.pointers[pointer].reviews[: len(expected.picks)]
+    expect(page.locator(".beside .text")).to_have_text([review.text for review in reviews])
+
+
+def tick(page, label):
+    box = page.locator(".chart").get_by_text(label, exact=True).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] - 60
 
 
 @pytest.mark.parametrize(("name", "output"), [("demo", "interest"), ("demo-paper", "rating")])
-def test_the_slider_and_the_small_maps_show_the_models_numbers(visit, server, demo, paper, pair, name, output):
+def test_dragging_shows_the_models_own_runs_and_explain_agrees(visit, server, demo, paper, pair, name, output):
     model = demo if name == "demo" else paper
-    page = settled(visit(server.link("temperature", model=name, **pair, output=output, draw=2, temperatures="0_7.5")))
-    check_map(page.locator(".live"), model, pair, output, model.config.temperature, 2)
-    for place, temperature in enumerate((0, 7.5)):
-        check_map(page.locator(".beside .panel").nth(place), model, pair, output, temperature, 2)
+    page = settled(visit(server.link("temperature", model=name, **pair, output=output, draw=2)))
+    shows_run(page, model, pair, output, draw=2)
+    page.mouse.move(*tick(page, "0.1"))
+    page.mouse.down()
+    shows_run(page, model, pair, output, draw=2, temperature=0.1)
+    page.mouse.move(*tick(page, "10"), steps=4)
+    shows_run(page, model, pair, output, draw=2, temperature=10)
+    page.mouse.up()
+    slider(page).press("ArrowRight")
+    page.get_by_role("button", name="Pointer 3").click()
+    shows_run(page, model, pair, output, pointer=2, draw=2, temperature=12)
+    assert view(page)["t"] == "12"
+    shown = score(page).inner_text()
+    go_to(settled(page), "Explain")
+    expect(score(page)).to_have_text(shown)
+
+
+def test_redrawing_moves_the_lines_while_the_shade_stays_and_the_figure_follows(visit, server, demo, pair):
+    page = settled(visit(server.link("temperature", model="demo", **pair, t=7.5, temperatures="0.25_33")))
+    shade, lines = (page.locator(part).first.inner_html() for part in (".chances", ".pick-line"))
+    for draw in (1, 2):
+        page.get_by_role("button", name="Redraw the noise").click()
+        expect(page.locator(".beside .result")).to_contain_text(f"in draw {draw}")
+    shows_run(page, demo, pair, draw=2, temperature=7.5)
+    assert page.locator(".chances").first.inner_html() == shade
+    assert page.locator(".pick-line").first.inner_html() != lines
+    saved = downloaded(page, open_menu(page, "Save").get_by_role("button", name="SVG")).decode()
+    assert "draw 2 of the noise" in saved and ">0.25<" in saved and ">33<" in saved
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Back to draw 0").click()
+    shows_run(page, demo, pair, temperature=7.5)
+
+
+def test_a_forced_pointer_stays_forced_until_it_is_freed(visit, server, demo, pair):
+    page = settled(visit(server.link("temperature", model="demo", **pair, force="1-2-3")))
     slider(page).press("End")
-    check_map(page.locator(".live"), model, pair, output, 100, 2)
+    shows_run(page, demo, pair, force={0: (1, 2)}, temperature=100)
+    page.get_by_role("button", name="Undo forcing").click()
+    shows_run(page, demo, pair, temperature=100)
 
 
-def test_adding_and_removing_a_temperature_and_redrawing_the_noise(visit, server, demo, pair):
-    page = settled(visit(server.link("temperature", model="demo", **pair)))
-    for pressed, count in (("2", 4), ("1", 3)):
-        settled(page).get_by_label("Temperatures T to compare").get_by_text(pressed, exact=True).click()
-        expect(page.locator(".beside svg")).to_have_count(count)
-    page.get_by_role("button", name="Redraw the noise").click()
-    for place, temperature in reversed(list(enumerate((0, 2, 5)))):
-        check_map(page.locator(".beside .panel").nth(place), demo, pair, "rating", temperature, 1)
-    assert view(page)["temperatures"] == "0_2_5"
-    open_tab(page, "Relaxation tau")
-    saved = downloaded(page, page.get_by_role("button", name="SVG").first).decode()
-    assert "picked at every tau" in saved and f"{pair['user']} and" in saved and "model demo" in saved
-    assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
-
-
-def test_a_seventh_temperature_is_refused(visit, server, pair):
-    page = settled(visit(server.link("temperature", model="demo", **pair, temperatures="0_0.1_0.5_1_2_5")))
-    page.get_by_label("Temperatures T to compare").get_by_text("100", exact=True).click()
-    expect(page.get_by_text("Switch one off first")).to_be_visible()
-    assert view(settled(page))["temperatures"] == "0_0.1_0.5_1_2_5"
-
-
-def test_training_tau_opens_on_another_tau_and_all_pairs_takes_a_second_model(visit, server):
-    page = settled(visit(server.link("temperature", model="demo-paper", tab="training")))
-    expect(page.get_by_text("Trained at tau 2 (guided)")).to_be_visible()
+def test_all_pairs_takes_a_second_model_and_the_pair_is_there_on_return(visit, server, paper, pair):
+    page = settled(visit(server.link("temperature", model="demo-paper", **pair, tab="training")))
     open_tab(page, "All pairs")
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
     choose(page, "Compare with", "tau 2")
-    expect(page.locator(".st-key-plot_entropy_over_pairs .legendtext")).to_have_text(
-        ["Demo: paper", "Demo: guided, tau 2"]
-    )
+    legend = page.locator(".st-key-plot_entropy_over_pairs .legendtext")
+    expect(legend).to_have_text(["Demo: paper", "Demo: guided, tau 2"])
+    saved = downloaded(page, page.get_by_role("button", name="SVG").first).decode()
+    assert "Model Demo: paper" in saved
+    assert downloaded(page, page.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
+    open_tab(page, "This pair")
+    shows_rating(page, paper.predict(**pair))
+    page.get_by_role("button", name="Random pair").click()
+    expect(page.locator("h1")).not_to_contain_text(pair["user"])
+    assert "tab" not in view(settled(page))
 
 
-def test_each_tab_names_its_output_and_forcing_is_disowned(visit, server, pair):
-    page = settled(visit(server.link("temperature", model="demo", **pair, output="interest", force="1-2-3")))
-    expect(page.locator(".live h3")).to_contain_text("Interest")
-    expect(page.get_by_role("note")).to_contain_text("forced")
-    expect(page.locator(".pick", has_text="*")).to_have_count(0)
-    open_tab(page, "Chances")
-    expect(page.locator(".st-key-plot_spread")).to_contain_text("Interest score (points)")
-    expect(page.locator(".st-key-plot_probability_item")).to_have_count(0)
-    for name, value in (("Relaxation tau", "relaxation"), ("Training tau", "training")):
-        open_tab(page, name)
-        expect(page.get_by_role("tabpanel", name=name)).to_contain_text("about the rating, not interest")
-        assert view(page)["tab"] == value
-
-
-def test_the_maps_fit_the_first_screen_and_a_phone(visit, server, pair):
+def test_the_picture_fits_the_first_screen_and_a_phone(visit, server, pair):
     page = settled(visit(server.link("temperature", model="demo", **pair), 1366, 768))
-    expect(page.locator(".panel svg")).to_have_count(4)
-    for shown in page.locator(".panel svg").all():
-        expect(shown).to_be_in_viewport(ratio=1)
+    for part in (".temperatures", ".beside"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
     page.set_viewport_size({"width": 390, "height": 800})
-    page.reload()
-    expect(page.locator(".panel svg")).to_have_count(4)
+    expect(page.locator(".heated:not(.wide) .temperatures")).to_be_visible()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
-    assert page.locator(".panel svg text").evaluate_all(
-        """texts => texts.map((text) => [text.getBoundingClientRect(), text.ownerSVGElement.getBoundingClientRect()])
-        .every(([a, b]) => a.left > b.left - 1 && a.right < b.right + 1 && a.bottom < b.bottom + 1)"""
-    )
 
 
 @pytest.mark.parametrize("output", ["rating", "interest"])
@@ -94,10 +107,9 @@ def test_empty_sides_and_single_reviews_draw_and_text_stays_text(visit, server, 
     for user, item, rows in (("loner", "P001", 0), ("emoji", "emoji-item", 0), (MARKUP, "P001", 2)):
         page = settled(visit(server.link("temperature", model="awkward", user=user, item=item, output=output)))
         slider(page).press("End")
-        expect(page.locator(".live .bar.side-0")).to_have_count(rows)
+        expect(page.locator(".beside .result")).to_contain_text("T = 100")
+        expect(page.locator(".chart .label.side-0")).to_have_count(rows)
+        saved = downloaded(page, open_menu(page, "Save").get_by_role("button", name="SVG")).decode()
+        assert "<script>" not in saved
         if rows:
-            expect(page.locator(".live .label.side-0", has_text="<script>")).to_have_count(1)
-            saved = downloaded(page, page.get_by_role("button", name="SVG")).decode()
-            assert "<script>" not in saved and len(re.findall("T = [0-9]+ · ", saved)) == 4
-            assert downloaded(page, page.get_by_role("button", name="PNG")).startswith(b"\x89PNG")
-        open_tab(page, "Chances")
+            expect(page.locator(".chart .label.side-0", has_text="<script>")).to_have_count(1)

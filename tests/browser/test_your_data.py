@@ -70,7 +70,7 @@ def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, folde
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.reload()
     expect(page.locator("h1")).to_have_text("Training Gift_Cards_5")
-    expect(page.locator(".st-key-plot_learning")).to_be_visible()
+    expect(page.locator(".curve polyline").first).to_be_visible()
     model = landed(page, folder)
     choose(page, "Item", "Starbucks")
     expect(page.locator("h1")).to_contain_text("Starbucks")

@@ -1,7 +1,7 @@
 // The app's server and the browser's address, as the view needs them.
 
-/** @import { Host } from "../../view/scripts/navigator.js" */
 /** @import { Link } from "../../view/scripts/types.js" */
+/** @typedef {import("../../view/scripts/navigator.js").Host<any>} Host */
 
 /** @type {(question: string, asked: Link) => Promise<Response>} */
 async function askServer(question, asked) {
@@ -39,11 +39,16 @@ export const findOnServer = ({ model, user }, side, query) => askForData("search
 /** @type {NonNullable<Host["examples"]>} */
 export const examplesOnServer = ({ model }) => askForData("examples", { model });
 
-/** @type {(link: Link, whole: boolean, lesson: boolean) => ReturnType<Host["load"]>} */
-export async function sceneFromServer(link, whole, lesson) {
-  const reply = await askForData("scene", { ...link, ...(whole && { whole: "" }), ...(lesson && { lesson: "" }) });
-  return { scene: { ...reply.scene, colours: reply.colours }, link: reply.link };
-}
+/** @type {NonNullable<Host["examples"]>} */
+export const disagreementsOnServer = (link) => askForData("disagreements", link);
+
+/** @type {(question: string, more?: Link) => Host["load"]} */
+export const scenesFromServer =
+  (question, more = {}) =>
+  async (link, whole) => {
+    const reply = await askForData(question, { ...link, ...more, ...(whole && { whole: "" }) });
+    return { scene: { ...reply.scene, colours: reply.colours }, link: reply.link };
+  };
 
 /** @type {NonNullable<Host["save"]>} */
 export async function saveFromServer(link, name) {

@@ -1,11 +1,22 @@
 // The view, in the app: the whole explorer, or a piece of it on a page that Python lays out.
 
+import { startComparison } from "../../view/scripts/comparison.js";
 import { add } from "../../view/scripts/dom.js";
 import { startExplorer } from "../../view/scripts/explorer.js";
 import { drawHeading } from "../../view/scripts/heading.js";
+import { EXPLORER_KEYS } from "../../view/scripts/navigator.js";
 import { showPart } from "../../view/scripts/parts.js";
 import { drawSearch } from "../../view/scripts/search.js";
-import { completeAddress, examplesOnServer, findOnServer, linkOf, saveFromServer, sceneFromServer } from "./server.js";
+import { startTemperature } from "../../view/scripts/temperature_page.js";
+import {
+  completeAddress,
+  disagreementsOnServer,
+  examplesOnServer,
+  findOnServer,
+  linkOf,
+  saveFromServer,
+  scenesFromServer,
+} from "./server.js";
 
 /** @import { Go, Link } from "../../view/scripts/types.js" */
 
@@ -14,8 +25,15 @@ import { completeAddress, examplesOnServer, findOnServer, linkOf, saveFromServer
  * @typedef {(root: HTMLElement, latest: () => {data: any, go: Go}) => () => void} Builder
  */
 
-/** The address is the explorer's truth. It changes first, and Python hears of it afterwards. @type {Builder} */
-function buildExplorer(root, latest) {
+/** @typedef {Omit<import("./server.js").Host, "load" | "keys">} Services */
+
+/**
+ * The address is such a page's truth. It changes first, and Python hears of it afterwards.
+ * @param {HTMLElement} root
+ * @param {Parameters<Builder>[1]} latest
+ * @param {(services: Services) => (link: Link) => void} start
+ */
+function buildPage(root, latest, start) {
   const { pathname } = location;
   const isHere = () => root.isConnected && location.pathname === pathname;
   /** The address that is on screen, or on its way there. @type {string | null} */
@@ -31,15 +49,7 @@ function buildExplorer(root, latest) {
     requestAnimationFrame(() => setTimeout(() => isHere() && dispatchEvent(new PopStateEvent("popstate"))));
   }
 
-  const { lesson } = latest().data;
-  const host = {
-    load: (/** @type {Link} */ link, /** @type {boolean} */ whole) => sceneFromServer(link, whole, lesson),
-    remember,
-    examples: examplesOnServer,
-    find: findOnServer,
-    save: saveFromServer,
-  };
-  const show = startExplorer(root, host, { picture: !lesson, lesson });
+  const show = start({ remember, examples: examplesOnServer, find: findOnServer, save: saveFromServer });
 
   function follow() {
     if (!root.isConnected) return removeEventListener("popstate", follow);
@@ -54,7 +64,20 @@ function buildExplorer(root, latest) {
 
 /** @type {Record<string, Builder>} */
 const BUILDERS = {
-  explorer: buildExplorer,
+  explorer(root, latest) {
+    const { lesson } = latest().data;
+    const scenes = { load: scenesFromServer("scene", lesson ? { lesson: "" } : {}), keys: EXPLORER_KEYS };
+    const parts = { picture: !lesson, lesson };
+    return buildPage(root, latest, (services) => startExplorer(root, { ...services, ...scenes }, parts));
+  },
+  temperature(root, latest) {
+    const scenes = { load: scenesFromServer("temperatures"), keys: ["draw", "temperatures"] };
+    return buildPage(root, latest, (services) => startTemperature(root, { ...services, ...scenes }));
+  },
+  comparison(root, latest) {
+    const scenes = { load: scenesFromServer("comparison"), keys: [], examples: disagreementsOnServer };
+    return buildPage(root, latest, (services) => startComparison(root, { ...services, ...scenes }));
+  },
   address: (_, latest) => () => completeAddress(latest().data.link),
   heading(root, latest) {
     const show = drawHeading(root, {
@@ -74,7 +97,7 @@ const BUILDERS = {
     });
     return () => show(latest().data.name);
   },
-  part: (root, latest) => () => showPart(root, latest().data, latest().go),
+  part: (root, latest) => () => showPart(root, latest().data),
 };
 
 /** @type {WeakMap<HTMLElement, {data: any, go: Go, update: () => void}>} */

@@ -5,19 +5,19 @@ import { add, CLEAR, descending, signed } from "./dom.js";
 import { withoutYears } from "./labels.js";
 import { effectsOf, topWords } from "./shading.js";
 
-/** @import { Review, Scene, Text } from "./types.js" */
+/** @import { Pair, Review, Scene, Text } from "./types.js" */
 /** @import { Scale } from "./shading.js" */
 
 export const UNREAD = "✂ the rest is not read";
 
-/** Such as "ann on Skyfall". @type {(scene: Scene, side: number, review: Review) => string[]} */
+/** Such as "ann on Skyfall". @type {(scene: Pair, side: number, review: Review) => string[]} */
 export const partiesOf = (scene, side, review) =>
   withoutYears(side ? [review.name, scene.names[1]] : [scene.names[0], review.name]);
 
-/** "up", "down", or "flat" for a trifle. @type {(scene: Scene, value: number) => string} */
+/** "up", "down", or "flat" for a trifle. @type {(scene: Pair, value: number) => string} */
 export const wayOf = (scene, value) => (Math.abs(value) < scene.noticeable ? "flat" : value > 0 ? "up" : "down");
 
-/** With a star where the score is a rating. @type {(scene: Scene, value: number) => string} */
+/** With a star where the score is a rating. @type {(scene: Pair, value: number) => string} */
 export const amountOf = (scene, value) => signed(value) + (scene.about.unit === "stars" ? "★" : "");
 
 /**
@@ -88,7 +88,7 @@ function drawEffects(footer, scene, side, place) {
 
 /**
  * @param {Element} parent
- * @param {Scene} scene
+ * @param {Pair | Scene} scene  Only a whole scene says what the review adds.
  * @param {number} side
  * @param {number} place
  * @param {Scale[]} scales  The text is drawn once for each.
@@ -116,7 +116,8 @@ export function drawCard(parent, scene, side, place, scales) {
   const carried = effectsOf(scene, side, place).find(({ via }) => via === "stars");
   const badge = add(header, `span.badge.${wayOf(scene, carried?.value ?? 0)}`, `${review.stars}★`);
   badge.dataset.path = `${side}-${place}-stars`;
-  badge.title = carried ? `Its stars add ${amountOf(scene, carried.value)}` : "A pointer does not carry these stars.";
+  if ("ledger" in scene)
+    badge.title = carried ? `Its stars add ${amountOf(scene, carried.value)}` : "A pointer does not carry these stars.";
 
   const columns = add(card, "div.texts");
   columns.dataset.path = `${side}-${place}-words`;
@@ -125,12 +126,13 @@ export function drawCard(parent, scene, side, place, scales) {
   const words = text.pieces.filter((_, piece) => piece % 2);
   summary.textContent = scales.map((scale) => topWords(scale, words, scale.values[side])).join(" | ");
   summary.title = summary.textContent;
-  drawEffects(footer, scene, side, place);
+  if ("ledger" in scene) drawEffects(footer, scene, side, place);
+  const quote = "answer" in scene && scene.answer.cell[side] === place ? scene.answer.quotes[side] : null;
 
   return scales.map((scale) => {
     const box = add(columns, "p.text");
     box.dir = "auto";
-    const spans = drawText(box, text, scene.answer.cell[side] === place ? scene.answer.quotes[side] : null);
+    const spans = drawText(box, text, quote);
     for (const [word, span] of spans.entries()) {
       const value = scale.values[side][word] ?? 0;
       const shade = scale.shade(value);

@@ -124,3 +124,33 @@ export function dialog(root, title) {
   box.showModal();
   return body;
 }
+
+/**
+ * A button that fetches a file, and says beside itself why it could not.
+ * @type {(parent: HTMLElement, label: string, save: () => Promise<void>, fault: HTMLElement) => void}
+ */
+export function savingButton(parent, label, save, fault) {
+  const saving = button(parent, label, async () => {
+    saving.ariaBusy = "true";
+    fault.replaceChildren();
+    await save().catch((error) => {
+      add(fault, "p.fault", error.message).role = "alert";
+    });
+    saving.ariaBusy = "false";
+  });
+}
+
+/**
+ * A button for each format of a figure.
+ * @param {HTMLElement} parent
+ * @param {string | (() => string)} figure  Its name.
+ * @param {(file: string) => Promise<void>} save
+ */
+export function drawSaving(parent, figure, save) {
+  const forms = add(parent, "div.controls");
+  const fault = add(parent, "div");
+  const named = () => (typeof figure === "string" ? figure : figure());
+  for (const suffix of ["svg", "png", "pdf"]) {
+    savingButton(forms, suffix.toUpperCase(), () => save(`${named()}.${suffix}`), fault);
+  }
+}

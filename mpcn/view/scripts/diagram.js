@@ -65,7 +65,7 @@ const NODES = {
     add(node, "span.quiet", "Every review against every review");
   },
   draws(nodes, { scene, state }) {
-    for (const [side, picks] of scene.stops[scene.own].picks.entries()) {
+    for (const [side, picks] of scene.run.picks.entries()) {
       const review = scene.reviews[side][picks[state.pointer]];
       const node = nodes(side);
       add(node, "span.quiet", `Pointer ${state.pointer + 1} picks`);
@@ -84,7 +84,7 @@ const NODES = {
     add(nodes(ASIDE), "span.quiet", "Only in training: soft picks carry the gradient");
   },
   words(nodes, { scene, state }) {
-    const cell = scene.stops[scene.own].cells[state.pointer];
+    const cell = scene.run.cells[state.pointer];
     const found = match(scene, state.pointer, cell);
     const [scale] = scalesOf(scene, { ...state, shade: Object.keys(scene.shadings).slice(0, 1) }, cell, found);
     if (scale.kind !== "attention") return void add(nodes(BOTH), "span.quiet", "The words that both sides use");
@@ -101,7 +101,7 @@ const NODES = {
   sum(nodes, { scene }) {
     const node = nodes(BOTH);
     add(node, "span.quiet", `${counted(scene.forced.length, "pointer")}, and all else, give the ${scene.about.noun}`);
-    add(node, "b.score", scene.stops[scene.own].score);
+    add(node, "b.score", scene.run.score);
   },
 };
 

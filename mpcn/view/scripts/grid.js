@@ -6,7 +6,7 @@ const SHADES = 24;
 
 /**
  * @param {Element} svg
- * @param {number[][]} strengths  [row][column], from -1 to 1.
+ * @param {(number | null)[][]} strengths  [row][column], from -1 to 1. Null leaves a cell out.
  * @param {{left: number, top: number, width: number, height: number}} cell  The first one, with its gap.
  * @param {string[]} paints  Below zero and above it.
  * @param {((row: number, column: number) => string) | null} tip
@@ -22,6 +22,7 @@ export function drawGrid(svg, strengths, { left, top, width, height }, paints, t
   const paths = new Map();
   for (const [row, own] of strengths.entries()) {
     for (const [column, strength] of own.entries()) {
+      if (strength === null) continue;
       const shade = Math.round(SHADES * strength) || 0;
       const box = `M${left + column * width + gap / 2 + radius},${top + row * height + gap / 2}${outline}`;
       paths.set(shade, (paths.get(shade) ?? "") + box);

@@ -4,7 +4,7 @@ import { button, menu } from "./controls.js";
 import { add, clipped, isolated } from "./dom.js";
 import { drawSearch } from "./search.js";
 
-/** @import { Example, Go } from "./types.js" */
+/** @import { Example, Go, Pair } from "./types.js" */
 /** @import { Found } from "./search.js" */
 
 /**
@@ -19,10 +19,19 @@ import { drawSearch } from "./search.js";
  * @property {string[]} names
  * @property {boolean} generated
  * @property {string} score  Its title, if the page is about another score than the rating.
+ * @property {string} [examples]  What its examples are called.
  */
 
 const PARTIES = ["user", "item"];
 const LONGEST_NAME = 48;
+
+/** @type {(scene: Pair, template: string) => Question} */
+export const questionOf = ({ names, context, about }, template) => ({
+  template,
+  names,
+  generated: context.generated,
+  score: about.name === "rating" ? "" : about.title,
+});
 
 /** @type {(panel: HTMLElement, choices: Choices) => Promise<void>} */
 async function listExamples(panel, { examples, go }) {
@@ -82,7 +91,7 @@ export function drawHeading(root, choices) {
   }
 
   /** @param {Question} question */
-  function build({ template, generated, score }) {
+  function build({ template, generated, score, examples = "Examples" }) {
     root.replaceChildren();
     showers = [];
     const title = add(root, "h1");
@@ -93,7 +102,7 @@ export function drawHeading(root, choices) {
     if (generated) add(root, "span.mpcn-tag", "Demo: generated reviews");
     if (score && find)
       button(root, "Back to the rating", () => go({ output: null })).title = `This is the ${score.toLowerCase()}.`;
-    if (choices.examples) menu(root, "Examples", (panel) => listExamples(panel, choices));
+    if (choices.examples) menu(root, examples, (panel) => listExamples(panel, choices));
     if (find) button(root, "Random pair", () => go({ random: "1" }));
   }
 

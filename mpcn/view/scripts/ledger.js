@@ -13,7 +13,7 @@ export const pathOf = ({ side, place, via }) => `${side < 0 ? "*" : side}-${plac
 
 /** The first pointer that took this review, or -1. @type {(scene: Scene, source: Source) => number} */
 export const pointerOf = (scene, { side, place }) =>
-  place < 0 ? -1 : scene.stops[scene.own].cells.findIndex((cell) => cell[side] === place);
+  place < 0 ? -1 : scene.run.cells.findIndex((cell) => cell[side] === place);
 
 /**
  * @param {HTMLElement} root
@@ -25,7 +25,7 @@ export function drawLedger(root, scene, shown) {
   const { ledger, about, answer } = scene;
   const { levels } = ledger;
   const [low, high] = ledger.axis;
-  const written = scene.stops[scene.own].score;
+  const written = scene.run.score;
 
   const result = add(root, "div.result");
   const figure = add(result, "div");

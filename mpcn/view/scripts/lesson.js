@@ -50,7 +50,7 @@ function rivalsOf(scene, state) {
   const noise = noiseOf(scene, state, 0);
   const scores = logits.map((logit, review) => logit + noise[review]);
   const open = openTo(scene, state, 0);
-  const pick = scene.stops[scene.own].picks[0][state.pointer];
+  const pick = scene.run.picks[0][state.pointer];
   const order = pick < 0 ? [] : [pick, ...descending(scores).filter((review) => open[review] && review !== pick)];
   const labels = order.slice(0, RIVALS).map((review) => {
     const { name, stars } = scene.reviews[0][review];
@@ -117,7 +117,7 @@ const PICTURES = {
   map(root, scene, state, width) {
     if (scene.reviews.some((own) => !own.length)) return;
     drawMapKey(add(root, "div.key"), scene, state);
-    drawMap(root, scene, state, { width: Math.min(width, 640), height: 460, labelled: true });
+    drawMap(root, scene, state, { width: Math.min(width, 640), height: 460 });
   },
   draws(root, scene, state, width, step) {
     const { labels, scores } = rivalsOf(scene, state);
@@ -126,7 +126,7 @@ const PICTURES = {
     const floor = Math.min(...shown) - 0.5;
     const lengths = shown.map((score) => score - floor);
     drawBars(root, labels.slice(0, RIVALS), lengths, Math.max(...lengths), (length) => plain(length + floor));
-    const { temperature } = scene.stops[scene.own];
+    const { temperature } = scene.run;
     const noise = temperature ? `with this draw's noise times ${temperature}` : "which at T = 0 get no noise";
     const pick = scene.forced[state.pointer] ? "The pick (▶) is forced." : "The highest (▶) is the pick.";
     add(root, "div.quiet", `The logits of the user's reviews, ${noise}. ${pick}`);
@@ -134,7 +134,7 @@ const PICTURES = {
   },
   tau(root, scene, state) {
     const { labels, lumped, scores } = rivalsOf(scene, state);
-    const heat = scene.stops[scene.own].temperature || 1;
+    const heat = scene.run.temperature || 1;
     const label = add(root, "label.heat");
     const chart = add(root, "div");
     const reading = add(label, "b");

@@ -14,8 +14,8 @@ export const headOf = (scene, pointer) => scene.heads[pointer % scene.heads.leng
 export const logitsOf = (scene, pointer, side) => headOf(scene, pointer).logits[side];
 
 /** What the temperature adds to each logit. @type {(scene: Scene, state: State, side: number) => number[]} */
-export const noiseOf = (scene, { stop, pointer }, side) =>
-  scene.gumbel[side][pointer].map((noise) => scene.stops[stop].temperature * noise);
+export const noiseOf = (scene, { pointer }, side) =>
+  scene.gumbel[side][pointer].map((noise) => scene.run.temperature * noise);
 
 /**
  * Whether a pointer may take each review: it is not closed, and no earlier pointer has it.
@@ -26,7 +26,7 @@ export const noiseOf = (scene, { stop, pointer }, side) =>
 export function openTo(scene, state, side) {
   const all = scene.reviews[side].map((review) => !review.closed);
   let open = all;
-  for (const pick of scene.replacement ? [] : scene.stops[state.stop].picks[side].slice(0, state.pointer)) {
+  for (const pick of scene.replacement ? [] : scene.run.picks[side].slice(0, state.pointer)) {
     open = open.map((free, review) => free && review !== pick);
     if (!open.includes(true)) open = all;
   }
@@ -46,7 +46,7 @@ export function deciderOf(scene, state, side) {
   const rivals = [...open.keys()].filter((review) => open[review]);
   if (rivals.length < 2) return null;
 
-  const pick = scene.stops[state.stop].picks[side][state.pointer];
+  const pick = scene.run.picks[side][state.pointer];
   const { logits, terms } = headOf(scene, state.pointer);
   /** @param {(review: number) => number} score */
   const wins = (score) => rivals.every((review) => score(review) <= score(pick) + 1e-6);

@@ -1,5 +1,4 @@
 // Review by review: the map, each pick as a band, and beside each review the bar that a pointer goes by.
-// It is styled by attributes, so that it can be saved as it is.
 
 import { descending, shape, sum, within } from "./dom.js";
 import { drawGrid } from "./grid.js";
@@ -17,10 +16,13 @@ import { drawAxisTitles, drawColumnLabels, drawRowLabels, FONT, STARS } from "./
  * @property {number} foot
  * @property {number[]} sizes  A row's height, and a column's width.
  * @property {number[]} rooms  For the bars.
- * @property {number[][]} orders  The reviews, as they are drawn.
+ * @property {number[][]} orders  The reviews, as they are drawn. -1 leaves a row or a column blank.
  * @property {(side: number, review: number) => number} start
  *
- * @typedef {{width: number, height: number, labelled: boolean}} Room
+ * @typedef {object} Room
+ * @property {number} width
+ * @property {number} height
+ * @property {{orders: number[][], names: string[]}} [shared]  With another model's map. The names are of the rows.
  */
 
 const LEAST_LOGIT_SPAN = 3; // odds of 20 to 1, so that a near tie looks like one
@@ -51,23 +53,24 @@ export function colouring(scene, state) {
  * @param {number} longest  Of the rows' labels, in px.
  * @returns {Frame}
  */
-function frameOf(scene, state, { width, height, labelled }, longest) {
-  const [rows, columns] = scene.reviews.map((own) => own.length);
+function frameOf(scene, state, { width, height, shared }, longest) {
+  /** @type {(own: unknown[], side: number) => number[]} */
+  const orderOf = (own, side) =>
+    state.byLogit && side < scene.gumbel.length ? descending(logitsOf(scene, state.pointer, side)) : [...own.keys()];
+  const orders = shared?.orders ?? scene.reviews.map(orderOf);
+  const [rows, columns] = orders.map((own) => own.length);
   const bothSides = scene.gumbel.length > 1;
   const rooms = [within(0.16 * width - 22, 34, 90), bothSides ? within(0.08 * height, 20, 40) : 0];
   const beside = rooms[0] + BADGE + 6;
-  const spare = width - beside - STARS - Math.min(columns, 20) * (width > 480 ? 13 : 8.5);
+  const spare = width - beside - STARS - Math.min(columns, 25) * (width > 480 ? 13 : 8.5);
   // Few rows are tall, so their labels can wrap and leave the room to the cells.
   const share = height / rows > 60 ? 0.27 : 0.42;
-  const left = labelled ? Math.max(60, Math.min(longest + 8, spare, share * width)) + STARS : 4;
-  const top = labelled ? 46 : 4;
+  const left = Math.max(60, Math.min(longest + 8, spare, share * width)) + STARS;
+  const top = 46;
   const across = Math.min(LARGEST_CELL, (width - left - beside) / columns);
   const below = rooms[1] + BADGE + 10;
-  const down = Math.min(labelled ? LARGEST_CELL : across, (height - top - below) / rows);
+  const down = Math.min(LARGEST_CELL, (height - top - below) / rows);
   const sizes = [down, across];
-  const orders = scene.reviews.map((own, side) =>
-    state.byLogit && side < scene.gumbel.length ? descending(logitsOf(scene, state.pointer, side)) : [...own.keys()],
-  );
   return {
     left,
     top,
@@ -86,7 +89,7 @@ function frameOf(scene, state, { width, height, labelled }, longest) {
  * @param {number[]} along
  * @param {number[]} between
  */
-function boxIn(side, along, between) {
+export function boxIn(side, along, between) {
   const [xs, ys] = side ? [between, along] : [along, between];
   const [x, y] = [Math.min(...xs), Math.min(...ys)];
   return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
@@ -116,7 +119,7 @@ function drawMargin(svg, scene, state, frame, side) {
   const at = (value) => (side ? frame.foot : frame.right) + 4 + ((value - low) / span) * (frame.rooms[side] - 6);
 
   const open = openTo(scene, state, side);
-  const pick = scene.stops[state.stop].picks[side][state.pointer];
+  const pick = scene.run.picks[side][state.pointer];
   const half = Math.min(0.3 * frame.sizes[side], 7);
   for (const [review, length] of lengths.entries()) {
     const opacity = review === pick ? 1 : open[review] ? 0.5 : 0.22;
@@ -146,7 +149,7 @@ function drawMargin(svg, scene, state, frame, side) {
  * @param {number} side
  */
 function drawPicks(svg, scene, state, frame, side) {
-  const picks = scene.stops[state.stop].picks[side];
+  const picks = scene.run.picks[side];
   const paint = scene.colours.sides[side];
   const size = frame.sizes[side];
   const end = (side ? frame.foot : frame.right) + frame.rooms[side];
@@ -177,7 +180,7 @@ function drawPicks(svg, scene, state, frame, side) {
  */
 function drawDots(svg, scene, state, frame) {
   const { cells, maxima } = headOf(scene, state.pointer);
-  const [row, column] = scene.stops[state.stop].cells[state.pointer];
+  const [row, column] = scene.run.cells[state.pointer];
   if (row < 0 || column < 0) return;
   const bests = [
     [row, descending(cells[row])[0]],
@@ -209,20 +212,19 @@ export function drawMap(parent, scene, state, room) {
   const wanted = scene.reviews[0].map(({ gist }, place) =>
     measure(gist ? `“${gist}” ${names[place]}` : names[place], FONT),
   );
-  const frame = frameOf(scene, state, room, Math.max(110, ...wanted));
+  const longest = Math.max(110, ...(room.shared?.names.map((name) => measure(name, FONT)) ?? wanted));
+  const frame = frameOf(scene, state, room, longest);
   const { left, top, right, foot, sizes, orders } = frame;
   const size = { width: room.width, height: foot + frame.rooms[1] + BADGE + 10 };
   const svg = shape(parent, "svg", { class: "map", ...size, "font-size": FONT, fill: "currentColor" });
 
   const { cells } = colouring(scene, state);
-  const ordered = orders[0].map((row) => orders[1].map((column) => cells[row][column]));
+  const ordered = orders[0].map((row) => orders[1].map((column) => cells[row]?.[column] ?? null));
   const paints = state.effect ? [colours.down, colours.up] : ["", colours.accent];
   drawGrid(svg, ordered, { left, top, width: sizes[1], height: sizes[0] }, paints);
-  if (room.labelled) {
-    drawAxisTitles(svg, scene, frame, room.width, measure);
-    drawRowLabels(svg, scene, state, frame, names, measure);
-    drawColumnLabels(svg, scene, state, frame);
-  }
+  drawAxisTitles(svg, scene, frame, room.width, measure);
+  drawRowLabels(svg, scene, state, frame, names, measure);
+  drawColumnLabels(svg, scene, state, frame);
   for (const side of scene.gumbel.keys()) {
     drawMargin(svg, scene, state, frame, side);
     drawPicks(svg, scene, state, frame, side);
@@ -235,6 +237,19 @@ export function drawMap(parent, scene, state, room) {
     "stroke-width": 1.5,
     rx: 3,
   });
+
+  /** A row and a column, counted as they are drawn. -1 stands for all. @param {number[] | null} lines */
+  function outlineLines(lines) {
+    const whole = [
+      [top, foot],
+      [left, right],
+    ];
+    const [down, along] = (lines ?? [-1, -1]).map((line, side) =>
+      line < 0 ? whole[side] : [line, line + 1].map((edge) => whole[side][0] + edge * sizes[side]),
+    );
+    const box = lines ? boxIn(0, along, down) : { width: 0, height: 0 };
+    for (const [name, value] of Object.entries(box)) cursor.setAttribute(name, String(value));
+  }
 
   return {
     svg,
@@ -253,19 +268,12 @@ export function drawMap(parent, scene, state, room) {
     /** @type {(cell: Cell, steps: number[]) => Cell} */
     beside: (cell, steps) =>
       /** @type {Cell} */ (
-        orders.map((order, side) => order[within(order.indexOf(cell[side]) + steps[side], 0, order.length - 1)])
+        orders
+          .map((all) => all.filter((place) => place >= 0))
+          .map((order, side) => order[within(order.indexOf(cell[side]) + steps[side], 0, order.length - 1)])
       ),
+    outlineLines,
     /** A cell, or with -1 on one side a whole row or column. @param {Cell | null} cell */
-    outline(cell) {
-      const whole = [
-        [top, foot],
-        [left, right],
-      ];
-      const [down, along] = (cell ?? [-1, -1]).map((place, side) =>
-        place < 0 ? whole[side] : [frame.start(side, place), frame.start(side, place) + sizes[side]],
-      );
-      const box = cell ? boxIn(0, along, down) : { width: 0, height: 0 };
-      for (const [name, value] of Object.entries(box)) cursor.setAttribute(name, String(value));
-    },
+    outline: (cell) => outlineLines(cell?.map((place, side) => (place < 0 ? -1 : orders[side].indexOf(place))) ?? null),
   };
 }

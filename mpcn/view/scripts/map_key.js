@@ -11,7 +11,7 @@ function ruleOf(scene, state) {
   const name = `Pointer ${state.pointer + 1}`;
   if (scene.forced[state.pointer]) return `${name} is forced, whatever the bars say.`;
   const bothSides = scene.gumbel.length > 1;
-  const best = scene.stops[state.stop].temperature > 0 ? "farthest tick" : "longest bar";
+  const best = scene.run.temperature > 0 ? "farthest tick" : "longest bar";
   const hasDots = !bothSides || headOf(scene, state.pointer).maxima;
   const dots = hasDots ? ` A dot is ${bothSides ? "each one's best cell" : "the review shown"}.` : "";
   const open = openTo(scene, state, 0);
@@ -32,7 +32,7 @@ export function drawMapKey(parent, scene, state) {
   const { colours, about } = scene;
   const deciders = [...scene.gumbel.keys()].map((side) => deciderOf(scene, state, side));
   const terms = Object.keys(headOf(scene, state.pointer).terms[0]);
-  const noisy = scene.stops[state.stop].temperature > 0;
+  const noisy = scene.run.temperature > 0;
   parent.replaceChildren();
   if (state.effect && scene.effects) {
     const [low, high] = colouring(scene, state).ends;

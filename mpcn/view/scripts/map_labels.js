@@ -23,7 +23,7 @@ export function drawRowLabels(svg, scene, state, frame, names, measure) {
   const height = frame.sizes[0];
   const room = frame.left - STARS - 4;
   const most = within(Math.floor(height / LINE), 1, 4);
-  const pick = scene.stops[state.stop].cells[state.pointer][0];
+  const pick = scene.run.cells[state.pointer][0];
   for (const [place, review] of scene.reviews[0].entries()) {
     // Where rows are too thin to read, only the picked one is named.
     if (height < 9 && place !== pick) continue;
@@ -64,7 +64,7 @@ export function drawRowLabels(svg, scene, state, frame, names, measure) {
  * @param {Frame} frame
  */
 export function drawColumnLabels(svg, scene, state, frame) {
-  const pick = scene.stops[state.stop].cells[state.pointer][1];
+  const pick = scene.run.cells[state.pointer][1];
   const width = Math.min(frame.sizes[1] - 1.5, 30);
   const y = frame.top - 27;
   for (const [place, review] of scene.reviews[1].entries()) {

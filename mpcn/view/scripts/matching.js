@@ -2,7 +2,7 @@
 
 import { descending, softmax, sum } from "./dom.js";
 
-/** @import { Cell, Keys, Scene, Text } from "./types.js" */
+/** @import { Cell, Keys, Pair, Text } from "./types.js" */
 
 /**
  * @typedef {object} Match
@@ -85,7 +85,7 @@ function attend(keys, words) {
 /**
  * A word matches only itself. Each use shows the whole word's value.
  * @param {(Text | null | undefined)[]} reviews
- * @param {Scene["words"]["whole"]} whole  The item's text, for where no review of it is shown.
+ * @param {Pair["words"]["whole"]} whole  The item's text, for where no review of it is shown.
  * @returns {Omit<Match, "words">}
  */
 function share(reviews, whole) {
@@ -101,7 +101,7 @@ function share(reviews, whole) {
 }
 
 /**
- * @param {Scene} scene
+ * @param {Pair} scene
  * @param {number} pointer
  * @param {Cell} cell
  * @returns {Match}

@@ -1,26 +1,33 @@
 // From a change of the link to its scene. At most one scene is ever on its way, and the picture comes before the address.
 
-/** @import { Changes, Example, Link, Scene, State } from "./types.js" */
+/** @import { Changes, Example, Link, Loadable, Scene, State } from "./types.js" */
 /** @import { Found } from "./search.js" */
 
 /**
- * @typedef {{scene: Scene, link: Link}} Loaded  The link is completed, and without the keys that do not apply.
- *
+ * @template S
+ * @typedef {{scene: S, link: Link}} Loaded  The link is completed, and without the keys that do not apply.
+ */
+
+/**
+ * @template S
  * @typedef {object} Host  The app's server, or an offline page's own data.
- * @property {(link: Link, whole: boolean) => Promise<Loaded>} load
+ * @property {(link: Link, whole: boolean) => Promise<Loaded<S>>} load
+ * @property {string[]} keys  Of a link. A change of these needs another scene, as does a change of the pair.
  * @property {(link: Link, isStep: boolean) => void} remember  Back undoes a step, and passes over any other change.
  * @property {((link: Link) => Promise<Example[]>) | null} examples
  * @property {((link: Link, side: string, query: string) => Promise<Found>) | null} find
  * @property {((link: Link, file: string) => Promise<void>) | null} save
- *
+ */
+
+/**
  * @typedef {object} Watcher
  * @property {(more: boolean) => void} paint  `more` says that further changes are waiting.
  * @property {(status: {busy: boolean, whole: boolean}) => void} report
  * @property {(error: Error) => void} fail
  */
 
-const STEPS = ["model", "user", "item", "output", "force", "random"];
-const SCENE_KEYS = [...STEPS, "draw", "t", "shade"];
+const STEPS = ["model", "against", "user", "item", "output", "force", "random"];
+export const EXPLORER_KEYS = ["draw", "t", "shade"];
 const OF_A_RUN = ["force", "pointer", "t"];
 /** What stops making sense when something else changes. @type {Record<string, string[]>} */
 const DEPENDS = { user: OF_A_RUN, item: OF_A_RUN, random: OF_A_RUN, output: [...OF_A_RUN, "shade"] };
@@ -49,7 +56,6 @@ export function stateOf(scene, link) {
   const pointer = Number(link.pointer) - 1;
   return {
     pointer: pointer in scene.forced ? pointer : scene.answer.pointer,
-    stop: scene.own,
     effect: showsEffects(link),
     byLogit: link.order === "logit",
     shade: shade.length ? shade.slice(0, 2) : names.slice(0, 1),
@@ -57,22 +63,27 @@ export function stateOf(scene, link) {
 }
 
 /**
- * @param {Host} host
+ * @template {Loadable} S
+ * @param {Host<S>} host
  * @param {Watcher} watcher
  */
 export function startNavigator(host, watcher) {
-  /** What is on screen. @type {Loaded | null} */
+  /** What is on screen. @type {Loaded<S> | null} */
   let shown = null;
+  /** The link that its scene was made for. @type {Link} */
+  let asked = {};
+  /** @type {{scene: S, done: Promise<void>} | null} */
+  let completing = null;
   /** Each gives the next link from the last. @type {((link: Link) => Link)[]} */
   let waiting = [];
   let busy = false;
   /** Whether the next link comes from outside, as by Back. */
   let arriving = false;
   let arrivals = 0;
-  /** @type {{asked: string, at: number, loading: Promise<Loaded>} | null} */
+  /** @type {{asked: string, at: number, loading: Promise<Loaded<S>>} | null} */
   let ahead = null;
 
-  const report = () => watcher.report({ busy, whole: Boolean(shown?.scene.effects) });
+  const report = () => watcher.report({ busy, whole: Boolean(shown?.scene.whole) });
 
   /** @param {Link} link */
   function load(link) {
@@ -82,15 +93,22 @@ export function startNavigator(host, watcher) {
     return known ? known.catch(afresh) : afresh();
   }
 
-  /** Give the scene on screen its costly parts. */
-  async function complete() {
-    if (!shown || shown.scene.effects) return;
-    const { scene, link } = shown;
-    const whole = (await host.load(link, true)).scene;
+  /** @param {S} scene */
+  async function fill(scene) {
+    const whole = (await host.load(asked, true)).scene;
     const updatedMeanwhile = whole.score !== scene.score;
     Object.assign(scene, whole);
-    if (updatedMeanwhile && scene === shown.scene) watcher.paint(waiting.length > 0);
+    if (updatedMeanwhile && scene === shown?.scene) watcher.paint(waiting.length > 0);
     report();
+  }
+
+  /** Give the scene on screen its costly parts. Whoever asks meanwhile waits for the same answer. */
+  async function complete() {
+    if (!shown || shown.scene.whole) return;
+    if (completing?.scene !== shown.scene) completing = { scene: shown.scene, done: fill(shown.scene) };
+    await completing.done.finally(() => {
+      completing = null;
+    });
   }
 
   /** Take every waiting change at once. */
@@ -99,16 +117,18 @@ export function startNavigator(host, watcher) {
     const before = shown?.link ?? {};
     const link = waiting.reduce((found, change) => change(found), before);
     waiting = [];
-    const sameScene = partOf(link, SCENE_KEYS) === partOf(before, SCENE_KEYS);
-    const enough = shown && sameScene && (shown.scene.effects || !showsEffects(link));
+    const keys = [...STEPS, ...host.keys];
+    const sameScene = partOf(link, keys) === partOf(before, keys);
+    const enough = shown && sameScene && (shown.scene.whole || !showsEffects(link));
     const next = shown && enough ? { scene: shown.scene, link } : await load(link);
     if (arrival !== arrivals) return;
 
     shown = next;
+    if (!enough) asked = next.link;
     watcher.paint(waiting.length > 0);
     host.remember(next.link, !arriving && partOf(next.link, STEPS) !== partOf(before, STEPS));
     arriving = false;
-    setTimeout(() => next === shown && !busy && complete().catch(watcher.fail), PAUSE);
+    setTimeout(() => next.scene === shown?.scene && !busy && complete().catch(watcher.fail), PAUSE);
   }
 
   async function work() {
@@ -122,11 +142,18 @@ export function startNavigator(host, watcher) {
 
   return {
     complete,
-    now: () => /** @type {Loaded} */ (shown),
+    now: () => /** @type {Loaded<S>} */ (shown),
     /** @param {Changes} changes */
     go(changes) {
       waiting.push((last) => changed(last, changes));
       work();
+    },
+    /** Record a change that is on screen already. @param {Changes} changes */
+    note(changes) {
+      if (!shown) return;
+      if (busy) return void waiting.push((last) => changed(last, changes));
+      shown = { scene: shown.scene, link: changed(shown.link, changes) };
+      host.remember(shown.link, false);
     },
     /** Start on the scene that these changes would ask for, while the reader is still choosing. @param {Changes} changes */
     expect(changes) {

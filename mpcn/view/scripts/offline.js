@@ -1,6 +1,7 @@
 // An offline page is its own host: it holds a few pairs, each at every temperature of the slider.
 
 import { startExplorer } from "./explorer.js";
+import { EXPLORER_KEYS } from "./navigator.js";
 
 /** @import { Colours, Example, Link, Scene } from "./types.js" */
 /** @import { Parts } from "./explorer.js" */
@@ -16,9 +17,9 @@ export function startOffline(root, { held, link: opening, parts, colours }) {
   async function load(link) {
     const { scene, runs } = held[Number(link.item)];
     const temperature = Number(link.t ?? scene.context.usual);
-    const run = runs.find(({ stops }) => stops?.[0].temperature === temperature);
-    return { scene: { ...scene, ...run, colours }, link };
+    const other = runs.find(({ run }) => run?.temperature === temperature);
+    return { scene: { ...scene, ...other, colours }, link };
   }
   const examples = held.length > 1 ? async () => held : null;
-  startExplorer(root, { load, examples, remember() {}, find: null, save: null }, parts)(opening);
+  startExplorer(root, { load, keys: EXPLORER_KEYS, examples, remember() {}, find: null, save: null }, parts)(opening);
 }

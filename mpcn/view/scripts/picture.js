@@ -2,13 +2,15 @@
 
 import { describeCell, matchingLine, readingLine } from "./captions.js";
 import { button, switcher } from "./controls.js";
-import { add, mark, shape } from "./dom.js";
+import { add, shape } from "./dom.js";
 import { measurer } from "./labels.js";
 import { drawLedger, pointerOf, tighten } from "./ledger.js";
 import { drawMap } from "./map.js";
 import { drawMapKey } from "./map_key.js";
+import { THREE_COLUMNS } from "./page.js";
 import { lightPaths, listenToMap } from "./pointing.js";
 import { drawReading, textSizeFor } from "./reading.js";
+import { drawAttentionKey } from "./shading.js";
 import { hideTip, showTip, showTipOver } from "./tip.js";
 import { drawWires } from "./wires.js";
 
@@ -20,12 +22,11 @@ import { drawWires } from "./wires.js";
  * @property {((cell: Cell) => void) | null} force  Null where no model is at hand, and a click only holds a cell.
  */
 
-export const THREE_COLUMNS = 1000; // px
 const SHARES = [0.445, 0.3]; // of the width, for the first two stages
 const GUTTERS = [22, 64];
 const STAGE_HEADING = 44;
 const TABS = 36;
-/** @type {(scene: Scene) => string[]} */
+/** @type {(scene: {forced: boolean[]}) => string[]} */
 export const pointerLabels = ({ forced }) =>
   forced.map((held, pointer) => `${forced.length > 4 && pointer ? "" : "Pointer "}${pointer + 1}${held ? "*" : ""}`);
 
@@ -56,7 +57,7 @@ function drawMatching(key, frame, scene, state, width, fills) {
   }
   drawMapKey(key, scene, state);
   const height = fills ? frame.clientHeight : 110 + 28 * Math.max(rows, 4);
-  return drawMap(frame, scene, state, { width, height, labelled: true });
+  return drawMap(frame, scene, state, { width, height });
 }
 
 /**
@@ -69,7 +70,7 @@ function drawMatching(key, frame, scene, state, width, fills) {
 export function drawPicture(root, scene, state, { go, force }, { width, height }) {
   const wide = width >= THREE_COLUMNS;
   const widths = SHARES.map((share) => (wide ? Math.floor(share * width) : width));
-  const own = scene.stops[scene.own].cells[state.pointer];
+  const own = scene.run.cells[state.pointer];
   const measure = measurer(root);
   root.replaceChildren();
   const stages = add(root, wide ? "div.stages.wide" : "div.stages");
@@ -112,15 +113,14 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
       reading.style.setProperty("--text-size", `${size}px`);
     }
     const [scale] = drawReading(reading, scene, { ...state, pointer }, cell, widths[1]);
-    const picked = String(cell) === String(scene.stops[scene.own].cells[pointer]);
+    const picked = String(cell) === String(scene.run.cells[pointer]);
     line.textContent = picked
       ? readingLine(scene, cell, scale)
       : `Not its pick: this is what pointer ${pointer + 1} would read here.`;
     pressTab(pointer);
     reading.dataset.kind = scale.kind;
     shadeKey.replaceChildren();
-    if (scale.kind === "attention")
-      mark(shadeKey, `linear-gradient(to right, transparent, ${scale.shade(scale.full)})`, "attention", ".wide");
+    if (scale.kind === "attention") drawAttentionKey(shadeKey, scene);
     if (wide) drawWires(wires, stages, scene, cell, rows);
   }
 
@@ -174,7 +174,7 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
     row.onmouseenter = row.onfocus = () => {
       const pointer = sources.length === 1 ? pointerOf(scene, sources[0]) : -1;
       const hidden = pointer >= 0 && own[sources[0].side] !== sources[0].place;
-      if (hidden && wide) read(scene.stops[scene.own].cells[pointer], pointer);
+      if (hidden && wide) read(scene.run.cells[pointer], pointer);
       lightPaths(stages, (row.dataset.path ?? "").split(" "));
       row.classList.add("lit");
       if (meaning) showTip(root, meaning, row.getBoundingClientRect());

@@ -109,7 +109,7 @@ export function drawReading(root, scene, state, cell, width) {
 
 /** The reviews of the shown pointer, outside the picture. @type {(root: HTMLElement, scene: Scene, state: State, width: number) => void} */
 export function drawPickedReviews(root, scene, state, width) {
-  drawReading(add(root, "div.reading"), scene, state, scene.stops[scene.own].cells[state.pointer], width);
+  drawReading(add(root, "div.reading"), scene, state, scene.run.cells[state.pointer], width);
 }
 
 /**

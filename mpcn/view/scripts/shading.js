@@ -1,9 +1,9 @@
 // What the words of a review are shaded by. Every scale is fixed, so that even attention looks even.
 
-import { descending, isolated, plain, signed, sum, tint } from "./dom.js";
+import { descending, isolated, mark, plain, signed, sum, tint } from "./dom.js";
 import { isWord } from "./matching.js";
 
-/** @import { Cell, Scene, State } from "./types.js" */
+/** @import { Cell, Pair, Scene, State } from "./types.js" */
 /** @import { Match } from "./matching.js" */
 
 /**
@@ -21,11 +21,11 @@ const FULL_ATTENTION = 8; // times an even share
 const ALMOST_EVEN = 1.5;
 const NAMED_WORDS = 3;
 
-/** @type {(scene: Scene, side: number, place: number) => Scene["ledger"]["picked"]} */
+/** @type {(scene: Pair | Scene, side: number, place: number) => Scene["ledger"]["picked"]} */
 export const effectsOf = (scene, side, place) =>
-  scene.ledger.picked.filter((source) => source.side === side && source.place === place);
+  "ledger" in scene ? scene.ledger.picked.filter((source) => source.side === side && source.place === place) : [];
 
-/** What the words of these reviews add to the score as their cards have it, or null if none is picked. @type {(scene: Scene, cell: Cell) => number | null} */
+/** What the words of these reviews add to the score as their cards have it, or null if none is picked. @type {(scene: Pair, cell: Cell) => number | null} */
 export function worthOfWords(scene, cell) {
   const effects = cell.flatMap((place, side) => effectsOf(scene, side, place));
   return effects.length
@@ -34,14 +34,14 @@ export function worthOfWords(scene, cell) {
 }
 
 /**
- * @param {Scene} scene
+ * @param {Pair} scene
  * @param {Cell} cell
  * @param {Match} found
  * @returns {Scale}
  */
-function ownScale(scene, cell, found) {
+export function ownScale(scene, cell, found) {
   const { accent } = scene.colours;
-  const name = Object.values(scene.shadings)[0].label;
+  const [name] = Object.values(scene.about.shadings);
   if (found.shares) {
     return {
       kind: "attention",
@@ -64,6 +64,10 @@ function ownScale(scene, cell, found) {
   };
 }
 
+/** @type {(parent: Element, scene: Pair) => void} */
+export const drawAttentionKey = (parent, { colours }) =>
+  mark(parent, `linear-gradient(to right, transparent, ${tint(colours.accent, 1)})`, "attention", ".wide");
+
 /**
  * One scale, or two to compare. A shading that is known only for the picked reviews gives way to the cell's own.
  * @param {Scene} scene
@@ -74,7 +78,7 @@ function ownScale(scene, cell, found) {
  */
 export function scalesOf(scene, state, cell, found) {
   const { up, down } = scene.colours;
-  const picked = String(cell) === String(scene.stops[scene.own].cells[state.pointer]);
+  const picked = String(cell) === String(scene.run.cells[state.pointer]);
   const full = 5 * scene.noticeable;
   /** @type {Scale[]} */
   const scales = state.shade.map((name) => {

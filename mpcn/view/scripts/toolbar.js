@@ -1,6 +1,6 @@
 // Under the picture: the temperature, and the way to everything that is not on the first screen.
 
-import { button, menu, select, slider, switcher } from "./controls.js";
+import { button, drawSaving, menu, savingButton, select, slider, switcher } from "./controls.js";
 import { DETAILS } from "./details.js";
 import { add } from "./dom.js";
 
@@ -32,8 +32,8 @@ function drawHeat(parent, { go, now }) {
     go({ t: temperatures[stop] === usual ? null : String(temperatures[stop]) });
   });
   add(heat, "span.quiet", "at random");
-  return ({ stops, own, about, context }, more) => {
-    const { temperature, score } = stops[own];
+  return ({ run, about, context }, more) => {
+    const { temperature, score } = run;
     reading.textContent = `Temperature ${temperature}`;
     input.ariaValueText = `${temperature}: the ${about.noun} is ${score}`;
     input.max = String(context.temperatures.length - 1);
@@ -84,32 +84,14 @@ function fillView(panel, { go, now, open }) {
   }
 }
 
-/**
- * A button that fetches a file, and says beside itself why it could not.
- * @type {(parent: HTMLElement, label: string, save: () => Promise<void>, fault: HTMLElement) => void}
- */
-function drawSaving(parent, label, save, fault) {
-  const saving = button(parent, label, async () => {
-    saving.ariaBusy = "true";
-    fault.replaceChildren();
-    await save().catch((error) => {
-      add(fault, "p.fault", error.message).role = "alert";
-    });
-    saving.ariaBusy = "false";
-  });
-}
-
 /** @type {(panel: HTMLElement, scene: Scene, save: (file: string) => Promise<void>) => void} */
 function fillSave(panel, scene, save) {
   const files = add(panel, "div.controls");
   const figure = select(panel, "Figure", Object.entries(FIGURES), "affinity");
-  const forms = add(panel, "div.controls");
+  drawSaving(panel, () => figure.value, save);
   const fault = add(panel, "div");
   for (const [label, suffix] of Object.entries({ "HTML page": "html", JSON: "json", CSV: "csv" })) {
-    drawSaving(files, label, () => save(`explanation.${suffix}`), fault);
-  }
-  for (const suffix of ["svg", "png", "pdf"]) {
-    drawSaving(forms, suffix.toUpperCase(), () => save(`${figure.value}.${suffix}`), fault);
+    savingButton(files, label, () => save(`explanation.${suffix}`), fault);
   }
   add(panel, "p.quiet.small", `These files hold ${scene.context.holds}. The JSON and the CSV also hold user ids.`);
 }
@@ -145,7 +127,7 @@ export function drawToolbar(root, tools, forPicture) {
   const others = add(root, "div.controls");
   if (!forPicture) {
     const fault = add(root, "div");
-    if (save) drawSaving(others, "Offline lesson", () => save("lesson.html"), fault);
+    if (save) savingButton(others, "Offline lesson", () => save("lesson.html"), fault);
     add(others, "span.quiet.small", "The file holds the reviews and names of this pair and of the examples.");
     return showHeat;
   }

@@ -4,7 +4,7 @@
  * @typedef {[number, number]} Cell  Either may be -1, for no review.
  *
  * @typedef {"accent" | "up" | "down" | "neutral" | "ink" | "user" | "item"} Colour
- * @typedef {{sides: string[], parts: string[]} & Record<Colour, string>} Colours
+ * @typedef {{sides: string[], parts: string[], models: string[]} & Record<Colour, string>} Colours
  *
  * @typedef {object} Text
  * @property {string[]} pieces  A gap, a word, a gap, and so on.
@@ -49,7 +49,7 @@
  * @property {number[][]} sides  For "vectors": what each side's picked review has become.
  *
  * @typedef {{steps: Step[], low: number, high: number, unit: string}} Waterfall
- * @typedef {{temperature: number, score: string, picks: number[][], cells: Cell[]}} Stop
+ * @typedef {{temperature: number, score: string, picks: number[][], cells: Cell[]}} Run
  * @typedef {{cells: number[][], shades: number[], logits: number[][], terms: Record<string, number[]>[], maxima: boolean}} Head
  * @typedef {{scale: number, width: number, values: string}} Keys  Rows of 16-bit numbers, in base 64.
  * @typedef {{label: string, values: Record<string, number[]> | null}} Shading  By "side-review"; null until asked for.
@@ -65,6 +65,7 @@
  * @property {string} map_key
  * @property {Record<string, string>} plain_terms
  * @property {Record<string, string>} glossary
+ * @property {Record<string, string>} shadings
  *
  * @typedef {object} Answer
  * @property {string} sentence
@@ -84,26 +85,50 @@
  * @property {number} usual  The temperature at which the model predicts.
  * @property {number[]} temperatures  Those of the slider.
  *
- * @typedef {object} Scene
+ * @typedef {object} Loadable
+ * @property {boolean} whole  It has its costly parts.
+ * @property {number} score  By which a model that was updated meanwhile is noticed.
+ *
+ * @typedef {object} PairParts
  * @property {string} caption
  * @property {string[]} names
  * @property {About} about
  * @property {Colours} colours
- * @property {Answer} answer
  * @property {Context} context
  * @property {Review[][]} reviews
  * @property {number[]} counts  Of each side's reviews, read or not.
+ * @property {boolean[]} forced
+ * @property {number[]} scale
+ * @property {number} noticeable
+ * @property {{kind: string, keys: Keys[][], whole: Record<number, [string, number]>}} words
+ *
+ * @typedef {Loadable & PairParts} Pair  What every picture of a pair has.
+ * @typedef {Pair & SceneParts} Scene
+ * @typedef {Pair & TemperatureParts} TemperatureScene
+ *
+ * @typedef {object} TemperatureParts  A stop is one of its temperatures.
+ * @property {string} sentence
+ * @property {number} draw
+ * @property {number} draws  That the dots and the chances count.
+ * @property {Run[]} runs  By stop.
+ * @property {number[]} scores  By stop.
+ * @property {number[]} places  Of the stops, along the axis.
+ * @property {number[]} edges  Of their columns.
+ * @property {number[]} ticks
+ * @property {number[]} marked  The temperatures that the link names.
+ * @property {number} usual
+ * @property {number[]} axis  Of the scores.
+ * @property {number[][]} dots  Each is a stop, a score, and the share of the draws that have about that score.
+ * @property {number[][]} orders  For each side that is pointed at, its reviews from the best down.
+ * @property {number[][][]} chances  [side][review][stop]
+ *
+ * @typedef {object} SceneParts
+ * @property {Answer} answer
  * @property {Head[]} heads  One for all the pointers, or one each.
  * @property {number[][][]} gumbel  [side][pointer][review], for the sides that are pointed at.
  * @property {boolean} replacement
- * @property {boolean[]} forced
- * @property {Stop[]} stops
- * @property {number} own  The stop that the answer is for.
- * @property {number} score
- * @property {number[]} scale
- * @property {number} noticeable
+ * @property {Run} run
  * @property {Ledger} ledger
- * @property {{kind: string, keys: Keys[][], whole: Record<number, [string, number]>}} words
  * @property {Record<string, Shading>} shadings
  * @property {number[][][] | null} effects  [pointer][row][column]: the score with the pointer there.
  * @property {Waterfall | null} waterfall
@@ -112,11 +137,11 @@
  *
  * @typedef {object} State
  * @property {number} pointer
- * @property {number} stop
  * @property {boolean} effect
  * @property {boolean} byLogit
  * @property {string[]} shade  One shading, or two side by side.
  *
+ * @typedef {{width: number, height: number}} Size
  * @typedef {Record<string, string>} Link  The view, by the keys of the app's address.
  * @typedef {Record<string, string | null>} Changes  To a link; null removes a key.
  * @typedef {(changes: Changes) => void} Go

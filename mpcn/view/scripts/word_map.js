@@ -81,7 +81,7 @@ function drawShared(root, scene, cell) {
 
 /** @type {(root: HTMLElement, scene: Scene, state: State) => void} */
 export function drawWordMap(root, scene, state) {
-  const cell = scene.stops[scene.own].cells[state.pointer];
+  const cell = scene.run.cells[state.pointer];
   const found = match(scene, state.pointer, cell);
   if (!found.affinity) drawShared(root, scene, cell);
   else if (cell.every((place) => place >= 0)) drawAffinities(root, scene, found);
