@@ -53,6 +53,7 @@ PAGES = {
     "Explain, for interest": ("", {"output": "interest"}, ("User", "Item")),
     "What if": ("what_if", {}, ("User", "Item")),
     "Temperature": ("temperature", {}, ("User", "Item")),
+    "Compare": ("compare", {}, ("User", "Item")),
     "How it works": ("how_it_works", {}, ("User", "Item")),
     "Recommend": ("recommend", {}, ("User",)),
     "Item": ("item", {}, ("Item",)),
@@ -74,6 +75,10 @@ def pick(page: Page, label: str, ids: list[str], turn: int) -> float:
     option.wait_for()
     settled(page).wait_for_timeout(200)  # the search is not the page's answer
     return timed_click(page, option.click)
+
+
+def shuffle(page: Page, _turn: int) -> float:
+    return timed_click(page, page.get_by_role("button", name="Random pair").click)
 
 
 def in_view(page: Page, event: str, act: Callable[[], None]) -> float:
@@ -118,9 +123,8 @@ def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
             for label in labels:
                 actions[f"{label.lower()}, on {name}"] = partial(pick, page, label, list(pairs[label.lower()]))
         # A search fetches the scene of the option that the reader rests on. A random pair gets no such head start.
-        shuffled = visit(browser, app.link())
-        shuffle = shuffled.get_by_role("button", name="Random pair").click
-        actions["random pair, on Explain"] = lambda _: timed_click(shuffled, shuffle)
+        for name in ("Explain", "Temperature", "Compare"):
+            actions[f"random pair, on {name}"] = partial(shuffle, visit(browser, app.link(PAGES[name][0])))
         page = visit(browser, app.link("browse"))
         rows = page.locator(".mpcn-pairs tr:not([aria-current]) td button")
         actions["pair, on Browse"] = lambda turn: timed_click(page, rows.nth(turn + 1).click)
@@ -188,7 +192,7 @@ def visitors(browser: Browser, _: Path, models: list[Path]) -> None:
 def main() -> None:
     parts = {"latency": latency, "browse": browse, "cold_start": cold_start, "visitors": visitors}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", type=Path, help="default: the demo")
+    parser.add_argument("models", nargs="*", type=Path, help="a model and one to compare it with; default: the demo")
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     expect.set_options(timeout=60_000)

@@ -61,9 +61,9 @@ class Camera:
         self._choosing = self._sizes > 1  # [pair, side]; a side with one review offers no choice
         self._on_topic = on_topic(corpus, self.reviews, self.evidence, planted) if planted else None
         self._batch = engine.batch(corpus.pairs[self.reviews], self.evidence)
-        # A fuller map shows more, so the clips come from the better half.
+        # A fuller map shows more, so the clips come from the fullest quarter.
         thinner = self._sizes.min(1)
-        self._clipped = np.flatnonzero(thinner >= max(2, np.median(thinner)))[:CLIPS]
+        self._clipped = np.flatnonzero(thinner >= max(2, np.quantile(thinner, 0.75)))[:CLIPS]
 
     def take(self, engine: Engine, step: int, epoch: int = 0, is_kept: bool = False) -> None:
         """The pairs are run as the model predicts them. Only the kept model has likeness, and needs another batch."""

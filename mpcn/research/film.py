@@ -16,7 +16,7 @@ from mpcn.wording import percent, short
 
 NO_FRAMES = "It has no frames, since an earlier release trained it. Train it afresh on Your data to watch it learn."
 NO_CHOICE = "No user or item of its validation pairs has two reviews to choose from, so there is nothing to watch."
-VERY_SURE, UNSURE = 0.25, 0.85  # entropy, as a share of the most possible
+VERY_SURE, UNSURE = 0.25, 0.8  # entropy, as a share of the most possible
 LITTLE = 0.1  # of that entropy
 
 

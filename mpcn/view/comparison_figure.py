@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import altair as alt
 
 from mpcn.explain.output import Output
 from mpcn.explain.parts import ALMOST_EVEN, PointedReview
-from mpcn.explain.waterfall import steps_of
 from mpcn.view import maps
 from mpcn.view.figure import Figure, joined, layer
 from mpcn.view.style import SIDE_COLOURS
@@ -39,9 +39,24 @@ def _words(output: Output, pointer: int) -> Figure:
     return Figure(chart.properties(width=480, height=4 * LINE_HEIGHT), {"lines": rows}, "")
 
 
+def _sum(scene: dict[str, Any]) -> dict[str, Any]:
+    """The page's rows, as the steps of a waterfall."""
+    ledger = scene["ledger"]
+    levels = ledger["levels"]
+
+    def step(label: str, value: str, start: float, end: float) -> dict[str, Any]:
+        paint = "ink" if start == end else "up" if end > start else "down"
+        return {"label": label, "value": value, "start": start, "end": end, "paint": paint, "side": "ink"}
+
+    moves = [step(row["name"], row["value"], *ends) for row, ends in zip(ledger["rows"], pairwise(levels), strict=True)]
+    first = step("Average rating", ledger["start"], levels[0], levels[0])
+    last = step(scene["about"]["title"], scene["run"]["score"], levels[-1], levels[-1])
+    return {"steps": [first, *moves, last], "low": ledger["axis"][0], "high": ledger["axis"][1], "unit": "Stars"}
+
+
 def _column(drawn: dict[str, Any], outputs: Sequence[Output], model: int, pointer: int) -> Figure:
     output, scene = outputs[model], drawn["scenes"][model]
-    parts = [_words(output, pointer), waterfall(steps_of(output, outputs))]
+    parts = [_words(output, pointer), waterfall(_sum(scene))]
     if output.affinity.size:
         axes = [[review | {"place": review["places"][model]} for review in axis] for axis in drawn["axes"]]
         parts.insert(0, maps.affinity_map(scene, pointer, axes))

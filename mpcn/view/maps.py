@@ -170,11 +170,12 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, axes: A
     data = _grid(spread, names, picked, [f"User: {read[USER]}", f"Item: {read[ITEM]}"])
 
     size = [float(max(count, FEWEST_SLOTS)) for count in spread.shape[::-1]]
+    is_wide = len(head["terms"][USER]) > 1 or "places" in axes[USER][0]  # maps that share axes get the same margin
     for side in range(len(run["picks"])):
         if run["cells"][pointer][side] < 0:
             continue
         start = spread.shape[1 - side] + size[side] * 0.02
-        length = size[side] * (WIDE_MARGIN if len(head["terms"][side]) > 1 else MARGIN)
+        length = size[side] * (WIDE_MARGIN if is_wide else MARGIN)
         size[side] = size[side] * 1.12 + length
         data["bars"] += _margin(scene, pointer, side, slots[side], start, length)
         _draw_picks(data, scene, pointer, side, slots[side], start + length)

@@ -41,10 +41,15 @@ const MAP_SHARE = 0.68; // of one model's width
 const BESIDE_ITS_SUM = 600; // px, the least width at which a model's sum stands beside its map
 const [LOWEST_MAP, TALLEST_MAP, BELOW_MAP] = [350, 520, 230]; // px
 
-/** The names of the rows that only the other model reads. @type {(map: ReturnType<typeof drawMap>, rows: Line[], model: number) => void} */
-function drawUnread({ svg, frame }, rows, model) {
+/** The reviews that only the other model reads. @type {(map: ReturnType<typeof drawMap>, axes: Line[][], model: number) => void} */
+function drawUnread({ svg, frame }, [rows, columns], model) {
   const measure = measurer(svg);
   const names = withoutYears(rows.map(({ name }) => name));
+  for (const [line, { places }] of columns.entries()) {
+    if (places[model] >= 0) continue;
+    const d = `M${frame.left + (line + 0.5) * frame.sizes[1]},${frame.top - 27}V${frame.foot}`;
+    shape(svg, "path", { d, stroke: "currentColor", "stroke-dasharray": "1 4", opacity: 0.35 });
+  }
   if (frame.sizes[0] < 9) return;
   for (const [line, { places, stars }] of rows.entries()) {
     if (places[model] >= 0) continue;
@@ -106,7 +111,7 @@ function drawRival(root, comparison, model, pointer, { point, choose }, { width,
   const map = hasMap ? drawMap(frame, scene, state, { width: mapWidth, height, shared }) : null;
   if (map) {
     drawMapKey(key, scene, state);
-    drawUnread(map, axes[0], model);
+    drawUnread(map, axes, model);
     /** @type {Cell | null} */
     let looking = null;
     const look = (/** @type {Cell | null} */ cell) => {

@@ -31,7 +31,11 @@ export function drawLedger(root, scene, shown) {
   const figure = add(result, "div");
   add(figure, "span.score", written);
   add(figure, "span.quiet", about.unit === "stars" ? `★ of ${scene.scale[1]}` : `${about.unit} (0 is average)`);
-  add(result, "div.asides", answer.asides.join(" · "));
+  const asides = add(result, "div.asides");
+  for (const [place, aside] of answer.asides.entries()) {
+    if (place) asides.append(" · ");
+    add(asides, "span", aside);
+  }
 
   const list = add(root, "ol.ledger");
   /** @type {(name: string, value: string, from: number, to: number, kind: string) => HTMLElement} */

@@ -144,11 +144,8 @@ function drawNames(svg, scene, { left, right, rows }, side, top) {
   const measure = measurer(svg);
   const whose = side ? "The item's reviews" : "The user's reviews";
   shape(svg, "text", { x: 0, y: top - 7, class: `ink-${side}`, "font-weight": 700, "font-size": 13 }, whose);
-  const keys = [
-    "Shade: its chance of being picked. Lines: the pointers' picks in this draw; the bold one is read on the right.",
-    "Shade: its chance of being picked. Lines: the pointers' picks in this draw.",
-    "Shade: chance of a pick",
-  ];
+  const shade = `Shade: its chance of being picked, over ${scene.draws} draws.`;
+  const keys = [`${shade} Lines: each pointer's pick in this draw.`, shade, "Shade: chance of a pick"];
   const key = keys.find((text) => measure(text, FONT) < right - left - 10) ?? "";
   const said = rows[side].size ? (side && rows[0].size ? "" : key) : "There is none to pick.";
   shape(svg, "text", { x: Math.max(left, 124), y: top - 7, class: "faint" }, said);
@@ -203,7 +200,8 @@ function drawAxis(svg, scene, { left, right, foot, scoreBox, x, y: heightOf }) {
     const dashed = { stroke: scene.colours.accent, "stroke-dasharray": "3 3" };
     shape(svg, "path", { d: `M${at(tick)},${scoreBox[0]}V${foot}`, ...dashed });
     const stop = temperatures.indexOf(tick);
-    const over = { x: at(tick), y: heightOf(scene.scores[stop]) - 9, ...look, class: "marked haloed" };
+    const level = heightOf(scene.scores[stop]);
+    const over = { x: at(tick), y: level + (level < scoreBox[0] + 22 ? 19 : -9), ...look, class: "marked haloed" };
     shape(svg, "text", over, scene.runs[stop].score);
   }
   // A log scale has no 0, so the axis is broken before its first column ends.
@@ -243,7 +241,7 @@ function drawCursor(group, scene, { right, foot, rows, x, y }, stop, shown) {
     const [first] = own.values();
     if (first && !side) {
       const over = { x: right + CHANCES - 6, y: first.top - 7, "text-anchor": "end", class: "marked" };
-      shape(group, "text", over, `at ${heatOf(temperature)}`);
+      shape(group, "text", over, `T = ${heatOf(temperature)}`);
     }
     for (const [review, row] of own) {
       if (!row.named) continue;

@@ -17,7 +17,7 @@ import { hideTip, showTip } from "./tip.js";
 const CHART_SHARE = 0.7; // of the width
 const [LOWEST_CHART, TALLEST_CHART, STACKED_CHART] = [470, 820, 560]; // px
 const LEAD =
-  "A pointer picks one review on each side. It adds random noise, times the temperature T, to each review's match " +
+  "To pick a review, a pointer adds random noise, times the temperature T, to each review's match " +
   "and takes the highest. A draw is one roll of that noise.";
 /** @type {Record<string, number>} */
 const STOP_KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Home: -Infinity, End: Infinity };
