@@ -20,6 +20,7 @@ from mpcn.data.corpus import Planted
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.demo.generate import generate
+from mpcn.guided.finish import finish, refitted
 from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Picks
@@ -27,7 +28,6 @@ from mpcn.report.verdict import score_planted
 from mpcn.research.study import Run, complete, conduct, digest, training_runs
 from mpcn.research.study_table import Figures, figures, markdown
 from mpcn.store.bundle import Bundle
-from mpcn.training.finish import finish, refitted
 
 SETS = {
     "IMDb": ("imdb_reviews.csv.gz", "time"),
@@ -51,9 +51,10 @@ def carried(trained: Bundle) -> dict[str, Any]:
     """What likeness and surprise do: to the error, beside the same network finished without them, and to the picks."""
     engine, corpus, reviews = trained.engine, trained.engine.corpus, trained.results.review
     plain = copy.deepcopy(engine.network)
-    for weights in (plain.likeness_weight, plain.carry_scale, plain.taste_weight):
+    for weights in (plain.likeness_term.weight, plain.surprise_term.scale, plain.taste_term.weight):
         weights.zero_()
-    without = finish(refitted(replace(engine, network=plain))).predict(corpus.pairs[reviews])
+    switched_off = replace(engine.config, likeness=False, surprise=False)
+    without = finish(refitted(replace(engine, network=plain, config=switched_off))).predict(corpus.pairs[reviews])
     errors = [(predicted - trained.truth) ** 2 for predicted in (trained.results.prediction, without)]
     found: dict[str, Any] = {"MSE minus that without carried stars": interval(errors[0] - errors[1])}
     picks, of_item = Picks(engine, reviews), series(corpus)

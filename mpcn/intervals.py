@@ -9,6 +9,7 @@ RESAMPLES, BLOCKS = 1000, 50
 FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
 PLENTY_HELD_OUT = 300  # pairs; with fewer, the best of several fits often gains by luck alone
 STANDARD_ERRORS = 2.5
+LEAST_GAIN = 0.002  # of the MSE: what a term or an epoch must win to be worth having
 TOO_FEW = "too few to say"
 
 

@@ -1,10 +1,16 @@
 """Rows of different lengths, stored end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+
+CHUNK = 1024  # pairs in a pass outside training
+
+
+def chunks(count: int) -> Iterator[slice]:
+    return (slice(first, first + CHUNK) for first in range(0, count, CHUNK))
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
@@ -22,6 +28,13 @@ def summing(owners: np.ndarray, size: int, weights: np.ndarray | float = 1) -> c
 def lengths_of(matrix: csr_array, axis: int = 1) -> np.ndarray:
     """Of the rows, or of the columns. SciPy's own `power` would first sort every row."""
     return np.sqrt(csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).sum(axis))
+
+
+def row_dots(rows: csr_array, owners: np.ndarray, of_owners: csr_array) -> np.ndarray:
+    """[row]: each row times its owner's. The owners are few, so looking into them in full is the quickest way."""
+    places = np.repeat(owners * rows.shape[1], np.diff(rows.indptr)) + rows.indices
+    products = rows.data * of_owners.toarray().take(places)
+    return csr_array((products, rows.indices, rows.indptr), rows.shape).sum(1)
 
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:

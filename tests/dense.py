@@ -38,7 +38,7 @@ def dense_forward(network, batch, surrogate=False):
         a = sigmoid(x @ gate.gate.weight.T + gate.gate_bias) * tanh(x @ gate.update.weight.T + gate.update.bias)
 
     # 3. Review co-attention
-    review_heads, word_heads = network.heads
+    review_heads, word_heads = network.review_heads, network.word_heads
     real = mask[:, 0, :, None] & mask[:, 1, None, :]
     affinities = []
     for reviews in review_heads:
@@ -58,8 +58,8 @@ def dense_forward(network, batch, surrogate=False):
         best = s.masked_fill(~real, MASKED)
         logits = torch.stack([best.max(2).values, best.max(1).values], 1)
         logits = torch.where(real.any(2).any(1)[:, None, None], logits, 0.0)
-        likeness = torch.from_numpy(batch.likeness) / network.likeness_spread[:, None]
-        head_logits.append((logits + network.likeness_weight[:, None] * likeness).masked_fill(~mask, MASKED))
+        likeness = torch.from_numpy(batch.likeness) / network.likeness_term.spread[:, None]
+        head_logits.append((logits + network.likeness_term.weight[:, None] * likeness).masked_fill(~mask, MASKED))
     temperature = torch.from_numpy(batch.temperature)[:, None, None]
     free, scores, soft, hard = mask, [], [], []
     for p in range(config.pointers):
@@ -101,10 +101,14 @@ def dense_forward(network, batch, surrogate=False):
     # 7. Predict
     machine, kept = network.machine, network.dropout(z)
     pairs = einsum("bi,ij,bj->b", kept, (machine.factors @ machine.factors.T).triu(1), kept)
-    offsets = network.offset_weight * torch.from_numpy(batch.offsets)
+    offsets = network.offset_term.weight * torch.from_numpy(batch.offsets)
     unclipped = network.mean + network.spread * (machine.intercept + kept @ machine.linear + pairs) + offsets.sum(1)
-    unclipped = unclipped + torch.from_numpy(batch.taste) @ network.taste_weight
-    g = network.carry_scale[:, None] * (network.carry_slope[:, None] * head_logits[0]).exp() * hard.amax(2)
+    unclipped = unclipped + torch.from_numpy(batch.taste) @ network.taste_term.weight
+    g = (
+        network.surprise_term.scale[:, None]
+        * (network.surprise_term.slope[:, None] * head_logits[0]).exp()
+        * hard.amax(2)
+    )
     unclipped = unclipped + ((g * torch.from_numpy(batch.surprise)).sum(2) / (1 + g.sum(2))).sum(1)
 
     picks = torch.where(mask.any(2, keepdim=True), hard.argmax(3), -1)

@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import save_file
 
 from mpcn.config import Config
-from mpcn.model.network import Network
+from mpcn.guided.network import Network
 from mpcn.training.processes import join_group
 from mpcn.training.trainer import Trainer
 from tests.samples import SMALL, prepared

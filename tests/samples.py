@@ -16,15 +16,15 @@ from starlette.requests import Request
 
 from mpcn.api import Explanation
 from mpcn.config import Config
-from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.demo.generate import generate
 from mpcn.explain.lists import RatingExplainer
 from mpcn.explain.rating import Rating
-from mpcn.model.engine import Engine
-from mpcn.model.network import Network
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import Network
+from mpcn.guided.offsets import Offsets
+from mpcn.guided.warm_start import Lexicon
 from mpcn.reading.reviews import read_reviews
-from mpcn.training.guidance import Lexicon
 from mpcn.ui import routes
 
 ROOT = Path(__file__).parents[1]
@@ -94,17 +94,17 @@ def random_engine(**settings):
         network.mean.fill_(3)
         network.spread.fill_(1.2)
         network.scale.copy_(torch.tensor(data.corpus.scale))
-        network.offset_weight.copy_(torch.tensor([0.8, 1.3]))
-        network.idf.copy_(torch.from_numpy(Lexicon.fit(data.corpus, len(network.idf)).idf))
+        network.offset_term.weight.copy_(torch.tensor([0.8, 1.3]))
+        network.likeness_term.idf.copy_(torch.from_numpy(Lexicon.fit(data.corpus, len(network.likeness_term.idf)).idf))
         if config.likeness:
-            network.likeness_weight.copy_(torch.tensor([0.7, 0.4]))
-            network.likeness_spread.copy_(torch.tensor([0.1, 0.2]))
+            network.likeness_term.weight.copy_(torch.tensor([0.7, 0.4]))
+            network.likeness_term.spread.copy_(torch.tensor([0.1, 0.2]))
         if config.surprise and config.offsets:
-            network.carry_slope.copy_(torch.tensor([0.3, 0.2]))
-            network.carry_scale.copy_(torch.tensor([0.03, 0.02]))
+            network.surprise_term.slope.copy_(torch.tensor([0.3, 0.2]))
+            network.surprise_term.scale.copy_(torch.tensor([0.03, 0.02]))
         if config.taste and config.offsets:
-            network.taste_weight.copy_(torch.tensor([4.0, 6.0, 2.0]))
-            network.taste_centre[:-1] = torch.randn(config.dim - 1) * 0.1
+            network.taste_term.weight.copy_(torch.tensor([4.0, 6.0, 2.0]))
+            network.taste_term.centre[:-1] = torch.randn(config.dim - 1) * 0.1
     return Engine.of(data.tokenizer, Offsets.fit(data.corpus, (3, 5)), network)
 
 

@@ -8,8 +8,9 @@ import pytest
 import torch
 from hypothesis import given
 
+from mpcn.data.review import Edit, NewReview
 from mpcn.explain.contributions import text_stars, token_stars
-from mpcn.explain.parts import ALMOST_EVEN, Edit, NewReview
+from mpcn.explain.parts import ALMOST_EVEN
 from mpcn.explain.scenario import Scenario
 from mpcn.wording import signed
 from tests.samples import explained, options, random_engine

@@ -1,7 +1,9 @@
 """What a model and its lists do when no option is set."""
 
 from collections import Counter
+from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,6 @@ from hypothesis import strategies as st
 
 import mpcn
 from mpcn import NewReview
-from mpcn.interest.parts import TERMS
 from mpcn.interest.ranker import in_turns
 from tests.samples import SMALL, reviews
 
@@ -82,17 +83,32 @@ def test_the_second_order_gives_at_least_half_of_a_list_while_it_lasts(first, se
 def test_half_of_a_list_rests_on_the_users_own_liked_reviews(demo, lists):
     for user, listed in lists.items():
         liked = {review.item for review in demo.explain(user, listed[0].item).at(0).evidence(0) if review.rating >= 4}
-        own = [one.because in TERMS for one in listed]
+        own = [one.because in ("text_match", "similar", "coreview") for one in listed]
         assert not liked or (sum(own) >= 5 and any(own[:3]))
         assert {one.because_item for one in listed} <= {None, *liked}
 
 
-def test_the_personal_half_is_filled_from_far_down_the_personal_order(demo):
-    ranker = demo._bundle.ranker.personal
-    history = next(ranker.histories(np.array([0])))
-    own = ranker.for_this_user(history, np.arange(ranker.size))
-    others = np.setdiff1d(np.arange(ranker.size), own)
-    assert list(ranker.for_this_user(history, np.append(np.resize(others, 390), own[:5]))) == list(own[:5])
+def largest_cause(output):
+    parts = pd.Series([row.value for row in output.contributions], [row.kind for row in output.contributions])
+    return parts.groupby(level=0).sum().idxmax()
+
+
+def test_a_personal_entry_never_rests_on_popularity(demo):
+    """Here popularity weighs so much that it leads the personal order, so the list must look further down."""
+    ranker = demo._bundle.ranker
+    personal = msgspec.structs.replace(ranker.personal.formula, popularity=30.0)
+    popular = replace(ranker, formula=msgspec.structs.replace(ranker.formula, personal=personal))
+    model = mpcn.Model(replace(demo._bundle, ranker=popular))
+    checked = 0
+    for user in model.users[:6]:
+        (first,) = model.recommend(user, 1, by="personal")
+        assert largest_cause(model.explain(user, first.item).outputs["personal"]) == "popularity"
+        for entry in model.recommend(user):
+            if entry.by == "personal":
+                cause = largest_cause(model.explain(user, entry.item).outputs["personal"])
+                assert cause in ("text_match", "similar", "coreview")
+                checked += 1
+    assert checked >= 15
 
 
 def test_an_entry_has_the_reason_and_rank_of_its_explanation_and_names_the_largest_cause(demo, lists):
@@ -103,8 +119,7 @@ def test_an_entry_has_the_reason_and_rank_of_its_explanation_and_names_the_large
                 found = explanation.outputs[one.by]
                 assert (found.reason, found.score) == (one.reason, pytest.approx(one.score, abs=1e-4))
                 assert by is None or found.rank == rank
-                parts = pd.Series([row.value for row in found.contributions], [row.kind for row in found.contributions])
-                assert one.because == parts.groupby(level=0).sum().idxmax() or found.score <= 0
+                assert one.because == largest_cause(found) or found.score <= 0
                 assert one.rating == pytest.approx(explanation.rating, abs=1e-5)
                 assert one.summary[:30] == explanation.summary[:30]
 

@@ -7,7 +7,7 @@ import pytest
 
 import mpcn
 from mpcn.api.duel import Duel
-from mpcn.explain.parts import total
+from mpcn.guided.contribution import total
 from mpcn.wording import signed
 from tests.samples import SMALL, answered, asked
 

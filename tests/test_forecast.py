@@ -14,7 +14,8 @@ from mpcn import Edit, MPCNError, NewReview
 from mpcn.cli import main
 from mpcn.config import Config
 from mpcn.data.prepare import assemble
-from mpcn.explain.parts import total
+from mpcn.explain.temperature_scene import temperature_scene
+from mpcn.guided.contribution import total
 from mpcn.interest.counts import DAY, today_of, weights
 from mpcn.interest.cuts import Cutter, folds
 from mpcn.interest.fitting import Cases, Loss, fit_ranker
@@ -218,7 +219,8 @@ def test_a_low_rating_never_raises_an_item(demo, pair):
 def test_a_user_who_liked_nothing_has_no_pointer_and_every_export_still_works(demo):
     found = demo.explain(None, "P003", edits=[NewReview("The battery dies before lunch.", 1)])
     assert found.interest.picks.tolist() == [[-1] * 3] and "liked nothing" in found.interest.notes[0]
-    assert "no pointer" in found.interest.sweep([0, 1]).summary.lower() and found.to_html() and found.to_json()
+    assert "No pick changes" in temperature_scene(found.interest, "")["sentence"]
+    assert found.to_html() and found.to_json()
 
 
 def test_min_rating_drops_exactly_the_items_predicted_below_it(demo, pair):

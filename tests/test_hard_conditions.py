@@ -13,7 +13,7 @@ import torch
 import mpcn
 from mpcn.cli import main
 from mpcn.report.records import Epoch
-from mpcn.training.processes import choose_device, in_second_process
+from mpcn.training.processes import Work, choose_device, second_process
 from mpcn.training.progress import Progress, progress_bar
 from tests.samples import ROOT, reviews
 
@@ -79,12 +79,12 @@ def test_any_encoding_prints_and_a_minus_stays_a_minus(monkeypatch, encoding):
 
 
 def test_torch_running_out_of_memory_is_a_message(train, monkeypatch, capsys):
-    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_, **__: torch.empty(2**60, dtype=torch.uint8))
     assert main(train) == 1 and "mpcn: Out of memory" in capsys.readouterr().err
 
 
 def test_a_model_too_large_to_open_is_not_called_damaged(monkeypatch):
-    monkeypatch.setattr("mpcn.store.folder.Network", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr("mpcn.store.opening.Network", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(mpcn.MPCNError, match=r"^Out of memory"):
         mpcn.load(ROOT / "assets" / "demo")
 
@@ -98,8 +98,8 @@ def test_auto_never_chooses_mps(monkeypatch):
 def test_a_worker_of_a_pool_does_the_second_process_s_work_itself(monkeypatch):
     monkeypatch.setattr("torch.get_num_threads", lambda: 2)
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
-    with in_second_process(True) as start:
-        assert start(os.getpid)() == os.getpid()
+    with second_process(True) as pool:
+        assert Work(os.getpid, pool).result == os.getpid()
 
 
 @pytest.mark.parametrize("temperature", [1e-40, 1e308, float("nan"), -1, 10**400])

@@ -12,16 +12,16 @@ from scipy.sparse import random_array
 
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
-from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN, VALID
 from mpcn.demo.generate import ASPECTS
+from mpcn.guided.engine import Engine
+from mpcn.guided.offsets import Offsets
 from mpcn.interest import baselines, forecast
 from mpcn.interest.counts import Coreviews
 from mpcn.interest.formula import COREVIEW, SIMILAR, TEXT, Formula
 from mpcn.interest.per_user import gains, ranking
 from mpcn.interest.ranker import Profiles, Ranker, places
 from mpcn.interest.report import remarks
-from mpcn.model.engine import Engine
 from tests.samples import SMALL, reviews
 
 

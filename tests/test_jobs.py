@@ -107,7 +107,7 @@ def test_a_cancelled_run_whose_model_is_gone_offers_no_resume(cancelled, tmp_pat
 
 
 def test_a_worker_that_runs_out_of_memory_says_so(idle, monkeypatch):
-    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr("mpcn.training.pipeline.fit", lambda *_, **__: torch.empty(2**60, dtype=torch.uint8))
     worker.work(idle)
     assert idle.status().error.startswith("Out of memory") and buttons() == ["Resume", "Discard"]
 

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from mpcn import MPCNError
-from mpcn.explain.parts import Contribution
 from mpcn.explain.waterfall import steps
+from mpcn.guided.contribution import Contribution
 from mpcn.view import renderer
 from mpcn.view.waterfall import waterfall
 from mpcn.wording import short

@@ -17,7 +17,7 @@ from mpcn.store import folder as store
 from tests.reading.samples import LONG
 from tests.samples import ROOT, SMALL
 from tests.test_privacy import everything
-from tests.test_update import frame, update
+from tests.updating.samples import frame, update
 
 CASES = ROOT / "tests" / "reading" / "cases" / "nightly"
 TINY = SMALL | {"epochs": 1, "progress": False}
@@ -243,7 +243,7 @@ def as_format_4(folder, role, change):
     table = change(pa.ipc.open_file(pa.py_buffer(path.read_bytes())).read_all())
     path.unlink()
     store._arrow(table)(path)
-    manifest["files"][role] |= {"bytes": path.stat().st_size, "sha256": store._digest(path)}
+    manifest["files"][role] |= {"bytes": path.stat().st_size, "sha256": store.digest_of(path)}
     (folder / "manifest.json").write_text(json.dumps(manifest | {"format_version": 4}))
 
 

@@ -8,9 +8,10 @@ from streamlit.testing.v1 import AppTest
 
 import mpcn
 from mpcn.explain.output import Explainer, Output
-from mpcn.explain.parts import Contribution, Entry, PointedReview, Pointer, Reason, Step, Word, WordModel, cut_up
+from mpcn.explain.parts import Entry, PointedReview, Pointer, Reason, Step, Word, WordModel, cut_up
 from mpcn.explain.rating import ABOUT
 from mpcn.explain.scene import Detail
+from mpcn.guided.contribution import Contribution
 from mpcn.store.bundle import Bundle
 from mpcn.ui import selection, show
 from tests.samples import ROOT, asked

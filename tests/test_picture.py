@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from mpcn.cli import main
-from mpcn.explain.contributions import by_stars, by_words
+from mpcn.explain.contributions import by_words
 from mpcn.explain.ledger import ledger
-from mpcn.explain.parts import noticeable, total
+from mpcn.explain.parts import noticeable
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.contribution import total
+from mpcn.guided.surprise import by_stars
 from tests.samples import random_engine, rated
 
 

@@ -1,11 +1,14 @@
 """The 80% range of a rating."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
 import mpcn
 from mpcn.data.split import VALID
-from mpcn.model.ranges import RangeModel
+from mpcn.guided import ranges
+from mpcn.guided.offsets import Sums
 from mpcn.report import tables
 from tests.samples import ROOT, random_engine
 
@@ -16,13 +19,21 @@ def covered(ends, truth):
     return (ends[:, 0] <= truth) & (truth <= ends[:, 1])
 
 
+def difficulty(bias, ratings, counts, variance):
+    """Of pairs whose sides have these numbers of reviews, with residuals of this variance about an offset of 0."""
+    sides = Mock(bias, **{name: getattr(bias, name) for name in ("corpus", "mean", "variance", "shrinkage")})
+    sides.sums.return_value = Sums(np.zeros(counts.shape), counts, np.zeros(counts.shape))
+    sides.squares.return_value = counts * variance
+    return ranges.Difficulty.of(sides, np.full(counts.shape, -1), ratings)
+
+
 def test_whole_star_ratings_are_covered_four_times_in_five_in_easy_and_hard_cases():
     bias, rng, n = random_engine().bias, np.random.default_rng(0), 20_000
     counts, noise = rng.integers(20, 40, (n, 2)), rng.choice([0.5, 1.2], n)
     ratings = rng.uniform(2, 5, n)
-    range_model = RangeModel.of(bias, ratings, np.zeros((n, 2)), counts, counts * noise[:, None] ** 2)
+    pairs = difficulty(bias, ratings, counts, noise[:, None] ** 2)
     calibrating, truth = np.clip(np.round(rng.normal(ratings, noise, (2, n))), 1, 5)
-    ends = range_model.ranges(range_model.calibrate(calibrating))
+    ends = ranges.fit(pairs, calibrating).around(pairs)
     assert covered(ends, truth).mean() == pytest.approx(0.8, abs=0.015)  # about four standard errors
     for size in (0.5, 1.2):
         assert covered(ends, truth)[noise == size].mean() == pytest.approx(0.8, abs=0.04)
@@ -32,8 +43,8 @@ def test_whole_star_ratings_are_covered_four_times_in_five_in_easy_and_hard_case
 def test_a_range_is_wider_with_less_evidence(awkward):
     engine = awkward._engine
     counts = np.array([[0, 0], [0, 20], [2, 20], [20, 20]])
-    range_model = RangeModel.of(engine.bias, np.full(4, 3.0), np.zeros((4, 2)), counts, counts * engine.bias.variance)
-    assert (np.diff(np.ptp(range_model.ranges(engine.network.calibration.double().numpy()), axis=1)) < 0).all()
+    pairs = difficulty(engine.bias, np.full(4, 3.0), counts, engine.bias.variance)
+    assert (np.diff(np.ptp(engine.network.range_widths.around(pairs), axis=1)) < 0).all()
 
 
 def test_an_explanation_has_its_pairs_range(awkward):
@@ -47,7 +58,7 @@ def test_an_explanation_has_its_pairs_range(awkward):
 def test_the_calibration_is_saved_and_holds_on_validation(experiment):
     engine, corpus = experiment._engine, experiment._engine.corpus
     valid = corpus.rows(VALID)
-    assert engine.network.calibration.isfinite().all()
+    assert engine.network.range_widths.calibration.isfinite().all()
     ends = engine.ranges(corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
     assert 0.8 <= covered(ends + ROUNDING, corpus.rating[valid]).mean() <= 0.8 + 2 / len(valid)
 

@@ -10,8 +10,8 @@ import pytest
 import mpcn
 from mpcn import Edit, NewReview
 from mpcn.cli import main
-from mpcn.explain.parts import Contribution
 from mpcn.explain.reason import rating_reason
+from mpcn.guided.contribution import Contribution
 from mpcn.interest.reason import shared_terms
 from mpcn.interest.usage import Authors
 from mpcn.interest.vocabulary import Words

@@ -50,7 +50,7 @@ def test_guided_finds_the_planted_truth(faithful):
 
 def test_a_model_that_ignores_its_pointers_is_found_out(faithful):
     def ignore(network):
-        network.carry_scale.zero_()
+        network.surprise_term.scale.zero_()
         for weights in (network.machine.linear, network.machine.factors):
             network.split(weights.data.t()).pointed.zero_()
 
@@ -66,7 +66,7 @@ def test_a_model_that_ignores_text_beats_no_control(faithful):
     def ignore(network):
         network.machine.linear.data.zero_()
         network.machine.factors.data.zero_()
-        network.carry_scale[:] = network.taste_weight[:2] = 0  # these read text too
+        network.surprise_term.scale[:] = network.taste_term.weight[:2] = 0  # these read text too
 
     report = altered(faithful, ignore)
     assert beaten(report) == ["no"] * 2

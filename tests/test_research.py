@@ -12,9 +12,9 @@ from scipy.stats import entropy
 from mpcn import Edit, MPCNError
 from mpcn.cli import main
 from mpcn.explain.attributions import IG_STEPS
-from mpcn.explain.parts import total
 from mpcn.explain.rating import METHODS, Rating
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.contribution import total
 from tests.samples import ROOT, open_logits, pick_chances, random_engine
 
 

@@ -11,11 +11,11 @@ from hypothesis import given
 
 import mpcn
 from mpcn.config import Config
-from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
 from mpcn.data.split import TRAIN
 from mpcn.explain.scenario import Scenario
-from mpcn.model.engine import Engine
+from mpcn.guided.engine import Engine
+from mpcn.guided.offsets import Offsets
 from mpcn.reading.reviews import read_reviews
 from mpcn.training.processes import ProcessGroup
 from mpcn.training.trainer import Trainer
@@ -49,7 +49,7 @@ def test_an_offset_leaves_out_the_pairs_own_rating():
     engine = random_engine()
     corpus, bias = engine.corpus, engine.bias
     for own in range(0, len(corpus), 11):
-        offsets = bias.shrink(*bias.sums(corpus.pairs[[own]]))[0]
+        offsets = bias.sums(corpus.pairs[[own]]).offsets[0]
         for side in (0, 1):
             rows = [r for r in corpus.rows(TRAIN) if corpus.pairs[r, side] == corpus.pairs[own, side] and r != own]
             left = [corpus.rating[r] - bias.mean - bias.of_side(1 - side)[corpus.pairs[r, 1 - side]] for r in rows]

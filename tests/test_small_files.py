@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mpcn
-from mpcn.data.offsets import USUAL_SHRINKAGE
+from mpcn.guided.offsets import USUAL_SHRINKAGE
 from mpcn.intervals import FEWEST_PAIRS, PLENTY_HELD_OUT, proven
 from tests.samples import ROOT
 
@@ -27,15 +27,15 @@ def test_terms_that_few_pairs_cannot_prove_stay_off():
     model = mpcn.train(shows(), interest=False, progress=False)
     assert_sane(model, shows(), "item")
     assert model.report.mse["model"] == pytest.approx(model.report.mse["bias"], rel=0.02)
-    assert not model.network.taste_weight.any() and not model.network.carry_scale.any()
+    assert not model.network.taste_term.weight.any() and not model.network.surprise_term.scale.any()
     assert tuple(model._engine.bias.shrinkage) == USUAL_SHRINKAGE
 
 
 @pytest.mark.parametrize("side", ["item", "user"])
 def test_the_refit_does_not_read_a_rating_off_the_review_that_its_side_lacks(side, monkeypatch):
     """The folds alone must prevent it, with no help from validation or from the rule for small files."""
-    monkeypatch.setattr("mpcn.training.refit.PLENTY_HELD_OUT", 0)
-    monkeypatch.setattr("mpcn.training.refit.VALIDATION_WEIGHT", 0.0)
+    monkeypatch.setattr("mpcn.guided.refit.PLENTY_HELD_OUT", 0)
+    monkeypatch.setattr("mpcn.guided.refit.VALIDATION_WEIGHT", 0.0)
     frame = shows() if side == "item" else shows().rename(columns={"user": "item", "item": "user"})
     assert_sane(mpcn.train(frame, interest=False, epochs=1, progress=False), frame, side)
 

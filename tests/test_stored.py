@@ -87,7 +87,7 @@ def test_every_setting_added_since_format_1_has_a_value_that_means_as_before():
 
 def test_format_4_keeps_its_likeness_variants_withdrawal_and_removal(tmp_path):
     folders = Path(__file__).parent / "format_4"
-    assert mpcn.load(folders / "likeness").network.likeness_weight.any()
+    assert mpcn.load(folders / "likeness").network.likeness_term.weight.any()
 
     shop = mpcn.load(folders / "catalogue")
     everything = {"top": 100, "min_rating": shop.scale[0]}

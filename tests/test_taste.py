@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from mpcn import Edit, NewReview
-from mpcn.data.offsets import Offsets
+from mpcn.data.review import stored_review
 from mpcn.data.split import TRAIN, VALID
 from mpcn.explain.contributions import by_words, start_rating
 from mpcn.explain.lists import ratings_of
-from mpcn.explain.parts import total
-from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.explain.scenario import Scenario
+from mpcn.guided import taste
+from mpcn.guided.contribution import total
+from mpcn.guided.engine import Engine
+from mpcn.guided.offsets import Offsets
+from mpcn.guided.taste import SHRINKAGE, TERMS
 from mpcn.intervals import FEWEST_PAIRS, PLENTY_HELD_OUT
-from mpcn.model.engine import Engine
-from mpcn.model.taste import SHRINKAGE, TERMS
 from mpcn.report.accuracy import accuracy, judge
-from mpcn.training.finish import fit_taste
 from mpcn.wording import signed
 from tests.samples import explained, random_engine, varied_pairs
 
@@ -36,7 +37,7 @@ def plain_terms(engine, pair):
 
     def vector(review):
         summed = table[corpus.tokens[review]].sum(0)
-        centred = summed / np.linalg.norm(summed) - engine.network.taste_centre.numpy()[:-1]
+        centred = summed / np.linalg.norm(summed) - engine.network.taste_term.centre.numpy()[:-1]
         return centred / np.linalg.norm(centred)
 
     def rated(side, row):
@@ -46,7 +47,7 @@ def plain_terms(engine, pair):
         summed = sum((vector(r) for r in rated(side, row) if len(corpus.tokens[r])), np.zeros(table.shape[1]))
         return summed / np.sqrt(summed @ summed + 1)
 
-    offsets, terms = bias.shrink(*bias.sums(pair[None]))[0], np.zeros(3)
+    offsets, terms = bias.sums(pair[None]).offsets[0], np.zeros(3)
     for term, side in enumerate((0, 1, 0)):
         for review in (reviews := rated(side, pair[side])):
             other, partner = 1 - side, corpus.pairs[review, 1 - side]
@@ -167,14 +168,15 @@ def test_a_term_is_kept_only_where_validation_agrees_with_training():
     corpus, train = engine.corpus, engine.corpus.rows(TRAIN)
     reviews = np.append(train, np.resize(corpus.rows(VALID), PLENTY_HELD_OUT))
     rating = corpus.rating[reviews]
-    fit_taste(engine, reviews, len(train), rating)
-    assert not engine.network.taste_weight.any()
-    engine.network.taste_weight.fill_(1)
-    planted = 5 * engine.taste_terms(corpus.pairs[reviews])[:, 1]
-    fit_taste(engine, reviews, len(train), rating - planted)
-    assert engine.network.taste_weight.tolist() == pytest.approx([0, 5, 0], abs=1e-3)
-    fit_taste(engine, reviews, len(train), rating - planted * (corpus.part[reviews] == TRAIN))
-    assert not engine.network.taste_weight.any()
-    few = len(train) + FEWEST_PAIRS - 1
-    fit_taste(engine, reviews[:few], len(train), (rating - planted)[:few])
-    assert not engine.network.taste_weight.any()
+
+    def fitted(predicted):
+        embeddings = engine.network.embeddings
+        return taste.fit(engine.bias, embeddings, reviews[: len(predicted)], len(train), predicted)[0]
+
+    term = fitted(rating)
+    assert not term.weighted
+    terms = taste.Taste(engine.bias, engine.network.embeddings, term.centre.numpy()).terms(corpus.pairs[reviews])
+    planted = 5 * terms[:, 1]
+    assert fitted(rating - planted).weight.tolist() == pytest.approx([0, 5, 0], abs=1e-3)
+    assert not fitted(rating - planted * (corpus.part[reviews] == TRAIN)).weighted
+    assert not fitted((rating - planted)[: len(train) + FEWEST_PAIRS - 1]).weighted

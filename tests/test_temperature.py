@@ -116,7 +116,7 @@ def check_second_pointers_chances(output, picks):
 
 def test_a_later_pointers_chances_allow_for_the_earlier_pick(scenario):
     picks = (
-        scenario.engine.run(replace(scenario.batch(8000, 2.0), noise=scenario.gumbel(np.arange(8000))))
+        scenario.engine.run(replace(scenario.batch(2.0).repeated(8000), noise=scenario.gumbel(np.arange(8000))))
         .picks[:, 0]
         .numpy()
     )

@@ -11,10 +11,10 @@ from benchmarks.themes import accuracy, aspect_words, by_themes
 from mpcn.cli import main
 from mpcn.config import Config
 from mpcn.data import ITEM
-from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import prepare
-from mpcn.model.engine import Engine
-from mpcn.model.network import Network
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import Network
+from mpcn.guided.offsets import Offsets
 from mpcn.reading.reviews import read_reviews
 from mpcn.records import plain
 from mpcn.store.table import to_csv

@@ -1,5 +1,4 @@
 import os
-import time
 from functools import partial
 from itertools import count
 from types import SimpleNamespace
@@ -12,10 +11,10 @@ import torch
 import mpcn
 from mpcn import MPCNError
 from mpcn.data.split import VALID
+from mpcn.guided.finish import finish, refitted
 from mpcn.interest import forecast
 from mpcn.training import pipeline
-from mpcn.training.finish import refitted
-from mpcn.training.processes import in_second_process
+from mpcn.training.processes import Work, second_process
 from tests.samples import SMALL, reviews, shared_file
 
 
@@ -72,10 +71,10 @@ def test_by_default_it_waits_longer_only_where_text_helps(gain, slope, epochs, m
     def steady(engine):
         valid = engine.corpus.rows(VALID)
         baseline = np.mean((engine.bias.predict(engine.corpus.pairs[valid]) - engine.corpus.rating[valid]) ** 2)
-        errors = 0.0, (1 - next(gains)) * float(baseline)
-        return SimpleNamespace(**vars(refitted(engine)), errors=errors)
+        return SimpleNamespace(**vars(refitted(engine)), train_mse=0.0, valid_mse=(1 - next(gains)) * float(baseline))
 
     monkeypatch.setattr("mpcn.training.loop.refitted", steady)
+    monkeypatch.setattr("mpcn.training.loop.finish", lambda best: finish(refitted(best.engine)))
     assert len(train(epochs=9, interest=False).history) == epochs
 
 
@@ -194,17 +193,19 @@ def test_interest_from_a_second_process_is_the_same(monkeypatch):
 
 def test_work_set_aside_gets_its_inputs_as_they_were_at_the_start(two_threads):
     inputs = {"before": 1}
-    with in_second_process(True) as start:
-        result = start(partial(dict, inputs))
+    with second_process(True) as pool:
+        work = Work(partial(dict, inputs), pool)
         inputs["after"] = 2  # as training fills the corpus's caches
-        assert result() == {"before": 1}
+        assert work.result == {"before": 1}
 
 
-def test_work_that_is_not_worth_a_wait_is_done_here_while_the_other_process_is_busy(two_threads):
-    with in_second_process(True) as start:
-        first, _ = start(os.getpid), start(partial(time.sleep, 30))
-        queued = start(os.getpid, wait=False)
-        assert first() != os.getpid() == queued()
+def test_a_second_process_that_grows_is_neither_replaced_nor_warned_of(two_threads, recwarn):
+    with second_process(True) as pool:
+        before = Work(os.getpid, pool)
+        Work(partial(exec, "import sys, time; sys.ballast = bytearray(b'x') * 400_000_000; time.sleep(1.1)"), pool)
+        after = Work(os.getpid, pool)
+        assert before.result == after.result != os.getpid()
+    assert not recwarn.list
 
 
 def test_training_on_the_cpu_reseeds_no_gpu(monkeypatch):

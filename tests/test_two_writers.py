@@ -11,6 +11,7 @@ import pytest
 import mpcn
 from mpcn import MPCNError
 from mpcn.store import folder as store
+from mpcn.store import opening
 from mpcn.store.files import replacing, sole_writer
 from tests.samples import ROOT, reviews
 
@@ -41,9 +42,9 @@ def test_a_reader_that_a_save_overtakes_gets_the_new_model(demo, folder, monkeyp
     def overtaken(*arguments):
         monkeypatch.undo()
         demo.save(folder)
-        return getattr(store, step)(*arguments)
+        return getattr(opening, step)(*arguments)
 
-    monkeypatch.setattr(store, step, overtaken)
+    monkeypatch.setattr(opening, step, overtaken)
     assert mpcn.load(folder).users == demo.users
 
 
@@ -64,7 +65,7 @@ def test_a_second_training_is_refused_at_its_start_until_the_first_has_died(demo
 
 
 def test_training_holds_the_lock(folder, monkeypatch):
-    def meanwhile(*_):
+    def meanwhile(*_, **__):
         with ThreadPoolExecutor() as pool:
             pool.submit(mpcn.train, "other.csv", out=folder).result()
 

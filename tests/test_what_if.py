@@ -103,7 +103,7 @@ def test_stars_act_through_offsets_and_never_through_the_network(demo, paper, pa
     assert paper.explain(*pair, edits=low).rating == paper.explain(*pair, edits=high).rating
     lower, higher = demo.explain(*pair, edits=low), demo.explain(*pair, edits=high)
     engine = demo._engine
-    step = 4 * engine.network.offset_weight[0].item() / (lower.scenario.counts[0] + engine.bias.shrinkage[0])
+    step = 4 * engine.network.offset_term.weight[0].item() / (lower.scenario.sides[0].count + engine.bias.shrinkage[0])
     assert stars(higher, "user_offset") - stars(lower, "user_offset") == pytest.approx(step) and step > 0
     assert lower.at(0).trace.z.equal(higher.at(0).trace.z) and stars(lower, "item_offset") == stars(
         higher, "item_offset"

@@ -7,7 +7,7 @@ from mpcn.api.runs import inspect as inspect
 from mpcn.api.runs import study as study
 from mpcn.api.runs import train as train
 from mpcn.api.runs import update as update
-from mpcn.explain.parts import Edit as Edit
-from mpcn.explain.parts import NewReview as NewReview
-from mpcn.model.network import Network as Network
+from mpcn.data.review import Edit as Edit
+from mpcn.data.review import NewReview as NewReview
+from mpcn.guided.network import Network as Network
 from mpcn.research.backtest import backtest as backtest

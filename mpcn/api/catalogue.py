@@ -135,9 +135,9 @@ class Catalogue:
     def opening(self) -> Pair:
         """Plenty of evidence on both sides, picks that mattered and a rating that came out about right."""
         results, (low, high) = self._results, self._corpus.scale
-        evidence = self._engine.bias.sums(self._corpus.pairs[results.review])[1].min(1)
+        evidence = self._engine.bias.sums(self._corpus.pairs[results.review]).counts.min(1)
         errors = np.abs(results.prediction - self._truth)
-        picked = results.text if results.carried is None or self._planted else results.text + 3 * results.carried
+        picked = results.text if self._planted else results.text + 3 * results.carried
         unclipped = (results.prediction > low) & (results.prediction < high)
         scores = (np.minimum(evidence, 12) + unclipped) * (high - low) + np.abs(picked) - errors
         if planted := self._planted:  # a reader would confuse "noise cancelling" with the pointers' noise

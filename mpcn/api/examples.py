@@ -8,7 +8,8 @@ import numpy as np
 from mpcn.api.catalogue import Catalogue, Pair
 from mpcn.data import USER
 from mpcn.explain.output import Output
-from mpcn.explain.parts import noticeable, total
+from mpcn.explain.parts import noticeable
+from mpcn.guided.contribution import total
 from mpcn.report.verdict import advice, probed
 from mpcn.store.bundle import Bundle
 from mpcn.wording import signed
@@ -51,7 +52,7 @@ class Examples:
             by_the_rest=np.abs(others).max(0),
             misses=np.abs(found.scores - self._corpus.rating[reviews]),
             leads=np.nan_to_num(best, neginf=0) - second,
-            evidence=self._trained.engine.bias.sums(pairs)[1].min(1),
+            evidence=self._trained.engine.bias.sums(pairs).counts.min(1),
         )
 
     @cached_property

@@ -18,18 +18,19 @@ from mpcn.api.explanation import Explanation
 from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where
+from mpcn.data.review import Edit, NewReview
 from mpcn.errors import MPCNError
-from mpcn.explain.lists import Ids, Recommendation, Recommender
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Edit, Entry, NewReview, Reason
+from mpcn.explain.parts import Entry, Reason
+from mpcn.explain.recommender import Ids, Recommendation, Recommender
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.custom import Given
+from mpcn.guided.network import Trace
 from mpcn.interest.counts import written
 from mpcn.interest.cuts import Cutter
-from mpcn.interest.lists import Similar, similar
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import InterestVerdict, ListReport, pure_order
-from mpcn.model.custom import Given
-from mpcn.model.trace import Trace
+from mpcn.interest.similar import Similar, similar
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_pairs
 from mpcn.records import plain
@@ -41,6 +42,7 @@ from mpcn.research.comparing import split_table, with_model, with_outside, write
 from mpcn.research.film import film
 from mpcn.research.overview import Overview
 from mpcn.store import folder as store
+from mpcn.store import opening
 from mpcn.store.bundle import Bundle
 from mpcn.store.library import folder_of, name_of
 from mpcn.store.table import write_csv
@@ -309,7 +311,7 @@ class Model:
             if len(found) == 1 and found[0].kind:  # only a model has a kind
                 more["against"] = plain(found[0]) | {"mse": [found[0].model_mse, found[0].mse]}
         lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
-        return plain(self.report) | lists | plain({"split": self.data.split} | more)
+        return self._bundle.retired | plain(self.report) | lists | plain({"split": self.data.split} | more)
 
     def split(self, out: str | Path | None = None) -> pd.DataFrame:
         """The cleaned reviews that the report was made on, each with its part. With `out`, also as a CSV file."""
@@ -325,7 +327,7 @@ class Model:
 def load(folder: str | Path, network: Given = None) -> Model:
     """Open a model folder, or one of `demo`, `demo-paper` and `demo-tau2`. `network` is its class, if its own."""
     path = folder_of(folder)
-    return Model(store.load(path, network), name_of(path), network)
+    return Model(opening.load(path, network), name_of(path), network)
 
 
 Competitor: TypeAlias = Model | str | Path | pd.DataFrame

@@ -14,23 +14,25 @@ from mpcn.api.catalogue import Catalogue
 from mpcn.api.model import Model
 from mpcn.config import Config
 from mpcn.data import USER
-from mpcn.data.changes import STILL_LEARNED, Outcome, Removed, Update
+from mpcn.data.changes import STILL_LEARNED, Outcome, Update
 from mpcn.data.corpus import IdIndex
 from mpcn.data.prepare import prepare
+from mpcn.data.removed import Removed
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError, memory_guard
-from mpcn.model.custom import Given
+from mpcn.guided.custom import Given
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.people import caseless
 from mpcn.reading.reviews import no_reviews, read_reviews
 from mpcn.reading.texts import clean_id_list, other_spelling
 from mpcn.research.study import conduct, plan
 from mpcn.store import folder as store
-from mpcn.store import library
+from mpcn.store import library, opening
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import read_manifest, sole_writer, spare
 from mpcn.store.removing import without_users
 from mpcn.training import pipeline
+from mpcn.training.plan import settings_of
 from mpcn.training.processes import is_leader
 from mpcn.training.progress import Listener, Progress, progress_bar
 from mpcn.training.updating import add
@@ -39,7 +41,7 @@ from mpcn.wording import counted, listed
 
 def inspect(reviews: str | Path | pd.DataFrame, **options: Any) -> DataReport:
     """What training with these options would read, drop, split and cut."""
-    reading, settings = pipeline.settings_of(options)
+    reading, settings = settings_of(options)
     config = Config.of(**settings)
     return prepare(read_reviews(reviews, reading), config).report
 
@@ -80,7 +82,7 @@ def study(
 
     Finished runs are kept there, so the same call goes on where a stopped one ended.
     """
-    reading, settings = pipeline.settings_of(options)
+    reading, settings = settings_of(options)
     files = (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex"))
     spare(files, (reviews, reading.titles, reading.items))
     runs = plan(lambda: read_reviews(reviews, reading), settings, vary or {}, seeds, device)
@@ -127,7 +129,7 @@ def update(
     with sole_writer(target, store.SECONDS_TO_WAIT), memory_guard(), progress_bar(progress) as listen:
         left_over = store.left_over(target) if users else []
         elsewhere = source.resolve() != target.resolve()
-        before = store.load(source, network)
+        before = opening.load(source, network)
         # The save would enforce the target's removals anyway. Known now, they are counted, and can be lifted.
         removed = before.removed.joined(store.removed_from(target)) if elsewhere else before.removed
         trained, done, notes = _updated(before, removed, reviews, ReadOptions(**options), restored, users, listen)

@@ -7,13 +7,13 @@ import msgspec
 
 from mpcn.api import Model
 from mpcn.data import SIDES, summary
+from mpcn.data.review import Review
 from mpcn.data.summary import DataReport
-from mpcn.explain.lists import Recommendation
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Review
+from mpcn.explain.recommender import Recommendation
 from mpcn.interest import report
-from mpcn.interest.lists import Similar
 from mpcn.interest.report import Forecast
+from mpcn.interest.similar import Similar
 from mpcn.intervals import answers
 from mpcn.report import tables
 from mpcn.report.records import Versus

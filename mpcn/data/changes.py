@@ -1,15 +1,8 @@
-"""What has happened to a model since its report was made, and who was removed from it."""
+"""What has happened to a model since its report was made."""
 
 import datetime
-import re
-import secrets
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from hashlib import blake2b
+from collections.abc import Mapping
 
-import numpy as np
-
-from mpcn.reading.people import caseless
 from mpcn.records import Record
 from mpcn.wording import counted, listed
 
@@ -44,8 +37,11 @@ class Update(Record):
         newcomers = {"new user": self.new_users, "new item": self.new_items}
         new = [counted(count, noun) for noun, count in newcomers.items() if count]
         removed = f"{counted(self.removed_users, 'user')} with {counted(self.removed_reviews, 'review')}"
+        added = f"added {counted(self.added, 'review')}"
+        if new:
+            added += f" (with {listed(new)})"
         done = {
-            f"added {counted(self.added, 'review')}" + f" (with {listed(new)})" * bool(new): self.added,
+            added: self.added,
             f"added {counted(self.new_items, 'item')}": self.new_items and not self.added,
             f"changed the title or catalogue row of {counted(self.changed_items, 'item')}": self.changed_items,
             f"withdrew {counted(self.withdrawn_items, 'item')}": self.withdrawn_items,
@@ -79,7 +75,7 @@ class Changes(Record):
         sums = {name: sum(getattr(one, name) for one in self.updates) for name in Update.__struct_fields__[1:]}
         total = Update(self.updates[-1].date, **sums)
         since = f"Since its report was made, {counted(len(self.updates), 'update')} up to {total.date} {total.summary}."
-        return [since, *[STILL_LEARNED] * bool(total.removed_users)]
+        return [since, STILL_LEARNED] if total.removed_users else [since]
 
     @property
     def has_other_reviews(self) -> bool:
@@ -89,35 +85,3 @@ class Changes(Record):
     @property
     def rows(self) -> list[dict[str, str]]:
         return [{"Updated on": one.date, "Change": one.summary.capitalize()} for one in self.updates[::-1]]
-
-
-def _hash(salt: str, user: str) -> str:
-    whole = re.sub(r"^(-?\d+)\.0$", r"\1", user)  # 100.0 is how pandas writes the id 100
-    return blake2b(whole.encode(errors="replace"), digest_size=16, salt=bytes.fromhex(salt)).hexdigest()
-
-
-def _hashes(salt: str, users: Iterable[str]) -> set[str]:
-    """Of each id as it is given, and without its letter case where that does not count."""
-    return {_hash(salt, spelling) for user in users for spelling in {user, caseless(user)}}
-
-
-@dataclass(frozen=True)
-class Removed:
-    """It has one salt, unless the lists of two models were joined."""
-
-    by_salt: dict[str, list[str]] = field(default_factory=dict)
-
-    def holds(self, users: Iterable[str]) -> np.ndarray:
-        lists = {salt: set(hashes) for salt, hashes in self.by_salt.items() if hashes}
-        return np.array([any(_hashes(salt, [user]) & lists[salt] for salt in lists) for user in users], bool)
-
-    def joined(self, other: "Removed") -> "Removed":
-        salts = self.by_salt | other.by_salt
-        return Removed({salt: sorted({*self.by_salt.get(salt, ()), *salts[salt]}) for salt in salts})
-
-    def plus(self, users: Iterable[str]) -> "Removed":
-        salt = next(iter(self.by_salt), secrets.token_hex(16))
-        return self.joined(Removed({salt: sorted(_hashes(salt, map(caseless, users)))}))
-
-    def minus(self, users: Sequence[str]) -> "Removed":
-        return Removed({salt: sorted({*hashes} - _hashes(salt, users)) for salt, hashes in self.by_salt.items()})

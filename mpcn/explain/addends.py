@@ -1,9 +1,10 @@
 """A rating's contributions by their true causes, under names that need no glossary."""
 
 from mpcn.data import ITEM, SIDES, USER
-from mpcn.explain.contributions import by_stars
-from mpcn.explain.parts import Addend, Contribution
+from mpcn.explain.parts import Addend
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.contribution import Contribution
+from mpcn.guided.surprise import by_stars
 from mpcn.wording import short
 
 _OFFSET = "The {}'s offset: how far {} other ratings lie from the average, shrunk when they are few."
@@ -40,7 +41,7 @@ def _of_a_pick(scenario: Scenario, row: Contribution) -> list[Addend]:
         stars_name, words_name = f"The {review.rating:g}★ from {other}", f"The words of {other}"
     stars = by_stars(row)
     words = Addend(words_name, row.value - stars, _READ, side, place, "words", "Words of all {}picked reviews")
-    if not scenario.engine.network.carry_scale[side]:
+    if side not in scenario.engine.network.surprise_term.sides:
         return [words]
     return [Addend(stars_name, stars, _CARRIED, side, place, "stars", "Stars of all {}picked reviews"), words]
 

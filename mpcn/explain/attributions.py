@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import torch
 from scipy.linalg import block_diag
 from torch import Tensor
 
+from mpcn.data.review import Review
 from mpcn.data.tokenizer import WordSpan
 from mpcn.explain.output import Places
-from mpcn.explain.parts import PointedReview, Review, Word, WordModel, cut_up
+from mpcn.explain.parts import PointedReview, Word, WordModel, cut_up
 from mpcn.explain.scenario import Scenario
-from mpcn.model.engine import Engine, chunks
-from mpcn.model.trace import Batch, Trace
-from mpcn.ragged import Ragged, starts_of
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import Batch, Trace
+from mpcn.ragged import Ragged, chunks, starts_of
 
 
 def merging(spans: list[WordSpan]) -> np.ndarray:
@@ -41,15 +41,16 @@ def pointed_review(
 @torch.no_grad()
 def attention_model(scenario: Scenario, trace: Trace, places: Places) -> WordModel:
     """Each side gets the keys of its own tokens alone, and the user's are multiplied by Mw."""
-    engine, texts, tables = scenario.engine, [], []
+    engine = scenario.engine
+    texts, tables = [], []
     for side, wanted in zip(scenario.sides, places, strict=True):
-        distinct = np.unique(Ragged.of([side.read[place].tokens for place in wanted]).values)
+        distinct = np.unique(side.read.tokens.take(np.array(list(wanted), int)).values)
         embedded = engine.network.embeddings[torch.from_numpy(distinct).long()]
-        tables.append(torch.stack([head.keys(embedded) for head in engine.network.heads[1]]))
+        tables.append(torch.stack([head.keys(embedded) for head in engine.network.word_heads]))
         own = {}
         for place in wanted:
             text = side.evidence[place].text
-            rows = np.searchsorted(distinct, side.read[place].tokens).tolist()
+            rows = np.searchsorted(distinct, side.read.tokens[place]).tolist()
             spans = engine.tokenizer.words(text, engine.config.max_tokens)
             words = [(span.start, span.end, rows[span.tokens.start : span.tokens.stop]) for span in spans]
             own[place] = cut_up(text, words, read=False)
@@ -66,7 +67,9 @@ class HeldPointers:
 
     def __init__(self, engine: Engine, batch: Batch, picks: np.ndarray, texts: dict[tuple[int, int], str]) -> None:
         """`picks` is [side, pointer], and `texts` go by (side, place in the evidence)."""
-        self.engine, self.batch, self.places = engine, replace(batch, forced=picks[None]), list(texts)
+        self.engine = engine
+        self.batch = replace(batch, forced=picks[None])
+        self.places = list(texts)
         spans = [engine.tokenizer.words(text, engine.config.max_tokens) for text in texts.values()]
         self.words = [text[one.start : one.end] for text, own in zip(texts.values(), spans, strict=True) for one in own]
         self.tokens = Ragged.of([batch.tokens[batch.slots[0, side, place]] for side, place in texts])
@@ -75,27 +78,32 @@ class HeldPointers:
 
     def _copies(self, rows: Ragged, changed: np.ndarray, base: Ragged) -> Batch:
         """`changed` is [copy, review], and `rows` are the tokens of those reviews, in that order."""
-        arrays = {name: values for name, values in vars(self.batch).items() if isinstance(values, np.ndarray)}
-        copies: dict[str, Any] = {name: np.repeat(values, len(changed), 0) for name, values in arrays.items()}
+        copies = self.batch.repeated(len(changed))
         copy, review = np.nonzero(changed)
         sides, places = np.array(self.places).T
-        copies["slots"][copy, sides[review], places[review]] = len(base) + np.arange(len(rows))
-        return Batch(Ragged.joined(base, rows), **copies)
+        copies.slots[copy, sides[review], places[review]] = len(base) + np.arange(len(rows))
+        return replace(copies, tokens=Ragged.joined(base, rows))
 
     def without(self, deleted: np.ndarray) -> np.ndarray:
         """[variant, word] to the rating before clipping, [variant]."""
-        found, reviews = [], np.repeat(np.arange(len(self.tokens)), self.tokens.lengths)
-        for gone in (deleted[chunk][:, self._merge.argmax(0)] for chunk in chunks(len(deleted))):
-            lost = np.add.reduceat(gone, self.tokens.starts[:-1], 1, dtype=int)
-            kept = np.broadcast_to(self.tokens.values, gone.shape)[~gone & (lost > 0)[:, reviews]]
-            rows = Ragged(kept, starts_of((self.tokens.lengths - lost)[lost > 0]))
-            found.append(self.engine.run(self._copies(rows, lost > 0, self.batch.tokens)).unclipped.double().numpy())
+        word_of_token = self._merge.argmax(0)
+        review_of_token = np.repeat(np.arange(len(self.tokens)), self.tokens.lengths)
+        found = []
+        for chunk in chunks(len(deleted)):
+            gone = deleted[chunk][:, word_of_token]  # [variant, token]
+            lost = np.add.reduceat(gone, self.tokens.starts[:-1], 1, dtype=int)  # [variant, review]
+            changed = lost > 0
+            kept = np.broadcast_to(self.tokens.values, gone.shape)[~gone & changed[:, review_of_token]]
+            rows = Ragged(kept, starts_of((self.tokens.lengths - lost)[changed]))
+            found.append(self.engine.run(self._copies(rows, changed, self.batch.tokens)).unclipped.double().numpy())
         return np.concatenate(found)
 
     def occlusion(self) -> np.ndarray:
         """What the rating loses when each word alone is deleted."""
-        whole, *rest = self.without(np.eye(len(self.owner) + 1, len(self.owner), -1, bool))
-        return whole - np.array(rest)
+        words = len(self.owner)
+        none_and_then_each = np.vstack([np.zeros(words, bool), np.eye(words, dtype=bool)])
+        ratings = self.without(none_and_then_each)
+        return ratings[0] - ratings[1:]
 
     @property
     def embeddings(self) -> Tensor:

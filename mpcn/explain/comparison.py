@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from mpcn.data import ITEM, USER
+from mpcn.data.review import Review
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Review, noticeable, total, widened
+from mpcn.explain.parts import noticeable, widened
+from mpcn.guided.contribution import total
 from mpcn.wording import short, signed
 
 # What a part of a rating is called, and the kinds of contribution that it is made of.

@@ -1,19 +1,19 @@
 """Where every star of a rating came from. With attention and pointers fixed, these are exact Shapley values."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from mpcn.data import SIDES
-from mpcn.explain.parts import Contribution, PointedReview, noticeable, total
-from mpcn.explain.scenario import Scenario, Side
-from mpcn.model.engine import Engine
-from mpcn.model.network import Network
-from mpcn.model.taste import TERM_SIDES, TERMS, Taste
-from mpcn.model.trace import Trace
+from mpcn.data import ITEM, SIDES, USER
+from mpcn.explain.parts import PointedReview, noticeable
+from mpcn.explain.scenario import Scenario
+from mpcn.guided import offsets, surprise
+from mpcn.guided.contribution import Contribution, made_of, on_the_map, total
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import Batch, Network, Trace
+from mpcn.guided.taste import TERMS
 from mpcn.wording import signed
 
 # For f(z) = w0 + w.z + z^T Q z, a part c of z - m is worth c . (w + Q (z + m)). The parts add up to f(z) - f(m).
@@ -56,19 +56,29 @@ def _through_aggregate(network: Network, slope: Tensor, pointed: Tensor, centre:
 @torch.no_grad()
 def text_stars(network: Network, trace: Trace) -> TextStars:
     centre, sum_centre = _centres(network)
-    machine, mask = network.machine, trace.mask
+    machine = network.machine
+    mask = trace.mask
     slope = network.spread * (machine.linear + machine.times_quadratic(trace.z + network.join(centre, sum_centre)))
     slopes = network.split(slope)
-    by_pointer = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
-    pointers, reviews = ((trace.pointed - centre) * by_pointer).sum(3), torch.zeros(mask.shape)
-    empty = pointers.sum(2)
-    if sum_centre is not None and trace.review_shares is not None:
+
+    pointer_slopes = _through_aggregate(network, slopes.pointed, trace.pointed, centre)
+    by_pointer = ((trace.pointed - centre) * pointer_slopes).sum(3)
+    if_empty = by_pointer.sum(2)
+    by_review = torch.zeros(mask.shape)
+    if sum_centre is not None:
         usual = (sum_centre * slopes.review_sum).sum(2)
-        own = trace.review_shares * (trace.encoded[trace.slots] @ slopes.review_sum[..., None])[..., 0]
-        reviews, empty = (own - (usual / mask.sum(2).clamp(min=1))[..., None]) * mask, empty - usual
-    parts = pointers * mask.any(2, keepdim=True), reviews, empty * ~mask.any(2)
-    by_pointers, by_reviews, by_empty = (part.double().numpy() for part in parts)
-    return TextStars(start_rating(network), by_pointers, by_reviews, by_empty, by_pointer)
+        own = network.review_shares(mask) * (trace.encoded[trace.slots] @ slopes.review_sum[..., None])[..., 0]
+        by_review = (own - (usual / mask.sum(2).clamp(min=1))[..., None]) * mask
+        if_empty = if_empty - usual
+
+    has_reviews = mask.any(2)
+    return TextStars(
+        start=start_rating(network),
+        pointers=(by_pointer * has_reviews[..., None]).double().numpy(),
+        reviews=by_review.double().numpy(),
+        empty=(if_empty * ~has_reviews).double().numpy(),
+        slopes=pointer_slopes,
+    )
 
 
 @torch.no_grad()
@@ -81,129 +91,109 @@ def token_stars(network: Network, trace: Trace, text: TextStars) -> np.ndarray:
 
 
 TEXT_KINDS = ("pointed_review", "other_reviews", "empty_side")
-# Made of star ratings. In the first two, text decides only which items or users are alike.
-TASTE_LABELS = {
-    "user_taste": "User's taste for items like this",
-    "item_appeal": "Item's appeal to users like this",
-    "offset_slope": "User's weight on the item's offset",
-}
 _GROUPS = "User's pointed reviews", "Item's pointed reviews"
 
 
-def _at(side: int, position: int) -> dict[str, Any]:
-    return {("row", "column")[side]: position}
-
-
-def _whole(kind: str, label: str, side: int | None, parts: list[Contribution], **place: Any) -> Contribution:
-    stars = float(sum(part.stars for part in parts))
-    return Contribution(kind, label, stars, None if side is None else SIDES[side], tuple(parts), **place)
-
-
-def _by_review(reviews: Side, stars: list[float], rest: float) -> list[Contribution]:
-    parts = [
-        Contribution("review", f"{review.label} ({review.rating:g}★)", value, **_at(reviews.index, place))
-        for place, (review, value) in enumerate(zip(reviews.evidence, stars, strict=True))
-    ]
-    if len(reviews.others):
-        parts.append(Contribution("beyond_evidence", f"{len(reviews.others):,} older or without text", rest))
-    return parts
-
-
-def _offset(scenario: Scenario, side: int) -> Contribution:
-    engine, reviews = scenario.engine, scenario.sides[side]
-    weight = engine.network.offset_weight[side].item() / (reviews.count + float(engine.bias.shrinkage[side]))
-    stars = [one.residual * weight for one in reviews.read]
-    parts = _by_review(reviews, stars, float(reviews.other_residuals.sum()) * weight)
-    return _whole(f"{SIDES[side]}_offset", f"{SIDES[side].title()}'s offset", side, parts)
-
-
-def _taste(scenario: Scenario, taste: Taste, trace: Trace, term: int) -> Contribution:
-    side = TERM_SIDES[term]
-    reviews, weight = scenario.sides[side], scenario.engine.network.taste_weight[term].item()
-    shares = np.zeros((len(reviews.evidence), *scenario.taste_sums.shape))
-    shares[:, side] = reviews.shares(taste, reviews.read)
-    stars = (weight * taste.terms(scenario.taste_sums, scenario.totals, scenario.counts, shares)[:, term]).tolist()
-    parts = _by_review(reviews, stars, trace.taste[0, term].item() - sum(stars))
-    return _whole(TERMS[term], TASTE_LABELS[TERMS[term]], side, parts)
-
-
-def _pointed(scenario: Scenario, trace: Trace, text: TextStars, side: int, picks: list[PointedReview]) -> Contribution:
+def _pointed(batch: Batch, trace: Trace, text: TextStars, side: int, picks: list[PointedReview]) -> Contribution:
     """One row for a review, however many pointers chose it."""
-    review, stars = picks[0], np.sum([[word.value for word in pick.words] for pick in picks], 0).tolist()
-    parts = [Contribution("word", word.text, value) for word, value in zip(review.words, stars, strict=True)]
-    if through_sum := float(text.reviews[0, side, review.position]):
-        parts.append(Contribution("review_sum", "Its share of the sum of all reviews", through_sum))
-    if carried := trace.carried[0, side, review.position].item():
-        label = f"Its {review.rating:g}★, {signed(scenario.surprise[side, review.position], 1)} from what was expected"
-        parts.append(Contribution("surprise", label, carried))
-    place = _at(side, review.position)
-    return _whole("pointed_review", review.heading(side), side, parts, group=_GROUPS[side], **place)
+    review = picks[0]
+    at = 0, side, review.position
+    by_word = np.sum([[word.value for word in pick.words] for pick in picks], 0).tolist()
+    parts = [Contribution("word", word.text, value) for word, value in zip(review.words, by_word, strict=True)]
+    if text.reviews[at]:
+        parts.append(Contribution("review_sum", "Its share of the sum of all reviews", float(text.reviews[at])))
+    if trace.carried[at]:
+        parts.append(surprise.contribution(review, float(batch.surprise[at]), trace.carried[at].item()))
+    place = on_the_map(side, review.position)
+    return made_of("pointed_review", review.heading(side), side, parts, group=_GROUPS[side], **place)
 
 
-def by_stars(*rows: Contribution) -> float:
-    """What pointed reviews add by their own stars."""
-    return sum(total(row.parts, "surprise") for row in rows)
+def _of_picks(batch: Batch, trace: Trace, text: TextStars, side: int, picks: list[PointedReview]) -> list[Contribution]:
+    if not picks:
+        label = f"No {SIDES[side]} reviews to read"
+        return [Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side], group=_GROUPS[side])]
+    by_position: dict[int, list[PointedReview]] = {}
+    for pick in picks:
+        by_position.setdefault(pick.position, []).append(pick)
+    return [_pointed(batch, trace, text, side, same) for same in by_position.values()]
 
 
-def by_words(rows: list[Contribution]) -> float:
-    return total(rows, *TEXT_KINDS) - by_stars(*rows)
+def _of_the_unpicked(scenario: Scenario, text: TextStars, picks: list[list[PointedReview]]) -> Contribution:
+    """They count only through the sum of all reviews."""
+    parts = []
+    for side in (USER, ITEM) if scenario.engine.config.review_sum else ():
+        picked = {pick.position for pick in picks[side]}
+        for place, review in enumerate(scenario.sides[side].evidence):
+            if place not in picked:
+                stars = float(text.reviews[0, side, place])
+                parts.append(
+                    Contribution("review", review.heading(side), stars, SIDES[side], **on_the_map(side, place))
+                )
+    return made_of("other_reviews", "The other reviews", None, parts)
 
 
 def waterfall(
-    scenario: Scenario, trace: Trace, text: TextStars, picks: list[list[PointedReview]]
+    scenario: Scenario, batch: Batch, trace: Trace, text: TextStars, picks: list[list[PointedReview]]
 ) -> list[Contribution]:
     """`picks` holds, for each side, what each pointer chose."""
-    config = scenario.engine.config
+    engine, network = scenario.engine, scenario.engine.network
     rows = [Contribution("average", "Average rating", text.start)]
-    rows += [_offset(scenario, side) for side in range(2) if config.offsets]
-    if taste := scenario.engine.taste:
-        weighted = scenario.engine.network.taste_weight.nonzero().flatten().tolist()
-        rows += [_taste(scenario, taste, trace, term) for term in weighted]
-    others = []
-    for side, chosen in enumerate(picks):
-        positions = dict.fromkeys(pick.position for pick in chosen)
-        for position in positions:
-            rows.append(_pointed(scenario, trace, text, side, [pick for pick in chosen if pick.position == position]))
-        if not chosen:
-            label = f"No {SIDES[side]} reviews to read"
-            rows.append(Contribution("empty_side", label, float(text.empty[0, side]), SIDES[side], group=_GROUPS[side]))
-        for position, review in enumerate(scenario.sides[side].evidence):
-            if config.review_sum and position not in positions:
-                stars = float(text.reviews[0, side, position])
-                others.append(Contribution("review", review.heading(side), stars, SIDES[side], **_at(side, position)))
-    rows.append(_whole("other_reviews", "The other reviews", None, others))
+    if engine.config.offsets:
+        rows += [network.offset_term.contribution(engine.bias, scenario.sums, side) for side in scenario.sides]
+    if engine.taste:
+        rows += network.taste_term.contributions(engine.taste, scenario.evidence, scenario.sides, trace.taste[0])
+    for side in (USER, ITEM):
+        rows += _of_picks(batch, trace, text, side, picks[side])
+    rows.append(_of_the_unpicked(scenario, text, picks))
     rows.append(Contribution("clipping", "Clipping to the scale", (trace.rating - trace.unclipped)[0].item()))
     return rows
 
 
+def by_words(rows: list[Contribution]) -> float:
+    return total(rows, *TEXT_KINDS) - surprise.by_stars(*rows)
+
+
 def by_kind(network: Network, trace: Trace) -> dict[str, np.ndarray]:
-    """The waterfall's rows, added up by kind."""
-    text, picks = text_stars(network, trace), trace.picks.numpy()
-    pointed = (picks[..., None] == np.arange(text.reviews.shape[2])).any(2)
-    offsets = {f"{side}_offset": stars for side, stars in zip(SIDES, trace.offsets.numpy().T, strict=True)}
-    return {
-        "average": np.full(len(picks), text.start),
-        **(offsets if network.config.offsets else {}),
-        **{TERMS[term]: trace.taste[:, term].numpy() for term in network.taste_weight.nonzero().flatten().tolist()},
-        "pointed_review": text.pointers.sum((1, 2)) + (text.reviews * pointed + trace.carried.numpy()).sum((1, 2)),
-        "other_reviews": (text.reviews * ~pointed).sum((1, 2)),
+    """The waterfall's rows for many pairs, added up by kind."""
+    text = text_stars(network, trace)
+    picks = trace.picks.numpy()
+    is_picked = (picks[..., None] == np.arange(text.reviews.shape[2])).any(2)
+    found = {"average": np.full(len(picks), text.start)}
+    if network.config.offsets:
+        found |= dict(zip(offsets.KINDS, trace.offsets.numpy().T, strict=True))
+    found |= {TERMS[term]: trace.taste[:, term].numpy() for term in network.taste_term.weighted}
+    return found | {
+        "pointed_review": text.pointers.sum((1, 2)) + (text.reviews * is_picked + trace.carried.numpy()).sum((1, 2)),
+        "other_reviews": (text.reviews * ~is_picked).sum((1, 2)),
         "empty_side": text.empty.sum(1),
         "clipping": (trace.rating - trace.unclipped).numpy(),
     }
 
 
+def _summary(rating: float, stars: dict[str, float], carried: float, least: float) -> tuple[str, float]:
+    """`stars` are by kind."""
+    words = sum(stars[kind] for kind in TEXT_KINDS) - carried
+    taste = sum(stars.get(kind, 0) for kind in TERMS)
+    steps = {
+        f"the {side}'s offset": stars[kind] for side, kind in zip(SIDES, offsets.KINDS, strict=True) if kind in stars
+    }
+    if taste:
+        steps["taste shown by other ratings"] = taste
+    if carried:
+        steps["the pointed reviews' stars"] = carried
+    steps["review text"] = words
+    if abs(stars["clipping"]) >= 0.005:  # a smaller one would be written as zero
+        steps["clipping"] = stars["clipping"]
+    said = ", ".join(f"{name} {signed(value)}" for name, value in steps.items())
+    ending = "; the words themselves hardly mattered" if abs(words) < least else ""
+    return f"Predicted {rating:.2f} from an average of {stars['average']:.2f}, with {said}{ending}.", words
+
+
 def summaries(engine: Engine, trace: Trace) -> list[tuple[str, float]]:
     """For each pair, its waterfall in one sentence, and what the words of the reviews add."""
-    parts, found = by_kind(engine.network, trace), []
+    parts = by_kind(engine.network, trace)
+    found = []
     for pair, rating in enumerate(trace.rating.tolist()):
-        carried = trace.carried[pair].sum().item()
         stars = {kind: float(values[pair]) for kind, values in parts.items()}
-        text, taste = sum(stars[kind] for kind in TEXT_KINDS) - carried, sum(stars.get(kind, 0) for kind in TERMS)
-        steps = {f"the {side}'s offset": stars[f"{side}_offset"] for side in SIDES if engine.config.offsets}
-        others = {"taste shown by other ratings": taste, "the pointed reviews' stars": carried}
-        steps |= {name: value for name, value in others.items() if value} | {"review text": text}
-        steps |= {"clipping": stars["clipping"]} if abs(stars["clipping"]) >= 0.005 else {}
-        said = ", ".join(f"{name} {signed(value)}" for name, value in steps.items())
-        ending = "; the words themselves hardly mattered" * (abs(text) < noticeable(engine.corpus.scale))
-        found.append((f"Predicted {rating:.2f} from an average of {stars['average']:.2f}, with {said}{ending}.", text))
+        found.append(_summary(rating, stars, trace.carried[pair].sum().item(), noticeable(engine.corpus.scale)))
     return found

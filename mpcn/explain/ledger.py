@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Addend, noticeable, total, widened
+from mpcn.explain.parts import Addend, noticeable, widened
+from mpcn.guided.contribution import total
 from mpcn.wording import signed
 
 MOST_ROWS = 7  # beside the start, the rest and the score

@@ -9,23 +9,13 @@ import numpy as np
 
 from mpcn.config import LAST_DRAW, MOST_DRAWS, MOST_TEMPERATURE, check_count, checked_temperatures
 from mpcn.data import ITEM, USER
+from mpcn.data.review import Review
 from mpcn.errors import MPCNError
-from mpcn.explain.parts import (
-    About,
-    Addend,
-    Contribution,
-    Entry,
-    Pointer,
-    Probed,
-    Reason,
-    Review,
-    Step,
-    Wanted,
-    WordModel,
-)
-from mpcn.explain.scenario import Candidate, Scenario, candidates
+from mpcn.explain.parts import About, Addend, Entry, Pointer, Probed, Reason, Step, Wanted, WordModel
+from mpcn.explain.scenario import Candidate, Scenario
 from mpcn.explain.temperature import DRAWS, Sweep
-from mpcn.model.engine import Engine
+from mpcn.guided.contribution import Contribution
+from mpcn.guided.engine import Engine
 
 MOST_CASES = 10_000  # runs of the pointers that are in memory at once
 FORCED = "is forced: it is not the model's own choice."
@@ -41,7 +31,10 @@ class Output(ABC):
     replacement = False  # whether several pointers may take one review
 
     def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
-        self.scenario, self.config, self.force, self.draw = scenario, scenario.engine.config, force or {}, draw
+        self.scenario = scenario
+        self.config = scenario.engine.config
+        self.force = force or {}
+        self.draw = draw
         (self.temperature,) = checked_temperatures([temperature], "`temperature`")
         check_count(draw, "`draw`", 0, LAST_DRAW)
         self.forced = scenario.forcing(self.force)
@@ -173,7 +166,7 @@ class Output(ABC):
     def leave_one_out(self) -> list[tuple[Candidate, float]]:
         """Each review with the change in score when it alone is left out, largest first. Nothing is forced."""
         scenario, whole = self.scenario, self.rescored(self.scenario)
-        tried = (one for one in candidates(scenario) if one.position >= 0 or self.about.unit == "stars")
+        tried = (one for one in scenario.candidates() if one.position >= 0 or self.about.unit == "stars")
         changes = [(one, self.rescored(scenario.but(scenario.ids[ITEM], one.removal)) - whole) for one in tried]
         return sorted(changes, key=lambda one: -abs(one[1]))
 
@@ -185,8 +178,11 @@ class Output(ABC):
         """Why this score is above that one. The rows add up to the gap."""
         groups: dict[str, Contribution] = {}
         for output, sign in ((self, 1), (other, -1)):
-            for row in (row for row in output.contributions if row.kind != "average"):
-                before = groups[label].value if (label := row.group or row.label) in groups else 0.0
+            for row in output.contributions:
+                if row.kind == "average":
+                    continue
+                label = row.group or row.label
+                before = groups[label].value if label in groups else 0.0
                 groups[label] = Contribution(row.kind, label, before + sign * row.value, row.side)
         return list(groups.values())
 

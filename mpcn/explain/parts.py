@@ -1,7 +1,6 @@
 """The pieces that every output is explained with: reviews, edits, reasons, pointers and contributions."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
@@ -9,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mpcn.data import SIDES, USER
-from mpcn.wording import short, signed
+from mpcn.data.review import Review
+from mpcn.wording import signed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,57 +39,6 @@ class About:
 
     def written(self, score: float) -> str:
         return f"{score:.2f}" if self.unit == "stars" else signed(score)
-
-
-@dataclass(frozen=True)
-class Review:
-    user: str | None
-    item: str | None
-    label: str  # the other party's name: what a user's review is about, or who wrote an item's
-    text: str
-    rating: float
-    date: str | None
-    edited: bool = field(default=False, kw_only=True)  # no longer as its author wrote it
-
-    @property
-    def titled(self) -> bool:
-        """For a review by the user: whether its label says what the item is, as a code such as B0002E1G5C does not."""
-        is_code = self.item == self.label and re.fullmatch(r"[\w-]*\d[\w-]*", self.label, re.ASCII)
-        return self.item is not None and not is_code
-
-    def short_name(self, side: int) -> str:
-        """What a reader knows it by: the title of what the user reviewed, or else its headline or first words."""
-        return short(self.label if side == USER and self.titled else self.text.partition("\n")[0], 60)
-
-    def heading(self, side: int) -> str:
-        if (self.item if side == USER else self.user) is None:
-            return f"New review ({SIDES[side]} side)"
-        kind = "what-if review" if self.edited else "review"
-        return f"User's {kind} of {self.label}" if side == USER else f"Item's {kind} by {self.label}"
-
-
-@dataclass(frozen=True)
-class Edit:
-    """Change the text or rating of the review that `user` wrote about `item`, or leave it out."""
-
-    user: str
-    item: str
-    text: str | None = None
-    rating: float | None = None
-    remove: bool = False
-
-
-@dataclass(frozen=True)
-class NewReview:
-    """One more review by the user (side "user") or of the item (side "item").
-
-    `other` is the id of the other party, if the model knows it: their offset is then allowed for.
-    """
-
-    text: str
-    rating: float
-    side: str = "user"
-    other: str | None = None
 
 
 LONGEST = 160  # characters, not counting titles
@@ -142,20 +90,6 @@ class Reason:
 
 
 ALMOST_EVEN = 1.5  # times uniform attention; below this no word stands out
-
-
-@dataclass(frozen=True)
-class Contribution:
-    kind: str
-    label: str
-    value: float  # in its output's unit
-    side: str | None = None
-    parts: tuple["Contribution", ...] = ()  # where there are any, they add up to `value`
-    row: int | None = None  # of the user's review that it belongs to
-    column: int | None = None  # and of the item's
-    group: str | None = None  # what the same part is called in any other pair, if not by its label
-
-    stars = property(attrgetter("value"))
 
 
 @dataclass(frozen=True)
@@ -269,10 +203,6 @@ class Wanted:
     top: int
     min_rating: float | None = None  # None passes over what would disappoint, as long as other items are left
     quotes: bool = True
-
-
-def total(rows: Iterable[Contribution], *kinds: str) -> float:
-    return float(sum(row.value for row in rows if row.kind in kinds))
 
 
 def noticeable(scale: tuple[float, float]) -> float:

@@ -18,12 +18,14 @@ from mpcn.explain.addends import rating_addends
 from mpcn.explain.attributions import HeldPointers, attention_model, merging, pointed_review
 from mpcn.explain.contributions import TextStars, summaries, text_stars, token_stars, waterfall
 from mpcn.explain.output import Force, Output, Places
-from mpcn.explain.parts import About, Addend, Contribution, PointedReview, Pointer, Reason, Step, WordModel, total
+from mpcn.explain.parts import About, Addend, PointedReview, Pointer, Reason, Step, WordModel
 from mpcn.explain.reason import THEY, rating_reason
-from mpcn.explain.scenario import LARGEST_SET, Candidate, Scenario, candidates
-from mpcn.model.engine import chunks
-from mpcn.model.steps import point
-from mpcn.model.trace import Batch, Trace
+from mpcn.explain.removal import removal_set
+from mpcn.explain.repointing import Repointer
+from mpcn.explain.scenario import Candidate, Scenario
+from mpcn.guided.contribution import Contribution, total
+from mpcn.guided.network import Batch, Trace
+from mpcn.model.steps import hard_picks, soft_picks
 
 ABOUT = About(
     name="rating",
@@ -76,8 +78,10 @@ class Rating(Output):
 
     def __init__(self, scenario: Scenario, force: Force | None = None, temperature: float = 0, draw: int = 0) -> None:
         super().__init__(scenario, force, temperature, draw)
-        engine, corpus = scenario.engine, scenario.engine.corpus
-        self.network, self.scale, self.replacement = engine.network, corpus.scale, engine.config.replacement
+        corpus = scenario.corpus
+        self.network = scenario.engine.network
+        self.scale = corpus.scale
+        self.replacement = self.config.replacement
         own = int(corpus.find(scenario.pair[None])[0])
         self.true_rating = float(corpus.rating[own]) if own >= 0 else None
         self.part = PART_NAMES[corpus.tested_parts[own]] if own >= 0 else None  # where the true rating lies
@@ -85,7 +89,7 @@ class Rating(Output):
 
     @cached_property
     def batch(self) -> Batch:
-        return replace(self.scenario.batch(1, self.temperature, self.draw), forced=self.forced[None])
+        return replace(self.scenario.batch(self.temperature, self.draw), forced=self.forced[None])
 
     @cached_property
     def trace(self) -> Trace:
@@ -100,12 +104,14 @@ class Rating(Output):
         """The first three contributions together. A model without offsets has only the report's bias baseline."""
         if self.config.offsets:
             return total(self.contributions, "average", "user_offset", "item_offset")
-        return float(self.scenario.engine.bias.rating(self.scenario.totals, self.scenario.counts))
+        return float(self.scenario.engine.bias.rating(self.scenario.sums)[0])
 
     @property
     def range(self) -> tuple[float, float]:
         """Holds the true rating four times in five."""
-        return self.scenario.range(self.score)
+        evidence = self.scenario.evidence
+        low, high = self.scenario.engine.ranges(evidence.pairs, np.array([self.score]), evidence.corrections)[0]
+        return float(low), float(high)
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -163,13 +169,14 @@ class Rating(Output):
         return self.trace.picks[0].numpy()
 
     def logit_terms(self, side: int) -> dict[str, np.ndarray]:
-        terms = {"Reviews' match": self.trace.match[0, side, self._head], "Likeness": self.trace.likeness[0, side]}
-        shown = list(terms)[: 1 + bool(self.scenario.engine.likened)]
-        return {name: terms[name][: len(self.evidence(side))].numpy() for name in shown}
+        terms = {"Reviews' match": self.trace.match[0, side, self._head]}
+        if self.network.likeness_term.sides:
+            terms["Likeness"] = self.trace.likeness[0, side]
+        return {name: term[: len(self.evidence(side))].numpy() for name, term in terms.items()}
 
     @property
     def plain_terms(self) -> dict[str, str]:
-        alike = " or ".join(("items", "reviewers")[side] for side in self.scenario.engine.likened)
+        alike = " or ".join(("items", "reviewers")[side] for side in self.network.likeness_term.sides)
         return {"Reviews' match": "how well the words match", "Likeness": f"how alike the {alike} are"}
 
     @property
@@ -197,10 +204,14 @@ class Rating(Output):
             return np.zeros(0)
         if method not in ("attention", "contribution"):
             return getattr(self.held, method)()
-        join, field = (np.mean, "attention") if method == "attention" else (np.sum, "value")
-        same = ([pick for pick in self.picked[side] if pick.position == place] for side, place in self.held.places)
-        values = ([[getattr(word, field) for word in pick.words] for pick in picks] for picks in same)
-        return np.concatenate([join(each, 0) for each in values])
+        by_review = []
+        for side, place in self.held.places:
+            readings = [pick.words for pick in self.picked[side] if pick.position == place]
+            if method == "attention":
+                by_review.append(np.mean([[word.attention or 0.0 for word in words] for words in readings], 0))
+            else:
+                by_review.append(np.sum([[word.value for word in words] for words in readings], 0))
+        return np.concatenate(by_review)
 
     def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
         if name == "attention" or not (wanted or name == "contribution"):
@@ -210,16 +221,18 @@ class Rating(Output):
 
     def _pointer(self, pointer: int, stars: np.ndarray) -> Pointer:
         picks: list[PointedReview | None] = [None, None]
-        means = [np.zeros((0, 0))] * 2
+        word_means = [np.zeros((0, 0))] * 2  # by side, [word, token]: the mean over a word's tokens
         for side, position in enumerate(self.picks[:, pointer].tolist()):
-            if position >= 0:
-                review, attention = self.evidence(side)[position], self.trace.attention[0, side, pointer].numpy()
-                spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
-                picks[side] = pointed_review(review, position, spans, attention, stars[side, pointer])
-                merge = merging(spans)
-                means[side] = merge / merge.sum(1, keepdims=True)
+            if position < 0:
+                continue
+            review = self.evidence(side)[position]
+            spans = self.scenario.engine.tokenizer.words(review.text, self.config.max_tokens)
+            attention = self.trace.attention[0, side, pointer].numpy()
+            picks[side] = pointed_review(review, position, spans, attention, stars[side, pointer])
+            merge = merging(spans)
+            word_means[side] = merge / merge.sum(1, keepdims=True)
         # In torch: a product this large wakes NumPy's own threads, which then spin on the cores that torch needs.
-        rows, columns = map(torch.from_numpy, means)
+        rows, columns = map(torch.from_numpy, word_means)
         affinity = rows @ self.trace.word_affinity(0, pointer).detach().double() @ columns.T
         return Pointer(picks[USER], picks[ITEM], pointer in self.force, affinity.numpy())
 
@@ -231,38 +244,23 @@ class Rating(Output):
     @property
     def picked(self) -> list[list[PointedReview]]:
         """For each side, what each pointer took."""
-        return [[pick for pointer in self.pointers if (pick := pointer.reviews[side])] for side in (USER, ITEM)]
+        by_side = zip(*(pointer.reviews for pointer in self.pointers), strict=True)
+        return [[pick for pick in picks if pick] for picks in by_side]
 
     def steps(self, pointer: int) -> list[Step]:
         return lesson.steps(self, self.trace, pointer)
 
     @cached_property
     def contributions(self) -> list[Contribution]:
-        return waterfall(self.scenario, self.trace, self._text, self.picked)
+        return waterfall(self.scenario, self.batch, self.trace, self._text, self.picked)
 
     @cached_property
-    def _by_cell(self) -> torch.Tensor:
-        """[head, row, column, side, dim]: what a pointer reads at each cell, which no other pointer can change."""
-        scenario, config, shape = self.scenario, self.config, [max(1, len(side.read)) for side in self.scenario.sides]
-        cells, at_once = np.indices(shape).reshape(2, -1).T, config.pointers if config.shared_attention else 1
-        forced = np.resize(cells, (-(-len(cells) // at_once), at_once, 2)).mT.repeat(config.pointers // at_once, 2)
-        batches = (replace(scenario.batch(len(forced[part]), 0), forced=forced[part]) for part in chunks(len(forced)))
-        pointed = torch.cat([scenario.engine.run(batch).pointed for batch in batches]).transpose(1, 2)
-        by_head = pointed.flatten(0, 1)[None] if config.shared_attention else pointed.transpose(0, 1)
-        return by_head[:, : len(cells)].unflatten(1, shape)
+    def _repointer(self) -> Repointer:
+        return Repointer(self.scenario, self.batch, self.trace)
 
-    @torch.no_grad()
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From the logits and `_by_cell`, with no further pass."""
-        network, trace, cases = self.network, self.trace, max(len(draws), len(temperatures), len(forced))
-        given = map(torch.from_numpy, (self.scenario.gumbel(draws), temperatures.astype(np.float32), forced))
-        _, picks, _ = network.choose(trace.head_logits, trace.mask.expand(cases, -1, -1), *given)
-        pointed = self._by_cell[torch.arange(picks.shape[2]) % len(self._by_cell), picks[:, USER], picks[:, ITEM]]
-        review_sum = network.split(trace.z).review_sum.expand(cases, -1, -1)
-        stars = network.stars(network.join(pointed.transpose(1, 2), review_sum))
-        stars = stars + trace.offsets.sum() + trace.taste.sum()
-        stars += network.carry(trace.logits, picks, torch.from_numpy(self.scenario.surprise)).sum((1, 2))
-        return picks.numpy(), stars.clamp(*network.scale).double().numpy()
+        picks = self._repointer.picks(temperatures, draws, forced)
+        return picks, self._repointer.ratings(picks)
 
     def rescored(self, scenario: Scenario) -> float:
         return rating_of(scenario).score
@@ -270,31 +268,23 @@ class Rating(Output):
     def removal_set(self, change: float) -> tuple[list[Candidate], float] | None:
         """A few reviews whose removal moves the rating by `change`, and the new rating. Greedy, so it may miss."""
 
-        def without(left_out: list[Candidate]) -> Trace:
-            return rating_of(self.scenario.but(self.scenario.ids[ITEM], *(one.removal for one in left_out))).trace
+        scenario = self.scenario
 
-        direction, options, chosen = np.sign(change), candidates(self.scenario), list[Candidate]()
-        goal = direction * (without([]).rating.item() + change)
-        while options and len(chosen) < LARGEST_SET:
-            # Steer by the unclipped rating: at the end of the scale the clipped one shows no progress.
-            options.sort(key=lambda one: -direction * without([*chosen, one]).unclipped.item())
-            chosen.append(options.pop(0))
-            options = [one for place, one in enumerate(options) if one.position >= 0 or place < LARGEST_SET]
-            if direction * without(chosen).rating.item() >= goal:
-                for candidate in list(chosen):
-                    fewer = [kept for kept in chosen if kept is not candidate]
-                    chosen = fewer if direction * without(fewer).rating.item() >= goal else chosen
-                return chosen, without(chosen).rating.item()
-        return None
+        def without(left_out: list[Candidate]) -> Trace:
+            return rating_of(scenario.but(scenario.ids[ITEM], *(one.removal for one in left_out))).trace
+
+        return removal_set(scenario.candidates(), without, change)
 
     def relaxation(self, taus: Sequence[float], draw: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Soft weights [tau, side, pointer, review] and picks [tau, side, pointer] at T = 1, as training samples."""
         check_count(draw, "`draw`", 0, LAST_DRAW)
-        if 0 in (taus := checked_temperatures(taus, "`taus`")):
+        taus = checked_temperatures(taus, "`taus`")
+        if 0 in taus:
             raise MPCNError("`taus` must be above 0.")
-        trace = self.scenario.engine.run(self.scenario.batch(1, 1.0, draw))
-        pointed = [point(trace.scores, trace.mask, tau, self.replacement, None) for tau in taus]
-        return np.stack([soft[0].numpy() for _, soft in pointed]), np.stack([picks[0].numpy() for picks, _ in pointed])
+        trace = self.scenario.engine.run(self.scenario.batch(1.0, draw))
+        picks, open_to = hard_picks(trace.scores, trace.mask, self.replacement, None)
+        weights = torch.cat([soft_picks(trace.scores, open_to, tau) for tau in taus])
+        return weights.numpy(), picks.repeat(len(taus), 1, 1).numpy()
 
 
 def rating_of(scenario: Scenario) -> Rating:

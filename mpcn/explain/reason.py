@@ -9,10 +9,13 @@ import numpy as np
 
 from mpcn.data import ITEM, USER
 from mpcn.data.corpus import low_rating
-from mpcn.explain.contributions import by_stars, by_words
-from mpcn.explain.parts import LONGEST, Contribution, PointedReview, Quote, Reason, Review, noticeable, total
+from mpcn.data.review import Review
+from mpcn.explain.contributions import by_words
+from mpcn.explain.parts import LONGEST, PointedReview, Quote, Reason, noticeable
 from mpcn.explain.scenario import Scenario
-from mpcn.model.taste import SLOPE, TERMS
+from mpcn.guided.contribution import Contribution, total
+from mpcn.guided.surprise import by_stars
+from mpcn.guided.taste import SLOPE, TERMS
 from mpcn.text.sentences import sentences
 from mpcn.text.words import words_of
 from mpcn.wording import listed as in_words
@@ -84,12 +87,13 @@ def _moving(rows: list[Contribution], picks: Picks, side: int, direction: float,
 def _shared_words(scenario: Scenario, place: int) -> list[str]:
     """What makes the item of this review by the user like this item: whole words, as its reviewers spell them."""
     engine = scenario.engine
-    theirs = scenario.sides[USER].partner_profiles(engine.profiles[USER]).words[[place]]
-    weights = (theirs * scenario.profile(ITEM).words).toarray()[0]
+    read = scenario.sides[USER].read
+    profiles = engine.profiles[ITEM]
+    weights = (profiles.of_reviews(read, np.array([place])) * profiles.of_pairs(scenario.evidence)).toarray()[0]
     heaviest = np.argsort(-weights)[: min(WEIGHED_TOKENS, np.count_nonzero(weights > 0))]
 
     # A token may be only a piece of a word, so it is looked for in both items' reviews.
-    (reviews,) = engine.index.of_side(ITEM, np.array([scenario.sides[USER].read[place].partner]))
+    (reviews,) = engine.index.of_side(ITEM, read.pairs[[place], ITEM])
     there = {word.lower() for text in engine.corpus.texts(reviews[reviews >= 0]) for word in words_of(text)}
     here = Counter(word for review in scenario.sides[ITEM].evidence for word in words_of(review.text))
     spellings = {word.lower(): word for word, _ in reversed(here.most_common())}
@@ -112,13 +116,15 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
     row = max(rows, key=lambda row: abs(by_stars(row)))
     move = by_stars(row)
     # Its own words, or another pick, may pull the other way, and then its stars explain nothing.
-    if min(np.sign(move) * np.array([move, row.value, total(rows, "pointed_review")])) < noticeable((low, high)):
+    that_way = np.sign(move) * np.array([move, row.value, total(rows, "pointed_review")])
+    if that_way.min() < noticeable((low, high)):
         return Carrier()
 
     side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
     review = scenario.sides[side].evidence[place]
+    batch = scenario.batch(0)
     way = "above" if move > 0 else "below"
-    if abs(scenario.surprise[side, place]) >= WELL_BEYOND * (high - low):
+    if abs(batch.surprise[0, side, place]) >= WELL_BEYOND * (high - low):
         way = f"well {way}"
     gave = f"{review.rating:g}★, {way} what we expected"
     if side == ITEM:
@@ -126,7 +132,7 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
 
     what = review.label if review.item else f"something that {voice.you} described"
     clause = f"{voice.you} gave {what} {gave}"
-    alike = scenario.likeness[side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_spread[side].item()
+    alike = batch.likeness[0, side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_term.spread[side].item()
     shared = _shared_words(scenario, place) if alike else []
     if shared:
         clause += f", and reviews of both mention {in_words([f'“{word}”' for word in shared])}"

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mpcn.data import ITEM, USER
+from mpcn.data.review import Review
 from mpcn.explain.ledger import ledger
 from mpcn.explain.output import FORCED, Output, Places
-from mpcn.explain.parts import Review, WordModel, noticeable
+from mpcn.explain.parts import WordModel, noticeable
 from mpcn.explain.waterfall import steps_of
 from mpcn.text.sentences import sentences
 from mpcn.wording import short, signed

@@ -6,7 +6,8 @@ from itertools import accumulate
 from typing import Any
 
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, widened
+from mpcn.explain.parts import widened
+from mpcn.guided.contribution import Contribution
 from mpcn.wording import counted, short, signed
 
 MOST_PARTS = 22

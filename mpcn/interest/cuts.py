@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from mpcn.config import Config
 from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Corpus, low_rating
-from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.evidence import EvidenceIndex, own_reviews
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN
 from mpcn.interest.counts import dates_at, knowing, today_of
@@ -46,9 +46,8 @@ class Cut:
         corpus = ranker.index.corpus
         shape, before = tuple(map(len, corpus.id_indexes)), corpus.pairs[corpus.rows(TRAIN)]
         seen = csr_array((np.ones(len(before), np.int8), tuple(before.T)), shape)
-        own = corpus.find(pairs)
         kept = np.isin(pairs[:, USER], before[:, USER]) & np.isin(pairs[:, ITEM], before[:, ITEM])
-        kept &= (own < 0) | (corpus.part[own] != TRAIN)
+        kept &= own_reviews(corpus, pairs) < 0
         targets = csr_array((1 + (ratings[kept] >= ranker.liked).astype(np.int8), tuple(pairs[kept].T)), shape)
         most = min(most, MOST_CELLS // ranker.size + 100)
         users = sample(np.unique(pairs[kept, USER]), corpus.id_indexes[USER].keys, most)

@@ -12,19 +12,9 @@ from scipy.sparse import csr_array
 from mpcn.data import ITEM, USER
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Output, Places, draws_step
-from mpcn.explain.parts import (
-    Addend,
-    Contribution,
-    NewReview,
-    PointedReview,
-    Pointer,
-    Probed,
-    Reason,
-    Step,
-    Word,
-    WordModel,
-)
+from mpcn.explain.parts import Addend, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.contribution import Contribution
 from mpcn.interest.formula import SIMILAR, TEXT, Pass
 from mpcn.interest.parts import (
     ABOUT,
@@ -93,8 +83,8 @@ class Interest(Output):
         scenario, scored = self.scenario, self.scored
         scores = np.where(scenario.unreviewed(), self.ranker.scores(scored.user.history), -np.inf)
         scores[scored.item.row] = own = self.trace.pointed + sum(scored.own.values())
-        written = [new for new in scenario.edits if isinstance(new, NewReview) and new.side == "user"]
-        user, above = Scenario(scenario.engine, scenario.ids[USER], None, written), np.flatnonzero(scores > own + 1e-6)
+        user = Scenario(scenario.engine, scenario.ids[USER], None, scenario.new_reviews(USER))
+        above = np.flatnonzero(scores > own + 1e-6)
         above = above[np.argsort(-scores[above])[:RATED_ABOVE]]
         passed_over = int(np.sum(ratings_of(user, above) < user.floor))
         return int(places(scores[None], np.array([scored.item.row]))[0]) - passed_over

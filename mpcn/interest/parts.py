@@ -10,9 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
+from mpcn.data.evidence import own_reviews
+from mpcn.data.review import Edit, Review, stored_review
 from mpcn.explain.output import Places
-from mpcn.explain.parts import About, Addend, Contribution, Edit, Review, WordModel, cut_up
-from mpcn.explain.scenario import Scenario, stored_review
+from mpcn.explain.parts import About, Addend, WordModel, cut_up
+from mpcn.explain.scenario import Scenario
+from mpcn.guided.contribution import Contribution
 from mpcn.interest.counts import DATED, KINDS, NOBODY, Tally, points
 from mpcn.interest.formula import TEXT, Pass
 from mpcn.interest.ranker import DESCRIPTION, FEW_READ, History, Ranker
@@ -68,7 +71,7 @@ class ItemEvidence:
     def of(cls, ranker: Ranker, scenario: Scenario) -> "ItemEvidence":
         corpus, side, row = ranker.index.corpus, scenario.sides[ITEM], int(scenario.pair[ITEM])
         stored = ranker.index.eligible(np.array([-1, row]), ITEM)
-        ratings, kept = corpus.rating[stored], stored != corpus.find(scenario.pair[None])[0]
+        ratings, kept = corpus.rating[stored], stored != own_reviews(corpus, scenario.pair[None])[0]
         edits = [edit for edit in scenario.edits if isinstance(edit, Edit)]
         for edit, review in zip(edits, corpus.find(_rows(ranker, edits)), strict=True):
             kept[stored == review] &= not edit.remove

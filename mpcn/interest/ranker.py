@@ -14,15 +14,14 @@ from scipy.sparse import csr_array, vstack
 from mpcn.data import ITEM, USER
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import mix
-from mpcn.data.offsets import Offsets
 from mpcn.data.split import TRAIN
+from mpcn.guided.offsets import Offsets
 from mpcn.interest import counts
 from mpcn.interest.counts import NOBODY, Coreviews, Tally, today_of
 from mpcn.interest.formula import TIMING, Formula
 from mpcn.interest.vocabulary import Counted, Words
-from mpcn.model.engine import chunks
 from mpcn.model.packed import bag
-from mpcn.ragged import heaviest, lengths_of, starts_of, summing
+from mpcn.ragged import chunks, heaviest, lengths_of, starts_of, summing
 
 PROFILE_WORDS = 200  # of an item that the user reviewed, so many are held against other items
 DESCRIPTION = 1.5  # an item's description counts as this many of its reviews

@@ -9,7 +9,8 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from mpcn.explain.parts import LONGEST, Quote, Reason, Review, noticeable
+from mpcn.data.review import Review
+from mpcn.explain.parts import LONGEST, Quote, Reason, noticeable
 from mpcn.interest.counts import MONTH, YEAR
 from mpcn.interest.formula import DAY
 from mpcn.interest.parts import SCALE, TERMS, ItemEvidence, PairScore

@@ -1,4 +1,5 @@
-"""The network. Axes: pair, side (user, item), review, pointer, token, dim.
+"""The published network, and nothing of ours. Start at `MPCN.forward` in network.py.
 
-A head is one set of co-attention weights: all pointers share one, or each has its own.
+The axes are pair, side (0 for the user and 1 for the item), review, pointer, token and dim. A head is one set of
+co-attention weights: in the paper all pointers share one, and in its authors' code each has its own.
 """

@@ -1,5 +1,6 @@
 """Errors on held-out ratings, always beside the baselines, and how often the 80% range holds."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import pandas as pd
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
 from mpcn.explain.contributions import start_rating
+from mpcn.guided.engine import Engine
+from mpcn.guided.ranges import COVERAGE, Difficulty, conformal
+from mpcn.guided.taste import SLOPE
 from mpcn.intervals import interval
-from mpcn.model.engine import Engine, chunks
-from mpcn.model.ranges import COVERAGE, RangeModel, conformal
-from mpcn.model.taste import SLOPE
+from mpcn.ragged import chunks
 from mpcn.report.records import Accuracy, Coverage, Group, Results, TextShare
 
 CALIBRATING_PAIRS = 20_000
@@ -27,10 +29,11 @@ def _measured(ends: np.ndarray, truth: np.ndarray, thirds: dict[str, np.ndarray]
 
 def coverage(engine: Engine, results: Results) -> dict[str, Coverage]:
     corpus = engine.corpus
-    range_model = RangeModel.of_pairs(engine.bias, corpus.pairs[results.review], results.prediction)
+    difficulty = Difficulty.of(engine.bias, corpus.pairs[results.review], results.prediction)
     valid = sample(corpus.rows(VALID), corpus.keys, CALIBRATING_PAIRS)
     half = conformal(np.abs(engine.predict(corpus.pairs[valid]) - corpus.rating[valid]))
-    order, third = np.argsort(range_model.scarcity, kind="stable"), -(-len(results.review) // 3)
+    order = np.argsort(difficulty.scarcity, kind="stable")
+    third = math.ceil(len(order) / 3)
     thirds = {"least": order[-third:], "most": order[:third]}
     ranges = {
         "model": engine.ranges(corpus.pairs[results.review], results.prediction),
@@ -46,10 +49,7 @@ def judge(engine: Engine) -> Results:
     """For each judged review: the prediction, the baseline, and the stars from text and from offsets."""
     reviews = engine.corpus.judged
     pairs = engine.corpus.pairs[reviews]
-    passes = [
-        (one.rating, engine.network.stars(one.z).detach(), one.offsets.sum(1), one.carried.sum((1, 2)))
-        for one in engine.traces(pairs)
-    ]
+    passes = [(one.rating, one.stars, one.offsets.sum(1), one.carried.sum((1, 2))) for one in engine.traces(pairs)]
     rating, text, offsets, carried = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
     return Results(reviews, rating, engine.bias.predict(pairs), text - start_rating(engine.network), offsets, carried)
 
@@ -65,7 +65,7 @@ def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
 def accuracy(engine: Engine, results: Results) -> Accuracy:
     corpus, reviews = engine.corpus, results.review
     truth = corpus.rating[reviews]
-    pairs, weights = corpus.pairs[reviews], engine.network.taste_weight.numpy()
+    pairs, weights = corpus.pairs[reviews], engine.network.taste_term.weight.numpy()
     taste = np.concatenate([engine.taste_terms(pairs[chunk]) for chunk in chunks(len(pairs))]) * weights
     predictions = {
         "model": results.prediction,
@@ -78,7 +78,7 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
     absolute = {name: np.abs(values - truth) for name, values in predictions.items()}
     others = [name for name in predictions if name != "model"]
     by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
-    counts = engine.bias.sums(pairs)[1]
+    counts = engine.bias.sums(pairs).counts
     text, from_ratings = np.abs(results.text), np.abs(results.offsets + taste.sum(1) + results.carried)
     return Accuracy(
         pairs=len(truth),

@@ -1,7 +1,6 @@
 """What the pointers pick, beside simple rules that need no training, and whether the rating rests on it."""
 
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +11,15 @@ from scipy.sparse import csr_array
 from mpcn.config import MOST_TEMPERATURE, Config
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.corpus import Corpus, Planted
-from mpcn.data.evidence import EvidenceIndex
+from mpcn.data.evidence import Evidence, EvidenceIndex
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN
 from mpcn.explain.attributions import merging
 from mpcn.explain.parts import ALMOST_EVEN
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import Batch
 from mpcn.intervals import interval, mean_or_none
-from mpcn.model.engine import Engine, chunks
-from mpcn.model.trace import Batch
+from mpcn.ragged import chunks
 from mpcn.report.records import Controlled, Erasure, PointerBehaviour, Relevance, Replaced
 from mpcn.text.words import WordCounter, weighted
 
@@ -30,7 +30,9 @@ class Picks:
     """The pointers' picks on some held-out reviews. A side with one review offers no choice, and is skipped."""
 
     def __init__(self, engine: Engine, reviews: np.ndarray) -> None:
-        self.engine, self.reviews, self.pairs = engine, reviews, engine.corpus.pairs[reviews]
+        self.engine = engine
+        self.reviews = reviews
+        self.pairs = engine.corpus.pairs[reviews]
         self.evidence = engine.index.evidence(self.pairs)
         self.real = self.evidence >= 0
         self.choice = self.real.sum(2) > 1
@@ -146,15 +148,18 @@ def relevance(picks: Picks, alike: Similarities | None = None) -> dict[str, Rele
 
 def _moves_with_item(picks: Picks) -> float | None:
     """How often the user's first pointer moves when the item is swapped for another. The noise stays the same."""
-    engine, moved = picks.engine, []
-    swapped, others = picks.evidence.copy(), np.stack([picks.pairs[:, USER], np.roll(picks.pairs[:, ITEM], 1)], 1)
-    swapped[:, ITEM] = np.roll(swapped[:, ITEM], 1, 0)
-    for chunk in chunks(len(swapped)):
-        noise = engine.batch(picks.pairs[chunk]).noise
-        trace = engine.run(replace(engine.batch(others[chunk], swapped[chunk]), noise=noise))
+    engine = picks.engine
+    pairs, rows = picks.pairs.copy(), picks.evidence.copy()
+    pairs[:, ITEM] = np.roll(pairs[:, ITEM], 1)
+    rows[:, ITEM] = np.roll(rows[:, ITEM], 1, 0)
+    moved = []
+    for chunk in chunks(len(pairs)):
+        noise = engine.noise(Evidence.of(engine.index, picks.pairs[chunk]), 0)
+        swapped = engine.assemble(Evidence.of(engine.index, pairs[chunk], rows[chunk]))
+        trace = engine.run(replace(swapped, noise=noise))
         moved.append(trace.picks[:, USER, 0].numpy() != picks.picks[chunk, USER, 0])
-    differs = picks.pairs[:, ITEM] != np.roll(picks.pairs[:, ITEM], 1)
-    return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & differs])
+    has_another_item = pairs[:, ITEM] != picks.pairs[:, ITEM]
+    return mean_or_none(np.concatenate(moved)[picks.choice[:, USER] & has_another_item])
 
 
 def habits(picks: Picks) -> PointerBehaviour:
@@ -193,12 +198,13 @@ def against_control(chosen: np.ndarray, control: np.ndarray) -> Controlled:
 
 def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Replaced]:
     """How far the rating moves, and how the squared error changes, when pointers stop choosing."""
-    columns, truth = [], engine.corpus.rating[reviews]
-    for pairs in (engine.corpus.pairs[reviews[chunk]] for chunk in chunks(len(reviews))):
-        batch, heat = engine.batch(pairs), np.full(len(pairs), MOST_TEMPERATURE, np.float32)
-        keys = engine.corpus.pair_keys(pairs), engine.corpus.keys[engine.index.evidence(pairs)]
-        hot = (replace(batch, noise=engine.noise(*keys, draw + 1), temperature=heat) for draw in range(RANDOM_DRAWS))
-        columns.append([_rating(engine, one) for one in chain([batch, replace(batch, uniform=True)], hot)])
+    truth = engine.corpus.rating[reviews]
+    columns = []
+    for chunk in chunks(len(reviews)):
+        evidence = Evidence.of(engine.index, engine.corpus.pairs[reviews[chunk]])
+        batch = engine.assemble(evidence)
+        at_random = [engine.redrawn(batch, evidence, MOST_TEMPERATURE, draw) for draw in range(1, RANDOM_DRAWS + 1)]
+        columns.append([_rating(engine, one) for one in (batch, replace(batch, uniform=True), *at_random)])
     own, uniform, random = np.split(np.hstack(columns), [1, 2])
     found = {}
     for name, ratings in {"random": random, "uniform": uniform}.items():
@@ -211,10 +217,12 @@ def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     """Delete, or keep only, the pointed reviews. The pointers then choose again among what is left."""
     rng, columns = np.random.default_rng(0), []
     for chunk in chunks(len(reviews)):
-        trace = engine.run(batch := engine.batch(engine.corpus.pairs[reviews[chunk]]))
+        batch = engine.batch(engine.corpus.pairs[reviews[chunk]])
+        trace = engine.run(batch)
         pointed = (trace.picks.numpy()[..., None] == np.arange(batch.slots.shape[2])).any(2)
-        shuffled = np.where(batch.slots > 0, rng.random(batch.slots.shape), 2).argsort(2).argsort(2)
-        random = shuffled < pointed.sum(2, keepdims=True)
+        # A random order of each side's reviews, with the padding last.
+        ranks = np.where(batch.slots > 0, rng.random(batch.slots.shape), 2).argsort(2).argsort(2)
+        random = ranks < pointed.sum(2, keepdims=True)
         erased = (replace(batch, slots=batch.slots * kept) for kept in (~pointed, ~random, pointed, random))
         columns.append([np.abs(_rating(engine, one) - trace.rating.numpy()) for one in erased])
     deleted, kept = np.split(np.hstack(columns), 2)

@@ -8,8 +8,8 @@ from scipy.special import entr
 
 from mpcn.data.corpus import Corpus, Planted
 from mpcn.data.split import VALID
+from mpcn.guided.engine import Engine
 from mpcn.intervals import mean_or_none
-from mpcn.model.engine import Engine
 from mpcn.report.behaviour import on_topic
 from mpcn.report.records import Frame
 from mpcn.report.verdict import probed
@@ -60,7 +60,7 @@ class Camera:
         self._sizes = (self.evidence >= 0).sum(2)
         self._choosing = self._sizes > 1  # [pair, side]; a side with one review offers no choice
         self._on_topic = on_topic(corpus, self.reviews, self.evidence, planted) if planted else None
-        self._batch = engine.batch(corpus.pairs[self.reviews], self.evidence)
+        self._batch = engine.batch(corpus.pairs[self.reviews])
         # A fuller map shows more, so the clips come from the fullest quarter.
         thinner = self._sizes.min(1)
         self._clipped = np.flatnonzero(thinner >= max(2, np.quantile(thinner, 0.75)))[:CLIPS]
@@ -68,7 +68,7 @@ class Camera:
     def take(self, engine: Engine, step: int, epoch: int = 0, is_kept: bool = False) -> None:
         """The pairs are run as the model predicts them. Only the kept model has likeness, and needs another batch."""
         network = engine.network
-        batch = engine.batch(engine.corpus.pairs[self.reviews], self.evidence) if is_kept else self._batch
+        batch = engine.batch(engine.corpus.pairs[self.reviews]) if is_kept else self._batch
         was_training = network.training
         network.eval()
         trace = engine.run(batch)

@@ -11,8 +11,8 @@ from mpcn.errors import MPCNError
 from mpcn.explain.parts import noticeable
 from mpcn.explain.rating import ABOUT, METHODS, rating_of
 from mpcn.explain.scenario import Scenario
+from mpcn.guided.engine import Engine
 from mpcn.intervals import FEWEST_PAIRS, interval
-from mpcn.model.engine import Engine
 from mpcn.report.behaviour import against_control
 from mpcn.wording import listed
 

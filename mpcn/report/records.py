@@ -38,7 +38,7 @@ class Results:
     baseline: np.ndarray
     text: np.ndarray  # stars from text
     offsets: np.ndarray  # stars from offsets
-    carried: np.ndarray | None = None  # stars that the picked reviews carry; None in an older model
+    carried: np.ndarray  # stars that the picked reviews carry
     place: np.ndarray | None = None  # of its item by interest, from 1; 0 where that was not worked out
     rating: np.ndarray | None = None  # the true one, kept here once an update may have replaced it in the corpus
 
@@ -78,7 +78,7 @@ class Accuracy(Record, kw_only=True):
     by_rating: list[Group]
     by_evidence: dict[str, list[Group]]  # by side
     text: TextShare
-    ranges: dict[str, Coverage] | None = None  # model and constant; None in a report from before ranges
+    ranges: dict[str, Coverage] | None  # model and constant; None if they were not measured
 
 
 class Replaced(Record):
@@ -102,7 +102,6 @@ class Erasure(Record):
 class Faithfulness(Record):
     pointers: dict[str, Replaced]  # by replacement: random and uniform
     reviews: Erasure
-    words: dict | None = None  # only in an older report
 
 
 class Relevance(Record):
@@ -111,7 +110,7 @@ class Relevance(Record):
     cosine: dict[str, float | None]  # by rule
     over_random: Interval | None
     length_percentile: float | None
-    over_unrelated: Interval | None = None
+    over_unrelated: Interval | None
 
 
 class PointerBehaviour(Record):

@@ -8,8 +8,8 @@ from mpcn.data.corpus import Corpus, Planted
 from mpcn.data.hashing import mix
 from mpcn.data.split import PART_NAMES
 from mpcn.explain.parts import noticeable
+from mpcn.guided.engine import Engine
 from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_ends
-from mpcn.model.engine import Engine
 from mpcn.report.accuracy import accuracy, judge
 from mpcn.report.behaviour import Picks, Similarities, erased_reviews, habits, on_topic, relevance, replaced_pointers
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Relevance, Report, Results, Verdict

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mpcn.data import ITEM, USER
+from mpcn.data.review import stored_review
 from mpcn.explain.rating import shade_range
-from mpcn.explain.scenario import stored_review
 from mpcn.records import plain
 from mpcn.report.behaviour import on_topic
 from mpcn.report.learning import Clips

@@ -17,8 +17,8 @@ from joblib import Parallel, delayed
 
 from mpcn.config import VERSION, Config, check_count
 from mpcn.errors import MPCNError, flag
-from mpcn.model import custom
-from mpcn.model.network import Network
+from mpcn.guided import custom
+from mpcn.guided.network import Network
 from mpcn.reading.reviews import Reviews
 from mpcn.records import plain
 from mpcn.research.study_table import Figures, figures, latex, markdown, summarise

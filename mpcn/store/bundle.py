@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from mpcn.data.changes import Changes, Removed, Update
+from mpcn.data.changes import Changes, Update
 from mpcn.data.corpus import Planted
+from mpcn.data.removed import Removed
 from mpcn.data.summary import DataReport
 from mpcn.errors import MPCNError
 from mpcn.explain.lists import RatingExplainer
 from mpcn.explain.output import Explainer
+from mpcn.guided.engine import Engine
 from mpcn.interest.lists import InterestExplainer, MixedLists, PersonalExplainer
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.report import ListReport
-from mpcn.model.engine import Engine
 from mpcn.report.learning import Clips
 from mpcn.report.records import Epoch, Frame, Report, Results
 from mpcn.wording import listed
@@ -34,7 +36,8 @@ class Bundle:
     list_report: ListReport | None = None
     changes: Changes = field(default_factory=Changes)
     removed: Removed = field(default_factory=Removed)
-    unchosen: tuple[str, ...] = ()  # settings that are newer than this model, so that nobody chose their values
+    unchosen: tuple[str, ...] = ()  # for the migrations: settings that are newer than this model
+    retired: dict[str, Any] = field(default_factory=dict)  # for the migrations: figures that reports no longer have
     mode: int = 0o777  # of a new folder for it, so that a copy of a private model is private too
 
     @cached_property

@@ -1,6 +1,7 @@
 """Writing files so that a kill, a full disk or a second writer never leaves half of one; a folder's manifest."""
 
 import glob
+import hashlib
 import json
 import os
 import re
@@ -166,6 +167,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise MPCNError(f"{folder} is not a model: its {MANIFEST} belongs to something else.")
     return manifest
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def damaged(folder: Path, cause: str) -> MPCNError:

@@ -4,25 +4,28 @@ A model that was saved again has the newer version number but its old content, s
 unless a save stores its result.
 """
 
+import math
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace as changed
 
+from mpcn.config import Config
 from mpcn.data.corpus import SHARED_ID, IdIndex, low_rating
 from mpcn.data.split import VALID
+from mpcn.guided.finish import with_ranges
 from mpcn.interest.ranker import Ranker, fit_words
 from mpcn.interest.report import interest_verdict
 from mpcn.interest.vocabulary import Counted
 from mpcn.intervals import FEWEST_PAIRS
-from mpcn.model.ranges import RangeModel
 from mpcn.reading.costs import holds_costs
 from mpcn.reading.options import ANONYMOUS
 from mpcn.reading.variants import ATTRIBUTE, LISTING, with_status
 from mpcn.store.bundle import Bundle
+from mpcn.store.weights import for_a_file, for_a_network
 from mpcn.text.words import UNSPACED
 
 VERSION = 5
@@ -60,15 +63,28 @@ def _formula(old: dict[str, Any]) -> dict[str, Any]:
     return formula | padded | {"mean_rating": old["rating"], "low": 0, "fitted": fitted}
 
 
+def _report(old: dict[str, Any]) -> dict[str, Any]:
+    """What an earlier release did not measure is None."""
+    relevance = {side: {"over_unrelated": None} | found for side, found in old["relevance"].items()}
+    faithfulness = {name: found for name, found in old["faithfulness"].items() if name != "words"}
+    return {"ranges": None} | old | {"relevance": relevance, "faithfulness": faithfulness}
+
+
+def _retired(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Figures that no report has any longer. They stay in the folder, and `evaluate` gives them."""
+    words = manifest["report"]["faithfulness"].get("words")
+    return {"word_erasure": words} if words else manifest.get("retired", {})
+
+
 def up_to_date(manifest: dict[str, Any]) -> dict[str, Any]:
     added = [name for name in ADDED_SETTINGS if name not in manifest["config"]]
     new: dict[str, Any] = {"removed": {}, "changes": {}, "scale": None, "interest": None, "learning": []} | manifest
     new |= {"config": ADDED_SETTINGS | manifest["config"], "unchosen": [*manifest.get("unchosen", ()), *added]}
+    new |= {"report": _report(manifest["report"]), "retired": _retired(manifest)}
     if "removed" not in manifest:
         new["data"] = _without_cells(manifest["data"])
     if "interest" not in manifest:
-        new["report"] = report = dict(manifest["report"])
-        lists = {name: report.pop(name, None) for name in ("ranking", "interest_verdict", "forecast")}
+        lists = {name: new["report"].pop(name, None) for name in ("ranking", "interest_verdict", "forecast")}
         new["interest"] = manifest.get("scorer") and {"formula": _formula(manifest["scorer"]), "report": lists}
     return new
 
@@ -79,6 +95,23 @@ def is_outdated(manifest: dict[str, Any]) -> bool:
 
 def removed(manifest: dict[str, Any]) -> dict[str, list[str]]:
     return manifest.get("removed", {})
+
+
+def results(table: pa.Table) -> pa.Table:
+    """No pick carried any stars before the column was there."""
+    return table if "carried" in table.column_names else table.append_column("carried", pa.repeat(0.0, len(table)))
+
+
+def chosen_settings(stored: Bundle) -> dict[str, Any]:
+    """Those that differ from its recipe's. A setting that is newer than the model was chosen by nobody."""
+    settings = asdict(stored.engine.config)
+    usual = asdict(Config.of(recipe=settings["recipe"]))
+    return {name: value for name, value in settings.items() if value != usual[name] and name not in stored.unchosen}
+
+
+def was_meant_as_an_experiment(stored: Bundle) -> bool:
+    """The first releases held reviews out whatever was asked for."""
+    return stored.engine.corpus.holds_out and not stored.unchosen
 
 
 def users(table: pa.Table, manifest: dict[str, Any]) -> pa.Table:
@@ -109,7 +142,8 @@ def items(table: pa.Table, manifest: dict[str, Any]) -> pa.Table:
 
 def weights(stored: dict[str, Any], starting: dict[str, Any]) -> dict[str, Any]:
     renamed = {re.sub(r"^gate\.", "gate_layer.", name): value for name, value in stored.items()}
-    return {name: starting[name] for name in ADDED_BUFFERS.split()} | renamed
+    starting = for_a_file(starting)
+    return for_a_network({name: starting[name] for name in ADDED_BUFFERS.split()} | renamed)
 
 
 def _by_character(names: list[str]) -> bool:
@@ -121,11 +155,10 @@ def _by_character(names: list[str]) -> bool:
 def completed(opened: Bundle, manifest: dict[str, Any]) -> Bundle:
     """Work out what the folder lacks and only its reviews can give. `manifest` is as it was stored."""
     engine, corpus = opened.engine, opened.engine.corpus
-    if engine.network.calibration.isnan().any():
+    if engine.network.range_widths.calibration.isnan().any():
         valid = corpus.rows(VALID)
-        valid = valid[:: -(-len(valid) // CALIBRATING_PAIRS)]
-        ranges = RangeModel.of_pairs(engine.bias, corpus.pairs[valid], engine.predict(corpus.pairs[valid]))
-        engine.network.calibration.numpy()[:] = ranges.calibrate(corpus.rating[valid])
+        valid = valid[:: math.ceil(len(valid) / CALIBRATING_PAIRS)]
+        opened = replace(opened, engine=with_ranges(engine, valid, engine.predict(corpus.pairs[valid])))
     if opened.ranker and _by_character(opened.ranker.words.names):
         words = fit_words(engine.index, Counted.of(corpus))
         opened = replace(opened, ranker=Ranker.of(engine.index, words, opened.ranker.formula))

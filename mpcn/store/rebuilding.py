@@ -9,10 +9,10 @@ import pyarrow as pa
 import torch
 
 from mpcn.data.corpus import Corpus, IdIndex
-from mpcn.data.offsets import Offsets
 from mpcn.data.split import ADDED, TRAIN
+from mpcn.guided.engine import Engine
+from mpcn.guided.offsets import Offsets
 from mpcn.interest.ranker import Ranker
-from mpcn.model.engine import Engine
 from mpcn.reading.scales import widened
 from mpcn.report.learning import Clips
 from mpcn.report.records import Results

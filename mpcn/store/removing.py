@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from mpcn.data import ITEM, USER
-from mpcn.data.changes import Removed
 from mpcn.data.corpus import IdIndex
+from mpcn.data.removed import Removed
 from mpcn.data.split import TRAIN
 from mpcn.errors import MPCNError
 from mpcn.interest.ranker import Ranker
 from mpcn.interest.vocabulary import Words
-from mpcn.model.engine import chunks
+from mpcn.ragged import chunks
 from mpcn.reading.variants import described
 from mpcn.store.bundle import Bundle
 from mpcn.store.rebuilding import only, rebuild, with_ids

@@ -9,11 +9,11 @@ import regex
 from scipy.special import stdtrit
 
 from mpcn.data import ITEM, SIDES, USER
+from mpcn.data.review import stored_review
 from mpcn.data.split import latest_first
 from mpcn.errors import MPCNError
-from mpcn.explain.scenario import stored_review
-from mpcn.interest.lists import Similar
-from mpcn.model.engine import Engine
+from mpcn.guided.engine import Engine
+from mpcn.interest.similar import Similar
 from mpcn.text.words import WORD
 from mpcn.themes import mentions
 from mpcn.themes.glossary import Glossary, stars

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import hstack
 
 from mpcn.data import ITEM, USER
-from mpcn.model.engine import Engine
+from mpcn.guided.engine import Engine
 from mpcn.text.words import stemmer_for
 from mpcn.themes.tone import PAUSE, Stream, Tone, ridge, tally
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mpcn.model.engine import Engine
+from mpcn.guided.engine import Engine
 from mpcn.ragged import Ragged
 from mpcn.text.sentences import sentences
 from mpcn.text.words import UNSPACED

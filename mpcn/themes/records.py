@@ -3,7 +3,7 @@
 import pandas as pd
 from msgspec.structs import astuple
 
-from mpcn.explain.parts import Review
+from mpcn.data.review import Review
 from mpcn.records import Record
 from mpcn.wording import counted, signed
 

@@ -1,5 +1,6 @@
 """A new network, and one step of gradient descent on it."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +11,15 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.optim.adam import adam
 
 from mpcn.config import Config
-from mpcn.data.offsets import Offsets
 from mpcn.data.prepare import Prepared
 from mpcn.data.split import TRAIN
-from mpcn.model import custom
-from mpcn.model.engine import Engine
-from mpcn.model.network import Network
-from mpcn.model.trace import Batch, Trace
+from mpcn.guided import custom
+from mpcn.guided.engine import Engine
+from mpcn.guided.guidance import Guidance
+from mpcn.guided.network import Batch, Network, Trace
+from mpcn.guided.offsets import Offsets
+from mpcn.guided.warm_start import Lexicon
 from mpcn.report.records import Epoch
-from mpcn.training.guidance import Guidance, Lexicon
 from mpcn.training.processes import ProcessGroup
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
@@ -37,26 +38,35 @@ class _Loss(nn.Module):
         return self.loss(reviews, batch)
 
 
+def _new_network(kind: type[Network], config: Config, bias: Offsets, lexicon: Lexicon) -> Network:
+    corpus = bias.corpus
+    network = kind(config, len(lexicon.idf))
+    network.mean.fill_(bias.mean)
+    network.spread.fill_(corpus.rating[corpus.rows(TRAIN)].std())
+    network.scale.copy_(torch.tensor(corpus.scale))
+    network.likeness_term.idf.copy_(torch.from_numpy(lexicon.idf))
+    if config.warm_start:
+        lexicon.warm(network.embeddings, config.seed)
+    return network
+
+
 class Trainer:
     def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, kind: type[Network] = Network) -> None:
-        corpus, bias = prepared.corpus, Offsets.tuned(prepared.corpus)
-        self.group, self.reviews = group, corpus.rows(TRAIN)
-        self.history, self.best = list[Epoch](), dict[str, Tensor]()  # the weights of the best epoch
-        group.seed(config.seed)
-        network = kind(config, len(prepared.tokenizer))
-        network.mean.fill_(bias.mean)
-        network.spread.fill_(corpus.rating[self.reviews].std())
-        network.scale.copy_(torch.tensor(corpus.scale))
+        corpus = prepared.corpus
+        self.group = group
+        self.reviews = corpus.rows(TRAIN)
+        self.history: list[Epoch] = []
+        self.best: dict[str, Tensor] = {}  # the weights of the best epoch
 
+        group.seed(config.seed)
+        bias = Offsets.tuned(corpus)
         lexicon = Lexicon.fit(corpus, len(prepared.tokenizer))
-        network.idf.copy_(torch.from_numpy(lexicon.idf))
+        network = _new_network(kind, config, bias, lexicon)
         self.engine = Engine.of(prepared.tokenizer, bias, network)
-        if config.warm_start:
-            # A little of the random start stays, so that no two tokens begin alike.
-            network.embeddings.data.mul_(0.1).add_(torch.from_numpy(lexicon.embeddings(config.dim, config.seed)))
         if kind is not Network:
             custom.check(self.engine)
-        self.guidance = Guidance(self.engine, lexicon) if config.guidance or config.word_guidance else None
+        is_guided = config.guidance or config.word_guidance
+        self.guidance = Guidance(self.engine.index, config, lexicon) if is_guided else None
         network.to(group.device)
         self.forward: Callable[[Batch], Trace] = network
         self.shared_loss: DistributedDataParallel | None = None
@@ -75,7 +85,7 @@ class Trainer:
         """A function of the seed and the epoch alone, which is what lets a run resume exactly."""
         config = self.engine.config
         order = np.random.default_rng([config.seed, epoch]).permutation(self.reviews)
-        return np.array_split(order, -(-len(order) // config.batch_size))
+        return np.array_split(order, math.ceil(len(order) / config.batch_size))
 
     def _loss(self, reviews: np.ndarray, batch: Batch) -> Tensor:
         trace = self.forward(batch)
@@ -98,6 +108,12 @@ class Trainer:
             torch.nn.utils.clip_grad_norm_(network.parameters(), config.clip_norm)
         for name, weights in network.named_parameters():
             if weights.grad is not None:
-                step, mean, square = ([self.moments[name][kind]] for kind in ("step", "mean", "square"))
-                rate = config.learning_rate * (WARM_RATE if config.warm_start and weights is network.embeddings else 1)
-                adam([weights.data], [weights.grad], mean, square, [], step, lr=rate, weight_decay=config.l2, **ADAM)
+                self._move(weights, weights.grad, self.moments[name])
+
+    def _move(self, weights: Tensor, gradient: Tensor, moments: dict[str, Tensor]) -> None:
+        config = self.engine.config
+        rate = config.learning_rate
+        if config.warm_start and weights is self.engine.network.embeddings:
+            rate *= WARM_RATE
+        mean, square, step = moments["mean"], moments["square"], moments["step"]
+        adam([weights.data], [gradient], [mean], [square], [], [step], lr=rate, weight_decay=config.l2, **ADAM)

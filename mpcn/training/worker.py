@@ -7,12 +7,12 @@ from pathlib import Path
 import torch
 
 from mpcn.errors import MPCNError, memory_guard
-from mpcn.store import folder, library
+from mpcn.store import library, opening
 from mpcn.store.bundle import Bundle
 from mpcn.store.files import patiently
 from mpcn.training import pipeline
+from mpcn.training.checkpoint import UnusableCheckpoint, checkpoint_for
 from mpcn.training.jobs import UPLOADS, Job, Request, Status
-from mpcn.training.loop import UnusableCheckpoint, checkpoint_for
 from mpcn.training.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.3
@@ -59,7 +59,7 @@ def _fit(job: Job, request: Request, source: Bundle | Path, made: Path) -> None:
 def _train(job: Job) -> None:
     request, made = job.read(Request), job.folder / "model"
     if not made.exists():  # or only the last step is left
-        stored = request.model and folder.load(Path(request.model), library.networks(), afresh=True)
+        stored = request.model and opening.load(Path(request.model), library.networks(), afresh=True)
         _fit(job, request, stored or job.folder / "reviews", made)
     for upload in UPLOADS:  # they hold columns that the model never reads, and no removal would reach them
         (job.folder / upload).unlink(missing_ok=True)

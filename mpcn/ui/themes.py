@@ -6,7 +6,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from mpcn.data import ITEM, SIDES
-from mpcn.explain.parts import Review, noticeable
+from mpcn.data.review import Review
+from mpcn.explain.parts import noticeable
 from mpcn.records import plain
 from mpcn.store.table import to_csv
 from mpcn.themes import records

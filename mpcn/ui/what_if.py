@@ -12,7 +12,8 @@ from mpcn.api import Edit, Explanation, NewReview
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.parts import noticeable
-from mpcn.explain.scenario import LARGEST_SET, OTHERS_TRIED, Candidate, candidates
+from mpcn.explain.removal import LARGEST_SET
+from mpcn.explain.scenario import OTHERS_TRIED, Candidate
 from mpcn.ui import address, show, view
 from mpcn.ui.selection import Selection
 from mpcn.wording import counted, short, signed
@@ -92,7 +93,7 @@ def _option_label(draft: Draft, one: Candidate) -> str:
 def edit_review(draft: Draft) -> None:
     # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
     original = draft.chosen.explain()
-    if not (options := {(one.review.user, one.review.item): one for one in candidates(original.scenario)}):
+    if not (options := {(one.review.user, one.review.item): one for one in original.scenario.candidates()}):
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
     shown = draft.chosen.shown(original)
@@ -186,7 +187,7 @@ def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
     if isinstance(edit, NewReview):
         unused = " (Not used here: it is about this very item. Choose another item to see its effect.)"
         return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + unused * draft.unused(edit)
-    known = {(one.review.user, one.review.item): one for one in candidates(draft.chosen.explain().scenario)}
+    known = {(one.review.user, one.review.item): one for one in draft.chosen.explain().scenario.candidates()}
     name = _name(one) if (one := known.get((edit.user, edit.item))) else "a review that this pair no longer reads"
     stars = "" if edit.rating is None else f"; stars to {edit.rating:g}★"
     text = "" if edit.text is None else f"; text to “{short(edit.text, 60)}”"

@@ -6,10 +6,11 @@ from dataclasses import replace
 from mpcn.data import USER
 from mpcn.errors import MPCNError
 from mpcn.explain.output import Output
-from mpcn.explain.parts import Contribution, PointedReview
+from mpcn.explain.parts import PointedReview
 from mpcn.explain.scene import Detail, scene
 from mpcn.explain.temperature_scene import temperature_scene
 from mpcn.explain.waterfall import legible, opened, steps_of
+from mpcn.guided.contribution import Contribution
 from mpcn.view import maps
 from mpcn.view.figure import Figure
 from mpcn.view.temperature_figure import temperature_figure

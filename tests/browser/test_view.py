@@ -107,7 +107,7 @@ def test_a_line_starts_at_its_cause_ends_at_its_row_and_is_as_thick_as_its_effec
 )
 def test_the_margin_names_what_decided_the_pick(visit, saved, weight, temperature, decider):
     engine = random_engine()
-    engine.network.likeness_weight.fill_(weight + 1e-6)
+    engine.network.likeness_term.weight.fill_(weight + 1e-6)
     drawn = explained(Scenario(engine, *engine.corpus.ids(200)), temperature=temperature).scene()
     script = "text => deciderOf(JSON.parse(text), {pointer: 0, stop: 0}, 0)"
     assert visit(saved).evaluate(script, encoded(drawn)) == decider

@@ -11,11 +11,11 @@ import torch
 
 from mpcn.data.hashing import gumbel, mix
 from mpcn.errors import MPCNError
-from mpcn.model.engine import Engine
-from mpcn.model.network import REPLACEABLE, Network
-from mpcn.model.steps import point
-from mpcn.model.taste import TERMS
-from mpcn.model.trace import Batch
+from mpcn.guided.engine import Engine
+from mpcn.guided.network import REPLACEABLE, Batch, Network
+from mpcn.guided.taste import TERMS
+from mpcn.model.network import MPCN
+from mpcn.model.steps import hard_picks
 from mpcn.ragged import Ragged
 
 Given: TypeAlias = type[Network] | str | Sequence[type[Network] | str] | None
@@ -71,7 +71,16 @@ def _fixed_batch(engine: Engine) -> Batch:
     noise = gumbel(mix(places[:, :, None], np.arange(config.pointers)[:, None]))
     zeros = np.zeros((FIXED_PAIRS, len(TERMS)), np.float32)
     heat = np.resize(np.array([0.3, 0, 3, 0], np.float32), FIXED_PAIRS)
-    return Batch(tokens, slots, zeros[:, :2], zeros, values, values, noise, heat)
+    return Batch(
+        tokens=tokens,
+        slots=slots,
+        noise=noise,
+        temperature=heat,
+        offsets=zeros[:, :2],
+        taste=zeros,
+        likeness=values,
+        surprise=values,
+    )
 
 
 def fixed_predictions(engine: Engine) -> list[list[float]]:
@@ -92,11 +101,11 @@ def check(engine: Engine) -> None:
     def refuse(fault: str) -> MPCNError:
         return MPCNError(f"The explorer cannot draw {kind.__name__} truly: {fault}. Change the class.")
 
-    for name, own in vars(Network).items():
+    for name, own in (vars(MPCN) | vars(Network)).items():
         if isfunction(own) and name not in (*REPLACEABLE, "__init__") and getattr(kind, name) is not own:
             raise refuse(f"it overrides `{name}`, and only {', '.join(REPLACEABLE)} may be replaced")
     for name in ("word_attention", "aggregate", "machine"):
-        if type(getattr(network, name)).__module__ != point.__module__:
+        if not type(getattr(network, name)).__module__.startswith("mpcn."):
             raise refuse(f"it replaces `{name}`, whose published form the words' shading and the waterfall rest on")
     with torch.enable_grad():
         trace = network.eval()(batch)
@@ -108,6 +117,6 @@ def check(engine: Engine) -> None:
         raise refuse("a pair's logits change from pass to pass, or with the other pairs of its batch")
     noise, heat = torch.from_numpy(batch.noise), torch.from_numpy(batch.temperature)[:, None, None, None]
     drawn = trace.head_logits + heat * network.sample(0 * noise, noise, torch.ones_like(heat))
-    if not torch.equal(point(drawn, trace.mask, 1, engine.config.replacement, None)[0], trace.picks):
+    if not torch.equal(hard_picks(drawn.expand_as(noise), trace.mask, engine.config.replacement, None)[0], trace.picks):
         raise refuse("its `sample` does not pick the highest logit plus T times a noise, as the bars on the map show")
     network.train()

@@ -16,8 +16,8 @@ import torch
 from torch import Tensor
 
 from mpcn.data import ITEM, USER
+from mpcn.guided.network import Network
 from mpcn.intervals import PLENTY_HELD_OUT, beyond_chance, proven
-from mpcn.model.network import Network
 
 # A penalty is in pairs: as if this many had shown no effect.
 OFF = 1e6
@@ -158,4 +158,4 @@ def refit(network: Network, z: Tensor, offsets: Tensor, rating: Tensor, training
     machine.linear.copy_(linear - 2 * bent)
     machine.intercept.copy_(intercept[0] - linear @ centre + centre @ bent)
     # Never negative: more stars on a review must not lower its offset.
-    network.offset_weight.copy_((1 + trust).clamp(min=0.0))
+    network.offset_term.weight.copy_((1 + trust).clamp(min=0.0))
