@@ -29,7 +29,7 @@ KINDS = {
 def speed(trainer: Trainer, batches: list[np.ndarray]) -> float:
     start = time.perf_counter()
     for reviews in batches:
-        trainer.step(reviews, 1)
+        trainer.step(trainer.share_of(reviews, 1))
     return sum(map(len, batches)) / (time.perf_counter() - start)
 
 

@@ -1,11 +1,13 @@
 """Means with bootstrap intervals, and whether a gain is more than chance."""
 
+from functools import lru_cache
+
 import numpy as np
 from msgspec.structs import asdict
 
 from mpcn.records import Record
 
-RESAMPLES, BLOCKS = 1000, 50
+RESAMPLES = 1000
 FEWEST_PAIRS = 30  # below this a bootstrap interval is too rough to say yes on
 PLENTY_HELD_OUT = 300  # pairs; with fewer, the best of several fits often gains by luck alone
 STANDARD_ERRORS = 2.5
@@ -19,11 +21,19 @@ class Interval(Record):
     high: float
 
 
+@lru_cache(2)
+def _times_drawn(size: int) -> np.ndarray:
+    """[resample, value]. A report has many intervals over the same pairs."""
+    rng = np.random.default_rng(0)
+    times = np.zeros((RESAMPLES, size), np.uint8)
+    for resample in times:
+        resample[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+    return times
+
+
 def interval(values: np.ndarray) -> Interval:
     """The mean and its 95% interval. Pass per-pair differences to compare two things on the same pairs."""
-    rng = np.random.default_rng(0)
-    shape = RESAMPLES // BLOCKS, len(values)
-    means = [values[rng.integers(len(values), size=shape)].mean(1, dtype=float) for _ in range(BLOCKS)]
+    means = np.einsum("rv,v->r", _times_drawn(len(values)), np.asarray(values, float)) / len(values)
     low, high = np.quantile(means, [0.025, 0.975]).tolist()
     return Interval(float(values.mean(dtype=float)), low, high)
 

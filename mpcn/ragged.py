@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-CHUNK = 1024  # pairs in a pass outside training
+CHUNK = 512  # pairs in a pass outside training
+OWNERS_AT_ONCE = 64  # their rows then fit in the processor's cache
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -31,10 +33,17 @@ def lengths_of(matrix: csr_array, axis: int = 1) -> np.ndarray:
 
 
 def row_dots(rows: csr_array, owners: np.ndarray, of_owners: csr_array) -> np.ndarray:
-    """[row]: each row times its owner's. The owners are few, so looking into them in full is the quickest way."""
-    places = np.repeat(owners * rows.shape[1], np.diff(rows.indptr)) + rows.indices
-    products = rows.data * of_owners.toarray().take(places)
-    return csr_array((products, rows.indices, rows.indptr), rows.shape).sum(1)
+    """[row]: each row times its owner's, where `owners` rise. A few owners at a time are written out in full."""
+    found = []
+    width = rows.shape[1]
+    for first in range(0, of_owners.shape[0], OWNERS_AT_ONCE):
+        start, end = owners.searchsorted([first, first + OWNERS_AT_ONCE])
+        starts = rows.indptr[start : end + 1]
+        entries = slice(starts[0], starts[-1])
+        places = np.repeat((owners[start:end] - first) * width, np.diff(starts)) + rows.indices[entries]
+        products = rows.data[entries] * of_owners[first : first + OWNERS_AT_ONCE].toarray().take(places)
+        found.append(csr_array((products, rows.indices[entries], starts - starts[0]), (end - start, width)).sum(1))
+    return np.concatenate(found)
 
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:
@@ -83,6 +92,24 @@ class Ragged:
         positions = np.repeat(first - starts[:-1], lengths)
         positions += np.arange(len(positions))
         return Ragged(self.values.take(positions), starts)
+
+    @cached_property
+    def by_value(self) -> csc_array:
+        """[row, value], held by value. Each entry is its own place among `values`.
+
+        SciPy transposes by a counting sort, many times faster than the sort in the backward pass of torch's sums.
+        """
+        entries = (
+            np.arange(len(self.values), dtype=np.int32),
+            self.values.astype(np.int32),
+            self.starts.astype(np.int32),
+        )
+        return csr_array(entries, (len(self), int(self.values.max(initial=0)) + 1)).tocsc()
+
+    def cut(self, most: int) -> "Ragged":
+        """With only the first values of each row."""
+        places = np.arange(len(self.values)) - np.repeat(self.starts[:-1], self.lengths)
+        return Ragged(self.values[places < most], starts_of(self.lengths.clip(max=most)))
 
     def head(self, rows: np.ndarray, width: int) -> np.ndarray:
         """The first `width` values of each row, padded with -1. Row -1 is empty."""

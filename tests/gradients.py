@@ -29,12 +29,12 @@ def step(folder):
         for recipe in ("guided", "paper"):
             for size in (33, 1):  # neither splits evenly, and one leaves a process with nothing
                 trainer = Trainer(prepared(), Config.of(recipe=recipe, dropout=0, **SMALL), group)
-                trainer.step(trainer.batches(1)[0][:size], 1)
+                trainer.step(trainer.share_of(trainer.batches(1)[0][:size], 1))
                 gradients = {name: weights.grad.clone() for name, weights in trainer.engine.network.named_parameters()}
                 save_file(gradients, Path(folder) / f"{recipe}-{size}-{group.rank}-of-{group.size}")
         trainer = Trainer(prepared(), Config.of(recipe="paper", dropout=0, **SMALL), group, Wasteful)
         for _ in range(2):  # it is the second step that finds the first unfinished
-            trainer.step(trainer.batches(1)[0][:33], 1)
+            trainer.step(trainer.share_of(trainer.batches(1)[0][:33], 1))
         named = trainer.engine.network.named_parameters()
         gradients = {name: weights.grad.clone() for name, weights in named if weights.grad is not None}
         save_file(gradients, Path(folder) / f"wasteful-{group.rank}-of-{group.size}")

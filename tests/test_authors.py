@@ -16,7 +16,7 @@ from tests.samples import SMALL, explained, prepared, random_engine, reviews
 
 def stepped(**settings):
     trainer = Trainer(prepared(), Config.of(recipe="authors", **SMALL | settings), ProcessGroup(torch.device("cpu")))
-    trainer.step(trainer.batches(1)[0], 1)
+    trainer.step(trainer.share_of(trainer.batches(1)[0], 1))
     return trainer.engine
 
 

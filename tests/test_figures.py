@@ -9,7 +9,7 @@ import pytest
 
 from mpcn import MPCNError
 from mpcn.cli import main
-from mpcn.view.figures import FIGURES
+from mpcn.view.figure_names import FIGURES
 
 
 def test_every_figure_saves_and_shows_its_own_numbers(demo, pair, tmp_path):

@@ -13,8 +13,9 @@ import torch
 import mpcn
 from mpcn.cli import main
 from mpcn.report.records import Epoch
-from mpcn.training.processes import Work, choose_device, second_process
+from mpcn.training.processes import choose_device
 from mpcn.training.progress import Progress, progress_bar
+from mpcn.training.second_process import Work, second_process
 from tests.samples import ROOT, reviews
 
 

@@ -63,7 +63,7 @@ def test_training_steps_are_those_of_torchs_adam():
     theirs = [one.detach().clone() for one in ours]
     optimizer = torch.optim.Adam(theirs, config.learning_rate, weight_decay=config.l2)
     for batch in trainer.batches(1)[:3]:
-        trainer.step(batch, 1)
+        trainer.step(trainer.share_of(batch, 1))
         for one, other in zip(ours, theirs, strict=True):
             other.grad = one.grad
         optimizer.step()
@@ -77,7 +77,7 @@ def test_a_training_batch_holds_no_pairs_own_text(recipe):
     trainer.engine.network.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
     copies = Counter(corpus.tokens[review].tobytes() for review in range(len(corpus)))
     rows = np.array([review for review in trainer.batches(1)[0] if copies[corpus.tokens[review].tobytes()] == 1])
-    trainer.step(rows, 1)
+    trainer.step(trainer.share_of(rows, 1))
     for review, slots in zip(rows, seen[0].slots, strict=True):
         assert not any(np.array_equal(seen[0].tokens[slot], corpus.tokens[review]) for slot in slots.ravel() if slot)
 
@@ -145,7 +145,7 @@ def test_an_empty_side_is_finite_and_says_so(recipe):
 def test_every_parameter_gets_a_gradient_from_the_rating_alone(recipe, gate, aggregation):
     config = Config.of(recipe=recipe, gate=gate, aggregation=aggregation, guidance=0, word_guidance=0, **SMALL)
     trainer = Trainer(prepared(), config, ProcessGroup(torch.device("cpu")))
-    trainer.step(trainer.batches(1)[0], 1)
+    trainer.step(trainer.share_of(trainer.batches(1)[0], 1))
     for name, weights in trainer.engine.network.named_parameters():
         assert weights.grad.isfinite().all() and weights.grad.any(), name
 

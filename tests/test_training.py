@@ -14,7 +14,7 @@ from mpcn.data.split import VALID
 from mpcn.guided.finish import finish, refitted
 from mpcn.interest import forecast
 from mpcn.training import pipeline
-from mpcn.training.processes import Work, second_process
+from mpcn.training.second_process import Work, second_process
 from tests.samples import SMALL, reviews, shared_file
 
 

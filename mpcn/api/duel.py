@@ -12,7 +12,6 @@ from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
 from mpcn.explain.comparison import comparison
 from mpcn.report.verdict import probed
-from mpcn.view.comparison_figure import comparison_figure
 from mpcn.wording import short
 
 SEARCHED_PAIRS = 2500
@@ -56,6 +55,8 @@ class Duel(NamedTuple):
 
     def figure(self, user: str, item: str, suffix: str, pointers: Sequence[int]) -> bytes:
         """`pointers` has the one to show for each model."""
+        from mpcn.view.comparison_figure import comparison_figure
+
         drawn = self.scene(user, item)
         outputs = [model.explain(user, item).chosen for model in self.models]
         caption = " and ".join(short(name, 60) for name in drawn["scenes"][0]["names"])

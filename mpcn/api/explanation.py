@@ -15,7 +15,8 @@ from mpcn.explain.scene import FIRST, Detail, run_of, scene
 from mpcn.explain.temperature import SLIDER
 from mpcn.explain.temperature_scene import temperature_scene
 from mpcn.store.files import output_file
-from mpcn.view import exports, figures
+from mpcn.view import exports
+from mpcn.view.figure_names import FORMS
 from mpcn.view.page import offline_page
 from mpcn.wording import counted, listed, short
 
@@ -186,7 +187,7 @@ class Explanation:
     def save_figure(self, name: str, path: str | Path, pointer: int = 0) -> None:
         """As SVG, PNG or PDF, by the file's suffix. `pointer` is counted from 0."""
         path = Path(path).expanduser()
-        if path.suffix.lower() not in figures.FORMS:
+        if path.suffix.lower() not in FORMS:
             raise MPCNError(f"Cannot tell the format of {path.name}. End its name with .svg, .png or .pdf.")
         drawn = self.figure(name, path.suffix.lower(), pointer)
         with output_file(path) as partial:
@@ -194,7 +195,9 @@ class Explanation:
 
     def figure(self, name: str, suffix: str, pointer: int, marked: Sequence[float] = ()) -> bytes:
         """`marked` are temperatures, for the figure of those."""
-        return figures.named_figure(self.outputs.values(), name, pointer, self.caption, marked).file(suffix)
+        from mpcn.view.figures import named_figure
+
+        return named_figure(self.outputs.values(), name, pointer, self.caption, marked).file(suffix)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script away from the notebook's.

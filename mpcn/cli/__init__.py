@@ -5,10 +5,12 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from mpcn.cli.parser import build_parser
 from mpcn.errors import MPCNError, memory_guard
+from mpcn.loading import loading_libraries
 from mpcn.streams import guarded
 
 _GOING_ON = {
@@ -24,14 +26,17 @@ def _say(message: object, kind: str = "") -> None:
 @guarded()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    is_the_process = argv is None  # and not a call from another program
     # torchrun ends the surviving workers with SIGTERM; they should say so, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings(), memory_guard():
-            from mpcn.cli import commands
+            if is_the_process and arguments.command == "train":
+                from mpcn.training import second_process
 
-            if argv is None:  # the libraries' objects are never garbage, and each collection would walk them all
-                gc.freeze()
+                second_process.start_early()
+            with loading_libraries() if is_the_process else nullcontext():
+                from mpcn.cli import commands
             warnings.showwarning = lambda message, *_: _say(message, "warning: ")
             if vars(arguments).get("network") or vars(arguments).get("vary"):  # a class may be in the working folder
                 sys.path.append(str(Path.cwd()))
@@ -47,6 +52,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("Stopped." + _GOING_ON.get(arguments.command, ""))
         return 130
     finally:
-        if argv is None:  # the process is ending, and collecting the libraries' objects would take half a second
+        if is_the_process:  # it is ending, and collecting the libraries' objects would take half a second
             gc.freeze()
     return 1

@@ -23,7 +23,7 @@ from mpcn.store.download import download as fetch
 from mpcn.store.files import spare, write_file
 from mpcn.store.table import to_csv
 from mpcn.training.processes import is_leader
-from mpcn.view.figures import FIGURES
+from mpcn.view.figure_names import FIGURES
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 import sentencepiece
 
 from mpcn.ragged import Ragged, starts_of
-from mpcn.text.words import WORD_OR_SIGN
+from mpcn.text.words import WORD_OR_SIGN, between_spaces, in_parts
 from mpcn.text.words import spans as word_spans
+from mpcn.threads import in_two_threads
 
 TRAINING_CHARACTERS = 2000  # of each review; far more than the model reads
+PART = 12_000  # texts that are encoded together
 
 
 class WordSpan(NamedTuple):
@@ -23,25 +25,44 @@ class WordSpan(NamedTuple):
     tokens: range
 
 
+def _uses(proto: bytes, texts: list[str], authors: np.ndarray) -> pa.Table:
+    """A row for each word as the tokenizer spells it: its first and last author, and its number of uses."""
+    runs, distinct = between_spaces(pa.array(texts, pa.large_string()))
+    by = pa.table({"run": runs.values, "by": np.repeat(authors, runs.lengths)})
+    of_runs = by.group_by("run", use_threads=False).aggregate([("by", "min"), ("by", "max"), ("by", "count")])
+    spelled = sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(
+        distinct.take(of_runs["run"]).to_pylist()
+    )
+    words = pc.split_pattern(spelled, "▁")  # a run may hold other kinds of space
+    of_words = of_runs.take(words.value_parent_indices()).append_column("word", words.values)
+    joined = [("by_min", "min"), ("by_max", "max"), ("by_count", "sum")]
+    names = {"by_min_min": "first", "by_max_max": "last", "by_count_sum": "uses"}
+    return of_words.group_by("word", use_threads=False).aggregate(joined).rename_columns(names)
+
+
 def _without_private_pieces(proto: bytes, texts: list[str], authors: np.ndarray) -> bytes:
     """A piece that only one author wrote, such as their signature, would outlast their removal."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     model = ModelProto.FromString(proto)
-    split = pc.split_pattern(sentencepiece.SentencePieceProcessor(model_proto=proto).normalize(texts), "▁")
-    uses = pa.table({"word": split.values, "by": np.repeat(authors, np.diff(split.offsets))})
-    words = uses.group_by("word", use_threads=False).aggregate([("by", "min"), ("by", "max"), ("by", "count")])
-    least, most, count = (words[f"by_{name}"].to_numpy() for name in ("min", "max", "count"))
+    words = _uses(proto, texts, authors)
+    first, last, uses = (words[name].to_numpy() for name in ("first", "last", "uses"))
+    spelled = [one.piece.replace("▁", " ").encode() for one in model.pieces]  # bytes are far quicker to search
 
-    def outermost(sign: int) -> np.ndarray:
+    def holders(pieces: np.ndarray, sign: int) -> np.ndarray:
         """For each piece, a word that holds it: one that several authors use, or else its first or last author's."""
-        order = np.lexsort((sign * least, -count * (least != most)))  # common words first end most searches at once
-        whole = "▁" + "▁".join(words["word"].take(order).to_pylist())
-        ends = np.cumsum(pc.utf8_length(words["word"]).to_numpy()[order] + 1)
-        return order[ends.searchsorted([whole.find(one.piece) for one in model.pieces], "right")]
+        order = np.lexsort((sign * first, -uses * (first != last)))  # common words first end most searches at once
+        whole = (" " + " ".join(words["word"].take(order).to_pylist())).encode()
+        ends = np.cumsum(pc.binary_length(words["word"]).to_numpy()[order] + 1)
+        return order[ends.searchsorted([whole.find(spelled[piece]) for piece in pieces], "right")]
 
-    shared = zip(model.pieces, least[outermost(1)] != most[outermost(-1)], strict=True)
-    kept = [one for one, by_two in shared if by_two or one.type != one.NORMAL or one.piece == "▁"]
+    held_by = holders(np.arange(len(spelled)), 1)
+    by_two = first[held_by] != last[held_by]
+    # A piece may also be in different words of different authors.
+    doubtful = np.flatnonzero(~by_two)
+    by_two[doubtful] = first[held_by[doubtful]] != last[holders(doubtful, -1)]
+    pieces = zip(model.pieces, by_two, strict=True)
+    kept = [one for one, is_shared in pieces if is_shared or one.type != one.NORMAL or one.piece == "▁"]
     del model.pieces[:]
     model.pieces.extend(kept)
     return model.SerializeToString()
@@ -79,15 +100,24 @@ class Tokenizer:
         """A rare character is read by its bytes, and of those only an ASCII one can be shown."""
         return [self._pieces.decode([token]).strip().replace("\ufffd", "(byte)") or "␣" for token in tokens.tolist()]
 
+    def _encode(self, texts: pa.Array, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """No token crosses a space, so what stands between two spaces is encoded once, however often it recurs."""
+        runs, distinct = between_spaces(texts)
+        encoded = pa.array(self._pieces.encode(distinct.to_pylist(), num_threads=1), pa.large_list(pa.uint16()))
+        of_distinct = Ragged(encoded.values.to_numpy(), encoded.offsets.to_numpy())
+        before_run = starts_of(of_distinct.lengths[runs.values])  # tokens, counted through all the texts
+        before_text = before_run[runs.starts]
+        is_read = before_run[:-1] < np.repeat(before_text[:-1] + limit, runs.lengths)
+        read = of_distinct.take(runs.values[is_read])
+        # The last run that is read of a text may reach past the limit.
+        by_text = Ragged(read.values, read.starts[starts_of(is_read)[runs.starts]])
+        return by_text.cut(limit).values, np.diff(before_text)
+
     def encode(self, texts: Sequence[str], limit: int) -> tuple[Ragged, np.ndarray]:
         """Each text's first `limit` tokens, and how many it has in all."""
-        values, lengths = [np.zeros(0, np.uint16)], []
-        for first in range(0, len(texts), 4096):
-            encoded = self._pieces.encode(list(texts[first : first + 4096]))
-            values.append(np.array([token for row in encoded for token in row[:limit]], np.uint16))
-            lengths += [len(row) for row in encoded]
-        whole = np.array(lengths, np.int64)
-        return Ragged(np.concatenate(values), starts_of(np.minimum(whole, limit))), whole
+        parts = in_two_threads(partial(self._encode, limit=limit), in_parts(pa.array(texts, pa.large_string()), PART))
+        tokens, whole = map(np.concatenate, zip(*parts, strict=True))
+        return Ragged(tokens, starts_of(np.minimum(whole, limit))), whole
 
     def _words(self, text: str, limit: int) -> list[WordSpan]:
         """Group the first `limit` tokens into words. Each token belongs to exactly one."""
@@ -95,9 +125,11 @@ class Tokenizer:
         spans = self._pieces.encode(text[: text.find(" ", 7 * limit) + 1], out_type="offset_mapping")["offsets"]
         if len(spans) <= limit:
             spans = self._pieces.encode(text, out_type="offset_mapping")["offsets"]
-        ends, words, first, start = [end for _, end in spans[:limit]], [], 0, 0
+        ends = [end for _, end in spans[:limit]]
         read = text[: text.find(" ", max(ends, default=0)) + 1] or text
         word_ends = {end for _, end in word_spans(read, WORD_OR_SIGN)}
+        words = []
+        first = start = 0  # the next word's first token, and its first character
         for count, end in enumerate(ends, 1):
             # A token that ends inside a word, or on a space, joins the token after it.
             if (end > start and end in word_ends) or count == len(ends):

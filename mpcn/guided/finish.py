@@ -6,7 +6,7 @@ ranges. Taste comes after surprise because it holds the same signal spread over 
 
 import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from mpcn.guided import likeness, ranges, surprise, taste
 from mpcn.guided.engine import Engine
 from mpcn.guided.refit import refit
 from mpcn.ragged import chunks
+from mpcn.threads import in_two_threads
 
 SAMPLED_PAIRS = 20_000  # of training, and of validation
 LATEST = 5  # of each user's training reviews fit surprise: like a held-out one, they are near in time to their evidence
@@ -60,7 +61,12 @@ def refitted(engine: Engine) -> Refitted:
     reviews, training = _with_validation(engine, corpus.rows(TRAIN))
     pairs = corpus.pairs[reviews]
     predicting = replace(engine, network=copy.deepcopy(engine.network).eval())
-    passes = [(trace.pointed, trace.z, trace.carried) for trace in predicting.traces(pairs)]
+
+    def run(chunk: slice) -> tuple[torch.Tensor, ...]:
+        trace = predicting.run(predicting.batch(pairs[chunk]))
+        return trace.pointed, trace.z, trace.carried
+
+    passes = in_two_threads(run, chunks(len(pairs)))
     pointed, z, carried = (torch.cat(column).cpu() for column in zip(*passes, strict=True))
 
     network = copy.deepcopy(predicting.network).cpu()
@@ -89,13 +95,15 @@ class _Pointing(NamedTuple):
         corpus = engine.corpus
         latest = engine.index.of_side(USER, np.arange(len(corpus.id_indexes[USER])))[:, :LATEST]
         reviews, training = _with_validation(engine, latest[latest >= 0])
-        passes = []
-        for chunk in chunks(len(reviews)):
+
+        def run(chunk: slice) -> tuple[Any, ...]:
             evidence = Evidence.of(engine.index, corpus.pairs[reviews[chunk]])
             batch = engine.assemble(evidence)
             trace = engine.run(batch)
             alike = engine.likeness(evidence, engine.bias.sums(evidence.pairs), [USER, ITEM])
-            passes.append((trace.logits.masked_fill(~trace.mask, -np.inf), alike, batch.surprise, trace.unclipped))
+            return trace.logits.masked_fill(~trace.mask, -np.inf), alike, batch.surprise, trace.unclipped
+
+        passes = in_two_threads(run, chunks(len(reviews)))
         match, alike, surprises, predicted = (np.concatenate(one).astype(float) for one in zip(*passes, strict=True))
         return cls(match, alike, surprises, corpus.rating[reviews] - predicted, training)
 

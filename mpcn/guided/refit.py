@@ -8,16 +8,18 @@ can tell which review is missing, and read the rating off it. Ordinary cross-val
 judged on items that its fit never saw, and again on users that it never saw.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import torch
 from torch import Tensor
 
 from mpcn.data import ITEM, USER
 from mpcn.guided.network import Network
 from mpcn.intervals import PLENTY_HELD_OUT, beyond_chance, proven
+from mpcn.threads import in_two_threads
 
 # A penalty is in pairs: as if this many had shown no effect.
 OFF = 1e6
@@ -70,48 +72,69 @@ class Fit(NamedTuple):
         return torch.lerp(worse, self.validation.mean(0), VALIDATION_WEIGHT)
 
 
+class Rows(NamedTuple):
+    """Some of the pairs."""
+
+    features: Tensor  # [pair, feature]
+    base: Tensor  # [pair, scale] the rating without the linear part
+    rating: Tensor  # [pair, 1]
+
+    def take(self, pairs: Tensor | slice) -> "Rows":
+        return Rows(self.features[pairs], self.base[pairs], self.rating[pairs])
+
+
+class Products(NamedTuple):
+    """All that a ridge regression needs of its pairs."""
+
+    gram: Tensor  # [feature, feature]
+    moments: Tensor  # [feature, scale]
+
+    def solve(self, penalties: Tensor) -> Tensor:
+        penalised = self.gram.clone()
+        penalised.diagonal().add_(penalties)
+        # The transpose is the same matrix, in the order that LAPACK can factor in place.
+        factor = scipy.linalg.cho_factor(penalised.numpy().T, lower=True, overwrite_a=True, check_finite=False)
+        return torch.from_numpy(scipy.linalg.cho_solve(factor, self.moments.numpy(), check_finite=False)).float()
+
+
 class Ridge:
     """The regression, for both scales of the interactions at once."""
 
     def __init__(self, network: Network, z: Tensor, offsets: Tensor, rating: Tensor, training: np.ndarray) -> None:
         self.network = network
-        self.rating = rating
-        self.features = torch.cat([z, offsets / network.spread, torch.ones(len(z), 1)], 1)
+        features = torch.cat([z, offsets / network.spread, torch.ones(len(z), 1)], 1)
         interactions = (network.machine.times_quadratic(z) * z).sum(1, keepdim=True) * torch.tensor(INTERACTION_SCALES)
-        self.base = network.mean + offsets.sum(1, keepdim=True) + network.spread * interactions  # [pair, scale]
-        self.validation = torch.arange(len(training), len(z))
-        self.gram, self.moments = self._products(torch.arange(len(training)))
-        self.variance = self.gram.diagonal() / len(training)
-        self.folds = [self._folds(training[:, side]) for side in (USER, ITEM)]
+        base = network.mean + offsets.sum(1, keepdim=True) + network.spread * interactions
+        rows = Rows(features, base, rating[:, None])
+        self.validation = rows.take(slice(len(training), None))
+        self.whole = self._products(rows.take(slice(len(training))))
+        self.variance = self.whole.gram.diagonal() / len(training)
+        self.folds = in_two_threads(partial(self._folds, rows), [training[:, USER], training[:, ITEM]])
 
-    def _products(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.features[pairs]
-        targets = (self.rating[pairs, None] - self.base[pairs]) / self.network.spread
-        return (features.T @ features).double(), (features.T @ targets).double()
+    @torch.no_grad()
+    def _products(self, rows: Rows) -> Products:
+        targets = (rows.rating - rows.base) / self.network.spread
+        return Products((rows.features.T @ rows.features).double(), (rows.features.T @ targets).double())
 
-    def _folds(self, owners: np.ndarray) -> list[tuple[Tensor, Tensor, Tensor]]:
+    def _folds(self, rows: Rows, owners: np.ndarray) -> list[tuple[Rows, Products]]:
         """Each fold's pairs, with the products of all the others. An owner's pairs stay together."""
         fold_of_pair = torch.from_numpy(np.unique(owners, return_inverse=True)[1] % FOLDS)
         folds = []
         for fold in range(FOLDS):
-            pairs = torch.nonzero(fold_of_pair == fold).flatten()
-            gram, moments = self._products(pairs)
-            folds.append((pairs, self.gram - gram, self.moments - moments))
+            held_out = rows.take(torch.nonzero(fold_of_pair == fold).flatten())
+            own = self._products(held_out)
+            folds.append((held_out, Products(self.whole.gram - own.gram, self.whole.moments - own.moments)))
         return folds
 
-    def _errors(self, weights: Tensor, pairs: Tensor) -> Tensor:
-        predicted = self.base[pairs] + self.network.spread * (self.features[pairs] @ weights)
-        return (predicted.clamp(*self.network.scale) - self.rating[pairs, None]) ** 2
+    def _errors(self, weights: Tensor, rows: Rows) -> Tensor:
+        predicted = rows.base + self.network.spread * (rows.features @ weights)
+        return (predicted.clamp(*self.network.scale) - rows.rating) ** 2
 
     def fit(self, penalty: Penalty) -> Fit:
-        diagonal = _by_feature(self.network, self.variance, penalty).diag()
-
-        def solve(gram: Tensor, moments: Tensor) -> Tensor:
-            return torch.cholesky_solve(moments, torch.linalg.cholesky(gram + diagonal)).float()
-
-        weights = solve(self.gram, self.moments)
+        penalties = _by_feature(self.network, self.variance, penalty)
+        weights = self.whole.solve(penalties)
         on_strangers = [
-            torch.cat([self._errors(solve(gram, moments), pairs) for pairs, gram, moments in folds])
+            torch.cat([self._errors(others.solve(penalties), held_out) for held_out, others in folds])
             for folds in self.folds
         ]
         return Fit(weights, self._errors(weights, self.validation), on_strangers)
@@ -134,7 +157,7 @@ def _choose(ridge: Ridge) -> tuple[Fit, int]:
     gains = damped.validation[:, DAMPED] - full.validation[:, FULL]
     if gains.mean() >= INTERACTION_GAIN * damped.validation[:, DAMPED].mean() and proven(gains.numpy()):
         return full, FULL
-    if len(ridge.validation) >= PLENTY_HELD_OUT:
+    if len(ridge.validation.rating) >= PLENTY_HELD_OUT:
         return damped, DAMPED
 
     # A small file's rating is left to the plain offsets, unless text clearly does better.

@@ -54,9 +54,9 @@ class Lexicon:
         start[:, -1] = self.tone * TONE_SIZE
         return start
 
-    def warm(self, embeddings: Tensor, seed: int) -> None:
-        start = torch.from_numpy(self.embeddings(embeddings.shape[1], seed))
-        embeddings.data.mul_(RANDOM_SHARE).add_(start)
+
+def warm(embeddings: Tensor, start: np.ndarray) -> None:
+    embeddings.data.mul_(RANDOM_SHARE).add_(torch.from_numpy(start))
 
 
 def open_up(gate: Gate) -> None:

@@ -70,7 +70,7 @@ class Cases:
             weights[user, : len(targets)] = 1 / len(targets)
             correction[user] = np.log(NEGATIVES * chance[negatives])
             rows[user] = real = history.supporting.sum()
-            signals[user, :, :real] = history.signals[:, :, items[user]][:, history.supporting]
+            signals[user, :, :real] = history.liked_signals.take(items[user], 2)
             ages[user, :real] = history.ages[history.supporting]
         features = ranker.features(ranker.tally).T[items]
         features[..., DATED:] *= ranker.formula.today is not None
@@ -174,8 +174,11 @@ def _personal(corpus: Corpus, cutter: Cutter) -> Formula | None:
     return _fitted(cut.ranker, [Cases.of(cut, cutter.config.seed)])
 
 
-def fit_ranker(corpus: Corpus, cutter: Cutter) -> Ranker:
-    """It ranks by the training reviews. Validation reviews help to fit its weights, and test reviews never do."""
+def fit_ranker(corpus: Corpus, cutter: Cutter, personal: Formula | None = None) -> Ranker:
+    """It ranks by the training reviews. Validation reviews help to fit its weights, and test reviews never do.
+
+    `personal` are that order's weights, if they have been fitted already.
+    """
     usable, cases, starts = corpus.part != TEST, list[Cases](), []
     times = np.where(usable, corpus.time, np.inf)
     for known, later in islice(folds(times), CUTS if len(corpus) < LARGE else LARGE_CUTS):
@@ -189,7 +192,8 @@ def fit_ranker(corpus: Corpus, cutter: Cutter) -> Ranker:
         tenths = [mix(5, corpus.keys) % 10 == fold for fold in range(FOLDS)]
         cases = [found for tenth in tenths if (found := _cases(corpus, cutter, usable & ~tenth, usable & tenth, False))]
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
-    personal = _personal(corpus, cutter) if dated else None  # first, so that two rankers are never in memory
+    # First, so that two rankers are never in memory.
+    personal = (personal or _personal(corpus, cutter)) if dated else None
     ranker, fitted = cutter.ranker(corpus, dated), f"Interest was fitted {how}."
     if not cases:
         fitted = "Too few users have two reviews to fit interest on, so it keeps its starting weights."

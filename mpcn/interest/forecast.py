@@ -138,6 +138,10 @@ def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
         formula, whole = ranker.formula, corpus.all_in_training()
         del ranker
         # The weights rest on a sample of users, which in a large corpus the held-out reviews would hardly change.
-        ranker = fit_ranker(whole, cutter) if len(corpus) < LARGE else cutter.ranker(whole, formula=formula)
+        # Nor would they change the personal order's, which know no date.
+        if len(corpus) < LARGE:
+            ranker = fit_ranker(whole, cutter, formula.personal)
+        else:
+            ranker = cutter.ranker(whole, formula=formula)
     parts = Words(ranker.words.names, ranker.words.weights), ranker.item_text, ranker.formula
     return Fitted(parts, ListReport(ranked, interest_verdict(ranked, ahead), ahead), place)

@@ -1,6 +1,7 @@
 """From signals to an interest score, through hard pointers. Axes: row (a review by the user), item, signal."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,12 @@ DAY = 86_400
 
 TEXT, COREVIEW, TIMING, SIMILAR = range(4)
 SIGNALS = ("text", "coreview", "timing", "similar")
+
+
+@cache
+def _shares(pointers: int) -> np.ndarray:
+    shares = LATER_POINTER ** np.arange(pointers, dtype=np.float32)
+    return shares / shares.sum()
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,7 @@ class Formula(Record):
     @property
     def shares(self) -> np.ndarray:
         """[pointer]: its weight in the score."""
-        shares = LATER_POINTER ** np.arange(self.pointers, dtype=np.float32)
-        return shares / shares.sum()
+        return _shares(self.pointers)
 
     def gain(self, ages: np.ndarray) -> np.ndarray:
         return (np.array(self.weights)[:, None] * (1 + ages) ** -np.array(self.fading)[:, None]).astype(np.float32)
@@ -74,11 +80,15 @@ class Formula(Record):
 
     def at_best(self, logits: np.ndarray) -> Any:
         """[item]: what `run` gives without noise or forcing, for all items at once."""
-        best = np.full((min(self.pointers, len(logits)), logits.shape[1]), -np.inf, logits.dtype)
+        best: list[np.ndarray] = []
         for row in logits:  # insertion keeps the few highest far sooner than a sort
-            for held in best:
-                row, held[:] = np.minimum(row, held), np.maximum(row, held)
-        return self.in_order(best)
+            for place, held in enumerate(best):
+                best[place] = np.maximum(row, held)
+                if place + 1 < self.pointers:
+                    row = np.minimum(row, held)
+            if len(best) < self.pointers:
+                best.append(row)
+        return self.in_order(np.array(best) if best else logits)
 
     def run(
         self, signals: np.ndarray, ages: np.ndarray, closed: np.ndarray, noise: np.ndarray, forced: np.ndarray

@@ -35,7 +35,7 @@ def _changed(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, 
     # One draw for the whole list: a new one for each item would add noise to the order, and flatter the pointers.
     yield "random_pointers", own + formula.in_order(logits[np.argsort(mix(key, np.arange(len(logits))))])
     yield "latest_reviews", own + formula.in_order(logits)
-    terms = (formula.gain(history.ages)[:, :, None] * history.signals)[:, history.supporting]
+    terms = formula.gain(history.ages[history.supporting])[:, :, None] * history.liked_signals
     for name, term in zip(SIGNALS, terms, strict=True):
         # Similar items are found by their text, so they go with it.
         yield f"{name}_off", own + formula.at_best(logits - term - (name == "text") * terms[SIMILAR])

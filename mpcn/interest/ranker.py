@@ -1,6 +1,6 @@
 """The formula joined to a corpus: a user's reviews in, a score for every item out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -109,16 +109,24 @@ def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: b
 class History:
     """The reviews that a user's pointers choose among, held against every item."""
 
-    vectors: csr_array  # [row, word]
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
     supporting: np.ndarray  # [row] the user liked the item
     signals: np.ndarray  # [signal, row, item]
+    find_vectors: Callable[[], csr_array]  # few callers need them, and they are slow to cut out
 
     def __getitem__(self, rows: slice) -> "History":
-        return History(
-            self.vectors[rows], self.items[rows], self.times[rows], self.supporting[rows], self.signals[:, rows]
-        )
+        cut = self.items[rows], self.times[rows], self.supporting[rows], self.signals[:, rows]
+        return History(*cut, lambda: self.vectors[rows])
+
+    @cached_property
+    def vectors(self) -> csr_array:
+        """[row, word]."""
+        return self.find_vectors()
+
+    @cached_property
+    def liked_signals(self) -> np.ndarray:
+        return self.signals[:, self.supporting]
 
     @cached_property
     def ages(self) -> np.ndarray:
@@ -126,15 +134,22 @@ class History:
 
     def logits(self, formula: Formula) -> np.ndarray:
         """[supporting row, item]."""
-        return formula.logits(self.signals, self.ages)[self.supporting]
+        return formula.logits(self.liked_signals, self.ages[self.supporting])
 
     def picked(self, formula: Formula, items: np.ndarray | slice) -> np.ndarray:
         """[signal, pointer, item]: the terms of the logit that each pointer takes."""
-        ages, signals = self.ages[self.supporting], self.signals[:, :, items][:, self.supporting]
+        ages = self.ages[self.supporting]
+        signals = self.liked_signals[:, :, items]
         if not len(ages):
             return np.zeros((len(signals), formula.pointers, signals.shape[2]))
-        picks = np.argsort(-formula.logits(signals, ages), 0, kind="stable")[np.arange(formula.pointers) % len(ages)]
-        return np.take_along_axis(formula.gain(ages)[:, :, None] * signals, picks[None], 1)
+        logits = formula.logits(signals, ages)
+        columns = np.arange(logits.shape[1])
+        best = []
+        for _ in range(min(formula.pointers, len(ages))):
+            best.append(logits.argmax(0))
+            logits[best[-1], columns] = -np.inf
+        picks = np.array(best)[np.arange(formula.pointers) % len(best)]  # with too few rows they repeat
+        return formula.gain(ages)[:, picks] * signals[:, picks, columns]
 
     @property
     def averaged(self) -> slice:
@@ -233,7 +248,8 @@ class Ranker:
     ) -> History:
         coreview, similar = self._of_items(items, without) if of_items is None else of_items
         text, timing = self.profiles.matches(vectors), self.coreviews.timing(times, without)
-        return History(vectors, items, times, ratings >= self.liked, np.stack([text, coreview, timing, similar]))
+        signals = np.stack([text, coreview, timing, similar])
+        return History(items, times, ratings >= self.liked, signals, lambda: vectors)
 
     def histories(self, users: np.ndarray) -> Iterator[History]:
         """Of stored users. Many are worked out at once, which is far quicker."""

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
@@ -39,19 +38,15 @@ class Packed:
         return torch.from_numpy(array).to(self.device)
 
     @cached_property
-    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.rows.values.astype(np.int32), self.rows.starts.astype(np.int32)
-
-    @cached_property
     def _by_row(self) -> tuple[Tensor, Tensor]:
-        return self.tensor(self._arrays[0]), self.tensor(self._arrays[1])
+        return self.tensor(self.rows.values.astype(np.int32)), self.tensor(self.rows.starts.astype(np.int32))
 
     @cached_property
     def _by_token(self) -> tuple[Tensor, Tensor, Tensor]:
-        # SciPy transposes by a counting sort, many times faster than the sort in embedding_bag's own backward.
-        places = np.arange(len(self.rows.values), dtype=np.int32)
-        flipped = csr_array((places, *self._arrays), shape=(len(self.rows), self.vocabulary)).tocsc()
-        return self.tensor(flipped.indices), self.tensor(flipped.indptr), self.tensor(flipped.data)
+        """For each use of a token its row, where each token's uses start, and each use's place among all."""
+        uses = self.rows.by_value
+        starts = np.pad(uses.indptr, (0, self.vocabulary - uses.shape[1]), "edge")
+        return self.tensor(uses.indices), self.tensor(starts), self.tensor(uses.data)
 
     @cached_property
     def lengths(self) -> Tensor:

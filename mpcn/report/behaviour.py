@@ -1,9 +1,11 @@
 """What the pointers pick, beside simple rules that need no training, and whether the rating rests on it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
@@ -14,12 +16,12 @@ from mpcn.data.corpus import Corpus, Planted
 from mpcn.data.evidence import Evidence, EvidenceIndex
 from mpcn.data.prepare import sample
 from mpcn.data.split import TRAIN
-from mpcn.explain.attributions import merging
+from mpcn.data.tokenizer import WordSpan
 from mpcn.explain.parts import ALMOST_EVEN
 from mpcn.guided.engine import Engine
 from mpcn.guided.network import Batch
 from mpcn.intervals import interval, mean_or_none
-from mpcn.ragged import chunks
+from mpcn.ragged import Ragged, chunks
 from mpcn.report.records import Controlled, Erasure, PointerBehaviour, Relevance, Replaced
 from mpcn.text.words import WordCounter, weighted
 
@@ -50,17 +52,17 @@ class Picks:
     def best(self, values: np.ndarray) -> np.ndarray:
         return np.where(self.real, values, -np.inf).argmax(2)
 
-    def words(self) -> list[tuple[list[str], np.ndarray]]:
-        """Each first-pointer review's words, with their attention in multiples of uniform."""
-        engine, found = self.engine, []
+    def words(self) -> Iterator[tuple[str, list[WordSpan], np.ndarray]]:
+        """Each first pick's text and words, and each word's attention in multiples of an even share."""
+        engine = self.engine
         for (pair, side), review in np.ndenumerate(self.of_pick(self.evidence)):
-            if review >= 0:
-                text = engine.corpus.text[int(review)].as_py()
-                spans = engine.tokenizer.words(text, engine.config.max_tokens)
-                merge = merging(spans)
-                ratios = merge @ self.attention[pair][side, : merge.shape[1]] / merge.mean(1)
-                found.append(([text[span.start : span.end].lower() for span in spans], ratios))
-        return found
+            if review < 0:
+                continue
+            text = engine.corpus.text[int(review)].as_py()
+            spans = engine.tokenizer.words(text, engine.config.max_tokens)
+            edges = np.array([0, *(span.tokens.stop for span in spans)])
+            attention = np.add.reduceat(self.attention[pair][side, : edges[-1]], edges[:-1], dtype=float)
+            yield text, spans, attention * edges[-1] / np.diff(edges)
 
 
 def _tfidf(texts: pa.Array, fitted: np.ndarray) -> csr_array:
@@ -74,14 +76,22 @@ def _tfidf(texts: pa.Array, fitted: np.ndarray) -> csr_array:
     return weighted(counts, (1 + np.log((1 + len(fitted)) / (1 + having))) * (having > 0))
 
 
+def _gram(entries: Ragged, vectors: csr_array) -> np.ndarray:
+    """Each of a few rows times each. `entries` are their places in `vectors`. SciPy would walk the whole vocabulary."""
+    words, used = pd.factorize(vectors.indices[entries.values])
+    rows = np.zeros((len(entries), len(used)), np.float32)
+    rows[np.repeat(np.arange(len(entries)), entries.lengths), words] = vectors.data[entries.values]
+    return rows @ rows.T
+
+
 def _cosines(vectors: csr_array, own: np.ndarray, evidence: np.ndarray, real: np.ndarray) -> np.ndarray:
     """The first three of `Similarities`. `own` and `evidence` are rows of `vectors`."""
     to_own, to_unrelated, across = found = np.zeros((3, *evidence.shape))
     unrelated = np.roll(own, len(own) // 2)
     width = evidence.shape[2]
+    by_text = Ragged(np.arange(vectors.nnz), vectors.indptr)
     for pair, slots in enumerate(evidence):
-        rows = vectors[np.append(slots, [own[pair], unrelated[pair]])]
-        cosines = (rows @ rows.T).toarray()
+        cosines = _gram(by_text.take(np.append(slots, [own[pair], unrelated[pair]])), vectors)
         to_own[pair], to_unrelated[pair] = cosines[-2:, :-2].reshape(2, 2, -1)
         matches = cosines[:width, width:-2] * np.outer(*real[pair])
         across[pair] = matches.max(1), matches.max(0)
@@ -166,7 +176,7 @@ def habits(picks: Picks) -> PointerBehaviour:
     same = picks.picks[..., :, None] == picks.picks[..., None, :]
     repeats = same.sum((2, 3)) > picks.picks.shape[2]
     one_with_many = (same[:, USER] != same[:, ITEM]).any((1, 2))
-    peaks = np.array([ratios.max() for _, ratios in picks.words()])
+    peaks = np.array([ratios.max() for _, _, ratios in picks.words()])
     return PointerBehaviour(
         repeats={name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
         one_with_many=mean_or_none(one_with_many[picks.choice.all(1)]),

@@ -1,5 +1,9 @@
 """The rating's report, made when training ends, and its verdicts: "yes", "no" or "unclear", by fixed rules."""
 
+from collections.abc import Callable
+from operator import call
+from typing import Any
+
 import numpy as np
 from msgspec.structs import asdict
 
@@ -13,6 +17,7 @@ from mpcn.intervals import FEWEST_PAIRS, Answer, Interval, mean_or_none, signed_
 from mpcn.report.accuracy import accuracy, judge
 from mpcn.report.behaviour import Picks, Similarities, erased_reviews, habits, on_topic, relevance, replaced_pointers
 from mpcn.report.records import Faithfulness, Measures, PlantedScore, Relevance, Report, Results, Verdict
+from mpcn.threads import in_two_threads
 from mpcn.wording import percent
 
 PROBED_PAIRS = 2000  # errors use every held-out pair; the slower tests use this many
@@ -139,16 +144,19 @@ def probed(corpus: Corpus, judged: np.ndarray | None = None, most: int = PROBED_
 
 def build_report(engine: Engine, alike: Similarities | None = None) -> tuple[Report, Results]:
     """`alike` is of the probed reviews, if it has been worked out already."""
-    corpus, results, sample = engine.corpus, judge(engine), probed(engine.corpus)
+    corpus = engine.corpus
+    results = judge(engine)
+    sample = probed(corpus)
     picks = Picks(engine, sample)
-    measures = Measures(
-        **asdict(accuracy(engine, results)),
-        part=PART_NAMES[corpus.part[sample[0]]],
-        probed_pairs=len(sample),
-        faithfulness=Faithfulness(replaced_pointers(engine, sample), erased_reviews(engine, sample)),
-        relevance=relevance(picks, alike),
-        habits=habits(picks),
-    )
+    tests: dict[str, Callable[[], Any]] = {
+        "habits": lambda: habits(picks),
+        "faithfulness": lambda: Faithfulness(replaced_pointers(engine, sample), erased_reviews(engine, sample)),
+        "accuracy": lambda: accuracy(engine, results),
+        "relevance": lambda: relevance(picks, alike),
+    }
+    found = dict(zip(tests, in_two_threads(call, tests.values()), strict=True))
+    errors = asdict(found.pop("accuracy"))
+    measures = Measures(part=PART_NAMES[corpus.part[sample[0]]], probed_pairs=len(sample), **errors, **found)
     return Report(**asdict(measures), verdict=verdict(measures, corpus.scale)), results
 
 
@@ -158,7 +166,9 @@ def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     right = on_topic(engine.corpus, picks.reviews, picks.evidence, planted)
     counted = right.any(2) & picks.choice
     found, chance = picks.of_pick(right), picks.by_chance(right)
-    marked = [(np.isin(words, planted.words), ratios) for words, ratios in picks.words()]
+    marked = []
+    for text, spans, ratios in picks.words():
+        marked.append((np.isin([text[span.start : span.end].lower() for span in spans], planted.words), ratios))
     hits = {name: (found[counted[:, side], side], chance[counted[:, side], side]) for side, name in enumerate(SIDES)}
     hits["word"] = [marks[ratios.argmax()] for marks, ratios in marked], [marks.mean() for marks, _ in marked]
     return {name: PlantedScore(*map(mean_or_none, both)) for name, both in hits.items()}

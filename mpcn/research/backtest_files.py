@@ -7,18 +7,21 @@ from math import nan
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import pandas as pd
 
 from mpcn.interest.report import RANKERS, Forecast
 from mpcn.intervals import Interval
 from mpcn.store.files import check_results_folder, spare, write_file
 from mpcn.store.table import to_csv
-from mpcn.view.figure import Figure, layer
 from mpcn.view.style import SERIES
 
 
-def over_time(periods: list[Forecast]) -> Figure:
+def _over_time(periods: list[Forecast]) -> bytes:
+    """As SVG."""
+    import altair as alt
+
+    from mpcn.view.figure import Figure, layer
+
     names = [name for name in RANKERS if name in periods[0].ndcg and name != "random"]
     rows = [
         {"start": one.start, "ranker": RANKERS[name], "ndcg": one.ndcg[name], "weight": 3 if name == "model" else 1.2}
@@ -35,7 +38,7 @@ def over_time(periods: list[Forecast]) -> Figure:
     chart = lines.mark_line().encode(strokeWidth=alt.StrokeWidth("weight:Q", scale=None)) + lines.mark_circle(opacity=1)
     fewest, most = min(one.users for one in periods), max(one.users for one in periods)
     key = f"Higher is better. A period has {fewest:,} to {most:,} users, so single points are noisy."
-    return Figure(chart.properties(width=620, height=320), {"rows": rows}, key)
+    return Figure(chart.properties(width=620, height=320), {"rows": rows}, key).file(".svg")
 
 
 def table_of(found: list[Forecast]) -> pd.DataFrame:
@@ -59,4 +62,4 @@ def make_room(folder: Path, inputs: Iterable[Any]) -> None:
 def write(folder: Path, table: pd.DataFrame, periods: list[Forecast]) -> None:
     write_file(folder / "backtest.csv", to_csv(table))
     write_file(folder / "backtest.json", json.dumps(table.attrs, indent=1))
-    write_file(folder / "backtest.svg", over_time(periods).file(".svg"))
+    write_file(folder / "backtest.svg", _over_time(periods))

@@ -27,7 +27,8 @@ from mpcn.store.files import check_results_folder, write_file
 from mpcn.store.table import to_csv
 from mpcn.streams import bar
 from mpcn.training import pipeline
-from mpcn.training.processes import choose_device, end_with
+from mpcn.training.processes import choose_device
+from mpcn.training.second_process import end_with
 
 Measure = Callable[[Bundle], Figures]
 

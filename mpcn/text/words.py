@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import methodcaller
 from typing import Any
@@ -17,7 +16,8 @@ from scipy.sparse import csr_array, vstack
 
 from mpcn.ragged import Ragged, lengths_of
 
-READ_TOGETHER = 10_000  # texts
+READ_TOGETHER = 50_000  # texts
+_AROUND_WORDS = ".,;:!?()\"'*-"
 
 # Scripts without spaces, with the length and voicing marks that Japanese shares between its two syllabaries.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ\u3099\u309a"
@@ -85,34 +85,47 @@ def tfidf(terms: Ragged, weights: np.ndarray) -> csr_array:
     return weighted(counts(terms, len(weights)), weights)
 
 
-def _ones(columns: pa.Array, starts: pa.Array, width: int) -> csr_array:
-    return csr_array(
-        (np.ones(len(columns), np.uint16), columns.to_numpy(), starts.to_numpy()), (len(starts) - 1, width)
-    )
+def in_parts(texts: pa.Array | pa.ChunkedArray, size: int = READ_TOGETHER) -> Iterator[pa.Array]:
+    """At least one, and each small enough to be cut up in memory."""
+    for first in range(0, max(1, len(texts)), size):
+        yield pa.chunked_array([texts[first : first + size]]).combine_chunks()
+
+
+def between_spaces(texts: pa.Array) -> tuple[Ragged, pa.Array]:
+    """Each text's runs of characters, as places among the distinct runs; and those. Most runs recur."""
+    runs = pc.split_pattern(texts, " ")
+    coded = runs.values.dictionary_encode()
+    return Ragged(coded.indices.to_numpy(), runs.offsets.to_numpy()), coded.dictionary
+
+
+def _ones(rows: Ragged, width: int) -> csr_array:
+    return csr_array((np.ones(len(rows.values), np.uint16), rows.values, rows.starts), (len(rows), width))
 
 
 class WordCounter:
     """From texts to [text, word]. It counts the `known` words, or else gives every word that it meets an id."""
 
     def __init__(self, known: dict[str, int] | None = None, words_in: Callable[[str], list[str]] = words_of) -> None:
-        self.known = ids = known or {}
+        self.known = {} if known is None else known
+        self._takes_any = known is None
+        self._words_in = words_in
 
-        @lru_cache(200_000)  # what stands between two spaces mostly recurs
-        def ids_in(piece: str) -> list[int]:
-            return [ids.setdefault(word, len(ids)) for word in words_in(piece.lower()) if known is None or word in ids]
+    def _ids_in(self, run: str) -> list[int]:
+        words = self._words_in(run.lower())
+        if self._takes_any:
+            return [self.known.setdefault(word, len(self.known)) for word in words]
+        return [self.known[word] for word in words if word in self.known]
 
-        self._ids_in = ids_in
+    def _counted(self, texts: pa.Array) -> csr_array:
+        runs, distinct = between_spaces(texts)
+        # Finding words is the slow part, and "Great," has the same ones as "great".
+        bare = pc.ascii_lower(pc.ascii_trim(distinct, _AROUND_WORDS)).dictionary_encode()
+        ids = pa.array(map(self._ids_in, bare.dictionary.to_pylist()), pa.list_(pa.int32()))
+        has_bare = _ones(Ragged(bare.indices.to_numpy()[runs.values], runs.starts), len(ids))
+        return has_bare @ _ones(Ragged(ids.values.to_numpy(), ids.offsets.to_numpy()), len(self.known))
 
     def __call__(self, texts: pa.Array | pa.ChunkedArray) -> csr_array:
-        parts = []
-        for first in range(0, max(1, len(texts)), READ_TOGETHER):
-            pieces = pc.utf8_split_whitespace(pa.chunked_array([texts[first : first + READ_TOGETHER]]).combine_chunks())
-            distinct = pieces.values.dictionary_encode()
-            words = pa.array(map(self._ids_in, distinct.dictionary.to_pylist()), pa.list_(pa.int32()))
-            parts.append(
-                _ones(distinct.indices, pieces.offsets, len(words))
-                @ _ones(words.values, words.offsets, len(self.known))
-            )
+        parts = list(map(self._counted, in_parts(texts)))
         for part in parts:
             part.resize(part.shape[0], len(self.known))
         return vstack(parts, "csr")

@@ -2,10 +2,10 @@
 
 import copy
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
@@ -16,6 +16,7 @@ from mpcn.intervals import LEAST_GAIN
 from mpcn.report.learning import Camera
 from mpcn.report.records import Epoch
 from mpcn.report.verdict import SLIGHT_GAIN
+from mpcn.threads import one_ahead
 from mpcn.training.checkpoint import Checkpoint
 from mpcn.training.progress import Listener, Progress
 from mpcn.training.trainer import Trainer
@@ -58,14 +59,15 @@ def _epoch(trainer: Trainer, camera: Camera, listen: Listener) -> Refitted:
     trainer.group.seed(hash((config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
     last_step = epoch * len(batches)
-    for step, reviews in enumerate(batches, last_step - len(batches) + 1):
-        trainer.step(reviews, epoch)
+    shares = one_ahead(partial(trainer.share_of, epoch=epoch), batches)
+    for step, share in enumerate(shares, last_step - len(batches) + 1):
+        trainer.step(share)
         if step == last_step:
             camera.take(engine, step, epoch)
         elif step.bit_count() == 1:  # most is learned early, so the frames come at doubling steps
             camera.take(engine, step)
         listen(Progress(f"Epoch {epoch}", step, config.epochs * len(batches), trainer.history))
-    with suppress(torch.linalg.LinAlgError):  # finite weights can still be too large to fit the last step on
+    with suppress(np.linalg.LinAlgError):  # finite weights can still be too large to fit the last step on
         if all(weights.abs().max() < DIVERGED for weights in engine.network.parameters()):
             return refitted(engine)
     raise MPCNError(f"Training diverged in epoch {epoch}. Lower --learning-rate.")

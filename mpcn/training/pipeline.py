@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import torch
+from joblib.externals.loky import ProcessPoolExecutor
 
 from mpcn.data.changes import Changes
 from mpcn.data.corpus import Planted
@@ -26,9 +29,10 @@ from mpcn.store.rebuilding import rebuild
 from mpcn.training.checkpoint import checkpoint_for
 from mpcn.training.loop import fit
 from mpcn.training.plan import Plan, Request
-from mpcn.training.processes import Work, choose_device, is_leader, join_group, second_process
+from mpcn.training.processes import choose_device, is_leader, join_group
 from mpcn.training.progress import Listener, Progress, silent
-from mpcn.training.trainer import Trainer
+from mpcn.training.second_process import Work, second_process
+from mpcn.training.trainer import Start, Trainer
 
 WORTH_A_PROCESS = range(5_000, 300_000)  # reviews; fewer are done before one starts, and more would need its memory
 
@@ -59,22 +63,39 @@ def _with_curves(listen: Listener, camera: Camera, alike: Alike) -> Listener:
     return hear
 
 
-def _rating_model(
-    prepared: Prepared,
-    plan: Plan,
-    alike: Alike,
-    device: Any,
-    listen: Listener,
-    planted: Planted | None,
-    **resuming: Any,
-) -> Bundle:
+class _Begun(NamedTuple):
+    """Work that needs no network. The second process takes it in this order."""
+
+    start: Start
+    alike: Alike
+    interest: Work[Fitted]
+
+    @classmethod
+    def of(cls, prepared: Prepared, plan: Plan, pool: ProcessPoolExecutor | None) -> "_Begun":
+        corpus, config = prepared.corpus, plan.config
+        return cls(
+            Start(prepared, config, pool),
+            Work(partial(Similarities.of, corpus, config, probed(corpus), filmed(corpus)), pool),
+            Work(partial(fit_interest, corpus, config, plan.final), pool),
+        )
+
+
+class _Run(NamedTuple):
+    device: torch.device
+    listen: Listener
+    checkpoint: Path | None
+    resume: bool
+    planted: Planted | None
+
+
+def _rating_model(prepared: Prepared, plan: Plan, begun: _Begun, run: _Run) -> Bundle:
     """Trained and tested with its held-out reviews out."""
-    with join_group(device) as group, group.own_random_numbers():
-        trainer = Trainer(prepared, plan.config, group, plan.network)
-        camera = Camera(trainer.engine, planted)
-        engine = fit(trainer, camera, _with_curves(listen, camera, alike), **resuming)
-    listen(Progress("Testing the model for its report", history=trainer.history))
-    of_tested, of_filmed = alike.result
+    with join_group(run.device) as group, group.own_random_numbers():
+        trainer = Trainer(prepared, plan.config, group, plan.network, begun.start)
+        camera = Camera(trainer.engine, run.planted)
+        engine = fit(trainer, camera, _with_curves(run.listen, camera, begun.alike), run.checkpoint, run.resume)
+    run.listen(Progress("Testing the model for its report", history=trainer.history))
+    of_tested, of_filmed = begun.alike.result
     report, results = build_report(engine, of_tested)
     return Bundle(
         engine=engine,
@@ -119,9 +140,9 @@ def train(
     if resume and out is None:
         raise MPCNError("There is nothing to resume without an output folder. Give the same `out` as before.")
     request = Request(options, final)
-    chosen_device = choose_device(device)
     out = out.resolve() if out else None
     checkpoint = checkpoint_for(out) if out else None
+    run = _Run(choose_device(device), listen, checkpoint, resume, planted)
 
     with _claim(out), memory_guard():
         listen(Progress("Reading the reviews"))
@@ -131,20 +152,16 @@ def train(
         with second_process(config.interest and len(reviews.table) in WORTH_A_PROCESS) as pool:
             prepared = prepare(reviews, config)
             del source, reviews  # the corpus has its own copy of every text
-            corpus = prepared.corpus
-            alike = Work(partial(Similarities.of, corpus, config, probed(corpus), filmed(corpus)), pool)
-            interest = Work(partial(fit_interest, corpus, config, plan.final), pool)
-            for note in [*notes(prepared.report), f"Preparing to train on {len(corpus):,} reviews"]:
+            begun = _Begun.of(prepared, plan, pool)
+            for note in [*notes(prepared.report), f"Preparing to train on {len(prepared.corpus):,} reviews"]:
                 listen(Progress(note))
 
-            trained = _rating_model(
-                prepared, plan, alike, chosen_device, listen, planted, path=checkpoint, resume=resume
-            )
+            trained = _rating_model(prepared, plan, begun, run)
             if plan.final:
                 trained = _using_every_review(trained)
             if config.interest:
                 listen(Progress("Learning what people review next", history=trained.history))
-                trained = _with_interest(trained, interest.result)
+                trained = _with_interest(trained, begun.interest.result)
 
         if out and checkpoint and is_leader():
             folder.save(trained, out)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from joblib.externals.loky import ProcessPoolExecutor
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.adam import adam
@@ -18,9 +20,10 @@ from mpcn.guided.engine import Engine
 from mpcn.guided.guidance import Guidance
 from mpcn.guided.network import Batch, Network, Trace
 from mpcn.guided.offsets import Offsets
-from mpcn.guided.warm_start import Lexicon
+from mpcn.guided.warm_start import Lexicon, warm
 from mpcn.report.records import Epoch
 from mpcn.training.processes import ProcessGroup
+from mpcn.training.second_process import Work
 
 WARM_RATE = 0.1  # warm embeddings learn slowly, or they would memorise the training ratings
 ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False, "fused": True}
@@ -38,6 +41,14 @@ class _Loss(nn.Module):
         return self.loss(reviews, batch)
 
 
+class Share(NamedTuple):
+    """One process's part of a step's pairs."""
+
+    reviews: np.ndarray
+    batch: Batch
+    weight: float  # so that the gradient, averaged over the processes, is that of all the step's pairs
+
+
 def _new_network(kind: type[Network], config: Config, bias: Offsets, lexicon: Lexicon) -> Network:
     corpus = bias.corpus
     network = kind(config, len(lexicon.idf))
@@ -45,13 +56,27 @@ def _new_network(kind: type[Network], config: Config, bias: Offsets, lexicon: Le
     network.spread.fill_(corpus.rating[corpus.rows(TRAIN)].std())
     network.scale.copy_(torch.tensor(corpus.scale))
     network.likeness_term.idf.copy_(torch.from_numpy(lexicon.idf))
-    if config.warm_start:
-        lexicon.warm(network.embeddings, config.seed)
     return network
 
 
+class Start:
+    """What the words say before any training. With a `pool`, its slow part is under way in the second process."""
+
+    def __init__(self, prepared: Prepared, config: Config, pool: ProcessPoolExecutor | None = None) -> None:
+        self.lexicon = Lexicon.fit(prepared.corpus, len(prepared.tokenizer))
+        embeddings = partial(self.lexicon.embeddings, config.dim, config.seed)
+        self.embeddings = Work(embeddings, pool) if config.warm_start else None
+
+
 class Trainer:
-    def __init__(self, prepared: Prepared, config: Config, group: ProcessGroup, kind: type[Network] = Network) -> None:
+    def __init__(
+        self,
+        prepared: Prepared,
+        config: Config,
+        group: ProcessGroup,
+        kind: type[Network] = Network,
+        start: Start | None = None,
+    ) -> None:
         corpus = prepared.corpus
         self.group = group
         self.reviews = corpus.rows(TRAIN)
@@ -60,13 +85,15 @@ class Trainer:
 
         group.seed(config.seed)
         bias = Offsets.tuned(corpus)
-        lexicon = Lexicon.fit(corpus, len(prepared.tokenizer))
-        network = _new_network(kind, config, bias, lexicon)
+        start = start or Start(prepared, config)
+        network = _new_network(kind, config, bias, start.lexicon)
         self.engine = Engine.of(prepared.tokenizer, bias, network)
+        is_guided = config.guidance or config.word_guidance
+        self.guidance = Guidance(self.engine.index, config, start.lexicon) if is_guided else None
+        if start.embeddings:
+            warm(network.embeddings, start.embeddings.result)
         if kind is not Network:
             custom.check(self.engine)
-        is_guided = config.guidance or config.word_guidance
-        self.guidance = Guidance(self.engine.index, config, lexicon) if is_guided else None
         network.to(group.device)
         self.forward: Callable[[Batch], Trace] = network
         self.shared_loss: DistributedDataParallel | None = None
@@ -93,17 +120,21 @@ class Trainer:
         loss = ((trace.unclipped - ratings) / self.engine.network.spread).square().mean()
         return loss + self.guidance.loss(reviews, trace) if self.guidance else loss
 
-    def step(self, reviews: np.ndarray, epoch: int) -> None:
-        """Each process takes its share of the batch, weighted so that the averaged gradient is the whole batch's."""
-        share = reviews[self.group.rank :: self.group.size]
-        weight = len(share) * self.group.size / len(reviews)
-        if not len(share):  # every process must join in, or the others would wait for ever
-            share = reviews[:1]
-        batch = self.engine.batch(self.engine.corpus.pairs[share], temperature=1.0, draw=epoch)
-        loss = (self.shared_loss or self._loss)(share, batch)
+    def share_of(self, reviews: np.ndarray, epoch: int) -> Share:
+        """It reads no weight that training moves, so it can be made during the step before."""
+        own = reviews[self.group.rank :: self.group.size]
+        weight = len(own) * self.group.size / len(reviews)
+        if not len(own):  # every process must join in, or the others would wait for ever
+            own = reviews[:1]
+        batch = self.engine.batch(self.engine.corpus.pairs[own], temperature=1.0, draw=epoch)
+        _ = batch.tokens.by_value  # the backward pass will want it
+        return Share(own, batch, weight)
+
+    def step(self, share: Share) -> None:
+        loss = (self.shared_loss or self._loss)(share.reviews, share.batch)
         network, config = self.engine.network, self.engine.config
         network.zero_grad()
-        (loss * weight).backward()
+        (loss * share.weight).backward()
         if config.clip_norm:
             torch.nn.utils.clip_grad_norm_(network.parameters(), config.clip_norm)
         for name, weights in network.named_parameters():

@@ -8,7 +8,7 @@ from mpcn.api import Explanation
 from mpcn.errors import MPCNError
 from mpcn.ui import address, show
 from mpcn.ui.selection import Selection, kept
-from mpcn.view.figures import FIGURES, FORMS, file_name
+from mpcn.view.figure_names import FIGURES, FORMS, file_name
 
 
 def unforced(chosen: Selection) -> None:

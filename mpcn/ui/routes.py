@@ -18,7 +18,7 @@ from mpcn.ui import comparison, pickers, selection
 from mpcn.ui.link import KEYS, Link, marked_in
 from mpcn.ui.selection import Selection
 from mpcn.view import encoded
-from mpcn.view.figures import FIGURES, FORMS, file_name
+from mpcn.view.figure_names import FIGURES, FORMS, file_name
 
 LONGEST_QUERY = 8000  # characters
 # Questions that are being answered at once. A file can take seconds, so files cannot crowd out the rest.

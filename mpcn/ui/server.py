@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
+from mpcn.loading import loading_libraries
 from mpcn.ui import guard
 
 _loading = threading.Lock()
@@ -23,13 +24,8 @@ def load_libraries() -> None:
 
 
 def _warm_up() -> None:
-    # Libraries are never garbage, and each collection that walks them costs a quarter of a second.
-    gc.disable()
-    try:
+    with loading_libraries():
         load_libraries()
-    finally:
-        gc.freeze()
-        gc.enable()
     # A scene makes thousands of short-lived objects, and would set off a collection every few milliseconds.
     gc.set_threshold(20_000)
     # One pair is too little work to share out, and idle helper threads would spin on the browser's core.

@@ -13,12 +13,10 @@ from mpcn.explain.waterfall import legible, opened, steps_of
 from mpcn.guided.contribution import Contribution
 from mpcn.view import maps
 from mpcn.view.figure import Figure
+from mpcn.view.figure_names import FIGURES, OF_A_POINTER
 from mpcn.view.temperature_figure import temperature_figure
 from mpcn.view.waterfall import waterfall
 
-OF_A_POINTER = ("affinity", "effect", "words")
-FIGURES = (*OF_A_POINTER, "waterfall", "temperatures")
-FORMS = (".svg", ".png", ".pdf")
 IDLE_KEY = "No word of the pointed review moves the score. This is what that review adds in other ways."
 SHARED_KEY = "The words of the pointed review that the item's reviews use too, and what each adds to the score."
 
@@ -63,8 +61,3 @@ def named_figure(outputs: Iterable[Output], name: str, pointer: int, caption: st
     if kind == "temperatures":
         caption += f", draw {output.draw} of the noise"
     return replace(figure, caption=caption)
-
-
-def file_name(figure: str, pointer: int) -> str:
-    """Without its suffix."""
-    return f"{figure}-pointer-{pointer + 1}" if figure.endswith(OF_A_POINTER) else figure
