@@ -49,7 +49,9 @@ ABLATIONS: dict[str, Any] = {
 
 def carried(trained: Bundle) -> dict[str, Any]:
     """What likeness and surprise do: to the error, beside the same network finished without them, and to the picks."""
-    engine, corpus, reviews = trained.engine, trained.engine.corpus, trained.results.review
+    engine = trained.engine
+    corpus = engine.corpus
+    reviews = trained.results.review
     plain = copy.deepcopy(engine.network)
     for weights in (plain.likeness_term.weight, plain.surprise_term.scale, plain.taste_term.weight):
         weights.zero_()
@@ -57,9 +59,11 @@ def carried(trained: Bundle) -> dict[str, Any]:
     without = finish(refitted(replace(engine, network=plain, config=switched_off))).predict(corpus.pairs[reviews])
     errors = [(predicted - trained.truth) ** 2 for predicted in (trained.results.prediction, without)]
     found: dict[str, Any] = {"MSE minus that without carried stars": interval(errors[0] - errors[1])}
-    picks, of_item = Picks(engine, reviews), series(corpus)
+    picks = Picks(engine, reviews)
+    of_item = series(corpus)
     same = (of_item[corpus.pairs[picks.evidence, ITEM]] == of_item[picks.pairs[:, ITEM], None, None]) & picks.real
-    if (having := same[:, USER].any(1)).sum() >= FEWEST_PAIRS:
+    having = same[:, USER].any(1)
+    if having.sum() >= FEWEST_PAIRS:
         found["First pointer takes the same series"] = picks.of_pick(same)[having, USER].mean().item()
         found["The same by chance"] = picks.by_chance(same)[having, USER].mean().item()
     return found

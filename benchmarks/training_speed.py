@@ -57,12 +57,14 @@ def breakdown(trainer: Trainer, batches: list[np.ndarray]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    prepared, group = prepare(read_reviews(parser.parse_args().file), Config()), ProcessGroup(choose_device("cpu"))
+    prepared = prepare(read_reviews(parser.parse_args().file), Config())
+    group = ProcessGroup(choose_device("cpu"))
     for recipe in ("guided", "paper"):
         packed, dense = (Trainer(prepared, Config.of(recipe=recipe), group) for _ in range(2))
         dense.forward = partial(dense_forward, dense.engine.network)
         batches = packed.batches(1)
-        speed(packed, batches[:5]), speed(dense, batches[:2])  # warm up
+        speed(packed, batches[:5])  # to warm up
+        speed(dense, batches[:2])
         rounds = [
             (speed(packed, batches), speed(dense, batches[:6]), *breakdown(packed, batches).values())
             for _ in range(ROUNDS)

@@ -8,16 +8,22 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 
-def timed(checkout: Path, file: Path) -> tuple[float, float]:
-    """The seconds, and the model's test MSE."""
+class Run(NamedTuple):
+    seconds: float
+    test_mse: float
+
+
+def timed(checkout: Path, file: Path) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        command, start = [sys.executable, "-m", "mpcn", "train", str(file), "--out", folder], time.perf_counter()
+        command = [sys.executable, "-m", "mpcn", "train", str(file), "--out", folder]
+        start = time.perf_counter()
         subprocess.run(command, cwd=checkout, check=True, capture_output=True)
-        return time.perf_counter() - start, json.loads(Path(folder, "manifest.json").read_bytes())["report"]["mse"][
-            "model"
-        ]
+        seconds = time.perf_counter() - start
+        manifest = json.loads(Path(folder, "manifest.json").read_bytes())
+    return Run(seconds, manifest["report"]["mse"]["model"])
 
 
 def main() -> None:
@@ -26,13 +32,15 @@ def main() -> None:
     parser.add_argument("other", type=Path, help="such as a `git worktree` of an earlier release")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    checkouts = Path(__file__).parents[1], arguments.other
-    rounds = [[timed(checkout, arguments.file.resolve()) for checkout in checkouts] for _ in range(arguments.rounds)]
-    ours, theirs = (statistics.median(one[side][0] for one in rounds) for side in (0, 1))
-    print(
-        f"{ours:.1f} s against {theirs:.1f} s, {ours / theirs:.2f} times; MSE {rounds[0][0][1]:.4f} against "
-        f"{rounds[0][1][1]:.4f}"
-    )
+    ours = []
+    theirs = []
+    for _ in range(arguments.rounds):  # in turns, so that a busy machine slows both alike
+        ours.append(timed(Path(__file__).parents[1], arguments.file.resolve()))
+        theirs.append(timed(arguments.other, arguments.file.resolve()))
+    our_time = statistics.median(run.seconds for run in ours)
+    their_time = statistics.median(run.seconds for run in theirs)
+    print(f"{our_time:.1f} s against {their_time:.1f} s, {our_time / their_time:.2f} times")
+    print(f"Test MSE {ours[0].test_mse:.4f} against {theirs[0].test_mse:.4f}")
 
 
 if __name__ == "__main__":

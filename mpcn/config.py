@@ -10,8 +10,10 @@ from mpcn.errors import MPCNError
 
 VERSION = "0.4.0"
 # Beyond these, logit / T leaves the range of 32-bit numbers. At the upper one only the noise counts.
-LEAST_TEMPERATURE, MOST_TEMPERATURE = 1e-12, 1e12
-MOST_DRAWS, LAST_DRAW = 10_000, 10**9
+LEAST_TEMPERATURE = 1e-12
+MOST_TEMPERATURE = 1e12
+MOST_DRAWS = 10_000
+LAST_DRAW = 10**9
 
 
 def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf) -> Any:
@@ -76,7 +78,8 @@ class Config:
             _check(name, value, type(known[name].default), known[name].metadata)
         typed = {name: type(getattr(cls, name))(value) for name, value in settings.items()}
         checked_temperatures([typed.get("temperature", 0)], "--temperature")
-        return cls(**RECIPES[typed.get("recipe", cls.recipe)] | typed)
+        of_recipe = RECIPES[typed.get("recipe", cls.recipe)]
+        return cls(**of_recipe | typed)
 
 
 PAPER: dict[str, Any] = {
@@ -135,15 +138,18 @@ def check_count(value: Any, option: str, low: int, high: float = math.inf) -> No
 
 def _check(name: str, value: Any, kind: type, rule: Any) -> None:
     if kind is str:
-        fits, wanted = value in rule["choices"], "one of " + ", ".join(rule["choices"])
+        fits = value in rule["choices"]
+        wanted = "one of " + ", ".join(rule["choices"])
     elif kind is bool:
-        fits, wanted = value in (True, False), "true or false"
+        fits = value in (True, False)
+        wanted = "true or false"
     else:
         try:
             fits = math.isfinite(value) and kind(value) == value and rule["low"] <= value <= rule["high"]
         except (TypeError, OverflowError):
             fits = False
         limit = f"of at least {rule['low']}" if rule["high"] == math.inf else f"from {rule['low']} to {rule['high']}"
-        wanted = f"a {'whole ' * (kind is int)}number {limit}"
+        noun = "whole number" if kind is int else "number"
+        wanted = f"a {noun} {limit}"
     if not fits:
         raise MPCNError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")

@@ -31,7 +31,7 @@ def label(option: str) -> str:
 
 def with_labels(text: str) -> str:
     def named(found: re.Match) -> str:
-        return found[0] if not found[2] else f"“{label(found[2])}”" + f" set to {found[3]}" * bool(found[3])
+        return found[0] if not found[2] else f"“{label(found[2])}”" + (f" set to {found[3]}" if found[3] else "")
 
     return _FLAG.sub(named, text)
 

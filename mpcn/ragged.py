@@ -48,7 +48,8 @@ def row_dots(rows: csr_array, owners: np.ndarray, of_owners: csr_array) -> np.nd
 
 def heaviest(matrix: csr_array, most: int) -> csr_array:
     """With only the `most` largest entries of each row."""
-    kept, starts = np.ones(matrix.nnz, bool), matrix.indptr
+    kept = np.ones(matrix.nnz, bool)
+    starts = matrix.indptr
     for row in np.flatnonzero(np.diff(starts) > most).tolist():
         kept[starts[row] + np.argpartition(-matrix.data[starts[row] : starts[row + 1]], most)[most:]] = False
     starts = starts_of(np.diff(starts).clip(max=most)).astype(np.int32)

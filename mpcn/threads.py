@@ -25,6 +25,7 @@ def one_ahead(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(work, items[0])
         for item in items[1:]:
-            ready, coming = coming, pool.submit(work, item)
+            ready = coming
+            coming = pool.submit(work, item)
             yield ready.result()
         yield coming.result()

@@ -5,9 +5,11 @@ import streamlit as st
 from mpcn.ui import address, recommend, selection, show, view, what_if
 
 chosen = selection.current()
-model, heading = chosen.model, st.container()
+model = chosen.model
+heading = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    by, limits = recommend.order_picker(model), recommend.limits(model)
+    by = recommend.order_picker(model)
+    limits = recommend.limits(model)
     written = what_if.Draft(chosen, new_user=True).edits
     as_new_user = bool(written) and what_if.new_user_toggle()
 asked = recommend.Asked(model, None if as_new_user else chosen.user, written if as_new_user else [], by, limits)

@@ -8,7 +8,8 @@ from mpcn.view import plots as charts
 from mpcn.wording import counted
 
 chosen = selection.current()
-model, report = chosen.model, chosen.model.report
+model = chosen.model
+report = chosen.model.report
 show.title("Can this model be trusted?", generated=model.planted is not None)
 show.text(" ".join([model.kind, *model.changes.notes]), quiet=True)
 verdict.verdicts(model)
@@ -49,7 +50,7 @@ def pointers() -> None:
         show.table(tables.planted(report), "Scores against the planted truth")
     st.markdown(
         "**Relevance** is the TF-IDF cosine between the picked review and the one that the user really wrote."
-        + " This model is trained towards it, so it is no independent proof." * bool(model.config.guidance)
+        + (" This model is trained towards it, so it is no independent proof." if model.config.guidance else "")
         + " A long review resembles any other, so the **gain corrected for length** leaves out what the same pick "
         "gains on an unrelated review."
     )

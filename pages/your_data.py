@@ -9,7 +9,8 @@ from mpcn.ui import selection, show, training, upload
 
 if library.read_only():
     raise MPCNError("This server is read-only. Run `mpcn app` on your own machine to train.")
-running, heading = jobs.jobs(), st.container()
+running = jobs.jobs()
+heading = st.container()
 adding = st.toggle("Add reviews to a model, or update its catalogue, instead of training a new one", key="adding")
 # A form that has a file in it stays, even if another tab starts to train.
 if running and not adding and not st.session_state.get("drafting"):

@@ -68,6 +68,18 @@ def test_the_tokenizer_copes_with_any_corpus(texts):
     assert Tokenizer.train(texts, np.arange(len(texts)), 400).encode([*texts, "unseen ž"], 10)[1].all()
 
 
+SPACED_TEXT = st.text(st.sampled_from("ab  \t\n\u00a0\u3000\u200b\u0301▁.好😀"), max_size=30) | st.text(max_size=30)
+
+
+@given(st.lists(SPACED_TEXT, min_size=1, max_size=6), st.integers(1, 20))
+def test_encoding_each_word_once_gives_the_tokens_of_the_whole_text(texts, limit):
+    tokenizer = prepared().tokenizer
+    whole = tokenizer._pieces.encode(texts)
+    tokens, lengths = tokenizer.encode(texts, limit)
+    assert [tokens[row].tolist() for row in range(len(texts))] == [one[:limit] for one in whole]
+    assert lengths.tolist() == list(map(len, whole))
+
+
 @given(st.text(), st.integers(1, 40))
 @example("ﬁne  BATTERY…\n😀👍🏽 好a\u200b ", 40)
 def test_words_cover_each_token_once_and_keep_the_typed_text(text, limit):

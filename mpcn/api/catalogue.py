@@ -42,8 +42,11 @@ class Pair(NamedTuple):
 
 class Catalogue:
     def __init__(self, trained: Bundle) -> None:
-        self._engine, self._corpus, self._results = trained.engine, trained.engine.corpus, trained.results
-        self._truth, self._planted = trained.truth, trained.planted
+        self._engine = trained.engine
+        self._corpus = trained.engine.corpus
+        self._results = trained.results
+        self._truth = trained.truth
+        self._planted = trained.planted
         self._data = trained.data
         self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
 
@@ -67,12 +70,14 @@ class Catalogue:
 
     def search(self, side: int, query: str, limit: int) -> list[str]:
         """Ids, the best match first: an exact id, then whole words, then short names. "" matches all."""
-        index, query = self._corpus.id_indexes[side], drawable(query)
+        index = self._corpus.id_indexes[side]
+        query = drawable(query)
         if not query:
             return [index.ids[row] for row in np.flatnonzero(~index.anonymous)[:limit]]
         if side not in self._searchable:
             self._searchable[side] = searchable(index.table["name"], index.table["id"])
-        rows, words = matching(self._searchable[side], query), _words(query)
+        rows = matching(self._searchable[side], query)
+        words = _words(query)
         rows = np.union1d(rows, [index.row(query)]) if self.knows(side, query) else rows
         rows = rows[~index.anonymous[rows]]
         texts = self._searchable[side].take(rows)
@@ -134,7 +139,8 @@ class Catalogue:
     @cached_property
     def opening(self) -> Pair:
         """Plenty of evidence on both sides, picks that mattered and a rating that came out about right."""
-        results, (low, high) = self._results, self._corpus.scale
+        results = self._results
+        low, high = self._corpus.scale
         evidence = self._engine.bias.sums(self._corpus.pairs[results.review]).counts.min(1)
         errors = np.abs(results.prediction - self._truth)
         picked = results.text if self._planted else results.text + 3 * results.carried

@@ -36,7 +36,8 @@ class Duel(NamedTuple):
         corpus = trained.engine.corpus
         tested = (Pair(*corpus.ids(review)) for review in probed(corpus, trained.results.review, SEARCHED_PAIRS))
         pairs = [pair for pair in tested if self.knows(*pair)]
-        users, items = [pair.user for pair in pairs], [pair.item for pair in pairs]
+        users = [pair.user for pair in pairs]
+        items = [pair.item for pair in pairs]
         ratings = np.stack([model.predict(users, items) for model in self.models], 1)
         furthest = np.argsort(-np.ptp(ratings, axis=1), kind="stable")[:DISAGREEMENTS]
         return [Disagreement(pairs[place], ratings[place].tolist()) for place in furthest]
@@ -64,5 +65,6 @@ class Duel(NamedTuple):
 
 
 def _description(model: Model) -> str:
-    config, report = model.config, model.report
+    config = model.config
+    report = model.report
     return f"{config.recipe} recipe, training tau {config.tau:g}, {report.part} MSE {report.mse['model']:.3f}"

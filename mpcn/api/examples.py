@@ -42,7 +42,8 @@ class Examples:
         self._corpus = trained.engine.corpus
 
     def _run(self, reviews: np.ndarray) -> Sample:
-        rating, pairs = self._trained.explainers["rating"], self._corpus.pairs[reviews]
+        rating = self._trained.explainers["rating"]
+        pairs = self._corpus.pairs[reviews]
         (found,) = rating.probe(pairs, [(rating.temperature, 0)])
         others = [values for kind, values in found.parts.items() if kind not in ("average", "pointed_review")]
         second, best = np.sort(np.pad(found.logits[:, USER], [(0, 0), (1, 0)], constant_values=-np.inf))[:, -2:].T
@@ -121,7 +122,8 @@ class Examples:
             ("The model is most wrong", found.misses == found.misses.max(), found.misses),
             ("The first pick is a toss-up", full & (found.leads < TOSS_UP), found.by_picks),
         ]
-        examples, free = [], np.ones(len(full), bool)
+        examples = []
+        free = np.ones(len(full), bool)
         for lesson, teaching, merit in lessons:
             if (teaching & free).any():
                 best = np.where(teaching & free, merit, -np.inf).argmax()

@@ -37,10 +37,17 @@ class Explanation:
     """Why a model gives one pair its rating and its interest. In a notebook it shows itself."""
 
     rating = _of_the_rating("score")
-    range, baseline, true_rating = map(_of_the_rating, ("range", "baseline", "true_rating"))
-    reason, summary, contributions = map(_of_the_rating, ("reason", "summary", "contributions"))
-    pointers, affinity, at = map(_of_the_rating, ("pointers", "affinity", "at"))
-    removal_set, relaxation = map(_of_the_rating, ("removal_set", "relaxation"))
+    range = _of_the_rating("range")
+    baseline = _of_the_rating("baseline")
+    true_rating = _of_the_rating("true_rating")
+    reason = _of_the_rating("reason")
+    summary = _of_the_rating("summary")
+    contributions = _of_the_rating("contributions")
+    pointers = _of_the_rating("pointers")
+    affinity = _of_the_rating("affinity")
+    at = _of_the_rating("at")
+    removal_set = _of_the_rating("removal_set")
+    relaxation = _of_the_rating("relaxation")
 
     def __init__(
         self,
@@ -88,10 +95,12 @@ class Explanation:
     @property
     def caveats(self) -> tuple[str, ...]:
         """What its reader should know. They travel with every export."""
+        if not self.originals:
+            return tuple(self._caveats)
         about = {name: self.outputs[name].about for name in self.originals}
         scores = [f"the {about[name].noun} is {about[name].written(score)}" for name, score in self.originals.items()]
         what_if = f"This is a what-if. With no edits and no forcing, {listed(scores)}."
-        return (*self._caveats, *[what_if] * bool(scores))
+        return (*self._caveats, what_if)
 
     @property
     def caption(self) -> str:
@@ -135,7 +144,8 @@ class Explanation:
 
     def _context_of(self, output: Output, temperatures: Sequence[float] = ()) -> dict[str, Any]:
         """As `Context` in view/scripts/types.js."""
-        about, usual = output.about, self._explainers[output.about.name].temperature
+        about = output.about
+        usual = self._explainers[output.about.name].temperature
         stops = sorted({*SLIDER, *temperatures, usual, output.temperature})
         context = self._context(output) | {"holds": self.holds, "usual": usual, "temperatures": stops}
         departures = self._departures(output)
@@ -158,7 +168,8 @@ class Explanation:
     def held(self, title: str, lesson: bool, output: Output | None = None) -> dict[str, Any]:
         """One output's scene with its run at every temperature of the slider, for an offline page."""
         output = output or self.chosen
-        explainer, context = self._explainers[output.about.name], self._context_of(output)
+        explainer = self._explainers[output.about.name]
+        context = self._context_of(output)
         detail = Detail(every_text=True, effects=True, steps=lesson)
         whole = scene(output, self.caption, detail._replace(shadings=list(output.about.shadings)))
         runs = []

@@ -58,22 +58,30 @@ class Model:
     """A trained model with its reviews. Get one from `train` or `load`."""
 
     def __init__(self, trained: Bundle, name: str | None = None, networks: Given = None) -> None:
-        self._bundle, self.name = trained, name
+        self._bundle = trained
+        self.name = name
         self._networks = networks or type(trained.engine.network)  # for opening the folders that it is compared with
         self._engine = trained.engine
-        self.config, self.scale = trained.engine.config, trained.engine.corpus.scale
-        self.data, self.history, self.report = trained.data, trained.history, trained.report
+        self.config = trained.engine.config
+        self.scale = trained.engine.corpus.scale
+        self.data = trained.data
+        self.history = trained.history
+        self.report = trained.report
         self.kind = trained.kind
         self.learning = trained.learning
-        self.changes, self.list_report = trained.changes, trained.list_report
+        self.changes = trained.changes
+        self.list_report = trained.list_report
         self.verdicts: dict[str, Verdict | InterestVerdict] = {"rating": trained.report.verdict}
         if trained.list_report:
             self.verdicts["interest"] = trained.list_report.interest_verdict
-        self.explainers, self.orders, self.outputs = trained.explainers, trained.orders, tuple(trained.explainers)
+        self.explainers = trained.explainers
+        self.orders = trained.orders
+        self.outputs = tuple(trained.explainers)
         self.planted = trained.planted
         self.catalogue = Catalogue(trained)
         self.examples = Examples(trained, self.catalogue)
-        self.network, self.overview = trained.engine.network, Overview(trained)
+        self.network = trained.engine.network
+        self.overview = Overview(trained)
         self._theme_finder = ThemeFinder(trained.engine)
 
     def __repr__(self) -> str:
@@ -87,21 +95,29 @@ class Model:
     def today(self) -> str | None:
         """The date that its lists are a forecast for."""
         ranker = self._bundle.ranker
-        return None if not ranker or ranker.formula.today is None else written(ranker.formula.today)
+        if not ranker or ranker.formula.today is None:
+            return None
+        return written(ranker.formula.today)
 
     @property
     def notes(self) -> list[str]:
         """How its lists are made."""
         ranker = self._bundle.ranker
-        return [ranker.formula.fitted + f" Lists are for {self.today}." * bool(self.today)] if ranker else []
+        if not ranker:
+            return []
+        dated = f" Lists are for {self.today}." if self.today else ""
+        return [ranker.formula.fitted + dated]
 
     def headline(self, output: str) -> str:
         """Its verdict, with a warning sign unless its pointers are meaningful."""
-        if self.list_report and output in ("interest", "personal") and (said := pure_order(self.list_report, output)):
-            return said
-        output = "interest" if output == "mixed" else output
-        verdict = self.verdicts.get(output)
-        return "⚠ " * (not verdict.meaningful) + verdict.headline if verdict else ""
+        if self.list_report and output in ("interest", "personal"):
+            warning = pure_order(self.list_report, output)
+            if warning:
+                return warning
+        verdict = self.verdicts.get("interest" if output == "mixed" else output)
+        if not verdict:
+            return ""
+        return verdict.headline if verdict.meaningful else f"⚠ {verdict.headline}"
 
     @property
     def users(self) -> list[str]:
@@ -118,8 +134,10 @@ class Model:
         An unknown id is predicted as someone or something with no reviews, with a warning.
         """
         if item is None:
-            user, item = (column for _, column in read_pairs(user)[list(SIDES)].items())
-        given = [[ids] if np.isscalar(ids) or not isinstance(ids, Iterable) else list(ids) for ids in (user, item)]
+            table = read_pairs(user)
+            user = table["user"]
+            item = table["item"]
+        given = [_as_list(user), _as_list(item)]
         rows = [id_index.rows(ids) for id_index, ids in zip(self._engine.corpus.id_indexes, given, strict=True)]
         try:
             pairs = np.stack(np.broadcast_arrays(*rows), 1)
@@ -127,7 +145,8 @@ class Model:
             sizes = " and ".join(counted(len(rows[side]), SIDES[side]) for side in (USER, ITEM))
             raise MPCNError(f"Got {sizes}. Give as many of each.") from None
         for side, ids in enumerate(given):
-            if len(unknown := np.flatnonzero(rows[side] < 0)):
+            unknown = np.flatnonzero(rows[side] < 0)
+            if len(unknown):
                 warnings.warn(
                     f"{len(unknown):,} of {len(ids):,} {SIDES[side]} ids, such as {str(ids[unknown[0]])!r}, are not in "
                     "this model. They are predicted as having no reviews.",
@@ -154,8 +173,11 @@ class Model:
         scenario = Scenario(self._engine, user, str(item) if item is None else item, edits)
         chosen = self._bundle.explainer(output, "--output")
         caveats = [verdict.headline for verdict in self.verdicts.values()]
-        caveats += ["Demo: these reviews and names are generated."] * bool(self.planted)
-        found = chosen.explain(scenario, force, chosen.temperature if temperature is None else temperature, draw)
+        if self.planted:
+            caveats.append("Demo: these reviews and names are generated.")
+        if temperature is None:
+            temperature = chosen.temperature
+        found = chosen.explain(scenario, force, temperature, draw)
         return Explanation(found, self.explainers, caveats, self.name, self._context, self.examples)
 
     def _context(self, output: Output) -> dict[str, Any]:
@@ -205,8 +227,10 @@ class Model:
         """Every tensor of one pair's pass. With `grad` they carry gradients, taken with the pointers held."""
         batch = Scenario(self._engine, user, item).batch()
         trace = self._engine.run(batch)
+        if not grad:
+            return trace
         with torch.enable_grad():
-            return self.network(replace(batch, forced=trace.picks.numpy())) if grad else trace
+            return self.network(replace(batch, forced=trace.picks.numpy()))
 
     def check(self, user: Any, item: Any, edits: Sequence[Edit | NewReview]) -> None:
         """Raise the error that `explain` would for these edits. With `item` None they are checked for any item."""
@@ -254,7 +278,7 @@ class Model:
         recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
         ids, lists = recommender.for_all(users, quotes=details)
         shown = bar("Recommending", len(ids), "user", progress, iterable=lists)
-        columns = LIST_COLUMNS + list(Reason("").details) * details
+        columns = [*LIST_COLUMNS, *Reason("").details] if details else LIST_COLUMNS
 
         def row(entry: Entry) -> list[Any]:
             cause = entry.reason.details | {"terms": "; ".join(entry.reason.terms)} if details else {}
@@ -307,7 +331,8 @@ class Model:
         if self.changes.final or self.changes.updates:
             more["changes"] = self.changes
         if against is not None:
-            more["comparisons"] = found = self.comparisons(against, **reading)
+            found = self.comparisons(against, **reading)
+            more["comparisons"] = found
             if len(found) == 1 and found[0].kind:  # only a model has a kind
                 more["against"] = plain(found[0]) | {"mse": [found[0].model_mse, found[0].mse]}
         lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
@@ -334,11 +359,22 @@ Competitor: TypeAlias = Model | str | Path | pd.DataFrame
 Competitors: TypeAlias = Competitor | Sequence[Competitor] | Mapping[str, Competitor]
 
 
+def _as_list(ids: Any) -> list[Any]:
+    is_one = np.isscalar(ids) or not isinstance(ids, Iterable)
+    return [ids] if is_one else list(ids)
+
+
+def _name_of(competitor: Competitor) -> str | Path | None:
+    if isinstance(competitor, Model):
+        return competitor.name
+    return competitor if isinstance(competitor, str | Path) else None
+
+
 def _named(against: Competitors, network: Given) -> dict[str, Competitor]:
     """A folder is opened as a model. What has no path or key is named by its place."""
     if not isinstance(against, Mapping):
         given = against if isinstance(against, list | tuple) else [against]
-        names = [one if isinstance(one, str | Path) else isinstance(one, Model) and one.name for one in given]
+        names = [_name_of(one) for one in given]
         unique = (name if name and names.count(name) == 1 else place for place, name in enumerate(names, 1))
         against = dict(zip(map(str, unique), given, strict=True))
     return {

@@ -109,7 +109,8 @@ def update(
     Users are restored first, then reviews are added, and then users are removed. Through any failure, the folder stays
     as it was.
     """
-    users, restored = _ids(remove_users), _ids(restore_users)
+    users = _ids(remove_users)
+    restored = _ids(restore_users)
     if "" in users:
         raise MPCNError("--remove-user was given an empty id. Nothing was changed. Give the user's id.")
     listing = any(options.get(name) is not None for name in ("titles", "items"))
@@ -121,7 +122,8 @@ def update(
         raise MPCNError("Give the folder of a saved model, such as one written by `model.save(folder)`.")
     if unknown := options.keys() - ({field.name for field in fields(ReadOptions)} - {"split_col", "min_reviews"}):
         raise MPCNError(f"An update has no option called {min(unknown)!r}. It takes only options for reading a file.")
-    source, target = library.folder_of(model), Path(out or model).expanduser()
+    source = library.folder_of(model)
+    target = Path(out or model).expanduser()
     if not out and source != target:
         raise MPCNError("The demo itself stays as it is. Give --out a folder for the updated copy.")
     read_manifest(source)

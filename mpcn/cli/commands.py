@@ -93,7 +93,8 @@ def backtest(arguments: Namespace) -> None:
 
 
 def evaluate(arguments: Namespace) -> None:
-    model, reading = _model(arguments), given(arguments, ReadOptions)
+    model = _model(arguments)
+    reading = given(arguments, ReadOptions)
     if arguments.json:
         _print(arguments, model.evaluate(arguments.against or None, **reading), [])
     else:

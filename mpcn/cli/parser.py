@@ -19,7 +19,8 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
     for field in fields(source):
         if only and field.name not in only:
             continue
-        text, default = field.metadata["help"], field.default
+        text = field.metadata["help"]
+        default = field.default
         if default is not None:
             values = {name: recipe.get(field.name, default) for name, recipe in RECIPES.items()}
             others = "".join(f"; {name}: {value}" for name, value in values.items() if value != default)

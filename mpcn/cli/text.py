@@ -73,7 +73,9 @@ def ranking(model: Model, whole: bool = False) -> list[str]:
     """The forecast; and the per-user split, if there is no forecast or the `whole` is wanted."""
     if not model.list_report:
         return []
-    ahead, found, sections = model.list_report.forecast, model.list_report.ranking, [model.notes]
+    ahead = model.list_report.forecast
+    found = model.list_report.ranking
+    sections = [model.notes]
     if ahead:
         sections += [_forecast(ahead), _table(report.table(ahead, report.CHANGES)) * whole]
     if whole or not ahead:
@@ -149,7 +151,7 @@ def recommendations(model: Model, found: list[Recommendation], by: str | None, d
     order = model.orders[by or next(iter(model.orders))]
     entries = []
     for rank, one in enumerate(found, 1):
-        score = f"{one.by} {order.about.written(one.score)} · " * (order.about.unit != "stars")
+        score = f"{one.by} {order.about.written(one.score)} · " if order.about.unit != "stars" else ""
         heading = f"{rank}. {one.title} [{one.item}]  {score}predicted {one.rating:.2f}★"
         entries.append([heading, f"   {one.reason}", *_details(one) * details])
     return _sections([f"{order.order} {model.headline(order.about.name)}"], *entries)
@@ -160,9 +162,9 @@ def _quote(text: str, source: Review) -> str:
 
 
 def lines(found: Themes) -> list[str]:
-    written = [found.name + f" [{found.id}]" * (found.id != found.name), found.summary]
+    written = [found.name + (f" [{found.id}]" if found.id != found.name else ""), found.summary]
     for title, themes in records.lists(found).items():
-        written += ["", title] * bool(themes)
+        written += ["", title] if themes else []
         for rank, theme in enumerate(themes, 1):
             written += [
                 f"  {rank}. {theme.name}: {records.tally(theme, found)}",
@@ -173,4 +175,4 @@ def lines(found: Themes) -> list[str]:
         written += ["", f"Most written about: {records.topics(found.topics)}"]
     if found.unsorted:
         written += ["", "The latest reviews", *(_quote(source.text, source) for source in found.unsorted)]
-    return written + ["", records.COUNTS, records.GAP, records.MODEL] * bool(found.praised or found.criticised)
+    return written + (["", records.COUNTS, records.GAP, records.MODEL] if found.praised or found.criticised else [])

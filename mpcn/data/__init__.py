@@ -1,4 +1,5 @@
 """Reviews as the model sees them: split, tokenized and indexed."""
 
-USER, ITEM = 0, 1
+USER = 0
+ITEM = 1
 SIDES = ("user", "item")

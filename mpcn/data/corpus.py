@@ -93,7 +93,8 @@ class IdIndex:
     def without_addresses(self) -> "IdIndex":
         """For users. A name that holds an e-mail address, as an id often is, gives way to a pseudonym."""
         names = self.table["name"].to_pandas()
-        if not (addressed := names.str.contains(ADDRESS).to_numpy()).any():
+        addressed = names.str.contains(ADDRESS).to_numpy()
+        if not addressed.any():
             return self
         names[addressed] = [f"Reviewer {key % 16**6:06x}" for key in self.keys[addressed].tolist()]
         return IdIndex(self.table.set_column(1, "name", pa.array(names, pa.string())))
@@ -130,7 +131,8 @@ class IdIndex:
         """The one place where a caller's id becomes a row. One that is not found as given is read as a file's is."""
         given = list(ids)
         rows = np.array([self._rows.get(str(id_), -1) for id_ in given], np.int64)
-        if len(missed := np.flatnonzero(rows < 0)):
+        missed = np.flatnonzero(rows < 0)
+        if len(missed):
             cleaned = clean_id_list(given[place] for place in missed)
             rows[missed] = list(map(self._row_of_any_spelling, cleaned))
         return rows
@@ -188,7 +190,8 @@ class Corpus:
     @cached_property
     def judged(self) -> np.ndarray:
         """The reviews that errors are reported on: test, or validation where a given split has no test."""
-        return np.flatnonzero(self.tested_parts == (TEST if (self.tested_parts == TEST).any() else VALID))
+        has_test = (self.tested_parts == TEST).any()
+        return np.flatnonzero(self.tested_parts == (TEST if has_test else VALID))
 
     @cached_property
     def holds_out(self) -> bool:
@@ -215,7 +218,8 @@ class Corpus:
 
     def known(self, side: int, id_: Any) -> int:
         """The row of an id that must be here."""
-        if (row := self.id_indexes[side].row(id_)) < 0:
+        row = self.id_indexes[side].row(id_)
+        if row < 0:
             examples = self.id_indexes[side].examples
             raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. {examples}")
         return row
@@ -225,26 +229,37 @@ class Corpus:
         return np.stack([self.id_indexes[side].rows(table[name]) for side, name in enumerate(SIDES)], 1)
 
     def pair_keys(self, pairs: np.ndarray) -> np.ndarray:
-        return mix(*(np.where(rows >= 0, self.id_indexes[side].keys[rows], 0) for side, rows in enumerate(pairs.T)))
+        """A stable hash of each pair's two ids. An unknown id counts as 0."""
+        keys = [np.where(rows >= 0, self.id_indexes[side].keys[rows], 0) for side, rows in enumerate(pairs.T)]
+        return mix(*keys)
 
     @cached_property
     def _codes(self) -> np.ndarray:
-        return self.pairs[:, USER] * len(self.id_indexes[ITEM]) + self.pairs[:, ITEM]
+        """Ascending, since the reviews are sorted."""
+        return self._code(self.pairs)
+
+    def _code(self, pairs: np.ndarray) -> np.ndarray:
+        """One number for each pair."""
+        return pairs[:, USER] * len(self.id_indexes[ITEM]) + pairs[:, ITEM]
 
     def find(self, pairs: np.ndarray) -> np.ndarray:
         """Each pair's own review, or -1."""
-        codes = pairs[:, USER] * len(self.id_indexes[ITEM]) + pairs[:, ITEM]
+        codes = self._code(pairs)
         rows = np.minimum(np.searchsorted(self._codes, codes), len(self) - 1)
-        return np.where((self._codes[rows] == codes) & (pairs >= 0).all(1), rows, -1)
+        both_known = (pairs >= 0).all(1)
+        return np.where(both_known & (self._codes[rows] == codes), rows, -1)
 
     def written_by(self, user: int) -> np.ndarray:
         """Every review of a user, held-out ones too."""
         width = len(self.id_indexes[ITEM])
-        return np.arange(*np.searchsorted(self._codes, [user * width, (user + 1) * width]))
+        first, end = np.searchsorted(self._codes, [user * width, (user + 1) * width])
+        return np.arange(first, end)
 
     def items_reviewed(self, user: int) -> np.ndarray:
         """Counting the reviews that the reader dropped."""
-        return np.union1d(self.pairs[self.written_by(user), ITEM], self.dropped[self.dropped[:, USER] == user, ITEM])
+        kept = self.pairs[self.written_by(user), ITEM]
+        dropped = self.dropped[self.dropped[:, USER] == user, ITEM]
+        return np.union1d(kept, dropped)
 
     def ids(self, review: int) -> tuple[str, str]:
         user, item = self.pairs[review]

@@ -34,7 +34,8 @@ class EvidenceIndex:
         self._written = self._by_side(rated[corpus.tokens.lengths[rated] > 0])
 
     def _by_side(self, reviews: np.ndarray) -> list[Ragged]:
-        owners, indexes = self.corpus.pairs[reviews], self.corpus.id_indexes
+        owners = self.corpus.pairs[reviews]
+        indexes = self.corpus.id_indexes
         return [Ragged.grouped(reviews, owners[:, side], len(indexes[side])) for side in (USER, ITEM)]
 
     def evidence(self, pairs: np.ndarray) -> np.ndarray:

@@ -55,7 +55,8 @@ class _Column:
         self.amounts = [[one for value in key.split("|") if (one := amount(value, self.mark))] for key in self.keys]
 
     def has(self, value: Any) -> np.ndarray:
-        key, wanted = _key(cell_text(value)), amount(value, self.mark)
+        key = _key(cell_text(value))
+        wanted = amount(value, self.mark)
         found = [
             key in own or bool(wanted and any(one.equals(wanted) for one in amounts))
             for own, amounts in zip(self.keys, self.amounts, strict=True)
@@ -63,7 +64,8 @@ class _Column:
         return np.array(found)[self.codes]
 
     def is_(self, sign: str, value: Any) -> np.ndarray:
-        if not (wanted := amount(value, self.mark)):
+        wanted = amount(value, self.mark)
+        if not wanted:
             raise MPCNError(f"The sign {sign} compares numbers, and {value!r} is not one. For text, use = or !=.")
         found = [any(_ORDERS[sign](one.number, wanted.number) for one in amounts) for amounts in self.amounts]
         return np.array(found)[self.codes]
@@ -96,7 +98,7 @@ def values(items: IdIndex, column: str) -> list[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = f", and {len(names) - LISTED:,} more" * (len(names) > LISTED)
+    more = f", and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
     return (", ".join(repr(shorten(name, 40)) for name in names[:LISTED]) or "none") + more
 
 
@@ -105,7 +107,8 @@ def _conditions(where: Where, columns: list[str]) -> Iterator[tuple[str, str, li
         name, sign, value = parse(str(entry), columns)
         wanted = [value]
         if isinstance(where, Mapping) and not value:
-            given, sign = where[entry], sign or "="
+            given = where[entry]
+            sign = sign or "="
             wanted = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         elif isinstance(where, Mapping) or not sign:
             raise MPCNError(f"--where takes a column, a sign and a value, such as 'price<=25', not {entry!r}.")
@@ -113,7 +116,8 @@ def _conditions(where: Where, columns: list[str]) -> Iterator[tuple[str, str, li
             raise MPCNError(f"A filter cannot use {sign!r}, as {entry!r} does. Use =, !=, <, <=, > or >=.")
         if not columns:
             raise MPCNError("This model has no catalogue columns to choose by. Give --items to train or update.")
-        if (column := find(name, columns)) is None:
+        column = find(name, columns)
+        if column is None:
             raise MPCNError(f"The catalogue has no column {name!r}. Its columns are: {_some(columns)}.")
         yield column, sign, wanted
 

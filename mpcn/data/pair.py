@@ -133,7 +133,8 @@ class EditedPair:
         pair = self._pair_of(new)
         other = pair[1 - side]
         label = "New review" if other < 0 else self.corpus.id_indexes[1 - side].name(other)
-        user, item = self._id(USER, pair[USER]), self._id(ITEM, pair[ITEM])
+        user = self._id(USER, pair[USER])
+        item = self._id(ITEM, pair[ITEM])
         review = Review(user, item, label, new.text, float(new.rating), None, edited=True)
         return review, ReviewTable(np.array([-1]), pair[None], np.array([review.rating]), text_keys([new.text]), tokens)
 

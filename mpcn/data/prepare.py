@@ -19,7 +19,8 @@ from mpcn.ragged import Ragged, starts_of
 from mpcn.reading.reviews import Reviews
 from mpcn.reading.variants import described
 
-TOKENIZER_REVIEWS = 20_000
+TOKENIZER_REVIEWS = 20_000  # enough for a vocabulary; more only take longer
+VISIBLE = r"[\pL\pN\pS\pP]"  # a letter, a digit, a symbol or punctuation
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class Prepared:
 
 def sample(rows: np.ndarray, keys: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of the rows, the same ones every time."""
-    return rows if len(rows) <= most else np.sort(rows[np.argsort(mix(2, keys[rows]))[:most]])
+    if len(rows) <= most:
+        return rows
+    shuffled = rows[np.argsort(mix(2, keys[rows]))]
+    return np.sort(shuffled[:most])
 
 
 def _split(table: pd.DataFrame, corpus: Corpus, config: Config) -> Split:
@@ -45,7 +49,8 @@ def _split(table: pd.DataFrame, corpus: Corpus, config: Config) -> Split:
 def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
     """All in training, and with one blank token for each text. Also each review's row in the table."""
     table = reviews.table
-    users, items = sorted(table["user"].unique()), sorted({*table["item"].unique(), *described(reviews.catalogue)})
+    users = sorted(table["user"].unique())
+    items = sorted({*table["item"].unique(), *described(reviews.catalogue)})
     id_indexes = (
         IdIndex.of_users(users, reviews.user_names, reviews.shared_ids),
         IdIndex.of(items, reviews.item_titles, reviews.catalogue),
@@ -55,12 +60,15 @@ def assemble(reviews: Reviews) -> tuple[Corpus, np.ndarray]:
         found = [pd.Index(ids.ids).get_indexer(of[side]) for ids, side in zip(id_indexes, SIDES, strict=True)]
         return np.stack(found, 1)
 
-    pairs, dropped = rows(table).astype(np.int64), rows(reviews.dropped).astype(np.int64)
+    pairs = rows(table).astype(np.int64)
+    dropped = rows(reviews.dropped).astype(np.int64)
     order = np.lexsort(pairs.T[::-1])  # a fixed order, so that the order of the file's rows changes nothing
     text = pa.chunked_array([pa.array(table["text"], pa.large_string()).take(order)])
     starts = starts_of(table["text"].ne("").to_numpy()[order])
-    rating, time = (table[name].to_numpy(np.float64)[order] for name in ("rating", "time"))
-    tokens, dropped = Ragged(np.zeros(starts[-1], np.uint16), starts), np.unique(dropped[(dropped >= 0).all(1)], axis=0)
+    rating = table["rating"].to_numpy(np.float64)[order]
+    time = table["time"].to_numpy(np.float64)[order]
+    tokens = Ragged(np.zeros(starts[-1], np.uint16), starts)
+    dropped = np.unique(dropped[(dropped >= 0).all(1)], axis=0)
     part = np.full(len(order), TRAIN, np.int8)
     return Corpus(id_indexes, pairs[order], rating, time, part, text, tokens, dropped), order
 
@@ -71,7 +79,8 @@ def prepare(reviews: Reviews, config: Config) -> Prepared:
     if np.ptp(corpus.rating[split.parts == TRAIN]) == 0:
         raise MPCNError("Every training review has the same rating, so there is nothing to learn. Give more reviews.")
     texts = pd.Series(corpus.text, dtype="str")
-    written = np.flatnonzero((split.parts == TRAIN) & texts.str.contains(r"[\pL\pN\pS\pP]").to_numpy())
+    has_text = texts.str.contains(VISIBLE).to_numpy()
+    written = np.flatnonzero(has_text & (split.parts == TRAIN))
     if not len(written):
         raise MPCNError("No training review has any text. Check --text-col, or give reviews with text.")
     sampled = sample(written, corpus.keys, TOKENIZER_REVIEWS)

@@ -8,7 +8,9 @@ from mpcn.data.hashing import mix
 from mpcn.errors import MPCNError
 from mpcn.wording import counted
 
-TRAIN, VALID, TEST = 0, 1, 2
+TRAIN = 0
+VALID = 1
+TEST = 2
 ADDED = 3  # a review that came after the split was made
 PART_NAMES = ("train", "validation", "test", "added")
 FEWEST_REVIEWS = 5

@@ -88,7 +88,8 @@ def _spread(counts: Spread) -> str:
 
 
 def facts(report: DataReport) -> list[dict[str, str]]:
-    split, limit = report.split, report.token_limit
+    split = report.split
+    limit = report.token_limit
 
     found = {
         "Columns": ", ".join(f"{role} = {name}" for role, name in report.columns.items() if name),
@@ -96,7 +97,7 @@ def facts(report: DataReport) -> list[dict[str, str]]:
         "Users and items": f"{counted(report.users, 'user')}, {counted(report.items, 'item')}",
         "Catalogue": report.catalogue.summary if report.catalogue else "",
         "Repeated": f"{counted(report.repeated_pairs, 'pair')}, {counted(report.repeated_texts, 'text')}",
-        "Without text": counted(report.empty_texts, "review") + ", kept for the stars" * bool(report.empty_texts),
+        "Without text": counted(report.empty_texts, "review") + (", kept for the stars" if report.empty_texts else ""),
         "Reviews per user": _spread(report.reviews_per_user),
         "Reviews per item": _spread(report.reviews_per_item),
         "Token limit": f"{limit.max_tokens}, which cuts {percent(limit.reviews_cut)} of reviews and "
@@ -123,4 +124,4 @@ def notes(report: DataReport) -> list[str]:
     reasons = "; ".join(f"{reason}: {count:,}" for reason, count in report.dropped.items())
     kept = f"Kept {report.rows_kept:,} of {report.rows_read:,} rows ({reasons})."
     taken = [f"Catalogue: {report.catalogue.summary}."] if report.catalogue else []
-    return [kept] * bool(reasons) + taken + warnings(report)
+    return ([kept] if reasons else []) + taken + warnings(report)

@@ -134,5 +134,6 @@ class Tokenizer:
             # A token that ends inside a word, or on a space, joins the token after it.
             if (end > start and end in word_ends) or count == len(ends):
                 words.append(WordSpan(end - len(text[start:end].lstrip()), end, range(first, count)))
-                first, start = count, end
+                first = count
+                start = end
         return words

@@ -32,13 +32,15 @@ _READ = "What the network makes of these words beside an average review's, with 
 
 
 def _of_a_pick(scenario: Scenario, row: Contribution) -> list[Addend]:
-    side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
+    side, place = row.review_at()
     review = scenario.sides[side].evidence[place]
     other = short(review.label, 60)
     if side == USER:
-        stars_name, words_name = f"Their {review.rating:g}★ for {other}", f"Their words on {other}"
+        stars_name = f"Their {review.rating:g}★ for {other}"
+        words_name = f"Their words on {other}"
     else:
-        stars_name, words_name = f"The {review.rating:g}★ from {other}", f"The words of {other}"
+        stars_name = f"The {review.rating:g}★ from {other}"
+        words_name = f"The words of {other}"
     stars = by_stars(row)
     words = Addend(words_name, row.value - stars, _READ, side, place, "words", "Words of all {}picked reviews")
     if side not in scenario.engine.network.surprise_term.sides:

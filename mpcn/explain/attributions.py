@@ -28,10 +28,13 @@ def pointed_review(
 ) -> PointedReview:
     merge = merging(spans)
     count = merge.shape[1]
-    shares, values = (merge @ attention[:count]).tolist(), (merge @ stars[:count]).tolist()
-    words, done = [], 0
+    shares = (merge @ attention[:count]).tolist()
+    values = (merge @ stars[:count]).tolist()
+    words = []
+    done = 0
     for span, share, value in zip(spans, shares, values, strict=True):
-        text, space = review.text[span.start : span.end], review.text[done : span.start]
+        text = review.text[span.start : span.end]
+        space = review.text[done : span.start]
         words.append(Word(text, space, value, share, share * count / len(span.tokens)))
         done = span.end
     unread = review.text[done:]
@@ -42,7 +45,8 @@ def pointed_review(
 def attention_model(scenario: Scenario, trace: Trace, places: Places) -> WordModel:
     """Each side gets the keys of its own tokens alone, and the user's are multiplied by Mw."""
     engine = scenario.engine
-    texts, tables = [], []
+    texts = []
+    tables = []
     for side, wanted in zip(scenario.sides, places, strict=True):
         distinct = np.unique(side.read.tokens.take(np.array(list(wanted), int)).values)
         embedded = engine.network.embeddings[torch.from_numpy(distinct).long()]
@@ -112,7 +116,8 @@ class HeldPointers:
 
     def rating(self, embeddings: Tensor) -> Tensor:
         """[copy, token, dim] to the rating before clipping. Each token has a row of its own, so it has a gradient."""
-        network, count = self.engine.network, len(embeddings)
+        network = self.engine.network
+        count = len(embeddings)
         distinct, values = np.unique(self.batch.tokens.values, return_inverse=True)
         table = torch.cat([network.embeddings.detach()[torch.from_numpy(distinct).long()], embeddings.flatten(0, 1)])
         rows = Ragged(np.arange(len(distinct), len(table)), starts_of(np.tile(self.tokens.lengths, count)))

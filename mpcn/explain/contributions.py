@@ -136,7 +136,8 @@ def waterfall(
     scenario: Scenario, batch: Batch, trace: Trace, text: TextStars, picks: list[list[PointedReview]]
 ) -> list[Contribution]:
     """`picks` holds, for each side, what each pointer chose."""
-    engine, network = scenario.engine, scenario.engine.network
+    engine = scenario.engine
+    network = scenario.engine.network
     rows = [Contribution("average", "Average rating", text.start)]
     if engine.config.offsets:
         rows += [network.offset_term.contribution(engine.bias, scenario.sums, side) for side in scenario.sides]

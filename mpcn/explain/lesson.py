@@ -33,7 +33,8 @@ def _of_picks(table: Tensor, trace: Trace, pointer: int) -> list[Any]:
 
 def _reading(rating: Output, trace: Trace, pointer: int) -> list[Step]:
     """On the user's pointed review, or on the item's if the user has none."""
-    config, engine = rating.config, rating.scenario.engine
+    config = rating.config
+    engine = rating.scenario.engine
     side = USER if rating.picks[USER, pointer] >= 0 else ITEM
     row = trace.slots[0, side, rating.picks[side, pointer]]
     tokens = trace.pointed_tokens(0, side, pointer)

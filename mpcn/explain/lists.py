@@ -36,7 +36,8 @@ def ratings_of(user: Scenario, items: np.ndarray) -> np.ndarray:
 
 
 class RatingExplainer(Explainer):
-    about, parts = ABOUT, tuple(LISTED_PARTS)
+    about = ABOUT
+    parts = tuple(LISTED_PARTS)
     order = "Ordered by predicted rating: how much this user would like an item, not whether they would choose it."
 
     @property

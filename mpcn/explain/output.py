@@ -90,7 +90,7 @@ class Output(ABC):
 
     def rows_of(self, side: int, place: int) -> list[Contribution]:
         """Those of one picked review."""
-        return [row for row in self.contributions if (row.row, row.column)[side] == place]
+        return [row for row in self.contributions if row.place_on(side) == place]
 
     @property
     def addends(self) -> list[Addend]:
@@ -142,7 +142,9 @@ class Output(ABC):
 
     def cells(self, picks: np.ndarray) -> list[list[int]]:
         """For each pointer, the row and the column that are shown for these picks."""
-        return [[*cell, -1][:2] for cell in picks.T.tolist()]
+        if len(picks) == 1:
+            return [[row, -1] for row in picks[USER].tolist()]
+        return picks.T.tolist()
 
     @property
     @abstractmethod
@@ -165,10 +167,15 @@ class Output(ABC):
 
     def leave_one_out(self) -> list[tuple[Candidate, float]]:
         """Each review with the change in score when it alone is left out, largest first. Nothing is forced."""
-        scenario, whole = self.scenario, self.rescored(self.scenario)
-        tried = (one for one in scenario.candidates() if one.position >= 0 or self.about.unit == "stars")
-        changes = [(one, self.rescored(scenario.but(scenario.ids[ITEM], one.removal)) - whole) for one in tried]
-        return sorted(changes, key=lambda one: -abs(one[1]))
+        scenario = self.scenario
+        whole = self.rescored(self.scenario)
+        changes = []
+        for candidate in scenario.candidates():
+            # A review that no pointer can read still counts in a rating, through the offsets.
+            if candidate.position >= 0 or self.about.unit == "stars":
+                without = scenario.but(scenario.ids[ITEM], candidate.removal)
+                changes.append((candidate, self.rescored(without) - whole))
+        return sorted(changes, key=lambda change: -abs(change[1]))
 
     @abstractmethod
     def repoint(self, temperatures: np.ndarray, draws: np.ndarray, forced: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -196,31 +203,38 @@ class Output(ABC):
     def swept(self, temperatures: np.ndarray, draw: int, draws: int, forced: np.ndarray) -> Sweep:
         """The chosen `draw`, and those from 1 to `draws`, at each temperature."""
         numbers = np.array([draw, *range(1, draws + 1)])
-        picks, scores = [], []
+        picks = []
+        scores = []
         at_once = max(1, MOST_CASES // len(numbers))
         for first in range(0, len(temperatures), at_once):
             part = temperatures[first : first + at_once]
-            found = self.repoint(np.repeat(part, len(numbers)), np.tile(numbers, len(part)), forced[None])
-            picks.append(found[0].reshape(len(part), len(numbers), *found[0].shape[1:]))
-            scores.append(found[1].reshape(len(part), len(numbers)))
-        every_pick, every_score = np.concatenate(picks), np.concatenate(scores)
+            grid = len(part), len(numbers)  # [temperature, draw]
+            picked, scored = self.repoint(np.repeat(part, len(numbers)), np.tile(numbers, len(part)), forced[None])
+            picks.append(picked.reshape(*grid, *picked.shape[1:]))
+            scores.append(scored.reshape(grid))
+        every_pick = np.concatenate(picks)
+        every_score = np.concatenate(scores)
         return Sweep(temperatures, every_pick[:, 0], every_score[:, 0], every_pick[:, 1:], every_score[:, 1:])
 
     def at_random(self, draws: int = 50) -> np.ndarray:
         """The scores when every pointer picks at random."""
         check_count(draws, "`draws`", 1, MOST_DRAWS)
-        return self.repoint(np.array([MOST_TEMPERATURE]), np.arange(1, draws + 1), self.scenario.forcing({})[None])[1]
+        free = self.scenario.forcing({})
+        _, scores = self.repoint(np.array([MOST_TEMPERATURE]), np.arange(1, draws + 1), free[None])
+        return scores
 
     def effect_map(self, pointer: int = 0) -> np.ndarray:
         """[row, column]: the score with this pointer forced to each cell."""
         if not 0 <= pointer < self.config.pointers:
             raise MPCNError(f"There is no such pointer. This model has {self.config.pointers}, counted from 0.")
         shape = len(self.evidence(USER)), len(self.evidence(ITEM))
-        forced = np.repeat(self.forced[None], np.prod(shape), 0)
-        forced[:, :, pointer] = np.indices(shape).reshape(2, -1).T
-        if not len(forced):
+        cells = np.indices(shape).reshape(2, -1).T  # [case, side]
+        if not len(cells):
             return np.zeros(shape)
-        return self.repoint(np.array([self.temperature]), np.array([self.draw]), forced)[1].reshape(shape)
+        forced = np.repeat(self.forced[None], len(cells), 0)
+        forced[:, :, pointer] = cells
+        _, scores = self.repoint(np.array([self.temperature]), np.array([self.draw]), forced)
+        return scores.reshape(shape)
 
 
 @dataclass(frozen=True)

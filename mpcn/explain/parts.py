@@ -73,7 +73,8 @@ class Reason:
     def cell(self, *evidence: list[Review]) -> list[int]:
         """The row and the column of the reviews that it quotes or names, each -1 if there is none."""
         named = self.user_quote.review if self.user_quote else self.review, self.item_quote and self.item_quote.review
-        key, sides = attrgetter("user", "item", "text"), zip(named, evidence, strict=True)
+        key = attrgetter("user", "item", "text")
+        sides = zip(named, evidence, strict=True)
         return [list(map(key, side)).index(key(review)) if review else -1 for review, side in sides]
 
     @property
@@ -164,7 +165,8 @@ class WordModel:
 def cut_up(text: str, words: list[tuple[int, int, list[int]]], read: bool = True) -> dict[str, Any]:
     """`words` are (start, end, tokens). Unless all of it is `read`, what follows the last one is set apart."""
     edges = [0, *(edge for start, end, _ in words for edge in (start, end))]
-    pieces, rest = [text[start:end] for start, end in pairwise(edges)], text[edges[-1] :]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
+    rest = text[edges[-1] :]
     unread = "" if read or not rest.strip() else rest
     return {"pieces": [*pieces, "" if unread else rest], "unread": unread, "tokens": [word[2] for word in words]}
 
@@ -212,6 +214,7 @@ def noticeable(scale: tuple[float, float]) -> float:
 
 def widened(levels: Sequence[float], scale: tuple[float, float]) -> list[float]:
     """The ends of an axis for these scores. It spans at least a quarter of the scale, so a trifle looks like one."""
-    low, high = float(min(levels)), float(max(levels))
+    low = float(min(levels))
+    high = float(max(levels))
     spare = max(0.0, (scale[1] - scale[0]) / 4 - (high - low)) / 2
     return [low - spare, high + spare]

@@ -46,7 +46,8 @@ _LEANINGS = {
 }
 FEWEST_WORDS = 10  # "Works great" tells nobody anything, so a shorter sentence counts for less
 MUCH_ALIKE = 2.5  # standard deviations of likeness; below this, what two items share is everyday words
-WEIGHED_TOKENS, NAMED_WORDS = 6, 2
+WEIGHED_TOKENS = 6
+NAMED_WORDS = 2
 WELL_BEYOND = 1 / 8  # of the scale
 SECOND = 0.2  # of all the moves, for a second cause to be named
 
@@ -56,15 +57,17 @@ def _quotes(picks: Picks) -> list[tuple[Quote, float]]:
     found = []
     for position, review in {pick.position: pick for pick in picks}.items():
         same = [pick for pick in picks if pick.position == position]
-        stars, attention = np.array([[(word.value, word.attention) for word in pick.words] for pick in same]).T
+        stars = np.array([[word.value for word in pick.words] for pick in same]).T  # [word, pointer]
+        attention = np.array([[word.attention for word in pick.words] for pick in same]).T
         ends = np.cumsum([len(word.space) + len(word.text) for word in review.words])
         for start, end in sentences(review.text) or [(0, len(review.text))]:
             inside = (ends > start) & (ends <= end)
             if inside.any():
                 # Without it, the rest of the review would share its attention.
                 rest = stars[~inside].sum(0) / attention[~inside].sum(0).clip(1e-9)
-                pull = float(np.sum(stars.sum(0) - rest)) * min(1, inside.sum() / FEWEST_WORDS)
-                found.append((Quote(review, start, end), pull))
+                pull = float(np.sum(stars.sum(0) - rest))
+                fullness = min(1, inside.sum() / FEWEST_WORDS)
+                found.append((Quote(review, start, end), pull * fullness))
     return found
 
 
@@ -77,7 +80,7 @@ def _best_quote(picks: Picks, direction: float) -> Quote | None:
 def _moving(rows: list[Contribution], picks: Picks, side: int, direction: float, least: float) -> Picks:
     """The picks that noticeably move the rating that way, both by their words and in all."""
     moving = {
-        (row.row, row.column)[side]
+        row.place_on(side)
         for row in rows
         if row.kind == "pointed_review" and min(row.value * direction, by_words([row]) * direction) >= least
     }
@@ -120,7 +123,7 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
     if that_way.min() < noticeable((low, high)):
         return Carrier()
 
-    side, place = (USER, row.row) if row.row is not None else (ITEM, row.column or 0)
+    side, place = row.review_at()
     review = scenario.sides[side].evidence[place]
     batch = scenario.batch(0)
     way = "above" if move > 0 else "below"
@@ -132,7 +135,8 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
 
     what = review.label if review.item else f"something that {voice.you} described"
     clause = f"{voice.you} gave {what} {gave}"
-    alike = batch.likeness[0, side, place] >= MUCH_ALIKE * scenario.engine.network.likeness_term.spread[side].item()
+    spread = scenario.engine.network.likeness_term.spread[side].item()
+    alike = batch.likeness[0, side, place] >= MUCH_ALIKE * spread
     shared = _shared_words(scenario, place) if alike else []
     if shared:
         clause += f", and reviews of both mention {in_words([f'“{word}”' for word in shared])}"
@@ -143,7 +147,8 @@ def _with_quotes(
     reason: Reason, scenario: Scenario, rows: list[Contribution], picks: Sequence[Picks], listed: bool
 ) -> Reason:
     """For a reason that names the words. Often no single review moves the rating enough to be quoted."""
-    scale, direction = scenario.engine.corpus.scale, np.sign(by_words(rows))
+    scale = scenario.engine.corpus.scale
+    direction = np.sign(by_words(rows))
     quotable = [_moving(rows, own, side, direction, noticeable(scale)) for side, own in enumerate(picks)]
     if listed:
         quotable = [[pick for pick in own if pick.rating >= low_rating(scale)] for own in quotable]
@@ -154,6 +159,21 @@ def _with_quotes(
     paired = {one.position for one, other in zip(*picks, strict=True) if other.text == theirs.review.text}
     ours = _best_quote([pick for pick in quotable[USER] if pick.position in paired], direction)
     return replace(reason, user_quote=ours, item_quote=theirs)
+
+
+def _causes(moves: dict[str, float], carried: float, least: float) -> list[str]:
+    """The largest move, and the second if it outweighs the carried stars or is a fair share of all."""
+    large = [kind for kind in moves if abs(moves[kind]) >= least]
+    large.sort(key=lambda kind: -abs(moves[kind]))
+    least_second = abs(carried) or SECOND * sum(map(abs, moves.values()))
+    if len(large) > 1 and abs(moves[large[1]]) >= least_second:
+        return large[:2]
+    return large[:1]
+
+
+def _clause(kind: str, move: float, voice: Voice) -> str:
+    raises, lowers = _LEANINGS[kind]
+    return (lowers if move < 0 else raises).format(**voice._asdict())
 
 
 def rating_reason(
@@ -172,26 +192,25 @@ def rating_reason(
         moves["text"] = by_words(rows)
     carrier = _carrier(scenario, rows, voice)
     named = "" if listed and carrier.move <= 0 else carrier.clause
+    causes = _causes(moves, carrier.move, noticeable(scale))
+    said = [_clause(kind, moves[kind], voice) for kind in causes]
 
-    ranked = sorted((kind for kind in moves if abs(moves[kind]) >= noticeable(scale)), key=lambda by: -abs(moves[by]))
-    least_second = abs(carrier.move) or SECOND * sum(map(abs, moves.values()))
-    causes = ranked[:1] + [kind for kind in ranked[1:2] if abs(moves[kind]) >= least_second]
-    said = [_LEANINGS[kind][moves[kind] < 0].format(**voice._asdict()) for kind in causes]
-
-    if named and not (causes and abs(moves[causes[0]]) > abs(carrier.move)):
+    largest = moves[causes[0]] if causes else 0.0
+    if named and abs(carrier.move) >= abs(largest):
         text = f"{opening}: {named}."
         if causes and not listed:
-            text += f" {'Also,' if carrier.move * moves[causes[0]] > 0 else 'But'} {said[0]}."
+            joining = "Also," if carrier.move * largest > 0 else "But"
+            text += f" {joining} {said[0]}."
         return Reason(text, "pointed_review", carrier.review)
     if not causes:
         lacking = "nothing sets it apart" if all(picks) else "there are too few reviews to set it apart"
         return Reason(f"{opening}: {lacking}.")
 
-    joining = ", and " if moves[causes[0]] * moves[causes[-1]] > 0 else ", though "
-    text = f"{opening}: {joining.join(said)}."
+    joining = ", and " if largest * moves[causes[-1]] > 0 else ", though "
     if len(joining.join(said)) > LONGEST - len(YOU.opening):  # whoever is told, the same causes are named
         causes = causes[:1]
-        text = f"{opening}: {said[0]}."
+        said = said[:1]
+    text = f"{opening}: {joining.join(said)}."
     because = "pointed_review" if causes[0] == "text" else causes[0]
     if "text" not in causes:
         if named and not listed:

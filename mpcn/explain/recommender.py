@@ -78,9 +78,12 @@ class Recommender:
         min_rating: float | None = None,
         strict: bool = True,
     ) -> None:
-        self.engine, self.order, self.strict = order.engine, order, strict
+        self.engine = order.engine
+        self.order = order
+        self.strict = strict
         check_count(top, "--top", 1)
-        (low, high), items = self.engine.corpus.scale, self.engine.corpus.id_indexes[ITEM]
+        low, high = self.engine.corpus.scale
+        items = self.engine.corpus.id_indexes[ITEM]
         if min_rating is not None and not min_rating <= high:
             raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")
         allowed = matching(items, where or {}, strict)
@@ -93,10 +96,11 @@ class Recommender:
         """The rows of the ids that the model knows, each once and in order. If `strict`, the others are named."""
         index = self.engine.corpus.id_indexes[side]
         rows = index.rows(given)
-        if self.strict and (unknown := [str(given[place]) for place in np.flatnonzero(rows < 0)]):
+        unknown = [str(given[place]) for place in np.flatnonzero(rows < 0)]
+        if self.strict and unknown:
             if len(unknown) == len(given):
                 raise MPCNError(f"{source} names no {SIDES[side]} that this model knows. {index.examples}")
-            named = ", ".join(map(repr, unknown[:5])) + ", …" * (len(unknown) > 5)
+            named = ", ".join(map(repr, unknown[:5])) + (", …" if len(unknown) > 5 else "")
             count = counted(len(unknown), f"unknown {SIDES[side]}")
             warnings.warn(f"Left out {count} of {source}: {named}.", MPCNWarning, 4)
         return np.array(list(dict.fromkeys(rows[rows >= 0].tolist())), np.int64)
@@ -114,7 +118,8 @@ class Recommender:
 
     def for_all(self, users: Ids | None, quotes: bool) -> tuple[list[str], Iterator[list[Entry]]]:
         """The users, or all of them, and their lists. Unless `strict`, an unknown one gets a new user's list."""
-        ids, wanted = self.engine.corpus.id_indexes[USER], replace(self.wanted, quotes=quotes)
+        ids = self.engine.corpus.id_indexes[USER]
+        wanted = replace(self.wanted, quotes=quotes)
         asked = [] if users is None else _listed_ids(users, USER, "--users")
         rows = np.arange(len(ids)) if users is None else self._known_rows(USER, asked, "--users")
         rows = rows[~ids.anonymous[rows]]
@@ -130,6 +135,7 @@ class Recommender:
         items = self.engine.corpus.id_indexes[ITEM].rows(entry.item for entry in entries)
         said = chain.from_iterable(summaries(self.engine, trace) for trace in traces_against(scenario, items))
         for entry, (summary, text) in zip(entries, said, strict=True):
-            named, reason = (entry.item, entry.title, entry.by, entry.score, entry.rating), entry.reason
+            named = (entry.item, entry.title, entry.by, entry.score, entry.rating)
+            reason = entry.reason
             ours, theirs = (quote.text if quote else None for quote in reason.quotes)
             yield Recommendation(*named, reason.text, ours, theirs, text, summary, **reason.details)

@@ -83,9 +83,11 @@ def _reviews(output: Output, side: int, texts: dict[int, dict[str, Any]]) -> lis
 
 def _head(output: Output) -> dict[str, Any]:
     """One map with its logits."""
-    terms, cells = [output.logit_terms(side) for side in range(len(output.picks))], output.affinity
+    terms = [output.logit_terms(side) for side in range(len(output.picks))]
+    cells = output.affinity
     logits = [sum(own.values()) for own in terms]
-    matches = [next(iter(own.values())) for own in terms]
+    matches = [next(iter(own.values())) for own in terms]  # the first term of each logit
+    # Only where that term is the maximum of a row or column may the picture mark the cell that gave it.
     maxima = cells.size > 0 and all(np.allclose(match, cells.max(1 - side)) for side, match in enumerate(matches))
     return {"cells": cells, "shades": output.shades, "logits": logits, "terms": terms, "maxima": maxima}
 
@@ -112,7 +114,8 @@ def run_at(output: Output, temperature: float, picks: np.ndarray, score: float) 
 
 def run_of(output: Output, detail: Detail) -> dict[str, Any]:
     """The parts of a scene that another temperature changes."""
-    pointers, told = range(output.config.pointers), output.told
+    pointers = range(output.config.pointers)
+    told = output.told
     return {
         "answer": {
             "sentence": told.text,
@@ -137,7 +140,8 @@ def run_of(output: Output, detail: Detail) -> dict[str, Any]:
 
 def pair_of(output: Output, caption: str, whole: bool) -> dict[str, Any]:
     """What every picture of a pair needs. `caption` names it and the model. Unless `whole`, only picks have text."""
-    about, scenario = output.about, output.scenario
+    about = output.about
+    scenario = output.scenario
     words = _words(output, whole)
     return {
         "caption": caption,
@@ -154,7 +158,8 @@ def pair_of(output: Output, caption: str, whole: bool) -> dict[str, Any]:
 
 
 def scene(output: Output, caption: str, detail: Detail = FIRST) -> dict[str, Any]:
-    config, noise = output.config, output.noise
+    config = output.config
+    noise = output.noise
     heads = [output.at(pointer) for pointer in range(1 if config.shared_attention else config.pointers)]
     of_map = {
         "heads": list(map(_head, heads)),

@@ -12,7 +12,9 @@ from mpcn.explain.scene import pair_of, run_at
 from mpcn.explain.temperature import DRAWS, Sweep
 from mpcn.wording import short
 
-COLDEST, HOTTEST = 0.02, 100.0  # the ends of the logarithmic part of the axis
+# The ends of the logarithmic part of the axis.
+COLDEST = 0.02
+HOTTEST = 100.0
 _STEPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 STOPS = (0.0, COLDEST, 0.03, 0.05, 0.07, *(round(step * size, 2) for size in (0.1, 1, 10) for step in _STEPS), HOTTEST)
 TICKS = (0.0, 0.1, 1.0, 10.0, HOTTEST)
@@ -69,7 +71,8 @@ def _decisive_review(output: Output, sweep: Sweep, stop: int) -> tuple[str, bool
     It is given by its name, whether it is picked at T = 0, and the mean score of the draws that do otherwise.
     """
     scores = sweep.sampled_scores[stop]
-    found, most_left = None, scores.var() / 2
+    found = None
+    most_left = scores.var() / 2
     for side in range(sweep.picks.shape[1]):
         taken = sweep.taken(side, len(output.evidence(side)))
         for place, review in enumerate(output.evidence(side)):
@@ -80,7 +83,8 @@ def _decisive_review(output: Output, sweep: Sweep, stop: int) -> tuple[str, bool
             left = np.where(otherwise, scores - scores[otherwise].mean(), scores - scores[~otherwise].mean()).var()
             if left < most_left:
                 name = f"the review {'of' if side == USER else 'by'} {short(review.label, 40)}"
-                found, most_left = (name, at_first, float(scores[otherwise].mean())), left
+                found = (name, at_first, float(scores[otherwise].mean()))
+                most_left = left
     return found
 
 

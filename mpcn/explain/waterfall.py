@@ -28,7 +28,8 @@ def steps(
     def step(label: str, start: float, end: float, value: str, paint: str) -> dict[str, Any]:
         return {"label": short(label, 300), "start": start, "end": end, "value": value, "paint": paint} | _PLAIN
 
-    level, written = first[1] if first else 0.0, signed if scale[0] < 0 < scale[1] or not first else "{:.2f}".format
+    level = first[1] if first else 0.0
+    written = signed if scale[0] < 0 < scale[1] or not first else "{:.2f}".format
     found = [step(first[0], level, level, written(level), "ink")] if first else []
     for row in rows:
         paint = "neutral" if abs(row.value) < 0.005 else "up" if row.value > 0 else "down"
@@ -67,7 +68,8 @@ def steps_of(output: Output, beside: Iterable[Output] = ()) -> Steps:
     """From the average to the score, on the same axis as the waterfalls `beside` it."""
     starts = [(row.label, row.value) for row in output.contributions if row.kind == "average"]
     levels = [level for other in beside for level in accumulate(row.value for row in other.contributions)]
-    moves, first = output.contributions[len(starts) :], starts[0] if starts else ("An average item", 0.0)
+    moves = output.contributions[len(starts) :]
+    first = starts[0] if starts else ("An average item", 0.0)
     return steps(moves, first, output.about.title, output.scale, levels, output.about.unit.title())
 
 

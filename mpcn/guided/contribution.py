@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from mpcn.data import SIDES
+from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.pair import Side
 
 
@@ -21,6 +21,17 @@ class Contribution:
     group: str | None = None  # what the same part is called in any other pair, if not by its label
 
     stars = property(attrgetter("value"))
+
+    def place_on(self, side: int) -> int | None:
+        """The place in that side's evidence of the review that it belongs to."""
+        return self.row if side == USER else self.column
+
+    def review_at(self) -> tuple[int, int]:
+        """The side and the place of its review. It must belong to one."""
+        if self.row is not None:
+            return USER, self.row
+        assert self.column is not None
+        return ITEM, self.column
 
 
 def total(rows: Iterable[Contribution], *kinds: str) -> float:

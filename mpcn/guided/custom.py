@@ -42,7 +42,8 @@ def name_of(kind: type[Network]) -> str | None:
 
 def code_of(part: Any, seen: dict[int, Any], scope: dict[str, Any]) -> Iterator[str]:
     """A class as text, with the functions, classes and constants that it names. A library's give only their name."""
-    plain, inside = isinstance(part, int | float | str | None), list[Any]()
+    plain = isinstance(part, int | float | str | None)
+    inside = list[Any]()
     yield repr(part) if plain else str(getattr(part, "__qualname__", ""))
     if plain or id(part) in seen or str(getattr(part, "__module__", "")).partition(".")[0] in LIBRARIES:
         return
@@ -55,18 +56,23 @@ def code_of(part: Any, seen: dict[int, Any], scope: dict[str, Any]) -> Iterator[
         scopes = [scope, *(vars(scope[name]) for name in part.co_names if ismodule(scope.get(name)))]
         named = [one[name] for one in scopes for name in part.co_names if name in one]
         inside = [part.co_code.hex(), *part.co_names, *part.co_consts, *named]
-    elif isfunction(part := unwrap(part) if callable(part) else part):
-        scope, inside = part.__globals__, [part.__code__, part.__defaults__, getclosurevars(part).nonlocals]
+    elif callable(part) and isfunction(unwrap(part)):
+        function = unwrap(part)
+        scope = function.__globals__
+        inside = [function.__code__, function.__defaults__, getclosurevars(function).nonlocals]
     for one in inside:
         yield from code_of(one, seen, scope)
 
 
 def _fixed_batch(engine: Engine) -> Batch:
     """Made-up pairs of the model's own reviews. They need no offsets or profiles, which take long to work out."""
-    config, places = engine.config, np.arange(FIXED_PAIRS * 2 * 4).reshape(FIXED_PAIRS, 2, 4)
+    config = engine.config
+    places = np.arange(FIXED_PAIRS * 2 * 4).reshape(FIXED_PAIRS, 2, 4)
     written = np.resize(np.flatnonzero(engine.corpus.tokens.lengths), places.size).tolist()
-    tokens, slots = Ragged.of([[], *(engine.corpus.tokens[row] for row in written)]), places + 1
-    slots[0, 0], slots[1, :, 2:] = 0, 0  # an empty side, and padding
+    tokens = Ragged.of([[], *(engine.corpus.tokens[row] for row in written)])
+    slots = places + 1
+    slots[0, 0] = 0  # an empty side
+    slots[1, :, 2:] = 0  # padding
     values = gumbel(mix(places)) * (slots > 0) / 10
     noise = gumbel(mix(places[:, :, None], np.arange(config.pointers)[:, None]))
     zeros = np.zeros((FIXED_PAIRS, len(TERMS)), np.float32)
@@ -91,32 +97,52 @@ def fixed_predictions(engine: Engine) -> list[list[float]]:
 
 def same_predictions(engine: Engine, saved: list[list[float]]) -> bool:
     """Another machine rounds otherwise, which can turn one near tie."""
-    return bool(np.sum(~np.isclose(fixed_predictions(engine), saved, 1e-3, 1e-3)) <= 1)
+    differing = ~np.isclose(fixed_predictions(engine), saved, rtol=1e-3, atol=1e-3)
+    return bool(differing.sum() <= 1)
 
 
 def check(engine: Engine) -> None:
     """Refuse a subclass for which a picture would be false."""
-    network, batch, kind = engine.network, _fixed_batch(engine), type(engine.network)
+    network = engine.network
+    fault = _replaces_too_much(network) or _runs_otherwise(engine)
+    if fault:
+        raise MPCNError(f"The explorer cannot draw {type(network).__name__} truly: {fault}. Change the class.")
+    network.train()
 
-    def refuse(fault: str) -> MPCNError:
-        return MPCNError(f"The explorer cannot draw {kind.__name__} truly: {fault}. Change the class.")
 
+def _replaces_too_much(network: Network) -> str | None:
     for name, own in (vars(MPCN) | vars(Network)).items():
-        if isfunction(own) and name not in (*REPLACEABLE, "__init__") and getattr(kind, name) is not own:
-            raise refuse(f"it overrides `{name}`, and only {', '.join(REPLACEABLE)} may be replaced")
+        is_overridden = isfunction(own) and getattr(type(network), name) is not own
+        if is_overridden and name not in (*REPLACEABLE, "__init__"):
+            return f"it overrides `{name}`, and only {', '.join(REPLACEABLE)} may be replaced"
     for name in ("word_attention", "aggregate", "machine"):
         if not type(getattr(network, name)).__module__.startswith("mpcn."):
-            raise refuse(f"it replaces `{name}`, whose published form the words' shading and the waterfall rest on")
+            return f"it replaces `{name}`, whose published form the words' shading and the waterfall rest on"
+    return None
+
+
+def _runs_otherwise(engine: Engine) -> str | None:
+    """What the pictures assume of a pass, tried on made-up pairs."""
+    network = engine.network.eval()
+    batch = _fixed_batch(engine)
     with torch.enable_grad():
-        trace = network.eval()(batch)
+        trace = network(batch)
         slopes = torch.autograd.grad(trace.unclipped.sum(), network.embeddings)
     if not all(one.isfinite().all() for one in (trace.head_logits, *slopes)):
-        raise refuse("a step gives NaN or infinity, or such a gradient, where a side is padded or empty")
-    alone = engine.run(replace(batch, slots=batch.slots * (np.arange(FIXED_PAIRS) == 3)[:, None, None]))
-    if not torch.allclose(alone.head_logits[3], trace.head_logits[3], atol=1e-4):
-        raise refuse("a pair's logits change from pass to pass, or with the other pairs of its batch")
-    noise, heat = torch.from_numpy(batch.noise), torch.from_numpy(batch.temperature)[:, None, None, None]
-    drawn = trace.head_logits + heat * network.sample(0 * noise, noise, torch.ones_like(heat))
-    if not torch.equal(hard_picks(drawn.expand_as(noise), trace.mask, engine.config.replacement, None)[0], trace.picks):
-        raise refuse("its `sample` does not pick the highest logit plus T times a noise, as the bars on the map show")
-    network.train()
+        return "a step gives NaN or infinity, or such a gradient, where a side is padded or empty"
+
+    kept = 3  # any pair that has reviews on both sides
+    slots = np.zeros_like(batch.slots)
+    slots[kept] = batch.slots[kept]
+    alone = engine.run(replace(batch, slots=slots))
+    if not torch.allclose(alone.head_logits[kept], trace.head_logits[kept], atol=1e-4):
+        return "a pair's logits change from pass to pass, or with the other pairs of its batch"
+
+    noise = torch.from_numpy(batch.noise)
+    temperature = torch.from_numpy(batch.temperature)[:, None, None, None]
+    own_noise = network.sample(torch.zeros_like(noise), noise, torch.ones_like(temperature))
+    drawn = trace.head_logits + temperature * own_noise
+    picks = hard_picks(drawn.expand_as(noise), trace.mask, engine.config.replacement, None)[0]
+    if not torch.equal(picks, trace.picks):
+        return "its `sample` does not pick the highest logit plus T times a noise, as the bars on the map show"
+    return None

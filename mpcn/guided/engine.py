@@ -42,7 +42,8 @@ class Engine:
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, bias: Offsets, network: Network) -> "Engine":
-        config, corpus = network.config, bias.corpus
+        config = network.config
+        corpus = bias.corpus
         index = EvidenceIndex(corpus, config.max_reviews, config.split_seed)
         idf = network.likeness_term.idf.cpu().numpy()
         profiles = Profiles(bias, USER, idf), Profiles(bias, ITEM, idf)

@@ -57,7 +57,8 @@ def _with_validation(engine: Engine, training: np.ndarray) -> tuple[np.ndarray, 
 @torch.no_grad()
 def refitted(engine: Engine) -> Refitted:
     """A copy on the CPU, with the means that contributions are measured from, and with its last step refitted."""
-    corpus, config = engine.corpus, engine.config
+    corpus = engine.corpus
+    config = engine.config
     reviews, training = _with_validation(engine, corpus.rows(TRAIN))
     pairs = corpus.pairs[reviews]
     predicting = replace(engine, network=copy.deepcopy(engine.network).eval())
@@ -110,7 +111,8 @@ class _Pointing(NamedTuple):
 
 def _carrying(engine: Engine, pointing: _Pointing, likeness_weights: tuple[float, ...]) -> Engine | None:
     """With the best of these weights, and its surprise, on each side where they earn their place, if any."""
-    config, training = engine.config, pointing.training
+    config = engine.config
+    training = pointing.training
     likeness_term = copy.deepcopy(engine.network.likeness_term)
     surprise_term = surprise.SurpriseTerm()
     unexplained = pointing.unexplained
@@ -122,7 +124,8 @@ def _carrying(engine: Engine, pointing: _Pointing, likeness_weights: tuple[float
         surprises = pointing.surprise[:, side]
         fits = [surprise.fit(one.logits, surprises, unexplained[:training], config.pointers) for one in weighings]
         best = np.argmin([np.square(unexplained - fit.stars).sum() for fit in fits])
-        weighing, fit = weighings[best], fits[best]
+        weighing = weighings[best]
+        fit = fits[best]
         if not surprise.earns_its_place(fit.stars, unexplained, training):
             continue
         likeness_term.weight[side] = weighing.weight

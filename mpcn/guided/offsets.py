@@ -72,7 +72,8 @@ class Offsets:
         def error(shrinkage: tuple[float, float]) -> float:
             return float(errors(shrinkage).mean())
 
-        best, before = USUAL_SHRINKAGE, None
+        best = USUAL_SHRINKAGE
+        before = None
         while best != before:
             before = best
             best = min([best, *((value, best[ITEM]) for value in SHRINKAGES)], key=error)
@@ -92,7 +93,8 @@ class Offsets:
 
     @cached_property
     def _squares(self) -> list[np.ndarray]:
-        owners, squared = self.corpus.pairs, self.residuals**2
+        owners = self.corpus.pairs
+        squared = self.residuals**2
         return [np.bincount(owners[:, side], squared[:, side], len(self.counts[side])) for side in (USER, ITEM)]
 
     def of_side(self, side: int) -> np.ndarray:

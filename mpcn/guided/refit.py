@@ -153,7 +153,8 @@ def _choose(ridge: Ridge) -> tuple[Fit, int]:
         return fit(best)
 
     # The interactions were fitted on these very training pairs, so only validation can judge them.
-    full, damped = best_for(FULL), best_for(DAMPED)
+    full = best_for(FULL)
+    damped = best_for(DAMPED)
     gains = damped.validation[:, DAMPED] - full.validation[:, FULL]
     if gains.mean() >= INTERACTION_GAIN * damped.validation[:, DAMPED].mean() and proven(gains.numpy()):
         return full, FULL

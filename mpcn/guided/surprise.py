@@ -28,7 +28,8 @@ LEAST_SPREAD = 0.1  # of the logits; it keeps the slope finite where all are ali
 # The fit is of log g = slope * (a logit in standard deviations) + intercept. It starts with little carried. The slope
 # is never negative, since a better match must not count for less.
 START = (0.3, -2.5)
-LOWEST, HIGHEST = (0, -12), (3, 2)
+LOWEST = (0, -12)
+HIGHEST = (3, 2)
 
 
 def surprises(bias: Offsets, evidence: Evidence, sums: Sums) -> np.ndarray:

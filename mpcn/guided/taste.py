@@ -79,7 +79,8 @@ class Taste:
 
     @cached_property
     def _tables(self) -> Tables:
-        bias, corpus = self.bias, self.bias.corpus
+        bias = self.bias
+        corpus = self.bias.corpus
         train = corpus.rows(TRAIN)
         parts = np.array_split(train, math.ceil(len(train) / PART))
         sums = [np.zeros((len(counts), 3, len(self.centre)), np.float32) for counts in bias.counts]
@@ -163,7 +164,8 @@ class TasteTerm(nn.Module):
         }
         found = []
         for term in self.weighted:
-            side, kind = TERM_SIDES[term], TERMS[term]
+            side = TERM_SIDES[term]
+            kind = TERMS[term]
             of_evidence = (self.weight[term].item() * parts[side][:, term]).tolist()
             found.append(by_review(kind, LABELS[kind], sides[side], stars[term].item(), of_evidence))
         return found

@@ -29,8 +29,10 @@ HALF_LIVES = (3, 7, 14, 30, 90, 180, 365, 730)  # in days
 
 class Baselines:
     def __init__(self, ranker: Ranker) -> None:
-        self.ranker, self.corpus = ranker, ranker.index.corpus
-        self.counts, self._train = ranker.tally.reviews.astype(np.float32), self.corpus.rows(TRAIN)
+        self.ranker = ranker
+        self.corpus = ranker.index.corpus
+        self.counts = ranker.tally.reviews.astype(np.float32)
+        self._train = self.corpus.rows(TRAIN)
         self._timing = Coreviews(self.corpus, ranker.index.split_seed, self.corpus.part == TRAIN)
         # Neighbouring variants share their costly part, so small caches are enough. They hold this object weakly:
         # a reference cycle would keep its ranker in memory until the next garbage collection.
@@ -123,7 +125,8 @@ class Baselines:
         return self._base(Baselines._standard_ease, users.tobytes(), penalty) + lately
 
     def _cosines(self, users: np.ndarray) -> np.ndarray:
-        ranker, evidence = self.ranker, self.ranker.index.of_side(USER, users)
+        ranker = self.ranker
+        evidence = self.ranker.index.of_side(USER, users)
         vectors = ranker.words.of_reviews(self.corpus, evidence[evidence >= 0])
         profiles = summing(np.nonzero(evidence >= 0)[0], len(users)) @ vectors
         sizes = lengths_of(profiles) + 1e-9

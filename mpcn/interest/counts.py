@@ -17,15 +17,26 @@ from mpcn.ragged import Ragged
 # Co-reviews are worked out from the histories on each request, so no table of item by item is ever built.
 
 # These are added to an item's number of reviews, so that a handful proves little.
-FEW_LINKED, FEW_TIMED, FEW_RATED, FEW_RECENT = 3, 10, 5, 0.3
+FEW_LINKED = 3
+FEW_TIMED = 10
+FEW_RATED = 5
+FEW_RECENT = 0.3
+
 HALF_LIVES = (7, 30, 365)  # in days, of the counts of recent reviews
 WINDOW = 20  # two reviews by one author are linked if at most this many places apart
 LINKING_REVIEWS = 1000  # of an item, the latest; this bounds the work for a bestseller
 BACKWARD = 0.7  # a link to what the author reviewed before, beside one to what came after
 UNDATED = 0.25  # the weight of a link that lacks a date
+
 # A link's weight is divided by each of these quantities to the given power.
-PLACES_APART, DAYS_APART, AUTHOR_REVIEWS, SOURCE_REVIEWS, TARGET_REVIEWS = 0.5, 0.15, 0.25, 0.5, 0.25
-PERIODS, REACH = 100, 2.0  # timing cuts the calendar into periods of as many reviews, and fades over a few of them
+PLACES_APART = 0.5
+DAYS_APART = 0.15
+AUTHOR_REVIEWS = 0.25
+SOURCE_REVIEWS = 0.5
+TARGET_REVIEWS = 0.25
+
+PERIODS = 100  # timing cuts the calendar into this many, each with as many reviews
+REACH = 2.0  # periods, over which timing fades
 BEFORE = 0.1  # the weight of the periods before a date, beside those after it
 _AHEAD = np.arange(PERIODS) - np.arange(PERIODS)[:, None]
 _SOON = np.exp(-np.abs(_AHEAD) / REACH) * np.where(_AHEAD < 0, BEFORE, 1)  # [period, a review's period]
@@ -65,16 +76,21 @@ class Coreviews:
 
     def links(self, sources: np.ndarray, without: np.ndarray = NOBODY) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each link from a source item's review to another by its author: the source, that review and a weight."""
-        corpus, histories = self.corpus, self._histories
+        corpus = self.corpus
+        histories = self._histories
         heads = self._places.head(sources, min(LINKING_REVIEWS, self._places.lengths[sources].max(initial=0)))
-        source, here = np.nonzero(heads >= 0)[0], heads[heads >= 0]
+        source = np.nonzero(heads >= 0)[0]
+        here = heads[heads >= 0]
         author = corpus.pairs[histories.values[here], USER]
         first = np.maximum(histories.starts[author], here - WINDOW)
         sizes = np.minimum(histories.starts[author + 1], here + WINDOW + 1) - first
         there = np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
         source, here, author = (np.repeat(column, sizes) for column in (source, here, author))
         kept = (there != here) & ~np.isin(histories.values[there], without)
-        source, here, there, author = source[kept], here[kept], there[kept], author[kept]
+        source = source[kept]
+        here = here[kept]
+        there = there[kept]
+        author = author[kept]
         days = np.abs(corpus.time[histories.values[there]] - corpus.time[histories.values[here]]) / DAY
         # Without dates the order of a history is arbitrary, so it must not count.
         apart = np.abs(there - here) ** PLACES_APART * (1 + days) ** DAYS_APART
@@ -105,13 +121,15 @@ class Coreviews:
     @cached_property
     def _nearby(self) -> np.ndarray:
         """[period, item]: its reviews, each weighted by how soon after the period it was written."""
-        items, dated = len(self.corpus.id_indexes[ITEM]), self._dated
+        items = len(self.corpus.id_indexes[ITEM])
+        dated = self._dated
         cells = np.searchsorted(self._edges, self.corpus.time[dated]) * items + self.corpus.pairs[dated, ITEM]
         return (_SOON @ np.bincount(cells, minlength=PERIODS * items).reshape(PERIODS, items)).astype(np.float32)
 
     def nearby(self, times: np.ndarray, without: np.ndarray = NOBODY) -> np.ndarray:
         """[row, item]: the item's reviews from about the row's date and soon after it. 0 for an undated row."""
-        found = self._nearby[periods := np.searchsorted(self._edges, np.nan_to_num(times))]
+        periods = np.searchsorted(self._edges, np.nan_to_num(times))
+        found = self._nearby[periods]
         for review in without[~np.isnan(self.corpus.time[without])]:
             own = _SOON[periods, np.searchsorted(self._edges, self.corpus.time[review])]
             found[:, self.corpus.pairs[review, ITEM]] -= own.astype(np.float32)
@@ -156,7 +174,8 @@ def written(moment: float) -> str:
 
 KINDS = ("popularity", "rating", "novelty", "trend")
 DATED = 2  # the kinds from here on depend on today's date
-MONTH, YEAR = 30, 365
+MONTH = 30
+YEAR = 365
 
 
 class Tally(NamedTuple):
@@ -174,8 +193,10 @@ class Tally(NamedTuple):
     def of(cls, formula: Formula, items: np.ndarray, ratings: np.ndarray, times: np.ndarray, size: int) -> "Tally":
         """A date after today is not believed."""
         ages = ((np.nan if formula.today is None else formula.today) - times) / DAY
-        dated, supporting = ages >= 0, formula.supports(ratings)
-        days, ages = np.full(size, np.nan), np.where(dated, ages, np.inf)
+        dated = ages >= 0
+        supporting = formula.supports(ratings)
+        days = np.full(size, np.nan)
+        ages = np.where(dated, ages, np.inf)
         np.fmax.at(days, items[dated], ages[dated])
         summed = partial(np.bincount, items, minlength=size)
         recent = np.array([summed(supporting * 0.5 ** (ages / life)) for life in HALF_LIVES])

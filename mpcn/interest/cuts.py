@@ -44,7 +44,8 @@ class Cut:
     def of(cls, ranker: Ranker, pairs: np.ndarray, ratings: np.ndarray, most: int) -> "Cut":
         """`pairs` came later. Only those count whose user and item both had a review by then, though not together."""
         corpus = ranker.index.corpus
-        shape, before = tuple(map(len, corpus.id_indexes)), corpus.pairs[corpus.rows(TRAIN)]
+        shape = tuple(map(len, corpus.id_indexes))
+        before = corpus.pairs[corpus.rows(TRAIN)]
         seen = csr_array((np.ones(len(before), np.int8), tuple(before.T)), shape)
         kept = np.isin(pairs[:, USER], before[:, USER]) & np.isin(pairs[:, ITEM], before[:, ITEM])
         kept &= own_reviews(corpus, pairs) < 0
@@ -62,7 +63,8 @@ class Cutter:
     """Makes rankers and cuts from parts of one corpus. They share the reading of its texts."""
 
     def __init__(self, corpus: Corpus, config: Config) -> None:
-        self.config, self.counted = config, Counted.of(corpus)
+        self.config = config
+        self.counted = Counted.of(corpus)
         self.cases: dict[bytes, Any] = {}  # by a cut's marks, what fitting has made of it
 
     def index(self, corpus: Corpus) -> EvidenceIndex:
@@ -70,10 +72,12 @@ class Cutter:
 
     def ranker(self, corpus: Corpus, dated: bool = True, formula: Formula | None = None) -> Ranker:
         """On the training reviews. Without a formula, it has the weights that fitting starts from."""
-        config, today = self.config, today_of(corpus.time[corpus.part == TRAIN]) if dated else None
+        config = self.config
+        today = today_of(corpus.time[corpus.part == TRAIN]) if dated else None
         timely: dict[str, Any] = {"novelty": 0.05, "trend": (0.2,) * 3} if today is not None else {}
         formula = formula or Formula(config.pointers, low_rating(corpus.scale), popularity=0.2, today=today, **timely)
-        return Ranker.of(index := self.index(corpus), fit_words(index, self.counted), formula)
+        index = self.index(corpus)
+        return Ranker.of(index, fit_words(index, self.counted), formula)
 
     def cut(self, corpus: Corpus, known: np.ndarray, later: np.ndarray, most: int, dated: bool = True) -> Cut | None:
         """`known` and `later` mark reviews. None where they leave nothing to forecast."""

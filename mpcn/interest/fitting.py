@@ -25,16 +25,24 @@ from mpcn.interest.ranker import Ranker
 from mpcn.ragged import summing
 from mpcn.wording import counted
 
-CUTS, EARLIER_CUT = 4, 0.5  # of the calendar; a cut's weight beside the next
-LARGE, LARGE_CUTS = 100_000, 2  # so many reviews make a cut slow, and hold enough in fewer
+CUTS = 4  # of the calendar
+EARLIER_CUT = 0.5  # a cut's weight beside the next one's
+LARGE = 100_000  # so many reviews make a cut slow, and hold enough users in fewer cuts
+LARGE_CUTS = 2
 FOLDS = 3  # without cuts, each holds out a random tenth
 FEWEST_USERS = 30
-USERS, TARGETS, NEGATIVES = 500, 6, 64  # for each cut; for each user
+USERS = 500  # for each cut
+TARGETS = 6  # for each user: items that they went on to review
+NEGATIVES = 64  # for each user: items that they did not
 PERSONAL_USERS = 1500
 FLATTENING = 1.5  # negatives are drawn by the starting scores over this
-ROUNDS, EVALUATIONS = 2, 20  # of pointing, and of the loss between two of them
+ROUNDS = 2  # of pointing
+EVALUATIONS = 20  # of the loss, in each round
 PRIOR = 4.0  # in users: how firmly a number stays near its start when there are few
-TOP, GAIN, SHARPNESS = 10, 8.0, 2.0  # a target is worth GAIN / (1 + the items above it / TOP), counted softly
+# A target is worth GAIN / (1 + the items above it / TOP).
+GAIN = 8.0
+TOP = 10
+SHARPNESS = 2.0  # of the sigmoid that counts an item as above it
 RATING_START = 0.3  # for a standard deviation of ratings; NDCG hardly cares for it, but a shop does
 
 
@@ -52,11 +60,15 @@ class Cases:
     @classmethod
     def of(cls, cut: Cut, seed: int) -> "Cases":
         rng = np.random.default_rng([seed, len(cut.ranker.index.corpus.rows(TRAIN))])
-        ranker, count, width = cut.ranker, len(cut.users), cut.ranker.index.max_reviews
+        ranker = cut.ranker
+        count = len(cut.users)
+        width = cut.ranker.index.max_reviews
         signals = np.zeros((count, len(SIGNALS), width, TARGETS + NEGATIVES), np.float32)
-        ages, rows = np.zeros((count, width), np.float32), np.zeros(count, int)
+        ages = np.zeros((count, width), np.float32)
+        rows = np.zeros(count, int)
         items = np.zeros((count, TARGETS + NEGATIVES), int)
-        weights, correction = np.zeros((count, TARGETS)), np.zeros((count, NEGATIVES))
+        weights = np.zeros((count, TARGETS))
+        correction = np.zeros((count, NEGATIVES))
         for user, history in enumerate(ranker.histories(cut.users)):
             targets = cut.targets.indices[slice(*cut.targets.indptr[user : user + 2])]
             # Likely items make the telling negatives. The correction keeps the loss that of all the items.
@@ -65,8 +77,10 @@ class Cases:
             if not chance.any():
                 continue
             chance /= chance.sum()
-            targets, negatives = rng.permutation(targets)[:TARGETS], rng.choice(len(chance), NEGATIVES, p=chance)
-            items[user, : len(targets)], items[user, TARGETS:] = targets, negatives
+            targets = rng.permutation(targets)[:TARGETS]
+            negatives = rng.choice(len(chance), NEGATIVES, p=chance)
+            items[user, : len(targets)] = targets
+            items[user, TARGETS:] = negatives
             weights[user, : len(targets)] = 1 / len(targets)
             correction[user] = np.log(NEGATIVES * chance[negatives])
             rows[user] = real = history.supporting.sum()
@@ -79,7 +93,8 @@ class Cases:
     def design(self, formula: Formula) -> csr_array:
         """[user and candidate, signal and age]: what these pointers take. Times a gain for each, it is their score."""
         users, count, width, _ = self.signals.shape
-        gain, real = formula.gain(self.ages.ravel()).reshape(-1, users, width), np.arange(width) < self.rows[:, None]
+        gain = formula.gain(self.ages.ravel()).reshape(-1, users, width)
+        real = np.arange(width) < self.rows[:, None]
         logits = np.where(real[:, None], np.einsum("sur,usrc->ucr", gain, self.signals), -np.inf)
         places = np.arange(formula.pointers) % self.rows.clip(1)[:, None, None]
         rows = np.take_along_axis(np.argsort(-logits, 2), places, 2)[:, :, None]  # [user, candidate, 1, pointer]
@@ -93,10 +108,14 @@ class Loss:
     """While the pointers stay where they are. A point holds the signals' log weights, their fading, and the rest."""
 
     def __init__(self, cases: Cases, formula: Formula, units: np.ndarray, prior: np.ndarray) -> None:
-        self.cases, self.prior, self.design = cases, prior, cases.design(formula)
-        self.features, self.ages = cases.features / units, np.log1p(np.arange(cases.ages.shape[1]))
+        self.cases = cases
+        self.prior = prior
+        self.design = cases.design(formula)
+        self.features = cases.features / units
+        self.ages = np.log1p(np.arange(cases.ages.shape[1]))
         self.users, self.places = cases.weights.nonzero()  # most users have one or two targets, and the rest is padding
-        self.worth, self.correction = cases.weights[self.users, self.places], cases.correction[self.users]
+        self.worth = cases.weights[self.users, self.places]
+        self.correction = cases.correction[self.users]
 
     def scored(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gains [signal, age], and how far each negative scores above each target."""
@@ -107,12 +126,16 @@ class Loss:
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """With its gradient, which is several times quicker by hand than by autograd."""
-        (gains, leads), users = self.scored(point), len(self.features)
+        gains, leads = self.scored(point)
+        users = len(self.features)
         beats = expit(SHARPNESS * leads)
         above = beats * np.exp(-self.correction) / TOP
-        won = self.worth * GAIN / (rank := 1 + above.sum(1))
-        by_lead, by_score = (won / rank)[:, None] * above * SHARPNESS * (1 - beats), np.zeros(self.features.shape[:2])
-        by_score[self.users, self.places], by_score[:, TARGETS:] = -by_lead.sum(1), summing(self.users, users) @ by_lead
+        rank = 1 + above.sum(1)
+        won = self.worth * GAIN / rank
+        by_lead = (won / rank)[:, None] * above * SHARPNESS * (1 - beats)
+        by_score = np.zeros(self.features.shape[:2])
+        by_score[self.users, self.places] = -by_lead.sum(1)
+        by_score[:, TARGETS:] = summing(self.users, users) @ by_lead
         by_log = (self.design.T @ by_score.astype(np.float32).ravel()).reshape(gains.shape) * gains
         slope = np.concatenate([by_log.sum(1), -by_log @ self.ages, np.tensordot(by_score, self.features)])
         away = point - self.prior
@@ -120,7 +143,8 @@ class Loss:
 
 
 def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, last: bool) -> Formula:
-    units, count = np.ones(cases.features.shape[2]), len(SIGNALS)
+    units = np.ones(cases.features.shape[2])
+    count = len(SIGNALS)
     units[1] = spread  # so that the prior suits any rating scale
 
     def numbers(of: Formula) -> np.ndarray:
@@ -141,13 +165,15 @@ def _refitted(formula: Formula, start: Formula, cases: Cases, spread: float, las
         found[2 * count :] *= factor
     popularity, mean_rating, novelty, *trend = (found[2 * count :] / units).tolist()
     own = {"popularity": popularity, "mean_rating": mean_rating, "novelty": novelty, "trend": tuple(trend)}
-    by_signal, fading = np.exp(found[:count]).tolist(), found[count : 2 * count].tolist()
+    by_signal = np.exp(found[:count]).tolist()
+    fading = found[count : 2 * count].tolist()
     return changed(formula, weights=tuple(by_signal), fading=tuple(fading), **own)
 
 
 def _cases(corpus: Corpus, cutter: Cutter, known: np.ndarray, later: np.ndarray, dated: bool) -> Cases | None:
     """They are remembered, since the forecast and the final fit have most cuts in common."""
-    if (key := np.packbits([known, later]).tobytes() + bytes([dated])) not in cutter.cases:
+    key = np.packbits([known, later]).tobytes() + bytes([dated])
+    if key not in cutter.cases:
         cut = cutter.cut(corpus, known, later, USERS, dated)
         cutter.cases[key] = Cases.of(cut, cutter.config.seed) if cut else None
     return cutter.cases[key]
@@ -165,7 +191,8 @@ def _fitted(ranker: Ranker, cases: list[Cases]) -> Formula:
 
 def _personal(corpus: Corpus, cutter: Cutter) -> Formula | None:
     """Fitted on what each user chose last, whenever that was. A forecast would leave these weights to chance."""
-    if not (later := corpus.part == VALID).any():
+    later = corpus.part == VALID
+    if not later.any():
         latest = cutter.index(corpus).of_side(USER, np.arange(len(corpus.id_indexes[USER])))
         later[latest[(latest >= 0).sum(1) > 1, 0]] = True
     cut = cutter.cut(corpus, (corpus.part == TRAIN) & ~later, later, PERSONAL_USERS, False)
@@ -179,22 +206,31 @@ def fit_ranker(corpus: Corpus, cutter: Cutter, personal: Formula | None = None) 
 
     `personal` are that order's weights, if they have been fitted already.
     """
-    usable, cases, starts = corpus.part != TEST, list[Cases](), []
+    usable = corpus.part != TEST
+    cases = list[Cases]()
+    starts = []
     times = np.where(usable, corpus.time, np.inf)
     for known, later in islice(folds(times), CUTS if len(corpus) < LARGE else LARGE_CUTS):
-        if found := _cases(corpus, cutter, known, later, True):
+        found = _cases(corpus, cutter, known, later, dated=True)
+        if found:
             cases.append(replace(found, weights=found.weights * EARLIER_CUT ** len(cases)))
             starts.append(written(times[later].min()))
-    if dated := sum(len(part.rows) for part in cases) >= FEWEST_USERS:
+    dated = sum(len(part.rows) for part in cases) >= FEWEST_USERS
+    if dated:
         how = f"as a forecast, at {counted(len(cases), 'cut')} of the calendar from {starts[-1]} to {starts[0]}"
     else:
         why = "too few users reviewed on both sides of any date" if today_of(times) else "the reviews have no dates"
         tenths = [mix(5, corpus.keys) % 10 == fold for fold in range(FOLDS)]
-        cases = [found for tenth in tenths if (found := _cases(corpus, cutter, usable & ~tenth, usable & tenth, False))]
+        tried = [_cases(corpus, cutter, usable & ~tenth, usable & tenth, dated=False) for tenth in tenths]
+        cases = [found for found in tried if found]
         how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
     # First, so that two rankers are never in memory.
-    personal = (personal or _personal(corpus, cutter)) if dated else None
-    ranker, fitted = cutter.ranker(corpus, dated), f"Interest was fitted {how}."
+    if not dated:
+        personal = None
+    elif not personal:
+        personal = _personal(corpus, cutter)
+    ranker = cutter.ranker(corpus, dated)
+    fitted = f"Interest was fitted {how}."
     if not cases:
         fitted = "Too few users have two reviews to fit interest on, so it keeps its starting weights."
     formula = changed(_fitted(ranker, cases) if cases else ranker.formula, fitted=fitted, personal=personal)

@@ -20,7 +20,8 @@ from mpcn.interest.vocabulary import Words
 from mpcn.intervals import mean_or_none
 
 FAMILIES = ("random", "popularity", "recent_popularity", "ease", "ease_recent", "item_knn", "tfidf")
-USERS, TUNING_USERS = 4000, 1000
+USERS = 4000
+TUNING_USERS = 1000
 
 
 def _lists(cut: Cut, places: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -32,7 +33,8 @@ def _lists(cut: Cut, places: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def ndcg(cut: Cut, lists: np.ndarray, liked: bool = False) -> np.ndarray:
     """[user]. With `liked` only liked reviews are targets, and a user without any has NaN."""
-    targets, discounts = cut.targets > liked, 1 / np.log2(np.arange(TOP) + 2)
+    targets = cut.targets > liked
+    discounts = 1 / np.log2(np.arange(TOP) + 2)
     hits = targets[np.arange(len(lists))[:, None], lists].toarray() & (lists >= 0)
     return hits @ discounts[: lists.shape[1]] / np.append(np.nan, discounts.cumsum())[targets.sum(1).clip(max=TOP)]
 
@@ -66,7 +68,9 @@ class Trial:
 
     @classmethod
     def of(cls, cut: Cut, settings: dict[str, str]) -> "Trial":
-        found, choices, baselines = defaultdict(list), [], Baselines(cut.ranker)
+        found = defaultdict(list)
+        choices = []
+        baselines = Baselines(cut.ranker)
         for places in parts(cut.ranker, len(cut.users)):
             scores, choosing = variants(cut.ranker, cut.users[places], cut.candidates(places), "interest")
             choices += choosing
@@ -105,7 +109,8 @@ def summed_up(trials: list[Trial], start: float, end: float, settings: dict[str,
 def trial_at(corpus: Corpus, cutter: Cutter, share: float) -> tuple[Cut, Trial, Forecast] | None:
     """Fit afresh on what came before this share of the dates, and forecast the next tenth."""
     start, end = dates_at(corpus.time, np.array([share, share + HORIZON]))
-    known, later = ~(corpus.time >= start), (corpus.time >= start) & (corpus.time < end)
+    known = ~(corpus.time >= start)
+    later = (corpus.time >= start) & (corpus.time < end)
     if today_of(corpus.time[known]) is None:
         return None
     past = knowing(corpus, known)
@@ -128,14 +133,16 @@ class Fitted:
 
 def fit_interest(corpus: Corpus, config: Config, final: bool) -> Fitted:
     """The forecast is of the last tenth of all reviews. With `final`, the ranker that is kept has every review."""
-    cutter, ahead = Cutter(corpus, config), None
+    cutter = Cutter(corpus, config)
+    ahead = None
     if today_of(corpus.time) is not None and (found := trial_at(corpus, cutter, 1 - HORIZON)):
         ahead = found[2]
         del found  # it holds a ranker
     ranker = fit_ranker(corpus, cutter)
     ranked, place = ranking(ranker, corpus.judged)
     if final:
-        formula, whole = ranker.formula, corpus.all_in_training()
+        formula = ranker.formula
+        whole = corpus.all_in_training()
         del ranker
         # The weights rest on a sample of users, which in a large corpus the held-out reviews would hardly change.
         # Nor would they change the personal order's, which know no date.

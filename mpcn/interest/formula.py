@@ -101,7 +101,8 @@ class Formula(Record):
         parts = gain * signals.astype(float)
         logits = parts.sum(-2)
         shape = np.broadcast_shapes(noise.shape[:-1], forced.shape, (*logits.shape[:-1], 1))
-        picks, taken = np.broadcast_to(forced, shape).copy(), np.zeros((*shape[:-1], len(ages)), bool)
+        picks = np.broadcast_to(forced, shape).copy()
+        taken = np.zeros((*shape[:-1], len(ages)), bool)
         for pointer in range(0 if closed.all() else self.pointers):
             free = np.where(taken | closed, -np.inf, logits + noise[..., pointer, :]).argmax(-1)
             picks[..., pointer] = np.where(forced[..., pointer] >= 0, forced[..., pointer], free)

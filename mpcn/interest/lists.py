@@ -28,7 +28,8 @@ class InterestExplainer(Explainer):
     ranker: Ranker
 
     output: ClassVar[type[Interest]] = Interest
-    about, parts = Interest.about, tuple(GROUPS.values())
+    about = Interest.about
+    parts = tuple(GROUPS.values())
     order = "Ordered by interest: how likely this user is to review an item next."
 
     def explain(self, scenario: Scenario, force: Force | None, temperature: float, draw: int) -> Interest:
@@ -38,7 +39,8 @@ class InterestExplainer(Explainer):
         corpus = self.engine.corpus
         # A pair's own review must leave every count and link. Other pairs can share the work, as lists do.
         shared = own_reviews(corpus, pairs) < 0
-        histories, (users, items) = self.ranker.histories(pairs[shared, USER]), corpus.id_indexes
+        histories = self.ranker.histories(pairs[shared, USER])
+        users, items = corpus.id_indexes
         for place, (user, item) in enumerate(pairs):
             output = self.output(self.ranker, Scenario(self.engine, users.ids[user], items.ids[item]))
             yield from output.probed(place, runs, next(histories) if shared[place] else None)
@@ -57,11 +59,14 @@ class InterestExplainer(Explainer):
 
     def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
         """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
-        engine, corpus, offsets = self.engine, self.engine.corpus, self.engine.bias.of_side(USER)
+        engine = self.engine
+        corpus = self.engine.corpus
+        offsets = self.engine.bias.of_side(USER)
 
         def making(row: int, reviews: np.ndarray, history: History) -> Making:
             user = UserSignals(self.ranker, [stored_review(corpus, one, USER) for one in reviews if one >= 0], history)
-            allowed, ratings = wanted.allowed.copy(), corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
+            allowed = wanted.allowed.copy()
+            ratings = corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
             allowed[corpus.items_reviewed(row)] = False
             floor = floor_of(engine, ratings, offsets[row])
             return Making(self.turns, user, allowed, wanted, floor, partial(rate, row))
@@ -69,7 +74,8 @@ class InterestExplainer(Explainer):
         def rate(rows: Any, items: np.ndarray) -> np.ndarray:
             return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
 
-        histories, at_once = self.ranker.histories(users), max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
+        histories = self.ranker.histories(users)
+        at_once = max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
         for part in np.split(users, range(at_once, len(users), at_once)):
             lists = list(map(making, part, engine.index.of_side(USER, part), histories))
             items = [one.unrated() for one in lists]
@@ -80,7 +86,9 @@ class InterestExplainer(Explainer):
 
 
 class PersonalExplainer(InterestExplainer):
-    output, about, variant_of = Personal, Personal.about, "interest"
+    output = Personal
+    about = Personal.about
+    variant_of = "interest"
     order = "Ordered by what this user would choose, whatever is new or topical today."
 
 

@@ -28,7 +28,9 @@ class Making:
     rate: Rate
 
     def __post_init__(self) -> None:
-        items, history, self.ratings = np.flatnonzero(self.allowed), self.user.history, dict[int, float]()
+        items = np.flatnonzero(self.allowed)
+        history = self.user.history
+        self.ratings = dict[int, float]()
         # Ties go to the earlier id.
         self.orders = [items[np.argsort(-one.scores(history)[items], kind="stable")] for one in self.turns.values()]
         if len(self.orders) > 1:
@@ -50,16 +52,20 @@ class Making:
                 yield item
 
     def entries(self) -> list[Entry]:
-        top, least = self.wanted.top, self.wanted.min_rating
+        top = self.wanted.top
+        least = self.wanted.min_rating
         self.learn(self.unrated())
         chosen = in_turns([self._reaching(order, self.floor if least is None else least) for order in self.orders], top)
         if least is None and len(chosen) < top:  # nothing else is left, so the least disappointing fill the list
             rest = sorted(self.ratings.keys() - chosen.keys(), key=lambda item: -self.ratings[item])
             chosen |= dict.fromkeys(rest[: top - len(chosen)], 0)
-        found, ids = {}, self.user.ranker.index.corpus.id_indexes[ITEM].ids
+        found = {}
+        ids = self.user.ranker.index.corpus.id_indexes[ITEM].ids
         for turn, (name, ranker) in enumerate(self.turns.items()):
-            user, items = replace(self.user, ranker=ranker), [item for item in chosen if chosen[item] == turn]
-            signals, free = user.history.signals[:, :, items].transpose(2, 0, 1), np.full(ranker.formula.pointers, -1)
+            user = replace(self.user, ranker=ranker)
+            items = [item for item in chosen if chosen[item] == turn]
+            signals = user.history.signals[:, :, items].transpose(2, 0, 1)
+            free = np.full(ranker.formula.pointers, -1)
             parts_of = user.by_row(user.run(signals, np.zeros((len(free), len(user.evidence))), free))
             for item, own, rows in zip(items, signals, parts_of, strict=True):
                 scored = PairScore(user, ItemEvidence.stored(ranker, item), own, rows)

@@ -49,7 +49,8 @@ class Interest(Output):
 
     @cached_property
     def _read(self) -> tuple[UserSignals, ItemEvidence, np.ndarray]:
-        scenario, ranker = self.scenario, self.ranker
+        scenario = self.scenario
+        ranker = self.ranker
         item = ItemEvidence.of(ranker, scenario)
         user = UserSignals.of(ranker, scenario, item.without)
         # From the item's reviews as they are shown: with any edits, and without the pair's own.
@@ -80,7 +81,8 @@ class Interest(Output):
     @cached_property
     def rank(self) -> int:
         """From 1, among this item and those that the user has not reviewed: its place in their list by this score."""
-        scenario, scored = self.scenario, self.scored
+        scenario = self.scenario
+        scored = self.scored
         scores = np.where(scenario.unreviewed(), self.ranker.scores(scored.user.history), -np.inf)
         scores[scored.item.row] = own = self.trace.pointed + sum(scored.own.values())
         user = Scenario(scenario.engine, scenario.ids[USER], None, scenario.new_reviews(USER))
@@ -150,7 +152,8 @@ class Interest(Output):
             return self.force[pointer][ITEM]
         if row < 0 or self.closed(ITEM).all():
             return -1
-        if (quoted := self.reasoning.cell(self.evidence(USER), self.evidence(ITEM)))[USER] == row and quoted[ITEM] >= 0:
+        quoted = self.reasoning.cell(self.evidence(USER), self.evidence(ITEM))
+        if quoted[USER] == row and quoted[ITEM] >= 0:
             return quoted[ITEM]
         return int(np.where(self.closed(ITEM), -np.inf, self.affinity[row]).argmax())
 
@@ -163,7 +166,9 @@ class Interest(Output):
 
     def _words(self, side: int, position: int, points: np.ndarray) -> PointedReview:
         """`points` is by word of the vocabulary; the uses of one word share its points evenly."""
-        review, found, done = self.evidence(side)[position], [], 0
+        review = self.evidence(side)[position]
+        found = []
+        done = 0
         spans = list(self.ranker.words.spans(review.text))
         uses = Counter(word for _, _, word in spans)
         for start, end, word in spans:
@@ -176,11 +181,13 @@ class Interest(Output):
         """Its review, beside the item's review that gave most of its text match."""
         if row < 0:
             return Pointer(None, None, False)
-        scored, forced = self.scored, pointer in self.force
+        scored = self.scored
+        forced = pointer in self.force
         worth = self.trace.taken[:, row].sum() * self.trace.gain[TEXT, row]
         points = worth * scored.user.history.vectors[row].toarray()
         ours = self._words(USER, row, points * scored.item.text[0].toarray())
-        if (column := self._beside(pointer, row)) < 0:
+        column = self._beside(pointer, row)
+        if column < 0:
             return Pointer(ours, None, forced)
         return Pointer(ours, self._words(ITEM, column, points * scored.item.vectors[column].toarray()), forced)
 
@@ -189,7 +196,9 @@ class Interest(Output):
         return [self._pointer(pointer, row) for pointer, row in enumerate(self.picks[USER].tolist())]
 
     def steps(self, pointer: int) -> list[Step]:
-        formula, words, row = self.ranker.formula, self.ranker.words, int(self.picks[USER, pointer])
+        formula = self.ranker.formula
+        words = self.ranker.words
+        row = int(self.picks[USER, pointer])
         weights = self.scored.user.history.vectors[row].toarray() if row >= 0 else np.zeros(0)
         return [
             Step(

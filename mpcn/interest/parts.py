@@ -49,8 +49,10 @@ class ItemEvidence:
     without: np.ndarray  # its stored reviews that must not count: the pair's own, and those removed or rated down
 
     def __post_init__(self) -> None:
-        ranker, items = self.ranker, self.ranker.index.corpus.id_indexes[ITEM]
-        self.title, self.description = items.name(self.row), items.descriptions(np.array([self.row]))[0]
+        ranker = self.ranker
+        items = self.ranker.index.corpus.id_indexes[ITEM]
+        self.title = items.name(self.row)
+        self.description = items.descriptions(np.array([self.row]))[0]
         self.features = ranker.features(self.tally)
         self.supporting = list(compress(self.evidence, ranker.formula.supports([one.rating for one in self.evidence])))
         self.terms_shared_with: dict[int, tuple[Any, ...]] = {}  # by another item's row, what reasons found in both
@@ -69,9 +71,12 @@ class ItemEvidence:
 
     @classmethod
     def of(cls, ranker: Ranker, scenario: Scenario) -> "ItemEvidence":
-        corpus, side, row = ranker.index.corpus, scenario.sides[ITEM], int(scenario.pair[ITEM])
+        corpus = ranker.index.corpus
+        side = scenario.sides[ITEM]
+        row = int(scenario.pair[ITEM])
         stored = ranker.index.eligible(np.array([-1, row]), ITEM)
-        ratings, kept = corpus.rating[stored], stored != own_reviews(corpus, scenario.pair[None])[0]
+        ratings = corpus.rating[stored]
+        kept = stored != own_reviews(corpus, scenario.pair[None])[0]
         edits = [edit for edit in scenario.edits if isinstance(edit, Edit)]
         for edit, review in zip(edits, corpus.find(_rows(ranker, edits)), strict=True):
             kept[stored == review] &= not edit.remove
@@ -119,8 +124,10 @@ class UserSignals:
 
     @classmethod
     def of(cls, ranker: Ranker, scenario: Scenario, without: np.ndarray = NOBODY) -> "UserSignals":
-        corpus, side = ranker.index.corpus, scenario.sides[USER]
-        pairs, ratings = _rows(ranker, side.evidence), np.array([review.rating for review in side.evidence])
+        corpus = ranker.index.corpus
+        side = scenario.sides[USER]
+        pairs = _rows(ranker, side.evidence)
+        ratings = np.array([review.rating for review in side.evidence])
         times = np.where(np.arange(len(pairs)) < side.new, np.inf, corpus.time[corpus.find(pairs)])
         vectors = ranker.words.vectors([review.text for review in side.evidence])
         return cls(ranker, side.evidence, ranker.history(vectors, pairs[:, ITEM], times, ratings, without))
@@ -207,18 +214,23 @@ class PairScore:
 
     def coreviewers(self, row: int) -> int:
         """How many people's reviews link this row's item to the scored one."""
-        ranker, source, without = self.user.ranker, int(self.user.history.items[row]), self.item.without
+        ranker = self.user.ranker
+        source = int(self.user.history.items[row])
+        without = self.item.without
         linked = linked_to(ranker, source, without) if len(without) else ItemEvidence.stored(ranker, source).linked
         return int(np.count_nonzero(linked == self.item.row))
 
 
 def _labels(scored: PairScore) -> dict[str, str]:
     tally = scored.item.tally
-    reviews, low, days = int(tally.reviews[0]), int(tally.reviews[0] - tally.supporting[0]), tally.days[0]
+    reviews = int(tally.reviews[0])
+    low = int(tally.reviews[0] - tally.supporting[0])
+    days = tally.days[0]
     rating = f"Mean rating: {tally.stars[0] / reviews:.1f}★" if reviews else "Mean rating: none yet"
-    month, year = int(tally.this_month[0]), int(tally.this_year[0])
+    month = int(tally.this_month[0])
+    year = int(tally.this_year[0])
     return {
-        "popularity": f"Popularity: {counted(reviews, 'review')}" + f", less {low:,} rated low" * bool(low),
+        "popularity": f"Popularity: {counted(reviews, 'review')}" + (f", less {low:,} rated low" if low else ""),
         "rating": rating,
         "novelty": "Newness: "
         + ("no dated review" if np.isnan(days) else f"first reviewed {counted(int(days), 'day')} ago"),
@@ -228,19 +240,22 @@ def _labels(scored: PairScore) -> dict[str, str]:
 
 def waterfall(scored: PairScore, trace: Pass, matches: np.ndarray) -> list[Contribution]:
     """`matches` is [row, column], with the description last. Each part is measured from what an average item gets."""
-    picks, shares, rows = trace.picks, trace.taken, []
+    picks = trace.picks
+    shares = trace.taken
+    rows = []
     for row in dict.fromkeys(picks[picks >= 0].tolist()):
         *by_review, described = (shares[:, row].sum() * matches[row]).tolist()
         split = [
             Contribution("review", f"Item's review by {review.label}", value, row=row, column=column)
             for column, (review, value) in enumerate(zip(scored.item.evidence, by_review, strict=True))
         ]
-        split += [Contribution("description", "Item's description", described)] * bool(scored.item.description)
+        split += [Contribution("description", "Item's description", described)] if scored.item.description else []
         split.append(
             Contribution("average", "Minus an average item's match", -float(scored.user.average[TEXT] @ shares[:, row]))
         )
         for term, (kind, name) in enumerate(TERMS.items()):
-            if (value := float(scored.by_row[term, row])) or term == TEXT:  # without dates, say, there is no timing
+            value = float(scored.by_row[term, row])
+            if value or term == TEXT:  # without dates, say, there is no timing
                 label = f"{name}: {scored.user.evidence[row].label}"
                 rows.append(Contribution(kind, label, value, "user", tuple(split) * (term == TEXT), row, group=name))
     labels = _labels(scored)
@@ -270,7 +285,8 @@ def addends(rows: list[Contribution]) -> list[Addend]:
 
 def shared_words(user: UserSignals, item: ItemEvidence, rows: csr_array, places: Places) -> WordModel:
     """`rows` is [row, word]. A word that only one side uses can match nothing, so it is left as plain text."""
-    shared, names = set(np.intersect1d(rows.indices, item.text.indices).tolist()), user.ranker.words.names
+    shared = set(np.intersect1d(rows.indices, item.text.indices).tolist())
+    names = user.ranker.words.names
 
     def weights(vectors: csr_array, row: int) -> dict[int, float]:
         own = slice(*vectors.indptr[row : row + 2])

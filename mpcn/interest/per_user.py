@@ -30,7 +30,9 @@ FAR = 1000.0  # beyond any score
 
 def _changed(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, np.ndarray]]:
     """The scores with one thing replaced. Nothing is fitted again."""
-    formula, own, logits = ranker.formula, ranker.item_points.sum(0), history.logits(ranker.formula)
+    formula = ranker.formula
+    own = ranker.item_points.sum(0)
+    logits = history.logits(ranker.formula)
     yield "rating_off", own - ranker.item_points[KINDS.index("rating")] + formula.at_best(logits)
     # One draw for the whole list: a new one for each item would add noise to the order, and flatter the pointers.
     yield "random_pointers", own + formula.in_order(logits[np.argsort(mix(key, np.arange(len(logits))))])
@@ -56,9 +58,13 @@ def variants(ranker: Ranker, users: np.ndarray, allowed: np.ndarray, changed: st
 
     No network is trained for a cut, so here the offsets predict which items would disappoint.
     """
-    found, choices, corpus = defaultdict(list), [], ranker.index.corpus
-    bias, pure = ranker.offsets, {"interest": ranker, "personal": ranker.personal}
-    usual, of_items = bias.mean + bias.of_side(USER), bias.of_side(ITEM)[:-1]
+    found = defaultdict(list)
+    choices = []
+    corpus = ranker.index.corpus
+    bias = ranker.offsets
+    pure = {"interest": ranker, "personal": ranker.personal}
+    usual = bias.mean + bias.of_side(USER)
+    of_items = bias.of_side(ITEM)[:-1]
     for user, listed, history in zip(users, allowed, ranker.histories(users), strict=True):
         choices.append(bool(history.supporting.sum() > ranker.formula.pointers))
         scores = {name: one.scores(history) for name, one in pure.items()}
@@ -87,11 +93,14 @@ def gains(place: np.ndarray) -> dict[str, np.ndarray]:
 def _cases(ranker: Ranker, reviews: np.ndarray, most: int) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
     """Some of the reviews; and in parts, their pairs with the items that compete. A user's other items do not."""
     corpus = ranker.index.corpus
-    reviews, found = sample(reviews, corpus.keys, min(most, MOST_CELLS // ranker.size + 100)), []
+    reviews = sample(reviews, corpus.keys, min(most, MOST_CELLS // ranker.size + 100))
+    found = []
     for part in parts(ranker, len(reviews)):
-        pairs, listed = corpus.pairs[reviews[part]], np.ones((len(part), ranker.size), bool)
+        pairs = corpus.pairs[reviews[part]]
+        listed = np.ones((len(part), ranker.size), bool)
         for row, (user, item) in zip(listed, pairs, strict=True):
-            row[corpus.items_reviewed(user)], row[item] = False, True
+            row[corpus.items_reviewed(user)] = False
+            row[item] = True
         found.append((pairs, listed))
     return reviews, found
 
@@ -104,23 +113,30 @@ def _places(scores: Scores, cases: list[tuple[np.ndarray, np.ndarray]]) -> np.nd
 
 def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
     """The figures, and the place that the model gave each review's item: 0 for a review that is not a case."""
-    corpus, baselines = ranker.index.corpus, Baselines(ranker)
-    (judged, cases), (_, tuning) = _cases(ranker, reviews, CASES), _cases(ranker, corpus.rows(VALID), TUNING_CASES)
-    by_part, lists, choices = defaultdict(list), [], []
+    corpus = ranker.index.corpus
+    baselines = Baselines(ranker)
+    judged, cases = _cases(ranker, reviews, CASES)
+    _, tuning = _cases(ranker, corpus.rows(VALID), TUNING_CASES)
+    by_part = defaultdict(list)
+    lists = []
+    choices = []
     for pairs, listed in cases:
         scores, choosing = variants(ranker, pairs[:, USER], listed, "personal")
         choices += choosing
         lists += list(best_items(np.where(listed, scores["model"], -np.inf), TOP))
         for name, rows in scores.items():
             by_part[name].append(places(np.where(listed, rows, -np.inf), pairs[:, ITEM]))
-    found, settings = {name: np.concatenate(each) for name, each in by_part.items()}, {}
+    found = {name: np.concatenate(each) for name, each in by_part.items()}
+    settings = {}
     for name in FAMILIES:
         if family := baselines.family(name):
             settings[name] = max(family, key=lambda one: gains(_places(family[one], tuning))["ndcg"].mean())
             found[name] = _places(family[settings[name]], cases)
     each = {name: gains(place) for name, place in found.items()}
-    metrics, lists = each["model"], lists[:: len(lists) // LISTED + 1]
-    place, counts = np.zeros(len(corpus), np.int64), np.bincount(np.concatenate(lists), minlength=ranker.size)
+    metrics = each["model"]
+    lists = lists[:: len(lists) // LISTED + 1]
+    place = np.zeros(len(corpus), np.int64)
+    counts = np.bincount(np.concatenate(lists), minlength=ranker.size)
     place[judged] = found["model"]
     return Ranking(
         cases=len(judged),

@@ -55,7 +55,8 @@ class Profiles:
 
     def matches(self, vectors: csr_array) -> np.ndarray:
         """[row, word] times the items' texts, up to ten times as fast as SciPy's product."""
-        head, rest = vectors[:, : len(self._common)], vectors.copy()
+        head = vectors[:, : len(self._common)]
+        rest = vectors.copy()
         rest.data[rest.indices < len(self._common)] = 0
         rest.eliminate_zeros()
         words, starts, weights = map(torch.from_numpy, (head.indices, head.indptr, head.data.astype(np.float32)))
@@ -73,7 +74,8 @@ class Profiles:
 
 
 LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
-AVERAGED_ITEMS, TRIED_FOR_A_USER = 500, 400  # a personal entry is often a little-known item, far down its order
+AVERAGED_ITEMS = 500  # a sample that stands for the average item
+TRIED_FOR_A_USER = 400  # a personal entry is often a little-known item, far down its order
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
 
@@ -91,12 +93,14 @@ def item_text(index: EvidenceIndex, words: Words, formula: Formula, low_rated: b
 
     With `low_rated` it is made of the reviews that are otherwise left out, and of nothing else.
     """
-    corpus, parts = index.corpus, []
+    corpus = index.corpus
+    parts = []
     items = np.arange(len(corpus.id_indexes[ITEM]))
     for chunk in chunks(len(items)):
         evidence = index.of_side(ITEM, items[chunk])
         read = (evidence >= 0) & (formula.supports(corpus.rating[evidence]) != low_rated)
-        shares, owners = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32), np.nonzero(read)[0]
+        shares = (1 / ((evidence >= 0).sum(1) + FEW_READ)).astype(np.float32)
+        owners = np.nonzero(read)[0]
         described = words.vectors(corpus.id_indexes[ITEM].descriptions(items[chunk]))
         described.data *= np.repeat(DESCRIPTION * shares * (not low_rated), np.diff(described.indptr))
         parts.append(summing(owners, len(read), shares[owners]) @ words.of_reviews(corpus, evidence[read]) + described)
@@ -247,19 +251,25 @@ class Ranker:
         of_items: np.ndarray | None = None,
     ) -> History:
         coreview, similar = self._of_items(items, without) if of_items is None else of_items
-        text, timing = self.profiles.matches(vectors), self.coreviews.timing(times, without)
+        text = self.profiles.matches(vectors)
+        timing = self.coreviews.timing(times, without)
         signals = np.stack([text, coreview, timing, similar])
         return History(items, times, ratings >= self.liked, signals, lambda: vectors)
 
     def histories(self, users: np.ndarray) -> Iterator[History]:
         """Of stored users. Many are worked out at once, which is far quicker."""
-        corpus, evidence = self.index.corpus, self.index.of_side(USER, users)
-        sizes, sources = (evidence >= 0).sum(1), np.unique(corpus.pairs[evidence[evidence >= 0], ITEM])
+        corpus = self.index.corpus
+        evidence = self.index.of_side(USER, users)
+        sizes = (evidence >= 0).sum(1)
+        sources = np.unique(corpus.pairs[evidence[evidence >= 0], ITEM])
         # In a small catalogue the parts would each start from much the same items.
         shared = self._of_items(sources) if len(sources) * self.size <= 2 * CELLS else None
         for part in np.split(evidence, np.flatnonzero(np.diff(sizes.cumsum() * self.size // CELLS)) + 1):
-            reviews, starts = part[part >= 0], starts_of((part >= 0).sum(1))
-            items, times, ratings = corpus.pairs[reviews, ITEM], corpus.time[reviews], corpus.rating[reviews]
+            reviews = part[part >= 0]
+            starts = starts_of((part >= 0).sum(1))
+            items = corpus.pairs[reviews, ITEM]
+            times = corpus.time[reviews]
+            ratings = corpus.rating[reviews]
             of_items = None if shared is None else shared[:, sources.searchsorted(items)]
             joined = self.history(self.words.of_reviews(corpus, reviews), items, times, ratings, of_items=of_items)
             yield from (joined[start:end] for start, end in pairwise(starts))
@@ -280,11 +290,13 @@ class Ranker:
 
 def in_turns(orders: Sequence[Iterable[int]], top: int) -> dict[int, int]:
     """Each item of a list, with the order that gave it. Two orders take turns, and the second has half or more."""
-    queues, found = list(map(iter, orders)), dict[int, int]()
+    queues = list(map(iter, orders))
+    found = dict[int, int]()
     for place in range(top):
         turn = 1 if place == top - 1 else place % 2
         for source in (turn, 1 - turn) if len(queues) > 1 else (0,):
-            if (item := next((one for one in queues[source] if one not in found), None)) is not None:
+            item = next((one for one in queues[source] if one not in found), None)
+            if item is not None:
                 found[item] = source
                 break
     return found

@@ -20,8 +20,10 @@ from mpcn.text.sentences import sentences
 from mpcn.wording import counted, listed
 
 # A reason may name the words that carry a match, and that both sides use in the same sense.
-WEIGHED, TRIED = 20, 5  # words
-NAMED, LISTED = 2, 5  # terms: in a reason, and beside a similar item
+WEIGHED = 20  # words of a match, the heaviest
+TRIED = 5  # of those, as terms of a reason
+NAMED = 2  # terms in a reason
+LISTED = 5  # terms beside a similar item
 STEM = 3  # letters
 LEAST_SHARE = 0.12  # of the match, that the named words must carry together
 SECOND_SHARE = 0.35  # of the first term's part, for another to be named
@@ -43,7 +45,8 @@ def _repeats(words: Sequence[str], found: list[Term]) -> bool:
 
 def _shares(source: csr_array, row: int, item: ItemEvidence, most: int) -> dict[str, float]:
     """The words that add most to the match, each with its share of it."""
-    own, theirs = slice(*source.indptr[row : row + 2]), item.text.indices
+    own = slice(*source.indptr[row : row + 2])
+    theirs = item.text.indices
     if not len(theirs):
         return {}
     ids = source.indices[own]
@@ -66,9 +69,11 @@ def _term(word: str, shares: dict[str, float], item: ItemEvidence, offer: Offer,
 
 def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvidence | str) -> list[Term]:
     """`source` is [row, word], and stands for the `other`: an item, or the text of one review."""
-    shares, words = _shares(source, row, item, WEIGHED), item.ranker.words
+    shares = _shares(source, row, item, WEIGHED)
+    words = item.ranker.words
     offer = partial(uses_of, texts=[Worded(other)], words=words) if isinstance(other, str) else other.authors.offer
-    found, least = list[Term](), 0.0
+    found = list[Term]()
+    least = 0.0
     for word in islice(shares, TRIED):
         if len(found) == NAMED or shares[word] < least:
             break
@@ -80,7 +85,8 @@ def shared_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvi
 
 def common_terms(source: csr_array, row: int, item: ItemEvidence, other: ItemEvidence) -> list[str]:
     """For a list of similar items, which claims no cause: every term of both, however little of the match it is."""
-    shares, found = _shares(source, row, item, WEIGHED), list[Term]()
+    shares = _shares(source, row, item, WEIGHED)
+    found = list[Term]()
     for word in shares:
         if len(found) < LISTED and (term := _term(word, shares, item, other.authors.offer, found)):
             found.append(term)
@@ -104,7 +110,8 @@ def quote(reviews: list[Review], term: Term) -> Quote | None:
 
 LEAST_CAUSE = noticeable(SCALE)
 SECOND = 0.2  # of the positive parts, for a second cause to be named
-SEVERAL, OFTEN = 3, 6  # people
+SEVERAL = 3  # people
+OFTEN = 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
 NEWEST = 0.1  # past its first year an item is not recent, but within this share it is one of the newest
 _COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
@@ -160,8 +167,10 @@ def _titled(terms: tuple[Term, ...], title: str) -> tuple[Term, ...]:
 
 
 def _text_match(found: PairScore, row: int) -> Cause | None:
-    review, item = found.user.evidence[row], found.item
-    if not (terms := tuple(shared_terms(found.user.history.vectors, row, item, review.text))):
+    review = found.user.evidence[row]
+    item = found.item
+    terms = tuple(shared_terms(found.user.history.vectors, row, item, review.text))
+    if not terms:
         return None
     they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
     where = "" if review.item is None else f" in your {review.rating:g}★ review of {review.label}"
@@ -171,11 +180,15 @@ def _text_match(found: PairScore, row: int) -> Cause | None:
 
 
 def _similar(found: PairScore, row: int) -> Cause | None:
-    review, source = found.user.evidence[row], int(found.user.history.items[row])
-    if source not in (known := found.item.terms_shared_with):
-        heaviest, other = found.user.ranker.profiles.heaviest, ItemEvidence.stored(found.user.ranker, source)
+    review = found.user.evidence[row]
+    source = int(found.user.history.items[row])
+    known = found.item.terms_shared_with
+    if source not in known:
+        heaviest = found.user.ranker.profiles.heaviest
+        other = ItemEvidence.stored(found.user.ranker, source)
         known[source] = tuple(shared_terms(heaviest, source, found.item, other))
-    if not (terms := known[source]):
+    terms = known[source]
+    if not terms:
         return None
     if yours := _titled(terms[:1], review.label):
         return _either(f"its reviewers mention {_yours(review)}", review, yours)
@@ -187,7 +200,8 @@ def _similar(found: PairScore, row: int) -> Cause | None:
 
 def _coreview(found: PairScore, row: int) -> Cause | None:
     review = found.user.evidence[row]
-    if (people := found.coreviewers(row)) < 2:
+    people = found.coreviewers(row)
+    if people < 2:
         return None
     said = f"{'often' if people >= OFTEN else 'also'} reviewed by people who reviewed {_yours(review)}"
     return Cause(said[0].upper() + said[1:], f"it is {said}", review)
@@ -209,7 +223,8 @@ def _among_most(own: np.ndarray, every: np.ndarray) -> bool:
 
 
 def _trend(found: PairScore) -> Cause | None:
-    own, every = found.item.tally, found.user.ranker.tally
+    own = found.item.tally
+    every = found.user.ranker.tally
     for period in ("month", "year"):
         if _among_most(getattr(own, f"this_{period}"), getattr(every, f"this_{period}")):
             most = f"one of the most reviewed in the past {period}"
@@ -219,7 +234,8 @@ def _trend(found: PairScore) -> Cause | None:
 
 
 def _novelty(found: PairScore) -> Cause | None:
-    days, today = found.item.tally.days[0], found.user.ranker.formula.today or 0
+    days = found.item.tally.days[0]
+    today = found.user.ranker.formula.today or 0
     if not (days < YEAR or (found.user.ranker.tally.days <= days).mean() <= NEWEST):
         return None
     first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
@@ -255,7 +271,8 @@ def _cause(found: PairScore, kind: str) -> tuple[Cause, bool]:
     if kind in _OF_THE_ITEM:
         cause = _OF_THE_ITEM[kind](found)
         return cause or _either(IN_GENERAL[kind]), cause is not None
-    points, evidence = found.by_row[list(TERMS).index(kind)].tolist(), found.user.evidence
+    points = found.by_row[list(TERMS).index(kind)].tolist()
+    evidence = found.user.evidence
     largest = sorted(range(len(points)), key=lambda row: -points[row])[:2]
     rows = [row for row in largest if points[row] > max(points) / 2 and points[row] >= LEAST_CAUSE]
     # A review is named only if the score would be lower without it.
@@ -291,7 +308,8 @@ def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
             second, exact = _cause(found, kind)
             review = first.review or second.review
             if exact and len(text + second.second) - len(review.label if review else "") < LONGEST - 2:
-                text, first = f"{text}; {second.second}", second if second.review else first
+                text = f"{text}; {second.second}"
+                first = second if second.review else first
                 break
     reason = Reason(text + ".", because, first.review, tuple(term.text for term in first.terms))
     if not (quoting and first.terms and first.review):

@@ -103,11 +103,15 @@ def leads_in(found: Ranking | Forecast) -> tuple[dict[str, Interval], int]:
 def pure_order(report: ListReport, order: str) -> str:
     """How interest or the personal order does at its own job. Empty for a report that did not measure it."""
     ahead = report.forecast if order == "interest" else None
-    if order not in (found := ahead or report.ranking).ndcg:
+    found = ahead or report.ranking
+    if order not in found.ndcg:
         return ""
-    best, where = max(found.baselines, key=found.ndcg.__getitem__), "As a forecast" if ahead else "On held-out reviews"
+    best = max(found.baselines, key=found.ndcg.__getitem__)
+    where = "As a forecast" if ahead else "On held-out reviews"
     said = f"{where}, its NDCG@10 is {found.ndcg[order]:.3f}, and the best baseline's is {found.ndcg[best]:.3f}."
-    return said + f" With random pointers it is {found.ndcg['random_pointers']:.3f}." * (found.changed == order)
+    return said + (
+        f" With random pointers it is {found.ndcg['random_pointers']:.3f}." if found.changed == order else ""
+    )
 
 
 def _figures(found: Ranking | Forecast, name: str) -> dict[str, str]:
@@ -116,10 +120,11 @@ def _figures(found: Ranking | Forecast, name: str) -> dict[str, str]:
     if isinstance(found, Ranking):
         figures = {label: f"{getattr(found, metric)[name]:.4f}" for metric, label in METRICS.items()}
         return figures | {"Lead in NDCG@10 (95% interval)": lead}
+    liked = found.ndcg_liked[name]
     return {
         "NDCG@10": f"{found.ndcg[name]:.4f}",
         "Lead (95% interval)": lead,
-        "On liked reviews": "–" if (liked := found.ndcg_liked[name]) is None else f"{liked:.4f}",
+        "On liked reviews": "–" if liked is None else f"{liked:.4f}",
         "Items listed": percent(found.coverage[name]),
     }
 
@@ -141,17 +146,22 @@ def heading(ranking: Ranking, part: str) -> str:
 
 
 def remarks(ranking: Ranking) -> list[str]:
-    variety, skipped = ranking.variety, listed([BASELINES[name] for name in ranking.skipped])
+    variety = ranking.variety
+    skipped = listed([BASELINES[name] for name in ranking.skipped])
     return [
         f"The top tens of {counted(variety.users, 'user')} hold {percent(variety.coverage)} of all items, and the ten "
         f"commonest items fill {percent(variety.commonest)} of their places.",
-        *[f"{skipped} were skipped: a table of {ranking.items:,} by {ranking.items:,} items is too large."]
-        * bool(skipped),
+        *(
+            [f"{skipped} were skipped: a table of {ranking.items:,} by {ranking.items:,} items is too large."]
+            if skipped
+            else []
+        ),
     ]
 
 
 def forecast_heading(found: Forecast) -> str:
-    lists, span = counted(found.users, "list"), f"from {found.start} to {found.end}"
+    lists = counted(found.users, "list")
+    span = f"from {found.start} to {found.end}"
     return f"Forecast: {lists}, each made without seeing the reviews that it is scored on, {span}"
 
 
@@ -166,7 +176,8 @@ _BY_PICKS = {
 def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVerdict:
     """It rests on the forecast, where there is one."""
     found = forecast or ranking
-    (leads, cases), ndcg = leads_in(found), found.ndcg
+    leads, cases = leads_in(found)
+    ndcg = found.ndcg
 
     def beats(other: str) -> str:
         if cases < FEWEST_PAIRS or leads[other].low <= 0 < leads[other].high:
@@ -199,7 +210,8 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
         f"and {percent(found.with_choice)} of these users have more reviews than there are pointers.",
     )
     text = answer("Does text improve the list?", "text_off", alone + " is {} with text and {} without")
-    where, useful = "As a forecast" if forecast else "On held-out reviews (no forecast)", beats("random") == "yes"
+    where = "As a forecast" if forecast else "On held-out reviews (no forecast)"
+    useful = beats("random") == "yes"
     standing = {"yes": "beats", "unclear": "does not clearly beat", "no": "loses to"}[baseline.answer]
     joint = "and" if (baseline.answer == "yes") == (depends.answer == "yes") else "but"
     headline = f"{where}, the list {standing} the best baseline, {joint} {_BY_PICKS[depends.answer]}."

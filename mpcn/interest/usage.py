@@ -11,7 +11,8 @@ from mpcn.text.words import UNSPACED
 
 LONGEST_TERM = 40  # characters
 PIECES = 3  # on either side, that may belong to a word in a script without spaces
-NAME_AUTHORS, WORD_AUTHORS = 2, 3
+NAME_AUTHORS = 2
+WORD_AUTHORS = 3
 WORD_SHARE = 0.25  # of an item's reviews: a lone word must also be this usual there
 CUT_SHARE = 1 / 3  # of its authors: if so many have it inside a longer name, it is only a part of that name
 PAIRED_SHARE = 0.5  # of the authors of its rarer word, for a pair of plain words to be a phrase
@@ -41,7 +42,8 @@ def _runs(text: Worded, place: int, known: dict[str, int]) -> list[range]:
     if UNSPACED.match(text.words[place]):  # no capital marks a name, so any stretch may be one
         stretches = product(range(max(0, place - PIECES), place + 1), range(place + 1, place + PIECES + 2))
         return [run for run in starmap(range, stretches) if all(map(text.touches, run[1:]))]
-    if len(name := text.name_at(place)) > 1:
+    name = text.name_at(place)
+    if len(name) > 1:
         inner = name[1:]  # "The" may only open the sentence
         return [inner, name] if text.whole(inner) and text.words[name[0]] not in known else [name]
     pairs = (range(first, first + 2) for first in (place - 1, place) if text.joined(first + 1))
@@ -63,9 +65,11 @@ def uses_of(word: str, texts: list[Worded], words: Words) -> list[Use]:
 
 class Authors:
     def __init__(self, reviews: list[str], description: str, words: Words) -> None:
-        self._texts, self._words = [Worded(text) for text in (*reviews, description)], words
+        self._texts = [Worded(text) for text in (*reviews, description)]
+        self._words = words
         self._enough = max(WORD_AUTHORS, WORD_SHARE * len(reviews))
-        self.usage, self.offer = cache(self._usage), cache(self._offer)
+        self.usage = cache(self._usage)
+        self.offer = cache(self._offer)
         self.grown = cache(partial(grown, texts=self._texts, known=words.known))
 
     def _usage(self, phrase: Phrase) -> Usage:
@@ -105,7 +109,8 @@ class Authors:
 
     def plain(self, word: str) -> bool:
         """Whether any of them uses it, and neither as a name nor as a piece of one."""
-        return bool((usage := self.usage((word,))).authors) and not usage.name and len(self.grown(word)) == 1
+        usage = self.usage((word,))
+        return bool(usage.authors) and not usage.name and len(self.grown(word)) == 1
 
     def _offer(self, word: str) -> list[Use]:
         """Their uses of a word that several of them share."""

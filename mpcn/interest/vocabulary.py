@@ -30,7 +30,9 @@ class Counted(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Counted":
-        counts, names = (counter := WordCounter())(corpus.text), np.array(list(counter.known), object)
+        counter = WordCounter()
+        counts = counter(corpus.text)
+        names = np.array(list(counter.known), object)
         return cls(corpus.text, counts, names, names.argsort())
 
 
@@ -48,7 +50,8 @@ class Words:
         """
         if not len(reviews):
             return cls([], np.zeros(0, np.float32))
-        present, size = counted.counts[reviews], len(counted.names)
+        present = counted.counts[reviews]
+        size = len(counted.names)
         present.data = np.ones(present.nnz, np.float32)
         distinct, owners = np.unique(items, return_inverse=True)
         by_item = summing(owners, len(distinct)) @ present
@@ -57,11 +60,13 @@ class Words:
         by_chance = (by_item.T @ (np.bincount(owners) - 1.0)) * uses / len(reviews)
         telling = np.log((repeats + CHANCE_REPEATS) / (by_chance + CHANCE_REPEATS)).clip(LEAST_TELLING)
         weights = np.log((COMMON * len(reviews) + 3) / uses) * np.sqrt(telling)
-        written_by, an_author = np.repeat(authors.astype(np.int32), np.diff(present.indptr)), np.zeros(size, np.int32)
+        written_by = np.repeat(authors.astype(np.int32), np.diff(present.indptr))
+        an_author = np.zeros(size, np.int32)
         an_author[present.indices] = written_by
         shared = np.bincount(present.indices[an_author.take(present.indices) != written_by], minlength=size) > 0
         kept = counted.alphabetical[((weights > 0) & shared)[counted.alphabetical]]
-        kept, ids = kept[np.argsort(-uses[kept], kind="stable")[:MOST_WORDS]], np.full(size, -1, np.int32)
+        kept = kept[np.argsort(-uses[kept], kind="stable")[:MOST_WORDS]]
+        ids = np.full(size, -1, np.int32)
         ids[kept] = np.arange(len(kept))
         return cls(counted.names[kept].tolist(), weights[kept].astype(np.float32), (counted, ids))
 
@@ -87,7 +92,8 @@ class Words:
         if not self.counted or self.counted[0].text is not corpus.text:
             return self.vectors(corpus.texts(reviews))
         read = self.counted[0].counts[reviews]
-        kept = (ids := self.counted[1].take(read.indices)) >= 0
+        ids = self.counted[1].take(read.indices)
+        kept = ids >= 0
         entries = read.data[kept], ids[kept], starts_of(kept)[read.indptr].astype(np.int32)
         return weighted(csr_array(entries, (len(reviews), len(self.names))), self.weights)
 

@@ -29,7 +29,8 @@ class Packed:
     def compact(self) -> tuple[Tensor, "Packed"]:
         """The distinct tokens, and these rows as places among them. Token 0 is always there, so it is never empty."""
         present = np.zeros(self.vocabulary, bool)
-        present[0] = present[self.rows.values] = True
+        present[0] = True
+        present[self.rows.values] = True
         places = (present.cumsum(dtype=np.int32) - 1).take(self.rows.values)
         used = self.tensor(np.flatnonzero(present))
         return used, Packed(Ragged(places, self.rows.starts), len(used), self.device)
@@ -64,6 +65,7 @@ class Packed:
         return bag(table, *self._by_row, weights)
 
     def _spread(self, rows: Tensor, weights: Tensor | None) -> Tensor:
+        """[vocabulary, dim]: for each token, the weighted sum of the rows that use it."""
         owners, starts, places = self._by_token
         return bag(rows, owners, starts, None if weights is None else weights.index_select(0, places))
 
@@ -92,13 +94,19 @@ class _Product(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, packed: Packed, summing: bool, table: Tensor, other: Tensor) -> Tensor:
-        ctx.packed, ctx.summing = packed, summing
+        ctx.packed = packed
+        ctx.summing = summing
         ctx.save_for_backward(table, other)
         return packed._sum(table, other) if summing else packed._dot(table, other)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        packed, (table, other) = ctx.packed, ctx.saved_tensors
-        if not ctx.summing:
-            return None, None, packed._spread(other, grad), packed._sum(table, grad)
-        return None, None, packed._spread(grad, other), packed._dot(table, grad) if ctx.needs_input_grad[3] else None
+        packed = ctx.packed
+        table, other = ctx.saved_tensors
+        if ctx.summing:
+            of_table = packed._spread(grad, other)
+            of_other = packed._dot(table, grad) if ctx.needs_input_grad[3] else None
+        else:
+            of_table = packed._spread(other, grad)
+            of_other = packed._sum(table, grad)
+        return None, None, of_table, of_other

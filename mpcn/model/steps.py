@@ -82,7 +82,8 @@ def mean_word_affinity(keys: Tensor, matrices: Tensor, words: Packed, mask: Tens
 
     The mean over the opposite words moves inside the product, so no word-by-word matrix is built.
     """
-    heads, rows = len(keys), words.rows
+    heads = len(keys)
+    rows = words.rows
     if heads > 1:  # the heads' tables lie end to end, and each pointer's tokens look into their own
         shifts = np.repeat(np.arange(len(rows)) % heads * words.vocabulary, rows.lengths)
         words = Packed(Ragged(rows.values + shifts, rows.starts), heads * words.vocabulary, words.device)

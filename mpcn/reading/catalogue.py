@@ -149,7 +149,8 @@ def _load(options: ReadOptions, option: str, item_column: str, sample_rows: int 
         for delimiter in dict.fromkeys((None, options.delimiter)):
             own = replace(options, delimiter=delimiter, sheet=options.items_sheet)
             request = Request(own, recognises, sample_rows, option == "items", f"{option}_encoding")
-            if len((file := load(getattr(options, option), request)).columns) > 1:
+            file = load(getattr(options, option), request)
+            if len(file.columns) > 1:
                 break
     except MPCNError as error:
         raise MPCNError(f"In the {_FILES[option]}: {error.with_flags.replace('--sheet', '--items-sheet')}") from error
@@ -198,7 +199,8 @@ def _choose_columns(
     def refusal(text: str) -> MPCNError:
         return MPCNError(f"In the {_FILES[option]}: {text} {columns.listing(file.columns)}")
 
-    chosen, off = dict.fromkeys(_ROLES), [role for role, name in (earlier | given).items() if name.lower() == "none"]
+    chosen = dict.fromkeys(_ROLES)
+    off = [role for role, name in (earlier | given).items() if name.lower() == "none"]
     for role in given.keys() - off:
         chosen[role] = columns.find(given[role], file.columns)
         if not chosen[role]:

@@ -36,7 +36,8 @@ class Ledger:
             self.examples.setdefault(reason, [int(row) for row in numbers[:3]])
 
     def drop(self, rows: pd.DataFrame, unfit: Any, reason: str) -> pd.DataFrame:
-        self.record(reason, rows.index[unfit := np.asarray(unfit, dtype=bool)])
+        unfit = np.asarray(unfit, dtype=bool)
+        self.record(reason, rows.index[unfit])
         # Column by column, since filtering a whole frame first joins all its texts into one more copy.
         return pd.DataFrame({name: column[~unfit] for name, column in rows.items()}) if unfit.any() else rows
 
@@ -76,10 +77,17 @@ def drop_repeated_and_rare(rows: pd.DataFrame, least: int, ledger: Ledger) -> pd
     variants = (copies["item"] + "\n" + original)[copies["item"] != original]
     copied = variants.index[variants.isin(variants[copies["copy_key"] > 0])]
     rows = ledger.drop(rows, rows.index.isin(copied), REPEATED_TEXT)
-    users, items, core = pd.factorize(rows["user"])[0], pd.factorize(rows["item"])[0], rows.index
+    users = pd.factorize(rows["user"])[0]
+    items = pd.factorize(rows["item"])[0]
+    core = rows.index
     # Each drop can leave another user or item short, so this repeats.
-    while not (enough := (np.bincount(users)[users] >= least) & (np.bincount(items)[items] >= least)).all():
-        users, items, core = users[enough], items[enough], core[enough]
+    while True:
+        enough = (np.bincount(users)[users] >= least) & (np.bincount(items)[items] >= least)
+        if enough.all():
+            break
+        users = users[enough]
+        items = items[enough]
+        core = core[enough]
     if least > 1 and core.empty:
         raise MPCNError(f"No review is left once every user and item must have {least}. Lower --min-reviews.")
     return ledger.drop(rows, ~rows.index.isin(core), f"user or item has fewer than {least} reviews")
@@ -95,13 +103,16 @@ def build_report(table: pd.DataFrame, ledger: Ledger, chosen: Roles) -> dict[str
             )
     if table["text"].eq("").all():
         raise MPCNError(f"No review has any text for the model to learn from. Check --text-col ({chosen['text']!r}).")
-    kept, read, empty = len(table), len(table) + sum(ledger.counts.values()), int(table["text"].eq("").sum())
+    kept = len(table)
+    read = len(table) + sum(ledger.counts.values())
+    empty = int(table["text"].eq("").sum())
     values, counts = np.unique(table["rating"], return_counts=True)
     if len(values) > _MAX_BARS:
         counts, edges = np.histogram(table["rating"], bins=_MAX_BARS - 1)
         values = ((edges[:-1] + edges[1:]) / 2).round(6)
     warnings = []
-    if (lost := 1 - kept / read) > 0.2:
+    lost = 1 - kept / read
+    if lost > 0.2:
         warnings.append(f"The reader dropped {percent(lost)} of the rows. Check the reasons before training.")
     if kept < 200:
         warnings.append(f"The data has only {counted(kept, 'review')}, too few to learn much from or to measure on.")
@@ -125,7 +136,8 @@ def build_report(table: pd.DataFrame, ledger: Ledger, chosen: Roles) -> dict[str
         spread = {"min": int(per_id.min()), "median": float(per_id.median()), "max": int(per_id.max())}
         report |= {f"{role}s": len(per_id), f"reviews_per_{role}": spread | {"mean": round(float(per_id.mean()), 2)}}
         # A review is never its own evidence, so an only review leaves its side empty.
-        if (alone := per_id.eq(1).sum() / kept) > 0.5:
+        alone = per_id.eq(1).sum() / kept
+        if alone > 0.5:
             warnings.append(
                 f"The data is too sparse to learn much from: {percent(alone)} of the reviews are their {role}'s only "
                 f"one, which leaves no evidence on the {role}'s side. Add reviews, or try --min-reviews 3."
@@ -137,13 +149,16 @@ def warn_of_ids(table: pd.DataFrame, warnings: list[str]) -> None:
     for role in ("user", "item"):
         ids = table[role].drop_duplicates().sort_values()
         lower = ids.str.lower()
-        if (alike := lower.duplicated()).any():
+        alike = lower.duplicated()
+        if alike.any():
             examples = " and ".join(map(quoted, ids[lower == lower[alike].iloc[0]].iloc[:2]))
             warnings.append(f"Some {role} ids differ only in letter case, such as {examples}. They stay apart.")
-        if (rounded := ids[ids.str.fullmatch(r"[0-9][.,][0-9]+[Ee]\+[0-9]+")]).size:
+        rounded = ids[ids.str.fullmatch(r"[0-9][.,][0-9]+[Ee]\+[0-9]+")]
+        if rounded.size:
             warnings.append(
                 f"Some {role} ids, such as {rounded.iloc[0]!r}, look rounded by a spreadsheet, which can merge "
                 f"different {role}s. Export that column as text."
             )
-        if (blank := ids[ids.str.fullmatch(NO_VALUE)]).size and role == "item":
+        blank = ids[ids.str.fullmatch(NO_VALUE)]
+        if blank.size and role == "item":
             warnings.append(f"The item id {blank.iloc[0]!r} is read as one item. If it means none, empty those cells.")

@@ -19,7 +19,8 @@ _THINGS = "(item|product|business|hotel|movie|film|show|book|game|beer|restauran
 _PEOPLE = "(user|reviewer|customer|author|member|guest|client|buyer)"
 _ITEM_NAMES = f"{_THINGS}(name|title)"
 _USER_NAMES = f"{_PEOPLE}name (user|review)?profilename nickname"
-_EMAILS, _SHOWN_NAMES = r"\w*email(address)?", r"\w*displayname"
+_EMAILS = r"\w*email(address)?"
+_SHOWN_NAMES = r"\w*displayname"
 
 # Patterns of folded names, best first. Names in one string are equally good, so a file with two of them is ambiguous.
 _RANKED_NAMES = {
@@ -128,7 +129,10 @@ def other_people(columns: Iterable[str]) -> list[str]:
 
 def text_parts(name: str, columns: list[str]) -> list[str]:
     """One column, or several joined by commas, as in positive,negative. Empty if any is missing."""
-    parts = [whole] if (whole := find(name, columns)) else [find(part.strip(), columns) for part in name.split(",")]
+    whole = find(name, columns)
+    if whole:
+        return [whole]
+    parts = [find(part.strip(), columns) for part in name.split(",")]
     return list(filter(None, parts)) if all(parts) else []
 
 
@@ -153,10 +157,12 @@ def assign(
         return ",".join(text_parts(name, columns)) or None if role == "text" else find(name, columns)
 
     chosen: Roles = dict.fromkeys(roles)
-    questions, aliases = dict[str, str](), _aliases(file.columns)
+    questions = dict[str, str]()
+    aliases = _aliases(file.columns)
     off = [role for role in chosen if role not in _REQUIRED and options.is_off(f"{role}_col")]
     for role in chosen:
-        if (name := options.column(role)) and role not in off:
+        name = options.column(role)
+        if name and role not in off:
             chosen[role] = named(role, name, file.columns)
             if role == "title" and title_elsewhere:
                 # The reviews' own "title" may be their headline, in which case it is judged below.
@@ -167,11 +173,13 @@ def assign(
     unfound: list[str] = []
     open_roles = [role for role in chosen if not options.column(role) and role != "split"]
     for role in open_roles:
-        chosen[role] = named(role, was, free()) if trained and (was := trained.get(role)) else None
+        was = trained.get(role) if trained else None
+        chosen[role] = named(role, was, free()) if was else None
     for role in open_roles:
         if chosen[role] or (trained and role in ("headline", "time") and not trained.get(role)):
             continue
-        matches, what = candidates(role, free(), aliases), _WHAT.get(role, role)
+        matches = candidates(role, free(), aliases)
+        what = _WHAT.get(role, role)
         # Two columns with the same cells leave nothing to ask.
         matches = matches[:1] if all(file.cells[name].equals(file.cells[matches[0]]) for name in matches) else matches
         if role == "time" and (clock := clock_column(file)) in matches:
@@ -223,7 +231,8 @@ def _bare_title(
     taken = [name for role, name in chosen.items() if role != "headline" or options.headline_col]
     if not bare or not chosen["item"] or bare in taken:
         return None
-    cells, items = file.cells[bare], file.cells[chosen["item"]]
+    cells = file.cells[bare]
+    items = file.cells[chosen["item"]]
     if not trained:
         return "title" if _names_the_item(cells, items) else "headline"
     agreement = _agreement(cells, items, titles)
@@ -262,7 +271,9 @@ def differences(file: TextTable, options: ReadOptions, chosen: Roles, trained: R
     """Warnings where an update's columns are not those of training, and nobody said so."""
     spare = [name for name in file.columns if name not in chosen.values()]
     for role in (role for role in (*_REQUIRED, "time", "headline") if not options.column(role)):
-        was, now, what = trained.get(role), chosen[role], _WHAT.get(role, role)
+        was = trained.get(role)
+        now = chosen[role]
+        what = _WHAT.get(role, role)
         unused = next(iter(candidates(role, spare)), find("title", spare) if role == "headline" else None)
         if was and fold(was) != fold(now or ""):
             used = repr(now) if now else "none"
@@ -274,7 +285,8 @@ def differences(file: TextTable, options: ReadOptions, chosen: Roles, trained: R
 
 def clock_column(file: TextTable) -> str | None:
     """The column called "time", if it has only the time of day and so goes with a date in another."""
-    if not (name := find("time", file.columns)):
+    name = find("time", file.columns)
+    if not name:
         return None
     top = file.cells[name].head(100).str.strip()
     return name if top.str.fullmatch(r"(\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?)?").all() and top.ne("").any() else None
@@ -283,6 +295,7 @@ def clock_column(file: TextTable) -> str | None:
 def _names_the_item(titles: pd.Series, items: pd.Series) -> bool:
     """An item's reviews agree on its title, and titles tell items apart. A word for the stars does neither."""
     pairs = pd.DataFrame({"item": items.str.strip(), "title": titles.str.strip()}).query("title != ''")
-    distinct, item_count = len(pairs.drop_duplicates()), pairs["item"].nunique()
+    distinct = len(pairs.drop_duplicates())
+    item_count = pairs["item"].nunique()
     agree = len(pairs) - distinct >= 0.9 * (len(pairs) - item_count) > 0 and distinct < 2 * item_count
     return agree and pairs["title"].nunique() > max(1, item_count / 4)  # A product's variants may share a title.

@@ -15,7 +15,9 @@ from mpcn.errors import MPCNError
 from mpcn.reading.texts import shorten
 
 _DAY = 86_400
-_CALENDAR_START, _MODERN, _CALENDAR_END = (pd.Timestamp(day).timestamp() for day in ("1900-01-02", "1975", "9999"))
+_CALENDAR_START = pd.Timestamp("1900-01-02").timestamp()
+_MODERN = pd.Timestamp("1975").timestamp()
+_CALENDAR_END = pd.Timestamp("9999").timestamp()
 _ABSENT = ["", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "unknown"]
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 _CLOCK = re.compile(
@@ -59,22 +61,26 @@ def parse_dates(cells: pd.Series, order: str | None, inferred: dict[str, Any], w
     numbers = days.str.normalize("NFKC").replace(_THREE_NUMBERS, regex=True)
     readings = pd.DataFrame({way: _from_format(numbers, layout) for way, layout in _LAYOUTS.items()})
     readings = readings.fillna({way: _from_format(numbers, layout.lower()) for way, layout in _LAYOUTS.items()})
-    if (unordered := numbers.str.fullmatch(r"\d\d?/\d\d?/\d{1,4}")).any() and not order:
+    unordered = numbers.str.fullmatch(r"\d\d?/\d\d?/\d{1,4}")
+    if unordered.any() and not order:
         inferred["date_order"] = _infer_order(readings[unordered], example)
     midnights = readings[order or inferred.get("date_order", "ymd")].where(unordered, readings["ymd"])
     midnights = midnights.fillna(days[midnights.isna()].map(_spelled).astype("float64"))
     seconds[written.index] = (parts["day"].map(midnights.set_axis(days)) + parts["clock"]).astype("float64")
 
     blank |= _placeholders(seconds.mask(blank), texts.str.fullmatch(r"(?:0+|-[0-9]+)(?:[.,]0+)?"))
-    unreadable, ahead = present & ~blank & seconds.isna(), in_the_future(seconds) & ~blank
-    if (count := unreadable.to_numpy()[codes].sum()) > _TOLERATED_SHARE * len(cells):
+    unreadable = present & ~blank & seconds.isna()
+    ahead = in_the_future(seconds) & ~blank
+    count = unreadable.to_numpy()[codes].sum()
+    if count > _TOLERATED_SHARE * len(cells):
         raise MPCNError(
             f"{example(unreadable.idxmax())} is not a date ({count:,} of {len(cells):,} are not). Write dates like "
-            f"2024-01-31, name another --time-col, {_NO_DATES}." + f" --date-order is {order} here." * bool(order)
+            f"2024-01-31, name another --time-col, {_NO_DATES}." + (f" --date-order is {order} here." if order else "")
         )
     kinds = {"that are a code for 'no date'": blank, "that could not be read": unreadable, "in the future": ahead}
     for kind, which in kinds.items():
-        if len(rows := cells.index[which.to_numpy()[codes]]):
+        rows = cells.index[which.to_numpy()[codes]]
+        if len(rows):
             warnings.append(f"Dates {kind}: {len(rows):,}, first in row {rows[0]:,}. Those reviews are kept undated.")
     return seconds.mask(blank | ahead).to_numpy()[codes]
 
@@ -128,9 +134,11 @@ def _split_clock(text: str) -> tuple[str, float]:
     """The text without its time of day, and that time in seconds after midnight UTC."""
     # dateutil, which pandas also calls, reads GMT+0200 as two hours west and drops a zone that it does not know.
     text = " ".join(text[:200].lower().split())
-    if not (clock := _CLOCK.search(text)):
+    clock = _CLOCK.search(text)
+    if not clock:
         return text, 0.0
-    hour, minute = int(clock["hour"]), int(clock["minute"])
+    hour = int(clock["hour"])
+    minute = int(clock["minute"])
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     offset = _ZONE_HOURS.get(clock["zone"], 0) * 60
@@ -152,13 +160,15 @@ def _infer_order(readings: pd.DataFrame, example: Callable[[int], str]) -> str:
     fits = readings.notna()
     best = fits.sum().idxmax()
     for order in readings:
-        only_here, only_there = fits[best] & ~fits[order], fits[order] & ~fits[best]
+        only_here = fits[best] & ~fits[order]
+        only_there = fits[order] & ~fits[best]
         if only_there.any():
             raise MPCNError(
                 f"The dates mix day-first and month-first: {example(only_here.idxmax())} and "
                 f"{example(only_there.idxmax())}. Write them one way, {_NO_DATES}."
             )
-        if not only_here.any() and (differs := fits[best] & readings[best].ne(readings[order])).any():
+        differs = fits[best] & readings[best].ne(readings[order])
+        if differs.any() and not only_here.any():
             one, other = pd.to_datetime(readings.loc[differs.idxmax(), [best, order]], unit="s")
             raise MPCNError(
                 f"The date {example(differs.idxmax())} could be {one.day} {one:%B %Y} or {other.day} {other:%B %Y}. "
@@ -173,6 +183,7 @@ def _spelled(day: str) -> float:
     if len(day) < 60 and ":" not in day and (re.search("[a-z]{3}", day) or re.fullmatch(r"\d{4}\D\d\d?", day)):
         with suppress(ValueError, OverflowError):
             # dateutil fills in what is missing, so a year that comes back unchanged was never there.
-            if (date := parser.parse(day, default=datetime(4, 1, 1), ignoretz=True)).year > 1000:
+            date = parser.parse(day, default=datetime(4, 1, 1), ignoretz=True)
+            if date.year > 1000:
                 return datetime(date.year, date.month, date.day, tzinfo=UTC).timestamp()
     return np.nan

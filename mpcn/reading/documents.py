@@ -183,7 +183,8 @@ def _records_in(document: dict[str, Any], recognises: Callable[[str], bool]) -> 
         with suppress(ValueError):  # Lists of unequal length are no columns.
             return pd.DataFrame(document, dtype=object).to_dict("records")
     lists = [key for key, part in document.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
-    if len(lists := [key for key in lists if key.casefold() == "reviews"] or lists) > 1:
+    lists = [key for key in lists if key.casefold() == "reviews"] or lists
+    if len(lists) > 1:
         raise MPCNError(f"The JSON holds several lists: {', '.join(lists[:20])}. Save the reviews by themselves.")
     if not lists and all(isinstance(part, dict) for part in parts):
         return [{"id": key} | part for key, part in document.items()]

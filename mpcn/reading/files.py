@@ -85,7 +85,8 @@ def unpacked(path: str | Path, request: Request) -> Iterator[tuple[str, IO[bytes
 
     pandas and pyarrow choose the compression by the file's name, which an upload lacks, and unpack with no limit.
     """
-    if not (path := Path(path).expanduser()).is_file():
+    path = Path(path).expanduser()
+    if not path.is_file():
         what = f"{str(path)!r} is a folder or a pipe" if path.exists() else f"There is no file {str(path)!r}"
         raise MPCNError(f"{what}. Give the path of one saved file on this computer.")
     if path.stat().st_size > limits.MAX_UPLOAD_BYTES:
@@ -95,7 +96,8 @@ def unpacked(path: str | Path, request: Request) -> Iterator[tuple[str, IO[bytes
         file: IO[bytes] = stack.enter_context(path.open("rb"))
         stream: Any = file
         for _ in range(4):
-            if re.match(_UNSUPPORTED, start := stream.read(512)):
+            start = stream.read(512)
+            if re.match(_UNSUPPORTED, start):
                 raise MPCNError(
                     "The file is an old or password-protected Excel workbook, a PDF, a database or an unusual archive. "
                     "Pass CSV, TSV, JSON, JSON Lines, Parquet or xlsx, plain, gzipped or zipped."
@@ -117,9 +119,13 @@ def unpacked(path: str | Path, request: Request) -> Iterator[tuple[str, IO[bytes
 def _measure(stream: IO[bytes], file: IO[bytes], is_sample: bool) -> int:
     """Count the lines and keep nothing, so that a bomb or a cut download is refused before any row is held."""
     stream.seek(0)
-    total, line_count = 0, 1
-    while (block := stream.read(1024**2)) and not (is_sample and total > limits.RATIO_APPLIES_FROM_BYTES):
-        total, line_count = total + len(block), line_count + (block.count(b"\n") or block.count(b"\r"))
+    total = 0
+    line_count = 1
+    while block := stream.read(1024**2):
+        if is_sample and total > limits.RATIO_APPLIES_FROM_BYTES:
+            break
+        total += len(block)
+        line_count += block.count(b"\n") or block.count(b"\r")
         limits.check_unpacked(total, file.tell())
     stream.seek(0)
     return 0 if is_sample else line_count
@@ -189,7 +195,8 @@ def _arrow_value(cell: pa.Scalar) -> Any:
 def _read_parquet(stream: IO[bytes], request: Request) -> TextTable:
     import pyarrow.parquet as pq
 
-    packed, metadata = stream.seek(0, io.SEEK_END), pq.read_metadata(stream)
+    packed = stream.seek(0, io.SEEK_END)
+    metadata = pq.read_metadata(stream)
     limits.check_shape(metadata.num_rows)
     limits.check_unpacked(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)), packed)
     # Parquet stores a repeated text once. Keeping it so lets its full size be counted before it is spent.
@@ -204,9 +211,11 @@ def _read_parquet(stream: IO[bytes], request: Request) -> TextTable:
             for field, column in zip(batch.schema.names, batch.columns, strict=True):
                 is_coded = pa.types.is_dictionary(column.type)
                 full = pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() if is_coded else 0
-                limits.check_unpacked(size := size + (full or column.nbytes), packed)
+                size = size + (full or column.nbytes)
+                limits.check_unpacked(size, packed)
                 cells[wanted[field]] = _arrow_values(column)
-            yield range(count + 1, (count := count + batch.num_rows) + 1), cells
+            yield range(count + 1, count + batch.num_rows + 1), cells
+            count += batch.num_rows
 
     return TextTable(list(fields)).fill(batches(), request)
 
@@ -240,7 +249,8 @@ def _read_workbook(stream: IO[bytes], request: Request) -> TextTable:
     try:
         book = calamine.CalamineWorkbook.from_filelike(stream)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-        if len(best := names) > 1 and (wanted := request.options.sheet):
+        best = names
+        if len(best) > 1 and (wanted := request.options.sheet):
             best = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
         elif len(names) > 1:
             headers = {name: tables.find_header(rows(name), request) for name in names}
@@ -259,22 +269,28 @@ def _check_workbook_size(stream: IO[bytes]) -> None:
 
     So a few kilobytes can ask for gigabytes. Patterns measure the XML, since a parser stops at control characters.
     """
-    packed, archive = stream.seek(0, io.SEEK_END), zipfile.ZipFile(stream)
-    _check_packing(parts := [part for part in archive.infolist() if not part.filename.startswith("xl/media/")])
-    limits.check_unpacked(size := sum(part.file_size for part in parts), packed, workbook=True)
+    packed = stream.seek(0, io.SEEK_END)
+    archive = zipfile.ZipFile(stream)
+    parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
+    _check_packing(parts)
+    size = sum(part.file_size for part in parts)
+    limits.check_unpacked(size, packed, workbook=True)
     shared = (archive.read(part) for part in parts if part.filename.lower().endswith("sharedstrings.xml"))
     lengths = [len(text) for xml in shared for text in re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>", xml)]
     for xml in map(archive.read, parts):
         uses = (int(use[1]) for use in re.finditer(rb"""\st=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,12})<""", xml))
-        limits.check_unpacked(size := size + sum(lengths[use] for use in uses if use < len(lengths)), packed, True)
+        size = size + sum(lengths[use] for use in uses if use < len(lengths))
+        limits.check_unpacked(size, packed, True)
         height = width = column = row = 0
         # A row or a cell with no address follows on from the one before it.
         for tag in re.finditer(rb"""<(?:\w+:)?(row|c)(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]*)(\d{1,12}))?""", xml):
             if tag[1] == b"row":
-                row, column = int(tag[3] or row + 1), 0
+                row = int(tag[3] or row + 1)
+                column = 0
                 continue
             column = reduce(lambda sum_, letter: 26 * sum_ + letter % 32, tag[2][:7], 0) if tag[2] else column + 1
-            height, width = max(height, int(tag[3] or row)), max(width, column)
+            height = max(height, int(tag[3] or row))
+            width = max(width, column)
         if height * width > limits.MAX_WORKBOOK_CELLS:
             raise MPCNError(
                 f"A sheet spans {height:,} rows by {width:,} columns, over the limit of "

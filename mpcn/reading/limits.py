@@ -30,7 +30,8 @@ def check_shape(rows: int = 0, columns: int = 0) -> None:
 
 def check_unpacked(unpacked: int, packed: int, workbook: bool = False) -> None:
     """Refuse once `packed` bytes of a file have grown into too many."""
-    if unpacked > (most := MAX_WORKBOOK_BYTES if workbook else MAX_UNPACKED_BYTES):
+    most = MAX_WORKBOOK_BYTES if workbook else MAX_UNPACKED_BYTES
+    if unpacked > most:
         raise MPCNError(f"The file unpacks to more than the limit of {size_in_words(most)}. Pass a part of it.")
     if unpacked > max(RATIO_APPLIES_FROM_BYTES, packed * MAX_PACKING_RATIO):
         raise MPCNError(

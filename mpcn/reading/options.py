@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ANONYMOUS = "anonymous:"  # This begins the id that is made for each review under an id that many people share.
-_ORDERS, _EXTENTS = ("dmy", "mdy", "ymd"), ("whole", "partial")
+_ORDERS = ("dmy", "mdy", "ymd")
+_EXTENTS = ("whole", "partial")
 # A tab is hard to type in a shell or a text box.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -67,7 +68,8 @@ class ReadOptions:
         if not isinstance(self.min_reviews, int) or self.min_reviews < 1:
             raise MPCNError(f"--min-reviews must be a whole number, 1 or more, not {self.min_reviews!r}.")
         for option in fields(self):
-            given, choices = getattr(self, option.name), option.metadata.get("choices")
+            given = getattr(self, option.name)
+            choices = option.metadata.get("choices")
             if choices and given and given not in choices:
                 raise MPCNError(f"{flag(option.name)} must be {listed(list(map(repr, choices)), 'or')}, not {given!r}.")
         if self.separator not in (None, "::") and (len(str(self.separator)) != 1 or str(self.separator) in '"\r\n'):
@@ -112,7 +114,8 @@ class ReadOptions:
 
     def column(self, role: str) -> str:
         """The column named for a role, or an empty string."""
-        return "" if (name := getattr(self, f"{role}_col", None)) is None else str(name)
+        name = getattr(self, f"{role}_col", None)
+        return "" if name is None else str(name)
 
     def remembered(self, inferred: dict[str, Any]) -> dict[str, Any]:
         """A report's `reading`: what was given or inferred that will also hold for the files of later updates."""
@@ -145,6 +148,7 @@ class UpdateTarget:
         names = ("date_order", "decimal", "rating_map", "unrated", "shared_ids", "status_col")
         inherited: dict[str, Any] = {name: self.reading.get(name) for name in names}
         inherited["title_col"] = "none" if self.reading.get("untitled") else None
-        if (more := given.values("shared_ids")) and isinstance(inherited["shared_ids"], list):
+        more = given.values("shared_ids")
+        if more and isinstance(inherited["shared_ids"], list):
             given = replace(given, shared_ids=more + inherited["shared_ids"])
         return replace(given, **{name: value for name, value in inherited.items() if getattr(given, name) is None})

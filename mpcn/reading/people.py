@@ -50,16 +50,19 @@ def one_spelling(users: pd.Series, known: Collection[str], warnings: list[str]) 
 
 def find_shared_ids(rows: pd.DataFrame, people: pd.DataFrame, named: list[str], warnings: list[str]) -> list[str]:
     """The user ids that stand for many people. `people` has columns that tell them apart, such as an e-mail address."""
-    users, remedy = rows["user"], "If every id is one person, give --shared-ids none."
+    users = rows["user"]
+    remedy = "If every id is one person, give --shared-ids none."
     shared = {*named, *users[users.str.fullmatch(NOBODY) | users.isin(map(other_spelling, named))]}
     for name, column in people.items():
         given = column.str.strip().str.lower()
         behind = given[given.ne("")].groupby(users).agg(["nunique", "size"]).query("size > 1")["nunique"]
         offer = f"The column {name!r} gives {given[given.ne('')].nunique():,} users: choose it with --user-col."
-        if (several := behind.gt(1).sum()) > max(1, len(behind) / 5):  # First names are shared like this.
+        several = behind.gt(1).sum()
+        if several > max(1, len(behind) / 5):  # First names are shared like this.
             warnings.append(f"User ids that stand for several people, but are read as one: {several:,}. {offer}")
         elif behind.max() >= CROWD:
-            shared, remedy = shared | set(behind.index[behind >= CROWD]), offer
+            shared = shared | set(behind.index[behind >= CROWD])
+            remedy = offer
     again = rows[rows.duplicated(["user", "item"], keep=False) & ~users.isin(shared)]
     per_pair = again.drop_duplicates(["user", "item", "rating", "time", "copy_key"]).groupby(["user", "item"]).size()
     repeats = (per_pair - 1).groupby("user").sum()
@@ -72,7 +75,8 @@ def find_shared_ids(rows: pd.DataFrame, people: pd.DataFrame, named: list[str], 
                 f"The user id {quoted(id_)} has {count:,} more reviews of items that it had already reviewed, and "
                 "only the latest are kept. If it stands for many people, name it with --shared-ids."
             )
-    if len(theirs := users[users.isin(shared)]):
+    theirs = users[users.isin(shared)]
+    if len(theirs):
         kept = f"Reviews kept as anonymous, since an id such as {quoted(theirs.iloc[0])} stands for many people"
         warnings.append(f"{kept}: {len(theirs):,}. {remedy}")
     return sorted(shared)

@@ -29,7 +29,8 @@ def read_ratings(
     cells: pd.Series, file: TextTable, options: ReadOptions, target: UpdateTarget | None, inferred: dict[str, Any]
 ) -> tuple[pd.Series, pd.Series]:
     """The numbers, and which rows have no rating: an empty cell, or a code for "not rated"."""
-    decimal, thumbs = "." if cells.name in file.numeric else options.decimal, not target or target.scale == (0, 1)
+    decimal = "." if cells.name in file.numeric else options.decimal
+    thumbs = not target or target.scale == (0, 1)
     ratings = pd.Series(parse_ratings(cells, decimal, options.rating_words(), inferred, thumbs), cells.index)
     top = inferred.get("top")
     if target and top and top not in (target.scale[1], whole_scale(target.scale, target.reading.get("top"))[1]):
@@ -43,10 +44,12 @@ def read_ratings(
     is_goodreads = any(layout <= set(map(fold, file.columns)) for layout in _GOODREADS) and ratings.max() > 1
     is_goodreads &= ratings[~coded].dropna().isin(range(6)).all() and not options.is_off("unrated")
     if is_goodreads and (zeros := ratings.eq(0) & ~coded).any():
-        coded, inferred["unrated"] = coded | zeros, ["0"]
+        coded = coded | zeros
+        inferred["unrated"] = ["0"]
     unrated = coded | cells.str.strip().eq("")
     # A few words are slips. More than that are ratings in words.
-    if len(words := cells[ratings.isna() & ~unrated]) > (0 if options.rating_map else 0.05 * len(cells)):
+    words = cells[ratings.isna() & ~unrated]
+    if len(words) > (0 if options.rating_map else 0.05 * len(cells)):
         count = f"Ratings that are not numbers: {len(words):,} of {len(cells):,}, first in row {words.index[0]:,}"
         remedy = "Give each word its number with --rating-map, like good=1,bad=0"
         if ratings[~unrated].nunique() < (1 if target else 2):
@@ -106,11 +109,14 @@ def _tidy(text: str) -> str:
 
 def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list[str]) -> None:
     """Ratings that lie off the scale of the others may be a code for "not rated"."""
-    counts, codes = ratings.value_counts().sort_index(), []
-    negative, positive = counts.index[counts.index < 0], counts.index[counts.index > 0]
+    counts = ratings.value_counts().sort_index()
+    codes = []
+    negative = counts.index[counts.index < 0]
+    positive = counts.index[counts.index > 0]
     # Thumbs up and down are 1 and 0, or 1 and -1, and a scale such as -2 to 2 has more than one negative value.
     if len(negative) <= 1 and len(positive) >= 2 and positive[-1] > 1:
-        zeros, lowest = counts.get(0.0, 0), counts.loc[positive[0]]
+        zeros = counts.get(0.0, 0)
+        lowest = counts.loc[positive[0]]
         # Five stars start at one. On a longer scale, a true 0 is about as common as the value above it.
         is_stars = positive[-1] == 5 and np.all(positive * 2 % 1 == 0)
         is_odd = zeros * 10 < lowest or zeros > max(10 * lowest, len(ratings) / 10, 20)
@@ -121,7 +127,8 @@ def warn_of_odd_ratings(ratings: pd.Series, options: ReadOptions, warnings: list
     odd = ratings[ratings.isin([*codes, *(rest[far].unique() if high > low else ())])]
     if odd.empty or options.is_off("unrated") or options.rating_map:
         return
-    others, values = ratings.drop(odd.index), ",".join(f"{value:.15g}" for value in odd.unique()[:5])
+    others = ratings.drop(odd.index)
+    values = ",".join(f"{value:.15g}" for value in odd.unique()[:5])
     # After a space, the command line would take -1,0 for another flag.
     remedy = f"--unrated{'=' if values.startswith('-') else ' '}{values}"
     warnings.append(

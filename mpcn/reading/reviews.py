@@ -86,7 +86,9 @@ def read_reviews(
     if target and not file.columns:
         return _only_items(options, target, Ledger(), [])
     chosen = columns.require(file, options, **_hints(options, target))
-    ledger, inferred, warnings = Ledger(), dict[str, Any](), file.warnings
+    ledger = Ledger()
+    inferred = dict[str, Any]()
+    warnings = file.warnings
     warnings += columns.differences(file, options, chosen, trained) if trained else ()
     ledger.record(file.broken_reason, list(file.broken))
     if file.broken:
@@ -213,7 +215,8 @@ def _cells_by_role(file: TextTable, chosen: columns.Roles) -> pd.DataFrame:
     if "text" not in cells:
         first, *rest = map(part, columns.text_parts(str(chosen["text"]), file.columns))
         cells["text"] = first.str.cat(rest, "\n")
-    if (headlines := cells.pop("headline", None)) is not None and chosen["headline"] != chosen["text"]:
+    headlines = cells.pop("headline", None)
+    if headlines is not None and chosen["headline"] != chosen["text"]:
         cells["text"] = headlines.str.strip() + "\n" + cells["text"].str.strip()
     if "time" in cells and (clock := columns.clock_column(file)) and clock != chosen["time"]:
         days = cells["time"].str.strip()
@@ -234,7 +237,8 @@ def _about_dates(rows: pd.DataFrame, source: Source, options: ReadOptions, chose
         top = load(source, Request(options, columns.recogniser(options), _SAMPLE_ROWS)).cells
         if named := " or ".join(repr(name) for name in top if name not in chosen.values() and holds_dates(top[name])):
             return [f"No date was read, though {named} holds dates. If they are the reviews', name it with --time-col."]
-    if (undated := rows["time"].isna()).all():
+    undated = rows["time"].isna()
+    if undated.all():
         cause = f"The column {chosen['time']!r} has no usable date" if chosen["time"] else "There are no dates"
         return [] if "split" in rows else [f"{cause}, so a random split will be used."]
     counts = f"{undated.sum():,} of {len(rows):,}, first row {undated.idxmax():,}"
@@ -257,7 +261,8 @@ def read_pairs(path: Source, options: ReadOptions = _DEFAULTS, keep_columns: boo
         raise MPCNError(f"Row {row:,} cannot be read ({file.broken_reason}): {start!r}. {MEND_BROKEN}")
     chosen = columns.require(file, options, ("user", "item"))
     pairs = pd.DataFrame({role: clean_ids(file.cells[name]) for role, name in chosen.items()})
-    if (lacking := pairs.eq("")).any(axis=None):
+    lacking = pairs.eq("")
+    if lacking.any(axis=None):
         row = lacking.any(axis=1).idxmax()
         raise MPCNError(f"Row {row:,} has no {lacking.loc[row].idxmax()}. Fill it in, or remove the row.")
     others = [name for name in file.columns if keep_columns and name not in chosen.values()]
@@ -279,6 +284,7 @@ def read_ids(path: Path, role: str, options: ReadOptions) -> list[str]:
             cells = file.cells[named[0]]
         elif named or not lines or options.column(role):
             cells = file.cells[columns.require(file, options, (role,))[role]]
-    if not (ids := list(filter(None, clean_id_list(cells)))):
+    ids = list(filter(None, clean_id_list(cells)))
+    if not ids:
         raise MPCNError(f"{path} lists no {role}s. Give one id a line, or a table with a column called {role}.")
     return ids

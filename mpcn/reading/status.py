@@ -28,7 +28,8 @@ _PRODUCT_STATUS = re.compile("(product|post|listing)?status")
 _PRODUCT_SHOWN = re.compile("(is)?published(ononlinestore)?")
 
 # Their cells, as `_words` gives them.
-_YES, _NO = {"true", "yes", "t", "y", "1"}, {"false", "no", "f", "n", "0"}
+_YES = {"true", "yes", "t", "y", "1"}
+_NO = {"false", "no", "f", "n", "0"}
 _GONE = {"deleted", "removed", "trash", "trashed", "hidden", "unpublished", "notpublished", "disabled", "inactive"}
 _REFUSED = {"rejected", "declined", "denied", "disapproved", "unapproved", "notapproved", "spam", "posttrashed"}
 _WAITING = {"pending", "pendingapproval", "awaitingapproval", "awaitingmoderation", "hold", "onhold", "draft"}

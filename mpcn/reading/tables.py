@@ -55,10 +55,13 @@ class TextTable:
     warnings: list[str] = field(default_factory=list)
 
     def fill(self, batches: Iterable[Batch], request: Request) -> "TextTable":
-        frames, names, count = [], dict[str, Any](), 0
+        frames = []
+        names = dict[str, Any]()
+        count = 0
         for numbers, batch in batches:
             flat = dict(chain.from_iterable(_flattened(*column, request) for column in batch.items()))
-            names, count = names | dict.fromkeys(flat), count + len(numbers)
+            names = names | dict.fromkeys(flat)
+            count = count + len(numbers)
             limits.check_shape(count, len(names))
             texts = {}
             for name in filter(request.wants, flat):
@@ -85,7 +88,8 @@ def _flattened(name: str, cells: Sequence[Any], request: Request, depth: int = 3
         bare = [next(iter(cell.values()), None) if isinstance(cell, dict) else cell for cell in cells]
         yield from _flattened(name, bare, request, depth - 1)
         return
-    if any(map(cell_text, plain := [None if isinstance(cell, dict) else cell for cell in cells])):
+    plain = [None if isinstance(cell, dict) else cell for cell in cells]
+    if any(map(cell_text, plain)):
         yield name, plain
     for key in keys:
         if len(keys) <= 20 or request.recognises(f"{name}.{key}"):  # A larger object is a bag of details.
@@ -115,7 +119,8 @@ def find_header(rows: Iterable[Sequence[Any]], request: Request) -> tuple[int, i
     filled = [[text for cell in row if (text := cell_text(cell).strip())] for row in top]
     familiar = [len({cell for cell in row if len(cell) < 200 and request.recognises(cell)}) for row in filled]
     if max(familiar) >= 2:
-        return max(familiar), len(top[place := familiar.index(max(familiar))]), place
+        place = familiar.index(max(familiar))
+        return max(familiar), len(top[place]), place
     # With no familiar names, it is the first row that is about as full as the data.
     usual = Counter(len(row) for row in reversed(filled)).most_common(1)[0][0]
     place = next(at for at, row in enumerate(filled) if len(row) >= min(usual, max(2, usual - 1)))
@@ -125,14 +130,18 @@ def find_header(rows: Iterable[Sequence[Any]], request: Request) -> tuple[int, i
 def read_rows(rows: Iterator[Sequence[Any]], request: Request) -> TextTable:
     """The rows of a CSV file or a sheet."""
     numbered = ((number, row) for number, row in enumerate(rows, 1) if not _is_blank(row))
-    if not (top := list(islice(numbered, _HEADER_SEARCH_ROWS))):
+    top = list(islice(numbered, _HEADER_SEARCH_ROWS))
+    if not top:
         raise MPCNError(EMPTY)
     place = find_header((row for _, row in top), request)[2]
-    header, body = list(top[place][1]), chain(top[place + 1 :], numbered)
+    header = list(top[place][1])
+    body = chain(top[place + 1 :], numbered)
     # A separator at the end of the header makes no column, and must not hide a row that has a cell too many.
     while _is_blank(header[-1:]):
         header.pop()
-    table, width, short = TextTable(column_names(header), "more cells than the header"), len(header), []
+    table = TextTable(column_names(header), "more cells than the header")
+    width = len(header)
+    short = []
 
     def batch(rows: list[tuple[int, Sequence[Any]]]) -> Batch:
         fitting = {}
@@ -188,7 +197,8 @@ def read_csv(text: IO[str], start: str, line_count: int, request: Request) -> Te
     if line_count > limits.MAX_ROWS:  # Counting the rows is many times quicker than reading them.
         limits.check_shape(sum(map(any, parse(text, separator))) - place - 1)
         text.seek(0)
-    rows = _csv_rows(*_with_one_character(_lines(text), separator), width, doubtful := list[int](), request.verbatim)
+    doubtful = list[int]()
+    rows = _csv_rows(*_with_one_character(_lines(text), separator), width, doubtful, request.verbatim)
     if separator == "::":
         rows = ([cell.replace(_FOR_COLONS, "::") for cell in row] for row in rows)
     table = read_rows(rows, request)

@@ -90,8 +90,15 @@ def clean_ids(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
     ids = pd.Series(map(_clean_id, distinct.tolist()), dtype="str")
     if ids.str.fullmatch(rf"-?[0-9]+(?:\.0)?|{NO_VALUE}|").all():
         ids = ids.str.removesuffix(".0")
-    if known := set(known):
-        ids = ids.map(lambda id_: other if id_ not in known and (other := other_spelling(id_)) in known else id_)
+    known = set(known)
+
+    def as_known(id_: str) -> str:
+        if id_ not in known and other_spelling(id_) in known:
+            return other_spelling(id_)
+        return id_
+
+    if known:
+        ids = ids.map(as_known)
     return pd.Series(ids.astype("str").array.take(codes), index=cells.index)
 
 
@@ -118,7 +125,8 @@ def clean_texts(cells: pd.Series, what: str = "review", untagged: Callable[[str]
     batches = (cells.iloc[start : start + BATCH_ROWS] for start in range(0, max(len(cells), 1), BATCH_ROWS))
     cleaned = partial(plain_text, untagged=untagged)
     texts = pd.concat(pd.Series(text_array(list(map(cleaned, one.tolist()))), one.index) for one in batches)
-    if (lengths := texts.str.len()).max() > limits.MAX_REVIEW_CHARS:
+    lengths = texts.str.len()
+    if lengths.max() > limits.MAX_REVIEW_CHARS:
         raise MPCNError(
             f"The {what} in row {lengths.idxmax():,} has {lengths.max():,} characters, over the limit of "
             f"{limits.MAX_REVIEW_CHARS:,}. Shorten it, or look for an unclosed quote there."
@@ -170,9 +178,12 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def amount(value: Any, mark: str | None = None) -> Amount | None:
     """A number as a shop writes it: 12,5, "25.00 USD" or "$1,299". With no `mark`, 1.250 is a fraction unless money."""
-    if not (found := _AMOUNT.fullmatch(folded(unicodedata.normalize("NFKC", cell_text(value))).strip())):
+    found = _AMOUNT.fullmatch(folded(unicodedata.normalize("NFKC", cell_text(value))).strip())
+    if not found:
         return None
-    whole, fraction, unit = found["whole"], found["fraction"], (found["before"] or "") + (found["after"] or "")
+    whole = found["whole"]
+    fraction = found["fraction"]
+    unit = (found["before"] or "") + (found["after"] or "")
     mark = "." if not isinstance(value, str) or not (mark or regex.search(r"\p{Sc}", unit)) else mark
     if mark and not fraction and whole.count(mark) == 1:
         whole, fraction = whole.split(mark)

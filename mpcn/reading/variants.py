@@ -11,7 +11,9 @@ from mpcn.reading.columns import find, fold
 from mpcn.reading.status import is_about_selling, not_for_sale
 
 ATTRIBUTE = "column:"  # This goes before the name of a catalogue's own column, which could be any of ours.
-LISTING, LISTED, WITHDRAWN = "listing", "listed", "withdrawn"  # a column of ours, and what its cells may hold
+LISTING = "listing"  # a column of ours, whose cells hold one of the next two
+LISTED = "listed"
+WITHDRAWN = "withdrawn"
 BORROWED = "borrowed"  # another: "yes" where an item has only the description of the product that it is a variant of
 BETWEEN_VARIANTS = "\x1e"  # ASCII's record separator
 # Folded names of the columns that say which variant a row is: one code, or else all of its options together.
@@ -34,7 +36,8 @@ def attributes(catalogue: pd.DataFrame) -> list[str]:
 def joined(variants: pd.DataFrame) -> pd.DataFrame:
     """One row for each id, from one row for each variant."""
     codes, ids = pd.factorize(variants.index)
-    order, counts = np.argsort(codes, kind="stable"), np.bincount(codes, minlength=len(ids))
+    order = np.argsort(codes, kind="stable")
+    counts = np.bincount(codes, minlength=len(ids))
     starts = np.append(0, counts.cumsum())
     cells = {}
     for name, column in variants.items():

@@ -20,7 +20,8 @@ CALIBRATING_PAIRS = 20_000
 
 
 def _measured(ends: np.ndarray, truth: np.ndarray, thirds: dict[str, np.ndarray]) -> Coverage:
-    width, missed = np.ptp(ends, axis=1), np.abs(truth - np.clip(truth, *ends.T))
+    width = np.ptp(ends, axis=1)
+    missed = np.abs(truth - np.clip(truth, *ends.T))
     inside = missed == 0
     by_evidence = {name: (float(inside[rows].mean()), float(width[rows].mean())) for name, rows in thirds.items()}
     score = float(np.mean(width + 2 / (1 - COVERAGE) * missed))
@@ -63,9 +64,11 @@ def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
 
 
 def accuracy(engine: Engine, results: Results) -> Accuracy:
-    corpus, reviews = engine.corpus, results.review
+    corpus = engine.corpus
+    reviews = results.review
     truth = corpus.rating[reviews]
-    pairs, weights = corpus.pairs[reviews], engine.network.taste_term.weight.numpy()
+    pairs = corpus.pairs[reviews]
+    weights = engine.network.taste_term.weight.numpy()
     taste = np.concatenate([engine.taste_terms(pairs[chunk]) for chunk in chunks(len(pairs))]) * weights
     predictions = {
         "model": results.prediction,
@@ -79,7 +82,8 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
     others = [name for name in predictions if name != "model"]
     by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
     counts = engine.bias.sums(pairs).counts
-    text, from_ratings = np.abs(results.text), np.abs(results.offsets + taste.sum(1) + results.carried)
+    text = np.abs(results.text)
+    from_ratings = np.abs(results.offsets + taste.sum(1) + results.carried)
     return Accuracy(
         pairs=len(truth),
         mse={name: float(errors.mean()) for name, errors in squared.items()},

@@ -159,7 +159,8 @@ def relevance(picks: Picks, alike: Similarities | None = None) -> dict[str, Rele
 def _moves_with_item(picks: Picks) -> float | None:
     """How often the user's first pointer moves when the item is swapped for another. The noise stays the same."""
     engine = picks.engine
-    pairs, rows = picks.pairs.copy(), picks.evidence.copy()
+    pairs = picks.pairs.copy()
+    rows = picks.evidence.copy()
     pairs[:, ITEM] = np.roll(pairs[:, ITEM], 1)
     rows[:, ITEM] = np.roll(rows[:, ITEM], 1, 0)
     moved = []
@@ -225,7 +226,8 @@ def replaced_pointers(engine: Engine, reviews: np.ndarray) -> dict[str, Replaced
 
 def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     """Delete, or keep only, the pointed reviews. The pointers then choose again among what is left."""
-    rng, columns = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    columns = []
     for chunk in chunks(len(reviews)):
         batch = engine.batch(engine.corpus.pairs[reviews[chunk]])
         trace = engine.run(batch)

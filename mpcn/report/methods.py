@@ -16,7 +16,9 @@ from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.report.behaviour import against_control
 from mpcn.wording import listed
 
-PAIRS, RANDOM_DELETIONS, TOP_WORDS = 60, 5, 0.2
+PAIRS = 60
+RANDOM_DELETIONS = 5
+TOP_WORDS = 0.2
 LABELS = ABOUT.shadings | {"random": "Random words"}
 
 
@@ -45,7 +47,9 @@ def _verdict(moves: dict[str, np.ndarray], least: float) -> str:
         attention = deletion["attention"]
         chance = "more than" if attention.difference.low > 0 else "no more than"
         said += f", while attention's move it by {attention.chosen:.2f}, {chance} random words ({attention.random:.2f})"
-    small = " All of these moves are small, so words explain little of a rating." * (deletion[best].chosen < least)
+    small = (
+        " All of these moves are small, so words explain little of a rating." if deletion[best].chosen < least else ""
+    )
     return f"{said}.{small}"
 
 
@@ -57,12 +61,17 @@ def _ends(name: str, values: np.ndarray) -> dict[str, float]:
 
 def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None) -> pd.DataFrame:
     """A row for each method. The intervals are over pairs, and docs/research.md describes the columns."""
-    rng, moves, hits, agreement = np.random.default_rng(0), defaultdict(list), [], []
+    rng = np.random.default_rng(0)
+    moves = defaultdict(list)
+    hits = []
+    agreement = []
     for review in reviews:
         rating = rating_of(Scenario(engine, *engine.corpus.ids(review)))
-        if not (held := rating.held).places:
+        held = rating.held
+        if not held.places:
             continue
-        scores, ranks = {method: rating.attribution(method) for method in METHODS}, []
+        scores = {method: rating.attribution(method) for method in METHODS}
+        ranks = []
         # Words that pull both ways would cancel, so a signed method's top words are those that pull its net way.
         tops = [top_words(own * (np.sign(own.sum()) or 1), held.owner) for own in scores.values()]
         controls = [top_words(rng.random(len(held.owner)), held.owner) for _ in range(RANDOM_DELETIONS)]
@@ -77,7 +86,8 @@ def compare_methods(engine: Engine, reviews: np.ndarray, planted: Planted | None
         agreement.append(np.mean(ranks, 0))
     if not agreement:
         raise MPCNError("None of these pairs has words to score. Ask for more --pairs.")
-    each, rows = {name: np.array(values) for name, values in moves.items()}, []
+    each = {name: np.array(values) for name, values in moves.items()}
+    rows = []
     for place, method in enumerate(each):
         row = {"method": method} | _ends("moved", each[method]) | _ends("over_random", each[method] - each["random"])
         for other, values in zip(METHODS, np.array(agreement)[:, place].T, strict=True) if method in METHODS else ():

@@ -45,7 +45,8 @@ def errors(report: Report) -> list[Row]:
 
 
 def ranges(report: Report) -> list[Row]:
-    labels, rows = {"model": "This model's", "constant": "One width for all pairs"}, []
+    labels = {"model": "This model's", "constant": "One width for all pairs"}
+    rows = []
     for name, found in (report.ranges or {}).items():
         row = {"80% range": labels[name], "True ratings inside": f"{found.coverage:.1%}"}
         row |= {"Mean width (stars)": f"{found.width:.2f}", "Interval score": f"{found.score:.3f}"}
@@ -57,7 +58,8 @@ def ranges(report: Report) -> list[Row]:
 
 def replaced_pointers(report: Report) -> list[Row]:
     labels = {"random": "Random picks", "uniform": "No choice: all reviews and words count equally"}
-    found, pairs = report.faithfulness.pointers, report.probed_pairs
+    found = report.faithfulness.pointers
+    pairs = report.probed_pairs
     rows = [(labels[name], number(one.shift), span(one.mse_change, pairs)) for name, one in found.items()]
     return _table(("Pointers replaced by", "Mean change in rating (stars)", "Change in MSE (95% interval)"), rows)
 
@@ -69,7 +71,8 @@ def erasure(report: Report) -> list[Row]:
         ("Delete the pointed reviews (comprehensiveness)", reviews.comprehensiveness, 1),
         ("Keep only the pointed reviews (sufficiency)", reviews.sufficiency, -1),
     ]
-    rows, pairs = [], report.probed_pairs
+    rows = []
+    pairs = report.probed_pairs
     for label, found, sign in tests:
         better = _better(found.difference, sign, pairs, ("yes", "no", "no"))
         rows.append((label, number(found.chosen), number(found.random), span(found.difference, pairs), better))
@@ -80,7 +83,7 @@ def erasure(report: Report) -> list[Row]:
 def methods(table: Any) -> list[Row]:
     def ends(row: dict[str, float], name: str) -> str:
         mean, low, high = (row[name + end] for end in ("", "_low", "_high"))
-        return "" if isnan(mean) else number(mean) + f" ({number(low)} to {number(high)})" * (not isnan(low))
+        return "" if isnan(mean) else number(mean) + (f" ({number(low)} to {number(high)})" if not isnan(low) else "")
 
     columns = {
         "moved": "Stars moved",
@@ -109,7 +112,8 @@ def relevance(report: Report) -> list[Row]:
 
 
 def habits(report: Report) -> list[Row]:
-    found, relevant = report.habits, report.relevance
+    found = report.habits
+    relevant = report.relevance
     shares = {
         "Two pointers take the same review by the user": found.repeats["user"],
         "Two pointers take the same review of the item": found.repeats["item"],

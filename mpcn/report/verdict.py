@@ -30,15 +30,19 @@ def _span(found: Interval) -> str:
 
 
 def _baseline(report: Measures) -> Answer:
-    gap, mse = report.mse_difference["bias"], report.mse
-    answer, opening = "unclear", "Not clearly: the gap could be chance."
+    gap = report.mse_difference["bias"]
+    mse = report.mse
+    answer = "unclear"
+    opening = "Not clearly: the gap could be chance."
     if report.pairs < FEWEST_PAIRS:
         opening = f"Too few held-out pairs to tell ({report.pairs})."
     elif gap.high < 0:
         gain = 1 - mse["model"] / mse["bias"]
-        answer, opening = "yes", f"{'Yes' if gain >= SLIGHT_GAIN else 'Slightly'}: by {gain:.1%}."
+        answer = "yes"
+        opening = f"{'Yes' if gain >= SLIGHT_GAIN else 'Slightly'}: by {gain:.1%}."
     elif gap.low > 0:
-        answer, opening = "no", "No, it is worse."
+        answer = "no"
+        opening = "No, it is worse."
     text = f"{opening} Its MSE is {mse['model']:.3f}, against {mse['bias']:.3f} for a baseline that reads no text"
     text += f" ({_span(gap)})." if report.pairs >= FEWEST_PAIRS else "."
     return Answer("Does it beat the baseline?", answer, text)
@@ -46,7 +50,8 @@ def _baseline(report: Measures) -> Answer:
 
 def _dependence(report: Measures, scale: tuple[float, float]) -> Answer:
     random = report.faithfulness.pointers["random"]
-    change, matters = random.mse_change, random.shift >= noticeable(scale)
+    change = random.mse_change
+    matters = random.shift >= noticeable(scale)
     effect = "worse" if change.low > 0 else "better" if change.high < 0 else "not clearly different"
     text = f"{'Yes' if matters else 'Hardly'}. Random pointers move a rating by {random.shift:.2f} stars on average"
     if report.pairs < FEWEST_PAIRS:
@@ -65,8 +70,10 @@ def times_random(found: Relevance) -> float | None:
 
 
 def _relevance(report: Measures) -> Answer:
-    question, ratios = "Is the pick more relevant than chance?", {}
-    gaining, better = [], []
+    question = "Is the pick more relevant than chance?"
+    ratios = {}
+    gaining = []
+    better = []
     for side, found in report.relevance.items():
         ratio = times_random(found)
         if ratio is None:
@@ -79,15 +86,20 @@ def _relevance(report: Measures) -> Answer:
     if not ratios:
         return Answer(question, "unclear", "Too few held-out pairs have several reviews to choose from.")
     if len(better) == 2:
-        answer, opening = "yes", "Yes"
+        answer = "yes"
+        opening = "Yes"
     elif better:
-        answer, opening = "unclear", f"Clearly so only on the {better[0]}'s side"
+        answer = "unclear"
+        opening = f"Clearly so only on the {better[0]}'s side"
     elif gaining:
-        answer, opening = "unclear", "Not clearly: the picks may just be long, since they match unrelated reviews too"
+        answer = "unclear"
+        opening = "Not clearly: the picks may just be long, since they match unrelated reviews too"
     elif max(ratios.values()) >= RELEVANT:
-        answer, opening = "unclear", "Not clearly: the gap could be chance"
+        answer = "unclear"
+        opening = "Not clearly: the gap could be chance"
     else:
-        answer, opening = "no", "No"
+        answer = "no"
+        opening = "No"
     measured = " and ".join(f"{ratio:.2f} times a random pick's on the {side}'s side" for side, ratio in ratios.items())
     text = f"{opening}. The pick's similarity to the review that the user went on to write is {measured}."
     return Answer(question, answer, text)
@@ -114,7 +126,8 @@ def verdict(report: Measures, scale: tuple[float, float]) -> Verdict:
     helps = report.faithfulness.pointers["random"].mse_change.low > 0
     meaningful = depends == relevant == "yes" and helps
     if meaningful:
-        advice, effect = "The rating's pointers are meaningful", "and random picks predict worse"
+        advice = "The rating's pointers are meaningful"
+        effect = "and random picks predict worse"
     elif depends == "yes":
         advice = "Read the rating's pointers with care"
         effect = "but random picks predict about as well" if relevant == "yes" else "yet the rating depends on them"
@@ -165,7 +178,8 @@ def score_planted(engine: Engine, planted: Planted) -> dict[str, PlantedScore]:
     picks = Picks(engine, probed(engine.corpus))
     right = on_topic(engine.corpus, picks.reviews, picks.evidence, planted)
     counted = right.any(2) & picks.choice
-    found, chance = picks.of_pick(right), picks.by_chance(right)
+    found = picks.of_pick(right)
+    chance = picks.by_chance(right)
     marked = []
     for text, spans, ratios in picks.words():
         marked.append((np.isin([text[span.start : span.end].lower() for span in spans], planted.words), ratios))

@@ -30,7 +30,8 @@ FEWEST_REVIEWS = 20  # to fit on
 
 
 def _edges(start: float, end: float, every: str) -> list[float]:
-    first, edges = pd.Timestamp(start, unit="s"), [start]
+    first = pd.Timestamp(start, unit="s")
+    edges = [start]
     while edges[-1] < end:  # counted from the first, so that the 31st comes back after a short month
         step = pd.DateOffset(**{unit: count * len(edges) for unit, count in STEPS[every].items()})
         edges.append(min((first + step).timestamp(), end))
@@ -113,7 +114,8 @@ def backtest(
 
     rows = read_reviews(reviews, reading, repeats=True)
     spans = periods(rows, start, every, reading.date_order)
-    trials, found = [], []
+    trials = []
+    found = []
     with bar("Fitting", len(spans), "period", progress) as shown:
         replay = Replay(rows, config, reading.min_reviews, spans[0][0])
         shown.set_description("Replaying")

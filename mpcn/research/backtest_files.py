@@ -36,7 +36,8 @@ def _over_time(periods: list[Forecast]) -> bytes:
         color=alt.Color("ranker:N", title=None, scale=colours),
     )
     chart = lines.mark_line().encode(strokeWidth=alt.StrokeWidth("weight:Q", scale=None)) + lines.mark_circle(opacity=1)
-    fewest, most = min(one.users for one in periods), max(one.users for one in periods)
+    fewest = min(one.users for one in periods)
+    most = max(one.users for one in periods)
     key = f"Higher is better. A period has {fewest:,} to {most:,} users, so single points are noisy."
     return Figure(chart.properties(width=620, height=320), {"rows": rows}, key).file(".svg")
 

@@ -26,12 +26,14 @@ from mpcn.wording import counted
 
 def _difference(gaps: np.ndarray) -> Interval:
     """A bootstrap of a few pairs is far too narrow, so there the interval spans the largest gap, both ways."""
-    found, most = interval(gaps), float(np.abs(gaps).max())
+    found = interval(gaps)
+    most = float(np.abs(gaps).max())
     return found if len(gaps) >= FEWEST_PAIRS else Interval(found.mean, -most, most)
 
 
 def paired_errors(truth: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
-    first, second = (ours - truth) ** 2, (theirs - truth) ** 2
+    first = (ours - truth) ** 2
+    second = (theirs - truth) ** 2
     means = {"model_mse": float(first.mean()), "mse": float(second.mean())}
     gaps = {"mean_gap": float(np.abs(ours - theirs).mean()), "mse_difference": _difference(first - second)}
     return {"pairs": len(truth), **means, **gaps}
@@ -39,7 +41,8 @@ def paired_errors(truth: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> di
 
 def paired_places(ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
     """Each held-out item's place, from 1; infinite where a list lacks it."""
-    first, second = gains(ours)["ndcg"], gains(theirs)["ndcg"]
+    first = gains(ours)["ndcg"]
+    second = gains(theirs)["ndcg"]
     means = {"model_ndcg": float(first.mean()), "ndcg": float(second.mean())}
     return {"cases": len(ours), **means, "ndcg_difference": _difference(first - second)}
 
@@ -49,7 +52,8 @@ EXAMPLES = 3
 
 
 def _held_out(trained: Bundle) -> pd.DataFrame:
-    corpus, results = trained.engine.corpus, trained.results
+    corpus = trained.engine.corpus
+    results = trained.results
     table = pd.DataFrame(map(corpus.ids, results.review), columns=PAIR)
     place = 0 if results.place is None else results.place
     return table.assign(truth=trained.truth, ours=results.prediction, place=place)
@@ -57,7 +61,8 @@ def _held_out(trained: Bundle) -> pd.DataFrame:
 
 def _times(trained: Bundle) -> np.ndarray:
     """Of the held-out reviews. One that an update replaced has lost the date that it had in the split."""
-    corpus, reviews = trained.engine.corpus, trained.results.review
+    corpus = trained.engine.corpus
+    reviews = trained.results.review
     return np.where(corpus.tested_parts[reviews] == ADDED, np.nan, corpus.time[reviews])
 
 
@@ -77,10 +82,12 @@ def with_model(ours: Bundle, theirs: Bundle, name: str) -> Versus:
             f"This model and {name} have different data or splits, so their errors cannot be compared. "
             "Train both on the same file with the same --split and --split-seed."
         )
-    both, missing = table.dropna(), table[table["ours_other"].isna()]
+    both = table.dropna()
+    missing = table[table["ours_other"].isna()]
     found = paired_errors(*both[["truth", "ours", "ours_other"]].to_numpy().T)
     places = both[["place", "place_other"]].to_numpy()
-    if len(places := places[places.min(1) > 0]):
+    places = places[places.min(1) > 0]
+    if len(places):
         found |= paired_places(*places.T)
     gone = missing[PAIR], "Held-out pairs that were removed from that model are left out for both."
     return Versus(name, _problems(missing=gone), theirs.kind, **found)
@@ -90,7 +97,8 @@ def _numbers(cells: pd.Series) -> pd.Series:
     """A prediction such as 4,125 has decimals, and a rank such as 1,250 does not."""
     typed = cells if str(cells.name).strip().lower() == "rank" else cells.str.replace(",", ".")
     numbers = pd.Series(parse_ratings(typed, ".", {}, {}, thumbs=False), cells.index)
-    if len(bad := cells[~(numbers.abs() < 1e100)]):
+    bad = cells[~(numbers.abs() < 1e100)]
+    if len(bad):
         raise MPCNError(
             f"Data row {bad.index[0] + 1:,} has {shorten(bad.iloc[0], 40)!r} as its {cells.name}, which is not a "
             f"number (rows like it: {len(bad):,}). Fix or remove those rows."
@@ -99,10 +107,13 @@ def _numbers(cells: pd.Series) -> pd.Series:
 
 
 def _predictions(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
-    repeated, (low, high) = table.duplicated(PAIR), trained.engine.corpus.scale
-    held, given = _held_out(trained), table[~repeated]
+    repeated = table.duplicated(PAIR)
+    low, high = trained.engine.corpus.scale
+    held = _held_out(trained)
+    given = table[~repeated]
     joined = held.merge(given, "left", PAIR)
-    both, unknown = joined.dropna(), given.merge(held, "left", PAIR).query("truth.isna()")
+    both = joined.dropna()
+    unknown = given.merge(held, "left", PAIR).query("truth.isna()")
     if both.empty:
         raise MPCNError(f"None of its pairs is a {trained.report.part} pair of this model. `mpcn split` lists those.")
     if len(both) < min(len(held), len(given)) / 2:
@@ -133,14 +144,17 @@ def _among(rows: Any, others: Any) -> np.ndarray:
 def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     """By the model's own rule: a held-out item competes with all that its user had not reviewed."""
     held = _held_out(trained)
-    if (cases := held.query("place > 0")).empty:
+    cases = held.query("place > 0")
+    if cases.empty:
         raise MPCNError("It holds ranked lists, but this model's lists were never tested. Train with --interest.")
     table = table.sort_values("rank", kind="stable")
     repeated = table.duplicated(PAIR)
-    listed, given = cases["user"].isin(table["user"]), table[~repeated]
+    listed = cases["user"].isin(table["user"])
+    given = table[~repeated]
     if not listed.any():
         raise MPCNError(f"None of its users has a {trained.report.part} review here. `mpcn split` lists those.")
-    corpus, both = trained.engine.corpus, cases[listed]
+    corpus = trained.engine.corpus
+    both = cases[listed]
     pairs = corpus.pairs_of(given)
     tested = both.assign(review=trained.results.review[both.index], time=_times(trained)[both.index])
     same_split.check_lists(trained, given, pairs, tested)
@@ -155,7 +169,8 @@ def _lists(trained: Bundle, table: pd.DataFrame) -> dict[str, Any]:
     )
     # A tie never favours the held-out item, as in the model's own places.
     places = np.where(np.isnan(own), np.inf, before + (tied + 1) // 2 + 1)
-    (users, items), skipped = pairs.T, given[reviewed & ~_among(given[PAIR], held[PAIR])]
+    users, items = pairs.T
+    skipped = given[reviewed & ~_among(given[PAIR], held[PAIR])]
     problems = _problems(
         missing=(cases[~listed][PAIR], "Held-out reviews whose user has no list are left out for both."),
         repeated=(table[repeated][PAIR], "Where a list repeats an item, only its best rank counts."),
@@ -184,7 +199,8 @@ def with_outside(trained: Bundle, source: str | Path | pd.DataFrame, name: str, 
 
 
 def split_table(trained: Bundle) -> pd.DataFrame:
-    corpus, parts = trained.engine.corpus, trained.engine.corpus.tested_parts
+    corpus = trained.engine.corpus
+    parts = trained.engine.corpus.tested_parts
     rows = np.flatnonzero(parts != ADDED)
     if later := len(corpus) - len(rows):
         warnings.warn(f"Left out, as no part of the split: {counted(later, 'review')} from updates.", stacklevel=3)
@@ -208,7 +224,8 @@ def split_table(trained: Bundle) -> pd.DataFrame:
 def write_split(table: pd.DataFrame, path: Path) -> None:
     """Ids stay exact, unlike in other exports, since the other tool's answers must come back under them."""
     ids = pd.concat([table[side] for side in SIDES]).astype(object)
-    if len(risky := ids[ids.str.contains(RUNNABLE)]):
+    risky = ids[ids.str.contains(RUNNABLE)]
+    if len(risky):
         warnings.warn(
             f"Some ids, such as {risky.iloc[0]!r}, begin as a formula does. They are written exactly, so import them "
             "as text if you open this file in a spreadsheet.",

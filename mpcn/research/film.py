@@ -16,7 +16,8 @@ from mpcn.wording import percent, short
 
 NO_FRAMES = "It has no frames, since an earlier release trained it. Train it afresh on Your data to watch it learn."
 NO_CHOICE = "No user or item of its validation pairs has two reviews to choose from, so there is nothing to watch."
-VERY_SURE, UNSURE = 0.25, 0.8  # entropy, as a share of the most possible
+VERY_SURE = 0.25  # entropy, as a share of the most possible
+UNSURE = 0.8
 LITTLE = 0.1  # of that entropy
 
 
@@ -34,7 +35,8 @@ def sentence(frames: list[Frame]) -> str:
     """How sure the pointers become, and whether they become right."""
     if not frames:
         return NO_FRAMES
-    first, last = frames[0], frames[-1]
+    first = frames[0]
+    last = frames[-1]
     if first.entropy is None or last.entropy is None:
         return NO_CHOICE
     start = f"Its pointers {_sureness(first.entropy, last.entropy)}"
@@ -61,7 +63,8 @@ def _best_reviews(trained: Bundle, clips: Clips) -> np.ndarray:
 
 
 def _clip(trained: Bundle, clips: Clips, pair: int) -> dict[str, Any]:
-    corpus, own = trained.engine.corpus, clips.review[pair]
+    corpus = trained.engine.corpus
+    own = clips.review[pair]
     evidence = [rows[rows >= 0] for rows in clips.evidence[pair]]
     sizes = list(map(len, evidence))
     best = _best_reviews(trained, clips)[pair]

@@ -21,7 +21,8 @@ from mpcn.research import probe
 from mpcn.store.bundle import Bundle
 from mpcn.store.rebuilding import rebuild
 
-BROWSED, SWEPT = 2500, 500  # pairs
+BROWSED = 2500  # pairs
+SWEPT = 500  # pairs that are run at every temperature
 TEMPERATURES = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 20.0, 100.0)
 DRAWS = 2
 CHANGES = {"squared_error": "mse_change", "relevance": "relevance_change"}
@@ -31,8 +32,11 @@ class Overview:
     """Each table is worked out on first use and kept. The pairs are those of the report, or a fixed sample of them."""
 
     def __init__(self, trained: Bundle) -> None:
-        self._trained, self._engine, self.available = trained, trained.engine, len(trained.results.review)
-        self._sweeps, self._methods = dict[str, pd.DataFrame](), dict[int, pd.DataFrame]()
+        self._trained = trained
+        self._engine = trained.engine
+        self.available = len(trained.results.review)
+        self._sweeps = dict[str, pd.DataFrame]()
+        self._methods = dict[int, pd.DataFrame]()
 
     @cached_property
     def _reviews(self) -> np.ndarray:
@@ -41,9 +45,11 @@ class Overview:
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """`prediction`, `truth`, `error`, `miss` and `rank` are as the report stored them. The rest is of today."""
-        corpus, results = self._engine.corpus, self._trained.results
+        corpus = self._engine.corpus
+        results = self._trained.results
         rows = corpus.pairs[self._reviews]
-        cold, random = self._engine.config.temperature, [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)]
+        cold = self._engine.config.temperature
+        random = [(MOST_TEMPERATURE, draw + 1) for draw in range(RANDOM_DRAWS)]
         found = probe.tabulate(self._trained, rows, self._trained.explainers["rating"], [(cold, 0), (1.0, 0), *random])
         own, warm, hot = (found[found["temperature"] == one].reset_index() for one in (cold, 1, MOST_TEMPERATURE))
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
@@ -76,7 +82,8 @@ class Overview:
     @cached_property
     def _marks(self) -> dict[str, np.ndarray]:
         """Each [pair, side, review]: what it is worth to pick that review."""
-        picks, planted = Picks(self._engine, self._reviews[:SWEPT]), self._trained.planted
+        picks = Picks(self._engine, self._reviews[:SWEPT])
+        planted = self._trained.planted
         marks = {"relevance": Similarities.of(self._engine.corpus, self._engine.config, picks.reviews)[0].to_own}
         if planted:
             right = on_topic(self._engine.corpus, picks.reviews, picks.evidence, planted)
@@ -84,10 +91,13 @@ class Overview:
         return {name: np.where(picks.choice[..., None], values, np.nan) for name, values in marks.items()}
 
     def _of_picks(self, found: pd.DataFrame, rows: np.ndarray) -> dict[str, pd.Series]:
-        corpus, places = self._engine.corpus, np.repeat(np.arange(len(rows)), len(found) // len(rows))
-        evidence, values = self._engine.index.evidence(rows)[places], defaultdict[str, dict](dict)
+        corpus = self._engine.corpus
+        places = np.repeat(np.arange(len(rows)), len(found) // len(rows))
+        evidence = self._engine.index.evidence(rows)[places]
+        values = defaultdict[str, dict](dict)
         for side, name in enumerate(SIDES):
-            if (column := f"{name}_pick_1") in found:
+            column = f"{name}_pick_1"
+            if column in found:
                 others = corpus.id_indexes[1 - side].rows(found[column].fillna(""))
                 slots = (corpus.pairs[evidence[:, side], 1 - side] == others[:, None]).argmax(1)
                 for mark, table in self._marks.items():

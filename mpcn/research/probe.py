@@ -30,7 +30,8 @@ def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
         if not all(np.ndim(pair) == 1 and len(pair) == 2 for pair in listed):
             raise MPCNError("Give the pairs as a file, a DataFrame, or a list such as [(user, item)].")
         pairs = pd.DataFrame(listed, columns=list(SIDES))
-    rows = corpus.pairs_of(table := read_pairs(pairs))
+    table = read_pairs(pairs)
+    rows = corpus.pairs_of(table)
     for place, side in np.argwhere(rows < 0)[:1]:
         corpus.known(side, table.iloc[place, side])  # says which id it is
     return rows
@@ -81,19 +82,26 @@ def tabulate(
     trained: Bundle, pairs: np.ndarray, kind: Explainer, runs: list[tuple[float, int]], progress: bool = False
 ) -> pd.DataFrame:
     """`runs` are (temperature, draw)."""
-    engine, corpus = trained.engine, trained.engine.corpus
-    own, asked = (kind.temperature, 0), dict.fromkeys(runs)
-    columns, parts, own_picks = [], [], np.zeros((0, 0, 0))
+    engine = trained.engine
+    corpus = trained.engine.corpus
+    own = (kind.temperature, 0)
+    asked = dict.fromkeys(runs)
+    columns = []
+    parts = []
+    own_picks = np.zeros((0, 0, 0))
     with bar("Probing", len(pairs) * len(asked), "pair", progress, delay=1) as shown:
         for found in kind.probe(pairs, list({own: None} | asked)):
-            own_picks = found.picks if (run := (found.temperature, found.draw)) == own else own_picks
+            run = (found.temperature, found.draw)
+            own_picks = found.picks if run == own else own_picks
             if run in asked:
                 columns.append(_columns(found, own_picks))
                 parts.append(pd.DataFrame(found.parts, dtype=float))
                 shown.update(len(found.places))
     table = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
-    places, picks = table.pop("place"), table.pop("picks")
-    ids, evidence = [np.array([*index.ids, None], object) for index in corpus.id_indexes], engine.index.evidence(pairs)
+    places = table.pop("place")
+    picks = table.pop("picks")
+    ids = [np.array([*index.ids, None], object) for index in corpus.id_indexes]
+    evidence = engine.index.evidence(pairs)
     reviews = corpus.find(pairs)[places]
     truth = np.where((reviews >= 0) & (kind.about.unit == "stars"), corpus.rating[reviews], np.nan)
     picked = {}
@@ -114,7 +122,8 @@ def tabulate(
 
 
 def attributions(trained: Bundle, pairs: np.ndarray, methods: Sequence[str] | None, progress: bool) -> pd.DataFrame:
-    engine, rows = trained.engine, list[list[Any]]()
+    engine = trained.engine
+    rows = list[list[Any]]()
     methods = METHODS if methods is None else [methods] if isinstance(methods, str) else list(methods)
     with bar("Attributing", len(pairs), "pair", progress, delay=1) as shown:
         for user, item in pairs:

@@ -129,9 +129,11 @@ def plan(
             raise MPCNError(f"{flag(name)} is both fixed and varied. Give it only once.")
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
             raise MPCNError(f"--vary needs a list of values for {name}, not {values!r}.")
-    variants, kinds = {}, dict[str, type]()
+    variants = {}
+    kinds = dict[str, type]()
     for values in product(*vary.values()):
-        config, network = _checked(chosen := settings | dict(zip(vary, values, strict=True)))
+        chosen = settings | dict(zip(vary, values, strict=True))
+        config, network = _checked(chosen)
         if kinds.setdefault(network.__name__, network) is not network:
             raise MPCNError(f"Two networks are called {network.__name__}. Give each class a name of its own.")
         named = asdict(config) | {"network": network.__name__}

@@ -22,7 +22,9 @@ class Figures(Record):
 
 
 def figures(trained: Bundle) -> Figures:
-    report, results, lists = trained.report, trained.results, trained.list_report
+    report = trained.report
+    results = trained.results
+    lists = trained.list_report
     ranking, ahead = (lists.ranking, lists.forecast) if lists else (None, None)
     replaced = report.faithfulness.pointers["random"]
     by_case = {"MSE": (results.prediction - trained.engine.corpus.rating[results.review]) ** 2}
@@ -37,7 +39,8 @@ def figures(trained: Bundle) -> Figures:
         "Stars moved by random pointers": replaced.shift,
     }
     for side, relevant in report.relevance.items():
-        if (pointer := relevant.cosine["pointer"]) and (random := relevant.cosine["random"]):
+        pointer = relevant.cosine["pointer"]
+        if pointer and (random := relevant.cosine["random"]):
             values[f"Relevance over a random pick's, {side}'s side"] = pointer / random
     for name, found in (report.ranges or {}).items():
         label = "80% range" if name == "model" else "Range of one width"
@@ -81,7 +84,8 @@ def _summary(values: list[Any]) -> tuple[float, float, float, str]:
     if isinstance(values[0], Interval):
         mean, low, high = np.mean([(one.mean, one.low, one.high) for one in values], 0)
         return mean, low, high, "reviews"
-    mean, count = float(np.mean(values)), len(values)
+    mean = float(np.mean(values))
+    count = len(values)
     half = stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(count) if count > 1 else np.nan
     return mean, mean - half, mean + half, "seeds"
 
@@ -99,7 +103,8 @@ def _paired(runs: list[Figures], first: list[Figures]) -> Iterator[tuple[str, In
 
 
 def summarise(found: Mapping[str, list[Figures]]) -> pd.DataFrame:
-    rows, first = [], next(iter(found.values()))
+    rows = []
+    first = next(iter(found.values()))
     for variant, runs in found.items():
         for name in dict.fromkeys(name for run in runs for name in run.values):
             values = [run.values[name] for run in runs if name in run.values]
@@ -112,12 +117,13 @@ def summarise(found: Mapping[str, list[Figures]]) -> pd.DataFrame:
 def _cell(row: Any) -> str:
     if row.interval_over == "reviews":
         return f"{row.mean:+z.4f} ({row.low:+.4f} to {row.high:+.4f})"
-    return f"{row.mean:z.4f}" + f" ± {row.high - row.mean:.4f}" * (row.seeds > 1)
+    return f"{row.mean:z.4f}" + (f" ± {row.high - row.mean:.4f}" if row.seeds > 1 else "")
 
 
 def _grid(table: pd.DataFrame) -> list[list[str]]:
     cells = {(row.figure, row.variant): _cell(row) for row in table.itertuples()}
-    variants, names = table["variant"].unique(), table["figure"].unique()
+    variants = table["variant"].unique()
+    names = table["figure"].unique()
     return [["Figure", *variants], *([name, *(cells.get((name, one), "") for one in variants)] for name in names)]
 
 

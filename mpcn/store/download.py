@@ -70,14 +70,16 @@ Listener = Callable[[str, int, int], None]  # a file's name, its bytes so far, a
 
 def download(name: str, progress: bool | Listener = True) -> Download:
     """Fetch `Category` or `edition/Category`. MPCN_DOWNLOAD_URL names a mirror."""
-    if not (match := _NAME.fullmatch(name.strip().replace(" ", "_"))):
+    match = _NAME.fullmatch(name.strip().replace(" ", "_"))
+    if not match:
         raise MPCNError(
             f"{name!r} is not a category name. Give one like Gift_Cards, with 2014/, 2018/ or 2023/ in front to "
             f"choose an edition: {', '.join(CATEGORIES)}."
         )
     # The server minds letter case, so mend it where the category is one that we know.
     known = {category.lower(): category for category in (listed.split("/")[1] for listed in CATEGORIES)}
-    edition, category = match[1] or DEFAULT_EDITION, known.get(match[2].lower(), match[2])
+    edition = match[1] or DEFAULT_EDITION
+    category = known.get(match[2].lower(), match[2])
     home = os.environ.get("MPCN_HOME") or platformdirs.user_cache_path("mpcn", appauthor=False)
     folder = Path(home).expanduser().resolve() / "downloads" / edition
     base_url = (os.environ.get("MPCN_DOWNLOAD_URL") or DEFAULT_URL).rstrip("/")
@@ -125,7 +127,8 @@ def _checked_size(response: requests.Response) -> int:
         remedy = "Check the category's spelling and edition, as in 2018/Gift_Cards" if missing else "Try again later"
         raise MPCNError(f"The server answered {response.status_code} for {response.url}. {remedy}. {_USE_A_FILE}")
     length = response.headers.get("content-length", "")
-    if (size := int(length) if length.isdigit() else 0) > limits.MAX_UPLOAD_BYTES:
+    size = int(length) if length.isdigit() else 0
+    if size > limits.MAX_UPLOAD_BYTES:
         raise MPCNError(
             f"{response.url} is {limits.size_in_words(size)}, over the limit of "
             f"{limits.size_in_words(limits.MAX_UPLOAD_BYTES)}. Choose a smaller category."

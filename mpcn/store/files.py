@@ -40,7 +40,8 @@ def patiently(action: Callable[[], T]) -> T:
 def _remove_orphans(path: Path) -> None:
     """What a killed writer of this file left. Each partial file has its writer's process id in its name."""
     for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        if (owner := partial.name.split(".")[-3]).isdecimal() and not psutil.pid_exists(int(owner)):
+        owner = partial.name.split(".")[-3]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
             with suppress(OSError, OverflowError):
                 partial.unlink()
 

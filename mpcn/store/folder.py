@@ -64,7 +64,8 @@ def _pair_columns(pairs: np.ndarray) -> dict[str, Any]:
 
 
 def _writers(bundle: Bundle) -> dict[str, Callable[[Path], Any]]:
-    engine, corpus = bundle.engine, bundle.engine.corpus
+    engine = bundle.engine
+    corpus = bundle.engine.corpus
     reviews = _pair_columns(corpus.pairs) | {
         "rating": corpus.rating,
         "time": corpus.time,
@@ -107,12 +108,14 @@ def _files_of(folder: Path) -> dict[str, Path]:
 
 def _write_into(folder: Path, bundle: Bundle) -> None:
     """Files are named by their content and the manifest goes last, so an older model stays whole until then."""
-    files, before = {}, _files_of(folder)
+    files = {}
+    before = _files_of(folder)
     for name, write in _writers(bundle).items():
         role, suffix = name.split(".")
         with replacing(folder / f".{role}.new", before.get(role) or before.get("reviews")) as partial:
             write(partial)
-            digest, size = digest_of(partial), partial.stat().st_size
+            digest = digest_of(partial)
+            size = partial.stat().st_size
         kept = folder / f"{role}-{digest[:12]}.{suffix}"
         # The same file may be there and mapped by an open model, and then Windows would not replace it.
         if not (kept.exists() and digest_of(kept) == digest):

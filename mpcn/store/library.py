@@ -82,7 +82,8 @@ def name_of(folder: Path) -> str:
 
 def folder_of(given: str | Path) -> Path:
     """A demo's name stands for its folder, unless a file of that name is here."""
-    path, demo = Path(given).expanduser(), demos().get(str(given))
+    path = Path(given).expanduser()
+    demo = demos().get(str(given))
     return demo.folder if demo and not path.exists() else path
 
 
@@ -103,7 +104,8 @@ def models() -> dict[str, Entry]:
     others = demos() | ({} if read_only() else _own())
     named: dict[str, Entry] = {}
     for folder in map(Path, json.loads(os.environ.get(MODELS_VARIABLE, "[]"))):
-        key, number = folder.name, 1
+        key = folder.name
+        number = 1
         if key in DEMOS and others[key].folder.resolve() == folder:
             named[key] = others[key]
             continue

@@ -154,7 +154,8 @@ def _by_character(names: list[str]) -> bool:
 
 def completed(opened: Bundle, manifest: dict[str, Any]) -> Bundle:
     """Work out what the folder lacks and only its reviews can give. `manifest` is as it was stored."""
-    engine, corpus = opened.engine, opened.engine.corpus
+    engine = opened.engine
+    corpus = opened.engine.corpus
     if engine.network.range_widths.calibration.isnan().any():
         valid = corpus.rows(VALID)
         valid = valid[:: math.ceil(len(valid) / CALIBRATING_PAIRS)]
@@ -162,7 +163,9 @@ def completed(opened: Bundle, manifest: dict[str, Any]) -> Bundle:
     if opened.ranker and _by_character(opened.ranker.words.names):
         words = fit_words(engine.index, Counted.of(corpus))
         opened = replace(opened, ranker=Ranker.of(engine.index, words, opened.ranker.formula))
-    if "interest" in manifest or not ((ranker := opened.ranker) and (lists := opened.list_report)):
+    ranker = opened.ranker
+    lists = opened.list_report
+    if "interest" in manifest or not (ranker and lists):
         return opened
     if manifest["scorer"].get("low") is None:  # its items' texts still hold the low-rated reviews
         ranker = Ranker.of(engine.index, ranker.words, changed(ranker.formula, low=low_rating(corpus.scale)))

@@ -63,7 +63,8 @@ def _clips(trained: Bundle, corpus: Corpus) -> Clips | None:
 
 def rebuild(trained: Bundle, corpus: Corpus, split: np.ndarray) -> Bundle:
     """The scale, offsets, evidence, taste, co-reviews, item text and today all follow the new corpus."""
-    old, network = trained.engine, copy.deepcopy(trained.engine.network)
+    old = trained.engine
+    network = copy.deepcopy(trained.engine.network)
     users, items = corpus.id_indexes
     scale = widened(old.corpus.scale, corpus.rating[corpus.part == TRAIN], trained.data.reading.get("top"))
     network.scale.copy_(torch.tensor(scale))

@@ -21,7 +21,8 @@ from mpcn.store.rebuilding import only, rebuild, with_ids
 
 def _without_their_words(ranker: Ranker) -> Ranker:
     """Only words that a remaining text holds stay. An update may have edited a signature out of their reviews."""
-    words, corpus = ranker.words, ranker.index.corpus
+    words = ranker.words
+    corpus = ranker.index.corpus
     used = np.diff(ranker.item_text.indptr) > 0
     for chunk in chunks(len(corpus)):
         used[words.vectors(corpus.text[chunk].to_pylist()).indices] = True

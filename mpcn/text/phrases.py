@@ -19,7 +19,8 @@ class Worded:
     """A text as numbered words. It is cut up only once it is seen to hold a word that is looked for."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.lower = text, text.lower()
+        self.text = text
+        self.lower = text.lower()
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
@@ -28,14 +29,16 @@ class Worded:
     @cached_property
     def words(self) -> list[str]:
         """In lower case."""
-        if len(lower := self.lower) == len(self.text):
+        lower = self.lower
+        if len(lower) == len(self.text):
             return [lower[start:end] for start, end in self.spans]
         return [self.text[start:end].lower() for start, end in self.spans]
 
     def places(self, word: str) -> Iterator[int]:
         place = -1
         for _ in range(self.words.count(word) if word in self.lower else 0):
-            yield (place := self.words.index(word, place + 1))
+            place = self.words.index(word, place + 1)
+            yield place
 
     def written(self, run: range) -> str:
         return self.text[self.spans[run[0]][0] : self.spans[run[-1]][1]]
@@ -58,7 +61,10 @@ class Worded:
     def capital(self, place: int) -> bool | None:
         """None where a capital says nothing: at a sentence's start, or among capitals only."""
         word = self.text[slice(*self.spans[place])]
-        if not place or word.isupper() or ((gap := self._gap(place)) != " " and _SENTENCE_START.search(gap)):
+        if not place or word.isupper():
+            return None
+        gap = self._gap(place)
+        if gap != " " and _SENTENCE_START.search(gap):
             return None
         return word[0].isupper()
 

@@ -26,7 +26,8 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     while end - start > LONGEST:
         window = start + SHORTEST_PART, min(start + LONGEST, end - SHORTEST_PART)
         middle = min((start + end) // 2, window[1])
-        found = next((ends for cut in _CUTS if (ends := [one.end() for one in cut.finditer(text, *window)])), [middle])
+        by_preference = ([one.end() for one in cut.finditer(text, *window)] for cut in _CUTS)
+        found = next(filter(None, by_preference), [middle])
         place = min(found, key=lambda one: abs(one - middle))
         yield start, place
         start = place
@@ -46,10 +47,12 @@ def _ends(text: str) -> Iterator[int]:
 
 def sentences(text: str) -> list[tuple[int, int]]:
     """The character spans of whole sentences, in order and without the space around them."""
-    spans, start = [], 0
+    spans = []
+    start = 0
     for end in _ends(text):
         for first, last in _parts(text, start, end):
-            if _WORDED.search(part := text[first:last]):
+            part = text[first:last]
+            if _WORDED.search(part):
                 spans.append((last - len(part.lstrip()), first + len(part.rstrip())))
         start = end
     return spans

@@ -57,7 +57,8 @@ def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span |
         return None
     # Two imagined reviews of the corpus's spread, or a handful of five-star reviews would give an interval of no width.
     error = np.sqrt(sum((one.var() * len(one) + 2 * spread**2) / (len(one) + 1) / len(one) for one in groups))
-    gap, reach = float(groups[0].mean() - groups[1].mean()), float(stdtrit(len(ratings), 0.975) * error)
+    gap = float(groups[0].mean() - groups[1].mean())
+    reach = float(stdtrit(len(ratings), 0.975) * error)
     return Span(gap, gap - reach, gap + reach)
 
 
@@ -93,7 +94,8 @@ class ThemeFinder:
     """What it learns about the corpus is derived on first use and kept."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._corpus = engine, engine.corpus
+        self._engine = engine
+        self._corpus = engine.corpus
 
     @cached_property
     def _glossary(self) -> Glossary:
@@ -112,13 +114,15 @@ class ThemeFinder:
         return Passage.of(self._glossary, reading.texts, liked, REVIEW_CHARACTERS)
 
     def _found(self, reading: _Reading) -> tuple[list[Theme], list[Theme], list[Topic]]:
-        passage, ratings = self._passage(reading), self._corpus.rating[reading.reviews]
+        passage = self._passage(reading)
+        ratings = self._corpus.rating[reading.reviews]
         name = self._corpus.id_indexes[reading.side].name(reading.row)
         terms = Terms(self._glossary, passage, Stream.of([name]).words[1:] if reading.side == ITEM else None)
         deletions = mentions.Deletions(self._engine, reading.side, reading.row)
 
         def theme(choice: Choice, stance: int) -> Theme:
-            places, shortened = choice.term.places, mentions.without(passage, choice.places)
+            places = choice.term.places
+            shortened = mentions.without(passage, choice.places)
             naming = np.isin(np.arange(len(ratings)), passage.review[places])
             quoted = reading.reviews[passage.review[choice.quoted]]
             return Theme(
@@ -143,7 +147,8 @@ class ThemeFinder:
         if (item is None) == (user is None):
             raise MPCNError("Themes belong to one item or one user. Give either an item or a user.")
         side, id_ = (USER, user) if item is None else (ITEM, item)
-        reading, id_index = self._read(side, self._corpus.known(side, id_)), self._corpus.id_indexes[side]
+        reading = self._read(side, self._corpus.known(side, id_))
+        id_index = self._corpus.id_indexes[side]
         read = len(reading.reviews)
         worded = 0 if reading.korean else sum(bool(WORD.search(text)) for text in reading.texts)
         praised, criticised, topics = self._found(reading) if worded >= FEWEST_REVIEWS else ([], [], [])
@@ -163,14 +168,18 @@ class ThemeFinder:
 
     def rivals(self, found: Themes, near: list[Similar]) -> list[Rival]:
         """The item itself and then those whose reviews read most like its own, each counted on the item's themes."""
-        id_index, row = self._corpus.id_indexes[ITEM], self._corpus.known(ITEM, found.id)
+        id_index = self._corpus.id_indexes[ITEM]
+        row = self._corpus.known(ITEM, found.id)
         words = {theme.name: theme.words for theme in (*found.praised, *found.criticised)}
         rivals = []
         for item, cosine in ({row: 1.0} | {id_index.row(one.item): one.score for one in near}).items():
-            if not len((reading := self._read(ITEM, item)).reviews):  # it has only a description
-                rating, standings = None, [Standing(name, 0, 0) for name in words]
+            reading = self._read(ITEM, item)
+            if not len(reading.reviews):  # it has only a description
+                rating = None
+                standings = [Standing(name, 0, 0) for name in words]
             else:
-                passage, rating = self._passage(reading), float(self._corpus.rating[reading.reviews].mean())
+                passage = self._passage(reading)
+                rating = float(self._corpus.rating[reading.reviews].mean())
                 places = {name: np.flatnonzero(passage.stream.among(forms)) for name, forms in words.items()}
                 standings = [Standing(name, passage.count(at, 1), passage.count(at, -1)) for name, at in places.items()]
             rivals.append(
@@ -184,16 +193,19 @@ class ThemeFinder:
         The model also rates highly for users with nothing in common with the item, so each must write more about its
         praised themes than about its criticised ones.
         """
-        engine, id_index = self._engine, self._corpus.id_indexes[USER]
+        engine = self._engine
+        id_index = self._corpus.id_indexes[USER]
         pairs = mentions.others(engine, ITEM, self._corpus.known(ITEM, found.id), CANDIDATE_USERS)
         pairs = pairs[(self._corpus.find(pairs) < 0) & ~id_index.anonymous[pairs[:, USER]]]
-        ratings, baselines = engine.predict(pairs), engine.bias.predict(pairs)
+        ratings = engine.predict(pairs)
+        baselines = engine.bias.predict(pairs)
         best = np.argsort(baselines - ratings, kind="stable")[: READ_USERS if found.praised else 0]
         suited: list[Suited] = []
         for place in best[ratings[best] > baselines[best]]:
             user = pairs[place, USER]
             stream = Stream.of(self._read(USER, user).texts)
-            good, bad = _mentions(stream, found.praised), _mentions(stream, found.criticised)
+            good = _mentions(stream, found.praised)
+            bad = _mentions(stream, found.criticised)
             if sum(one.mentions for one in good) > sum(one.mentions for one in bad):
                 numbers = float(ratings[place]), float(baselines[place])
                 suited.append(Suited(id_index.ids[user], id_index.name(user), *numbers, good))

@@ -43,14 +43,16 @@ def noun_scores(
     The first guess is that nouns clump by item and follow opinion words. Two regressions then learn from it, one on
     the word before and one on the word after, and teach each other: a noun must look like one from both sides.
     """
-    size, uses = len(words), np.bincount(ids, minlength=len(words))
+    size = len(words)
+    uses = np.bincount(ids, minlength=len(words))
     seen = seen[:LEARNED_FROM]
     if len(seen) < 10:
         return np.full(size, -1.0)
     endings = pd.factorize(np.array([word[-2:] for word in words], object))[0]
     spelling = [0.3 * tally(np.arange(size), endings, (size, endings.max() + 1)), np.ones((size, 1))]
     context = np.where(ids < CONTEXTS, ids, CONTEXTS + opinion[ids])
-    views, judged = [], []
+    views = []
+    judged = []
     for step in (1, -1):
         shares = tally(ids, np.roll(context, step), (size, CONTEXTS + 2)).multiply(1 / np.maximum(uses, 1)[:, None])
         views.append(hstack([shares.sqrt(), *spelling], "csr"))
@@ -73,7 +75,8 @@ def subject_scores(ids: np.ndarray, noun: np.ndarray, opinion: np.ndarray) -> np
     That tells a part or a property from a word for the whole ("a great choice") and from an idiom ("by the way").
     The article and the linking verbs are found from the counts; None is for a language without them.
     """
-    size, at_noun = len(noun), noun[ids]
+    size = len(noun)
+    at_noun = noun[ids]
     uses = np.bincount(ids, minlength=size) + 5
     common = (np.arange(size) < FUNCTION_WORDS) & ~noun & (np.arange(size) != PAUSE)
     before_noun, after_noun = (np.bincount(ids, np.roll(at_noun, step), size) for step in (-1, 1))
@@ -83,7 +86,8 @@ def subject_scores(ids: np.ndarray, noun: np.ndarray, opinion: np.ndarray) -> np
     scores = np.ones(size)
     for marker, step, fewest in ((article, 1, 0.08), (linking, -1, 0.02)):
         beside = np.roll(marker[ids], step)
-        if (usual := beside[at_noun].sum() / max(at_noun.sum(), 1)) >= fewest:
+        usual = beside[at_noun].sum() / max(at_noun.sum(), 1)
+        if usual >= fewest:
             scores *= np.sqrt((np.bincount(ids, beside, size) / uses / usual).clip(0, 2.5))
     return scores if scores.std() else None
 
@@ -132,7 +136,8 @@ def stars(engine: Engine, ratings: np.ndarray, spread: float) -> np.ndarray:
 
 def _standardised(engine: Engine, reviews: np.ndarray, spread: float) -> np.ndarray:
     """Standardised ratings. Half of each offset comes off, or the star of a good film would be a word of praise."""
-    bias, pairs = engine.bias, engine.corpus.pairs[reviews]
+    bias = engine.bias
+    pairs = engine.corpus.pairs[reviews]
     offsets = bias.of_side(USER)[pairs[:, USER]] + bias.of_side(ITEM)[pairs[:, ITEM]]
     ratings = np.tanh(stars(engine, engine.corpus.rating[reviews] - offsets / 2, spread))
     return (ratings - ratings.mean()) / (ratings.std() + 1e-9)
@@ -161,14 +166,17 @@ class Glossary:
     @classmethod
     def fit(cls, engine: Engine) -> "Glossary":
         reviews, texts = _sample(engine)
-        stream, spread = Stream.of(texts), float(engine.corpus.rating[reviews].std())
+        stream = Stream.of(texts)
+        spread = float(engine.corpus.rating[reviews].std())
         uses = np.bincount(stream.ids)
         uses[PAUSE] = len(stream.ids) + FEWEST_USES
         order = np.argsort(-uses, kind="stable")[: (uses >= FEWEST_USES).sum()]
         words = [*(stream.words[one] for one in order), ""]
-        size, renumbered = len(words), np.full(len(uses), len(order))
+        size = len(words)
+        renumbered = np.full(len(uses), len(order))
         renumbered[order] = np.arange(len(order))
-        ids, items = renumbered[stream.ids], pd.factorize(engine.corpus.pairs[reviews, ITEM])[0][stream.owner]
+        ids = renumbered[stream.ids]
+        items = pd.factorize(engine.corpus.pairs[reviews, ITEM])[0][stream.owner]
 
         used_in = tally(stream.owner, ids, (len(texts), size)).sign().sum(0)
         language = stemmer_for(words[:STEMMED_WORDS])

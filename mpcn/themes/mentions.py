@@ -19,7 +19,8 @@ CLEAR = 2.5  # the tone around a mention from which it is an opinion
 MILD = 2.5  # the tone of mild praise
 OPINION_NEARBY = 1.1  # the least faded tone of its strongest word, so that small words cannot add up to an opinion
 # What an opinion needs beyond CLEAR, by how far its review's stars agree with it.
-AGREEMENT, NEEDED = (-0.6, -0.3, 0.0, 1.0), (99.0, 4.5, 1.5, -0.5)
+AGREEMENT = (-0.6, -0.3, 0.0, 1.0)
+NEEDED = (99.0, 4.5, 1.5, -0.5)
 # Stars cannot teach these, so they are listed, for English only.
 DENIALS = ["no", "not", "never", "nothing", "without", "isn't", "wasn't", "aren't", "weren't", "haven't", "didn't"]
 LUKEWARM = ["ok", "okay", "alright", "fine", "decent", "adequate", "acceptable", "average"]
@@ -49,10 +50,12 @@ class Passage:
         stream = Stream.of([texts[review][start:end] for review, start, end in spans])
         rows = np.array([glossary.rows.get(word, len(glossary.rows) - 1) for word in stream.words], np.int64)
         table = np.array(spans, np.int64).reshape(-1, 3)
-        review, ids = table[stream.owner, 0], rows[stream.ids]
+        review = table[stream.owner, 0]
+        ids = rows[stream.ids]
         mild = MILD * (glossary.mild[ids] & (stars[review] > 0.5))
         heard = ~_no_complaint(stream, glossary.tone.opinion[ids])
-        tones, opinions = (glossary.tone.of(ids) + mild) * heard, (glossary.tone.opinion[ids] + mild) * heard
+        tones = (glossary.tone.of(ids) + mild) * heard
+        opinions = (glossary.tone.opinion[ids] + mild) * heard
         around, peak = _around(stream, tones, opinions)
         around += tones - glossary.tone.word[ids] * heard  # its pair with the word before, but not its own tone
         sign = np.sign(around)
@@ -80,8 +83,10 @@ def _behind(marked: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
 
 def _no_complaint(stream: Stream, opinions: np.ndarray) -> np.ndarray:
     """[place] words that go with low stars but blame nothing: "OK", and "never" and "bad" in "never a bad note"."""
-    denying, lukewarm = stream.among(DENIALS), stream.among(LUKEWARM)
-    found, clause = lukewarm & ~np.roll(denying, 1), np.cumsum(stream.ids == PAUSE)
+    denying = stream.among(DENIALS)
+    lukewarm = stream.among(LUKEWARM)
+    found = lukewarm & ~np.roll(denying, 1)
+    clause = np.cumsum(stream.ids == PAUSE)
     for step in range(1, DENIAL_REACH + 1):
         denied = np.roll(denying, step) & (np.roll(clause, step) == clause) & (opinions < 0) & ~denying & ~lukewarm
         for back in range(step + 1):
@@ -93,7 +98,8 @@ def _attached(
     glossary: Glossary, stream: Stream, ids: np.ndarray, opinions: np.ndarray, sign: np.ndarray
 ) -> np.ndarray:
     """[place] how strong an opinion is said of this very word: "a sturdy clip", but not "a sturdy clip holder"."""
-    pause, clause = ids == PAUSE, np.cumsum(ids == PAUSE)
+    pause = ids == PAUSE
+    clause = np.cumsum(ids == PAUSE)
     small = (ids < SMALL_WORDS) & (glossary.noun[ids] < 0) & (opinions == 0) & ~pause
     verb, degree = (stream.among(VERBS), stream.among(DEGREES)) if glossary.listed else (small, small)
     degree = degree | np.array([word.endswith("ly") for word in stream.words])[stream.ids]
@@ -111,7 +117,8 @@ def _attached(
 
 def _around(stream: Stream, tones: np.ndarray, opinions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """[place] the faded sum of the nearby tones in its sentence, and [2, place] the strongest opinion each way."""
-    total, peak = np.zeros(len(tones)), np.zeros((2, len(tones)))
+    total = np.zeros(len(tones))
+    peak = np.zeros((2, len(tones)))
     passes = np.where(stream.ids == PAUSE, PAST_A_PAUSE, FADING)
     for direction in (1, -1):
         weight = np.ones(len(tones))
@@ -151,13 +158,16 @@ class Deletions:
 
     def __init__(self, engine: Engine, side: int, row: int) -> None:
         pairs = others(engine, side, row, PARTNERS)
-        self._engine, self._side = engine, side
-        self._evidence, self._batch = engine.index.evidence(pairs)[:, side], engine.batch(pairs)
+        self._engine = engine
+        self._side = side
+        self._evidence = engine.index.evidence(pairs)[:, side]
+        self._batch = engine.batch(pairs)
         self._ratings = engine.run(self._batch).rating.numpy()
 
     def effect(self, texts: dict[int, str]) -> Span | None:
         """`texts` go by corpus row. None where the network would read just what it read before."""
-        engine, batch = self._engine, self._batch
+        engine = self._engine
+        batch = self._batch
         reviews = [review for review in texts if review in self._evidence]
         tokens, _ = engine.tokenizer.encode([texts[review] for review in reviews], engine.config.max_tokens)
         if all(np.array_equal(tokens[place], engine.corpus.tokens[review]) for place, review in enumerate(reviews)):

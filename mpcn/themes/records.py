@@ -92,7 +92,7 @@ def _span(span: Span, digits: int) -> str:
 
 
 def tally(theme: Theme, found: Themes) -> str:
-    against = f", {theme.opposed} the other way" * bool(theme.opposed)
+    against = f", {theme.opposed} the other way" if theme.opposed else ""
     return f"{counted(theme.reviews, 'review')}{against}; mentioned in {theme.mentions} of {found.reviews}"
 
 
@@ -140,7 +140,8 @@ def frame(found: Themes) -> pd.DataFrame:
     """A row for each quote."""
     spans = [f"{name}{end}" for name in ("effect", "model_effect") for end in ("", "_low", "_high")]
     columns = ["list", "rank", "theme", "words", "reviews", "opposed", "mentions", *spans]
-    rows, unknown = [], Span(*[float("nan")] * 3)
+    rows = []
+    unknown = Span(*[float("nan")] * 3)
     for title, themes in lists(found).items():
         for rank, one in enumerate(themes, 1):
             counts = [title.lower(), rank, one.name, " ".join(one.words), one.reviews, one.opposed, one.mentions]

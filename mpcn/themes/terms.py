@@ -17,7 +17,9 @@ SUBJECT = 0.85  # the least subject score
 STRONG_OPINION = 3.0
 EVERYWHERE = 0.5  # share of all reviews: such a word tells no item from another
 NAMING_REVIEWS = 30
-PROPER_PHRASE, COMMON_PHRASE = 0.3, 0.6  # share of a word's uses with one neighbour, from which the two are its name
+# The share of a word's uses with one neighbour, from which the two are its name.
+PROPER_PHRASE = 0.3
+COMMON_PHRASE = 0.6
 KIND_CLUMPING = 0.25  # "tuner" clumps by item, and "price" does not
 
 
@@ -31,9 +33,14 @@ class Term:
 class Terms:
     def __init__(self, glossary: Glossary, passage: Passage, item_name: list[str] | None) -> None:
         """`item_name` is None for a user's reviews, which are about many items."""
-        self._passage, stream, rows = passage, passage.stream, passage.rows
-        ids, size = stream.ids, len(rows)
-        share, noun, subject = glossary.share[rows], glossary.noun[rows], glossary.subject[rows]
+        self._passage = passage
+        stream = passage.stream
+        rows = passage.rows
+        ids = stream.ids
+        size = len(rows)
+        share = glossary.share[rows]
+        noun = glossary.noun[rows]
+        subject = glossary.subject[rows]
         reviews = np.bincount(np.unique(passage.review * size + ids) % size, minlength=size)
         inside = np.roll(ids, 1) != PAUSE
         capitals = np.bincount(ids, stream.capital & inside, size) / (np.bincount(ids, inside, size) + 0.5)
@@ -54,21 +61,25 @@ class Terms:
         order = np.argsort(ids, kind="stable")
         starts = np.searchsorted(ids[order], np.arange(size + 1))
 
-        words, groups = np.flatnonzero((plain & (fit | (noun > -0.5))) | banned), dict[str, list[int]]()
+        words = np.flatnonzero((plain & (fit | (noun > -0.5))) | banned)
+        groups = dict[str, list[int]]()
         for word in words[np.argsort(-reviews[words], kind="stable")].tolist():
             groups.setdefault(stemmed[word], []).append(word)
         for forms in groups.values():
-            head, pointed = forms[0], sum(after_this[form] for form in forms)
+            head = forms[0]
+            pointed = sum(after_this[form] for form in forms)
             if pointed and item_name is not None and glossary.clumping[rows[head]] > KIND_CLUMPING:
                 # "These strings" is the kind of thing that the item is.
-                used, common = np.diff(starts)[forms].sum(), reviews[head] >= 0.4 * len(passage.texts)
+                used = np.diff(starts)[forms].sum()
+                common = reviews[head] >= 0.4 * len(passage.texts)
                 banned[head] |= pointed >= (0.04 * used if common else max(2, 0.2 * used))
             banned[forms] = banned[forms].any()
         describes_item = np.roll(banned[ids], -1)  # "a great patch cable" does not praise a patch
 
         self.all: list[Term] = []
         for forms in groups.values():
-            if fit[head := forms[0]] and not banned[head]:
+            head = forms[0]
+            if fit[head] and not banned[head]:
                 places = np.sort(np.concatenate([order[starts[one] : starts[one + 1]] for one in forms]))
                 if describes_item[places].mean() < (0.25 if proper[head] else 0.5):
                     lift = (reviews[head] + 1) / (share[head] * len(passage.texts) + 1)
@@ -77,10 +88,12 @@ class Terms:
 
     def name(self, term: Term) -> str:
         """Its most used form, with the neighbour that it mostly has: "battery life", "Heath Ledger"."""
-        stream, head = self._passage.stream, term.forms[0]
+        stream = self._passage.stream
+        head = term.forms[0]
         firsts = term.places[np.unique(self._passage.review[term.places], return_index=True)[1]]
         texts = [Worded(self._passage.sentence(place)) for place in firsts[:NAMING_REVIEWS]]
-        if UNSPACED.match(word := stream.words[head]):
+        word = stream.words[head]
+        if UNSPACED.match(word):
             return "".join(grown(word, texts, self._pieces))
         if self._proper[head]:
             names = Counter(text.written(text.name_at(place)) for text in texts for place in text.places(word))
@@ -95,7 +108,8 @@ class Terms:
 
     def firm(self, term: Term, name: str, places: np.ndarray) -> np.ndarray:
         """Those places whose sentence judges the thing of this name itself, and so can be quoted."""
-        passage, parts = self._passage, words_of(name.lower())
+        passage = self._passage
+        parts = words_of(name.lower())
         inside = passage.stream.among(parts) & (len(parts) > 1)
         judged = (passage.direct > 0) & (passage.stance == passage.stance[places[:1]].sum())
         direct = judged[places] | np.any([(judged & inside)[places + step] for step in (-1, 1)], 0)
@@ -131,7 +145,8 @@ def _quotable(passage: Passage, place: int) -> float:
 
 
 def _strength(passage: Passage, term: Term, places: np.ndarray, stance: int) -> float:
-    clarity, opposed = passage.clarity[_clearest(passage, places)], passage.count(term.places, -stance)
+    clarity = passage.clarity[_clearest(passage, places)]
+    opposed = passage.count(term.places, -stance)
     if len(clarity) < FEWEST_REVIEWS or opposed > OUTNUMBERED * len(clarity):
         return 0.0
     # An opinion in few of a word's uses is more often about something else in the sentence.
@@ -149,7 +164,8 @@ def choose(passage: Passage, terms: Terms, stance: int) -> list[Choice]:
     for strength, term, places in sorted(ranked, key=lambda one: -one[0]):
         if not strength or len(chosen) == LISTED:
             break
-        fresh, name = places[~claimed[sentence[places]]], terms.name(term)
+        fresh = places[~claimed[sentence[places]]]
+        name = terms.name(term)
         repeats = any(set(name.lower().split()) & set(one.name.lower().split()) for one in chosen)
         firm = terms.firm(term, name, fresh)
         if repeats or 2 * len(fresh) < len(places) or not _strength(passage, term, fresh, stance):

@@ -31,7 +31,8 @@ class Stream:
         # The pattern is slow, so it sees each distinct run of characters once.
         rows = [words_of(chunk, WORD_OR_PAUSE) for chunk in distinct.dictionary.to_pylist()]
         coded = pa.array(chain(["."], *rows), pa.string()).dictionary_encode()
-        forms, starts = coded.dictionary.to_pylist(), starts_of(np.array([len(row) for row in rows], np.int64))
+        forms = coded.dictionary.to_pylist()
+        starts = starts_of(np.array([len(row) for row in rows], np.int64))
         places = Ragged(coded.indices.to_numpy()[1:], starts).take(distinct.indices.to_numpy())
         words: dict[str, int] = {}
         ids = np.array([words.setdefault(form.lower() if form[0].isalnum() else ".", len(words)) for form in forms])
@@ -151,7 +152,9 @@ class Tone:
         size = len(words)
         stems = pd.factorize(np.array([word[:STEM] for word in words], object))[0]
         present, pairs = _features(ids, owner, stems, len(ratings))
-        of_words, of_stems, of_pairs = slice(size), size + stems, slice(2 * size, None)
+        of_words = slice(size)
+        of_stems = size + stems
+        of_pairs = slice(2 * size, None)
         reviews = present.sum(0)
         totals = present.T @ ratings
         shrunk_leaning = totals / (reviews + SHRINKAGE)

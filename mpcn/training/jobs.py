@@ -83,7 +83,8 @@ class Job:
     def _process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
             # The command line tells our worker from a stranger that was given its old id.
-            if (pid := self.read(Process).pid) and str(self.folder) in (process := psutil.Process(pid)).cmdline():
+            pid = self.read(Process).pid
+            if pid and str(self.folder) in (process := psutil.Process(pid)).cmdline():
                 return process
         return None
 
@@ -169,7 +170,8 @@ def start(name: str, reviews: Path, options: dict[str, Any], settings: dict[str,
     if library.read_only():
         raise MPCNError("This server is read-only, so it does not train. Run `mpcn app` on your own machine.")
     files = options | ({} if reviews.is_dir() else {"reviews": reviews})
-    with _starting(), sole_writer((job := Job(library.private("jobs") / library.new_key())).folder, wait=30):
+    job = Job(library.private("jobs") / library.new_key())
+    with _starting(), sole_writer(job.folder, wait=30):
         try:
             job.folder.mkdir(0o700)
             for file in filter(files.get, UPLOADS):

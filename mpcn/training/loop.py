@@ -54,7 +54,8 @@ def _done(engine: Engine, history: list[Epoch]) -> bool:
 
 def _epoch(trainer: Trainer, camera: Camera, listen: Listener) -> Refitted:
     """One more pass over the training reviews."""
-    engine, config = trainer.engine, trainer.engine.config
+    engine = trainer.engine
+    config = trainer.engine.config
     epoch = len(trainer.history) + 1
     trainer.group.seed(hash((config.seed, epoch, trainer.group.rank)) % 2**63)
     batches = trainer.batches(epoch)
@@ -75,7 +76,8 @@ def _epoch(trainer: Trainer, camera: Camera, listen: Listener) -> Refitted:
 
 def fit(trainer: Trainer, camera: Camera, listen: Listener, path: Path | None, resume: bool) -> Engine:
     """The model of the best epoch, on the CPU. `path` is the checkpoint."""
-    engine, history = trainer.engine, trainer.history
+    engine = trainer.engine
+    history = trainer.history
     checkpoint = Checkpoint(path, trainer, camera) if path else None
     camera.take(engine, 0)
     if resume and checkpoint and checkpoint.path.exists():

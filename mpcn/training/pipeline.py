@@ -72,7 +72,8 @@ class _Begun(NamedTuple):
 
     @classmethod
     def of(cls, prepared: Prepared, plan: Plan, pool: ProcessPoolExecutor | None) -> "_Begun":
-        corpus, config = prepared.corpus, plan.config
+        corpus = prepared.corpus
+        config = plan.config
         return cls(
             Start(prepared, config, pool),
             Work(partial(Similarities.of, corpus, config, probed(corpus), filmed(corpus)), pool),

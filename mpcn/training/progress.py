@@ -28,7 +28,9 @@ def silent(progress: Progress) -> None:
 @contextmanager
 def progress_bar(wanted: bool = True) -> Iterator[Listener]:
     """A bar on a terminal, and a line for each stage in a log. Training goes on if stderr is closed."""
-    stream, stage, steps = Outlet(sys.stderr), "", bar("", 0, "step", wanted=False)
+    stream = Outlet(sys.stderr)
+    stage = ""
+    steps = bar("", 0, "step", wanted=False)
 
     def show(progress: Progress) -> None:
         nonlocal stage, steps

@@ -132,7 +132,8 @@ class Trainer:
 
     def step(self, share: Share) -> None:
         loss = (self.shared_loss or self._loss)(share.reviews, share.batch)
-        network, config = self.engine.network, self.engine.config
+        network = self.engine.network
+        config = self.engine.config
         network.zero_grad()
         (loss * share.weight).backward()
         if config.clip_norm:
@@ -146,5 +147,7 @@ class Trainer:
         rate = config.learning_rate
         if config.warm_start and weights is self.engine.network.embeddings:
             rate *= WARM_RATE
-        mean, square, step = moments["mean"], moments["square"], moments["step"]
+        mean = moments["mean"]
+        square = moments["square"]
+        step = moments["step"]
         adam([weights.data], [gradient], [mean], [square], [], [step], lr=rate, weight_decay=config.l2, **ADAM)

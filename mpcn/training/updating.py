@@ -75,8 +75,10 @@ def _is_stored(corpus: Corpus, table: pd.DataFrame, reviews: np.ndarray) -> np.n
 
 def _copies(corpus: Corpus, table: pd.DataFrame) -> np.ndarray:
     """Rows that are a copy of another review by their author, one that stays in the model."""
-    copy, keys = np.zeros(len(table), bool), copy_keys(table["text"], table["rating"], table["time"])
-    users, own = corpus.id_indexes[USER].rows(table["user"]), table["own"].to_numpy()
+    copy = np.zeros(len(table), bool)
+    keys = copy_keys(table["text"], table["rating"], table["time"])
+    users = corpus.id_indexes[USER].rows(table["user"])
+    own = table["own"].to_numpy()
     for user, rows in pd.Series(users).groupby(users).indices.items():
         stored = corpus.written_by(user)
         stored_keys = copy_keys(corpus.texts(stored), corpus.rating[stored], corpus.time[stored])
@@ -125,7 +127,8 @@ def _fresh(trained: Bundle, reviews: Reviews) -> tuple[pd.DataFrame, list[str]]:
     own = table["own"].to_numpy()
     same = _is_stored(corpus, table, own)
     # A stored date that is missing or in the future blocks nothing, and the same review with a date corrects it.
-    stored, given = np.where(in_the_future(corpus.time[own]), np.nan, corpus.time[own]), table["time"].to_numpy()
+    stored = np.where(in_the_future(corpus.time[own]), np.nan, corpus.time[own])
+    given = table["time"].to_numpy()
     same &= ~(np.isnan(stored) & ~np.isnan(given)) | np.isnan(corpus.time).all()
     # An anonymous review may have been stored under its shared id, before that id was known to be shared.
     same |= (own < 0) & _is_stored(
@@ -163,13 +166,15 @@ def _item_index(old: IdIndex, reviewed: set[str], reviews: Reviews, extent: str 
 
 def _rows(items: IdIndex) -> pd.DataFrame:
     """Each catalogue row with its title, and with whether it is withdrawn in place of its listing."""
-    rows, names = items.catalogue, items.names
+    rows = items.catalogue
+    names = items.names
     withdrawn = rows[LISTING].eq(WITHDRAWN) if LISTING in rows else False
     return rows.assign(name=[names.get(id_, "") for id_ in rows.index], **{LISTING: withdrawn})
 
 
 def _item_counts(old: IdIndex, new: IdIndex) -> dict[str, int]:
-    before, after = _rows(old), _rows(new)
+    before = _rows(old)
+    after = _rows(new)
     was_out = before[LISTING].reindex(after.index, fill_value=False)
     is_out = after.pop(LISTING)
     is_item = after.index.isin(new.ids)
@@ -203,7 +208,8 @@ def add(trained: Bundle, reviews: Reviews, extent: str | None = None) -> tuple[B
 
 
 def _with_fresh_rows(trained: Bundle, reviews: Reviews, extent: str | None) -> tuple[Bundle, dict[str, int], list[str]]:
-    engine, old = trained.engine, trained.engine.corpus
+    engine = trained.engine
+    old = trained.engine.corpus
     table, notes = _fresh(trained, reviews)
     users, items = (
         {*table[name], *np.array(old.id_indexes[side].ids, object)[np.unique(old.pairs[:, side])]}

@@ -20,7 +20,8 @@ SECONDS_BETWEEN_REPORTS = 0.3
 
 class Reporter:
     def __init__(self, job: Job) -> None:
-        self.job, self.written = job, 0.0
+        self.job = job
+        self.written = 0.0
         self.first: tuple[float, int] | None = None
         self.learning = job.read(Status).learning
 
@@ -33,7 +34,8 @@ class Reporter:
         if progress.steps:
             began, first_step = self.first = self.first or (now, progress.step)
             pace = (now - began) / max(progress.step - first_step, 1)
-            share, seconds_left = progress.step / progress.steps, pace * (progress.steps - progress.step)
+            share = progress.step / progress.steps
+            seconds_left = pace * (progress.steps - progress.step)
         self.job.write(Status("running", progress.stage, progress.history, self.learning, share, seconds_left))
         self.written = now
 
@@ -57,7 +59,8 @@ def _fit(job: Job, request: Request, source: Bundle | Path, made: Path) -> None:
 
 
 def _train(job: Job) -> None:
-    request, made = job.read(Request), job.folder / "model"
+    request = job.read(Request)
+    made = job.folder / "model"
     if not made.exists():  # or only the last step is left
         stored = request.model and opening.load(Path(request.model), library.networks(), afresh=True)
         _fit(job, request, stored or job.folder / "reviews", made)

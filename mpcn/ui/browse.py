@@ -59,8 +59,10 @@ class Browsed:
 
     @classmethod
     def of(cls, chosen: Selection, **changes: str | None) -> "Browsed":
-        table, link = chosen.model.overview.pairs, address.current() | changes
-        if (other := link.get("against")) and other != chosen.key:
+        table = chosen.model.overview.pairs
+        link = address.current() | changes
+        other = link.get("against")
+        if other and other != chosen.key:
             model = selection.open_model(other)
             theirs = kept("gaps", model, None, lambda: model.overview.pairs.set_index(["user", "item"])["prediction"])
             joined = table.join(theirs.rename("theirs"), ["user", "item"])
@@ -69,7 +71,8 @@ class Browsed:
         asked = [changes.get(key) or address.one_of(key, [first, *AXES]) for key, first in FIRST_AXES.items()]
         x, y = (name if name in axes else first for name, first in zip(asked, FIRST_AXES.values(), strict=True))
         # A box belongs to the axes that it was drawn on, so it goes when one of them does.
-        rows, box = table.dropna(subset=[x, y]), link.get("box") if [x, y] == asked else None
+        rows = table.dropna(subset=[x, y])
+        box = link.get("box") if [x, y] == asked else None
         if box:
             edges = _edges(box)
             rows = rows[rows[x].between(*edges[:2]) & rows[y].between(*edges[2:])]
@@ -77,7 +80,7 @@ class Browsed:
             names = (pa.array(rows[name]) for name in NAMES)
             rows = rows.iloc[matching(searchable(*names), find)]
         sort = link.get("sort") or ""
-        sort = sort if sort.lstrip("-") in axes else "-" * (y not in SMALL_FIRST) + y
+        sort = sort if sort.lstrip("-") in axes else ("-" if y not in SMALL_FIRST else "") + y
         rows = rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
         return cls(chosen, table, x, y, box, rows)
 
@@ -109,7 +112,8 @@ class Browsed:
 
 def first_run(chosen: Selection) -> Browsed:
     """Empty axes stand in meanwhile, so that the browser loads its charting library while the pairs are run."""
-    with (place := st.empty()).container(), st.spinner("Running every pair"):
+    place = st.empty()
+    with place.container(), st.spinner("Running every pair"):
         kept("browsed", chosen.model, None, lambda: st.plotly_chart({"data": [{"x": []}]}, config={"staticPlot": True}))
         found = Browsed.of(chosen)
     place.empty()
@@ -139,7 +143,8 @@ def controls(chosen: Selection, found: Browsed) -> None:
     def compare(other: str | None) -> None:
         found.select(against=other, box=None if "gap" in (found.x, found.y) else found.box)
 
-    others, axes = comparison.comparable(chosen), [name for name in AXES if name in found.table]
+    others = comparison.comparable(chosen)
+    axes = [name for name in AXES if name in found.table]
     presets = [name for name, (_, y) in PRESETS.items() if y != "gap" or others]
     shown = next((name for name in presets if PRESETS[name] == (found.x, found.y)), None)
     st.pills("Question", presets, label_visibility="collapsed", **address.bound("preset", shown, ask))
@@ -161,7 +166,8 @@ def dots(chosen: Selection, found: Browsed) -> str:
         if what["box"]:
             found.select(box="_".join(f"{edge:.5g}" for key in "xy" for edge in what["box"][0][key]))
 
-    drawn, link = found.table.dropna(subset=[found.x, found.y]), address.current()
+    drawn = found.table.dropna(subset=[found.x, found.y])
+    link = address.current()
     asked = found.x, found.y, found.box, link.get("find"), link.get("against")
     figure = kept("dots", chosen.model, asked, partial(scatter, drawn, found.x, found.y, AXES, found.rows.index))
     # A new key for each box and each pair of axes, or the chart would keep its own last selection.
@@ -205,7 +211,7 @@ def _listed(found: Browsed) -> Markup:
 def table(found: Browsed) -> None:
     def press(value: str) -> None:
         if value in AXES:
-            found.select(sort="-" * (not found.rows[value].is_monotonic_decreasing) + value)
+            found.select(sort=("-" if not found.rows[value].is_monotonic_decreasing else "") + value)
             st.rerun()
         found.go_to(int(value))
 
@@ -219,7 +225,7 @@ def summary(found: Browsed) -> None:
         return to_csv(found.rows[NAMES + found.columns + others].rename(columns=AXES))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        listed = f"; the first {ROWS} are listed" * (len(found.rows) > ROWS)
+        listed = f"; the first {ROWS} are listed" if len(found.rows) > ROWS else ""
         st.markdown(f"**{len(found.rows):,}** selected{listed}.", width="content")
         if found.box:
             st.button("Clear the box", on_click=address.update, kwargs={"box": None})
@@ -229,7 +235,8 @@ def summary(found: Browsed) -> None:
 
 def preview(found: Browsed) -> None:
     """Of the chosen pair if it is on the chart, and otherwise of the first that is selected."""
-    chosen, row = found.chosen, [*found.own, *found.rows.index[:1]][0]
+    chosen = found.chosen
+    row = [*found.own, *found.rows.index[:1]][0]
     user, item = (found.table.at[row, side] for side in SIDES)
     explanation = kept("previewed", chosen.model, (user, item), lambda: chosen.model.explain(user, item))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -44,7 +44,8 @@ def duel(chosen: Selection) -> Duel:
 
 def picker(chosen: Selection, optional: bool = False, write: Callable[[str | None], None] | None = None) -> str | None:
     """None where there is no model to compare with."""
-    given, keys = _named_in_link(chosen), comparable(chosen)
+    given = _named_in_link(chosen)
+    keys = comparable(chosen)
     if not keys:
         return None
     labels = pickers.model_labels()
@@ -86,7 +87,8 @@ def _outside(chosen: Selection) -> None:
             "`user,item,prediction`, or its lists as `user,rank,item`."
         )
         # The uploader forgets its files when its tab closes, so they are kept here until they are dismissed.
-        files, turn = st.session_state.setdefault("outside", {}), st.session_state.get("outside_turn", 0)
+        files = st.session_state.setdefault("outside", {})
+        turn = st.session_state.get("outside_turn", 0)
 
         def forget() -> None:
             """Drop what the uploader held before this change. The next run adds back what it still holds."""
@@ -116,7 +118,8 @@ def tables_of(chosen: Selection) -> None:
     if other is None:
         offer_a_second_model(chosen)
         return
-    models, labels = {key: selection.open_model(key) for key in (chosen.key, other)}, pickers.model_labels()
+    models = {key: selection.open_model(key) for key in (chosen.key, other)}
+    labels = pickers.model_labels()
     show.text(" ".join([f"{labels[other]}:", models[other].kind, *models[other].changes.notes[:1]]), quiet=True)
     _draw(chosen.model.comparisons({labels[other]: models[other]}), "The two models on the same held-out reviews")
     rows = [

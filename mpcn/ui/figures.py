@@ -15,7 +15,8 @@ from mpcn.view.plots import Plot, label, rating_histogram
 
 def plot(figure: Plot, caption: str = "", on_select: Callable[[Any], None] | None = None, key: str = "") -> None:
     """A saved file carries the `caption`, or else the model's name."""
-    box, entry = f"plot_{figure.name}", library.models().get(selection.model_key())
+    box = f"plot_{figure.name}"
+    entry = library.models().get(selection.model_key())
     with st.container(gap=None, key=f"{box}_box"):
         st.plotly_chart(
             figure.figure,

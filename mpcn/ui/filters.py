@@ -41,13 +41,14 @@ def where(model: Model) -> list[str]:
     *earlier, link = address.current().get("where", "").split("\n")
     columns = _offered(model)
     column, sign, value = parse(link, columns)
-    known, sign = find(column, columns), sign or "="
+    known = find(column, columns)
+    sign = sign or "="
 
     def replace_last(condition: str | None) -> None:
         address.update(where="\n".join(filter(None, [*earlier, condition])) or None)
 
     def write(sign: str, value: str | None) -> None:
-        gap = " " * (value or "").startswith(tuple("=<>!~"))  # or it would be read as more of the sign
+        gap = " " if (value or "").startswith(tuple("=<>!~")) else ""  # or it would be read as more of the sign
         replace_last(f"{known}{sign}{gap}{value or ''}")
 
     if columns:

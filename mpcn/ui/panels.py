@@ -40,7 +40,8 @@ def _figure(chosen: Selection, explanation: Explanation) -> None:
 
 
 def downloads(chosen: Selection, explanation: Explanation) -> None:
-    if not (box := st.expander("Download", key="downloads_open", on_change="rerun")).open:
+    box = st.expander("Download", key="downloads_open", on_change="rerun")
+    if not box.open:
         return
     with box, st.container(horizontal=True):
         show.download("HTML page", partial(explanation.to_html, pointer=chosen.pointer), "explanation.html")

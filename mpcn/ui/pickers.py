@@ -17,7 +17,7 @@ OFFERED = 8
 
 def _labels(catalogue: Catalogue, side: int, ids: Iterable[str], user: str) -> list[tuple[str, str]]:
     notes = catalogue.reviewed(user) if user else {}
-    return [(id_, catalogue.label(side, id_) + f" ({notes.get(id_)})" * (id_ in notes)) for id_ in ids]
+    return [(id_, catalogue.label(side, id_) + (f" ({notes.get(id_)})" if id_ in notes else "")) for id_ in ids]
 
 
 def offered(model: str, side: int, query: str, user: str) -> dict[str, Any]:
@@ -29,7 +29,8 @@ def offered(model: str, side: int, query: str, user: str) -> dict[str, Any]:
 
 
 def model_picker() -> None:
-    offered, value = model_labels(), selection.model_key()
+    offered = model_labels()
+    value = selection.model_key()
     known = value if value in offered else None
     stays = st.session_state.get("offered_models") == offered and st.session_state.get("pick_model", ...) == known
     st.session_state.offered_models = offered

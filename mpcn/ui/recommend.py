@@ -82,12 +82,14 @@ def _quotes(reason: Reason) -> Markup:
 
 
 def entries(asked: Asked, found: list[Entry]) -> None:
-    model, order = asked.model, asked.model.orders[asked.by]
+    model = asked.model
+    order = asked.model.orders[asked.by]
     about = order.about
     drawn, key = bars([one.parts for one in found], order.parts)
     rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
     for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
-        said, turn = (one.reason.text, _quotes(one.reason)), f" · by {one.by}" * (one.by != asked.by)
+        said = (one.reason.text, _quotes(one.reason))
+        turn = f" · by {one.by}" if one.by != asked.by else ""
         rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item), turn))
     if item := show.choice("recommended", show.joined(rows)):
         output = next((one.by for one in found if one.item == unquote(item)), model.outputs[0])
@@ -116,10 +118,13 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
     first, second = (
         asked.model.explain(asked.user, item, edits=asked.reviews, output=by).outputs[by] for item in items
     )
-    largest, scores = max(first.minus(second), key=lambda row: row.value), (first.score, second.score)
+    largest = max(first.minus(second), key=lambda row: row.value)
+    scores = (first.score, second.score)
     most = f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
     said = most if largest.value > 0 else "Nothing favours A."
-    said += f" The list takes turns, so B was placed by {other}, and both are scored here by {by}." * (by != other)
+    said += (
+        f" The list takes turns, so B was placed by {other}, and both are scored here by {by}." if by != other else ""
+    )
     show.answer(
         {
             f"A's lead by {by}": signed(round(scores[0], 2) - round(scores[1], 2)),

@@ -21,7 +21,8 @@ from mpcn.ui.link import Link, force_of, usable
 T = TypeVar("T")
 OPEN_MODELS = 6
 # One copy of each model for all visitors, with the time at which it was saved.
-_open, _turn = dict[library.Entry, tuple[int, Model]](), threading.Lock()
+_open: dict[library.Entry, tuple[int, Model]] = {}
+_turn = threading.Lock()
 
 
 def _load(entry: library.Entry) -> Model:
@@ -33,7 +34,8 @@ def _load(entry: library.Entry) -> Model:
 
 def open_model(key: str) -> Model:
     """An earlier edition of any model is dropped at once: it may hold the reviews of a removed user."""
-    if (entry := library.models().get(key)) is None:
+    entry = library.models().get(key)
+    if entry is None:
         raise MPCNError(f"This server has no model called {key!r}. Choose one from the list.")
     with _turn:
         for old in [old for old, (saved_at, _) in _open.items() if saved_at != old.saved_at]:

@@ -71,7 +71,7 @@ def download(label: str, content: bytes | str | Callable[[], str], file: str) ->
 
 
 def text(content: str, quiet: bool = False) -> None:
-    put(html('<div class="{}">{}</div>', "mpcn-quiet" * quiet, content))
+    put(html('<div class="{}">{}</div>', "mpcn-quiet" if quiet else "", content))
 
 
 def help_text(lead: str, heading: str, *paragraphs: str) -> None:

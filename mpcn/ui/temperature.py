@@ -11,7 +11,8 @@ def all_pairs(chosen: Selection) -> None:
     show.title("What the temperature does over all pairs", generated=chosen.model.planted is not None)
     models = {chosen.key: chosen.model}
     labels = pickers.model_labels()
-    if (other := comparison.picker(chosen, optional=True)) and chosen.output in selection.open_model(other).outputs:
+    other = comparison.picker(chosen, optional=True)
+    if other and chosen.output in selection.open_model(other).outputs:
         models[other] = selection.open_model(other)
     elif other:
         st.caption(f"That model has no {chosen.output} output.")

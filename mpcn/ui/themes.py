@@ -49,7 +49,8 @@ def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
 
 
 def themes(found: Themes, scale: tuple[float, float]) -> None:
-    least, side = noticeable(scale), SIDES.index(found.side)
+    least = noticeable(scale)
+    side = SIDES.index(found.side)
     show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
     if found.topics:
         show.text(f"Most written about, by number of reviews: {records.topics(found.topics)}.", quiet=True)

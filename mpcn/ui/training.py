@@ -53,7 +53,8 @@ def start_form(source: Source, options: dict[str, Any]) -> None:
 
 def afresh() -> None:
     """The model that is chosen at the top, trained again as a new one."""
-    if not (entry := library.models().get(selection.model_key())):
+    entry = library.models().get(selection.model_key())
+    if not entry:
         return
     st.subheader("Or train a model afresh", anchor=False)
     show.text(
@@ -150,7 +151,8 @@ def _update(entry: library.Entry, copy: str, source: Source, options: dict[str, 
     """The result's key, and what was done. A folder that the app did not make is never changed from a page."""
     out = entry.folder if entry.own else library.private("models") / copy
     with source.on_disk() as paths:
-        reviews, network = paths.pop("reviews", None), library.networks()
+        reviews = paths.pop("reviews", None)
+        network = library.networks()
         done = api.update(entry.folder, reviews, out=out, network=network, progress=False, **options | paths)
     if not entry.own:
         (out / library.NAME_FILE).write_text(f"{entry.label}, updated", "utf-8")
@@ -158,7 +160,8 @@ def _update(entry: library.Entry, copy: str, source: Source, options: dict[str, 
 
 
 def form(key: str, source: Source, options: dict[str, Any]) -> None:
-    entry, pending = library.models()[key], st.session_state.setdefault("updating", {})
+    entry = library.models()[key]
+    pending = st.session_state.setdefault("updating", {})
     st.caption(
         "New reviews become evidence at once, and so do any that were held out. Nothing is trained. "
         + ("The model is changed in place." if entry.own else "The result is a copy, under *Your models*.")

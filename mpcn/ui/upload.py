@@ -26,7 +26,8 @@ from mpcn.ui import address, figures, show
 from mpcn.ui.selection import kept
 from mpcn.wording import short
 
-OPTIONAL, NO_COLUMN = ("time", "title"), "(none)"
+OPTIONAL = ("time", "title")
+NO_COLUMN = "(none)"
 # Every reading option that has no picker of its own.
 _PICKED = ("titles", "items", "catalogue_is", *(f"{role}_col" for role in PICKED_ROLES))
 MORE = {option.name: option for option in fields(ReadOptions) if option.name not in _PICKED}
@@ -115,7 +116,8 @@ def _more_options(source: Source, adding: bool) -> dict[str, Any]:
             file = source.keys.get(name.partition("_")[0] if name.startswith(("items", "titles")) else "reviews")
             if not file or (adding and name in ("split_col", "min_reviews")):
                 continue
-            label, key = errors.label(name), f"option_{name}_{hash(file)}"
+            label = errors.label(name)
+            key = f"option_{name}_{hash(file)}"
             common: dict[str, Any] = {"key": key, "help": option.metadata["help"], "width": 190}
             if choices := option.metadata.get("choices"):
                 options[name] = st.selectbox(label, choices, None, **common)
@@ -124,7 +126,8 @@ def _more_options(source: Source, adding: bool) -> dict[str, Any]:
             else:
                 options[name] = st.text_input(label, **common) or None
     if "items" in source.files:
-        label, key = errors.label("catalogue_is"), f"catalogue_is_{hash(source.keys['items'])}"
+        label = errors.label("catalogue_is")
+        key = f"catalogue_is_{hash(source.keys['items'])}"
         extent = st.radio(label, list(EXTENTS), None, key=key, captions=list(EXTENTS.values()), horizontal=True)
         options["catalogue_is"] = extent
     return options
@@ -144,9 +147,10 @@ def refuse(error: MPCNError) -> None:
     controls = st.session_state.get("controls", ())
     asked = asked_for(error, MORE.keys() & controls)
     if asked and "option_asked" not in st.session_state:
-        st.session_state.option_asked, st.session_state.refused = True, error  # a click's error would not come again
+        st.session_state.option_asked = True
+        st.session_state.refused = error  # a click's error would not come again
         st.rerun()
-    show.notice(worded(error.with_flags, controls) + " (See Reading options, above.)" * bool(asked), "error")
+    show.notice(worded(error.with_flags, controls) + (" (See Reading options, above.)" if asked else ""), "error")
 
 
 def _preview(source: Source, options: dict[str, Any], model: Model | None) -> Any:
@@ -166,7 +170,9 @@ def confirm_columns(source: Source, model: Model | None) -> dict[str, Any] | Non
     show.table(rows, "The first rows of the file")
     with st.container(horizontal=True):
         for role, guess in top.guess.items():
-            offered = list(dict.fromkeys([*[NO_COLUMN] * (role in OPTIONAL), *top.columns, *filter(None, [guess])]))
+            offered = list(
+                dict.fromkeys([*([NO_COLUMN] if role in OPTIONAL else []), *top.columns, *filter(None, [guess])])
+            )
             column = st.selectbox(
                 errors.label(f"{role}_col"),
                 offered,
@@ -202,9 +208,11 @@ def inspect(source: Source, options: dict[str, Any], model: Model | None) -> Non
 
     def read() -> tuple[Any, list[dict[str, str]]]:
         with st.spinner("Reading the whole file"), source.on_disk() as paths:
-            reviews, reading = paths.pop("reviews", None), ReadOptions(**options | paths)
+            reviews = paths.pop("reviews", None)
+            reading = ReadOptions(**options | paths)
             if not model:
-                return prepare(found := read_reviews(reviews, reading), Config.of()).report, _taken(found)
+                found = read_reviews(reviews, reading)
+                return prepare(found, Config.of()).report, _taken(found)
             # A file that lacks items is shown, so that the person can say whether it is whole.
             target = replace(model.catalogue.update_target, in_catalogue=())
             found = read_reviews(reviews, reading, target) if reviews else no_reviews(reading, target)

@@ -116,12 +116,14 @@ def _answers(verdict: Any, measures: dict[str, list[Measure]]) -> Iterator[Marku
         return show.html(_MEASURE, label, marks, written or span(gap, cases))
 
     for field, one in answers(verdict).items():
-        opening, pictures = re.split("[.:,(]", one.text)[0], show.joined(starmap(picture, measures.get(field, [])))
+        opening = re.split("[.:,(]", one.text)[0]
+        pictures = show.joined(starmap(picture, measures.get(field, [])))
         yield show.html(_ANSWER, one.answer, one.question, opening, pictures, one.text)
 
 
 def verdicts(model: Model) -> None:
-    columns, lists = [], _list_measures(model.list_report) if model.list_report else {}
+    columns = []
+    lists = _list_measures(model.list_report) if model.list_report else {}
     rating = _rating_measures(model.report, noticeable(model.scale))
     for name, found in model.verdicts.items():
         drawn = show.joined(_answers(found, rating if name == "rating" else lists))
@@ -133,7 +135,8 @@ def verdicts(model: Model) -> None:
 
 
 def ranking(model: Model) -> None:
-    if not (lists := model.list_report):
+    lists = model.list_report
+    if not lists:
         st.info("This model has no interest output, so its lists were not tested. Train it again to get one.")
         return
     show.text(" ".join(model.notes), quiet=True)

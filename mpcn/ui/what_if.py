@@ -31,10 +31,12 @@ class Draft:
     """A visitor's edits: those of one pair, or the reviews of their new user."""
 
     def __init__(self, chosen: Selection, new_user: bool) -> None:
-        self.chosen, self.user = chosen, None if new_user else chosen.user
+        self.chosen = chosen
+        self.user = None if new_user else chosen.user
         owner = (chosen.key,) if new_user else (chosen.key, chosen.user, chosen.item)
         self._all: list = st.session_state.setdefault("drafts", {}).setdefault(owner, [])
-        self.key, self.edits = str(hash(owner)), list(self._all)
+        self.key = str(hash(owner))
+        self.edits = list(self._all)
 
     def unused(self, edit: Any) -> bool:
         """A new user's review of the very item being explained is that pair's own, so it is no evidence."""
@@ -48,7 +50,8 @@ class Draft:
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
         try:
-            if len(wanted := [*self.edits, *edits]) > MOST_EDITS:
+            wanted = [*self.edits, *edits]
+            if len(wanted) > MOST_EDITS:
                 raise MPCNError(f"There is room for {MOST_EDITS} changes. Undo some first.")
             self.chosen.model.check(self.user, None if self.user is None else self.chosen.item, wanted)
         except MPCNError as error:
@@ -76,7 +79,8 @@ def _pressed(label: str, **style: Any) -> bool:
 def _stars(draft: Draft, value: float, key: str) -> float:
     """Without bounds: the box would silently put back its last value, where the model says what is wrong."""
     low, high = draft.chosen.model.scale
-    step, hint = 1.0 if high - low > 2 else 0.1, f"From {low:g} to {high:g}."
+    step = 1.0 if high - low > 2 else 0.1
+    hint = f"From {low:g} to {high:g}."
     return st.number_input("Stars", None, None, float(value), step, "%g", key, hint, width=140, **_STAYS)
 
 
@@ -93,7 +97,8 @@ def _option_label(draft: Draft, one: Candidate) -> str:
 def edit_review(draft: Draft) -> None:
     # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
     original = draft.chosen.explain()
-    if not (options := {(one.review.user, one.review.item): one for one in original.scenario.candidates()}):
+    options = {(one.review.user, one.review.item): one for one in original.scenario.candidates()}
+    if not options:
         st.caption("This pair has no reviews to edit. Write one instead.")
         return
     shown = draft.chosen.shown(original)
@@ -101,7 +106,9 @@ def edit_review(draft: Draft) -> None:
     picks.sort(key=lambda pick: -abs(sum(row.value for row in shown.rows_of(pick[0], pick[1].position))))
     pointed = [(pick.user, pick.item) for _, pick in picks]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
-    labels = {ids: _option_label(draft, one) + " (pointed to)" * (ids in pointed) for ids, one in options.items()}
+    labels = {
+        ids: _option_label(draft, one) + (" (pointed to)" if ids in pointed else "") for ids, one in options.items()
+    }
     key = f"edited_{draft.key}_{draft.chosen.output}"
     ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, **_STAYS)
     own = [edit for edit in draft.edits if isinstance(edit, Edit) and (edit.user, edit.item) == ids]
@@ -113,25 +120,31 @@ def edit_review(draft: Draft) -> None:
         changed: dict[str, Any] = {"text": edit.text, "rating": edit.rating}
         review = replace(review, **{name: value for name, value in changed.items() if value is not None})
     # No form: what is typed into one never reaches the server, so it would be lost on a change of tab.
-    key, beyond = f"{draft.key}_{hash(review)}", options[ids].position < 0
+    key = f"{draft.key}_{hash(review)}"
+    beyond = options[ids].position < 0
     key, box = f"{key}_{st.session_state.get('spent', Counter())[key]}", key  # so that Undo shows the old text again
     label = "Text (an older review, so only its stars are used)" if beyond else "Text"
     text = st.text_area(label, review.text, key=f"text_{key}", height=140, disabled=beyond, **_STAYS) or ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stars = _stars(draft, review.rating, f"stars_{key}")
-        apply, remove = _pressed("Apply", type="primary"), _pressed("Leave it out")
+        apply = _pressed("Apply", type="primary")
+        remove = _pressed("Leave it out")
     if remove:
         draft.add(options[ids].removal)
     if apply and (text, stars) != (review.text, review.rating):
-        new_text, new_stars = text if text != review.text else None, stars if stars != review.rating else None
+        new_text = text if text != review.text else None
+        new_stars = stars if stars != review.rating else None
         draft.add(Edit(str(review.user), str(review.item), new_text, new_stars), spent=[box])
 
 
 def write_review(draft: Draft) -> None:
     # Counted, not the list's length: an Undo must not empty what is being typed.
-    key, side, other = f"{draft.key}_{st.session_state.get('reviews_added', 0)}", "user", None
+    key = f"{draft.key}_{st.session_state.get('reviews_added', 0)}"
+    side = "user"
+    other = None
     if draft.user is None:
-        other, choose = st.session_state.get(f"other_{key}"), partial(st.session_state.__setitem__, f"other_{key}")
+        other = st.session_state.get(f"other_{key}")
+        choose = partial(st.session_state.__setitem__, f"other_{key}")
         view.item_search(draft.chosen, "About (optional)", other, choose)
     else:
         written = {"user": "by this user", "item": "about this item"}
@@ -162,9 +175,11 @@ def influence(draft: Draft) -> None:
 
 
 def move_rating(draft: Draft) -> None:
-    explanation, (low, high) = draft.explanation, draft.chosen.model.scale
+    explanation = draft.explanation
+    low, high = draft.chosen.model.scale
     rating = explanation.rating
-    if (shown := draft.chosen.shown(explanation)).about.name != "rating":
+    shown = draft.chosen.shown(explanation)
+    if shown.about.name != "rating":
         st.caption(f"This tab moves the predicted rating, now {rating:.2f}, and not the {shown.about.noun}.")
     st.caption("This finds a few reviews that, if they were left out, would move the prediction by the amount below.")
     step = 2 * noticeable((low, high))
@@ -186,9 +201,10 @@ def move_rating(draft: Draft) -> None:
 def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
     if isinstance(edit, NewReview):
         unused = " (Not used here: it is about this very item. Choose another item to see its effect.)"
-        return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + unused * draft.unused(edit)
+        return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + (unused if draft.unused(edit) else "")
     known = {(one.review.user, one.review.item): one for one in draft.chosen.explain().scenario.candidates()}
-    name = _name(one) if (one := known.get((edit.user, edit.item))) else "a review that this pair no longer reads"
+    edited = known.get((edit.user, edit.item))
+    name = _name(edited) if edited else "a review that this pair no longer reads"
     stars = "" if edit.rating is None else f"; stars to {edit.rating:g}★"
     text = "" if edit.text is None else f"; text to “{short(edit.text, 60)}”"
     return f"{'Left out' if edit.remove else 'Edited'}: {name}{stars}{text}"

@@ -55,7 +55,8 @@ def _sum(scene: dict[str, Any]) -> dict[str, Any]:
 
 
 def _column(drawn: dict[str, Any], outputs: Sequence[Output], model: int, pointer: int) -> Figure:
-    output, scene = outputs[model], drawn["scenes"][model]
+    output = outputs[model]
+    scene = drawn["scenes"][model]
     parts = [_words(output, pointer), waterfall(_sum(scene))]
     if output.affinity.size:
         axes = [[review | {"place": review["places"][model]} for review in axis] for axis in drawn["axes"]]

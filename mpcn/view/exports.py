@@ -53,7 +53,8 @@ def to_dict(first: Output, *others: Output) -> dict[str, Any]:
 
 
 def _cells(name: str, output: Output) -> list[tuple]:
-    users, items = output.evidence(USER), output.evidence(ITEM)
+    users = output.evidence(USER)
+    items = output.evidence(ITEM)
     return [
         (name, users[row].label, items[column].label, cell)
         for (row, column), cell in np.ndenumerate(output.affinity.astype(float))

@@ -13,7 +13,8 @@ from mpcn.wording import short
 
 Axes = list[Rows]  # by side: each review's name, stars and place in the evidence, or -1 if this model does not read it
 Layers = dict[str, Rows]
-DOT, RING = 28, 110  # sizes
+DOT = 28  # a marker's area, in square points
+RING = 110
 FEWEST_SLOTS = 8  # a map of one or two reviews keeps small cells
 MARGIN = 0.16  # the bars' length, as a share of the map
 LEAST_LOGIT_SPAN = 3.0  # odds of 20 to 1, so that a near tie looks like one
@@ -49,7 +50,8 @@ def _bars(
     edges = np.vstack([np.zeros(len(noise)), *terms.values()]).cumsum(0)
     tips = edges[-1] + noise
     low = min(0, tips.min())
-    unit, bars = length / max(max(edges.max(), tips.max()) - low, least), []
+    unit = length / max(max(edges.max(), tips.max()) - low, least)
+    bars = []
     for slot, own, tip in zip(slots.tolist(), edges.T.tolist(), tips.tolist(), strict=True):
         pieces = [(ends, (0.14, 0.86), paint) for *ends, paint in zip(own, own[1:], PARTS, strict=False)]
         pieces += [([own[-1], tip], (0.43, 0.57), INK), ([tip, tip + length / unit / 60], (0.08, 0.92), INK)]
@@ -94,7 +96,8 @@ def _chart(size: list[float], title: str, colours: list[str], extremes: list[flo
         domain=np.linspace(extremes[0], extremes[-1], 3).tolist(), range=colours, interpolate="rgb", clamp=True
     )
     legend = alt.Legend(title=title, orient="bottom", gradientLength=140, gradientThickness=9, tickCount=3)
-    paint, style = alt.Color("paint:N", scale=None), {name: alt.ExprRef(f"datum.{name}") for name in (*_PLAIN, "align")}
+    paint = alt.Color("paint:N", scale=None)
+    style = {name: alt.ExprRef(f"datum.{name}") for name in (*_PLAIN, "align")}
     outline: dict[str, Any] = {"stroke": alt.ExprRef("datum.paint"), "strokeWidth": alt.ExprRef("datum.weight")}
     dots = layer("dots").mark_point(fill="white", stroke="#222", opacity=1, size=alt.ExprRef("datum.size"))
     return alt.layer(
@@ -122,7 +125,8 @@ def _margin(scene: dict[str, Any], pointer: int, side: int, slots: np.ndarray, s
 
 def _draw_picks(data: Layers, scene: dict[str, Any], pointer: int, side: int, slots: np.ndarray, end: float) -> None:
     """Each pick is a band, with its pointers' numbers at its end."""
-    picks, colour = scene["run"]["picks"][side].tolist(), SIDE_COLOURS[side]
+    picks = scene["run"]["picks"][side].tolist()
+    colour = SIDE_COLOURS[side]
     for review in dict.fromkeys(picks):
         slot = slots[review]
         band = {"paint": colour, "weight": 2.5 if review == picks[pointer] else 0.9}
@@ -133,7 +137,8 @@ def _draw_picks(data: Layers, scene: dict[str, Any], pointer: int, side: int, sl
 
 def _dots(scene: dict[str, Any], pointer: int, slots: list[np.ndarray]) -> Rows:
     """The cell that gave each pick its logit or, where only rows are picked, the review shown beside the row."""
-    head, (row, column) = _head(scene, pointer), scene["run"]["cells"][pointer]
+    head = _head(scene, pointer)
+    row, column = scene["run"]["cells"][pointer]
     if row < 0:
         return []
     if len(scene["gumbel"]) == 1:
@@ -154,7 +159,8 @@ def _head(scene: dict[str, Any], pointer: int) -> dict[str, Any]:
 
 def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, axes: Axes, key: str, *shading: Any) -> Figure:
     """On each side that pointers pick on, the picks are bands, and the margin has a bar for each logit."""
-    head, run = _head(scene, pointer), scene["run"]
+    head = _head(scene, pointer)
+    run = scene["run"]
     places = [np.array([review["place"] for review in axis]) for axis in axes]
     slots = [np.argsort(own)[(own < 0).sum() :] for own in places]
     spread = np.full([len(axis) for axis in axes], np.nan)
@@ -188,13 +194,15 @@ def _review_map(scene: dict[str, Any], pointer: int, values: np.ndarray, axes: A
 
 def affinity_map(scene: dict[str, Any], pointer: int, axes: Axes | None = None) -> Figure:
     """`axes` are rows and columns that it shares with another model's map."""
-    head, about = _head(scene, pointer), scene["about"]
+    head = _head(scene, pointer)
+    about = scene["about"]
     shading = about["cell"], SEQUENTIAL, list(head["shades"])
     return _review_map(scene, pointer, head["cells"], axes or _own_axes(scene), about["map_key"], *shading)
 
 
 def effect_map(scene: dict[str, Any], pointer: int) -> Figure:
-    changes, title = scene["effects"][pointer] - scene["score"], f"Change ({scene['about']['unit']})"
+    changes = scene["effects"][pointer] - scene["score"]
+    title = f"Change ({scene['about']['unit']})"
     limit = max(np.abs(changes).max(), 5 * scene["noticeable"])  # small effects stay pale
     key = "A cell is the change when the pointer is forced there."
     return _review_map(scene, pointer, changes, _own_axes(scene), key, title, DIVERGING, [-limit, limit])
@@ -202,12 +210,14 @@ def effect_map(scene: dict[str, Any], pointer: int) -> Figure:
 
 def word_map(pointer: Pointer) -> Figure | None:
     """None where a side is empty."""
-    if not (pointer.user_review and pointer.item_review) or (values := pointer.word_affinity) is None:
+    values = pointer.word_affinity
+    if not (pointer.user_review and pointer.item_review) or values is None:
         return None
     sides = pointer.user_review.words, pointer.item_review.words
     kept = [sorted(np.argsort([-(word.attention or 0) for word in own], kind="stable")[:MOST_WORDS]) for own in sides]
     names = [[short(own[place].text, 16) for place in places] for own, places in zip(sides, kept, strict=True)]
     values = values[np.ix_(*kept)]
-    data, (rows, columns) = _grid(values, names, [[], []], ["User's review", "Item's review"]), values.shape
+    data = _grid(values, names, [[], []], ["User's review", "Item's review"])
+    rows, columns = values.shape
     chart = _chart([columns, rows], "Word affinity", SEQUENTIAL, [values.min(), values.max()])
     return Figure(chart.properties(width=max(200, 13 * columns), height=12 * rows), data, WORDS_KEY)

@@ -45,7 +45,8 @@ def line(name: str, x: Any, y: Any, colour: str, dash: int, **more: Any) -> go.S
 
 def _whiskered(bars: dict[str, float], colours: list[str], intervals: list[Interval]) -> go.Bar:
     """Horizontal bars. The whiskers show how far each interval reaches from its mean."""
-    above, below = [one.high - one.mean for one in intervals], [one.mean - one.low for one in intervals]
+    above = [one.high - one.mean for one in intervals]
+    below = [one.mean - one.low for one in intervals]
     whiskers = {"array": above, "arrayminus": below, "color": NEUTRAL, "width": 3}
     trace = go.Bar(x=list(bars.values()), y=list(bars), orientation="h", marker_color=colours, error_x=whiskers)
     return trace.update(hovertemplate="%{x:.4f}<extra></extra>")
@@ -84,7 +85,7 @@ def rating_histogram(bars: list[Bar]) -> Plot:
 def forecast(found: Forecast) -> Plot:
     """A baseline's whiskers are the paired interval of the model's lead, so they cross its line if that is unclear."""
     names = sorted(found.ndcg.keys() & RANKERS.keys(), key=lambda name: (found.ndcg[name], name))
-    leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names] * (found.users >= FEWEST_PAIRS)
+    leads = [found.lead.get(name, Interval(0, 0, 0)) for name in names] if found.users >= FEWEST_PAIRS else []
     colours = [ACCENT if name == "model" else "rgba(138, 143, 156, 0.5)" for name in names]
     gaps = [Interval(-one.mean, -one.high, -one.low) for one in leads]
     trace = _whiskered({RANKERS[name]: found.ndcg[name] for name in names}, colours, gaps)
@@ -96,7 +97,8 @@ def forecast(found: Forecast) -> Plot:
 
 def methods(found: pd.DataFrame) -> list[Plot]:
     """What deleting each method's top words does, and how far the methods agree."""
-    names, scored = [LABELS[method] for method in found["method"]], found["method"][:-1]
+    names = [LABELS[method] for method in found["method"]]
+    scored = found["method"][:-1]
     whiskers = {"array": found["moved_high"] - found["moved"], "arrayminus": found["moved"] - found["moved_low"]}
     bars = go.Bar(x=found["moved"], y=names, orientation="h", error_x=whiskers | {"color": NEUTRAL})
     bars.update(marker_color=[ACCENT] * len(scored) + [NEUTRAL], hovertemplate="%{x:.3f}<extra></extra>")

@@ -45,11 +45,13 @@ def _process() -> Any:
 
 
 def to_svg(spec: dict[str, Any]) -> str:
-    line, reply = json.dumps(spec), ""
+    line = json.dumps(spec)
+    reply = ""
     with _turn:
         try:
             with suppress(OSError):
-                print(line, file=(process := _process()).stdin, flush=True)
+                process = _process()
+                print(line, file=process.stdin, flush=True)
                 reply = process.stdout.readline()
         finally:
             if not reply.endswith("\n"):  # also on Ctrl-C, or the next chart would get this one's answer

@@ -8,7 +8,8 @@ from mpcn.wording import signed
 
 SIDE_COLOURS = ("#0e9594", "#e07b10")  # user, item
 ACCENT = "#7a68dd"
-UP, DOWN = "#2f7ed8", "#d6453d"
+UP = "#2f7ed8"
+DOWN = "#d6453d"
 NEUTRAL = "#8a8f9c"
 # Colour-blind-safe, and none of them a side's colour. Dashes and markers repeat the distinction.
 SERIES = ("#7a68dd", "#cc79a7", "#56b4e9", "#b8a400", "#a0785a", "#6b8e23")

@@ -16,12 +16,15 @@ MEASURES = {
 
 def over_pairs(sweeps: dict[str, pd.DataFrame]) -> list[Plot]:
     """A chart for each measure. `sweeps` are by model, as `Overview.sweep` gives them."""
-    plots, layout = [], {"xaxis_type": "category", "yaxis_rangemode": "tozero", "height": 270, "showlegend": True}
+    plots = []
+    layout = {"xaxis_type": "category", "yaxis_rangemode": "tozero", "height": 270, "showlegend": True}
     for measure, title in MEASURES.items():
         traces = []
         for rank, (name, table) in enumerate(sweeps.items()):
-            if len(rows := table[table["measure"] == measure]):
-                x, means = [f"{one:g}" for one in rows["temperature"]], rows["mean"].to_numpy()
+            rows = table[table["measure"] == measure]
+            if len(rows):
+                x = [f"{one:g}" for one in rows["temperature"]]
+                means = rows["mean"].to_numpy()
                 whiskers = {"array": rows["high"] - means, "arrayminus": means - rows["low"], "thickness": 1}
                 traces.append(line(label(name), x, means, SERIES[rank], rank, error_y=whiskers))
         if traces:

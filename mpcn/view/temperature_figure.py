@@ -11,7 +11,9 @@ from mpcn.view.figure import Figure, Rows, layer
 from mpcn.view.style import ACCENT, INK, SIDE_COLOURS
 from mpcn.wording import short
 
-WIDTH, SCORE_HEIGHT, ROW_HEIGHT = 560, 110, 13
+WIDTH = 560
+SCORE_HEIGHT = 110
+ROW_HEIGHT = 13
 DASHES: tuple[list[float], ...] = ([1, 0], [6, 2], [1.5, 1.5], [6, 2, 1.5, 2])
 KEY = (
     "{sentence} Lines are this draw: the {noun}, and each pointer's pick. Dots are the {noun} in {draws} draws, larger "
@@ -59,7 +61,8 @@ def _scores(scene: dict[str, Any], data: dict[str, Rows], lowest: bool) -> Any:
 
 
 def _side(scene: dict[str, Any], data: dict[str, Rows], side: int, lowest: bool) -> Any:
-    order, name = scene["orders"][side], SIDES[side]
+    order = scene["orders"][side]
+    name = SIDES[side]
     data[f"{name}_cells"] = [
         {"x": x, "x2": x2, "y": row + 0.04, "y2": row + 0.96, "chance": chance}
         for row, review in enumerate(order)
