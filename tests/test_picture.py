@@ -76,7 +76,7 @@ def test_a_review_is_quoted_or_named_only_if_it_moves_the_rating_the_way_that_is
 
 def test_the_pictures_sentence_gives_the_causes_of_the_reason(ratings):
     for output in ratings:
-        told, reason = output.told, output.reasoning
+        told, reason = output.onlookers_reason, output.reasoning
         assert (told.because, told.review, told.quotes) == (reason.because, reason.review, reason.quotes)
         assert f"{output.score:.2f}★" in told.text and not re.search(r"\byour?\b", told.text, re.IGNORECASE)
 

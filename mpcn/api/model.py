@@ -166,12 +166,15 @@ class Model:
         draw: int = 0,
         output: str = "rating",
     ) -> Explanation:
-        """Explain one pair. `user` None is a new user; `force` is {pointer: (row, column)}, counted from 0.
+        """Explain one pair. `user` None is a new user.
 
+        `force` is {pointer: (row, column)}, counted from 0: a row is a review by the user, a column one of the item.
         `force`, `temperature` and `draw` act on the pointers of `output`: the rating's, or those of interest.
         """
-        scenario = Scenario(self._engine, user, str(item) if item is None else item, edits)
-        chosen = self._bundle.explainer(output, "--output")
+        if item is None:
+            raise MPCNError("An explanation needs an item. Give its id; only the user may be None.")
+        scenario = Scenario(self._engine, user, item, edits)
+        chosen = self._bundle.explainer(output)
         caveats = [verdict.headline for verdict in self.verdicts.values()]
         if self.planted:
             caveats.append("Demo: these reviews and names are generated.")
@@ -210,7 +213,7 @@ class Model:
         progress: bool = True,
     ) -> pd.DataFrame:
         """A row for each pair, temperature and draw. By default, the test pairs at the model's own temperature."""
-        kind = self._bundle.explainer(output, "--output")
+        kind = self._bundle.explainer(output)
         rows = probe.rows_of(self._bundle, pairs)
         return probe.tabulate(self._bundle, rows, kind, probe.runs_of(kind, temperatures, draws), progress)
 
@@ -253,12 +256,12 @@ class Model:
         `by` is "interest", "personal", "rating" or, by default, the first two in turns. `among` and `where` limit the
         items. Unless `strict`, an unknown user is taken as a new one, and unknown items are passed over.
         """
-        recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
+        recommender = Recommender(self._bundle.order(by), top, among, where, min_rating, strict)
         return list(recommender.recommend(user, reviews))
 
     def shortlist(self, user: Any, top: int, reviews: Sequence[NewReview], by: str, **limits: Any) -> list[Entry]:
         """The list that `recommend` gives, but sooner, and with each score's parts."""
-        return Recommender(self._bundle.explainer(by, "--by"), top, **limits).entries(user, reviews)
+        return Recommender(self._bundle.order(by), top, **limits).entries(user, reviews)
 
     def recommend_all(
         self,
@@ -275,7 +278,7 @@ class Model:
         progress: bool = True,
     ) -> pd.DataFrame | None:
         """Lists for these users, or for all. With `out` they stream into that CSV file and nothing is returned."""
-        recommender = Recommender(self._bundle.explainer(by, "--by"), top, among, where, min_rating, strict)
+        recommender = Recommender(self._bundle.order(by), top, among, where, min_rating, strict)
         ids, lists = recommender.for_all(users, quotes=details)
         shown = bar("Recommending", len(ids), "user", progress, iterable=lists)
         columns = [*LIST_COLUMNS, *Reason("").details] if details else LIST_COLUMNS

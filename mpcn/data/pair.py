@@ -46,8 +46,9 @@ class EditedPair:
     ) -> None:
         self.corpus = index.corpus
         self.edits = tuple(edits)
-        self.pair = np.array([-1 if id_ is None else self.corpus.known(side, id_) for side, id_ in enumerate(ids)])
-        self.ids = self._id(USER, self.pair[USER]), self._id(ITEM, self.pair[ITEM])
+        rows = [-1 if id_ is None else self.corpus.known(side, id_) for side, id_ in enumerate(ids)]
+        self.pair = np.array(rows)
+        self.ids = self._id(USER, rows[USER]), self._id(ITEM, rows[ITEM])  # as the model spells them
         self._index = index
         self._tokenizer = tokenizer
         self._max_tokens = max_tokens
@@ -56,7 +57,7 @@ class EditedPair:
             self._check(edit)
             if isinstance(edit, Edit):
                 self._edits_of.setdefault(self._row(edit), []).append(edit)
-        self._latest = index.evidence(self.pair[None])
+        self._latest = index.evidence(self.pair[None])  # [1, side, review]: the stored evidence, before any edit
         self.sides = [self._side(USER), self._side(ITEM)]
 
     @cached_property

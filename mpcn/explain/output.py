@@ -65,7 +65,7 @@ class Output(ABC):
         return self.reasoning.text
 
     @property
-    def told(self) -> Reason:
+    def onlookers_reason(self) -> Reason:
         """The reason as the picture gives it, to someone who is not this user."""
         return replace(self.reasoning, text=f"As a list would put it: “{self.reason}”")
 

@@ -127,7 +127,7 @@ class Rating(Output):
         return rating_reason(self.scenario, self.contributions, self.picked, self.score)
 
     @cached_property
-    def told(self) -> Reason:
+    def onlookers_reason(self) -> Reason:
         return rating_reason(self.scenario, self.contributions, self.picked, self.score, voice=THEY)
 
     @property
@@ -181,8 +181,9 @@ class Rating(Output):
 
     @property
     def noise(self) -> np.ndarray:
+        """A subclass's `sample` may reshape the noise, so this is what it makes of logits of zero."""
         gumbel = torch.from_numpy(super().noise[None])
-        return self.network.sample(0 * gumbel, gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
+        return self.network.sample(torch.zeros_like(gumbel), gumbel, torch.ones(1, 1, 1, 1))[0].detach().numpy()
 
     @cached_property
     def _text(self) -> TextStars:
@@ -214,10 +215,17 @@ class Rating(Output):
         return np.concatenate(by_review)
 
     def shading(self, name: str, wanted: bool) -> dict[str, np.ndarray] | None:
-        if name == "attention" or not (wanted or name == "contribution"):
+        if name == "attention":
+            return None  # the picture works it out from the word model
+        is_costly = name != "contribution"
+        if is_costly and not wanted:
             return None
         values = self.attribution(name)
-        return {f"{side}-{place}": values[self.held.owner == at] for at, (side, place) in enumerate(self.held.places)}
+        shaded = {}
+        for number, (side, place) in enumerate(self.held.places):
+            of_this_review = self.held.owner == number
+            shaded[f"{side}-{place}"] = values[of_this_review]
+        return shaded
 
     def _pointer(self, pointer: int, stars: np.ndarray) -> Pointer:
         picks: list[PointedReview | None] = [None, None]

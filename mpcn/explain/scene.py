@@ -45,7 +45,7 @@ def opening_pointer(output: Output) -> int:
     """The first that is forced; or else, of those that took what the reason names, the one whose reviews add most."""
     if output.force:
         return min(output.force)
-    named = output.told.cell(*map(output.evidence, SIDES))
+    named = output.onlookers_reason.cell(*map(output.evidence, SIDES))
 
     def claim(pointer: int) -> tuple[bool, float]:
         picks = list(enumerate(output.picks[:, pointer].tolist()))
@@ -115,7 +115,7 @@ def run_at(output: Output, temperature: float, picks: np.ndarray, score: float) 
 def run_of(output: Output, detail: Detail) -> dict[str, Any]:
     """The parts of a scene that another temperature changes."""
     pointers = range(output.config.pointers)
-    told = output.told
+    told = output.onlookers_reason
     return {
         "answer": {
             "sentence": told.text,

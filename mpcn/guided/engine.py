@@ -84,16 +84,16 @@ class Engine:
         return gumbel(mix(mix(self.config.seed, draws, pairs, pointers), reviews))
 
     def assemble(self, evidence: Evidence, temperature: float | None = None, draw: int = 0) -> Batch:
-        """Every batch is made here. Without a `temperature`, it has the model's own."""
+        """Every batch is made here. Without a `temperature`, it has the model's own. `draw` seeds the noise."""
         temperature = self.config.temperature if temperature is None else temperature
-        pairs, _, width = evidence.slots.shape
-        sums = self.bias.sums(evidence.pairs, evidence.corrections)
-        no_noise = np.zeros((pairs, 2, self.config.pointers, width), np.float32)
+        count, _, width = evidence.slots.shape
+        sums = self.bias.sums(evidence.pairs, evidence.corrections)  # of each side's ratings, less the pair's own
+        no_noise = np.zeros((count, 2, self.config.pointers, width), np.float32)
         return Batch(
             tokens=evidence.reviews.tokens,
             slots=evidence.slots,
             noise=self.noise(evidence, draw) if temperature > 0 else no_noise,
-            temperature=np.full(pairs, temperature, np.float32),
+            temperature=np.full(count, temperature, np.float32),
             offsets=self.offsets(sums),
             taste=self.taste_terms(evidence.pairs, evidence.corrections),
             likeness=self.likeness(evidence, sums, self.network.likeness_term.sides),

@@ -89,8 +89,9 @@ class Network(MPCN):
         surprise = torch.from_numpy(batch.surprise).to(picks.device)
         if batch.uniform:
             return self.surprise_term.without_a_choice(surprise, steps.logits, steps.mask, picks.shape[2])
-        is_picked = surprise.new_zeros(*picks.shape[:2], surprise.shape[2]).scatter(2, picks.clamp(min=0), 1)
-        return self.surprise_term(surprise, steps.logits, is_picked * steps.mask)
+        places = torch.arange(surprise.shape[2], device=picks.device)
+        is_picked = (picks[..., None] == places).any(2)
+        return self.surprise_term(surprise, steps.logits, is_picked.to(surprise.dtype))
 
     def logit_prior(self, reviews: Reviews, inputs: Any) -> Tensor:
         return self.likeness_term(reviews.tensor(inputs.likeness))

@@ -2,7 +2,7 @@
 
 What a side carries is a weighted mean of its picks' surprises, and of a zero:
 
-    sum of g u / (1 + sum of g),  where u is a pick's surprise and g = scale * exp(slope * logit)
+    sum of c u / (1 + sum of c),  where u is a pick's surprise and its weight c = scale * exp(slope * logit)
 
 The zero has the weight 1. So a review counts for more the higher its logit, and for nothing when nothing matches.
 """
@@ -76,7 +76,10 @@ class Fit(NamedTuple):
 
 
 def fit(logits: np.ndarray, surprise: np.ndarray, unexplained: np.ndarray, pointers: int) -> Fit:
-    """By least squares. `logits` are -inf where padded. It fits the `unexplained` error of the first pairs."""
+    """By least squares. `logits` are -inf where padded.
+
+    The training pairs come first, and `unexplained` holds only their errors. What is carried comes back for all pairs.
+    """
     picks = np.argsort(-logits, 1)[:, :pointers]
     logits = np.take_along_axis(logits, picks, 1)
     surprise = np.take_along_axis(surprise, picks, 1)
@@ -100,7 +103,11 @@ def fit(logits: np.ndarray, surprise: np.ndarray, unexplained: np.ndarray, point
 
 
 def earns_its_place(stars: np.ndarray, unexplained: np.ndarray, training: int) -> bool:
-    """The first pairs are of `training`. Their own ratings are in other people's offsets, so validation must agree."""
+    """The first `training` pairs are training pairs, and the rest are validation pairs.
+
+    A training pair's rating is part of the offsets from which its evidence's surprises are measured. That leak can look
+    like a gain, so the validation pairs must show one too.
+    """
     gains = np.square(unexplained) - np.square(unexplained - stars)
     gains_in_training = gains[:training].mean() > LEAST_GAIN * np.square(unexplained[:training]).mean()
     return bool(gains_in_training) and proven(gains[training:])

@@ -1,4 +1,8 @@
-"""The Multi-Pointer Co-Attention Network of Tay, Luu and Hui (KDD 2018)."""
+"""The Multi-Pointer Co-Attention Network of Tay, Luu and Hui (KDD 2018).
+
+This is the `paper` recipe. The default recipe runs the same pass, and guided/network.py holds what it changes.
+A *head* is one set of co-attention weights: all pointers share one, unless each is given its own.
+"""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -41,6 +45,7 @@ class MPCN(nn.Module):
         affinities = self.match_reviews(gated, reviews)
 
         # 4. Point.      pick = argmax over i of (max over j of s[i,j]) / T + g[i]  [pair, side, pointer]
+        #                Each pointer has its own Gumbel noise g. The paper's T is 1, and tau shapes only the gradient.
         pointers = self.point_at_reviews(affinities, reviews, inputs)
 
         # 5. Read.       w[k,l] = F(e[k])^T Mw F(e[l])
@@ -51,7 +56,7 @@ class MPCN(nn.Module):
         z = self.join(reading.pointed, self.sum_of_all(encoded, reviews))
 
         # 7. Predict.    w0 + w.z + sum over i<j of <v[i],v[j]> z[i] z[j]           [pair]
-        stars = self.stars(self.dropout(z))
+        stars = self.stars(self.dropout(z))  # not yet clipped: guided/network.py adds its terms first
 
         given = {"slots": reviews.slots, "mask": reviews.mask, **vars(pointers), **vars(reading)}
         return Steps(encoded=encoded, gated=gated, affinities=affinities, z=z, stars=stars, **given)
@@ -73,6 +78,7 @@ class MPCN(nn.Module):
         side_width = self.aggregate.width + (dim if config.review_sum else 0)
         self.machine = FactorizationMachine(2 * side_width, config.factors)
         # The machine works in standard deviations from the training mean, so one recipe suits any rating scale.
+        # The trainer sets both, so w0 in effect starts at that mean.
         self.mean = nn.Buffer(torch.zeros(()))
         self.spread = nn.Buffer(torch.ones(()))
 
@@ -93,7 +99,7 @@ class MPCN(nn.Module):
     # 1. Encode
 
     def encode_reviews(self, reviews: Reviews) -> Tensor:
-        return reviews.sums
+        return reviews.sums  # of each review's token embeddings
 
     # 2. Gate
 
@@ -113,7 +119,10 @@ class MPCN(nn.Module):
         return torch.stack(affinities, 1)
 
     def affinity(self, keys: Tensor, mask: Tensor, head: int) -> Tensor:
-        """From F of each review, [pair, side, review, dim], to [pair, user review, item review]."""
+        """From F of each review, [pair, side, review, dim], to [pair, user review, item review].
+
+        The published form has no use for `mask`, but a form that averages over a side does.
+        """
         return self.review_heads[head](keys, mask)
 
     # 4. Point
@@ -143,9 +152,9 @@ class MPCN(nn.Module):
 
     def noisy_scores(self, logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
         """[pair, side, pointer, review]."""
-        heat = temperature[:, None, None, None]
+        temperature = temperature[:, None, None, None]
         # The highest temperature stands for random picks, even where a subclass's `sample` ignores the noise.
-        return torch.where(heat < MOST_TEMPERATURE, self.sample(logits, noise, heat), noise)
+        return torch.where(temperature < MOST_TEMPERATURE, self.sample(logits, noise, temperature), noise)
 
     def sample(self, logits: Tensor, noise: Tensor, temperature: Tensor) -> Tensor:
         """The scores of which a pointer takes the highest. All broadcast to [pair, side, pointer, review]."""
@@ -161,10 +170,17 @@ class MPCN(nn.Module):
             mean_of_all = even[:, :, None] @ reviews.by_slot(reviews.sums / reviews.lengths)
             return replace(reading, pointed=mean_of_all.expand_as(reading.pointed))
         if pointers.soft.requires_grad and inputs.forced is None:
-            # Straight-through: this adds zero, but gives the pointer a gradient, by each review's mean embedding.
-            means = reviews.by_slot(reviews.sums.detach() / reviews.lengths)
-            return replace(reading, pointed=reading.pointed + (pointers.soft - pointers.soft.detach()) @ means)
+            return replace(reading, pointed=reading.pointed + self.straight_through(pointers.soft, reviews))
         return reading
+
+    def straight_through(self, soft: Tensor, reviews: Reviews) -> Tensor:
+        """The backward half of step 4: a zero that gives the soft picks a gradient.
+
+        That gradient needs a vector for each review that was not read. Its mean embedding stands in, which is
+        what even attention would give. This is an approximation, and it saves reading every review's words.
+        """
+        means = reviews.by_slot(reviews.sums.detach() / reviews.lengths)
+        return (soft - soft.detach()) @ means
 
     def attend_to_words(self, picks: Tensor, reviews: Reviews) -> Reading:
         picked = reviews.picked(picks)

@@ -23,7 +23,7 @@ class Gate(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         update = torch.tanh(self.update(x))
         if self.published:
-            return torch.addcmul(torch.sigmoid(self.gate(x)), self.gate_bias, update)
+            return torch.sigmoid(self.gate(x)) + self.gate_bias * update
         return torch.sigmoid(nn.functional.linear(x, self.gate.weight, self.gate_bias)) * update
 
 
@@ -43,7 +43,7 @@ class CoAttention(nn.Module):
         return torch.relu(self.layer(x))
 
     def forward(self, keys: Tensor, mask: Tensor) -> Tensor:
-        """From [pair, side, review, dim], zero where padded, to [pair, user review, item review]."""
+        """From F(a) and F(b), [pair, side, review, dim] and zero where padded, to [pair, user review, item review]."""
         user, item = keys.unbind(1)
         return user @ self.matrix @ item.mT
 
@@ -54,11 +54,15 @@ def cells_of(mask: Tensor) -> Tensor:
 
 
 def hard_picks(scores: Tensor, mask: Tensor, replacement: bool, forced: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Step 4. Each pointer's pick, or -1 on an empty side; and [pair, side, pointer, review], what was open to it."""
+    """Step 4. Each pointer takes the highest of the noisy `scores`, unless `forced` names a review for it.
+
+    Returns the picks, with -1 on an empty side; and [pair, side, pointer, review], what was open to each pointer.
+    """
+    pointers = scores.shape[2]
     picks: list[Tensor] = []
     open_to = []
-    free = mask.expand(len(scores), -1, -1)
-    may_run_out = bool(mask.sum(2).min() < scores.shape[2])
+    free = mask.expand(len(scores), -1, -1)  # one pair's mask may serve many draws of its noise
+    may_run_out = bool(mask.sum(2).min() < pointers)
     for pointer, score in enumerate(scores.detach().unbind(2)):
         if pointer and not replacement:
             free = free.scatter(2, picks[-1][..., None], False)
@@ -69,7 +73,8 @@ def hard_picks(scores: Tensor, mask: Tensor, replacement: bool, forced: Tensor |
             pick = torch.where(forced[..., pointer] >= 0, forced[..., pointer], pick)
         picks.append(pick)
         open_to.append(free)
-    return torch.stack(picks, 2).masked_fill(~mask.any(2, keepdim=True), -1), torch.stack(open_to, 2)
+    is_empty = ~mask.any(2, keepdim=True)
+    return torch.stack(picks, 2).masked_fill(is_empty, -1), torch.stack(open_to, 2)
 
 
 def soft_picks(scores: Tensor, open_to: Tensor, tau: float) -> Tensor:
@@ -82,18 +87,23 @@ def mean_word_affinity(keys: Tensor, matrices: Tensor, words: Packed, mask: Tens
 
     The mean over the opposite words moves inside the product, so no word-by-word matrix is built.
     """
-    heads = len(keys)
-    rows = words.rows
-    if heads > 1:  # the heads' tables lie end to end, and each pointer's tokens look into their own
-        shifts = np.repeat(np.arange(len(rows)) % heads * words.vocabulary, rows.lengths)
-        words = Packed(Ragged(rows.values + shifts, rows.starts), heads * words.vocabulary, words.device)
-    keys = keys.flatten(0, 1)
+    if len(keys) > 1:
+        words = _in_their_own_head(words, len(keys))
+    keys = keys.flatten(0, 1)  # the heads' tables, end to end
     means = words.sum(keys) / words.lengths.clamp(min=1)[:, None]
-    user, item = means.view(*mask.shape[:3], -1).unbind(1)
-    against_user_words = torch.einsum("bpe,pde->bpd", item, matrices)
-    against_item_words = torch.einsum("bpd,pde->bpe", user, matrices)
+    user, item = means.view(*mask.shape[:3], -1).unbind(1)  # each [pair n, pointer p, dim d or e]
+    against_user_words = torch.einsum("npe,pde->npd", item, matrices)
+    against_item_words = torch.einsum("npd,pde->npe", user, matrices)
     logits = words.dot(keys, torch.stack([against_user_words, against_item_words], 1).flatten(0, 2))
     return logits.new_full(mask.shape, MASKED).masked_scatter(mask, logits)
+
+
+def _in_their_own_head(words: Packed, heads: int) -> Packed:
+    """Where each pointer has a head of its own, move its tokens to that head's part of the joined table."""
+    rows = words.rows
+    head_of_row = np.arange(len(rows)) % heads  # the rows run through the pointers, again and again
+    start_of_head = np.repeat(head_of_row * words.vocabulary, rows.lengths)
+    return Packed(Ragged(rows.values + start_of_head, rows.starts), heads * words.vocabulary, words.device)
 
 
 class Aggregate(nn.Module):

@@ -116,7 +116,7 @@ class Overview:
         """A row for each temperature and measure: the mean over pairs, and its 95% interval."""
         if not self._engine.corpus.holds_out:
             return self._held_out.sweep(output)
-        kind = self._trained.explainer(output, "--output")
+        kind = self._trained.explainer(output)
         if kind.about.name not in self._sweeps:
             by_pair = self._measured(kind, probe.runs_of(kind, TEMPERATURES, DRAWS))
             own = self._measured(kind, [(kind.temperature, 0)]).droplevel("temperature")

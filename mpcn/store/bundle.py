@@ -54,10 +54,17 @@ class Bundle:
         mixed: dict[str, Explainer] = {"mixed": MixedLists(self.engine, self.ranker)} if self.ranker else {}
         return mixed | dict(reversed(self.explainers.items()))
 
-    def explainer(self, name: str | None, option: str) -> Explainer:
-        offered = self.orders if option == "--by" else self.explainers
-        if name in (None, *offered):
-            return offered[name or next(iter(offered))]
+    def explainer(self, name: str | None) -> Explainer:
+        return self._one_of(self.explainers, name or "rating", "--output")
+
+    def order(self, name: str | None) -> Explainer:
+        default = "mixed" if self.ranker else "rating"
+        return self._one_of(self.orders, name or default, "--by")
+
+    def _one_of(self, offered: dict[str, Explainer], name: str, option: str) -> Explainer:
+        """`option` is named in the message."""
+        if name in list(offered):
+            return offered[name]
         if not self.ranker and name in ("mixed", "interest", "personal"):
             raise MPCNError("This model has no interest output. Use the rating, or train again with --interest.")
         raise MPCNError(f"{option} must be {listed(sorted(offered), 'or')}, not {name!r}.")
