@@ -26,7 +26,7 @@ from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Picks
 from mpcn.report.verdict import score_planted
 from mpcn.research.study import Run, complete, conduct, digest, training_runs
-from mpcn.research.study_table import Figures, figures, markdown
+from mpcn.research.study_table import Figures, by_figure, figures, markdown
 from mpcn.store.bundle import Bundle
 
 SETS = {
@@ -98,7 +98,8 @@ def ablation(reviews: Reviews, planted: Planted | None, split: str, seeds: int) 
     corpus = prepare(reviews, Config(split=split)).corpus
     rows = np.flatnonzero(corpus.part != TEST)
     frame = pd.DataFrame(map(corpus.ids, rows.tolist()), columns=["user", "item"])
-    inner, runs = read_reviews(frame.assign(rating=corpus.rating[rows], text=corpus.texts(rows))), []
+    inner = read_reviews(frame.assign(rating=corpus.rating[rows], text=corpus.texts(rows)))
+    runs = []
     changes: dict[str, Any] = {"guided": {}} | {f"{name}={value}": {name: value} for name, value in ABLATIONS.items()}
     for seed in range(seeds):
         base = {"split": "random", "split_seed": seed + 1, "seed": seed, "interest": False}
@@ -160,10 +161,11 @@ def main() -> None:
         source, planted = (arguments.folder / file, None) if file else generate()
         reviews = read_reviews(source)
         for table in arguments.only:
-            studies[arguments.out / table / name] = TABLES[table](reviews, planted, split, arguments.seeds)
+            runs = TABLES[table](reviews, planted, split, arguments.seeds)
+            studies[arguments.out / table / name] = [replace(run, keeps_model=False) for run in runs]
     complete(studies, arguments.jobs, True)
     for folder, runs in studies.items():
-        print(f"## {folder.parent.name}: {folder.name}\n\n{markdown(conduct(runs, folder, progress=False))}")
+        print(f"## {folder.parent.name}: {folder.name}\n\n{markdown(by_figure(conduct(runs, folder, progress=False)))}")
 
 
 if __name__ == "__main__":

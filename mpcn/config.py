@@ -8,7 +8,7 @@ from typing import Any
 
 from mpcn.errors import MPCNError
 
-VERSION = "0.4.0"
+VERSION = "0.5.0"
 # Beyond these, logit / T leaves the range of 32-bit numbers. At the upper one only the noise counts.
 LEAST_TEMPERATURE = 1e-12
 MOST_TEMPERATURE = 1e12
@@ -16,8 +16,11 @@ MOST_DRAWS = 10_000
 LAST_DRAW = 10**9
 
 
-def _setting(default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf) -> Any:
-    return field(default=default, metadata={"help": help, "choices": choices, "low": low, "high": high})
+def _setting(
+    default: Any, help: str, *, choices: tuple[str, ...] = (), low: float = 0, high: float = math.inf, off: Any = None
+) -> Any:
+    """`off` is the value that switches off a setting which is not just true or false."""
+    return field(default=default, metadata={"help": help, "choices": choices, "low": low, "high": high, "off": off})
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Config:
     factors: int = _setting(10, "rank of the factorization machine", low=1, high=1024)
     tau: float = _setting(0.5, "relaxation temperature in training", low=1e-3)
     temperature: float = _setting(0.0, "sampling temperature at prediction; 0 takes the best match")
-    gate: str = _setting("usual", "form of the review gate", choices=("published", "usual", "none"))
+    gate: str = _setting("usual", "form of the review gate", choices=("published", "usual", "none"), off="none")
     aggregation: str = _setting("concat", "how the pointers' vectors combine", choices=("sum", "concat", "neural"))
     review_sum: bool = _setting(True, "add the sum of all evidence reviews to each side")
     replacement: bool = _setting(False, "let several pointers pick the same review")
@@ -60,8 +63,8 @@ class Config:
     cosine: bool = _setting(True, "affinity as a scaled cosine of length-scaled reviews")
     typicality: bool = _setting(True, "add to the affinity how typical each review is of its side")
     warm_start: bool = _setting(True, "start embeddings from an SVD of TF-IDF")
-    guidance: float = _setting(5.0, "weight of the loss that guides pointers")
-    word_guidance: float = _setting(5.0, "weight of the loss that guides word attention")
+    guidance: float = _setting(5.0, "weight of the loss that guides pointers", off=0)
+    word_guidance: float = _setting(5.0, "weight of the loss that guides word attention", off=0)
     offsets: bool = _setting(True, "add user and item offsets, and fit only the rest")
     likeness: bool = _setting(True, "add to a review's logit how alike the two items, or the two users, are")
     surprise: bool = _setting(True, "let a picked review carry its stars, less what the offsets expected")

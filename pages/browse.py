@@ -1,5 +1,7 @@
 """Every test pair at once, to find the one that is worth explaining."""
 
+import streamlit as st
+
 from mpcn.ui import browse, selection, show
 
 chosen = selection.current()
@@ -23,6 +25,11 @@ show.help_text(
     "side: the smaller it is, the lower the temperature at which the pick flips.",
 )
 browse.controls(chosen, found)
-chart = browse.dots(chosen, found)
-browse.summary(found)
-browse.chosen_pair(found, chart)
+many, one = st.columns(2, gap="medium")
+with many:
+    chart = browse.dots(chosen, found)
+    browse.summary(found)
+    if shown:
+        browse.errors(found)
+with one:
+    browse.chosen_pair(found, chart)

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from mpcn.report import tables
-from mpcn.ui import address, comparison, figures, pickers, selection, show, verdict, view
-from mpcn.view import plots as charts
+from mpcn.ui import address, comparison, figures, groups, pickers, selection, show, verdict, view
 from mpcn.wording import counted
 
 chosen = selection.current()
@@ -16,8 +15,9 @@ verdict.verdicts(model)
 
 
 def errors() -> None:
+    groups.picture(model)
     pairs = counted(report.pairs, f"{report.part} pair")
-    st.caption(f"On {pairs}. Lower is better; intervals are paired bootstraps.")
+    st.markdown(f"**Beside every baseline**, on {pairs}. Lower is better; intervals are paired bootstraps.")
     show.table(tables.errors(report), "Errors beside the baselines")
     if report.ranges:
         st.markdown(
@@ -25,11 +25,6 @@ def errors() -> None:
             "misses, so lower is better."
         )
         show.table(tables.ranges(report), "Coverage of the 80% range")
-    st.markdown("**Where the errors are**")
-    groups = [("rating", "True rating", report.by_rating)]
-    groups += [(side, f"The {side}'s training reviews", own) for side, own in report.by_evidence.items()]
-    plots = [charts.grouped_errors(f"by_{name}", title, own) for name, title, own in groups]
-    figures.grid(plots)
 
 
 def faithfulness() -> None:

@@ -1,5 +1,8 @@
 """The frames that training takes of its pointers."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -75,6 +78,13 @@ def test_settled_counts_the_first_picks_that_are_the_kept_models(model):
         camera.shots[0].picks[pair, side, 0] ^= 1
     camera.shots[0].picks[:, :, 1:] = 0  # the later pointers do not count
     assert [frame.settled for frame in camera.frames(None, True)] == [pytest.approx(1 - 5 / len(choosing)), 1]
+
+
+@pytest.mark.parametrize("is_training", [True, False])
+def test_a_frame_leaves_dropout_as_it_was(model, is_training):
+    engine = replace(model._engine, network=copy.deepcopy(model.network).train(is_training))
+    Camera(engine).take(engine, 0)
+    assert engine.network.training == is_training
 
 
 def test_filming_changes_no_weight(model, recipe, monkeypatch):

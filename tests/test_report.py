@@ -16,10 +16,9 @@ from mpcn.intervals import Interval, interval
 from mpcn.report import tables
 from mpcn.report import verdict as verdicts
 from mpcn.report.behaviour import Picks, relevance
-from mpcn.report.records import Group, Relevance, Replaced
+from mpcn.report.records import Relevance, Replaced
 from mpcn.report.verdict import build_report, probed
 from mpcn.ui.verdict import _rating_measures
-from mpcn.view.plots import grouped_errors
 from tests.samples import SMALL
 
 
@@ -120,7 +119,6 @@ def test_the_stored_errors_are_those_of_predict(demo):
     errors = demo.overview._held_out._engine.predict(corpus.pairs[corpus.judged]) - corpus.rating[corpus.judged]
     assert report.mse["model"] == pytest.approx(np.mean(errors**2), abs=1e-4)
     assert report.mae["model"] == pytest.approx(np.mean(np.abs(errors)), abs=1e-4)
-    assert sum(group.pairs for group in report.by_rating) == len(errors)
     for side in report.relevance.values():
         assert side.cosine["oracle"] == max(side.cosine.values())
 
@@ -171,18 +169,24 @@ def test_a_new_reports_errors_are_those_of_predict(awkward, errors):
 
 
 @pytest.mark.parametrize("side", ["user", "item"])
-def test_errors_by_evidence_are_grouped_by_that_sides_training_reviews(awkward, errors, side):
-    groups = awkward.evaluate()["by_evidence"][side]
-    assert sum(group["pairs"] for group in groups) == len(errors)
-    for group in groups:
-        ends = group["group"].replace("+", "–inf").split("–")
+def test_errors_by_reviews_are_grouped_by_that_sides_training_reviews(awkward, errors, side):
+    groups = awkward.errors(f"{side}_reviews")
+    assert groups["pairs"].sum() == len(errors)
+    for group in groups.itertuples():
+        ends = group.group.split(" to ")
         inside = errors.error[errors[side].between(float(ends[0]), float(ends[-1]))]
-        assert (group["pairs"], group["model"]) == pytest.approx((len(inside), np.mean(inside**2)), abs=1e-5)
+        assert (group.pairs, group.mse) == pytest.approx((len(inside), np.mean(inside**2)), abs=1e-5)
 
 
-def test_the_chart_of_errors_names_each_bar_rightly():
-    chart = grouped_errors("errors", "Rating", [Group("1", 5, model=0.5, bias=2.0), Group("2", 7, model=0.7, bias=1.0)])
-    assert {bars.name: bars.y for bars in chart.figure.data} == {"This model": (0.5, 0.7), "Bias baseline": (2.0, 1.0)}
+def test_habits_count_the_cells_that_the_pointers_take(paper):
+    picks = Picks(paper._engine, verdicts.probed(paper._engine.corpus))
+    cells = [list(map(tuple, one.T)) for one in picks.picks[picks.choice.all(1)]]
+    distinct = np.array([len(set(own)) for own in cells])
+    shares_one_side = [any((a[0] == b[0]) != (a[1] == b[1]) for a in own for b in own) for own in cells]
+    habits = paper.report.habits
+    found = habits.all_unique, habits.one_repeated, habits.all_same, habits.one_with_many
+    assert found == pytest.approx([*(np.mean(distinct == count) for count in (3, 2, 1)), np.mean(shares_one_side)])
+    assert min(found) > 0
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,13 @@ def test_sampled_picks_follow_the_softmax(scenario):
         assert np.abs(frequency - chances).max() < 0.05
 
 
+def test_the_first_row_of_each_side_is_a_pick_at_zero(scenario):
+    output = rated(scenario)
+    cold = output.sweep([0], 0, draws=0).picks[0]
+    for side, order in enumerate(temperature_scene(output, "", [])["orders"]):
+        assert order[0] in cold[side]
+
+
 def test_tau_flattens_the_soft_weights_but_never_moves_a_pick(scenario):
     for draw in range(10):
         weights, picks = rated(scenario).relaxation([0.1, 1, 10], draw)

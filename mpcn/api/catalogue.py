@@ -87,6 +87,16 @@ class Catalogue:
         lengths = np.asarray(pc.binary_length(index.table["name"]))[rows]
         return [index.ids[row] for row in rows[np.lexsort((lengths, -fit))[:limit]]]
 
+    def tested_pairs(self, query: str) -> np.ndarray:
+        """The places, in the report's results, of the pairs whose ids and names hold every word of the query."""
+        return matching(self._searchable_pairs, query)
+
+    @cached_property
+    def _searchable_pairs(self) -> pa.Array:
+        pairs = self._corpus.pairs[self._results.review]
+        tables = [index.table.take(pairs[:, side]) for side, index in enumerate(self._corpus.id_indexes)]
+        return searchable(*(table[column] for table in tables for column in ("id", "name")))
+
     @property
     def columns(self) -> list[str]:
         """Those that items can be chosen by."""

@@ -57,8 +57,12 @@ class Explanation:
         model: str | None,
         context: Callable[[Output], dict[str, Any]],
         usual: Usual,
+        again: Callable[[], "Explanation"],
     ) -> None:
-        """Only the `chosen` output may be forced or sampled. `model` is the model's name, and `context` its verdict."""
+        """Only the `chosen` output may be forced or sampled.
+
+        `model` is the model's name, and `context` its verdict. `again` asks the model the same question.
+        """
         self.scenario = chosen.scenario
         self.user, self.item = self.scenario.ids
         self.model = model
@@ -67,6 +71,7 @@ class Explanation:
         self._caveats = caveats
         self._context = context
         self._usual = usual
+        self._again = again
         self.outputs: dict[str, Output] = {name: one.plain(self.scenario) for name, one in explainers.items()}
         self.outputs[chosen.about.name] = chosen
         self.interest: Any = self.outputs.get("interest")  # None for a model that has only the rating
@@ -76,6 +81,10 @@ class Explanation:
         """A variant of another output is left out of files, unless it was asked for."""
         variants = [name for name, one in self._explainers.items() if one.variant_of]
         return [output for name, output in self.outputs.items() if output is self.chosen or name not in variants]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as its model and its question, since the answer is repeatable."""
+        return self._again, ()
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.user!r} and {self.item!r}: {self.summary}>"

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -40,11 +40,13 @@ from mpcn.report.verdict import advice
 from mpcn.research import probe
 from mpcn.research.comparing import split_table, with_model, with_outside, write_split
 from mpcn.research.film import film
+from mpcn.research.groups import GroupErrors
 from mpcn.research.overview import Overview
 from mpcn.store import folder as store
 from mpcn.store import opening
 from mpcn.store.bundle import Bundle
 from mpcn.store.library import folder_of, name_of
+from mpcn.store.parcel import Parcel
 from mpcn.store.table import write_csv
 from mpcn.streams import bar
 from mpcn.themes.finder import RIVALS, ThemeFinder
@@ -82,6 +84,7 @@ class Model:
         self.examples = Examples(trained, self.catalogue)
         self.network = trained.engine.network
         self.overview = Overview(trained)
+        self.groups = GroupErrors(trained)
         self._theme_finder = ThemeFinder(trained.engine)
 
     def __repr__(self) -> str:
@@ -90,6 +93,13 @@ class Model:
             f"<Model: {self.config.recipe}, {len(self._engine.corpus):,} reviews, {self.report.part} "
             f"MSE {mse['model']:.3f} (bias baseline {mse['bias']:.3f}, mean {mse['mean']:.3f})>"
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (Parcel.of(self._bundle), self.name, self._networks)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Model":
+        """Unlike two models that are unpickled, two copies never share a network."""
+        return Model(Parcel.of(self._bundle).opened(), self.name, self._networks)
 
     @property
     def today(self) -> str | None:
@@ -181,7 +191,16 @@ class Model:
         if temperature is None:
             temperature = chosen.temperature
         found = chosen.explain(scenario, force, temperature, draw)
-        return Explanation(found, self.explainers, caveats, self.name, self._context, self.examples)
+        again = partial(
+            self.explain,
+            *scenario.ids,
+            edits=scenario.edits,
+            force=force,
+            temperature=temperature,
+            draw=draw,
+            output=output,
+        )
+        return Explanation(found, self.explainers, caveats, self.name, self._context, self.examples, again)
 
     def _context(self, output: Output) -> dict[str, Any]:
         """What the picture says of the model as a whole."""
@@ -341,6 +360,14 @@ class Model:
         lists = plain(self.list_report) or dict.fromkeys(ListReport.__struct_fields__)
         return self._bundle.retired | plain(self.report) | lists | plain({"split": self.data.split} | more)
 
+    def errors(self, by: str) -> pd.DataFrame:
+        """A row for each group of test pairs. `attrs["verdict"]` says which differ by more than chance.
+
+        `by` is a catalogue column, or "user_reviews", "item_reviews", "user_length", "item_length", "item_age" or
+        "rating".
+        """
+        return self.groups.table(by)
+
     def split(self, out: str | Path | None = None) -> pd.DataFrame:
         """The cleaned reviews that the report was made on, each with its part. With `out`, also as a CSV file."""
         table = split_table(self._bundle)
@@ -350,6 +377,10 @@ class Model:
 
     def save(self, folder: str | Path) -> None:
         store.save(self._bundle, Path(folder).expanduser())
+
+
+def _arrived(parcel: Parcel, name: str | None, networks: Given) -> Model:
+    return Model(parcel.shared(), name, networks)
 
 
 def load(folder: str | Path, network: Given = None) -> Model:

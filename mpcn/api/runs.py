@@ -1,7 +1,7 @@
 """The calls that write a model folder: train, study, update and remove."""
 
 import gc
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import fields
 from itertools import compress
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 
 from mpcn.api.catalogue import Catalogue
 from mpcn.api.model import Model
-from mpcn.config import Config
+from mpcn.config import Config, check_count
 from mpcn.data import USER
 from mpcn.data.changes import STILL_LEARNED, Outcome, Update
 from mpcn.data.corpus import IdIndex
@@ -25,7 +25,8 @@ from mpcn.reading.options import ReadOptions
 from mpcn.reading.people import caseless
 from mpcn.reading.reviews import no_reviews, read_reviews
 from mpcn.reading.texts import clean_id_list, other_spelling
-from mpcn.research.study import conduct, plan
+from mpcn.research.study import FORMS, conduct, training_runs, write_headlines
+from mpcn.research.study_plan import Changes, plan
 from mpcn.store import folder as store
 from mpcn.store import library, opening
 from mpcn.store.bundle import Bundle
@@ -72,21 +73,27 @@ def study(
     *,
     out: str | Path,
     seeds: int = 3,
-    vary: Mapping[str, Sequence[Any]] | None = None,
+    vary: Changes | None = None,
+    each: Changes | None = None,
     jobs: int = 1,
     device: str = "auto",
     progress: bool = True,
     **options: Any,
 ) -> pd.DataFrame:
-    """Train every combination of `vary` with several seeds, `jobs` at a time, and write one table into `out`.
+    """Train every combination of `vary`, or a base and `each` change alone, with several seeds and `jobs` at a time.
 
-    Finished runs are kept there, so the same call goes on where a stopped one ended.
+    It returns a row for each variant, whose `model` names the folder of its first seed's model. Finished runs are
+    kept in `out`, so the same call goes on where a stopped one ended.
     """
+    folder = Path(out).expanduser()
     reading, settings = settings_of(options)
-    files = (Path(out).expanduser() / f"study.{suffix}" for suffix in ("csv", "md", "tex"))
+    check_count(seeds, "--seeds", 1)
+    variants = plan(settings, vary or {}, each or {})
+    files = (folder / f"{name}.{form}" for name in ("study", "table") for form in FORMS)
     spare(files, (reviews, reading.titles, reading.items))
-    runs = plan(lambda: read_reviews(reviews, reading), settings, vary or {}, seeds, device)
-    return conduct(runs, Path(out).expanduser(), jobs, progress)
+    given = {name: variant.settings for name, variant in variants.items()}
+    runs = training_runs(read_reviews(reviews, reading), given, seeds, device)
+    return write_headlines(conduct(runs, folder, jobs, progress), variants, folder)
 
 
 def _ids(given: Any) -> list[str]:

@@ -17,13 +17,15 @@ from mpcn.errors import MPCNError
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_ids, read_pairs
 from mpcn.records import plain
-from mpcn.research.study_table import markdown
+from mpcn.research.study import models_of
+from mpcn.research.study_table import by_variant, markdown
 from mpcn.store import library
 from mpcn.store.download import download as fetch
 from mpcn.store.files import spare, write_file
 from mpcn.store.table import to_csv
 from mpcn.training.processes import is_leader
 from mpcn.view.figure_names import FIGURES
+from mpcn.wording import counted
 
 
 def _print(arguments: Namespace, data: Any, lines: list[str]) -> None:
@@ -46,10 +48,10 @@ def spare_inputs(arguments: Namespace) -> None:
 
 
 def app(arguments: Namespace) -> None:
-    for folder in arguments.models:
+    folders = [model for given in arguments.models for model in models_of(library.folder_of(given))]
+    for folder in folders:
         mpcn.load(folder, arguments.network)  # a broken model is better reported here than in the browser
-    folders = [str(library.folder_of(one).resolve()) for one in arguments.models]
-    os.environ[library.MODELS_VARIABLE] = json.dumps(folders)
+    os.environ[library.MODELS_VARIABLE] = json.dumps([str(folder.resolve()) for folder in folders])
     os.environ[library.NETWORKS_VARIABLE] = " ".join(arguments.network)
     if arguments.read_only:
         os.environ[library.READ_ONLY_VARIABLE] = "1"
@@ -71,18 +73,29 @@ def _training_options(arguments: Namespace) -> dict[str, Any]:
     return options | ({"network": arguments.network} if vars(arguments).get("network") else {})
 
 
+def _opening(arguments: Namespace) -> str:
+    """The command that opens what this one has written."""
+    networks = [word for name in arguments.network for word in ("--network", name)]
+    return shlex.join(["mpcn", "app", str(arguments.out), *networks])
+
+
 def study(arguments: Namespace) -> None:
-    plan = {"seeds": arguments.seeds, "vary": varied(arguments.vary), "jobs": arguments.jobs}
-    print(markdown(mpcn.study(arguments.file, **plan, **_training_options(arguments))))
-    print(f"Wrote study.csv, study.md and study.tex in {arguments.out}", file=sys.stderr)
+    changes: dict[str, Any] = {"vary": varied(arguments.vary, "--vary"), "each": varied(arguments.each, "--each")}
+    table = mpcn.study(arguments.file, **changes, **given(arguments, "seeds", "jobs"), **_training_options(arguments))
+    print(markdown(by_variant(table)))
+    megabytes = sum(file.stat().st_size for model in table["model"] for file in Path(model).iterdir()) / 1e6
+    print(
+        f"Wrote this table in {arguments.out}, with every other figure in study.md. "
+        f"It keeps {counted(len(table), 'model')} in {megabytes:,.0f} MB, with a copy of the reviews in each. "
+        f"To explore: {_opening(arguments)}",
+        file=sys.stderr,
+    )
 
 
 def train(arguments: Namespace) -> None:
     model = mpcn.train(arguments.file, resume=arguments.resume, final=arguments.final, **_training_options(arguments))
     if is_leader():
-        given = [word for name in arguments.network or () for word in ("--network", name)]
-        saved = f"Saved. To explore it: {shlex.join(['mpcn', 'app', str(arguments.out), *given])}"
-        print(text.printable([*text.trained(model), "", saved]))
+        print(text.printable([*text.trained(model), "", f"Saved. To explore it: {_opening(arguments)}"]))
 
 
 def backtest(arguments: Namespace) -> None:
@@ -92,10 +105,19 @@ def backtest(arguments: Namespace) -> None:
         print(f"Wrote backtest.csv, backtest.json and backtest.svg in {arguments.out}", file=sys.stderr)
 
 
+def _evaluate_groups(arguments: Namespace, model: mpcn.Model) -> None:
+    if arguments.against:
+        raise MPCNError("--by compares each group with the bias baseline, and cannot take --against. Give only one.")
+    found = model.errors(arguments.by)
+    _print(arguments, found.attrs | {"groups": json.loads(found.to_json(orient="records"))}, text.groups(model, found))
+
+
 def evaluate(arguments: Namespace) -> None:
     model = _model(arguments)
     reading = given(arguments, ReadOptions)
-    if arguments.json:
+    if arguments.by is not None:
+        _evaluate_groups(arguments, model)
+    elif arguments.json:
         _print(arguments, model.evaluate(arguments.against or None, **reading), [])
     else:
         _print(arguments, None, text.model_report(model, model.comparisons(arguments.against, **reading)))

@@ -31,6 +31,10 @@ def _flags(group: Any, source: type, only: tuple[str, ...] = ()) -> None:
         elif choices := field.metadata.get("choices"):
             kind["choices"] = choices
         group.add_argument(flag(field.name), default=argparse.SUPPRESS, help=text, **kind)
+        off = field.metadata.get("off")
+        if off is not None:
+            switch = {"action": "store_const", "const": off, "dest": field.name, "default": argparse.SUPPRESS}
+            group.add_argument(flag(f"no_{field.name}"), help=f"the same as {flag(field.name)} {off}", **switch)
 
 
 def given(arguments: argparse.Namespace, *sources: type | str) -> dict[str, Any]:
@@ -45,13 +49,13 @@ def _value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def varied(entries: list[str]) -> dict[str, list[Any]]:
+def varied(entries: list[str], option: str) -> dict[str, list[Any]]:
     """`Config.of` checks the names and values."""
     found: dict[str, list[Any]] = {}
     for entry in entries:
         name, _, values = entry.partition("=")
         if not name or not values:
-            raise MPCNError(f"--vary takes a setting and its values, such as pointers=1,3, not {entry!r}.")
+            raise MPCNError(f"{option} takes a setting and its values, such as pointers=1,3, not {entry!r}.")
         found.setdefault(name.replace("-", "_"), []).extend(_value(value.strip()) for value in values.split(","))
     return found
 
@@ -74,7 +78,9 @@ def build_parser() -> argparse.ArgumentParser:
     repeatable: dict[str, Any] = {"action": "append", "default": []}
 
     app = command("app", "open the explorer in a browser")
-    app.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="model folders to offer beside the demo")
+    app.add_argument(
+        "models", nargs="*", type=Path, metavar="MODEL", help="model folders, or studies, to offer beside the demo"
+    )
     app.add_argument("--read-only", action="store_true", help="visitors cannot upload, fetch data, train or delete")
     app.add_argument("--port", type=int, help="default: 8501, or the next free one")
 
@@ -102,10 +108,11 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="FILE.csv", help="gets user,item,rating,text,time,split"
     )
 
-    study = command("study", "train several seeds and settings into one table of means and intervals", "file")
-    study.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets the table, and keeps each run")
+    study = command("study", "train several seeds and settings, and keep their table and their models", "file")
+    study.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets the tables and the models")
     study.add_argument("--seeds", type=int, default=3, metavar="N", help="runs of each variant (default: 3)")
     study.add_argument("--vary", metavar="NAME=V1,V2", help="settings to try in every combination", **several)
+    study.add_argument("--each", metavar="NAME=V1,V2", help="changes to try one at a time, beside the base", **several)
     study.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at the same time (default: 1)")
     backtest = command("backtest", "replay real use: rank, score against what followed, update, and go on", "file")
     backtest.add_argument(
@@ -128,6 +135,13 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="MODEL_OR_FILE",
         help="models of the same split, or files of user,item,prediction or user,rank,item",
         **several,
+    )
+
+    evaluate.add_argument(
+        "--by",
+        metavar="NAME",
+        help="give the errors of groups: by a catalogue column, user_reviews, item_reviews, user_length, item_length, "
+        "item_age or rating",
     )
 
     explain = command("explain", "explain one prediction", "model")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import msgspec
+import pandas as pd
 
 from mpcn.api import Model
 from mpcn.data import SIDES, summary
@@ -54,6 +55,14 @@ def errors(model: Model) -> list[str]:
     return [f"Errors on {pairs} ({model.data.split.kind} split):", *_table(tables.errors(model.report))]
 
 
+def groups(model: Model, found: pd.DataFrame) -> list[str]:
+    if found.empty:
+        return [found.attrs["verdict"]]
+    rows = tables.groups([model.groups.of("All pairs"), *found.to_dict("records")])
+    heading = f"{model.groups.facets.titles[found.attrs['by']]}, on the {model.report.part} pairs:"
+    return _sections([heading, *_table(rows)], [found.attrs["verdict"], tables.CHANCE_NOTE])
+
+
 def _forecast(found: Forecast) -> list[str]:
     return [report.forecast_heading(found) + ":", *_table(report.table(found))]
 
@@ -77,11 +86,14 @@ def ranking(model: Model, whole: bool = False) -> list[str]:
     found = model.list_report.ranking
     sections = [model.notes]
     if ahead:
-        sections += [_forecast(ahead), _table(report.table(ahead, report.CHANGES)) * whole]
+        sections.append(_forecast(ahead))
+        if whole:
+            sections.append(_table(report.table(ahead, report.CHANGES)))
     if whole or not ahead:
         heading = report.heading(found, model.report.part) + ":"
         sections.append([heading, *_table(report.table(found)), *report.remarks(found)])
-        sections.append(_table(report.table(found, report.CHANGES)) * whole)
+    if whole:
+        sections.append(_table(report.table(found, report.CHANGES)))
     return _sections(*sections)
 
 

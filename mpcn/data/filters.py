@@ -85,10 +85,15 @@ class _Variants:
 _READ: WeakKeyDictionary[IdIndex, _Variants] = WeakKeyDictionary()  # A back end asks again and again.
 
 
+def parts_of(cell: str) -> list[str]:
+    """Its values, over all of an item's variants."""
+    return _split(cell.replace(BETWEEN_VARIANTS, "\n"))
+
+
 def _values_of(cell: str) -> list[str]:
     """A value with commas is offered both whole and in parts."""
-    pooled = cell.replace(BETWEEN_VARIANTS, "\n")
-    return list(dict.fromkeys(_split(pooled) + _split(pooled, commas=False)))
+    whole = _split(cell.replace(BETWEEN_VARIANTS, "\n"), commas=False)
+    return list(dict.fromkeys(parts_of(cell) + whole))
 
 
 def values(items: IdIndex, column: str) -> list[str]:

@@ -21,6 +21,7 @@ from mpcn.explain.output import Explainer
 from mpcn.explain.parts import Entry, Wanted
 from mpcn.explain.scenario import Scenario
 from mpcn.reading import columns
+from mpcn.reading.files import in_pandas
 from mpcn.reading.options import ANONYMOUS
 from mpcn.wording import counted
 
@@ -58,6 +59,7 @@ def _id_column(table: pd.DataFrame, side: int, source: str) -> pd.Series:
 
 def _listed_ids(given: Any, side: int, source: str) -> list[Any]:
     """From one id, several, or a table. A loop over a DataFrame would give the names of its columns."""
+    given = in_pandas(given)
     if isinstance(given, pd.DataFrame):
         return _id_column(given, side, source).tolist()
     ids = list(given) if is_list_like(given) else [given]

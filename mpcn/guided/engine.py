@@ -1,6 +1,7 @@
 """A network joined to its corpus: pairs in, traces out."""
 
 import copy
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +23,10 @@ from mpcn.guided.ranges import Difficulty
 from mpcn.guided.surprise import surprises
 from mpcn.guided.taste import TERMS, Taste
 from mpcn.ragged import chunks
+
+# A forked process lacks its parent's threads, and torch would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from mpcn.errors import MPCNError, flag
 from mpcn.reading import columns, products
 from mpcn.reading.costs import holds_costs
-from mpcn.reading.files import load
+from mpcn.reading.files import in_pandas, load
 from mpcn.reading.markup import without_html
 from mpcn.reading.options import ReadOptions, UpdateTarget
 from mpcn.reading.status import warn_of_unknown_status
@@ -144,12 +144,13 @@ def _check_extent(
 def _load(options: ReadOptions, option: str, item_column: str, sample_rows: int | None = None) -> TextTable:
     named = filter(None, (options.column(f"items_{role}") for role in _ROLES))
     recognises = columns.recogniser(options, also=(item_column, "id", "name", "description", *named))
+    source = in_pandas(getattr(options, option))
     try:
         # The separator and the sheet were said of the reviews, and this file often comes from elsewhere.
         for delimiter in dict.fromkeys((None, options.delimiter)):
             own = replace(options, delimiter=delimiter, sheet=options.items_sheet)
             request = Request(own, recognises, sample_rows, option == "items", f"{option}_encoding")
-            file = load(getattr(options, option), request)
+            file = load(source, request)
             if len(file.columns) > 1:
                 break
     except MPCNError as error:

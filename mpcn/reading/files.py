@@ -29,9 +29,21 @@ _KINDS = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"PAR
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz"}
 
 
+def in_pandas(given: Any) -> Any:
+    """A table with Arrow's stream interface, as polars and pyarrow have, becomes a DataFrame. All else stays."""
+    if isinstance(given, pd.DataFrame | pd.Series) or not hasattr(given, "__arrow_c_stream__"):
+        return given
+    stream = pa.chunked_array(given)
+    if not pa.types.is_struct(stream.type):  # one column, and no table
+        return given
+    # As floats, long ids in a column with a gap would lose their last digits.
+    return pa.Table.from_struct_array(stream).to_pandas(integer_object_nulls=True)
+
+
 def load(source: Source, request: Request, may_be_empty: bool = False) -> TextTable:
+    source = in_pandas(source)
     if not isinstance(source, str | Path | pd.DataFrame):
-        raise MPCNError(f"Pass the path of a file or a pandas DataFrame, not a {type(source).__name__}.")
+        raise MPCNError(f"Pass the path of a file, or a pandas, polars or Arrow table, not a {type(source).__name__}.")
     try:
         table = _read_frame(source, request) if isinstance(source, pd.DataFrame) else _read_file(source, request)
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, pa.ArrowInvalid) as error:

@@ -14,7 +14,7 @@ from mpcn.reading import cleaning, columns, people, status
 from mpcn.reading.catalogue import has_title_column, read_items
 from mpcn.reading.cleaning import Ledger
 from mpcn.reading.dates import holds_dates, parse_dates
-from mpcn.reading.files import MEND_BROKEN, Source, decoded, load, unpacked
+from mpcn.reading.files import MEND_BROKEN, Source, decoded, in_pandas, load, unpacked
 from mpcn.reading.options import ANONYMOUS, ReadOptions, UpdateTarget
 from mpcn.reading.ratings import read_ratings, warn_of_odd_ratings
 from mpcn.reading.tables import Request, TextTable, column_names
@@ -79,7 +79,9 @@ def read_reviews(
     With `target` they only join a trained model, so one review or none will do. With `repeats`, repeated and rare rows
     stay, for `Reviews.before` to drop.
     """
-    options, trained = (target.options(options), target.columns) if target else (options, None)
+    source = in_pandas(source)  # now, since a stream can be read only once
+    options = target.options(options) if target else options
+    trained = target.columns if target else None
     has_role = columns.recogniser(options, filter(None, (*(trained or {}).values(), options.status_col)))
     request = Request(options, lambda name: has_role(name) or status.is_about_moderation(name))
     file = load(source, request, may_be_empty=bool(target))

@@ -1,20 +1,18 @@
 """Errors on held-out ratings, always beside the baselines, and how often the 80% range holds."""
 
 import math
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
-from mpcn.explain.contributions import start_rating
+from mpcn.explain.contributions import by_kind, start_rating
 from mpcn.guided.engine import Engine
 from mpcn.guided.ranges import COVERAGE, Difficulty, conformal
 from mpcn.guided.taste import SLOPE
 from mpcn.intervals import interval
 from mpcn.ragged import chunks
-from mpcn.report.records import Accuracy, Coverage, Group, Results, TextShare
+from mpcn.report.records import Accuracy, Coverage, Results, TextShare
 
 CALIBRATING_PAIRS = 20_000
 
@@ -43,24 +41,23 @@ def coverage(engine: Engine, results: Results) -> dict[str, Coverage]:
     return {name: _measured(ends, corpus.rating[results.review], thirds) for name, ends in ranges.items()}
 
 
-EVIDENCE_BINS = {"0": 0, "1–2": 2, "3–5": 5, "6–10": 10, "11–20": 20, "21+": np.inf}
-
-
 def judge(engine: Engine) -> Results:
-    """For each judged review: the prediction, the baseline, and the stars from text and from offsets."""
+    """For each judged review: the prediction, the baseline, and where the prediction's stars came from."""
     reviews = engine.corpus.judged
     pairs = engine.corpus.pairs[reviews]
-    passes = [(one.rating, one.stars, one.offsets.sum(1), one.carried.sum((1, 2))) for one in engine.traces(pairs)]
-    rating, text, offsets, carried = (np.concatenate(column).astype(float) for column in zip(*passes, strict=True))
-    return Results(reviews, rating, engine.bias.predict(pairs), text - start_rating(engine.network), offsets, carried)
-
-
-def _grouped(groups: Any, squared: dict[str, np.ndarray]) -> list[Group]:
-    frame = pd.DataFrame({name: squared[name] for name in ("model", "bias")})
-    return [
-        Group(str(group).removesuffix(".0"), len(rows), **rows.mean().to_dict())
-        for group, rows in frame.groupby(groups, observed=True)
+    start = start_rating(engine.network)
+    passes = [
+        {
+            "prediction": trace.rating,
+            "text": trace.stars.double() - start,
+            "offsets": trace.offsets.sum(1),
+            "carried": trace.carried.sum((1, 2)),
+            "picks": by_kind(engine.network, trace)["pointed_review"],
+        }
+        for trace in engine.traces(pairs)
     ]
+    columns = {name: np.concatenate([one[name] for one in passes]).astype(float) for name in passes[0]}
+    return Results(review=reviews, baseline=engine.bias.predict(pairs), **columns)
 
 
 def accuracy(engine: Engine, results: Results) -> Accuracy:
@@ -80,8 +77,6 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
     squared = {name: (values - truth) ** 2 for name, values in predictions.items()}
     absolute = {name: np.abs(values - truth) for name, values in predictions.items()}
     others = [name for name in predictions if name != "model"]
-    by_rating = pd.cut(truth, 10, precision=1) if len(set(truth)) > 11 else truth
-    counts = engine.bias.sums(pairs).counts
     text = np.abs(results.text)
     from_ratings = np.abs(results.offsets + taste.sum(1) + results.carried)
     return Accuracy(
@@ -91,11 +86,6 @@ def accuracy(engine: Engine, results: Results) -> Accuracy:
         mae={name: float(errors.mean()) for name, errors in absolute.items()},
         mse_difference={name: interval(squared["model"] - squared[name]) for name in others},
         mae_difference={name: interval(absolute["model"] - absolute[name]) for name in others},
-        by_rating=_grouped(by_rating, squared),
-        by_evidence={
-            name: _grouped(pd.cut(counts[:, side], [-1, *EVIDENCE_BINS.values()], labels=list(EVIDENCE_BINS)), squared)
-            for side, name in enumerate(("user", "item"))
-        },
         text=TextShare(float(np.median(text)), float(text.sum() / max(text.sum() + from_ratings.sum(), 1e-12))),
         ranges=coverage(engine, results),
     )

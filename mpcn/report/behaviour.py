@@ -178,9 +178,16 @@ def habits(picks: Picks) -> PointerBehaviour:
     repeats = same.sum((2, 3)) > picks.picks.shape[2]
     one_with_many = (same[:, USER] != same[:, ITEM]).any((1, 2))
     peaks = np.array([ratios.max() for _, _, ratios in picks.words()])
+    pointers = picks.picks.shape[2]
+    counted = picks.choice.all(1) & (pointers > 1)
+    repeats_an_earlier = np.tril(same.all(1), -1).any(2)  # [pair, pointer]: it takes an earlier pointer's cell
+    cells = pointers - repeats_an_earlier[counted].sum(1)
     return PointerBehaviour(
         repeats={name: mean_or_none(repeats[picks.choice[:, side], side]) for side, name in enumerate(SIDES)},
-        one_with_many=mean_or_none(one_with_many[picks.choice.all(1)]),
+        all_unique=mean_or_none(cells == pointers),
+        one_repeated=mean_or_none((cells == pointers - 1) & (cells > 1)),
+        all_same=mean_or_none(cells == 1),
+        one_with_many=mean_or_none(one_with_many[counted]),
         moves_with_item=_moves_with_item(picks),
         word_peak=float(np.median(peaks)) if len(peaks) else None,
         almost_even=mean_or_none(peaks < ALMOST_EVEN),

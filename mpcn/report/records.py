@@ -39,17 +39,9 @@ class Results:
     text: np.ndarray  # stars from text
     offsets: np.ndarray  # stars from offsets
     carried: np.ndarray  # stars that the picked reviews carry
+    picks: np.ndarray  # stars from the picked reviews, by their words and their stars; NaN if it was not stored
     place: np.ndarray | None = None  # of its item by interest, from 1; 0 where that was not worked out
     rating: np.ndarray | None = None  # the true one, kept here once an update may have replaced it in the corpus
-
-
-class Group(Record):
-    """The MSE of some of the pairs."""
-
-    group: str
-    pairs: int
-    model: float
-    bias: float
 
 
 class TextShare(Record):
@@ -75,8 +67,6 @@ class Accuracy(Record, kw_only=True):
     mae: dict[str, float]
     mse_difference: dict[str, Interval]
     mae_difference: dict[str, Interval]
-    by_rating: list[Group]
-    by_evidence: dict[str, list[Group]]  # by side
     text: TextShare
     ranges: dict[str, Coverage] | None  # model and constant; None if they were not measured
 
@@ -115,6 +105,9 @@ class Relevance(Record):
 
 class PointerBehaviour(Record):
     repeats: dict[str, float | None]  # by side
+    all_unique: float | None  # these three count the cells of the map that the pointers take
+    one_repeated: float | None
+    all_same: float | None
     one_with_many: float | None
     moves_with_item: float | None
     word_peak: float | None

@@ -1,13 +1,13 @@
 """The report's numbers as labelled rows, for the terminal and the page alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from mpcn.intervals import FEWEST_PAIRS, TOO_FEW, Interval, span
 from mpcn.report.methods import LABELS
 from mpcn.report.records import Report, Versus
-from mpcn.wording import number
+from mpcn.wording import number, short, signed
 
 Row = dict[str, str]
 
@@ -25,6 +25,7 @@ RULES = {
     "tfidf": "Best TF-IDF match",
     "oracle": "Best possible",
 }
+CHANCE_NOTE = "About one interval in twenty misses zero by chance alone, so a single one is no finding."
 THIRDS = {"least": "The third of pairs with fewest reviews", "most": "The third with most"}
 
 
@@ -42,6 +43,33 @@ def errors(report: Report) -> list[Row]:
         }
         for name, label in PREDICTORS.items()
     ]
+
+
+class GroupCells(NamedTuple):
+    pairs: str
+    mse: str
+    baseline: str
+    difference: str
+    signed_error: str
+    picks: str
+
+
+def group_cells(group: Mapping[str, Any]) -> GroupCells:
+    """`group` is a row of `Model.errors`."""
+    is_stored = not isnan(group["picks_add"])
+    return GroupCells(
+        pairs=f"{group['pairs']:,}",
+        mse=number(group["mse"]),
+        baseline=number(group["baseline"]),
+        difference=span(Interval(group["difference"], group["low"], group["high"]), group["pairs"]),
+        signed_error=signed(group["signed_error"]),
+        picks=f"{signed(group['picks_add'])}, size {group['picks_size']:.2f}" if is_stored else "not stored",
+    )
+
+
+def groups(found: Iterable[Mapping[str, Any]]) -> list[Row]:
+    columns = "Group", "Pairs", "MSE", "Bias baseline", "Difference (95%)", "Too high by", "Picks add"
+    return _table(columns, ((short(group["group"], 60), *group_cells(group)) for group in found))
 
 
 def ranges(report: Report) -> list[Row]:
@@ -117,7 +145,10 @@ def habits(report: Report) -> list[Row]:
     shares = {
         "Two pointers take the same review by the user": found.repeats["user"],
         "Two pointers take the same review of the item": found.repeats["item"],
-        "Pointers share a review on one side and differ on the other": found.one_with_many,
+        "All unique: every pointer takes another cell of the map": found.all_unique,
+        "One repeated: two take the same cell, and the others differ": found.one_repeated,
+        "All the same: every pointer takes the same cell": found.all_same,
+        "One to many: pointers share a review on one side and differ on the other": found.one_with_many,
         "The user's pointer moves when the item changes": found.moves_with_item,
         "Length percentile of the user's pick (50% is no bias)": relevant["user"].length_percentile,
         "Length percentile of the item's pick (50% is no bias)": relevant["item"].length_percentile,

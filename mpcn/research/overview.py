@@ -44,7 +44,10 @@ class Overview:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """`prediction`, `truth`, `error`, `miss` and `rank` are as the report stored them. The rest is of today."""
+        """`prediction`, `truth`, `error`, `miss` and `rank` are as the report stored them. The rest is of today.
+
+        `place` is the pair's place in the report's results.
+        """
         corpus = self._engine.corpus
         results = self._trained.results
         rows = corpus.pairs[self._reviews]
@@ -54,6 +57,7 @@ class Overview:
         own, warm, hot = (found[found["temperature"] == one].reset_index() for one in (cold, 1, MOST_TEMPERATURE))
         moves = hot["prediction"].to_numpy().reshape(len(rows), -1) - own[["prediction"]].to_numpy()
         table = own[[*SIDES, "lead"]].assign(
+            place=pd.Index(results.review).get_indexer(self._reviews),
             prediction=own["test_prediction"],
             truth=own["test_truth"],
             error=own["test_error"],

@@ -15,6 +15,7 @@ from mpcn.explain.output import Explainer
 from mpcn.explain.parts import Probed
 from mpcn.explain.rating import METHODS, rating_of
 from mpcn.explain.scenario import Scenario
+from mpcn.reading.files import in_pandas
 from mpcn.reading.reviews import read_pairs
 from mpcn.store.bundle import Bundle
 from mpcn.streams import bar
@@ -25,6 +26,7 @@ def rows_of(trained: Bundle, pairs: Any) -> np.ndarray:
     corpus = trained.engine.corpus
     if pairs is None:
         return corpus.pairs[trained.results.review]
+    pairs = in_pandas(pairs)
     if isinstance(pairs, Iterable) and not isinstance(pairs, str | pd.DataFrame):
         listed = list(pairs)
         if not all(np.ndim(pair) == 1 and len(pair) == 2 for pair in listed):

@@ -1,8 +1,8 @@
-"""A study's runs as one table of means and 95% intervals, and that table as Markdown and LaTeX."""
+"""A study's runs as tables of means and 95% intervals, and those tables as Markdown and LaTeX."""
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,8 @@ def figures(trained: Bundle) -> Figures:
     report = trained.report
     results = trained.results
     lists = trained.list_report
-    ranking, ahead = (lists.ranking, lists.forecast) if lists else (None, None)
+    ranking = lists.ranking if lists else None
+    ahead = lists.forecast if lists else None
     replaced = report.faithfulness.pointers["random"]
     by_case = {"MSE": (results.prediction - trained.engine.corpus.rating[results.review]) ** 2}
     values: dict[str, float | Interval | None] = {
@@ -37,10 +38,15 @@ def figures(trained: Bundle) -> Figures:
         "MAE": report.mae["model"],
         "MSE added by random pointers": replaced.mse_change,
         "Stars moved by random pointers": replaced.shift,
+        "Pointers: all unique": report.habits.all_unique,
+        "Pointers: one repeated": report.habits.one_repeated,
+        "Pointers: all the same": report.habits.all_same,
+        "Pointers: one to many": report.habits.one_with_many,
     }
     for side, relevant in report.relevance.items():
         pointer = relevant.cosine["pointer"]
-        if pointer and (random := relevant.cosine["random"]):
+        random = relevant.cosine["random"]
+        if pointer and random:
             values[f"Relevance over a random pick's, {side}'s side"] = pointer / random
     for name, found in (report.ranges or {}).items():
         label = "80% range" if name == "model" else "Range of one width"
@@ -120,25 +126,88 @@ def _cell(row: Any) -> str:
     return f"{row.mean:z.4f}" + (f" ± {row.high - row.mean:.4f}" if row.seeds > 1 else "")
 
 
-def _grid(table: pd.DataFrame) -> list[list[str]]:
+class Grid(NamedTuple):
+    """A table as text. Its first row is the heading."""
+
+    rows: list[list[str]]
+    note: str
+
+
+def by_figure(table: pd.DataFrame) -> Grid:
+    """Every figure of `summarise`, with a column for each variant."""
     cells = {(row.figure, row.variant): _cell(row) for row in table.itertuples()}
     variants = table["variant"].unique()
-    names = table["figure"].unique()
-    return [["Figure", *variants], *([name, *(cells.get((name, one), "") for one in variants)] for name in names)]
+    rows = [[name, *(cells.get((name, variant), "") for variant in variants)] for name in table["figure"].unique()]
+    return Grid([["Figure", *variants], *rows], NOTE)
 
 
-def markdown(table: pd.DataFrame) -> str:
-    head, *rows = _grid(table)
-    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows)) + f"\n{NOTE}\n"
+HABITS = {
+    "all_unique": "all unique",
+    "one_repeated": "one repeated",
+    "all_same": "all the same",
+    "one_to_many": "one to many",
+}
+# Each column of the headlines, with the figure and the part of it that it holds.
+HEADLINES = {
+    "mse": ("MSE", "mean"),
+    "mse_low": ("MSE", "low"),
+    "mse_high": ("MSE", "high"),
+    "baseline": ("MSE of the bias baseline", "mean"),
+    "difference": ("MSE minus the first variant's", "mean"),
+    "low": ("MSE minus the first variant's", "low"),
+    "high": ("MSE minus the first variant's", "high"),
+    **{column: (f"Pointers: {label}", "mean") for column, label in HABITS.items()},
+    "random_picks_move": ("Stars moved by random pointers", "mean"),
+}
+HEADLINE_NOTE = (
+    "Means over the seeds. After ± comes the 95% interval over seeds, and brackets hold a paired 95% interval over the "
+    "held-out reviews. Of twenty such intervals, about one misses zero by chance. The habits are shares of the test "
+    "pairs, by the cells of the map that the pointers take. The bias baseline's MSE is {baseline:.4f}."
+)
+
+
+def headlines(table: pd.DataFrame) -> pd.DataFrame:
+    """From the table of `summarise`, a row for each variant."""
+    found = table.groupby("variant", sort=False).agg(model=("model", "first"), seeds=("seeds", "max"))
+    for column, (figure, part) in HEADLINES.items():
+        found[column] = table[table["figure"] == figure].set_index("variant")[part].reindex(found.index)
+    return found.reset_index()
+
+
+def _headline_row(row: dict[str, Any]) -> list[str]:
+    mse = f"{row['mse']:.4f}"
+    if row["seeds"] > 1:
+        mse += f" ± {row['mse_high'] - row['mse']:.4f}"
+    difference = ""
+    if pd.notna(row["difference"]):
+        difference = f"{row['difference']:+z.4f} ({row['low']:+.4f} to {row['high']:+.4f})"
+    habits = [f"{row[column]:.0%}" if pd.notna(row[column]) else "" for column in HABITS]
+    return [row["variant"], mse, difference, *habits, f"{row['random_picks_move']:.3f}"]
+
+
+def by_variant(table: pd.DataFrame) -> Grid:
+    """The table of `headlines`."""
+    habits = [label.capitalize() for label in HABITS.values()]
+    head = ["Variant", "Test MSE", "Minus the first row's", *habits, "Stars moved by random picks"]
+    rows = map(_headline_row, table.to_dict("records"))
+    return Grid([head, *rows], HEADLINE_NOTE.format(baseline=table["baseline"].iloc[0]))
+
+
+def markdown(grid: Grid) -> str:
+    head, *rows = grid.rows
+    lines = [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows)]
+    return "\n".join([*lines, "", grid.note, ""])
 
 
 def _tex(text: str) -> str:
-    return re.sub(r"(?<!\w)-(?=\d)", "$-$", re.sub(r"([%_&#$])", r"\\\1", text)).replace("±", r"$\pm$")
+    escaped = re.sub(r"([%_&#$])", r"\\\1", text)
+    with_minus_signs = re.sub(r"(?<!\w)-(?=\d)", "$-$", escaped)
+    return with_minus_signs.replace("±", r"$\pm$")
 
 
-def latex(table: pd.DataFrame) -> str:
+def latex(grid: Grid) -> str:
     """A `tabular` that needs no package."""
-    grid = _grid(table)
-    head, *rows = (" & ".join(map(_tex, row)) + r" \\" for row in grid)
-    begin = r"\begin{tabular}{l" + "r" * (len(grid[0]) - 1) + "}"
-    return "\n".join([f"% {_tex(NOTE)}", begin, r"\hline", head, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+    head, *rows = (" & ".join(map(_tex, row)) + r" \\" for row in grid.rows)
+    begin = r"\begin{tabular}{l" + "r" * (len(grid.rows[0]) - 1) + "}"
+    lines = [f"% {_tex(grid.note)}", begin, r"\hline", head, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
+    return "\n".join(lines)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class Bundle:
     unchosen: tuple[str, ...] = ()  # for the migrations: settings that are newer than this model
     retired: dict[str, Any] = field(default_factory=dict)  # for the migrations: figures that reports no longer have
     mode: int = 0o777  # of a new folder for it, so that a copy of a private model is private too
+
+    @cached_property
+    def identity(self) -> str:
+        """Of this very object, by which another process knows it again."""
+        return uuid4().hex
 
     @cached_property
     def explainers(self) -> dict[str, Explainer]:

@@ -64,10 +64,12 @@ def _formula(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def _report(old: dict[str, Any]) -> dict[str, Any]:
-    """What an earlier release did not measure is None."""
+    """What an earlier release did not measure is None. Its errors by group are worked out from the results now."""
     relevance = {side: {"over_unrelated": None} | found for side, found in old["relevance"].items()}
     faithfulness = {name: found for name, found in old["faithfulness"].items() if name != "words"}
-    return {"ranges": None} | old | {"relevance": relevance, "faithfulness": faithfulness}
+    habits = dict.fromkeys(("all_unique", "one_repeated", "all_same")) | old["habits"]
+    kept = {name: found for name, found in old.items() if name not in ("by_rating", "by_evidence")}
+    return {"ranges": None} | kept | {"relevance": relevance, "faithfulness": faithfulness, "habits": habits}
 
 
 def _retired(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -98,8 +100,11 @@ def removed(manifest: dict[str, Any]) -> dict[str, list[str]]:
 
 
 def results(table: pa.Table) -> pa.Table:
-    """No pick carried any stars before the column was there."""
-    return table if "carried" in table.column_names else table.append_column("carried", pa.repeat(0.0, len(table)))
+    """No pick carried any stars before that column was there. What the picks added in all is not known."""
+    for name, value in {"carried": 0.0, "picks": math.nan}.items():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.repeat(value, len(table)))
+    return table
 
 
 def chosen_settings(stored: Bundle) -> dict[str, Any]:

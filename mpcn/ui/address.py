@@ -16,6 +16,7 @@ _OF_A_RUN = ("force", "pointer", "t")
 # What stops making sense when something else changes.
 _DEPENDS = {
     "model": (*_OF_A_RUN, "against", "where", "min_rating", *BROWSING),
+    "group_by": ("group",),
     "user": _OF_A_RUN,
     "item": _OF_A_RUN,
     "output": (*_OF_A_RUN, "shade"),

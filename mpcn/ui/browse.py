@@ -5,16 +5,17 @@ from functools import cached_property, partial
 from itertools import starmap
 from typing import Any
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 import streamlit as st
 from markupsafe import Markup
 
-from mpcn.api.catalogue import matching, searchable
+from mpcn.api import Model
 from mpcn.data import ITEM, SIDES
 from mpcn.errors import MPCNError
+from mpcn.report import tables
 from mpcn.store.table import to_csv
-from mpcn.ui import address, comparison, figures, selection, show, view
+from mpcn.ui import address, comparison, figures, groups, selection, show, view
 from mpcn.ui.selection import Selection, kept
 from mpcn.view.plots import scatter
 from mpcn.view.style import SIDE_COLOURS
@@ -48,6 +49,23 @@ FIRST_AXES = dict(zip("xy", PRESETS["Pointers matter most"], strict=True))
 NAMES = ["user", "item", "user_name", "title"]
 
 
+def _asked_for(model: Model, link: dict[str, Any]) -> np.ndarray | None:
+    """The test pairs of the link's group that match its search. None if it has neither."""
+    members = groups.members(model, link)
+    if not link.get("find"):
+        return members
+    found = model.catalogue.tested_pairs(link["find"])
+    return found if members is None else np.intersect1d(members, found)
+
+
+def _sorted(rows: pd.DataFrame, sort: str, y: str) -> pd.DataFrame:
+    """`sort` is an axis, with a minus for the largest first. By default, what is notable on `y` comes first."""
+    name = sort.lstrip("-")
+    if name in AXES and name in rows:
+        return rows.sort_values(name, ascending=not sort.startswith("-"), kind="stable")
+    return rows.sort_values(y, ascending=y in SMALL_FIRST, kind="stable")
+
+
 @dataclass(frozen=True)
 class Browsed:
     chosen: Selection
@@ -55,7 +73,8 @@ class Browsed:
     x: str
     y: str
     box: str | None
-    rows: pd.DataFrame  # the selection, in its order
+    rows: pd.DataFrame  # the selected dots, in their order
+    places: np.ndarray | None  # in the results, of every selected test pair, with a dot or not; None if all are
 
     @classmethod
     def of(cls, chosen: Selection, **changes: str | None) -> "Browsed":
@@ -71,18 +90,16 @@ class Browsed:
         asked = [changes.get(key) or address.one_of(key, [first, *AXES]) for key, first in FIRST_AXES.items()]
         x, y = (name if name in axes else first for name, first in zip(asked, FIRST_AXES.values(), strict=True))
         # A box belongs to the axes that it was drawn on, so it goes when one of them does.
-        rows = table.dropna(subset=[x, y])
         box = link.get("box") if [x, y] == asked else None
+        rows = table.dropna(subset=[x, y])
+        places = _asked_for(chosen.model, link)
+        if places is not None:
+            rows = rows[rows["place"].isin(places)]
         if box:
-            edges = _edges(box)
-            rows = rows[rows[x].between(*edges[:2]) & rows[y].between(*edges[2:])]
-        if find := link.get("find"):
-            names = (pa.array(rows[name]) for name in NAMES)
-            rows = rows.iloc[matching(searchable(*names), find)]
-        sort = link.get("sort") or ""
-        sort = sort if sort.lstrip("-") in axes else ("-" if y not in SMALL_FIRST else "") + y
-        rows = rows.sort_values(sort.lstrip("-"), ascending=sort[0] != "-", kind="stable")
-        return cls(chosen, table, x, y, box, rows)
+            left, right, low, high = _edges(box)
+            rows = rows[rows[x].between(left, right) & rows[y].between(low, high)]
+            places = rows["place"].to_numpy()
+        return cls(chosen, table, x, y, box, _sorted(rows, link.get("sort") or "", y), places)
 
     @cached_property
     def own(self) -> pd.Index:
@@ -168,7 +185,7 @@ def dots(chosen: Selection, found: Browsed) -> str:
 
     drawn = found.table.dropna(subset=[found.x, found.y])
     link = address.current()
-    asked = found.x, found.y, found.box, link.get("find"), link.get("against")
+    asked = found.x, found.y, found.box, *(link.get(key) for key in ("find", "against", "group_by", "group"))
     figure = kept("dots", chosen.model, asked, partial(scatter, drawn, found.x, found.y, AXES, found.rows.index))
     # A new key for each box and each pair of axes, or the chart would keep its own last selection.
     key = str(abs(hash(asked[:3])))
@@ -186,11 +203,8 @@ def chosen_pair(found: Browsed, chart: str) -> None:
     data = {"chart": chart, "marked": int(place), "colour": SIDE_COLOURS[ITEM]}
     show.mount("clicks", "clicks", data, clicked=lambda: found.go_to(int(st.session_state.clicks["clicked"][0])))
     if len(found.rows) or len(found.own):
-        listed, previewed = st.columns(2, gap="medium")
-        with listed:
-            table(found)
-        with previewed:
-            preview(found)
+        preview(found)
+        table(found)
 
 
 def _listed(found: Browsed) -> Markup:
@@ -211,7 +225,8 @@ def _listed(found: Browsed) -> Markup:
 def table(found: Browsed) -> None:
     def press(value: str) -> None:
         if value in AXES:
-            found.select(sort=("-" if not found.rows[value].is_monotonic_decreasing else "") + value)
+            is_largest_first = found.rows[value].is_monotonic_decreasing
+            found.select(sort=value if is_largest_first else f"-{value}")
             st.rerun()
         found.go_to(int(value))
 
@@ -224,13 +239,35 @@ def summary(found: Browsed) -> None:
         others = [name for name in AXES if name in found.rows and name not in found.columns]
         return to_csv(found.rows[NAMES + found.columns + others].rename(columns=AXES))
 
+    link = address.current()
+    in_a_group = groups.members(found.chosen.model, link) is not None
+    if in_a_group:
+        show.text(groups.title(found.chosen.model, link))
     with st.container(horizontal=True, vertical_alignment="center"):
         listed = f"; the first {ROWS} are listed" if len(found.rows) > ROWS else ""
         st.markdown(f"**{len(found.rows):,}** selected{listed}.", width="content")
         if found.box:
             st.button("Clear the box", on_click=address.update, kwargs={"box": None})
+        if in_a_group:
+            st.button("Clear the group", on_click=address.update, kwargs={"group": None})
         show.download("CSV", csv, "pairs.csv")
         st.caption("The file holds these users' ids, names and ratings.")
+
+
+def errors(found: Browsed) -> None:
+    """Of the selection beside all pairs, each in a column."""
+    model = found.chosen.model
+    sets = [kept("all_errors", model, None, lambda: model.groups.of("All test pairs"))]
+    if found.places is not None and len(found.places):
+        sets.insert(0, model.groups.of("Selected", found.places))
+    columns = {row.pop("Group"): row for row in tables.groups(sets)}
+    labels = columns["All test pairs"]
+    rows = [{"In the test": label} | {name: cells[label] for name, cells in columns.items()} for label in labels]
+    show.table(rows, "The errors of the selected pairs beside those of all")
+    if found.places is not None and len(found.places) > len(found.rows):
+        st.caption("The selected figures are of every test pair that fits, though only some have a dot.")
+    if found.box and {found.x, found.y} & {"miss", "error", "truth", "truth_now"}:
+        st.caption("A box that is drawn on an error or a rating chooses its own figures, so they prove nothing.")
 
 
 def preview(found: Browsed) -> None:

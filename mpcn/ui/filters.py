@@ -18,7 +18,7 @@ MOST_VALUES = 1000  # values, the commonest
 SIGNS = {"=": "Equal to", "!=": "Not equal to", "<": "Below", "<=": "At most", ">": "Above", ">=": "At least"}
 
 
-def _offered(model: Model) -> list[str]:
+def offered(model: Model) -> list[str]:
     """A read-only server has strangers for visitors. They get what a shop window shows, and what its owner adds."""
     catalogue = model.catalogue
     if not library.read_only():
@@ -39,7 +39,7 @@ def _check_offered(conditions: list[str], model: Model, offered: list[str]) -> N
 def where(model: Model) -> list[str]:
     """The pickers, if there is a catalogue, hold the link's last condition. A bad one is for the model to refuse."""
     *earlier, link = address.current().get("where", "").split("\n")
-    columns = _offered(model)
+    columns = offered(model)
     column, sign, value = parse(link, columns)
     known = find(column, columns)
     sign = sign or "="

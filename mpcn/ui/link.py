@@ -10,7 +10,7 @@ from mpcn.explain.output import Force
 
 Link = dict[str, str]
 MOST_MARKED = 6  # temperatures
-BROWSING = ("x", "y", "box", "find", "sort")
+BROWSING = ("x", "y", "box", "find", "sort", "group_by", "group")
 KEYS = (
     "model", "user", "item", "output", "pointer", "force", "t", "draw", "effect", "order", "shade", "temperatures",
     "against", "tab", "by", "where", "min_rating", *BROWSING,

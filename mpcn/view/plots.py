@@ -1,7 +1,6 @@
 """The Plotly charts of a model's pairs, errors, training and data."""
 
 import html
-from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,7 +10,6 @@ from mpcn.data.summary import Bar
 from mpcn.interest.report import RANKERS, Forecast
 from mpcn.intervals import FEWEST_PAIRS, Interval
 from mpcn.report.methods import LABELS
-from mpcn.report.records import Group
 from mpcn.view.style import ACCENT, NEUTRAL, SEQUENTIAL
 from mpcn.wording import short
 
@@ -58,20 +56,9 @@ def scatter(table: pd.DataFrame, x: str, y: str, titles: dict[str, str], inside:
     marker = {"color": table.index.isin(inside) * 1, "colorscale": [NEUTRAL, ACCENT], "cmin": 0, "cmax": 1}
     dots = {"mode": "markers", "x": table[x], "y": table[y], "customdata": names, "marker": marker | {"opacity": 0.5}}
     dots["hovertemplate"] = "%{customdata[1]}<br>%{customdata[2]}<extra></extra>"
-    text = f"{titles[y]} against {titles[x].lower()}, for {len(table):,} pairs. The table below has the numbers."
+    text = f"{titles[y]} against {titles[x].lower()}, for {len(table):,} pairs. The table of pairs has the numbers."
     free = {"xaxis_fixedrange": False, "yaxis_fixedrange": False}
     return plot("pairs", text, [dots], titles[x], titles[y], hovermode="closest", dragmode="select", height=300, **free)
-
-
-def grouped_errors(name: str, title: str, groups: list[Group]) -> Plot:
-    ticks = [f"{one.group}<br>n={one.pairs:,}" for one in groups]
-    bars = partial(go.Bar, x=ticks, texttemplate="%{y:.2f}", textposition="outside", cliponaxis=False)
-    traces = [
-        bars(name="This model", y=[one.model for one in groups], marker_color=ACCENT),
-        bars(name="Bias baseline", y=[one.bias for one in groups], marker_color=NEUTRAL, marker_pattern_shape="/"),
-    ]
-    text = f"MSE by {title.lower()}: " + ", ".join(f"{one.model:.2f} at {one.group}" for one in groups)
-    return plot(name, text, traces, title, "MSE", xaxis_type="category", xaxis_tickangle=0, yaxis_hoverformat=".3f")
 
 
 def rating_histogram(bars: list[Bar]) -> Plot:
