@@ -24,9 +24,9 @@ show.help_text(
     "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "
     "side: the smaller it is, the lower the temperature at which the pick flips.",
 )
-browse.controls(chosen, found)
 many, one = st.columns(2, gap="medium")
 with many:
+    browse.controls(chosen, found)
     chart = browse.dots(chosen, found)
     browse.summary(found)
     if shown:

@@ -140,7 +140,9 @@ def explained(scenario, force=None, temperature=None):
     rating = RatingExplainer(scenario.engine)
     context = {"verdict": "", "advice": "", "truth": "", "generated": False}
     usual = SimpleNamespace(standing=lambda _: "", at_random=lambda _: "")
-    return Explanation(rated(scenario, force, temperature), {"rating": rating}, [], None, lambda _: context, usual, None)
+    return Explanation(
+        rated(scenario, force, temperature), {"rating": rating}, [], None, lambda _: context, usual, None
+    )
 
 
 def answered(question, **link):

@@ -168,12 +168,12 @@ def controls(chosen: Selection, found: Browsed) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for key, name in (("x", "Across"), ("y", "Up")):
             bound = address.bound(key, getattr(found, key), partial(turn, key))
-            st.selectbox(name, axes, format_func=AXES.__getitem__, width=210, **bound)
+            st.selectbox(name, axes, format_func=AXES.__getitem__, width=205, **bound)
         comparison.picker(chosen, optional=True, write=compare)
         bound = address.bound(
             "find", address.current().get("find", ""), lambda text: found.select(find=text.strip() or None)
         )
-        st.text_input("Search", placeholder="A user or an item", width=200, **bound)
+        st.text_input("Search", placeholder="A user or an item", width=180, **bound)
 
 
 def dots(chosen: Selection, found: Browsed) -> str:
@@ -255,15 +255,12 @@ def summary(found: Browsed) -> None:
 
 
 def errors(found: Browsed) -> None:
-    """Of the selection beside all pairs, each in a column."""
+    """Of the selection beside all pairs."""
     model = found.chosen.model
-    sets = [kept("all_errors", model, None, lambda: model.groups.of("All test pairs"))]
+    sets = [kept("all_errors", model, None, lambda: model.groups.of("All pairs"))]
     if found.places is not None and len(found.places):
         sets.insert(0, model.groups.of("Selected", found.places))
-    columns = {row.pop("Group"): row for row in tables.groups(sets)}
-    labels = columns["All test pairs"]
-    rows = [{"In the test": label} | {name: cells[label] for name, cells in columns.items()} for label in labels]
-    show.table(rows, "The errors of the selected pairs beside those of all")
+    show.table(tables.groups(sets), "The errors of the selected pairs beside those of all")
     if found.places is not None and len(found.places) > len(found.rows):
         st.caption("The selected figures are of every test pair that fits, though only some have a dot.")
     if found.box and {found.x, found.y} & {"miss", "error", "truth", "truth_now"}:
