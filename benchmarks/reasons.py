@@ -11,7 +11,8 @@ from benchmarks.scale import seconds
 from benchmarks.series import series
 from mpcn.explain.parts import Entry
 
-LISTED_USERS, SINGLE_CALLS = 10_000, 200
+LISTED_USERS = 10_000
+SINGLE_CALLS = 200
 
 
 def drawn(model: mpcn.Model, count: int, seed: int) -> list[tuple[str, Entry]]:
@@ -32,16 +33,23 @@ def needed(model: mpcn.Model, count: int) -> None:
 
 def lists(folder: Path) -> None:
     """The single calls are on a model that has made one list, as in a server that is running."""
-    model, made = mpcn.load(folder), []
+    model = mpcn.load(folder)
+    made = []
     users = model.users[:LISTED_USERS]
     each = seconds(lambda: made.append(model.recommend_all(users, progress=False))) / len(users)
-    (table,), model = made, mpcn.load(folder)
+    (table,) = made
+    model = mpcn.load(folder)
     assert table is not None
     print(f"the ten commonest items hold {table['item'].value_counts(normalize=True).head(10).sum():.0%} of places")
+    firsts = table.loc[table["rank"] == 1, "item"].value_counts(normalize=True)
+    print(f"the commonest first entry is first for {firsts.iloc[0]:.0%} of users")
     model.recommend(users[0])
     some = np.random.default_rng(0).choice(users, SINGLE_CALLS)
     one = np.mean([seconds(partial(model.recommend, user)) for user in some])
-    print(f"a list takes {1000 * each:.1f} ms among all, and {1000 * one:.1f} ms alone: {one / each:.1f} times")
+    items = table.groupby("user")["item"].agg(list)
+    ratings = np.mean([seconds(partial(model.predict, user, items[user])) for user in some])
+    print(f"a list takes {1000 * each:.1f} ms among all, and {1000 * one:.1f} ms alone")
+    print(f"alone, that is {one / ratings:.1f} times its ten ratings")
 
 
 def similar(model: mpcn.Model) -> None:

@@ -8,9 +8,8 @@ from mpcn.ui import address, panels, selection, show, view, what_if
 
 chosen = selection.current()
 heading = st.container()
-new_user = st.session_state.get("new_user", False)
-bound = address.bound("mode", new_user, lambda on: st.session_state.update(new_user=on))
-show.switch("Mode", {False: "Edit this pair", True: "Be a new user"}, bound)
+new_user = chosen.is_new_user
+show.switch("Mode", {False: "Edit this pair", True: "Be a new user"}, what_if.bound_to_new_user(chosen, "mode"))
 draft = what_if.Draft(chosen, new_user)
 try:
     after = draft.explanation

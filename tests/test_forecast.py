@@ -56,7 +56,7 @@ def test_what_is_new_leads_the_list_for_today_and_an_update_moves_today_on(tmp_p
     rows = [(user, "0", 1, f"Dated by now, says {user}.", "2025-12-01") for user in range(8)]
     mpcn.update(tmp_path / "model", pd.DataFrame(rows, columns=list(fashions())), progress=False)
     (newest,) = mpcn.load(tmp_path / "model").recommend(None, among=["new"])
-    assert "one of the newest items, first reviewed in August 2024" in newest.reason  # over a year old, so not recent
+    assert "It was first reviewed in August 2024, later than" in newest.reason  # over a year old, so not called new
 
 
 def test_a_cut_is_freed_as_soon_as_it_is_scored():

@@ -77,10 +77,9 @@ def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     written = [NewReview("The battery dies before lunch.", 1, other="P003")] * (user is None)
     found = demo.recommend(user, 5, reviews=written, by="interest")
     new = [item for item in demo.items if item not in (demo.catalogue.reviewed(user) if user else ["P003"])]
-    floor = demo.explain(user, new[0], edits=written).scenario.floor
-    new = [item for item in new if demo.explain(user, item, edits=written).rating >= floor]
-    scores = {item: interest(demo, user, item, edits=written).score for item in new}
-    assert [one.item for one in found] == sorted(new, key=scores.get, reverse=True)[:5]
+    outputs = {item: interest(demo, user, item, edits=written) for item in new}
+    new = [item for item in new if not any("passes this item over" in note for note in outputs[item].notes)]
+    assert [one.item for one in found] == sorted(new, key=lambda item: -outputs[item].score)[:5]
     explained = [interest(demo, user, one.item, edits=written) for one in found]
     assert [(one.rank, one.reason) for one in explained] == [(rank, one.reason) for rank, one in enumerate(found, 1)]
     np.testing.assert_allclose([one.score for one in explained], [one.score for one in found], atol=1e-4)
@@ -88,13 +87,15 @@ def test_a_list_is_the_best_items_by_their_explained_scores(demo, user):
     assert gap == pytest.approx(found[0].score - found[-1].score, abs=1e-4) and gap > 0
 
 
-def test_the_report_ranks_by_interest_as_an_explanation_scores(experiment):
+def test_the_report_ranks_by_the_personal_score_as_an_explanation_scores(experiment):
     corpus, found = experiment._engine.corpus, []
     for user, item in map(corpus.ids, corpus.judged):
-        scores = {one.item: one.score for one in experiment.shortlist(user, 99, (), "interest", min_rating=1)}
-        own = interest(experiment, user, item).score
+        scores = {one.item: one.score for one in experiment.shortlist(user, 99, (), "personal", min_rating=1)}
+        own = experiment.explain(user, item).outputs["personal"].score
         found.append(1 + sum(score > own + 1e-5 for other, score in scores.items() if other != item))
-    assert gains(np.array(found))["ndcg"].mean() == pytest.approx(experiment.list_report.ranking.ndcg["interest"], 0.01)
+    assert gains(np.array(found))["ndcg"].mean() == pytest.approx(
+        experiment.list_report.ranking.ndcg["personal_score"], 0.01
+    )
 
 
 def test_a_tie_never_favours_the_true_item():

@@ -456,7 +456,7 @@ def test_every_page_address_and_link_key(visit, server, demo, paper):
         ("what_if", {"tab": "write"}, rating, "New review"),
         ("recommend", {"by": "personal", "min_rating": "4.5"}, *limited),
         ("recommend", {"where": "city=Seattle"}, "catalogue"),  # the demo has none, and says so
-        ("item", {"tab": "user"}, demo.themes(user=USER).summary),
+        ("item", {}, demo.themes(item=ITEM).summary),
         ("browse", selection, f"{len(browsed)} selected"),
         ("report", {"tab": "ranking"}, f"{report['ranking']['ndcg']['model']:.4f}"),
         ("report", {"tab": "compare", "against": "demo-paper"}, f"{paper.evaluate()['mse']['model']:.3f}"),

@@ -235,18 +235,21 @@ def test_a_page_names_only_its_own_controls():
     assert worded(message, ["date_order"]) == "It failed on '--x'. Or give “Date order”."
 
 
-def test_every_condition_of_a_link_applies_and_outlasts_a_change_of_the_last(trained, monkeypatch):
+def test_every_condition_of_a_link_applies_and_another_adds_to_them(trained, monkeypatch):
     def page():
         import streamlit as st
 
         from mpcn.ui import address, filters, selection
 
         address.arrive()
+        filters.pickers(selection.current().model)
         st.session_state.asked = filters.where(selection.current().model)
 
     monkeypatch.setenv("MPCN_MODELS", json.dumps([str(trained)]))
     app = AppTest.from_function(page, default_timeout=120)
     app.query_params["where"] = ["price>=21", "price<=26"]
     assert app.run().session_state.asked == ["price>=21", "price<=26"]
-    assert app.selectbox("pick_where_sign").select("<").run().session_state.asked == ["price>=21", "price<26"]
-    assert app.selectbox("pick_where_column").select(None).run().session_state.asked == ["price>=21"]
+    app.selectbox("where_column").select("price").run().selectbox("where_sign").select("!=").run()
+    box = app.selectbox("pick_where_value")
+    assert box.select_index(0).run().session_state.asked == ["price>=21", "price<=26", f"price!={box.options[0]}"]
+    assert app.selectbox("pick_where_value").value is None

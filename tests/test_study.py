@@ -38,7 +38,7 @@ def test_a_stopped_study_goes_on_and_gives_the_figures_of_plain_training(tmp_pat
     with pytest.raises(KeyboardInterrupt):
         study(reviews())
     study(reviews())
-    table = pd.read_csv(tmp_path / "study.csv")
+    table = pd.read_csv(tmp_path / "figures.csv")
     first, _, second = trained
     mean = table.set_index(["variant", "figure"])["mean"]
     assert (first.engine.config.pointers, second.engine.config.pointers) == (1, 2)
@@ -71,7 +71,7 @@ def test_each_change_is_tried_alone_and_its_model_is_kept(tmp_path, monkeypatch)
         gap = paired.mse_difference
         assert (row.difference, row.low, row.high) == pytest.approx((gap.mean, gap.low, gap.high), abs=1e-5)
     assert table["all_unique"][0] == 1 and np.isnan(table["all_unique"][2])
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "table.csv"), table, check_dtype=False)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "study.csv"), table)
     assert [path.name for path in tmp_path.glob("*.svg")] == ["mse-by-pointers.svg"]
     assert f"mse: {table['mse'][2]}" in (tmp_path / "mse-by-pointers.svg").read_text().replace("Test MSE", "mse")
     assert runs.models_of(tmp_path) == list(map(Path, table["model"]))

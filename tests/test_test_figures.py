@@ -33,7 +33,7 @@ def test_each_error_is_its_own_prediction_minus_its_own_truth(awkward, experimen
 
 def test_browse_lists_the_ratings_of_the_moment_that_its_axes_are_of():
     def columns(preset):
-        return [AXES[name] for name in Browsed(None, None, *PRESETS[preset], None, None).columns]
+        return [AXES[name] for name in Browsed(None, None, *PRESETS[preset], None, None, None).columns]
 
     assert all("in the test" in column for column in columns("Most wrong"))
     assert not any("in the test" in column for column in columns("Pointers matter most"))

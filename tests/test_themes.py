@@ -248,5 +248,40 @@ def test_a_theme_counts_the_reviews_for_it_against_it_and_naming_it():
     found = finder_of(frame).themes("counted", None)
     counts = [(one.name, one.reviews, one.opposed, one.mentions) for one in listed(found)]
     assert counts == [("battery", 5, 2, 10), ("battery", 2, 5, 10)]
-    assert found.summary.endswith("praise “battery” and criticise nothing clearly.")
+    assert found.summary.endswith("praise “battery” and criticise nothing clearly. 2 of those reviews give 1★.")
     assert found.praised[0].effect.value == pytest.approx((5 * 5 + 2 * 1 + 3 * 3) / 10 - 4)
+
+
+def hotels(verb):
+    """Each hotel has one bad thing and one good one, and only sentences of one form say so."""
+    rng, things = random.Random(0), ["showers", "beds", "towels", "pillows", "carpets", "elevators", "windows", "meals"]
+    things += ["curtains", "lamps"]
+    praise, blame = ["spotless", "heavenly", "divine", "immaculate"], ["grim", "vile", "revolting", "filthy"]
+    rows, truth, fillers = [], {}, list(reviews()["text"])  # with no bearing on the stars, but they teach grammar
+    for hotel in range(20):
+        good, bad = truth[f"h{hotel}"] = things[hotel % 10], things[(hotel + 3) % 10]  # each is as often good as bad
+        for user in rng.sample(range(120), 40):
+            thing, words, stars = rng.choice([(good, praise, 5), (bad, blame, 1)])
+            filler = rng.choice(fillers)
+            rows.append((f"u{user}", f"h{hotel}", stars, f"{filler} The {thing} {verb} {rng.choice(words)}."))
+    return pd.DataFrame(rows, columns=["user", "item", "rating", "text"]), truth
+
+
+@pytest.mark.parametrize("verb", ["were", "seemed", "proved", "stayed very"])
+def test_any_linking_verb_makes_a_judgement(verb):
+    frame, truth = hotels(verb)
+    finder, right = finder_of(frame), 0
+    for hotel, (good, bad) in truth.items():
+        found = finder.themes(hotel, None)
+        right += [one.name for one in (*found.praised[:1], *found.criticised[:1])] == [good, bad]
+    assert right >= 18
+
+
+def test_a_headline_says_when_many_reviews_are_low(demo):
+    ratings, said = demo.split().groupby("item")["rating"], set()
+    for item in demo.items[:25]:
+        low, summary = (ratings.get_group(item) <= 2).sum(), demo.themes(item=item).summary
+        is_many = bool(low >= max(2, 0.1 * len(ratings.get_group(item))))
+        assert (f". {low} of those reviews give " in summary) == is_many
+        said.add(is_many)
+    assert said == {True, False}

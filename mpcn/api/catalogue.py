@@ -14,6 +14,7 @@ from mpcn.data.corpus import ADDRESS
 from mpcn.data.split import PART_NAMES
 from mpcn.data.window import shown_columns
 from mpcn.reading.options import UpdateTarget
+from mpcn.reading.variants import ATTRIBUTE
 from mpcn.store.bundle import Bundle
 from mpcn.wording import drawable
 
@@ -125,6 +126,11 @@ class Catalogue:
     def values(self, column: str) -> list[str]:
         """The commonest first."""
         return filters.values(self._corpus.id_indexes[ITEM], column)
+
+    def cell(self, item: Any, column: str) -> list[str]:
+        """The item's values in one column, over all its variants."""
+        cell = self._corpus.id_indexes[ITEM].table[ATTRIBUTE + column][self._corpus.known(ITEM, item)]
+        return list(dict.fromkeys(filters.parts_of(cell.as_py())))
 
     def description(self, item: Any) -> str:
         return self._corpus.id_indexes[ITEM].descriptions(np.array([self._corpus.known(ITEM, item)]))[0]

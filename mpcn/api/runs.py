@@ -89,7 +89,7 @@ def study(
     reading, settings = settings_of(options)
     check_count(seeds, "--seeds", 1)
     variants = plan(settings, vary or {}, each or {})
-    files = (folder / f"{name}.{form}" for name in ("study", "table") for form in FORMS)
+    files = (folder / f"{name}.{form}" for name in ("study", "figures") for form in FORMS)
     spare(files, (reviews, reading.titles, reading.items))
     given = {name: variant.settings for name, variant in variants.items()}
     runs = training_runs(read_reviews(reviews, reading), given, seeds, device)

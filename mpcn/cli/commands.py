@@ -85,7 +85,7 @@ def study(arguments: Namespace) -> None:
     print(markdown(by_variant(table)))
     megabytes = sum(file.stat().st_size for model in table["model"] for file in Path(model).iterdir()) / 1e6
     print(
-        f"Wrote this table in {arguments.out}, with every other figure in study.md. "
+        f"Wrote this table in {arguments.out}, with every other figure in figures.md. "
         f"It keeps {counted(len(table), 'model')} in {megabytes:,.0f} MB, with a copy of the reviews in each. "
         f"To explore: {_opening(arguments)}",
         file=sys.stderr,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,13 +19,22 @@ from mpcn.wording import counted
 OTHERS_TRIED = 20  # of the reviews that the network does not read, this many at each end of the residuals
 
 
-def floor_of(engine: Engine, ratings: Sequence[float] | np.ndarray, offset: float) -> float:
-    """An item would disappoint if it is predicted below both the middle of the scale and this user's usual rating.
+class Bars(NamedTuple):
+    """The predicted ratings below which a list passes an item over."""
 
-    That is the mean of their `ratings`, or what their offset gives if that is higher: one bad review is no habit.
-    """
-    usual = max(engine.bias.mean + offset, float(np.mean(ratings)) if len(ratings) else -np.inf)
-    return min(usual, sum(engine.corpus.scale) / 2)
+    own: float  # for an entry that rests on the user's own reviews
+    general: float  # for one that is suggested to everyone
+
+    @classmethod
+    def of(cls, average: float, ratings: Sequence[float] | np.ndarray, scale: tuple[float, float]) -> "Bars":
+        """`average` is what the offsets predict for this user and an average item, and `ratings` are the user's own.
+
+        An item would disappoint if it is below both the middle of the scale and this user's usual rating. That is the
+        mean of their ratings, or the `average` if that is higher: one bad review is no habit.
+        """
+        usual = max(average, float(np.mean(ratings))) if len(ratings) else average
+        disappointing = min(usual, sum(scale) / 2)
+        return cls(disappointing, min(max(disappointing, average), scale[1]))
 
 
 @dataclass(frozen=True)
@@ -91,10 +100,10 @@ class Scenario(EditedPair):
         return listed
 
     @property
-    def floor(self) -> float:
+    def bars(self) -> Bars:
         user = self.sides[USER]
         ratings = np.append(user.read.rating, self.corpus.rating[user.others])
-        return floor_of(self.engine, ratings, self.sums.offsets[0, USER])
+        return Bars.of(self.engine.bias.mean + self.sums.offsets[0, USER], ratings, self.corpus.scale)
 
     def _extremes(self, side: int) -> np.ndarray:
         """The most and the least generous of the reviews that reach only an offset."""

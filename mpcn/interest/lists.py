@@ -11,10 +11,9 @@ import numpy as np
 from mpcn.data import USER
 from mpcn.data.evidence import own_reviews
 from mpcn.data.review import stored_review
-from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Explainer, Force
 from mpcn.explain.parts import Entry, Probed, Wanted
-from mpcn.explain.scenario import Scenario, floor_of
+from mpcn.explain.scenario import Bars, Scenario
 from mpcn.interest.making import Making
 from mpcn.interest.output import Interest, Personal
 from mpcn.interest.parts import ABOUT, GROUPS, UserSignals
@@ -25,7 +24,7 @@ USERS_AT_ONCE = 100
 
 @dataclass(frozen=True)
 class InterestExplainer(Explainer):
-    ranker: Ranker
+    ranker: Ranker  # that of interest, which holds the personal one
 
     output: ClassVar[type[Interest]] = Interest
     about = Interest.about
@@ -45,17 +44,8 @@ class InterestExplainer(Explainer):
             output = self.output(self.ranker, Scenario(self.engine, users.ids[user], items.ids[item]))
             yield from output.probed(place, runs, next(histories) if shared[place] else None)
 
-    @property
-    def turns(self) -> dict[str, Ranker]:
-        """The orders that its lists take from, by name."""
-        return {self.about.name: self.ranker}
-
     def best(self, user: Scenario, wanted: Wanted) -> list[Entry]:
-        def rate(items: np.ndarray) -> np.ndarray:
-            return ratings_of(user, items).clip(*self.engine.corpus.scale)
-
-        signals = UserSignals.of(self.ranker, user)
-        return Making(self.turns, signals, wanted.allowed & user.unreviewed(), wanted, user.floor, rate).entries()
+        return Making.of(self.about.name, UserSignals.of(self.ranker, user), user, wanted).entries()
 
     def best_for_all(self, users: np.ndarray, wanted: Wanted) -> Iterator[list[Entry]]:
         """As `best`, but without a scenario for each user, and with many users' ratings in one pass."""
@@ -68,8 +58,8 @@ class InterestExplainer(Explainer):
             allowed = wanted.allowed.copy()
             ratings = corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
             allowed[corpus.items_reviewed(row)] = False
-            floor = floor_of(engine, ratings, offsets[row])
-            return Making(self.turns, user, allowed, wanted, floor, partial(rate, row))
+            bars = Bars.of(engine.bias.mean + offsets[row], ratings, corpus.scale)
+            return Making(self.about.name, user, replace(wanted, allowed=allowed), bars, partial(rate, row))
 
         def rate(rows: Any, items: np.ndarray) -> np.ndarray:
             return engine.predict(np.stack(np.broadcast_arrays(rows, items), 1))
@@ -78,7 +68,7 @@ class InterestExplainer(Explainer):
         at_once = max(1, min(USERS_AT_ONCE, CELLS // self.ranker.size))
         for part in np.split(users, range(at_once, len(users), at_once)):
             lists = list(map(making, part, engine.index.of_side(USER, part), histories))
-            items = [one.unrated() for one in lists]
+            items = [one.likely() for one in lists]
             ratings = iter(rate(np.repeat(part, list(map(len, items))), np.fromiter(chain(*items), int)).tolist())
             for one, own in zip(lists, items, strict=True):
                 one.ratings.update(zip(own, ratings, strict=False))
@@ -89,15 +79,13 @@ class PersonalExplainer(InterestExplainer):
     output = Personal
     about = Personal.about
     variant_of = "interest"
-    order = "Ordered by what this user would choose, whatever is new or topical today."
+    order = (
+        "First what this user's own liked reviews lead to, whatever is new today. Only then come items for everyone."
+    )
 
 
 class MixedLists(InterestExplainer):
     """The default order. It has no score of its own, so each entry says which output explains it."""
 
     about = replace(ABOUT, name="mixed")
-    order = "Interest, which knows what is new, takes turns with the items that this user's own liked reviews lead to."
-
-    @property
-    def turns(self) -> dict[str, Ranker]:
-        return {"interest": self.ranker, "personal": self.ranker.personal}
+    order = "The items that this user's own liked reviews lead to take turns with interest, which knows what is new."

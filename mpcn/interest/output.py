@@ -10,7 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mpcn.data import ITEM, USER
-from mpcn.explain.lists import ratings_of
 from mpcn.explain.output import Output, Places, draws_step
 from mpcn.explain.parts import Addend, PointedReview, Pointer, Probed, Reason, Step, Word, WordModel
 from mpcn.explain.scenario import Scenario
@@ -28,12 +27,12 @@ from mpcn.interest.parts import (
     shared_words,
     waterfall,
 )
-from mpcn.interest.ranker import FEW_READ, History, Ranker, places
+from mpcn.interest.ranker import FEW_READ, History, Ranker
 from mpcn.interest.reason import interest_reason
+from mpcn.interest.standing import Standing, default_place, standing
 from mpcn.wording import listed, percent
 
 SHOWN_WORDS = 8
-RATED_ABOVE = 60  # items; past these, a rank does not allow for those that a list would pass over
 LEAST_CELL = 0.05  # of a logit; a map whose best cell is weaker stays pale
 
 
@@ -45,7 +44,8 @@ class Interest(Output):
 
     def __init__(self, ranker: Ranker, scenario: Scenario, *choice: Any) -> None:
         super().__init__(scenario, *choice)
-        self.ranker = ranker
+        self._of_interest = ranker
+        self.ranker = ranker.of_order(self.about.name)
 
     @cached_property
     def _read(self) -> tuple[UserSignals, ItemEvidence, np.ndarray]:
@@ -79,17 +79,23 @@ class Interest(Output):
         return self.scored.score
 
     @cached_property
+    def _standing(self) -> Standing:
+        return standing(self.about.name, self.scenario, self.scored, self.trace.pointed + sum(self.scored.own.values()))
+
+    @property
     def rank(self) -> int:
-        """From 1, among this item and those that the user has not reviewed: its place in their list by this score."""
+        """From 1, among this item and those that the user has not reviewed: its place in their list by this order."""
+        return self._standing.rank
+
+    @cached_property
+    def _default_place(self) -> int | None:
+        """None also where this run is not one that a list would make."""
         scenario = self.scenario
-        scored = self.scored
-        scores = np.where(scenario.unreviewed(), self.ranker.scores(scored.user.history), -np.inf)
-        scores[scored.item.row] = own = self.trace.pointed + sum(scored.own.values())
-        user = Scenario(scenario.engine, scenario.ids[USER], None, scenario.new_reviews(USER))
-        above = np.flatnonzero(scores > own + 1e-6)
-        above = above[np.argsort(-scores[above])[:RATED_ABOVE]]
-        passed_over = int(np.sum(ratings_of(user, above) < user.floor))
-        return int(places(scores[None], np.array([scored.item.row]))[0]) - passed_over
+        is_changed = self.force or self.temperature or len(scenario.edits) > len(scenario.new_reviews(USER))
+        item = self.scored.item.row
+        if is_changed or not scenario.unreviewed()[item]:
+            return None
+        return default_place(scenario, replace(self.scored.user, ranker=self._of_interest), item)
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -97,7 +103,9 @@ class Interest(Output):
 
     @property
     def figures(self) -> dict[str, str]:
-        return {f"Rank by {self.about.name}": f"{self.rank:,}"}
+        place = self._default_place
+        figures = {"Place in the default list": str(place)} if place else {}
+        return figures | {f"Rank by {self.about.name}": f"{self.rank:,}"}
 
     @cached_property
     def reasoning(self) -> Reason:
@@ -112,6 +120,8 @@ class Interest(Output):
         if not self.evidence(ITEM):
             words = "words are matched with its description" if self.scored.item.description else "no words can match"
             notes.append(f"This item has no other review with text, so {words}.")
+        if self._standing.passed_over:
+            notes.append(f"A list passes this item over while others are left, since {self._standing.passed_over}.")
         return notes + super().notes
 
     @cached_property
@@ -263,7 +273,7 @@ class Interest(Output):
             yield Probed(np.array([place]), *case, np.array([scored.score]), trace.picks[None, None], logits, parts)
 
     def rescored(self, scenario: Scenario) -> float:
-        return type(self)(self.ranker, scenario).score
+        return type(self)(self._of_interest, scenario).score
 
 
 class Personal(Interest):

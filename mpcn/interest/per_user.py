@@ -13,11 +13,13 @@ from mpcn.data import ITEM, USER
 from mpcn.data.hashing import mix
 from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
+from mpcn.explain.scenario import Bars
 from mpcn.interest.baselines import Baselines, Scores
+from mpcn.interest.choosing import TURNS, Queue, in_turns, like_a_dislike, taking_turns
 from mpcn.interest.counts import KINDS
 from mpcn.interest.cuts import MOST_CELLS
 from mpcn.interest.formula import SIGNALS, SIMILAR
-from mpcn.interest.ranker import CELLS, TRIED_FOR_A_USER, History, Ranker, in_turns, places
+from mpcn.interest.ranker import CELLS, History, Ranker, places
 from mpcn.interest.report import Ranking, Variety, leads
 
 TOP = 10
@@ -25,7 +27,7 @@ CASES = 6000
 TUNING_CASES = 2000
 LISTED = 500  # users whose whole top ten is worked out
 FAMILIES = ("random", "popularity", "trending", "item_knn", "ease", "tfidf")
-FAR = 1000.0  # beyond any score
+FAR = 1000.0  # beyond any place in a list
 
 
 def _changed(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, np.ndarray]]:
@@ -43,34 +45,47 @@ def _changed(ranker: Ranker, history: History, key: int) -> Iterator[tuple[str, 
         yield f"{name}_off", own + formula.at_best(logits - term - (name == "text") * terms[SIMILAR])
 
 
-def _shipped(ranker: Ranker, history: History, pure: list[np.ndarray], allowed: np.ndarray, passed: np.ndarray) -> Any:
-    """Scores that put the default list first, and the other items after it by interest."""
-    by_interest, by_user = (np.where(allowed, scores - FAR * passed, -np.inf) for scores in pure)
-    orders = best_items(np.stack([by_interest, by_user]), TRIED_FOR_A_USER)
-    own = ranker.personal.for_this_user(history, orders[1][(allowed & ~passed)[orders[1]]])
-    listed = list(in_turns([orders[0][allowed[orders[0]]].tolist(), own.tolist()], TOP))
-    by_interest[listed] = FAR - np.arange(len(listed))
-    return by_interest
+def _as_scores(listed: list[int], last: Queue, size: int) -> np.ndarray:
+    """Scores that put a list first, and after it the other items of its last queue, in their order."""
+    scores = np.full(size, -FAR - size)
+    scores[last.items] = -np.arange(len(last.items))
+    scores[listed] = FAR - np.arange(len(listed))
+    return scores
+
+
+def _lists(ranker: Ranker, history: History, allowed: np.ndarray, ratings: np.ndarray, bars: Bars) -> Iterator[Any]:
+    """As (name, scores), each list that a user can be given. `ratings` are predicted, for every item."""
+    open_items = allowed & ~like_a_dislike(history)
+    queues = {}
+    for order in TURNS["mixed"]:
+        own = ranker.of_order(order)
+        queues[order] = Queue.of(order, own, history, own.scores(history), open_items)
+    for by in TURNS:
+        turns = taking_turns(queues, by)
+        reaching = [queue.items[ratings[queue.items] >= queue.least(bars)][:TOP].tolist() for queue in turns]
+        yield "model" if by == "mixed" else by, _as_scores(list(in_turns(reaching, TOP)), turns[-1], ranker.size)
 
 
 def variants(ranker: Ranker, users: np.ndarray, allowed: np.ndarray, changed: str) -> tuple[dict[str, Any], list[bool]]:
-    """Each order's [user, item], and whether each user has more reviews to pick from than there are pointers.
+    """Each list's [user, item], and whether each user has more reviews to pick from than there are pointers.
 
-    No network is trained for a cut, so here the offsets predict which items would disappoint.
+    The score of the order that is `changed` is also given alone, and with each change to it.
+    No network is trained for a cut, so here the offsets predict the ratings.
     """
     found = defaultdict(list)
     choices = []
     corpus = ranker.index.corpus
     bias = ranker.offsets
-    pure = {"interest": ranker, "personal": ranker.personal}
-    usual = bias.mean + bias.of_side(USER)
+    averages = bias.mean + bias.of_side(USER)
     of_items = bias.of_side(ITEM)[:-1]
+    scorer = ranker.of_order(changed)
     for user, listed, history in zip(users, allowed, ranker.histories(users), strict=True):
         choices.append(bool(history.supporting.sum() > ranker.formula.pointers))
-        scores = {name: one.scores(history) for name, one in pure.items()}
-        passed = usual[user] + of_items < min(usual[user], sum(corpus.scale) / 2)
-        scores["model"] = _shipped(ranker, history, list(scores.values()), listed, passed)
-        for name, one in (*scores.items(), *_changed(pure[changed], history, int(corpus.id_indexes[USER].keys[user]))):
+        ratings = (averages[user] + of_items).clip(*corpus.scale)
+        scores = dict(_lists(ranker, history, listed, ratings, Bars.of(averages[user], (), corpus.scale)))
+        scores[f"{changed}_score"] = scorer.scores(history)
+        scores |= _changed(scorer, history, int(corpus.id_indexes[USER].keys[user]))
+        for name, one in scores.items():
             found[name].append(one)
     return {name: np.array(rows) for name, rows in found.items()}, choices
 
@@ -142,10 +157,12 @@ def ranking(ranker: Ranker, reviews: np.ndarray) -> tuple[Ranking, np.ndarray]:
         cases=len(judged),
         items=len(corpus.id_indexes[ITEM]),
         **{metric: {name: float(one[metric].mean()) for name, one in each.items()} for metric in metrics},
-        difference={metric: leads({name: one[metric] for name, one in each.items()}, "personal") for metric in metrics},
+        difference={
+            metric: leads({name: one[metric] for name, one in each.items()}, "personal_score") for metric in metrics
+        },
         baselines=settings,
         skipped=[name for name in FAMILIES if name not in settings],
         variety=Variety(len(lists), float(np.mean(counts > 0)), float(np.sort(counts)[-TOP:].sum() / counts.sum())),
         with_choice=float(np.mean(choices)),
-        changed="personal",
+        changed="personal_score",
     ), place[reviews]

@@ -1,6 +1,6 @@
 """The formula joined to a corpus: a user's reviews in, a score for every item out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,13 +12,14 @@ from msgspec.structs import replace as changed
 from scipy.sparse import csr_array, vstack
 
 from mpcn.data import ITEM, USER
+from mpcn.data.corpus import low_rating
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import mix
 from mpcn.data.split import TRAIN
 from mpcn.guided.offsets import Offsets
 from mpcn.interest import counts
 from mpcn.interest.counts import NOBODY, Coreviews, Tally, today_of
-from mpcn.interest.formula import TIMING, Formula
+from mpcn.interest.formula import Formula
 from mpcn.interest.vocabulary import Counted, Words
 from mpcn.model.packed import bag
 from mpcn.ragged import chunks, heaviest, lengths_of, starts_of, summing
@@ -75,7 +76,6 @@ class Profiles:
 
 LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
 AVERAGED_ITEMS = 500  # a sample that stands for the average item
-TRIED_FOR_A_USER = 400  # a personal entry is often a little-known item, far down its order
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
 
@@ -116,11 +116,12 @@ class History:
     items: np.ndarray  # [row] -1 where the model does not know it
     times: np.ndarray  # [row] NaN without a date, infinite for a review written just now
     supporting: np.ndarray  # [row] the user liked the item
+    disliked: np.ndarray  # [row] they rated it low
     signals: np.ndarray  # [signal, row, item]
     find_vectors: Callable[[], csr_array]  # few callers need them, and they are slow to cut out
 
     def __getitem__(self, rows: slice) -> "History":
-        cut = self.items[rows], self.times[rows], self.supporting[rows], self.signals[:, rows]
+        cut = self.items[rows], self.times[rows], self.supporting[rows], self.disliked[rows], self.signals[:, rows]
         return History(*cut, lambda: self.vectors[rows])
 
     @cached_property
@@ -188,6 +189,9 @@ class Ranker:
         vars(other).update({name: getattr(self, name) for name in ("coreviews", "profiles", "tally", "remembered")})
         return other
 
+    def of_order(self, order: str) -> "Ranker":
+        return self.personal if order == "personal" else self
+
     @cached_property
     def with_low_ratings(self) -> "Ranker":
         """For comparing items: a disliked one is still like something."""
@@ -254,7 +258,8 @@ class Ranker:
         text = self.profiles.matches(vectors)
         timing = self.coreviews.timing(times, without)
         signals = np.stack([text, coreview, timing, similar])
-        return History(items, times, ratings >= self.liked, signals, lambda: vectors)
+        disliked = ratings < low_rating(self.index.corpus.scale)
+        return History(items, times, ratings >= self.liked, disliked, signals, lambda: vectors)
 
     def histories(self, users: np.ndarray) -> Iterator[History]:
         """Of stored users. Many are worked out at once, which is far quicker."""
@@ -277,29 +282,6 @@ class Ranker:
     def scores(self, history: History) -> np.ndarray:
         """[item], for ordering. A score that is shown is measured from an average item, which shifts all alike."""
         return self.item_points.sum(0) + self.formula.at_best(history.logits(self.formula))
-
-    def for_this_user(self, history: History, order: np.ndarray) -> np.ndarray:
-        """Those of the first items in `order` whose largest part comes from the user's own liked reviews."""
-        items = order[:TRIED_FOR_A_USER]
-        own = self.formula.shares @ (history.picked(self.formula, items) - history.average(self.formula)[..., None])
-        # Timing says only when the user wrote, and nothing of what they like.
-        return items[
-            np.delete(own, TIMING, 0).max(0) > np.vstack([own[TIMING], self.item_points[:, items]]).max(0).clip(0)
-        ]
-
-
-def in_turns(orders: Sequence[Iterable[int]], top: int) -> dict[int, int]:
-    """Each item of a list, with the order that gave it. Two orders take turns, and the second has half or more."""
-    queues = list(map(iter, orders))
-    found = dict[int, int]()
-    for place in range(top):
-        turn = 1 if place == top - 1 else place % 2
-        for source in (turn, 1 - turn) if len(queues) > 1 else (0,):
-            item = next((one for one in queues[source] if one not in found), None)
-            if item is not None:
-                found[item] = source
-                break
-    return found
 
 
 def places(scores: np.ndarray, items: np.ndarray) -> np.ndarray:

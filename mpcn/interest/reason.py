@@ -113,9 +113,9 @@ SECOND = 0.2  # of the positive parts, for a second cause to be named
 SEVERAL = 3  # people
 OFTEN = 6  # people
 MOST = 0.03  # an item is "one of the most" if it is within this share of the items, or the top ten
-NEWEST = 0.1  # past its first year an item is not recent, but within this share it is one of the newest
 _COUNTS = ("popularity", "trend")  # one of them is enough for a sentence
 # For a cause of which nothing more exact can be said. The first four have a place for what the user liked.
+# Past its first year an item is not recent, so novelty has a place for the month.
 IN_GENERAL = {
     "text_match": "its reviewers use some of the words that you used about {}",
     "coreview": "it was reviewed by someone who also reviewed {}",
@@ -123,7 +123,7 @@ IN_GENERAL = {
     "similar": "its reviews read like those of {}",
     "popularity": "it has more good reviews than the average item",
     "rating": "its few reviewers rate it above average",
-    "novelty": "it is newer than the average item",
+    "novelty": "it was first reviewed in {}, later than the average item",
     "trend": "it has had more good reviews lately than the average item",
 }
 AGAINST = {
@@ -233,14 +233,18 @@ def _trend(found: PairScore) -> Cause | None:
     return Cause(f"In demand lately, with {count}", f"it had {count}") if own.this_year[0] >= OFTEN else None
 
 
+def _first_reviewed(found: PairScore) -> str:
+    today = found.user.ranker.formula.today or 0
+    first = datetime(1970, 1, 1) + timedelta(seconds=today - found.item.tally.days[0] * DAY)
+    return f"{first:%B %Y}"
+
+
 def _novelty(found: PairScore) -> Cause | None:
     days = found.item.tally.days[0]
-    today = found.user.ranker.formula.today or 0
-    if not (days < YEAR or (found.user.ranker.tally.days <= days).mean() <= NEWEST):
+    if not days < YEAR:
         return None
-    first = datetime(1970, 1, 1) + timedelta(seconds=today - days * DAY)
-    when = "in the past month" if days < MONTH else f"in {first:%B %Y}"
-    new = f"{'a recent arrival' if days < YEAR else 'one of the newest items'}, first reviewed {when}"
+    when = "in the past month" if days < MONTH else f"in {_first_reviewed(found)}"
+    new = f"a recent arrival, first reviewed {when}"
     return Cause(f"Suggested to everyone as {new}", f"it is {new}")
 
 
@@ -270,17 +274,31 @@ def _cause(found: PairScore, kind: str) -> tuple[Cause, bool]:
     """And whether it says more than general words do."""
     if kind in _OF_THE_ITEM:
         cause = _OF_THE_ITEM[kind](found)
-        return cause or _either(IN_GENERAL[kind]), cause is not None
+        if cause:
+            return cause, True
+        return _either(IN_GENERAL[kind].format(_first_reviewed(found) if kind == "novelty" else "")), False
+
     points = found.by_row[list(TERMS).index(kind)].tolist()
-    evidence = found.user.evidence
-    largest = sorted(range(len(points)), key=lambda row: -points[row])[:2]
-    rows = [row for row in largest if points[row] > max(points) / 2 and points[row] >= LEAST_CAUSE]
-    # A review is named only if the score would be lower without it.
-    rows = [row for row in rows if (evidence[row].item is not None or kind == "text_match") and found.needs(row)]
-    if cause := next(filter(None, (_OF_A_REVIEW[kind](found, row) for row in rows)), None):
-        return cause, True
-    review = evidence[rows[0]] if rows and evidence[rows[0]].item is not None else None
-    return _either(IN_GENERAL[kind].format(_yours(review) if review else "something that you liked"), review), False
+    rows = sorted((row for row in range(len(points)) if points[row] > 0), key=lambda row: -points[row])
+    leading = [row for row in rows[:2] if points[row] > max(points) / 2 and points[row] >= LEAST_CAUSE]
+    # A review is named alone only if the score would be lower without it.
+    for row in filter(found.needs, leading):
+        is_nameable = kind == "text_match" or found.user.evidence[row].item is not None
+        cause = _OF_A_REVIEW[kind](found, row) if is_nameable else None
+        if cause:
+            return cause, True
+    return _in_general(found, kind, rows), False
+
+
+def _in_general(found: PairScore, kind: str, rows: list[int]) -> Cause:
+    """`rows` are the picks that add to this part, the largest first. If none is needed, one is an example."""
+    needed = next(filter(found.needs, rows), None)
+    review = found.user.evidence[rows[0] if needed is None else needed]
+    if review.item is None:
+        return _either(IN_GENERAL[kind].format(f"the thing that you gave {review.rating:g}★"))
+    if needed is None:
+        return _either(IN_GENERAL[kind].format(f"things that you liked, such as {review.label}"))
+    return _either(IN_GENERAL[kind].format(_yours(review)), review)
 
 
 def _against(found: PairScore, kind: str) -> str:

@@ -28,7 +28,7 @@ class Ranking(Record):
     skipped: list[str]  # baselines for which the catalogue is too large
     variety: Variety
     with_choice: float  # the share of cases whose user has more reviews than there are pointers
-    changed: str = "model"  # the order that each change is made to, and whose lead over it is given
+    changed: str = "model"  # the score that each change is made to, and whose lead over it is given
 
 
 class Forecast(Record):
@@ -81,7 +81,8 @@ CHANGES = {
     "timing_off": "Timing off",
     "rating_off": "Rating off",
 }
-RANKERS = {"model": "This model's list", "interest": "Interest alone", "personal": "Personal alone"} | BASELINES
+RANKERS = {"model": "This model's list", "interest": "By interest", "personal": "By personal"} | BASELINES
+SCORES = {"interest_score": "The interest score alone", "personal_score": "The personal score alone"}
 SIMPLER = {"random_pointers": "random picks", "latest_reviews": "the latest reviews"}  # than pointing
 METRICS = {"ndcg": "NDCG@10", "hr": "HR@10", "mrr": "MRR"}
 
@@ -108,15 +109,12 @@ def pure_order(report: ListReport, order: str) -> str:
         return ""
     best = max(found.baselines, key=found.ndcg.__getitem__)
     where = "As a forecast" if ahead else "On held-out reviews"
-    said = f"{where}, its NDCG@10 is {found.ndcg[order]:.3f}, and the best baseline's is {found.ndcg[best]:.3f}."
-    return said + (
-        f" With random pointers it is {found.ndcg['random_pointers']:.3f}." if found.changed == order else ""
-    )
+    return f"{where}, its NDCG@10 is {found.ndcg[order]:.3f}, and the best baseline's is {found.ndcg[best]:.3f}."
 
 
-def _figures(found: Ranking | Forecast, name: str) -> dict[str, str]:
+def _figures(found: Ranking | Forecast, name: str, has_lead: bool = True) -> dict[str, str]:
     gaps, cases = leads_in(found)
-    lead = span(gaps.get(name), cases)
+    lead = span(gaps.get(name), cases) if has_lead else ""
     if isinstance(found, Ranking):
         figures = {label: f"{getattr(found, metric)[name]:.4f}" for metric, label in METRICS.items()}
         return figures | {"Lead in NDCG@10 (95% interval)": lead}
@@ -131,11 +129,12 @@ def _figures(found: Ranking | Forecast, name: str) -> dict[str, str]:
 
 def table(found: Ranking | Forecast, labels: dict[str, str] = RANKERS) -> list[dict[str, str]]:
     """A row for each of the `RANKERS`, or of the `CHANGES`."""
+    rows = labels if labels is RANKERS else {found.changed: "No change"} | labels
     return [
         {"Ranked by": label, **_figures(found, name), "Tuned to": found.baselines.get(name, "")}
         if labels is RANKERS
-        else {f"One change to: {RANKERS[found.changed]}": label, **_figures(found, name)}
-        for name, label in labels.items()
+        else {f"One change to: {(RANKERS | SCORES)[found.changed]}": label, **_figures(found, name, name in CHANGES)}
+        for name, label in rows.items()
         if name in found.ndcg
     ]
 
@@ -196,9 +195,11 @@ def interest_verdict(ranking: Ranking, forecast: Forecast | None) -> InterestVer
         "Does its list beat the best baseline?",
         best,
         f"Its NDCG@10 is {{}}, against {{}} for {BASELINES[best]}",
-        f" Interest alone has {ndcg['interest']:.3f}." if "interest" in ndcg else "",
+        f" The list by interest has {ndcg['interest']:.3f}." if "interest" in ndcg else "",
     )
-    alone = "NDCG@10" if found.changed == "model" else f"NDCG@10 by {found.changed} alone"
+    alone = (
+        "NDCG@10" if found.changed == "model" else f"NDCG@10 by the {found.changed.removesuffix('_score')} score alone"
+    )
     simpler = min(SIMPLER, key=lambda name: leads[name].low)
     (other,) = SIMPLER.keys() - {simpler}
     gain = ndcg[found.changed] / max(ndcg[simpler], ndcg[other], 1e-9) - 1

@@ -75,7 +75,7 @@ def model_folder(study: Path, variant: str) -> Path:
 
 def models_of(folder: Path) -> list[Path]:
     """Those of the study in this folder, in the order of its table. Any other folder stands for itself."""
-    table = folder / "table.csv"
+    table = folder / "study.csv"
     if not (table.is_file() and (folder / "models").is_dir()):
         return [folder]
     try:
@@ -134,7 +134,7 @@ def conduct(runs: list[Run], folder: Path, jobs: int = 1, progress: bool = True)
     table = summarise({name: [_read(run.file(folder)) for run in runs if run.variant == name] for name in variants})
     kept = {run.variant: str(model_folder(folder, run.variant).resolve()) for run in runs if run.keeps_model}
     table["model"] = table["variant"].map(kept)
-    _write(folder / "study", table, by_figure(table))
+    _write(folder / "figures", table, by_figure(table))
     return table
 
 
@@ -148,7 +148,7 @@ def write_headlines(every_figure: pd.DataFrame, variants: Mapping[str, Variant],
     from mpcn.research.study_chart import charts  # Altair is slow to import
 
     table = headlines(every_figure)
-    _write(folder / "table", table, by_variant(table))
+    _write(folder / "study", table, by_variant(table))
     for earlier in folder.glob("mse-by-*.svg"):
         earlier.unlink()
     for setting, figure in charts(table, variants):

@@ -51,7 +51,7 @@ class Bundle:
         """By name. A new output is one more entry here."""
         found: list[Explainer] = [RatingExplainer(self.engine)]
         if self.ranker:
-            found += InterestExplainer(self.engine, self.ranker), PersonalExplainer(self.engine, self.ranker.personal)
+            found += InterestExplainer(self.engine, self.ranker), PersonalExplainer(self.engine, self.ranker)
         return {one.about.name: one for one in found}
 
     @cached_property

@@ -9,6 +9,7 @@ import regex
 from scipy.special import stdtrit
 
 from mpcn.data import ITEM, SIDES, USER
+from mpcn.data.corpus import Corpus, low_rating
 from mpcn.data.review import stored_review
 from mpcn.data.split import latest_first
 from mpcn.errors import MPCNError
@@ -27,6 +28,7 @@ FEWEST_REVIEWS = 4
 MOST_REVIEWS = 300
 MOST_CHARACTERS = 250_000
 REVIEW_CHARACTERS = 10_000
+MANY_LOW = 0.1  # of the reviews
 TOPICS = 8
 UNSORTED = 20
 RIVALS = 3
@@ -65,6 +67,16 @@ def rating_gap(ratings: np.ndarray, inside: np.ndarray, spread: float) -> Span |
 def _mentions(stream: Stream, themes: list[Theme]) -> list[Topic]:
     counts = {theme.name: len(set(stream.owner[stream.among(theme.words)].tolist())) for theme in themes}
     return [Topic(name, count) for name, count in counts.items() if count]
+
+
+def _low_ratings(corpus: Corpus, reviews: np.ndarray) -> str:
+    """A sentence for the headline, where many are low: their complaints may share no theme."""
+    ratings = corpus.rating[reviews]
+    low = ratings[ratings < low_rating(corpus.scale)]
+    if len(low) < max(2, MANY_LOW * len(ratings)):
+        return ""
+    or_less = " or less" if low.max() > corpus.scale[0] else ""
+    return f" {len(low):,} of those reviews give {low.max():g}★{or_less}."
 
 
 def _summary(reading: _Reading, praised: list[Theme], criticised: list[Theme]) -> str:
@@ -159,7 +171,7 @@ class ThemeFinder:
             name=id_index.name(reading.row),
             reviews=read,
             available=reading.available,
-            summary=_summary(reading, praised, criticised),
+            summary=_summary(reading, praised, criticised) + _low_ratings(self._corpus, reading.reviews),
             praised=praised,
             criticised=criticised,
             topics=topics,

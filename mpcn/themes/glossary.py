@@ -114,10 +114,38 @@ ONE_SIDED = 0.55  # the leaning from which a word belongs to praise or to blame,
 POINTED_AT = 0.14  # share of a noun's uses that follow "this", from which it means the item as a whole
 DOMINANT = 1.4  # times the next noun's reviews: so does the commonest noun, in a language that seldom says "this"
 
-# What leads from a thing to an adjective, as in "the clip is very sturdy". Other languages make do with any small word.
-VERBS = ["is", "was", "are", "were", "feels", "felt", "looks", "looked", "seems", "很", "太", "超", "非常", "特别"]
+# A linking word leads from a thing to an adjective, as in "the clip seemed very sturdy". These are certain, and the
+# others are found in the reviews. A language that is not listed makes do with any small word.
+_REGULAR = ["seem", "look", "appear", "remain"]
+VERBS = [
+    *("is", "was", "are", "were", "feel", "feels", "felt", "becomes", "became", "tastes", "tasted"),
+    *("sounds", "sounded", "smells", "smelled"),  # "sound" and "smell" are more often nouns
+    *(verb + ending for verb in _REGULAR for ending in ("", "s", "ed")),
+    *("很", "太", "超", "非常", "特别"),
+]
+# Stars cannot teach these, so they are listed, for English only.
+DENIALS = ["no", "not", "never", "nothing", "without", "isn't", "wasn't", "aren't", "weren't", "haven't", "didn't"]
 DEGREES = ["very", "so", "too", "just", "quite", "pretty", "really", "also", "all", "both", "always", "super"]
 LINKED = 0.08  # share of a word's uses that follow those, from which it is an adjective
+# A word links if it so often stands between a noun and a judgement that ends the clause.
+LINKED_JUDGEMENTS = 3  # different ones, or a first name could link to its surname
+LINKING_SHARE = 0.25  # of its uses after a noun; with less, names and numbers get in
+
+
+def linking_words(words: list[str], ids: np.ndarray, noun: np.ndarray, opinion: np.ndarray) -> np.ndarray:
+    """[word] True for the listed verbs, and for any word that is used as in "the showers seemed (very) dreadful."."""
+    is_degree = np.isin(words, DEGREES) | np.char.endswith(words, "ly")
+    ends_clause = np.isin(words, ["and", "but"]) | (np.arange(len(words)) == PAUSE)
+    judges = opinion[ids] & np.roll(ends_clause[ids], -1)
+    judgement = np.roll(np.arange(len(ids)), -1)  # [place] that of the next word, or of the one after a degree
+    judgement = np.where(is_degree[ids[judgement]], judgement[judgement], judgement)
+    after_noun = np.roll(noun[ids], 1)
+    links = after_noun & judges[judgement]
+    linked = tally(ids[links], ids[judgement[links]], (len(words), len(words)))  # [word, judgement]
+    often = linked.sum(1) >= LINKING_SHARE * np.bincount(ids, after_noun, len(words))
+    often &= linked.sign().sum(1) >= LINKED_JUDGEMENTS
+    is_denial = np.isin(words, DENIALS) | np.char.endswith(words, "n't")
+    return np.isin(words, VERBS) | (often & ~(opinion | is_degree | ends_clause | is_denial))
 
 
 def _sample(engine: Engine) -> tuple[np.ndarray, list[str]]:
@@ -152,6 +180,7 @@ class Glossary:
     tone: Tone
     mild: np.ndarray  # praise, though only in a review with high stars
     adjective: np.ndarray  # as far as is known
+    linking: np.ndarray
     listed: bool  # VERBS and DEGREES hold this language's words
     neutral: np.ndarray  # a word of letters that both praise and blame use
     noun: np.ndarray  # above 0 for a noun
@@ -197,7 +226,8 @@ class Glossary:
         whole[first] |= used_in[first] > DOMINANT * used_in[second]
         mild = tone.mild(ids, lettered & ~(named & (subject > 0.5)))
         listed = not {"the", "的"}.isdisjoint(words[:GRAMMAR])
-        linked = np.bincount(ids, np.roll(np.isin(words, VERBS + DEGREES)[ids], 1), size)
+        linking = linking_words(words, ids, named, opinion | mild)
+        linked = np.bincount(ids, np.roll((linking | np.isin(words, DEGREES))[ids], 1), size)
         adverb = np.isin(words, [word + "ly" for word in words if word != "friend"])
         used_in[-1] = 1
         return cls(
@@ -206,6 +236,7 @@ class Glossary:
             tone=tone,
             mild=mild,
             adjective=(linked >= listed * LINKED * np.bincount(ids, minlength=size)) & ~adverb,
+            linking=linking,
             listed=listed,
             neutral=neutral & ~mild,
             noun=noun,

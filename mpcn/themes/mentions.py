@@ -8,7 +8,7 @@ from mpcn.guided.engine import Engine
 from mpcn.ragged import Ragged
 from mpcn.text.sentences import sentences
 from mpcn.text.words import UNSPACED
-from mpcn.themes.glossary import DEGREES, VERBS, Glossary
+from mpcn.themes.glossary import DEGREES, DENIALS, Glossary
 from mpcn.themes.records import Span
 from mpcn.themes.tone import PAUSE, Stream
 
@@ -21,8 +21,7 @@ OPINION_NEARBY = 1.1  # the least faded tone of its strongest word, so that smal
 # What an opinion needs beyond CLEAR, by how far its review's stars agree with it.
 AGREEMENT = (-0.6, -0.3, 0.0, 1.0)
 NEEDED = (99.0, 4.5, 1.5, -0.5)
-# Stars cannot teach these, so they are listed, for English only.
-DENIALS = ["no", "not", "never", "nothing", "without", "isn't", "wasn't", "aren't", "weren't", "haven't", "didn't"]
+# Like the denials, these are listed for English only.
 LUKEWARM = ["ok", "okay", "alright", "fine", "decent", "adequate", "acceptable", "average"]
 DENIAL_REACH = 3  # words
 DOUBTS = ["if", "would", "could", "should", "wish", "expected", "expecting", "despite", "than", "other", "like", "less"]
@@ -101,7 +100,8 @@ def _attached(
     pause = ids == PAUSE
     clause = np.cumsum(ids == PAUSE)
     small = (ids < SMALL_WORDS) & (glossary.noun[ids] < 0) & (opinions == 0) & ~pause
-    verb, degree = (stream.among(VERBS), stream.among(DEGREES)) if glossary.listed else (small, small)
+    verb = glossary.linking[ids] if glossary.listed else small
+    degree = stream.among(DEGREES) if glossary.listed else small
     degree = degree | np.array([word.endswith("ly") for word in stream.words])[stream.ids]
     said = {step: (np.roll(opinions * glossary.adjective[ids], -step) * sign).clip(0) for step in (-1, 1, 2, 3)}
     # "The Amazing Spiderman" is a title. In a script without spaces, what follows an opinion is seldom its object.

@@ -108,34 +108,6 @@ def topics(listed: list[Topic]) -> str:
     return ", ".join(f"{topic.name} ({topic.mentions})" for topic in listed)
 
 
-def rivals(found: list[Rival]) -> list[dict[str, str]]:
-    """A row for each theme and a column for each item. The numbers keep two items of one name apart."""
-    heads = ["This item", *(f"{place}.\xa0{one.name[:40]}" for place, one in enumerate(found[1:], 1))]
-    rows = [
-        ("Similarity", ["", *(f"{one.similarity:.2f}" for one in found[1:])]),
-        ("Reviews read", [f"{one.reviews}" for one in found]),
-        ("Mean rating", ["–" if one.rating is None else f"{one.rating:.1f}" for one in found]),
-    ]
-    for standings in zip(*(one.themes for one in found), strict=True):
-        cells = [
-            f"▲\xa0{one.praised} ▼\xa0{one.criticised}" if one.praised + one.criticised else "–" for one in standings
-        ]
-        rows.append((f"“{standings[0].theme}”", cells))
-    return [{"": label} | dict(zip(heads, cells, strict=True)) for label, cells in rows]
-
-
-def suited(found: list[Suited]) -> list[dict[str, str]]:
-    return [
-        {
-            "User": f"{place}.\xa0{one.name}",
-            "Predicted (model)": f"{one.rating:.2f}",
-            "Over the baseline (model)": signed(one.rating - one.baseline, 2),
-            "Writes about (count)": topics(one.writes_about),
-        }
-        for place, one in enumerate(found, 1)
-    ]
-
-
 def frame(found: Themes) -> pd.DataFrame:
     """A row for each quote."""
     spans = [f"{name}{end}" for name in ("effect", "model_effect") for end in ("", "_low", "_high")]

@@ -15,9 +15,9 @@ T = TypeVar("T")
 _OF_A_RUN = ("force", "pointer", "t")
 # What stops making sense when something else changes.
 _DEPENDS = {
-    "model": (*_OF_A_RUN, "against", "where", "min_rating", *BROWSING),
+    "model": (*_OF_A_RUN, "against", "where", "min_rating", "new", *BROWSING),
     "group_by": ("group",),
-    "user": _OF_A_RUN,
+    "user": (*_OF_A_RUN, "new"),
     "item": _OF_A_RUN,
     "output": (*_OF_A_RUN, "shade"),
 }

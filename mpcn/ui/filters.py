@@ -1,6 +1,7 @@
-"""Choosing items by a column of the catalogue, as `where=city=Seattle` or `where=price<=25` in the link."""
+"""Choosing items by the columns of the catalogue, as `where=city=Seattle` or `where=price<=25` in the link."""
 
 import os
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ from mpcn.wording import listed, short
 MORE_FILTERS_VARIABLE = "MPCN_FILTERS"
 MOST_VALUES = 1000  # values, the commonest
 SIGNS = {"=": "Equal to", "!=": "Not equal to", "<": "Below", "<=": "At most", ">": "Above", ">=": "At least"}
+_CHIP = '<button value="{}" aria-label="Remove {}"><bdi>{}</bdi> ×</button>'
 
 
 def offered(model: Model) -> list[str]:
@@ -36,41 +38,58 @@ def _check_offered(conditions: list[str], model: Model, offered: list[str]) -> N
             raise MPCNError(f"This server offers no filter such as {condition!r}. {choices}")
 
 
-def where(model: Model) -> list[str]:
-    """The pickers, if there is a catalogue, hold the link's last condition. A bad one is for the model to refuse."""
-    *earlier, link = address.current().get("where", "").split("\n")
+def _conditions() -> list[str]:
+    return [line for line in address.current().get("where", "").split("\n") if line]
+
+
+def _store(conditions: list[str]) -> None:
+    address.update(where="\n".join(dict.fromkeys(conditions)) or None)
+
+
+def pickers(model: Model) -> None:
+    """If there is a catalogue. Choosing a value adds a condition to the link, and empties its box for the next."""
     columns = offered(model)
-    column, sign, value = parse(link, columns)
-    known = find(column, columns)
-    sign = sign or "="
+    if not columns:
+        return
+    column = st.selectbox("Only items with", columns, None, placeholder="Any", width=150, key="where_column")
+    if column is None:
+        return
+    sign = st.selectbox("Sign", list(SIGNS), width=80, key="where_sign")
 
-    def replace_last(condition: str | None) -> None:
-        address.update(where="\n".join(filter(None, [*earlier, condition])) or None)
+    def add(value: str | None) -> None:
+        if value and value.strip():
+            gap = " " if value.startswith(tuple("=<>!~")) else ""  # or it would be read as more of the sign
+            _store([*_conditions(), f"{column}{sign}{gap}{' '.join(value.split())}"])
 
-    def write(sign: str, value: str | None) -> None:
-        gap = " " if (value or "").startswith(tuple("=<>!~")) else ""  # or it would be read as more of the sign
-        replace_last(f"{known}{sign}{gap}{value or ''}")
+    st.selectbox(
+        SIGNS[sign],
+        kept("where_values", model, column, lambda: model.catalogue.values(column)[:MOST_VALUES]),
+        None,
+        lambda value: short(value, 60),
+        placeholder="Choose or type",
+        accept_new_options=True,
+        width=170,
+        **address.bound("where_value", None, add),
+    )
 
-    if columns:
-        bound = address.bound("where_column", known, replace_last)
-        st.selectbox("Only items with", columns, None, placeholder="Any", width=150, **bound)
-    if known and sign in SIGNS:
-        st.selectbox("Sign", list(SIGNS), width=80, **address.bound("where_sign", sign, lambda one: write(one, value)))
-        values = kept("where_values", model, known, lambda: model.catalogue.values(known)[:MOST_VALUES])
-        st.selectbox(
-            SIGNS[sign],
-            list(dict.fromkeys([*values, *filter(None, [value])])),
-            None,
-            lambda one: short(one, 60),
-            placeholder="Any",
-            accept_new_options=True,
-            width=170,
-            **address.bound("where_value", value or None, lambda one: write(sign, one)),
-        )
-    if earlier:
-        show.text(f"The link also asks for {listed(earlier)}.", quiet=True)
-    is_chosen = value or (link and not known)
-    conditions = [*earlier, link] if is_chosen else earlier
+
+def where(model: Model) -> list[str]:
+    """The link's conditions, each drawn with a button that removes it. A bad one is for the model to refuse."""
+    conditions = _conditions()
+    if conditions:
+        chips = show.joined(show.html(_CHIP, quote(one), one, short(one, 60)) for one in conditions)
+
+        def remove(pressed: str) -> None:
+            _store([one for one in _conditions() if one != unquote(pressed)])
+
+        show.choice("conditions", show.html('<div class="mpcn-chips">{}</div>', chips), remove)
     if library.read_only():
-        _check_offered(conditions, model, columns)
+        _check_offered(conditions, model, offered(model))
     return conditions
+
+
+def values_of(model: Model, item: str, conditions: list[str]) -> list[str]:
+    """The item's values in the columns that the conditions name. They must be valid."""
+    every = model.catalogue.columns
+    columns = dict.fromkeys(filter(None, (find(parse(one, every)[0], every) for one in conditions)))
+    return [f"{column}: {short(', '.join(model.catalogue.cell(item, column)), 60) or 'none'}" for column in columns]

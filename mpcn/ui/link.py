@@ -13,7 +13,7 @@ MOST_MARKED = 6  # temperatures
 BROWSING = ("x", "y", "box", "find", "sort", "group_by", "group")
 KEYS = (
     "model", "user", "item", "output", "pointer", "force", "t", "draw", "effect", "order", "shade", "temperatures",
-    "against", "tab", "by", "where", "min_rating", *BROWSING,
+    "against", "tab", "by", "where", "min_rating", "new", *BROWSING,
 )  # fmt: skip
 
 
@@ -39,6 +39,7 @@ def usable(model: Model, link: Link) -> Link:
         "t": lambda text: checked_temperatures([text], "t"),
         "temperatures": lambda _: len(marked_in(link)) <= MOST_MARKED,
         "draw": lambda text: 0 <= int(text) <= LAST_DRAW,
+        "new": lambda text: text == "1",
         "order": lambda text: text == "logit",
         "shade": lambda text: text.count("-") < 2 and set(text.split("-")) <= set(shadings),
     }

@@ -23,7 +23,8 @@ from mpcn.wording import number, short, signed
 LISTED = 10
 FLOOR = (
     "Unless you set a least rating, an item is passed over if it is predicted below both the middle of the scale and "
-    "this user's usual rating."
+    "this user's usual rating. One that is suggested to everyone must also be predicted at least as well as an average "
+    "item. An item is also passed over if it is much more like a dislike than like anything that the user liked."
 )
 _QUOTE = '<blockquote style="border-color: {}" dir="auto">{} <span class="mpcn-quiet">({}, {:g}★)</span></blockquote>'
 _ENTRY = (
@@ -56,7 +57,7 @@ def order_picker(model: Model) -> str:
     return by
 
 
-def limits(model: Model) -> dict[str, Any]:
+def least_rating(model: Model) -> float | None:
     low, high = model.scale
 
     def parse(text: str) -> float:
@@ -69,7 +70,7 @@ def limits(model: Model) -> dict[str, Any]:
     steps = {*range(math.ceil(low), math.floor(high), stride), *filter(None, [least])}
     bound = address.bound("min_rating", least)
     st.selectbox("Predicted at least", sorted(steps), None, "{:g}★".format, placeholder="Usual", width=140, **bound)
-    return {"min_rating": least, "where": filters.where(model)}
+    return least
 
 
 def _quotes(reason: Reason) -> Markup:
@@ -89,8 +90,10 @@ def entries(asked: Asked, found: list[Entry]) -> None:
     rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
     for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
         said = (one.reason.text, _quotes(one.reason))
-        turn = f" · by {one.by}" if one.by != asked.by else ""
-        rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item), turn))
+        facts = [f"by {one.by}"] if one.by != asked.by else []
+        facts += filters.values_of(model, one.item, asked.limits["where"])
+        beside = "".join(f" · {fact}" for fact in facts)
+        rows.append(show.html(_ENTRY, rank, short(one.title, 90), one.rating, *said, bar, quote(one.item), beside))
     if item := show.choice("recommended", show.joined(rows)):
         output = next((one.by for one in found if one.item == unquote(item)), model.outputs[0])
         address.update(item=unquote(item), output=None if output == model.outputs[0] else output)

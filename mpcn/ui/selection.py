@@ -91,6 +91,11 @@ class Selection:
         return self.link["user"]
 
     @property
+    def is_new_user(self) -> bool:
+        """Whether What if and Recommend are about the visitor's typed reviews. Choosing another user ends that."""
+        return "new" in self.link
+
+    @property
     def item(self) -> str:
         return self.link["item"]
 

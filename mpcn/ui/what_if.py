@@ -219,8 +219,6 @@ def changes(draft: Draft) -> None:
             show.text(_in_words(draft, edit))
 
 
-def new_user_toggle() -> bool:
-    """It is the same choice as this page's mode, and is kept through visits to other pages."""
-    chosen = st.session_state.get("new_user", False)
-    bound = address.bound("new_user", chosen, lambda on: st.session_state.update(new_user=on))
-    return st.toggle("For the new user from *What if*", **bound)
+def bound_to_new_user(chosen: Selection, key: str) -> dict[str, Any]:
+    """For a widget that chooses between the link's user and the new one. What if and Recommend share that choice."""
+    return address.bound(key, chosen.is_new_user, lambda is_on: address.update(new=1 if is_on else None))

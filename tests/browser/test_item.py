@@ -2,11 +2,11 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import downloaded, settled, shows_rating, view
+from tests.browser.actions import downloaded, settled
 from tests.samples import MARKUP
 
 
-def test_a_quote_opens_its_review_and_the_tabs_lead_on(visit, server, demo, pair):
+def test_a_quote_opens_its_review(visit, server, demo, pair):
     page, found = settled(visit(server.link("item", model="demo", **pair))), demo.themes(item=pair["item"])
     expect(page.locator(".mpcn-theme h3")).to_have_text([one.name for one in found.praised + found.criticised])
     quote, theme = page.locator(".mpcn-theme details").first, found.praised[0]
@@ -16,18 +16,6 @@ def test_a_quote_opens_its_review_and_the_tabs_lead_on(visit, server, demo, pair
     expect(quote.locator("p")).to_have_text(theme.sources[0].text)
     expect(quote.locator("mark")).to_have_text(theme.quotes[0])
     assert json.loads(downloaded(page, page.get_by_role("button", name="JSON")))["praised"][0]["name"] == theme.name
-
-    page.get_by_role("tab", name="User themes").click()
-    expect(page.get_by_text(demo.themes(user=pair["user"]).summary)).to_be_visible()
-    page.get_by_role("tab", name="Rivals").click()
-    page.get_by_role("button", name="Open rival 1").click()
-    rival = demo.themes(item=demo.rivals(found.id)[1].item)
-    expect(page.get_by_text(rival.summary)).to_be_visible()
-    assert view(page)["item"] == rival.id
-
-    page.get_by_role("tab", name="Suits whom?").click()
-    page.get_by_role("button", name="Explain user 1").click()
-    shows_rating(page, demo._theme_finder.suited(rival)[0].rating)
 
 
 def test_too_few_reviews_are_shown_as_text_on_a_phone(visit, server, awkward_folder):

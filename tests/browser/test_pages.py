@@ -60,6 +60,17 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
     page.get_by_role("button", name="Back to the rating").click()
     shows_rating(page, best.rating)
 
+    go_to(page, "Recommend")
+    expect(page.locator("h1")).to_contain_text("a new user")
+    for_the_new_user = page.url
+    go_to(page, "Explain")
+    page.get_by_role("button", name="Random pair").click()
+    page.wait_for_function("user => new URL(location).searchParams.get('user') !== user", arg=pair["user"])
+    go_to(settled(page), "Recommend")
+    expect(page.locator("h1")).to_contain_text(demo.catalogue.name(0, view(page)["user"]))
+    page.goto(for_the_new_user)
+    expect(page.get_by_text("This is not the new user's list")).to_be_visible()
+
 
 def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
     page, found = settled(visit(server.link("recommend", model="demo-paper", **pair))), paper.recommend(pair["user"])

@@ -78,12 +78,20 @@ def test_a_feed_alone_updates_a_catalogue_and_a_double_click_makes_one_copy(visi
 
         page = settled(visit(server.link("recommend", model=key, user="u0", where="Price>=26")))
         model = mpcn.load(tmp_path / "home" / "models" / key)
-        titles = {sign: [one.title for one in model.recommend("u0", where=f"price{sign}26")] for sign in (">=", "<")}
-        assert all(titles.values())
-        expect(page.locator(".mpcn-listed bdi")).to_have_text(titles[">="])
+        titles = [one.title for one in model.recommend("u0", where="price>=26")]
+        expect(page.locator(".mpcn-listed bdi")).to_have_text(titles)
+        choose(page, "Only items with", "price")
         choose(page, "Sign", "<")
-        expect(page.locator(".mpcn-listed bdi")).to_have_text(titles["<"])
-        assert view(settled(page))["where"] == "price<26"
-        page.get_by_role("combobox", name="Below").fill("20,5")
+        settled(page).get_by_role("combobox", name="Below").fill("29,5")
         page.keyboard.press("Enter")
-        page.wait_for_function("new URL(location).searchParams.get('where') === 'price<20,5'")
+        both = model.recommend("u0", where=["price>=26", "price<29,5"])
+        assert len(both) > 0 and [one.title for one in both] != titles
+        expect(page.locator(".mpcn-listed bdi")).to_have_text([one.title for one in both])
+        expect(page.locator(".mpcn-listed").first).to_contain_text(
+            f"price: {model.catalogue.cell(both[0].item, 'price')[0]}"
+        )
+        settled(page).get_by_role("button", name="Remove Price>=26").click()
+        expect(page.locator(".mpcn-listed bdi")).to_have_text(
+            [one.title for one in model.recommend("u0", where="price<29,5")]
+        )
+        assert view(settled(page))["where"] == "price<29,5"

@@ -30,7 +30,12 @@ const STEPS = ["model", "against", "user", "item", "output", "force", "random"];
 export const EXPLORER_KEYS = ["draw", "t", "shade"];
 const OF_A_RUN = ["force", "pointer", "t"];
 /** What stops making sense when something else changes. @type {Record<string, string[]>} */
-const DEPENDS = { user: OF_A_RUN, item: OF_A_RUN, random: OF_A_RUN, output: [...OF_A_RUN, "shade"] };
+const DEPENDS = {
+  user: [...OF_A_RUN, "new"],
+  item: OF_A_RUN,
+  random: [...OF_A_RUN, "new"],
+  output: [...OF_A_RUN, "shade"],
+};
 const PAUSE = 80; // ms before the rest of a scene is fetched, so that a quick next change does not wait behind it
 const FRESH = 10_000; // ms for which a scene that was fetched ahead is used; the model may be updated at any time
 
