@@ -41,8 +41,11 @@ def tuned_als(cut: Cut, cutter: Cutter) -> float:
 
 
 def measure(name: str, file: Path, shares: list[float], peer: bool) -> None:
-    cutter = Cutter(corpus := assemble(read_reviews(file))[0], Config())
-    rows, liked, scored = [], [], []
+    corpus = assemble(read_reviews(file))[0]
+    cutter = Cutter(corpus, Config())
+    rows = []
+    liked = []
+    scored = []
     for share in shares:
         found = trial_at(corpus, cutter, share)
         assert found

@@ -143,11 +143,12 @@ def test_what_is_suggested_to_everyone_is_predicted_at_least_as_an_average_item(
     model = mpcn.Model(replace(demo._bundle, ranker=replace(demo._bundle.ranker, formula=popular)))
     margins = {None: [], 1: []}
     for user in model.users[:20]:
-        average = model._engine.bias.mean + model._engine.bias.of_side(0)[model.users.index(user)]
+        bias = model._engine.bias
+        average = bias.mean + bias.of_side(0)[model.users.index(user)] + bias.of_side(1)[:-1].mean()
         for least, found in margins.items():
             entries = model.recommend(user, min_rating=least)
             found += [one.rating - average for one in entries if one.because == "popularity"]
-    assert len(margins[None]) > 50 and min(margins[None]) >= 0
+    assert len(margins[None]) > 50 and min(margins[None]) >= -1e-6
     assert min(margins[1]) < 0  # a least rating of one's own replaces the rule
 
 
@@ -194,7 +195,7 @@ def test_the_report_scores_the_lists_that_users_get(demo):
     for user, scenario in enumerate(scenarios):
         average = bias.mean + bias.of_side(0)[user]
         ratings = (average + bias.of_side(1)).clip(*corpus.scale)
-        wanted, bars = Wanted(scenario.unreviewed(), 10, None), Bars.of(average, (), corpus.scale)
+        wanted, bars = Wanted(scenario.unreviewed(), 10, None), Bars.of(bias, bias.of_side(0)[user], ())
         for by, name in {"mixed": "model", "interest": "interest", "personal": "personal"}.items():
             listed = Making(by, UserSignals.of(ranker, scenario), wanted, bars, ratings.take).chosen()
             assert list(listed) == np.argsort(-scores[name][user])[:10].tolist()

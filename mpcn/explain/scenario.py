@@ -13,7 +13,7 @@ from mpcn.data.review import Edit, NewReview, Review
 from mpcn.errors import MPCNError
 from mpcn.guided.engine import Engine
 from mpcn.guided.network import Batch
-from mpcn.guided.offsets import Sums
+from mpcn.guided.offsets import Offsets, Sums
 from mpcn.wording import counted
 
 OTHERS_TRIED = 20  # of the reviews that the network does not read, this many at each end of the residuals
@@ -23,18 +23,21 @@ class Bars(NamedTuple):
     """The predicted ratings below which a list passes an item over."""
 
     own: float  # for an entry that rests on the user's own reviews
-    general: float  # for one that is suggested to everyone
+    general: float  # in the default list, for one that is suggested to everyone
 
     @classmethod
-    def of(cls, average: float, ratings: Sequence[float] | np.ndarray, scale: tuple[float, float]) -> "Bars":
-        """`average` is what the offsets predict for this user and an average item, and `ratings` are the user's own.
+    def of(cls, bias: Offsets, offset: float, ratings: Sequence[float] | np.ndarray) -> "Bars":
+        """For a user with this `offset`, who has given these `ratings`.
 
         An item would disappoint if it is below both the middle of the scale and this user's usual rating. That is the
-        mean of their ratings, or the `average` if that is higher: one bad review is no habit.
+        mean of their ratings, or what their offset gives if that is higher: one bad review is no habit.
         """
-        usual = max(average, float(np.mean(ratings))) if len(ratings) else average
-        disappointing = min(usual, sum(scale) / 2)
-        return cls(disappointing, min(max(disappointing, average), scale[1]))
+        low, high = bias.corpus.scale
+        by_offset = bias.mean + offset
+        usual = max(by_offset, float(np.mean(ratings))) if len(ratings) else by_offset
+        disappointing = min(usual, (low + high) / 2)
+        average_item = min(by_offset + bias.of_an_average_item, high)
+        return cls(disappointing, max(disappointing, average_item))
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Scenario(EditedPair):
     def bars(self) -> Bars:
         user = self.sides[USER]
         ratings = np.append(user.read.rating, self.corpus.rating[user.others])
-        return Bars.of(self.engine.bias.mean + self.sums.offsets[0, USER], ratings, self.corpus.scale)
+        return Bars.of(self.engine.bias, self.sums.offsets[0, USER], ratings)
 
     def _extremes(self, side: int) -> np.ndarray:
         """The most and the least generous of the reviews that reach only an offset."""

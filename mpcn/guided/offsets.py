@@ -97,6 +97,11 @@ class Offsets:
         squared = self.residuals**2
         return [np.bincount(owners[:, side], squared[:, side], len(self.counts[side])) for side in (USER, ITEM)]
 
+    @cached_property
+    def of_an_average_item(self) -> float:
+        """It is not 0, since every item counts once here, and the much-reviewed ones tend to be rated higher."""
+        return float(self.of_side(ITEM)[self.counts[ITEM] > 0].mean())
+
     def of_side(self, side: int) -> np.ndarray:
         """[row]: each offset, with every training review in it."""
         return self._by_row[side]

@@ -67,9 +67,9 @@ class Queue(NamedTuple):
     def at(self, places: np.ndarray | slice) -> "Queue":
         return Queue(self.items[places], self.is_own[places])
 
-    def least(self, bars: Bars) -> np.ndarray:
-        """The rating that each item must reach."""
-        return np.where(self.is_own, bars.own, bars.general)
+    def least(self, bars: Bars, by: str) -> np.ndarray:
+        """The rating that each item must reach. Whoever asks for one order alone gets its middling items too."""
+        return np.where(self.is_own, bars.own, bars.general if by == "mixed" else bars.own)
 
 
 def taking_turns(queues: dict[str, Queue], by: str) -> list[Queue]:
@@ -81,12 +81,18 @@ def taking_turns(queues: dict[str, Queue], by: str) -> list[Queue]:
 
 
 def in_turns(orders: Sequence[Iterable[int]], top: int) -> dict[int, int]:
-    """Each item of a list, with the order that gave it. The first begins, and one that runs out loses its turns."""
+    """Each item of a list, with the order that gave it. One that runs out loses its turns.
+
+    The first order begins and ends the list, and gives half of it or more. What is new is mostly chosen from the very
+    top of its order, so the second gets two early places.
+    """
     waiting = list(map(iter, orders))
     found: dict[int, int] = {}
     for place in range(top):
+        is_of_the_second = place == 1 or (place > 0 and place % 2 == 0)
+        first_try = int(is_of_the_second and place < top - 1)
         for later in range(len(waiting)):
-            turn = (place + later) % len(waiting)
+            turn = (first_try + later) % len(waiting)
             item = next((one for one in waiting[turn] if one not in found), None)
             if item is not None:
                 found[item] = turn

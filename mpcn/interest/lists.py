@@ -58,7 +58,7 @@ class InterestExplainer(Explainer):
             allowed = wanted.allowed.copy()
             ratings = corpus.rating[engine.index.eligible(np.array([row, -1]), USER)]
             allowed[corpus.items_reviewed(row)] = False
-            bars = Bars.of(engine.bias.mean + offsets[row], ratings, corpus.scale)
+            bars = Bars.of(engine.bias, offsets[row], ratings)
             return Making(self.about.name, user, replace(wanted, allowed=allowed), bars, partial(rate, row))
 
         def rate(rows: Any, items: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class Making:
             self.ratings.update(zip(unrated, self.rate(np.array(unrated)).tolist(), strict=True))
 
     def _reaching(self, queue: Queue) -> Iterator[int]:
-        least = queue.least(self.bars)
+        least = queue.least(self.bars, self.by)
         for place, item in enumerate(map(int, queue.items)):
             if item not in self.ratings:
                 self._learn(queue.items[: 2 * place + SPARE].tolist())

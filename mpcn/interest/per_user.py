@@ -62,7 +62,7 @@ def _lists(ranker: Ranker, history: History, allowed: np.ndarray, ratings: np.nd
         queues[order] = Queue.of(order, own, history, own.scores(history), open_items)
     for by in TURNS:
         turns = taking_turns(queues, by)
-        reaching = [queue.items[ratings[queue.items] >= queue.least(bars)][:TOP].tolist() for queue in turns]
+        reaching = [queue.items[ratings[queue.items] >= queue.least(bars, by)][:TOP].tolist() for queue in turns]
         yield "model" if by == "mixed" else by, _as_scores(list(in_turns(reaching, TOP)), turns[-1], ranker.size)
 
 
@@ -76,13 +76,13 @@ def variants(ranker: Ranker, users: np.ndarray, allowed: np.ndarray, changed: st
     choices = []
     corpus = ranker.index.corpus
     bias = ranker.offsets
-    averages = bias.mean + bias.of_side(USER)
+    of_users = bias.of_side(USER)
     of_items = bias.of_side(ITEM)[:-1]
     scorer = ranker.of_order(changed)
     for user, listed, history in zip(users, allowed, ranker.histories(users), strict=True):
         choices.append(bool(history.supporting.sum() > ranker.formula.pointers))
-        ratings = (averages[user] + of_items).clip(*corpus.scale)
-        scores = dict(_lists(ranker, history, listed, ratings, Bars.of(averages[user], (), corpus.scale)))
+        ratings = (bias.mean + of_users[user] + of_items).clip(*corpus.scale)
+        scores = dict(_lists(ranker, history, listed, ratings, Bars.of(bias, of_users[user], ())))
         scores[f"{changed}_score"] = scorer.scores(history)
         scores |= _changed(scorer, history, int(corpus.id_indexes[USER].keys[user]))
         for name, one in scores.items():

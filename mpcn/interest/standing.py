@@ -42,8 +42,8 @@ def standing(order: str, pair: Scenario, scored: PairScore, score: float) -> Sta
     queue = Queue.of(order, ranker, history, scores, allowed)
     place = int(np.argmax(queue.items == item))
     user = _user_alone(pair)
-    rated = queue.at(np.append(np.arange(min(place, RATED_ABOVE)), place))
-    is_too_low = clipped_ratings(user, rated.items) < rated.least(user.bars)
+    rated = np.append(queue.items[: min(place, RATED_ABOVE)], item)
+    is_too_low = clipped_ratings(user, rated) < user.bars.own
     rank = 1 + place - int(is_too_low[:-1].sum())
 
     if not pair.unreviewed()[item]:

@@ -21,11 +21,11 @@ def test_the_third_recommendation_opens_its_interest_and_can_be_forced(visit, se
     expect(page.locator(".mpcn-listed > div:first-child > div")).to_have_text([one.reason for one in found])
     saved = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_role("button", name="CSV"))))
     assert list(zip(saved["item"], saved["summary"], strict=True)) == [(one.item, one.summary) for one in found]
-    page.get_by_role("button", name="Explain").nth(3).click()
-    ids = pair["user"], found[3].item
+    page.get_by_role("button", name="Explain").nth(2).click()
+    ids = pair["user"], found[2].item
     shows_interest(page, demo.explain(*ids))
     assert view(page)["output"] == "interest"
-    expect(page.locator(".asides")).to_contain_text("Place in the default list: 4")
+    expect(page.locator(".asides")).to_contain_text("Place in the default list: 3")
     forced = demo.explain(*ids, force={0: (5, 2)}, output="interest")
     page.get_by_role("button", name="Pointer 1").click()
     point_at_cell(settled(page), (5, 2), forced.affinity.shape, click=True)
