@@ -66,4 +66,4 @@ def data() -> None:
 
 
 tabs = {"Errors": errors, "Ranking": lambda: verdict.ranking(model), "Faithfulness": faithfulness, "Pointers": pointers}
-address.draw_tabs(tabs | {"Learning": learning, "Compare models": lambda: comparison.tables_of(chosen), "Data": data})
+address.draw_tabs(tabs | {"Learning": learning, "Compare": lambda: comparison.tables_of(chosen), "Data": data})

@@ -12,8 +12,8 @@ from mpcn.interest.parts import SCALE
 from mpcn.interest.ranker import History, Ranker
 
 # An entry of the user's own is often a little-known item, far down its order. So where the first items hold too few,
-# as they do for someone who has written little, the search goes further.
-TRIED = (400, 4000)
+# as they do for someone who has written little, the personal order looks further.
+TRIED = {"personal": (400, 4000), "interest": (60,)}
 ENOUGH_OWN = 20
 # Likeness is in standard deviations over the items. Both were chosen on forecasts of the early reviews.
 CLEARLY_ALIKE = 2.5
@@ -57,9 +57,9 @@ class Queue(NamedTuple):
         items = np.flatnonzero(allowed)
         items = items[np.argsort(-scores[items], kind="stable")]
         is_own = np.zeros(len(items), bool)
-        for tried in TRIED:
+        for tried in TRIED[order]:
             is_own[:tried] = rests_on_the_user(ranker, history, items[:tried])
-            if order != "personal" or is_own.sum() >= ENOUGH_OWN or not history.supporting.any():
+            if is_own.sum() >= ENOUGH_OWN or not history.supporting.any():
                 break
         queue = cls(items, is_own)
         return queue.at(np.argsort(~is_own, kind="stable")) if order == "personal" else queue

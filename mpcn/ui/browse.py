@@ -168,7 +168,7 @@ def controls(chosen: Selection, found: Browsed) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for key, name in (("x", "Across"), ("y", "Up")):
             bound = address.bound(key, getattr(found, key), partial(turn, key))
-            st.selectbox(name, axes, format_func=AXES.__getitem__, width=205, **bound)
+            st.selectbox(name, axes, format_func=AXES.__getitem__, width=200, **bound)
         comparison.picker(chosen, optional=True, write=compare)
         bound = address.bound(
             "find", address.current().get("find", ""), lambda text: found.select(find=text.strip() or None)

@@ -79,7 +79,7 @@ def test_the_slider_plays_both_models_frames(visit, server, demo, paper):
 
 def test_an_older_model_says_that_it_has_no_frames(visit, server):
     page = settled(visit(server.link("compare", model="guided", tab="learning")))
-    expect(page.locator(".onlookers_reason").first).to_contain_text("has no frames")
+    expect(page.locator(".told").first).to_contain_text("has no frames")
 
 
 def test_one_model_alone_plays_its_frames_and_trains_a_second(visit, awkward_folder):

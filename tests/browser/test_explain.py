@@ -269,7 +269,7 @@ def test_markup_shows_as_typed_on_every_page(visit, server):
     expect(page.get_by_role("cell", name=MARKUP, exact=True).last).to_be_visible()
     page.get_by_role("button", name="Close", exact=True).click()
     go_to(page, "Temperature")
-    expect(page.locator(".picked .text").last).to_have_text(MARKUP)
+    expect(page.locator(".beside .text").last).to_have_text(MARKUP)
     go_to(page, "What if")
     expect(page.get_by_role("textbox", name="Text")).to_have_value(re.compile(f"{re.escape(MARKUP)}$"))
     for title in ("Recommend", "How it works"):

@@ -219,10 +219,10 @@ def test_what_if_does_what_was_typed_and_undoes_one_change_at_a_time(visit, serv
 
 def test_models_of_different_splits_are_not_compared(visit, server, demo):
     page = settled(visit(server.link("report", model="demo", against="awkward")))
-    page.get_by_role("tab", name="Compare models").click()
+    page.get_by_role("tab", name="Compare").click()
     expect(page.get_by_role("alert")).to_contain_text("different data or splits")
     page = settled(visit(server.link("report", model="demo")))
-    open_tab(page, "Compare models")
+    open_tab(page, "Compare")
     choose(page, "Compare with", "paper")
     expect(page.get_by_text(f"Its MSE is {demo.evaluate()['mse']['model']:.3f}").last).to_be_visible()
 
@@ -255,7 +255,7 @@ def test_no_choice_of_a_list_is_cut_off_on_a_phone(visit, server):
 
 def test_every_tab_of_a_format_1_report_draws_and_fits_a_phone(visit, server):
     page = settled(visit(server.link("report", model="guided"), 390, 800))
-    for name in ("Errors", "Ranking", "Faithfulness", "Pointers", "Learning", "Compare models", "Data"):
+    for name in ("Errors", "Ranking", "Faithfulness", "Pointers", "Learning", "Compare", "Data"):
         open_tab(page, name)
         expect(page.get_by_test_id("stException")).to_have_count(0)
         boxes = page.locator("[data-testid=stMain], [role=tablist], .mpcn-table")

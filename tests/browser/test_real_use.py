@@ -40,7 +40,7 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         expect(page.locator(".mpcn-listed bdi")).to_have_text(["Second"])
         go_to(page, "Model report")
         expect(page.get_by_text("Since its report was made, 1 update")).to_be_visible()
-        page.get_by_role("tab", name="Compare models").click()
+        page.get_by_role("tab", name="Compare").click()
         page.get_by_text("Compare with another tool").click()
         theirs = awkward.split().query("split == 'test'")[["user", "item"]].assign(prediction=3)
         theirs.loc[-1] = MARKUP, "P001", 3
@@ -48,7 +48,7 @@ def test_a_model_is_updated_twice_and_then_compared_with_a_file(visit, awkward, 
         expect(page.get_by_role("row").filter(has_text="theirs.csv")).to_contain_text(
             f"{awkward.report.mse['model']:.4f}"
         )
-        for tab in ("Data", "Compare models"):
+        for tab in ("Data", "Compare"):
             open_tab(page, tab)
         expect(page.get_by_text("Count: 1, such as '<script>")).to_be_visible()
 
