@@ -111,7 +111,7 @@ def visit(browser: Browser, link: str) -> Page:
     return settled(page)
 
 
-def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
+def latency(browser: Browser, folder: Path, models: list[Path], matching: str = "") -> None:
     model = mpcn.load(models[0] if models else "demo")
     pairs = model.overview.pairs.drop_duplicates("item").drop_duplicates("user")[: CLICKS + 2]
     with serve(one_widget(folder, "")) as plain, serve(mpcn_app(*models)) as app:
@@ -129,6 +129,7 @@ def latency(browser: Browser, folder: Path, models: list[Path]) -> None:
         rows = page.locator(".mpcn-pairs tr:not([aria-current]) td button")
         actions["pair, on Browse"] = lambda turn: timed_click(page, rows.nth(turn + 1).click)
         actions |= view_actions(visit(browser, app.link(pointer=1)))
+        actions = {name: act for name, act in actions.items() if name == "one widget" or matching in name}
         times = np.array([[act(turn) for act in actions.values()] for turn in range(CLICKS + 2)])[2:]
     slow = np.percentile(times, 95, 0)
     for name, median, spent in zip(actions, np.median(times, 0), slow, strict=True):
@@ -190,11 +191,18 @@ def visitors(browser: Browser, _: Path, models: list[Path]) -> None:
 
 
 def main() -> None:
-    parts = {"latency": latency, "browse": browse, "cold_start": cold_start, "visitors": visitors}
+    parts: dict[str, Callable[..., None]] = {
+        "latency": latency,
+        "browse": browse,
+        "cold_start": cold_start,
+        "visitors": visitors,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", type=Path, help="a model and one to compare it with; default: the demo")
     parser.add_argument("--only", choices=parts)
+    parser.add_argument("--matching", default="", help="time only the clicks whose name holds this text")
     arguments = parser.parse_args()
+    parts["latency"] = partial(latency, matching=arguments.matching)
     expect.set_options(timeout=60_000)
     for name in [arguments.only] if arguments.only else parts:
         with tempfile.TemporaryDirectory() as folder, chromium() as browser:

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from markupsafe import Markup
 
 from mpcn.explain import scene, waterfall
 from mpcn.store.table import to_csv
@@ -54,7 +55,7 @@ def test_the_page_has_only_its_own_script_and_fetches_nothing(awkward):
     assert not [attributes for _, attributes in found if "onerror" in attributes or "href" in attributes]
     assert all(attributes["src"].startswith("data:") for _, attributes in found if "src" in attributes)
     assert "&lt;script&gt;" in page
-    assert tags(explanation._repr_html_())[1][1]["srcdoc"][:2000] == page[:2000]
+    assert dict(tags(explanation._repr_html_()))["iframe"]["srcdoc"][:2000] == page[:2000]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@sum", "\t=1", " =1", "\r=1"])
@@ -123,3 +124,11 @@ def test_the_csv_holds_every_part_and_every_cell(demo, pair, name, prefix):
     }
     for table, values in expected.items():
         assert tables.get_group(prefix + table)["value"].tolist() == pytest.approx(values)
+
+
+def test_a_notebook_shows_the_answer_even_without_its_frame(awkward):
+    explanation = awkward.explain(MARKUP, "markup-item")
+    outside = explanation._repr_html_().partition("<iframe")[0]
+    shown = Markup(outside).striptags()
+    assert "<script" not in outside and "<img" not in outside
+    assert all(text in shown for text in (f"{explanation.rating:.2f}", explanation.reason, MARKUP))

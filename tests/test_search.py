@@ -5,6 +5,7 @@ import pytest
 
 import mpcn
 from mpcn.data import ITEM
+from mpcn.data.corpus import IdIndex
 from tests.samples import SMALL, reviews
 
 TITLES = [
@@ -55,3 +56,13 @@ def test_the_best_match_comes_first(catalogue, query, expected):
 
 def test_the_limit_keeps_the_best(catalogue):
     assert [catalogue.name(ITEM, id_) for id_ in catalogue.search(ITEM, "up", 1)] == ["Up (2009)"]
+
+
+def test_words_may_be_typed_run_together_and_a_wrong_id_gets_the_same_answer():
+    titles = ["10 Cloverfield Lane", "Skyfall (2012)", "Spider-Man", "X-Men", "WALL·E", "Iron Man", "Mad Max Meets"]
+    index = IdIndex.of(titles, {})
+    for typed, title in {"spiderman": "Spider-Man", "xmen": "X-Men", "walle": "WALL·E", "ironman": "Iron Man"}.items():
+        assert [titles[row] for row in index.search(typed)] == [title]
+    assert index.advice("Skyfall") == "Did you mean 'Skyfall (2012)'?"
+    assert index.advice("Casablanca") == index.examples
+    assert "@" not in IdIndex.of(["ann@example.org", "bob"], {}).advice("ann")

@@ -7,33 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mpcn.data import ITEM, USER, filters
 from mpcn.data.corpus import ADDRESS
+from mpcn.data.search import matching, searchable
 from mpcn.data.split import PART_NAMES
 from mpcn.data.window import shown_columns
 from mpcn.reading.options import UpdateTarget
 from mpcn.reading.variants import ATTRIBUTE
 from mpcn.store.bundle import Bundle
 from mpcn.wording import drawable
-
-
-def searchable(*columns: Any) -> pa.Array:
-    """Each row's words, without capitals, accents or punctuation, and with a space on both sides of each."""
-    texts = pc.binary_join_element_wise("", *(pc.cast(column, pa.string()) for column in columns), "", " ")
-    bare = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKD"), "[\u0300-\u036f'’]", "")
-    return pc.replace_substring_regex(pc.utf8_lower(bare), r"\s*\pP[\pP\s]*", " ")
-
-
-def _words(query: str) -> list[str]:
-    return searchable([query[:200]])[0].as_py().split()
-
-
-def matching(texts: pa.Array, query: str) -> np.ndarray:
-    """The rows of `searchable` texts that hold every word of the query, in any order."""
-    found = [np.asarray(pc.match_substring(texts, word)) for word in _words(query)]
-    return np.flatnonzero(np.all(found, 0) if found else [])
 
 
 class Pair(NamedTuple):
@@ -49,7 +32,6 @@ class Catalogue:
         self._truth = trained.truth
         self._planted = trained.planted
         self._data = trained.data
-        self._searchable: dict[int, pa.Array] = {}  # by side, made at the first search
 
     def hide_addresses(self) -> None:
         """For a model that strangers will see, and that is never saved again."""
@@ -70,23 +52,10 @@ class Catalogue:
         return name if name == id_ or (side == USER and re.search(ADDRESS, id_)) else f"{name[:limit]} · {id_}"
 
     def search(self, side: int, query: str, limit: int) -> list[str]:
-        """Ids, the best match first: an exact id, then whole words, then short names. "" matches all."""
+        """Ids, the best match first. "" matches all."""
         index = self._corpus.id_indexes[side]
-        query = drawable(query)
-        if not query:
-            return [index.ids[row] for row in np.flatnonzero(~index.anonymous)[:limit]]
-        if side not in self._searchable:
-            self._searchable[side] = searchable(index.table["name"], index.table["id"])
-        rows = matching(self._searchable[side], query)
-        words = _words(query)
-        rows = np.union1d(rows, [index.row(query)]) if self.knows(side, query) else rows
-        rows = rows[~index.anonymous[rows]]
-        texts = self._searchable[side].take(rows)
-        tests = [pc.match_substring(texts, f" {word}{end}") for word in words for end in ("", " ")]
-        tests.append(pc.starts_with(texts, f" {' '.join(words)} "))
-        fit = sum(np.asarray(test) for test in tests) + 1000 * (rows == index.row(query))
-        lengths = np.asarray(pc.binary_length(index.table["name"]))[rows]
-        return [index.ids[row] for row in rows[np.lexsort((lengths, -fit))[:limit]]]
+        rows = index.search(query) if drawable(query) else np.flatnonzero(~index.anonymous)
+        return [index.ids[row] for row in rows[:limit]]
 
     def tested_pairs(self, query: str) -> np.ndarray:
         """The places, in the report's results, of the pairs whose ids and names hold every word of the query."""

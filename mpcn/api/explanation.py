@@ -18,6 +18,7 @@ from mpcn.store.files import output_file
 from mpcn.view import exports
 from mpcn.view.figure_names import FORMS
 from mpcn.view.page import offline_page
+from mpcn.view.plain import plain_answer
 from mpcn.wording import counted, listed, short
 
 
@@ -220,8 +221,10 @@ class Explanation:
         return named_figure(self.outputs.values(), name, pointer, self.caption, marked).file(suffix)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and script away from the notebook's.
+        # A frame keeps the page's styles and script away from the notebook's. Jupyter drops it from a notebook that
+        # someone else ran, so the answer also stands outside it.
         return (
-            '<div><iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:900px;border:0" '
+            f"<div>{plain_answer(self.chosen, self.caption, self.caveats)}"
+            '<iframe title="Explanation" sandbox="allow-scripts" style="width:100%;height:900px;border:0" '
             f'srcdoc="{html.escape(self.to_html())}"></iframe></div>'
         )

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mpcn.data import ITEM, SIDES, USER
+from mpcn.data import ITEM, SIDES, USER, search
 from mpcn.data.hashing import mix, text_keys
 from mpcn.data.split import TEST, TRAIN, VALID
 from mpcn.errors import MPCNError
@@ -21,6 +21,7 @@ from mpcn.reading.options import ANONYMOUS
 from mpcn.reading.people import caseless
 from mpcn.reading.texts import clean_id_list, other_spelling
 from mpcn.reading.variants import ATTRIBUTE, LISTING, WITHDRAWN
+from mpcn.wording import drawable, listed
 
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
 SHARED_ID = "shared_id"  # a column of the users: the id that an anonymous author had in the file; one a line if unsure
@@ -86,6 +87,28 @@ class IdIndex:
         return "Its ids are e-mail addresses." if "@" in self.ids[0] else "Check the id."
 
     @cached_property
+    def _searchable(self) -> pa.Array:
+        return search.searchable(self.table["name"], self.table["id"])
+
+    def search(self, query: str) -> np.ndarray:
+        """Rows, the best match first: an exact id, then whole words, then short names."""
+        query = drawable(query)
+        exact = self.row(query)
+        rows = search.matching(self._searchable, query)
+        if exact >= 0:
+            rows = np.union1d(rows, [exact])
+        rows = rows[~self.anonymous[rows]]
+        fit = search.fit(self._searchable.take(rows), query)
+        lengths = np.asarray(pc.binary_length(self.table["name"]))[rows]
+        return rows[np.lexsort((lengths, -fit, rows != exact))]
+
+    def advice(self, unknown: str) -> str:
+        """A sentence for someone who gave this id. Like `examples`, it shows no e-mail address."""
+        found = (self.ids[row] for row in self.search(unknown) if not self.withdrawn[row])
+        near = list(islice((id_ for id_ in found if "@" not in id_), 3))
+        return f"Did you mean {listed(list(map(repr, near)), 'or')}?" if near else self.examples
+
+    @cached_property
     def anonymous(self) -> np.ndarray:
         """[row]: it stands for the unknown author of one review, and for nobody who could be given a list."""
         return pc.starts_with(self.table["id"], ANONYMOUS).to_numpy()
@@ -145,6 +168,7 @@ class IdIndex:
             self.ids[row] = f"reviewer-{self.keys[row]:016x}"
             self._rows[self.ids[row]] = row
         self.table = self.table.set_column(0, "id", pa.array(self.ids, pa.string()))
+        vars(self).pop("_searchable", None)  # or a visitor could search for an address
 
     def _row_of_any_spelling(self, id_: str) -> int:
         row = self._rows.get(id_, self._rows.get(other_spelling(id_), -1))
@@ -220,8 +244,8 @@ class Corpus:
         """The row of an id that must be here."""
         row = self.id_indexes[side].row(id_)
         if row < 0:
-            examples = self.id_indexes[side].examples
-            raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. {examples}")
+            advice = self.id_indexes[side].advice(str(id_))
+            raise MPCNError(f"This model has no {SIDES[side]} with the id {str(id_)!r}. {advice}")
         return row
 
     def pairs_of(self, table: pd.DataFrame) -> np.ndarray:

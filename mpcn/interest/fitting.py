@@ -223,7 +223,7 @@ def fit_ranker(corpus: Corpus, cutter: Cutter, personal: Formula | None = None) 
         tenths = [mix(5, corpus.keys) % 10 == fold for fold in range(FOLDS)]
         tried = [_cases(corpus, cutter, usable & ~tenth, usable & tenth, dated=False) for tenth in tenths]
         cases = [found for found in tried if found]
-        how = f"on reviews held out at random, since {why}. It is no forecast, and knows nothing of what is new"
+        how = f"on reviews held out at random, since {why}. So it knows nothing of what is new"
     # First, so that two rankers are never in memory.
     if not dated:
         personal = None

@@ -78,15 +78,23 @@ def _read_file(path: str | Path, request: Request) -> TextTable:
             return (tables.read_json if is_json else tables.read_csv)(text, start, line_count, request)
 
 
+def _unreadable(error: UnicodeError) -> str:
+    """Where it fails, as the person would find it in their file."""
+    if not isinstance(error, UnicodeDecodeError):
+        return str(error)
+    before = error.object[max(0, error.start - 20) : error.start].decode("ascii", "ignore")
+    readable = " ".join("".join(filter(str.isprintable, part)) for part in before.split())
+    return f"the character after “{readable}” cannot be read" if readable else "some characters cannot be read"
+
+
 @contextmanager
 def decoded(stream: IO[bytes], request: Request) -> Iterator[IO[str]]:
     encoding = getattr(request.options, request.encoding_option)
     try:
         yield io.TextIOWrapper(stream, encoding=encoding or "utf-8-sig")
     except UnicodeError as error:
-        near = error.object[max(0, error.start - 20) : error.end] if isinstance(error, UnicodeDecodeError) else None
         raise MPCNError(
-            f"The file is not {encoding or 'UTF-8'} text: {f'it holds {near!r}' if near else error}. Save it as UTF-8, "
+            f"The file is not {encoding or 'UTF-8'} text: {_unreadable(error)}. Save it as UTF-8, "
             f"or name its encoding with {flag(request.encoding_option)} (cp1252 and utf-16 are common on Windows)."
         ) from error
 

@@ -34,7 +34,7 @@ def _points(table: pd.DataFrame, variants: Mapping[str, Variant], setting: str) 
 def _figure(table: pd.DataFrame, points: Rows, setting: str) -> Figure:
     first = table.iloc[0]
     has_lines = len({point["line"] for point in points}) > 1
-    ticks = alt.Axis(values=sorted({point["value"] for point in points}), format="~g", grid=False)
+    ticks = alt.Axis(values=sorted({point["value"] for point in points}), format=".6~g", grid=False)
     x = alt.X("value:Q", title=setting, axis=ticks, scale=alt.Scale(zero=False, padding=14, nice=False))
     y = alt.Y("mse:Q", title="Test MSE", scale=alt.Scale(zero=False, padding=10))
     legend = alt.Legend(title=None) if has_lines else None

@@ -115,11 +115,12 @@ def grid(cells: Iterable[Markup], least: int = 300) -> Markup:
     return html('<div class="mpcn-grid" style="--least: {}px">{}</div>', least, joined(cells))
 
 
-def table(rows: Sequence[Mapping[str, object]], about: str) -> None:
+def table(rows: Sequence[Mapping[str, object]], about: str, wraps: bool = True) -> None:
+    """Unless it `wraps`, each row is one line, and a wide table scrolls."""
     if not rows:
         return
     head = joined(html("<th>{}</th>", column) for column in rows[0])
     cells = (joined(html("<td><bdi>{}</bdi></td>", cell) for cell in row.values()) for row in rows)
     body = joined(html("<tr>{}</tr>", row) for row in cells)
     content = html('<table aria-label="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', about, head, body)
-    put(html('<div class="mpcn-table" tabindex="0">{}</div>', content))
+    put(html('<div class="mpcn-table{}" tabindex="0">{}</div>', "" if wraps else " mpcn-unwrapped", content))

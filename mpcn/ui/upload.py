@@ -167,7 +167,7 @@ def confirm_columns(source: Source, model: Model | None) -> dict[str, Any] | Non
         return options
     top = kept("top", model, (source.keys, dict(options)), partial(_preview, source, options, model))
     rows = [{name: short(str(cell), 60) for name, cell in row.items()} for row in top.head.head(4).to_dict("records")]
-    show.table(rows, "The first rows of the file")
+    show.table(rows, "The first rows of the file", wraps=False)
     with st.container(horizontal=True):
         for role, guess in top.guess.items():
             offered = list(

@@ -139,8 +139,10 @@ def ranking(model: Model) -> None:
     if not lists:
         st.info("This model has no interest output, so its lists were not tested. Train it again to get one.")
         return
-    show.text(" ".join(model.notes), quiet=True)
-    if ahead := lists.forecast:
+    ahead = lists.forecast
+    if not ahead:
+        show.text(" ".join(model.notes), quiet=True)
+    else:
         st.markdown(f"**{report.forecast_heading(ahead)}.**")
         figures.plot(charts.forecast(ahead))
         st.caption(
@@ -151,6 +153,8 @@ def ranking(model: Model) -> None:
         show.table(report.table(ahead), "The forecast beside the baselines")
         st.markdown(_RESTS_ON)
         show.table(report.table(ahead, report.CHANGES), "The forecast with one thing changed")
+        st.caption("That test fitted interest afresh, on earlier reviews alone. The model's own was fitted separately:")
+        show.text(" ".join(model.notes), quiet=True)
     with st.expander(report.heading(lists.ranking, model.report.part), not ahead):
         show.table(report.table(lists.ranking), "Ranking beside the baselines")
         st.markdown(_RESTS_ON)

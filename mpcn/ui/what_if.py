@@ -168,7 +168,7 @@ def influence(draft: Draft) -> None:
     older = f" Of older reviews, only the {OTHERS_TRIED} most and least generous are tried."
     st.caption(
         f"The change in {output.about.name} when the model runs again without each review."
-        + older * any(one.position < 0 for one, _ in moves)
+        + (older if any(one.position < 0 for one, _ in moves) else "")
     )
     rows = [{"Change": signed(change, 3)} | _row(one) for one, change in moves]
     show.table(rows, "Reviews by what leaving each out does")
