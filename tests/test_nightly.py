@@ -14,6 +14,7 @@ from mpcn import MPCNError
 from mpcn.errors import MPCNWarning
 from mpcn.reading.scales import off_scale
 from mpcn.store import folder as store
+from mpcn.ui import groups
 from tests.reading.samples import LONG
 from tests.samples import ROOT, SMALL
 from tests.test_privacy import everything
@@ -278,6 +279,7 @@ def test_a_read_only_server_offers_only_a_shop_windows_filters(base, monkeypatch
         from mpcn.ui import address, filters, selection
 
         address.arrive()
+        filters.pickers(selection.current().model)
         try:
             st.session_state.asked = filters.where(selection.current().model)
         except MPCNError as error:
@@ -286,7 +288,7 @@ def test_a_read_only_server_offers_only_a_shop_windows_filters(base, monkeypatch
     def visit(*where):
         app = AppTest.from_function(page, default_timeout=120)
         app.query_params["where"] = list(where)
-        return app.run().selectbox("pick_where_column").options, app.session_state.asked
+        return app.run().selectbox("where_column").options, app.session_state.asked
 
     monkeypatch.setenv("MPCN_MODELS", json.dumps([str(base)]))
     assert visit("supplier=Acme") == (["price", "tags", "supplier"], ["supplier=Acme"])
@@ -296,3 +298,10 @@ def test_a_read_only_server_offers_only_a_shop_windows_filters(base, monkeypatch
         assert visit(*where)[1] == f"This server offers no filter such as {where[0]!r}. Choose by 'price' or 'tags'."
     monkeypatch.setenv("MPCN_FILTERS", "Supplier")
     assert visit("supplier=Acme")[1] == ["supplier=Acme"]
+
+
+def test_a_read_only_server_groups_by_no_hidden_column(base, monkeypatch):
+    model, link = mpcn.load(base), {"group_by": "supplier", "group": "Acme"}
+    assert len(groups.members(model, link))
+    monkeypatch.setenv("MPCN_READ_ONLY", "1")
+    assert groups.members(model, link) is None

@@ -15,7 +15,8 @@ from mpcn.cli import main
 from mpcn.explain.scene import scene
 from mpcn.reading.options import ReadOptions
 from mpcn.reading.reviews import read_reviews
-from mpcn.research.study import plan
+from mpcn.research.study import training_runs
+from mpcn.research.study_plan import plan
 from tests.samples import SMALL, reviews
 
 QUICK = SMALL | {"epochs": 1, "interest": False, "progress": False}
@@ -99,7 +100,7 @@ def test_commands_updates_and_training_afresh_take_the_class(folder, tmp_path, c
 
 def test_a_study_varies_the_network_and_its_own_parameters_learn(tmp_path):
     table = mpcn.study(reviews(), out=tmp_path, seeds=1, vary={"network": [mpcn.Network, Scaled]}, **QUICK)
-    errors = table.query("figure == 'MSE'").set_index("variant")["mean"]
+    errors = table.set_index("variant")["mse"]
     trained = mpcn.train(reviews(), network=Scaled, **QUICK)
     assert errors["network=Scaled"] == pytest.approx(trained.report.mse["model"]) != errors["network=Network"]
     assert trained.network.stretch.item() != 1
@@ -130,7 +131,8 @@ def test_a_study_tells_classes_apart_by_more_than_their_name_and_steps():
         return type("Scaled", (Scaled,), {"__init__": start, "__module__": __name__})
 
     def planned(*kinds):
-        return plan(lambda: read_reviews(reviews(), ReadOptions()), {}, {"network": kinds}, 1, "cpu")
+        variants = {name: variant.settings for name, variant in plan({}, {"network": kinds}, {}).items()}
+        return training_runs(read_reviews(reviews(), ReadOptions()), variants, 1, "cpu")
 
     (one,), (other,) = (planned(stretched(start)) for start in (Scaled.__init__, MeanPooling.__init__))
     assert one.about != other.about
@@ -167,6 +169,6 @@ class Helped(mpcn.Network):
 def test_a_study_runs_again_after_a_change_to_anything_that_a_step_uses(old, new, same):
     def about(source):
         exec(source, names := {"__name__": "__main__"})
-        return plan(lambda: read_reviews(reviews()), {"network": names["Helped"]}, {}, 1, "cpu")[0].about
+        return training_runs(read_reviews(reviews()), {"own": {"network": names["Helped"]}}, 1, "cpu")[0].about
 
     assert (about(HELPED) == about(HELPED.replace(old, new))) == same

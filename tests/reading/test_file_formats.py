@@ -113,7 +113,9 @@ def test_a_name_is_only_a_local_path(tmp_path, monkeypatch, name):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(("encoding", "shown"), [("cp1252", r"caf.xe9"), ("utf-16", r".xff")])
+@pytest.mark.parametrize(
+    ("encoding", "shown"), [("cp1252", "caf” cannot be read"), ("utf-16", "some characters cannot be read")]
+)
 def test_other_encodings_are_asked_for_not_guessed(tmp_path, encoding, shown, end):
     content = frame(text=["plain"] * 3000 + ["café"]).to_csv(index=False, lineterminator=end).encode(encoding)
     with pytest.raises(MPCNError, match=f"{shown}.*`encoding`"):
