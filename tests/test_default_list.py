@@ -142,8 +142,9 @@ def test_what_is_suggested_to_everyone_is_predicted_at_least_as_an_average_item(
     popular = msgspec.structs.replace(demo._bundle.ranker.formula, popularity=30.0)
     model = mpcn.Model(replace(demo._bundle, ranker=replace(demo._bundle.ranker, formula=popular)))
     margins = {None: [], 1: []}
-    for user in model.users[:20]:
-        bias = model._engine.bias
+    bias = model._engine.bias
+    # For a generous user, an average item lies well above the middle of the scale, which is the other rule's floor.
+    for user in np.array(model.users)[np.argsort(-bias.of_side(0)[:-1])[:40]].tolist():
         average = bias.mean + bias.of_side(0)[model.users.index(user)] + bias.of_side(1)[:-1].mean()
         for least, found in margins.items():
             entries = model.recommend(user, min_rating=least)
