@@ -72,6 +72,12 @@ class Queue(NamedTuple):
         return np.where(self.is_own, bars.own, bars.general if by == "mixed" else bars.own)
 
 
+def queues_of(by: str, ranker: Ranker, history: History, allowed: np.ndarray) -> dict[str, Queue]:
+    """By order, those that this list takes from. `ranker` is that of interest."""
+    rankers = {order: ranker.of_order(order) for order in TURNS[by]}
+    return {order: Queue.of(order, own, history, own.scores(history), allowed) for order, own in rankers.items()}
+
+
 def taking_turns(queues: dict[str, Queue], by: str) -> list[Queue]:
     """Those of one list. Beside interest, the personal order gives only what rests on the user."""
     if by != "mixed":

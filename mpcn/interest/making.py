@@ -10,7 +10,7 @@ from mpcn.data import ITEM
 from mpcn.explain.lists import ratings_of
 from mpcn.explain.parts import Entry, Wanted
 from mpcn.explain.scenario import Bars, Scenario
-from mpcn.interest.choosing import TURNS, Queue, in_turns, like_a_dislike, taking_turns
+from mpcn.interest.choosing import TURNS, Queue, in_turns, like_a_dislike, queues_of, taking_turns
 from mpcn.interest.parts import GROUPS, ItemEvidence, PairScore, UserSignals
 from mpcn.interest.reason import interest_reason
 
@@ -46,12 +46,7 @@ class Making:
         self.ratings: dict[int, float] = {}
         self.disliked = like_a_dislike(history)
         open_items = self.wanted.allowed & ~self.disliked
-        self.rankers = {order: self.user.ranker.of_order(order) for order in TURNS[self.by]}
-        queues = {
-            order: Queue.of(order, ranker, history, ranker.scores(history), open_items)
-            for order, ranker in self.rankers.items()
-        }
-        self.queues = taking_turns(queues, self.by)
+        self.queues = taking_turns(queues_of(self.by, self.user.ranker, history, open_items), self.by)
 
     def likely(self) -> list[int]:
         """The items whose ratings the list will probably need."""
@@ -96,7 +91,8 @@ class Making:
         chosen = self.chosen()
         found = {}
         ids = self.user.ranker.index.corpus.id_indexes[ITEM].ids
-        for order, ranker in self.rankers.items():
+        for order in TURNS[self.by]:
+            ranker = self.user.ranker.of_order(order)
             user = replace(self.user, ranker=ranker)
             items = [item for item in chosen if chosen[item] == order]
             signals = user.history.signals[:, :, items].transpose(2, 0, 1)

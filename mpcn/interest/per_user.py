@@ -15,7 +15,7 @@ from mpcn.data.prepare import sample
 from mpcn.data.split import VALID
 from mpcn.explain.scenario import Bars
 from mpcn.interest.baselines import Baselines, Scores
-from mpcn.interest.choosing import TURNS, Queue, in_turns, like_a_dislike, taking_turns
+from mpcn.interest.choosing import TURNS, Queue, in_turns, like_a_dislike, queues_of, taking_turns
 from mpcn.interest.counts import KINDS
 from mpcn.interest.cuts import MOST_CELLS
 from mpcn.interest.formula import SIGNALS, SIMILAR
@@ -55,11 +55,7 @@ def _as_scores(listed: list[int], last: Queue, size: int) -> np.ndarray:
 
 def _lists(ranker: Ranker, history: History, allowed: np.ndarray, ratings: np.ndarray, bars: Bars) -> Iterator[Any]:
     """As (name, scores), each list that a user can be given. `ratings` are predicted, for every item."""
-    open_items = allowed & ~like_a_dislike(history)
-    queues = {}
-    for order in TURNS["mixed"]:
-        own = ranker.of_order(order)
-        queues[order] = Queue.of(order, own, history, own.scores(history), open_items)
+    queues = queues_of("mixed", ranker, history, allowed & ~like_a_dislike(history))
     for by in TURNS:
         turns = taking_turns(queues, by)
         reaching = [queue.items[ratings[queue.items] >= queue.least(bars, by)][:TOP].tolist() for queue in turns]
