@@ -13,19 +13,20 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from benchmarks.peer import peer_runs
 from benchmarks.series import series
 from mpcn.config import RECIPES, Config
 from mpcn.data import ITEM, USER
 from mpcn.data.corpus import Planted
 from mpcn.data.prepare import prepare
-from mpcn.data.split import TEST, TRAIN, VALID
+from mpcn.data.split import TEST
 from mpcn.demo.generate import generate
 from mpcn.guided.finish import finish, refitted
 from mpcn.intervals import FEWEST_PAIRS, interval
 from mpcn.reading.reviews import Reviews, read_reviews
 from mpcn.report.behaviour import Picks
 from mpcn.report.verdict import score_planted
-from mpcn.research.study import Run, complete, conduct, digest, training_runs
+from mpcn.research.study import Run, complete, conduct, training_runs
 from mpcn.research.study_table import Figures, by_figure, figures, markdown
 from mpcn.store.bundle import Bundle
 
@@ -108,39 +109,14 @@ def ablation(reviews: Reviews, planted: Planted | None, split: str, seeds: int) 
     return runs
 
 
-def _factorization(reviews: Reviews, split: str, seed: int, algorithm: str) -> Figures:
-    """Surprise's SVD or SVD++, with its rank and penalty chosen on validation."""
-    import surprise
-
-    corpus = prepare(reviews, Config(split=split)).corpus
-    train = corpus.rows(TRAIN)
-    frame = pd.DataFrame(corpus.pairs[train]).assign(rating=corpus.rating[train])
-    ratings = surprise.Dataset.load_from_df(frame, surprise.Reader(rating_scale=corpus.scale)).build_full_trainset()
-
-    def mse(model: Any, part: int) -> float:
-        rows = corpus.rows(part)
-        return float(np.mean(([model.predict(*pair).est for pair in corpus.pairs[rows]] - corpus.rating[rows]) ** 2))
-
-    models = (
-        getattr(surprise, algorithm)(n_factors=rank, reg_all=penalty, random_state=seed).fit(ratings)
-        for rank in (5, 20)
-        for penalty in (0.02, 0.1, 0.3)
-    )
-    return Figures({"MSE": mse(min(models, key=lambda model: mse(model, VALID)), TEST)})
-
-
-def factorizations(reviews: Reviews, planted: Planted | None, split: str, seeds: int) -> list[Run]:
-    about = {"data": digest(reviews), "split": split}
-    return [
-        Run(name, about | {"seed": seed, "algorithm": name}, partial(_factorization, reviews, split, seed, name))
-        for name in ("SVD", "SVDpp")
-        for seed in range(seeds)
-    ]
+def beside_peer(reviews: Reviews, planted: Planted | None, split: str, seeds: int) -> list[Run]:
+    """Surprise comes first, so that the default recipe's difference from it gets a paired interval."""
+    return peer_runs(reviews, split, seeds) + quality(reviews, planted, split, seeds, "guided")
 
 
 TABLES: dict[str, Callable[..., list[Run]]] = {
-    **{recipe: partial(quality, recipe=recipe) for recipe in RECIPES},
-    "surprise": factorizations,
+    **{recipe: partial(quality, recipe=recipe) for recipe in RECIPES if recipe != "guided"},
+    "guided": beside_peer,
     "ablation": ablation,
 }
 
