@@ -17,7 +17,7 @@ from mpcn.research.study_table import Figures
 
 OFFSETS = list(ParameterGrid({"method": ["als"], "reg_u": [1, 3, 5, 10, 15], "reg_i": [1, 3, 5, 10, 25]}))
 SIMILARITIES = list(ParameterGrid({"name": ["msd", "pearson_baseline"], "user_based": [False, True]}))
-FACTORS = {"n_factors": [5, 20, 50], "reg_all": [0.02, 0.1, 0.3], "n_epochs": [20, 50]}
+FACTORS: dict[str, list[Any]] = {"n_factors": [5, 20, 50], "reg_all": [0.02, 0.1, 0.3], "n_epochs": [20, 50]}
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "BaselineOnly": {"bsl_options": OFFSETS, "verbose": [False]},
     "SVD": FACTORS,

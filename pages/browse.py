@@ -13,9 +13,8 @@ part = model.report.part
 sampled = f", sampled from {model.overview.available:,}" if shown < model.overview.available else ""
 removed = model.report.pairs - model.overview.available
 gone = f" (updates have removed {removed:,} of the report's {model.report.pairs:,})" if removed else ""
-pairs = f"one of {shown:,} {part} pairs{sampled}{gone}"
-show.help_text(
-    f"Each dot is {pairs}, and an orange one is the chosen pair. Click one, or drag a box with a mouse.",
+sentence = f"Each dot is one of {shown:,} {part} pairs{sampled}{gone}."
+method = [
     "What the axes mean",
     "A figure “in the test” is the report's, from when the review was still held out, and so is the gap to another "
     "model. The rest is the model as it is now, which is what Explain shows.",
@@ -23,10 +22,11 @@ show.help_text(
     "the rating goes, on average, when every pointer picks at random.",
     "Entropy is the first pointer's uncertainty, in bits. Its lead is the gap in logit to the runner-up, on the closer "
     "side: the smaller it is, the lower the temperature at which the pick flips.",
-)
+]
+show.answer(sentence, ["Click one, or drag a box with a mouse. The orange one is the chosen pair."], method)
+browse.controls(chosen, found)
 many, one = st.columns(2, gap="medium")
 with many:
-    browse.controls(chosen, found)
     chart = browse.dots(chosen, found)
     browse.summary(found)
     if shown:

@@ -28,5 +28,5 @@ def learning() -> None:
 if other:
     address.draw_tabs({"One pair": one_pair, "Learning": learning})
 else:
-    comparison.offer_a_second_model(chosen)
     learning()
+    comparison.offer_a_second_model(chosen)

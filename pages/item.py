@@ -7,9 +7,9 @@ from mpcn.ui import selection, show, themes, view
 chosen = selection.current()
 model = chosen.model
 view.heading(chosen, "What do reviewers say about {item}?")
-description = model.catalogue.description(chosen.item)
-if description:
-    show.put(show.card("From the catalogue", description))
 with st.spinner("Reading the reviews"):
     found = model.themes(item=chosen.item)
 themes.themes(found, model.scale)
+description = model.catalogue.description(chosen.item)
+if description:
+    show.put(show.card("From the catalogue", description))

@@ -10,7 +10,7 @@ chosen = selection.current()
 model = chosen.model
 report = chosen.model.report
 show.title("Can this model be trusted?", generated=model.planted is not None)
-show.text(" ".join([model.kind, *model.changes.notes]), quiet=True)
+show.answer(asides=[model.kind, *model.changes.notes])
 verdict.verdicts(model)
 
 

@@ -21,9 +21,8 @@ if running and not adding and not st.session_state.get("drafting"):
 
 with heading:
     show.title("Train on your own reviews")
-    st.caption(
-        "Each row needs a user, an item, a rating and some text. It all stays on the machine that runs this app."
-    )
+    needed = "Each row needs a user, an item, a rating and some text."
+    show.answer(needed, ["It all stays on the machine that runs this app."])
 target = training.target() if adding else None
 try:
     source = upload.choose_source()

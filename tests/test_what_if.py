@@ -9,6 +9,7 @@ import pytest
 import mpcn
 from mpcn import Edit, MPCNError, NewReview
 from mpcn.demo.generate import ASPECTS, PHRASES
+from mpcn.explain.change import changed_scene, moved, telling_pointer
 from tests.samples import SMALL, reviews
 
 WRITTEN = [NewReview("The battery dies before lunch.", 1, other="P003"), NewReview("Charging is quick.", 5)]
@@ -193,3 +194,30 @@ def test_the_difference_of_two_waterfalls_adds_up_to_the_gap(model, pair):
     assert sum(row.stars for row in first.at(0).minus(second.at(0))) == pytest.approx(
         first.rating - second.rating, abs=1e-4
     )
+
+
+def test_a_change_is_drawn_on_one_axis_and_names_the_pick_that_was_lost(demo, pair):
+    before = demo.explain(*pair).outputs["rating"]
+    last = before.pointers[2].user_review
+    after = demo.explain(*pair, edits=[Edit(last.user, last.item, remove=True)]).outputs["rating"]
+    drawn = changed_scene(after, before, "")
+    assert drawn["before"]["run"]["score"] == f"{before.score:.2f}"
+    low, high = drawn["scene"]["ledger"]["axis"]
+    assert drawn["before"]["ledger"]["axis"] == [low, high]
+    assert all(low <= level <= high for one in ("scene", "before") for level in drawn[one]["ledger"]["levels"])
+    assert drawn["lost"][2].startswith(f"Before, pointer 3 picked the user's review “{last.short_name(0)}”")
+
+
+def test_the_pointer_on_show_is_the_one_that_picks_the_edited_review(demo, pair):
+    before = demo.explain(*pair).outputs["rating"]
+    for pointer, picked in enumerate(before.pointers):
+        review = picked.item_review
+        edit = Edit(review.user, review.item, rating=1 + review.rating % 5)
+        after = demo.explain(*pair, edits=[edit]).outputs["rating"]
+        assert telling_pointer(after, before) == pointer
+        assert changed_scene(after, before, "")["lost"][pointer].endswith("picks the same reviews as before.")
+
+
+def test_a_change_that_moves_nothing_says_so(demo, pair):
+    output = demo.explain(*pair).outputs["rating"]
+    assert moved(output, output) == f"Your changes leave the predicted rating at {output.score:.2f}."

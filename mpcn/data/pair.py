@@ -17,6 +17,7 @@ from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
 
 NEW_USER = "New user"
+UNNAMED = ("Unnamed item", "New reviewer")  # by side, the other party of a typed review that names none
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class EditedPair:
             raise MPCNError("A new review needs some text. Write a sentence or two.")
         pair = self._pair_of(new)
         other = pair[1 - side]
-        label = "New review" if other < 0 else self.corpus.id_indexes[1 - side].name(other)
+        label = UNNAMED[side] if other < 0 else self.corpus.id_indexes[1 - side].name(other)
         user = self._id(USER, pair[USER])
         item = self._id(ITEM, pair[ITEM])
         review = Review(user, item, label, new.text, float(new.rating), None, edited=True)

@@ -5,8 +5,9 @@ from typing import Any
 
 from mpcn.data import ITEM, USER
 from mpcn.data.review import Review
+from mpcn.explain.ledger import on_one_axis
 from mpcn.explain.output import Output
-from mpcn.explain.parts import noticeable, widened
+from mpcn.explain.parts import noticeable
 from mpcn.guided.contribution import total
 from mpcn.wording import short, signed
 
@@ -78,7 +79,6 @@ def _notes(axes: list[list[dict[str, Any]]]) -> list[str]:
 def comparison(outputs: Sequence[Output], names: Sequence[str], scenes: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """As `Comparison` in view/scripts/comparison.js. `scenes` are the outputs' own, and their sums get one axis."""
     axes = [_axis(outputs, side) for side in (USER, ITEM)]
-    axis = widened([level for scene in scenes for level in scene["ledger"]["levels"]], outputs[0].scale)
     return {
         "whole": True,
         "score": outputs[0].score,
@@ -86,5 +86,5 @@ def comparison(outputs: Sequence[Output], names: Sequence[str], scenes: Sequence
         "notes": _notes(axes),
         "axes": axes,
         "labels": list(names),
-        "scenes": [scene | {"ledger": scene["ledger"] | {"axis": axis}} for scene in scenes],
+        "scenes": on_one_axis(scenes, outputs[0].scale),
     }

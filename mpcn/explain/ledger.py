@@ -1,5 +1,6 @@
 """The sum in the picture: a score's many parts as a few rows with plain names, which add up as they are written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -113,3 +114,9 @@ def ledger(output: Output) -> dict[str, Any]:
         "axis": widened(levels, output.scale),
         "picked": [one.source for one in addends if one.place >= 0],
     }
+
+
+def on_one_axis(scenes: Sequence[dict[str, Any]], scale: tuple[float, float]) -> list[dict[str, Any]]:
+    """The same scenes, with bars of equal length for equal amounts in all their sums."""
+    axis = widened([level for scene in scenes for level in scene["ledger"]["levels"]], scale)
+    return [scene | {"ledger": scene["ledger"] | {"axis": axis}} for scene in scenes]

@@ -14,7 +14,7 @@ from mpcn.explain.output import FORCED, Output, Places
 from mpcn.explain.parts import WordModel, noticeable
 from mpcn.explain.waterfall import steps_of
 from mpcn.text.sentences import sentences
-from mpcn.wording import short, signed
+from mpcn.wording import short
 
 SIDES = USER, ITEM
 LONGEST_GIST = 70  # characters
@@ -30,15 +30,6 @@ class Detail(NamedTuple):
 
 
 FIRST = Detail()
-
-
-def numbers(output: Output, before: float | None = None) -> dict[str, str]:
-    """The score with its figures, or with the score from `before` an edit."""
-    about = output.about
-    if before is None:
-        return {about.title: about.written(output.score)} | output.figures
-    change = signed(round(output.score, 2) - round(before, 2))
-    return {about.title: about.written(output.score), "Original": about.written(before), "Change": change}
 
 
 def opening_pointer(output: Output) -> int:

@@ -164,16 +164,16 @@ def controls(chosen: Selection, found: Browsed) -> None:
     axes = [name for name in AXES if name in found.table]
     presets = [name for name, (_, y) in PRESETS.items() if y != "gap" or others]
     shown = next((name for name in presets if PRESETS[name] == (found.x, found.y)), None)
-    st.pills("Question", presets, label_visibility="collapsed", **address.bound("preset", shown, ask))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="browse_controls"):
+        st.pills("Question", presets, wrap=True, label_visibility="collapsed", **address.bound("preset", shown, ask))
         for key, name in (("x", "Across"), ("y", "Up")):
             bound = address.bound(key, getattr(found, key), partial(turn, key))
-            st.selectbox(name, axes, format_func=AXES.__getitem__, width=200, **bound)
+            st.selectbox(name, axes, format_func=AXES.__getitem__, width=195, **bound)
         comparison.picker(chosen, optional=True, write=compare)
         bound = address.bound(
             "find", address.current().get("find", ""), lambda text: found.select(find=text.strip() or None)
         )
-        st.text_input("Search", placeholder="A user or an item", width=180, **bound)
+        st.text_input("Search", placeholder="A user or an item", width=140, **bound)
 
 
 def dots(chosen: Selection, found: Browsed) -> str:
@@ -278,7 +278,7 @@ def preview(found: Browsed) -> None:
             found.go_to(row, output=None)
             st.switch_page(show.page_file("explain"), query_params=address.current())
         show.put(show.html("{} and {}", *(show.name(side, explanation.scenario.name(side)) for side in (0, 1))))
-    view.part("map", explanation, explanation.outputs["rating"], 0)
+    view.first_map(explanation)
 
 
 def stepper(chosen: Selection) -> None:

@@ -52,7 +52,7 @@ def picker(chosen: Selection, optional: bool = False, write: Callable[[str | Non
     bound = address.bound("against", given or (None if optional else keys[0]), write)
     index = None if optional else 0
     return st.selectbox(
-        "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=230, **bound
+        "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=180, **bound
     )
 
 

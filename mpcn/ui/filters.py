@@ -12,6 +12,7 @@ from mpcn.reading.columns import find, fold
 from mpcn.store import library
 from mpcn.ui import address, show
 from mpcn.ui.selection import kept
+from mpcn.ui.show import UNLABELLED
 from mpcn.wording import listed, short
 
 MORE_FILTERS_VARIABLE = "MPCN_FILTERS"
@@ -51,10 +52,11 @@ def pickers(model: Model) -> None:
     columns = offered(model)
     if not columns:
         return
-    column = st.selectbox("Only items with", columns, None, placeholder="Any", width=150, key="where_column")
+    label = "Only items with"
+    column = st.selectbox(label, columns, None, placeholder=f"{label}…", width=170, key="where_column", **UNLABELLED)
     if column is None:
         return
-    sign = st.selectbox("Sign", list(SIGNS), width=80, key="where_sign")
+    sign = st.selectbox("Sign", list(SIGNS), width=80, key="where_sign", **UNLABELLED)
 
     def add(value: str | None) -> None:
         if value and value.strip():
@@ -69,6 +71,7 @@ def pickers(model: Model) -> None:
         placeholder="Choose or type",
         accept_new_options=True,
         width=170,
+        **UNLABELLED,
         **address.bound("where_value", None, add),
     )
 

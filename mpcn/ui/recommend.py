@@ -46,15 +46,13 @@ class Asked:
         return kept("ranked", self.model, self, rank)
 
 
-def order_picker(model: Model) -> str:
+def order_picker(model: Model, by: str) -> None:
     orders = list(model.orders)
-    by = address.one_of("by", orders)
     if len(orders) == 1:
         st.caption("This model has no interest output. Train it again to recommend by interest.")
     else:
         bound = address.bound("by", by, lambda order: address.update(by=None if order == orders[0] else order))
-        st.segmented_control("Order", orders, format_func=str.capitalize, required=True, **bound)
-    return by
+        show.switch("Order", {order: order.capitalize() for order in orders}, bound)
 
 
 def least_rating(model: Model) -> float | None:
@@ -69,7 +67,9 @@ def least_rating(model: Model) -> float | None:
     stride = math.ceil((high - low) / 10)
     steps = {*range(math.ceil(low), math.floor(high), stride), *filter(None, [least])}
     bound = address.bound("min_rating", least)
-    st.selectbox("Predicted at least", sorted(steps), None, "{:g}★".format, placeholder="Usual", width=140, **bound)
+    named = "Predicted at least {:g}★".format
+    label = "Predicted at least"
+    st.selectbox(label, sorted(steps), None, named, placeholder=f"{label}…", width=210, **show.UNLABELLED, **bound)
     return least
 
 
@@ -122,18 +122,11 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
         asked.model.explain(asked.user, item, edits=asked.reviews, output=by).outputs[by] for item in items
     )
     largest = max(first.minus(second), key=lambda row: row.value)
-    scores = (first.score, second.score)
+    lead = signed(round(first.score, 2) - round(second.score, 2))
+    scores = f"A's lead by {by} is {lead}: {number(first.score, 'z.2f')} against {number(second.score, 'z.2f')}."
     most = f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
-    said = most if largest.value > 0 else "Nothing favours A."
-    said += (
-        f" The list takes turns, so B was placed by {other}, and both are scored here by {by}." if by != other else ""
-    )
-    show.answer(
-        {
-            f"A's lead by {by}": signed(round(scores[0], 2) - round(scores[1], 2)),
-            "A": number(scores[0], "z.2f"),
-            "B": number(scores[1], "z.2f"),
-        },
-        f"{said} Each row below is what A gets from that part, minus what B gets.",
-    )
+    asides = ["Each row below is what A gets from that part, minus what B gets."]
+    if by != other:
+        asides.append(f"The list takes turns, so B was placed by {other}, and both are scored here by {by}.")
+    show.answer(f"{scores} {most if largest.value > 0 else 'Nothing favours A.'}", asides)
     view.waterfall(gap(first, second, [f"{letter}: {titles[item]}" for letter, item in zip("AB", items, strict=True)]))

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -108,21 +107,12 @@ class Selection:
         """Counted from 0; the link and the screen count from 1."""
         return int(self.link["pointer"]) - 1 if "pointer" in self.link else opening_pointer(self.shown(explanation))
 
-    @property
-    def pointer(self) -> int:
-        return self.pointer_in(self.explain())
-
     def pictured(self) -> Explanation:
         """As Explain shows it: with the link's forced pointers, temperature and draw."""
         link = self.link
         choices: dict[str, Any] = {"force": force_of(link), "draw": int(link.get("draw", 0)), "output": self.output}
         temperature = float(link["t"]) if "t" in link else None
         return self.model.explain(self.user, self.item, temperature=temperature, **choices)
-
-    def explain(self) -> Explanation:
-        """As the model predicts it. It is kept for this visitor, so that a click on the page runs no model."""
-        explain = partial(self.model.explain, self.user, self.item, output=self.output)
-        return kept("explained", self.model, (self.user, self.item, self.output), explain)
 
     def shown(self, explanation: Explanation) -> Output:
         return explanation.outputs[self.output]

@@ -20,7 +20,7 @@ _loading = threading.Lock()
 def load_libraries() -> None:
     """Two threads that import the same packages at once can see them half made, so they take turns."""
     with _loading:
-        from mpcn.ui import panels, routes, shell  # noqa: F401
+        from mpcn.ui import downloads, routes, shell  # noqa: F401
 
 
 def _warm_up() -> None:

@@ -15,6 +15,8 @@ from mpcn.store import library
 from mpcn.view.style import NEUTRAL, SIDE_COLOURS
 from mpcn.wording import short
 
+UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}  # only a screen reader is given the label
+
 
 def _source(name: str) -> str:
     return (Path(__file__).parent / "scripts" / f"{name}.js").read_text("utf-8")
@@ -61,9 +63,9 @@ def choice(
 
 
 def switch(label: str, labels: Mapping[Any, str], bound: dict[str, Any]) -> None:
-    """A row of choices, of which one is always taken. Only a screen reader is given the `label`."""
+    """A row of choices, of which one is always taken."""
     named = labels.__getitem__
-    st.segmented_control(label, list(labels), format_func=named, required=True, label_visibility="collapsed", **bound)
+    st.segmented_control(label, list(labels), format_func=named, required=True, **UNLABELLED, **bound)
 
 
 def download(label: str, content: bytes | str | Callable[[], str], file: str) -> None:
@@ -74,10 +76,14 @@ def text(content: str, quiet: bool = False) -> None:
     put(html('<div class="{}">{}</div>', "mpcn-quiet" if quiet else "", content))
 
 
+def _more(heading: str, *paragraphs: str) -> Markup:
+    """Method notes that open from the end of a line."""
+    body = joined(html("<div>{}</div>", paragraph) for paragraph in paragraphs)
+    return html('<details class="mpcn-help"><summary>{}</summary>{}</details>', heading, body)
+
+
 def help_text(lead: str, heading: str, *paragraphs: str) -> None:
-    """A line that is always shown, and method notes that open under it."""
-    template = '<div class="mpcn-quiet">{}<details class="mpcn-help"><summary>{}</summary>{}</details></div>'
-    put(html(template, lead, heading, joined(html("<div>{}</div>", paragraph) for paragraph in paragraphs)))
+    put(html('<div class="mpcn-quiet">{} {}</div>', lead, _more(heading, *paragraphs)))
 
 
 def notice(content: str, kind: str = "info") -> None:
@@ -95,12 +101,18 @@ def title(content: Markup | str, generated: bool = False) -> None:
     put(html('<div class="mpcn-title"><h1>{}</h1>{}</div>', content, tag))
 
 
-def answer(numbers: Mapping[str, str], sentence: str, *asides: str) -> None:
-    """The first number is the one that matters."""
-    figures = joined(html("<div><dt>{}</dt><dd>{}</dd></div>", *number) for number in numbers.items())
-    more = joined(html('<div class="mpcn-quiet">{}</div>', aside) for aside in asides)
-    template = '<div class="mpcn-answer"><dl>{}</dl><div>{}</div><div class="mpcn-asides">{}</div></div>'
-    put(html(template, figures, sentence, more))
+def answer(sentence: str = "", asides: Sequence[str] = (), more: Sequence[str] = ()) -> None:
+    """What stands under a page's heading, as on Explain. `more` is a heading and the paragraphs that it opens."""
+    template = '<div class="mpcn-answer" aria-live="polite"><p>{}</p><div>{} {}</div></div>'
+    put(html(template, sentence, " ".join(asides), _more(*more) if more else ""))
+
+
+def stage(number: int, title: str, line: str) -> None:
+    """The heading of a stage of the picture."""
+    header = html(
+        '<header><span class="number">{}</span><h2>{}</h2><p class="line">{}</p></header>', number, title, line
+    )
+    put(html('<div class="mpcn-view"><div class="stage">{}</div></div>', header))
 
 
 def card(heading: str, body: str, side: int | None = None, detail: str = "") -> Markup:

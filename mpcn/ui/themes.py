@@ -48,21 +48,21 @@ def _card(theme: Theme, found: Themes, praise: bool, least: float) -> Markup:
 
 def themes(found: Themes, scale: tuple[float, float]) -> None:
     least = noticeable(scale)
-    show.put(show.html('<b class="mpcn-themes-summary">{}</b>', found.summary))
-    if found.topics:
-        show.text(f"Most written about, by number of reviews: {records.topics(found.topics)}.", quiet=True)
+    topics = [f"Most written about, by number of reviews: {records.topics(found.topics)}."] if found.topics else []
     if not found.praised and not found.criticised:
+        show.answer(found.summary, topics)
         show.put(show.grid(show.card("", source.text, ITEM, _byline(source)) for source in found.unsorted))
         return
-    show.help_text(
-        "Themes come from counting words, not from the network, and can be wrong. Click a quote to open its review.",
+    method = [
         "What the figures mean",
         records.COUNTS,
         "A bar spans all the reviews read: blue for praise, red for criticism, and grey for a mere mention.",
         records.GAP,
         f"{records.MODEL} The figures are the mean, lowest and highest over up to {PARTNERS} users. It is "
         f"shown only from {least:.2f} stars; the downloads always have it.",
-    )
+    ]
+    caution = "Themes come from counting words, not from the network, and can be wrong."
+    show.answer(found.summary, [*topics, caution], method)
     nothing = show.html('<div class="mpcn-quiet">Nothing that enough reviews say clearly.</div>')
     columns = []
     for title, listed in records.lists(found).items():

@@ -1,15 +1,16 @@
 """The view on a page, in each of its forms. What the reader chooses in it goes into the link."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from mpcn.api import Explanation
 from mpcn.data import ITEM, USER
-from mpcn.explain.output import Output
+from mpcn.explain.change import changed_scene
 from mpcn.explain.scene import scene
-from mpcn.explain.waterfall import Steps, steps_of
+from mpcn.explain.waterfall import Steps
 from mpcn.ui import address, show
 from mpcn.ui.link import KEYS
 from mpcn.ui.selection import Selection, kept
@@ -85,26 +86,23 @@ def item_search(chosen: Selection, label: str, item: str | None, write: Callable
     _mount("search", f"search_{label}", lambda sent: write(str(sent.get("item"))), label=label, name=name, link=link)
 
 
-def _part(kind: str, content: str, pointer: int = 0, key: str = "") -> None:
-    _mount("part", f"view_{kind}{key}", kind=kind, content=content, pointer=pointer)
+def _part(kind: str, content: str) -> None:
+    _mount("part", f"view_{kind}", kind=kind, content=content)
 
 
-def part(kind: str, explanation: Explanation, output: Output, pointer: int, key: str = "") -> None:
-    """The `map` or the `reviews` alone."""
-    content = kept(f"{kind}{key}", output, None, lambda: encoded({"scene": scene(output, explanation.caption)}))
-    _part(kind, content, pointer, key)
+def first_map(explanation: Explanation) -> None:
+    """The rating's map alone, with its first pointer."""
+    output = explanation.outputs["rating"]
+    _part("map", kept("map", output, None, lambda: encoded({"scene": scene(output, explanation.caption)})))
 
 
-def waterfall(steps: Steps, key: str = "") -> None:
-    _part("waterfall", encoded({"waterfall": steps}), key=key)
+def waterfall(steps: Steps) -> None:
+    _part("waterfall", encoded({"waterfall": steps}))
 
 
-def side_by_side(titled: Sequence[tuple[str, Explanation]], output: str, pointer: int) -> None:
-    """A column for each explanation: its title, one pointer's reviews, and a waterfall on the scale of them all."""
-    outputs = [explanation.outputs[output] for _, explanation in titled]
-    for place, column in enumerate(st.columns(len(titled), gap="medium")):
-        title, explanation = titled[place]
-        with column:
-            show.put(show.html("<b>{}</b>", title))
-            part("reviews", explanation, outputs[place], min(pointer, outputs[place].config.pointers - 1), f"_{place}")
-            waterfall(steps_of(outputs[place], outputs), f"_{place}")
+def change(chosen: Selection, after: Explanation, before: Explanation | None, pointer: int) -> None:
+    """The picked reviews and the sum after some edits, beside the sum from `before` them."""
+    earlier = None if before is None else chosen.shown(before)
+    drawn = partial(changed_scene, chosen.shown(after), earlier, after.caption)
+    content = kept("change", after, before is None, lambda: encoded(drawn()))
+    _mount("change", "change", _change_link, content=content, link={"pointer": str(pointer + 1)})

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,11 +11,12 @@ import streamlit as st
 from mpcn.api import Edit, Explanation, NewReview
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.errors import MPCNError
+from mpcn.explain.change import moved, telling_pointer
 from mpcn.explain.parts import noticeable
 from mpcn.explain.removal import LARGEST_SET
 from mpcn.explain.scenario import OTHERS_TRIED, Candidate
 from mpcn.ui import address, show, view
-from mpcn.ui.selection import Selection
+from mpcn.ui.selection import Selection, kept
 from mpcn.wording import counted, short, signed
 
 LONGEST_TEXT = 20_000
@@ -42,10 +43,27 @@ class Draft:
         """A new user's review of the very item being explained is that pair's own, so it is no evidence."""
         return self.user is None and edit.other == self.chosen.item
 
-    @cached_property
+    def _explained(self, name: str, edits: list[Edit | NewReview]) -> Explanation:
+        chosen = self.chosen
+        explain = partial(chosen.model.explain, self.user, chosen.item, edits=edits, output=chosen.output)
+        return kept(name, chosen.model, (self.user, chosen.item, chosen.output, edits), explain)
+
+    @property
+    def unedited(self) -> Explanation:
+        return self._explained("unedited", [])
+
+    @property
     def explanation(self) -> Explanation:
         edits = [edit for edit in self.edits if not self.unused(edit)]
-        return self.chosen.model.explain(self.user, self.chosen.item, edits=edits, output=self.chosen.output)
+        return self._explained("edited", edits) if edits else self.unedited
+
+    @property
+    def pointer(self) -> int:
+        """The one to show, counted from 0."""
+        chosen = self.chosen
+        if "pointer" in chosen.link or not self.edits:
+            return chosen.pointer_in(self.explanation)
+        return telling_pointer(chosen.shown(self.explanation), chosen.shown(self.unedited))
 
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
@@ -58,7 +76,6 @@ class Draft:
             show.notice(error.with_flags, "error")
             return
         self._all += edits
-        st.session_state.just_changed = True
         st.session_state.reviews_added = st.session_state.get("reviews_added", 0) + isinstance(edits[0], NewReview)
         st.session_state.spent = st.session_state.get("spent", Counter()) + Counter(spent)
         st.rerun()
@@ -66,7 +83,19 @@ class Draft:
     def undo(self, edit: Edit | NewReview) -> None:
         """By identity, so that a second click finds nothing to undo."""
         self._all[:] = [one for one in self._all if one is not edit]
-        st.session_state.just_changed = True
+
+
+def answer(draft: Draft) -> None:
+    output = draft.chosen.shown(draft.explanation)
+    reason = output.reason if draft.user is None else output.onlookers_reason.text
+    routes = ("How stars and words reach the prediction", output.about.routes)
+    notes = list(output.notes)
+    if "force" in draft.chosen.link:
+        notes.append("The pointers that are forced on Explain are free on this page, so its numbers differ from those.")
+    if draft.edits:
+        show.answer(moved(draft.chosen.shown(draft.unedited), output), [reason, *notes], routes)
+    else:
+        show.answer(reason, notes, routes)
 
 
 def _pressed(label: str, **style: Any) -> bool:
@@ -90,13 +119,15 @@ def _name(one: Candidate) -> str:
 
 def _option_label(draft: Draft, one: Candidate) -> str:
     """Two reviews may begin alike, so the item's id or the author tells them apart."""
-    author = draft.chosen.model.catalogue.label(USER, str(one.review.user), 40)
-    return f"{_name(one)} by {author}" if one.side == ITEM else f"{_name(one)} · {one.review.item}"
+    review = one.review
+    if one.side == ITEM:
+        return f"{_name(one)} by {draft.chosen.model.catalogue.label(USER, str(review.user), 40)}"
+    return _name(one) if review.short_name(USER) == review.item else f"{_name(one)} · {review.item}"
 
 
 def edit_review(draft: Draft) -> None:
     # The list comes from the unedited pair: if an edit could change it, the browser would drop the choice.
-    original = draft.chosen.explain()
+    original = draft.unedited
     options = {(one.review.user, one.review.item): one for one in original.scenario.candidates()}
     if not options:
         st.caption("This pair has no reviews to edit. Write one instead.")
@@ -106,11 +137,9 @@ def edit_review(draft: Draft) -> None:
     picks.sort(key=lambda pick: -abs(sum(row.value for row in shown.rows_of(pick[0], pick[1].position))))
     pointed = [(pick.user, pick.item) for _, pick in picks]
     order = [ids for ids in dict.fromkeys([*pointed, *options]) if ids in options]
-    labels = {
-        ids: _option_label(draft, one) + (" (pointed to)" if ids in pointed else "") for ids, one in options.items()
-    }
+    labels = {ids: _option_label(draft, one) + (" (picked)" if ids in pointed else "") for ids, one in options.items()}
     key = f"edited_{draft.key}_{draft.chosen.output}"
-    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, **_STAYS)
+    ids = st.selectbox("Review", order, format_func=labels.__getitem__, key=key, **_STAYS, **show.UNLABELLED)
     own = [edit for edit in draft.edits if isinstance(edit, Edit) and (edit.user, edit.item) == ids]
     if any(edit.remove for edit in own):
         st.caption("This review is left out. Undo that to edit it.")
@@ -157,8 +186,15 @@ def write_review(draft: Draft) -> None:
         draft.add(NewReview(text, stars, side, other))
 
 
-def _row(one: Candidate) -> dict[str, str]:
-    return {"Review": _name(one), "Stars": f"{one.review.rating:g}", "Text": short(one.review.text, 160)}
+def be_new_user(draft: Draft) -> None:
+    show.text("Write two or three reviews of things that you own. Nothing is retrained.", quiet=True)
+    write_review(draft)
+    if draft.edits:
+        st.page_link(show.page_file("recommend"), label="See your recommendations", icon=":material/arrow_forward:")
+
+
+def _row(draft: Draft, one: Candidate) -> dict[str, str]:
+    return {"Review": _option_label(draft, one), "Stars": f"{one.review.rating:g}"}
 
 
 def influence(draft: Draft) -> None:
@@ -170,7 +206,7 @@ def influence(draft: Draft) -> None:
         f"The change in {output.about.name} when the model runs again without each review."
         + (older if any(one.position < 0 for one, _ in moves) else "")
     )
-    rows = [{"Change": signed(change, 3)} | _row(one) for one, change in moves]
+    rows = [{"Change": signed(change, 3)} | _row(draft, one) for one, change in moves]
     show.table(rows, "Reviews by what leaving each out does")
 
 
@@ -188,9 +224,10 @@ def move_rating(draft: Draft) -> None:
     if not change:
         st.caption("Choose an amount above or below 0.")
     elif found := explanation.removal_set(change):
-        reviews, moved = found
-        st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{moved:.2f}** ({signed(moved - rating)}).")
-        show.table(list(map(_row, reviews)), "The reviews to leave out")
+        reviews, reached = found
+        gap = signed(round(reached, 2) - round(rating, 2))
+        st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{reached:.2f}** ({gap}).")
+        show.table([_row(draft, one) for one in reviews], "The reviews to leave out")
         # Keyed by the set, so that a click can only ever apply the one that was on the screen.
         if st.button("Leave these out", key=f"once_set_{hash(tuple(one.removal for one in reviews))}"):
             draft.add(*(one.removal for one in reviews))
@@ -202,7 +239,7 @@ def _in_words(draft: Draft, edit: Edit | NewReview) -> str:
     if isinstance(edit, NewReview):
         unused = " (Not used here: it is about this very item. Choose another item to see its effect.)"
         return f"New review, {edit.rating:g}★: {short(edit.text, 110)}" + (unused if draft.unused(edit) else "")
-    known = {(one.review.user, one.review.item): one for one in draft.chosen.explain().scenario.candidates()}
+    known = {(one.review.user, one.review.item): one for one in draft.unedited.scenario.candidates()}
     edited = known.get((edit.user, edit.item))
     name = _name(edited) if edited else "a review that this pair no longer reads"
     stars = "" if edit.rating is None else f"; stars to {edit.rating:g}★"

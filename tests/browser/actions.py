@@ -16,7 +16,7 @@ def settled(page):
 
 
 def score(page):
-    return page.locator(".score, .mpcn-answer dd").first
+    return page.locator(".score").first
 
 
 def shows_rating(page, rating):

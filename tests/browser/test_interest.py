@@ -43,8 +43,7 @@ def test_why_a_is_above_b_explains_the_order_that_is_shown(visit, server, demo, 
     for by in ("interest", "rating"):
         found = demo.recommend(pair["user"], by=by)
         value = found[0].score if by == "interest" else found[0].rating
-        expect(page.locator(".mpcn-answer dd").nth(1)).to_have_text(f"{value:.2f}")
-        expect(page.get_by_text(f"A's lead by {by}")).to_be_visible()
+        expect(page.get_by_text(f"A's lead by {by}")).to_contain_text(f": {value:.2f} against")
         page.get_by_role("radio", name="Rating", exact=True).click()
 
 

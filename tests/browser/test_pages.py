@@ -26,7 +26,7 @@ def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     largest = max((row for row in found.contributions if row.kind == "pointed_review"), key=lambda row: abs(row.value))
     review = found.at(0).evidence(1)[largest.column]
     expect(page.get_by_role("combobox", name="Review", exact=True)).to_have_value(
-        f"Item's review “{review.short_name(1)}” by {review.user} (pointed to)"
+        f"Item's review “{review.short_name(1)}” by {review.user} (picked)"
     )
     page.get_by_role("textbox", name="Text").fill(text)
     page.get_by_role("spinbutton", name="Stars").fill("3")
@@ -37,6 +37,38 @@ def test_an_edit_changes_only_that_visitors_rating(visit, server, demo, pair):
     shows_rating(visit(page.evaluate("location.href")), demo.predict(**pair))
     page.get_by_role("button", name="Undo").click()
     shows_rating(page, demo.predict(**pair))
+
+
+@pytest.mark.parametrize("window", [(1366, 768), (390, 844)])
+def test_an_edit_and_both_sums_are_in_view_together(visit, server, demo, pair, window):
+    page = settled(visit(server.link("what_if", model="demo", **pair), *window))
+    before = demo.predict(**pair)
+    expect(page.locator(".score")).to_have_text([f"{before:.2f}"])
+    expect(page.locator(".score")).to_be_in_viewport()
+    page.get_by_role("textbox", name="Text").fill("The parcel went to my neighbour first.")
+    apply = page.get_by_role("button", name="Apply")
+    apply.click()
+    expect(page.locator(".earlier .score")).to_have_text(f"{before:.2f}")
+    settled(page)
+    after = float(page.locator(".stage-3 .score").inner_text())
+    assert abs(after - before) > 0.01
+    expect(page.locator(".mpcn-answer")).to_contain_text(f"from {before:.2f} to {after:.2f}")
+    apply.evaluate("button => button.scrollIntoView({block: 'end'})")
+    for part in (apply, *page.locator(".ledger .total").all()):
+        expect(part).to_be_in_viewport()
+    first, second = page.locator(".stage > .ends").all_inner_texts()
+    assert first == second
+
+
+def test_what_if_keeps_the_chosen_pointer_through_an_edit(visit, server, demo, pair):
+    page = settled(visit(server.link("what_if", model="demo", **pair)))
+    third = page.get_by_role("button", name="Pointer 3")
+    third.click()
+    expect(page.locator(".card.side-1")).to_contain_text(demo.explain(**pair).pointers[2].item_review.label)
+    page.wait_for_function("new URL(location).searchParams.get('pointer') === '3'")
+    settled(page).get_by_role("button", name="Leave it out").click()
+    expect(page.locator(".lost")).to_contain_text(re.compile("pointer 3", re.IGNORECASE))
+    expect(third).to_have_attribute("aria-pressed", "true")
 
 
 def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair):
@@ -75,9 +107,8 @@ def test_a_new_user_gets_a_rating_and_recommendations(visit, server, demo, pair)
 def test_a_recommendation_links_to_its_explanation(visit, server, paper, pair):
     page, found = settled(visit(server.link("recommend", model="demo-paper", **pair))), paper.recommend(pair["user"])
     open_tab(page, "Why A above B?")
-    expect(page.locator(".mpcn-answer dd").first).to_have_text(
-        f"{round(found[0].rating, 2) - round(found[-1].rating, 2):+.2f}"
-    )
+    lead = round(found[0].rating, 2) - round(found[-1].rating, 2)
+    expect(page.get_by_text(f"A's lead by rating is {lead:+.2f}:".replace("-", "−"))).to_be_visible()
     open_tab(page, "Top items")
     page.get_by_role("button", name="Explain").nth(2).click()
     shows_rating(page, found[2].rating)

@@ -1,5 +1,6 @@
 // The view, in the app: the whole explorer, or a piece of it on a page that Python lays out.
 
+import { startChange } from "../../view/scripts/change.js";
 import { startComparison } from "../../view/scripts/comparison.js";
 import { add } from "../../view/scripts/dom.js";
 import { startExplorer } from "../../view/scripts/explorer.js";
@@ -96,6 +97,10 @@ const BUILDERS = {
       choose: (item) => latest().go({ item }),
     });
     return () => show(latest().data.name);
+  },
+  change(root, latest) {
+    const show = startChange(root, (changes) => latest().go(changes));
+    return () => show(latest().data.content, latest().data.link);
   },
   part: (root, latest) => () => showPart(root, latest().data),
 };

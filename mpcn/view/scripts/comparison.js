@@ -13,9 +13,9 @@ import { FONT, STARS } from "./map_labels.js";
 import { match } from "./matching.js";
 import { stateOf } from "./navigator.js";
 import { drawSentence, heightBelow, keepingFocus, startPage, THREE_COLUMNS } from "./page.js";
-import { pointerLabels } from "./picture.js";
 import { listenToMap } from "./pointing.js";
 import { drawAttentionKey, ownScale } from "./shading.js";
+import { pointerLabels } from "./stages.js";
 import { hideTip, showTipOver } from "./tip.js";
 
 /** @import { Host } from "./navigator.js" */

@@ -8,8 +8,8 @@ import { drawLedger } from "./ledger.js";
 import { logitsOf, noiseOf, openTo } from "./logits.js";
 import { drawMap } from "./map.js";
 import { drawMapKey } from "./map_key.js";
-import { pointerLabels } from "./picture.js";
 import { drawPickedReviews } from "./reading.js";
+import { pointerLabels } from "./stages.js";
 
 /** @import { Go, LessonStep, Scene, State } from "./types.js" */
 /** @typedef {(root: HTMLElement, scene: Scene, state: State, width: number, step: LessonStep) => void} Picture */

@@ -6,7 +6,6 @@ import { drawFilm } from "./film.js";
 import { drawMap } from "./map.js";
 import { drawMapKey } from "./map_key.js";
 import { stateOf } from "./navigator.js";
-import { drawPickedReviews } from "./reading.js";
 import { drawWaterfall } from "./waterfall.js";
 
 /** @import { Colours, Scene, State, Waterfall } from "./types.js" */
@@ -14,9 +13,8 @@ import { drawWaterfall } from "./waterfall.js";
 
 /**
  * @typedef {object} Part
- * @property {"film" | "curves" | "reviews" | "map" | "waterfall"} kind
+ * @property {"film" | "curves" | "map" | "waterfall"} kind
  * @property {string} content  JSON. As a string it is cheap to see that it has not changed.
- * @property {number} pointer
  *
  * @typedef {{scene: Scene, waterfall: Waterfall, films: Film[], colours: Colours}} Content
  * @typedef {{part: Part, content: Content, state: State, width: number}} Mounted
@@ -32,7 +30,6 @@ function render(root, shown) {
   root.replaceChildren();
   if (part.kind === "film") drawFilm(root, content.films, content.colours, width);
   if (part.kind === "curves") drawGrowingCurves(root, content.films, content.colours, width);
-  if (part.kind === "reviews") drawPickedReviews(root, scene, state, width);
   if (part.kind === "waterfall") drawWaterfall(root, content.waterfall, content.colours);
   if (part.kind === "map" && scene.reviews.every((own) => own.length)) {
     drawMap(root, scene, state, { width, height: 440 });
@@ -43,12 +40,12 @@ function render(root, shown) {
 /** @type {(root: HTMLElement, part: Part) => void} */
 export function showPart(root, part) {
   const before = mounted.get(root);
-  if (before?.part.content === part.content && before.part.pointer === part.pointer) return;
+  if (before?.part.content === part.content) return;
   /** @type {Content} */
   const content = JSON.parse(part.content);
   const { scene } = content;
   if (scene) scene.colours = content.colours;
-  const state = scene ? stateOf(scene, { pointer: `${part.pointer + 1}` }) : /** @type {State} */ ({});
+  const state = scene ? stateOf(scene, { pointer: "1" }) : /** @type {State} */ ({});
   const shown = { part, content, state, width: before?.width ?? root.clientWidth };
   mounted.set(root, shown);
   if (shown.width) render(root, shown);

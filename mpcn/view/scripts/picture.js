@@ -1,18 +1,14 @@
 // The one picture: match the reviews, read the picked pair, and add it up. Pointing at any part lights its whole path.
 
-import { describeCell, matchingLine, readingLine } from "./captions.js";
-import { button, switcher } from "./controls.js";
-import { add, shape } from "./dom.js";
-import { measurer } from "./labels.js";
-import { drawLedger, pointerOf, tighten } from "./ledger.js";
+import { describeCell, matchingLine } from "./captions.js";
+import { button } from "./controls.js";
+import { add } from "./dom.js";
 import { drawMap } from "./map.js";
 import { drawMapKey } from "./map_key.js";
 import { THREE_COLUMNS } from "./page.js";
 import { lightPaths, listenToMap } from "./pointing.js";
-import { drawReading, textSizeFor } from "./reading.js";
-import { drawAttentionKey } from "./shading.js";
-import { hideTip, showTip, showTipOver } from "./tip.js";
-import { drawWires } from "./wires.js";
+import { drawReadingAndSum, drawStage } from "./stages.js";
+import { hideTip, showTipOver } from "./tip.js";
 
 /** @import { Cell, Go, Scene, State } from "./types.js" */
 
@@ -24,21 +20,6 @@ import { drawWires } from "./wires.js";
 
 const SHARES = [0.445, 0.3]; // of the width, for the first two stages
 const GUTTERS = [22, 64];
-const STAGE_HEADING = 44;
-const TABS = 36;
-/** @type {(scene: {forced: boolean[]}) => string[]} */
-export const pointerLabels = ({ forced }) =>
-  forced.map((held, pointer) => `${forced.length > 4 && pointer ? "" : "Pointer "}${pointer + 1}${held ? "*" : ""}`);
-
-/** @type {(parent: HTMLElement, number: number, title: string, line: string) => HTMLElement} */
-function drawStage(parent, number, title, line) {
-  const stage = add(parent, `section.stage.stage-${number}`);
-  const heading = add(stage, "header");
-  add(heading, "span.number", String(number));
-  add(heading, "h2", title);
-  add(heading, "p.line", line);
-  return stage;
-}
 
 /**
  * The map with its key, or why there is none.
@@ -71,7 +52,6 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
   const wide = width >= THREE_COLUMNS;
   const widths = SHARES.map((share) => (wide ? Math.floor(share * width) : width));
   const own = scene.run.cells[state.pointer];
-  const measure = measurer(root);
   root.replaceChildren();
   const stages = add(root, wide ? "div.stages.wide" : "div.stages");
   if (wide) {
@@ -84,45 +64,9 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
   const frame = add(matching, "div.frame");
   const map = drawMatching(key, frame, scene, state, widths[0], wide);
 
-  const closely = drawStage(stages, 2, "Read the picked pair", "");
-  const line = /** @type {HTMLElement} */ (closely.querySelector(".line"));
-  const tabs = add(closely, "div.tabs");
-  const pressTab = switcher(tabs, "Pointer", pointerLabels(scene), state.pointer, (pointer) =>
-    go({ pointer: `${pointer + 1}` }),
-  );
-  const shadeKey = add(tabs, "span.key");
-  const sheet = add(closely, "div.sheet");
-  const sheetBar = add(sheet, "div.sheet-bar");
-  const reading = add(sheet, "div.reading");
-
-  const lines = wide
-    ? `A thicker line moves the ${scene.about.unit === "stars" ? "rating" : "score"} more.`
-    : "A longer bar is a larger move.";
-  const adding = drawStage(stages, 3, "Add it up", lines);
-  const rows = drawLedger(adding, scene, own);
-  const wires = shape(stages, "svg", { class: "wires", "aria-hidden": "true" });
-
-  let shown = "";
-  /** @type {(cell: Cell, pointer?: number) => void} */
-  function read(cell, pointer = state.pointer) {
-    const known = cell.every((place, side) => place < 0 || scene.reviews[side][place].text);
-    if (!known || String([cell, pointer]) === shown) return;
-    shown = String([cell, pointer]);
-    if (wide) {
-      const size = textSizeFor(scene, cell, measure, widths[1], height - STAGE_HEADING - TABS);
-      reading.style.setProperty("--text-size", `${size}px`);
-    }
-    const [scale] = drawReading(reading, scene, { ...state, pointer }, cell, widths[1]);
-    const picked = String(cell) === String(scene.run.cells[pointer]);
-    line.textContent = picked
-      ? readingLine(scene, cell, scale)
-      : `Not its pick: this is what pointer ${pointer + 1} would read here.`;
-    pressTab(pointer);
-    reading.dataset.kind = scale.kind;
-    shadeKey.replaceChildren();
-    if (scale.kind === "attention") drawAttentionKey(shadeKey, scene);
-    if (wide) drawWires(wires, stages, scene, cell, rows);
-  }
+  const actions = { go, rest: () => look(null) };
+  const room = { wide, width: widths[1], height };
+  const { read, sheet, sheetBar } = drawReadingAndSum(root, stages, scene, state, actions, room);
 
   /** The cell under the mouse or the keys. @type {Cell | null} */
   let looking = null;
@@ -164,30 +108,5 @@ export function drawPicture(root, scene, state, { go, force }, { width, height }
     button(sheetBar, "Close", () => look(null));
   }
 
-  read(own);
-  // Asked only now, since an answer about heights lays the page out.
-  if (wide && tighten(adding)) drawWires(wires, stages, scene, own, rows);
   if (map) listenToMap(frame, map, { own, look, take, raise: wide ? null : raise, looking: () => looking });
-
-  for (const [index, row] of rows.entries()) {
-    const { sources, meaning } = scene.ledger.rows[index];
-    row.onmouseenter = row.onfocus = () => {
-      const pointer = sources.length === 1 ? pointerOf(scene, sources[0]) : -1;
-      const hidden = pointer >= 0 && own[sources[0].side] !== sources[0].place;
-      if (hidden && wide) read(scene.run.cells[pointer], pointer);
-      lightPaths(stages, (row.dataset.path ?? "").split(" "));
-      row.classList.add("lit");
-      if (meaning) showTip(root, meaning, row.getBoundingClientRect());
-    };
-    row.onmouseleave = row.onblur = () => look(null);
-  }
-  reading.onmouseover = ({ target }) => {
-    const part = /** @type {Element} */ (target).closest("[data-path]");
-    lightPaths(stages, part ? [part.getAttribute("data-path") ?? ""] : []);
-  };
-  reading.onmouseleave = () => lightPaths(stages, []);
-  wires.addEventListener("mouseover", ({ target }) =>
-    lightPaths(stages, [/** @type {Element} */ (target).getAttribute("data-path") ?? ""]),
-  );
-  wires.addEventListener("mouseout", () => lightPaths(stages, []));
 }

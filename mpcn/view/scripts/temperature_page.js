@@ -6,8 +6,8 @@ import { add, isolated, within } from "./dom.js";
 import { questionOf } from "./heading.js";
 import { match } from "./matching.js";
 import { drawSentence, drawUndoForcing, heightBelow, startPage, THREE_COLUMNS } from "./page.js";
-import { pointerLabels } from "./picture.js";
 import { drawAttentionKey, ownScale } from "./shading.js";
+import { pointerLabels } from "./stages.js";
 import { chanceOf, drawTemperatureChart, heatOf } from "./temperature_chart.js";
 import { hideTip, showTip } from "./tip.js";
 

@@ -41,13 +41,13 @@ export function boxesFrom(origin) {
 export function drawWires(svg, stages, scene, cell, rows) {
   const boxOf = boxesFrom(stages);
   const cards = [...stages.querySelectorAll(".card")].map(boxOf);
-  const mapEdge = boxOf(/** @type {Element} */ (stages.querySelector(".frame"))).right;
   /** Every box is measured before anything is drawn, or each line would lay the page out again. @type {Record<string, string | number>[]} */
   const wires = [];
 
   for (const [side, place] of cell.entries()) {
     const number = stages.querySelector(`.pick[data-side="${side}"][data-review="${place}"]`);
     if (!number) continue;
+    const mapEdge = boxOf(/** @type {Element} */ (number.closest(".frame"))).right;
     const from = boxOf(number);
     const lane = side ? from.bottom + 7 : from.y;
     const leaving = side ? `M${from.x},${from.bottom}q0,7 7,7` : `M${from.right + 3},${lane}`;
