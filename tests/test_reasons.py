@@ -10,7 +10,7 @@ import pytest
 import mpcn
 from mpcn import Edit, NewReview
 from mpcn.cli import main
-from mpcn.explain.reason import rating_reason
+from mpcn.explain.reason import Carrier, rating_reason
 from mpcn.guided.contribution import Contribution
 from mpcn.interest.reason import shared_terms
 from mpcn.interest.usage import Authors
@@ -152,6 +152,15 @@ def test_a_rating_reason_opens_with_what_decided(explanations, user, item, text,
     reason = rating_reason(explanations[0].scenario, rows, picks, 4.0)
     assert reason.text.startswith(f"You would probably give it about 4.0★: {cause}")
     assert "words" in cause or not any(reason.quotes)
+
+
+@pytest.mark.parametrize(("is_liked", "move", "named"), [(True, 0.5, True), (False, 0.5, False), (True, -0.5, False)])
+def test_a_list_names_a_picked_rating_only_if_it_is_liked_and_helps(explanations, monkeypatch, is_liked, move, named):
+    monkeypatch.setattr("mpcn.explain.reason._carrier", lambda *_: Carrier(move, "you gave it stars", None, is_liked))
+    rows = [Contribution("average", "average", 4.0), Contribution("item_offset", "item_offset", 0.2)]
+    scenario = explanations[0].scenario
+    assert ("you gave it stars" in rating_reason(scenario, rows, [[], []], 4.0, listed=True).text) == named
+    assert "you gave it stars" in rating_reason(scenario, rows, [[], []], 4.0).text
 
 
 def test_reviews_that_do_not_exist_say_nothing(awkward):

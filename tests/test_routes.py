@@ -65,9 +65,13 @@ def test_a_read_only_server_gives_out_no_address(tmp_path, monkeypatch):
     assert not asked("search", model="shop", query="example")["found"]
 
     code = asked("search", model="shop")["found"][3][0]
-    for user in (code, model.users[3]):
-        found = asked("scene", model="shop", user=user, item="P001")["scene"]
-        assert found["score"] == model.explain(model.users[3], "P001").rating
+    found = asked("scene", model="shop", user=code, item="P001")["scene"]
+    assert found["score"] == model.explain(model.users[3], "P001").rating
+
+    # A customer's address gets the same answers as a stranger's.
+    for address in (model.users[3], model.users[3].upper(), "stranger@example.org"):
+        assert not asked("search", model="shop", query=address)["found"]
+        assert answered("scene", model="shop", user=address, item="P001").status_code == 400
 
 
 def test_a_random_pair_is_never_the_one_on_screen(awkward):

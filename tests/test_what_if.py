@@ -132,6 +132,7 @@ def test_a_new_user_who_retypes_a_users_reviews_gets_that_users_rating(demo, pai
         ({"edits": [NewReview("Fine", 9)]}, "Use 1 to 5"),
         ({"edits": [NewReview("  ", 3)]}, "needs some text"),
         ({"edits": [NewReview("Fine", 3, "shop")]}, "'user' or 'item'"),
+        ({"edits": NewReview("Fine", 3)}, "as a list"),
         ({"force": {0: (99, 0)}}, "Cannot force"),
         ({"temperature": -1}, "takes 0, or numbers"),
     ],
@@ -221,3 +222,11 @@ def test_the_pointer_on_show_is_the_one_that_picks_the_edited_review(demo, pair)
 def test_a_change_that_moves_nothing_says_so(demo, pair):
     output = demo.explain(*pair).outputs["rating"]
     assert moved(output, output) == f"Your changes leave the predicted rating at {output.score:.2f}."
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"), [({"reviews": WRITTEN[0]}, "as a list"), ({"min_rating": "3"}, "must be a number")]
+)
+def test_a_list_says_what_is_wrong_with_an_argument(demo, choices, message):
+    with pytest.raises(MPCNError, match=message):
+        demo.recommend(None, **choices)

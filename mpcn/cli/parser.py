@@ -116,7 +116,7 @@ def build_parser() -> argparse.ArgumentParser:
     study.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at the same time (default: 1)")
     backtest = command("backtest", "replay real use: rank, score against what followed, update, and go on", "file")
     backtest.add_argument(
-        "--from", dest="start", metavar="DATE", help="the first period's start (default: 80%% through the dates)"
+        "--from", dest="start", metavar="DATE", help="the first period's start (default: after 80%% of the reviews)"
     )
     backtest.add_argument(
         "--every", choices=("week", "month", "quarter", "year"), help="default: the longest that gives four periods"

@@ -26,11 +26,17 @@ from mpcn.wording import drawable, listed
 ADDRESS = r"[^\s@]@[^\s@]+\.[^\s@]{2}"  # found inside any e-mail address
 SHARED_ID = "shared_id"  # a column of the users: the id that an anonymous author had in the file; one a line if unsure
 LOW = 0.4  # of the rating scale
+LIKED = 5 / 8  # of the rating scale: only such a review is a reason to try something
 
 
 def low_rating(scale: tuple[float, float]) -> float:
     """A rating below this is low."""
     return scale[0] + LOW * (scale[1] - scale[0])
+
+
+def liked_rating(scale: tuple[float, float]) -> float:
+    """The least rating that counts as liked."""
+    return scale[0] + LIKED * (scale[1] - scale[0])
 
 
 class IdIndex:
@@ -161,14 +167,18 @@ class IdIndex:
         return rows
 
     def hide_addresses(self) -> None:
-        """From now on, an id that is an e-mail address is given out as a code. Both still find its row."""
+        """From now on, a code stands for each id that is an e-mail address.
+
+        The address finds nothing any more, or a visitor could type one to learn whether its owner is a customer.
+        """
         hidden = np.flatnonzero(pc.match_substring_regex(self.table["id"], ADDRESS).to_numpy())
-        _ = self._addresses  # it is made from the ids, so it must be made now
         for row in hidden.tolist():
+            del self._rows[self.ids[row]]
             self.ids[row] = f"reviewer-{self.keys[row]:016x}"
             self._rows[self.ids[row]] = row
         self.table = self.table.set_column(0, "id", pa.array(self.ids, pa.string()))
-        vars(self).pop("_searchable", None)  # or a visitor could search for an address
+        for made_from_ids in ("_searchable", "_addresses"):
+            vars(self).pop(made_from_ids, None)
 
     def _row_of_any_spelling(self, id_: str) -> int:
         row = self._rows.get(id_, self._rows.get(other_spelling(id_), -1))

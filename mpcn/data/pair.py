@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.evidence import Corrections, Evidence, EvidenceIndex, ReviewTable, own_reviews
 from mpcn.data.hashing import text_keys
-from mpcn.data.review import Edit, NewReview, Review, stored_review
+from mpcn.data.review import Edit, NewReview, Review, as_edits, stored_review
 from mpcn.data.tokenizer import Tokenizer
 from mpcn.errors import MPCNError
 from mpcn.ragged import Ragged
@@ -46,7 +46,7 @@ class EditedPair:
         edits: Sequence[Edit | NewReview],
     ) -> None:
         self.corpus = index.corpus
-        self.edits = tuple(edits)
+        self.edits = as_edits(edits)
         rows = [-1 if id_ is None else self.corpus.known(side, id_) for side, id_ in enumerate(ids)]
         self.pair = np.array(rows)
         self.ids = self._id(USER, rows[USER]), self._id(ITEM, rows[ITEM])  # as the model spells them

@@ -1,10 +1,12 @@
 """A review as a reader sees it, and the ways in which one can be changed."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from mpcn.data import SIDES, USER
 from mpcn.data.corpus import Corpus
+from mpcn.errors import MPCNError
 from mpcn.wording import short
 
 
@@ -57,6 +59,14 @@ class NewReview:
     rating: float
     side: str = "user"
     other: str | None = None
+
+
+def as_edits(given: Iterable[Edit | NewReview]) -> tuple[Edit | NewReview, ...]:
+    if isinstance(given, Edit | NewReview):
+        raise MPCNError(
+            f"Edits and new reviews are given as a list. Put this one in brackets: [{type(given).__name__}(...)]."
+        )
+    return tuple(given)
 
 
 def stored_review(corpus: Corpus, review: int, side: int) -> Review:

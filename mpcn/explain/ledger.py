@@ -13,7 +13,7 @@ MOST_ROWS = 7  # beside the start, the rest and the score
 ENOUGH_ROWS = 5  # past these, only a noticeable one is added
 NAMED_SHARE = 0.3  # of the largest part of any picked review, for another to have a row of its own
 REST = "Everything else"
-REST_MEANING = "Parts that are each smaller than any row above, and rounding."
+REST_MEANING = "The smallest parts, and rounding."
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpcn.data import ITEM, USER
-from mpcn.data.corpus import low_rating
+from mpcn.data.corpus import liked_rating, low_rating
 from mpcn.data.review import Review
 from mpcn.explain.contributions import by_words
 from mpcn.explain.parts import LONGEST, PointedReview, Quote, Reason, noticeable
@@ -111,6 +111,7 @@ class Carrier(NamedTuple):
     move: float = 0.0
     clause: str = ""
     review: Review | None = None  # if it is the user's
+    is_liked: bool = False
 
 
 def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carrier:
@@ -130,8 +131,9 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
     if abs(batch.surprise[0, side, place]) >= WELL_BEYOND * (high - low):
         way = f"well {way}"
     gave = f"{review.rating:g}★, {way} what we expected"
+    is_liked = review.rating >= liked_rating((low, high))
     if side == ITEM:
-        return Carrier(move, f"one reviewer gave it {gave}")
+        return Carrier(move, f"one reviewer gave it {gave}", None, is_liked)
 
     what = review.label if review.item else f"something that {voice.you} described"
     clause = f"{voice.you} gave {what} {gave}"
@@ -140,7 +142,7 @@ def _carrier(scenario: Scenario, rows: list[Contribution], voice: Voice) -> Carr
     shared = _shared_words(scenario, place) if alike else []
     if shared:
         clause += f", and reviews of both mention {in_words([f'“{word}”' for word in shared])}"
-    return Carrier(move, clause, review)
+    return Carrier(move, clause, review, is_liked)
 
 
 def _with_quotes(
@@ -184,14 +186,15 @@ def rating_reason(
     listed: bool = False,
     voice: Voice = YOU,
 ) -> Reason:
-    """A `listed` reason is one sentence, and never names a low rating."""
+    """A `listed` reason is one sentence, and never names a low or lukewarm rating."""
     scale = scenario.engine.corpus.scale
     opening = voice.opening.format(rating=rating, top=scale[1])
     moves = {row.kind: row.value for row in rows if row.kind in _LEANINGS}
     if all(picks):  # an empty side moves the rating too, but that is nothing that a review says
         moves["text"] = by_words(rows)
     carrier = _carrier(scenario, rows, voice)
-    named = "" if listed and carrier.move <= 0 else carrier.clause
+    speaks_for_it = carrier.move > 0 and carrier.is_liked
+    named = carrier.clause if speaks_for_it or not listed else ""
     causes = _causes(moves, carrier.move, noticeable(scale))
     said = [_clause(kind, moves[kind], voice) for kind in causes]
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from pandas.api.types import is_list_like
 from mpcn.config import check_count
 from mpcn.data import ITEM, SIDES, USER
 from mpcn.data.filters import Where, matching
-from mpcn.data.review import NewReview
+from mpcn.data.review import NewReview, as_edits
 from mpcn.errors import MPCNError, MPCNWarning
 from mpcn.explain.contributions import summaries
 from mpcn.explain.lists import traces_against
@@ -86,8 +87,9 @@ class Recommender:
         check_count(top, "--top", 1)
         low, high = self.engine.corpus.scale
         items = self.engine.corpus.id_indexes[ITEM]
-        if min_rating is not None and not min_rating <= high:
-            raise MPCNError(f"--min-rating must be on this model's scale, {low:g} to {high:g}, not {min_rating}.")
+        if min_rating is not None and not (isinstance(min_rating, Real) and float(min_rating) <= high):
+            scale = f"{low:g} to {high:g}"
+            raise MPCNError(f"--min-rating must be a number on this model's scale, {scale}, not {min_rating!r}.")
         allowed = matching(items, where or {}, strict)
         if among is not None:
             rows = self._known_rows(ITEM, _listed_ids(among, ITEM, "--among"), "--among")
@@ -108,7 +110,7 @@ class Recommender:
         return np.array(list(dict.fromkeys(rows[rows >= 0].tolist())), np.int64)
 
     def _scenario(self, user: Any, reviews: Sequence[NewReview]) -> Scenario:
-        if any(not isinstance(review, NewReview) or review.side != "user" for review in reviews):
+        if any(not isinstance(review, NewReview) or review.side != "user" for review in as_edits(reviews)):
             raise MPCNError("Recommendations take only new reviews by the user: NewReview(text, rating).")
         if str(user).startswith(ANONYMOUS):
             raise MPCNError("This is the anonymous author of one review, who gets no list. Choose another user.")

@@ -230,8 +230,8 @@ class Interest(Output):
                 "Logit",
                 "Three more signals join it: how closely other people reviewed r's item and this one together, what "
                 "share of this item's reviews date from around r, and how alike the two items' reviews read. Each has "
-                "a learned weight w, and fades with the number of reviews that the user has written since. A review of "
-                "an item that the user did not like counts for nothing.",
+                "a learned weight w, and fades with the number of liked reviews that the user has written since. A "
+                "review of an item that the user did not like counts for nothing.",
                 "logitᵣ = Σₖ wₖ (1 + age)^−fₖ signalₖ",
                 "map",
             ),

@@ -12,7 +12,7 @@ from msgspec.structs import replace as changed
 from scipy.sparse import csr_array, vstack
 
 from mpcn.data import ITEM, USER
-from mpcn.data.corpus import low_rating
+from mpcn.data.corpus import liked_rating, low_rating
 from mpcn.data.evidence import EvidenceIndex
 from mpcn.data.hashing import mix
 from mpcn.data.split import TRAIN
@@ -74,7 +74,6 @@ class Profiles:
         return (self.matches(self.heaviest[distinct]) / self.lengths)[rows]
 
 
-LIKED = 5 / 8  # of the rating scale: only such a review by the user is a reason to try something
 AVERAGED_ITEMS = 500  # a sample that stands for the average item
 CELLS = 2_000_000  # rows times items, in memory at once
 COUNTED_REVIEWS = 50_000  # for the words' weights
@@ -204,8 +203,7 @@ class Ranker:
 
     @property
     def liked(self) -> float:
-        low, high = self.index.corpus.scale
-        return low + LIKED * (high - low)
+        return liked_rating(self.index.corpus.scale)
 
     @cached_property
     def coreviews(self) -> Coreviews:

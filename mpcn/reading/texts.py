@@ -26,8 +26,10 @@ NO_VALUE = r"nan|NaN|NAN|(?i:n/a|null|none|<na>|\\n|\[deleted\]|#(?:n/a|div/0!|v
 _INVISIBLE_EDGES = re.compile(r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$")
 # html.parser would take "a <b and c> d" or "<sigh>" for a tag, so only the tags that sites put in reviews are named.
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
-_BREAK = re.compile(rf"</?(?:br|p|div|ul|ol|li|blockquote){_ATTRIBUTES}", re.IGNORECASE)
-_INLINE = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|input){_ATTRIBUTES}", re.IGNORECASE)
+_BREAK = re.compile(
+    rf"</?(?:br|p|div|ul|ol|li|blockquote|h[1-6]|hr|pre|center|table|thead|tbody|tr|td|th){_ATTRIBUTES}", re.IGNORECASE
+)
+_INLINE = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|input|img|sup|sub|small){_ATTRIBUTES}", re.IGNORECASE)
 _BB_INLINE = ("b", "i", "u", "s", "url", "color", "size", "strike", "spoiler", "noparse", "img")
 _BB_NAMES = "|".join((*_BB_INLINE, r"h\d", "o?list", r"\*", "quote", "code", "hr", "table", "t[rdh]"))
 _BB_TAG = re.compile(rf"\[/?({_BB_NAMES})(?:=[^\[\]\n]*)?\]", re.IGNORECASE)

@@ -32,10 +32,10 @@ def arrive() -> None:
     st.session_state.arrivals = st.session_state.get("arrivals", 0) + ("item" not in given)
 
 
-def _pass_over(key: str) -> None:
-    """Say once that the link's value is not used."""
+def pass_over(key: str) -> None:
+    """Say once that the link's value is not used, if it has one."""
     said = st.session_state.setdefault("passed_over", set())
-    if (key, current()[key]) not in said:
+    if key in current() and (key, current()[key]) not in said:
         said.add((key, current()[key]))
         st.toast(f"The link's `{key}` does not apply here, so it is left out.")
 
@@ -43,7 +43,7 @@ def _pass_over(key: str) -> None:
 def settle(link: Link) -> None:
     """Take this for the view. A script writes it to the URL, since Streamlit would add a history entry."""
     for key in current().keys() - link.keys():
-        _pass_over(key)
+        pass_over(key)
     st.session_state.view = link
 
 
@@ -77,7 +77,7 @@ def read(key: str, parse: Callable[[str], T], default: T) -> T:
     try:
         return parse(current()[key])
     except ValueError:
-        _pass_over(key)
+        pass_over(key)
         return default
 
 

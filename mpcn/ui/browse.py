@@ -134,6 +134,8 @@ def first_run(chosen: Selection) -> Browsed:
         kept("browsed", chosen.model, None, lambda: st.plotly_chart({"data": [{"x": []}]}, config={"staticPlot": True}))
         found = Browsed.of(chosen)
     place.empty()
+    if groups.members(chosen.model, address.current()) is None:
+        address.pass_over("group")
     if "y" in st.query_params and "user" not in st.query_params:  # a link to a question alone
         found.select()
         st.rerun()

@@ -23,8 +23,8 @@ from mpcn.wording import number, short, signed
 LISTED = 10
 FLOOR = (
     "Unless you set a least rating, an item is passed over if it is predicted below both the middle of the scale and "
-    "this user's usual rating. In the mixed list, one that is for everyone must also be predicted at least as well as "
-    "an average item. An item is also passed over if it is much more like a dislike than like anything that was liked."
+    "this user's usual rating. In the mixed list, an item that is no personal match must also have a predicted rating "
+    "that is at least average. An item that resembles something that the user disliked is passed over too."
 )
 _QUOTE = '<blockquote style="border-color: {}" dir="auto">{} <span class="mpcn-quiet">({}, {:g}★)</span></blockquote>'
 _ENTRY = (

@@ -27,3 +27,9 @@ def test_a_group_opens_in_browse_with_the_same_figures(server, visit, demo):
     page.keyboard.press("Enter")
     found = demo.probe(progress=False).query("user.str.contains('lynx')")
     expect(rows.first).to_contain_text(f"{len(found)}{(found['test_error'] ** 2).mean():.3f}")
+
+
+def test_a_group_that_the_model_lacks_is_left_out_with_a_note(server, visit, demo):
+    page = visit(server.link("browse", model="demo", group_by="rating", group="11"))
+    expect(page.get_by_text("does not apply here")).to_be_visible()
+    expect(page.get_by_text(f"{demo.report.pairs} selected")).to_be_visible()
