@@ -20,6 +20,8 @@ def one_pair() -> None:
 
 def learning() -> None:
     show.title("Watch the pointers learn", generated=chosen.model.planted is not None)
+    if not other:
+        comparison.offer_a_second_model(chosen)
     labels = pickers.model_labels()
     view.films({labels[key]: selection.open_model(key).film for key in (chosen.key, other) if key})
     view.complete_address()
@@ -29,4 +31,3 @@ if other:
     address.draw_tabs({"One pair": one_pair, "Learning": learning})
 else:
     learning()
-    comparison.offer_a_second_model(chosen)

@@ -10,7 +10,7 @@ chosen = selection.current()
 model = chosen.model
 report = chosen.model.report
 show.title("Can this model be trusted?", generated=model.planted is not None)
-show.answer(asides=[model.kind, *model.changes.notes])
+show.answer(asides=[model.kind, *model.changes.notes, model.list_report.caveat if model.list_report else ""])
 verdict.verdicts(model)
 
 

@@ -98,3 +98,9 @@ def test_format_4_keeps_its_likeness_variants_withdrawal_and_removal(tmp_path):
     returning = pd.DataFrame({"user": ["u3", "u4"], "item": "i5", "rating": 4, "text": "Back.", "time": "2025-01-01"})
     mpcn.update(folders / "catalogue", returning, out=tmp_path / "updated", progress=False)
     assert "u3" not in mpcn.load(tmp_path / "updated").users
+
+
+def test_a_verdict_on_an_earlier_releases_lists_says_so(opened, demo):
+    _, model, _ = opened
+    assert ("earlier release" in model.headline("mixed")) == (model.list_report is not None)
+    assert "earlier release" not in model.headline("rating") + demo.headline("mixed")

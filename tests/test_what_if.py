@@ -201,7 +201,7 @@ def test_a_change_is_drawn_on_one_axis_and_names_the_pick_that_was_lost(demo, pa
     before = demo.explain(*pair).outputs["rating"]
     last = before.pointers[2].user_review
     after = demo.explain(*pair, edits=[Edit(last.user, last.item, remove=True)]).outputs["rating"]
-    drawn = changed_scene(after, before, "")
+    drawn = changed_scene(before, after, "")
     assert drawn["before"]["run"]["score"] == f"{before.score:.2f}"
     low, high = drawn["scene"]["ledger"]["axis"]
     assert drawn["before"]["ledger"]["axis"] == [low, high]
@@ -215,8 +215,8 @@ def test_the_pointer_on_show_is_the_one_that_picks_the_edited_review(demo, pair)
         review = picked.item_review
         edit = Edit(review.user, review.item, rating=1 + review.rating % 5)
         after = demo.explain(*pair, edits=[edit]).outputs["rating"]
-        assert telling_pointer(after, before) == pointer
-        assert changed_scene(after, before, "")["lost"][pointer].endswith("picks the same reviews as before.")
+        assert telling_pointer(before, after) == pointer
+        assert changed_scene(before, after, "")["lost"][pointer].endswith("picks the same as before.")
 
 
 def test_a_change_that_moves_nothing_says_so(demo, pair):
@@ -230,3 +230,10 @@ def test_a_change_that_moves_nothing_says_so(demo, pair):
 def test_a_list_says_what_is_wrong_with_an_argument(demo, choices, message):
     with pytest.raises(MPCNError, match=message):
         demo.recommend(None, **choices)
+
+
+def test_a_pointer_of_interest_is_never_said_to_pick_a_review_of_the_item(demo, pair):
+    before = demo.explain(*pair).interest
+    shown = before.pointers[0].item_review
+    after = demo.explain(*pair, edits=[Edit(shown.user, shown.item, remove=True)]).interest
+    assert not any("item's review" in sentence for sentence in changed_scene(before, after, "")["lost"])

@@ -120,6 +120,10 @@ class Model:
 
     def headline(self, output: str) -> str:
         """Its verdict, with a warning sign unless its pointers are meaningful."""
+        caveat = self.list_report.caveat if self.list_report and output != "rating" else ""
+        return f"{self._verdict_on(output)} {caveat}".strip()
+
+    def _verdict_on(self, output: str) -> str:
         if self.list_report and output in ("interest", "personal"):
             warning = pure_order(self.list_report, output)
             if warning:

@@ -61,6 +61,12 @@ class ListReport(Record):
     interest_verdict: InterestVerdict
     forecast: Forecast | None  # None without dates
 
+    @property
+    def caveat(self) -> str:
+        """A report is stored, but lists are always made by the current rules. Only these rules test this score."""
+        is_current = self.ranking.changed == "personal_score"
+        return "" if is_current else "The tests of the lists are from an earlier release, whose rules differed."
+
 
 BASELINES = {
     "recent_popularity": "Recent popularity",

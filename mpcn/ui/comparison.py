@@ -59,14 +59,14 @@ def picker(chosen: Selection, optional: bool = False, write: Callable[[str | Non
 def offer_a_second_model(chosen: Selection) -> None:
     """Training on a model's stored reviews keeps its split, unless an update has changed them."""
     if library.read_only():
-        show.notice(NO_OTHER)
+        show.answer(asides=[NO_OTHER])
+        return
+    if chosen.model.changes.has_other_reviews:
+        show.answer(asides=[NO_OTHER, "Updates have changed its reviews, so first train it afresh on Your data."])
         return
     recipe = "paper" if chosen.model.config.recipe == "guided" else "guided"
-    command = f"mpcn train MODEL --recipe {recipe} --out OTHER, and then mpcn app MODEL OTHER"
-    if chosen.model.changes.has_other_reviews:
-        show.notice(f"{NO_OTHER} Updates have changed its reviews, so first train it afresh on Your data.")
-        return
-    show.notice(f"{NO_OTHER} Train a second one here, or run {command}.")
+    commands = [f"mpcn train MODEL --recipe {recipe} --out OTHER", "mpcn app MODEL OTHER"]
+    show.answer(asides=[NO_OTHER], more=["To train another on the command line", *commands])
     if st.button(f"Train the {recipe} recipe on the same reviews", type="primary"):
         entry = library.models()[chosen.key]
         if not jobs.jobs():

@@ -103,6 +103,6 @@ def waterfall(steps: Steps) -> None:
 def change(chosen: Selection, after: Explanation, before: Explanation | None, pointer: int) -> None:
     """The picked reviews and the sum after some edits, beside the sum from `before` them."""
     earlier = None if before is None else chosen.shown(before)
-    drawn = partial(changed_scene, chosen.shown(after), earlier, after.caption)
+    drawn = partial(changed_scene, earlier, chosen.shown(after), after.caption)
     content = kept("change", after, before is None, lambda: encoded(drawn()))
     _mount("change", "change", _change_link, content=content, link={"pointer": str(pointer + 1)})

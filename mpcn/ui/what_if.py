@@ -63,7 +63,7 @@ class Draft:
         chosen = self.chosen
         if "pointer" in chosen.link or not self.edits:
             return chosen.pointer_in(self.explanation)
-        return telling_pointer(chosen.shown(self.explanation), chosen.shown(self.unedited))
+        return telling_pointer(chosen.shown(self.unedited), chosen.shown(self.explanation))
 
     def add(self, *edits: Edit | NewReview, spent: Sequence[str] = ()) -> None:
         """A refused edit is reported, and what was typed stays in its box. Otherwise the `spent` boxes are reset."""
