@@ -17,6 +17,7 @@ from mpcn.interest.usage import Authors
 from mpcn.interest.vocabulary import Words
 from mpcn.text.phrases import Worded
 from mpcn.text.sentences import sentences
+from mpcn.view.style import bars
 from tests.samples import SMALL, reviews
 
 
@@ -213,3 +214,16 @@ def test_predict_keeps_the_other_columns(demo, tmp_path):
     assert main(["predict", "demo", str(pairs), "--out", str(tmp_path / "out.csv"), "--keep-columns"]) == 0
     rating = round(demo.predict("young_lynx", "P049"), 6)
     assert (tmp_path / "out.csv").read_text().split() == ["user,item,prediction,order", f"young_lynx,P049,{rating},007"]
+
+
+def test_a_slight_text_match_names_its_words_and_no_review(demo):
+    written = [NewReview("The battery life is superb, one charge lasts all week.", 5)]
+    slight = [entry for entry in demo.shortlist(None, 10, written, "interest") if 0.01 < entry.score < 0.04]
+    assert slight and not any(entry.reason.review for entry in slight)
+    assert any(entry.reason.text.startswith("Only a slight match: its reviewers mention") for entry in slight)
+
+
+def test_the_bars_of_a_list_of_trifles_are_short():
+    (trifle,), _ = bars([{"Text match": 0.03}], ["Text match"], 1.0)
+    (large,), _ = bars([{"Text match": 3.0}], ["Text match"], 1.0)
+    assert "width: 3.0%" in trifle and "width: 100.0%" in large

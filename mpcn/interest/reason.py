@@ -166,17 +166,23 @@ def _titled(terms: tuple[Term, ...], title: str) -> tuple[Term, ...]:
     )[:1]
 
 
+def _terms_of_review(found: PairScore, row: int) -> tuple[Term, ...]:
+    return tuple(shared_terms(found.user.history.vectors, row, found.item, found.user.evidence[row].text))
+
+
+def _they_mention(found: PairScore) -> str:
+    return "its reviewers mention" if len(found.item.supporting) > 1 else "its description mentions"
+
+
 def _text_match(found: PairScore, row: int) -> Cause | None:
     review = found.user.evidence[row]
-    item = found.item
-    terms = tuple(shared_terms(found.user.history.vectors, row, item, review.text))
+    terms = _terms_of_review(found, row)
     if not terms:
         return None
-    they = "its reviewers mention" if len(item.supporting) > 1 else "its description mentions"
     where = "" if review.item is None else f" in your {review.rating:g}★ review of {review.label}"
-    if itself := _titled(terms, item.title):
+    if itself := _titled(terms, found.item.title):
         return _either(f"you mentioned it{where}", review, itself)
-    return _either(f"{they} {_named(terms)}, as you did{where}", review, terms)
+    return _either(f"{_they_mention(found)} {_named(terms)}, as you did{where}", review, terms)
 
 
 def _similar(found: PairScore, row: int) -> Cause | None:
@@ -306,6 +312,16 @@ def _against(found: PairScore, kind: str) -> str:
     return "nobody has reviewed it yet" if unreviewed else AGAINST[kind]
 
 
+def _slight(found: PairScore, because: str) -> Reason:
+    """No part is noticeable, so no review is named. Shared words may still be what orders the list."""
+    if because == "text_match" and round(found.score, 2) > 0:
+        row = int(found.by_row[list(TERMS).index(because)].argmax())
+        terms = _terms_of_review(found, row)
+        if terms:
+            return Reason(f"Only a slight match: {_they_mention(found)} {_named(terms)}, as you did.", because)
+    return Reason("Nothing sets it apart from an average item.")
+
+
 def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
     totals = found.totals
     because, *others, worst = sorted(totals, key=lambda kind: -totals[kind])
@@ -313,7 +329,7 @@ def interest_reason(found: PairScore, quoting: bool = True) -> Reason:
         said = f"Not an obvious choice for you: {_against(found, worst)}."
         if found.score < 0 and -totals[worst] >= LEAST_CAUSE:
             return Reason(said, worst)
-        return Reason("Nothing sets it apart from an average item.")
+        return _slight(found, because)
     first = _cause(found, because)[0]
     text = first.first
     least = max(LEAST_CAUSE, SECOND * sum(value for value in totals.values() if value > 0))

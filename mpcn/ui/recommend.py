@@ -21,6 +21,7 @@ from mpcn.view.style import SIDE_COLOURS, bars
 from mpcn.wording import number, short, signed
 
 LISTED = 10
+LEAST_POINTS = 1.0  # of interest, that the bars span
 FLOOR = (
     "Unless you set a least rating, an item is passed over if it is predicted below both the middle of the scale and "
     "this user's usual rating. In the mixed list, an item that is no personal match must also have a predicted rating "
@@ -86,7 +87,9 @@ def entries(asked: Asked, found: list[Entry]) -> None:
     model = asked.model
     order = asked.model.orders[asked.by]
     about = order.about
-    drawn, key = bars([one.parts for one in found], order.parts)
+    low, high = model.scale
+    least_span = (high - low) / 4 if about.unit == "stars" else LEAST_POINTS
+    drawn, key = bars([one.parts for one in found], order.parts, least_span)
     rows = [show.html('<div class="mpcn-key">{} <span>(left of the line lowers the {})</span></div>', key, about.noun)]
     for rank, (one, bar) in enumerate(zip(found, drawn, strict=True), 1):
         said = (one.reason.text, _quotes(one.reason))
@@ -98,7 +101,7 @@ def entries(asked: Asked, found: list[Entry]) -> None:
         output = next((one.by for one in found if one.item == unquote(item)), model.outputs[0])
         address.update(item=unquote(item), output=None if output == model.outputs[0] else output)
         st.switch_page(show.page_file("what_if" if asked.user is None else "explain"), query_params=address.current())
-    if about.unit == "stars" and sum(one.score > model.scale[1] for one in found) > 1:
+    if about.unit == "stars" and sum(one.score > high for one in found) > 1:
         st.caption("Items at the top of the scale are ordered by their rating before clipping.")
 
     def table() -> str:

@@ -100,7 +100,7 @@ def follow(job: jobs.Job) -> None:
     status = job.status()
     if status.state == "done":
         job.discard()
-        address.update(model=job.key, user=None, item=None)
+        address.update(model=job.key, user=None, item=None, output=None, by=None)
         st.switch_page(show.page_file("explain"), query_params=address.current())
     show.title(f"Training {job.read(jobs.Request).name}")
     if status.state == "running":

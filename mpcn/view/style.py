@@ -38,11 +38,14 @@ _PIECE = Markup('<span style="width: {:.1%}; background: {}" title="{}"></span>'
 _PARTS = Markup('<div class="mpcn-parts" role="img" aria-label="{}">{}{}<i></i>{}</div>')
 
 
-def bars(listed: Sequence[Parts], names: Sequence[str]) -> tuple[list[Markup], Markup]:
-    """A bar for each entry, and their key. What lowers a score lies to the left of a common zero."""
+def bars(listed: Sequence[Parts], names: Sequence[str], least_span: float) -> tuple[list[Markup], Markup]:
+    """A bar for each entry, and their key. What lowers a score lies to the left of a common zero.
+
+    The full width stands for `least_span` or more, so that a trifle looks like one.
+    """
     paints = dict(zip(names, PARTS, strict=False))
     lows, highs = ([sum(max(way * value, 0) for value in parts.values()) for parts in listed] for way in (-1, 1))
-    span = max(lows) + max(highs) or 1
+    span = max(max(lows) + max(highs), least_span)
 
     def bar(parts: Parts, low: float) -> Markup:
         said = {name: f"{name} {signed(value)}" for name, value in parts.items()}

@@ -79,7 +79,7 @@ def test_gift_cards_from_upload_to_a_pair_found_by_name(visit, own_server, folde
 
 def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder):
     frame = reviews().drop(columns="time").set_axis(["Qui", "Quoi", "Étoiles données", "Ce qu'il dit"], axis=1)
-    page = settled(visit(own_server.link("your_data")))
+    page = settled(visit(own_server.link("your_data", output="interest")))
     upload(
         page,
         "Reviews:",
@@ -100,6 +100,7 @@ def test_an_odd_file_is_confirmed_trained_and_deleted(visit, own_server, folder)
     settled(page).get_by_role("button", name=TRAIN).click()
     model = landed(page, folder)
     assert "loner" in model.users and len(model.history) == 1
+    assert "output" not in view(page)
     (saved,) = (folder / "home" / "models").iterdir()
     assert re.fullmatch(r"[0-9a-f-]+", saved.name) and not list((folder / "home" / "jobs").iterdir())
     go_to(page, "Your data")
