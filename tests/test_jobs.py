@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 from streamlit.testing.v1 import AppTest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import mpcn
 from mpcn import MPCNError
@@ -180,3 +181,13 @@ def test_the_app_keeps_no_earlier_edition_of_a_model(awkward, tmp_path):
     selection.open_model("demo")
     gc.collect()
     assert earlier() is None and "loner" not in selection.open_model("own").users
+
+
+def test_a_job_trains_on_one_number_of_threads_in_every_library(idle, monkeypatch):
+    """Another number of threads rounds otherwise, and the app's model would differ from the command's."""
+    seen = []
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(worker, "_train", lambda _: seen.extend(pool["num_threads"] for pool in threadpool_info()))
+    with threadpool_limits(2):
+        worker.work(idle)
+    assert set(seen) == {1}

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from mpcn.errors import MPCNError, memory_guard
 from mpcn.store import library, opening
@@ -72,9 +73,11 @@ def _train(job: Job) -> None:
 
 
 def work(job: Job) -> None:
-    torch.set_num_threads(max(1, torch.get_num_threads() - 1))  # leave a core for the app
+    # A core is left for the app. The command trains on as many threads, so both give the same model.
+    threads = max(1, torch.get_num_threads() - 1)
+    torch.set_num_threads(threads)
     try:
-        with memory_guard():
+        with memory_guard(), threadpool_limits(threads):
             _train(job)
         job.write(Status("done"))
     except _Refused as error:
