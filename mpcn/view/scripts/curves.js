@@ -1,6 +1,6 @@
 // What the first pointer does, against the steps of training. Several models share each chart.
 
-import { add, isolated, mark, plain, shape } from "./dom.js";
+import { add, inked, isolated, mark, plain, shape } from "./dom.js";
 import { FONT } from "./map_labels.js";
 
 /** @import { Colours, Size } from "./types.js" */
@@ -155,7 +155,12 @@ function drawCurve(parent, measure, models, colours, { width, height }) {
     for (const [model, value] of values.entries()) {
       if (value === null) continue;
       const way = heights[model] < heights[1 - model] || (heights[model] === heights[1 - model] && !model) ? -1 : 1;
-      const look = { class: "value", fill: colours.models[model], "font-size": FONT, "font-weight": 700 };
+      const look = {
+        class: "value",
+        style: `fill: ${inked(colours.models[model])}`,
+        "font-size": FONT,
+        "font-weight": 700,
+      };
       shape(cursor, "text", { x: right + 10, y: heights[model] + way * overlap, ...look }, measure.written(value));
     }
     const said = values.flatMap((value, model) =>

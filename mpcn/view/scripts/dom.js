@@ -101,3 +101,6 @@ let segmenter;
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** For text: the colour leans towards the page's ink, so that it can be read on light and on dark. @param {string} colour */
+export const inked = (colour) => `color-mix(in srgb, ${colour} 68%, var(--ink))`;

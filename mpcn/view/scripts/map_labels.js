@@ -7,6 +7,8 @@ import { fitted, withoutYears, wrapped } from "./labels.js";
 /** @import { Frame } from "./map.js" */
 /** @typedef {(text: string, size: number) => number} Measure */
 
+export const PALE = 0.7; // the opacity of a review that no pointer may pick; any less is hard to read
+
 export const FONT = 12;
 export const STARS = 30; // the room for a row's stars
 const LINE = 13;
@@ -44,7 +46,7 @@ export function drawRowLabels(svg, scene, state, frame, names, measure) {
       class: `label side-0${place === pick ? " ink-0" : ""}`,
       "data-path": `0-${place}`,
       "text-anchor": "end",
-      opacity: review.closed ? 0.55 : 1,
+      opacity: review.closed ? PALE : 1,
       .../** @type {Record<string, string | number>} */ (look),
     });
     for (const [line, text] of [...lines, ...under].entries()) {
@@ -72,7 +74,7 @@ export function drawColumnLabels(svg, scene, state, frame) {
     const label = shape(svg, "g", {
       class: "label side-1",
       "data-path": `1-${place}`,
-      opacity: review.closed ? 0.45 : 1,
+      opacity: review.closed ? PALE : 1,
     });
     const paint = scene.colours.sides[1];
     const sheet = { x: middle - width / 2, y, width, height: 23, rx: 2.5 };

@@ -2,7 +2,7 @@
 
 import { counted, plain, shape, sum, within } from "./dom.js";
 import { fitted, measurer, withoutYears } from "./labels.js";
-import { FONT, STARS } from "./map_labels.js";
+import { FONT, PALE, STARS } from "./map_labels.js";
 
 /** @import { Size, TemperatureScene } from "./types.js" */
 
@@ -155,7 +155,7 @@ function drawNames(svg, scene, { left, right, rows }, side, top) {
   for (const [review, row] of rows[side]) {
     if (!row.named) continue;
     const [name] = fitted(names[review], 1, (line) => measure(line, FONT) <= left - STARS - 6);
-    const opacity = scene.reviews[side][review].closed ? 0.55 : 1;
+    const opacity = scene.reviews[side][review].closed ? PALE : 1;
     const label = shape(svg, "g", { class: `label side-${side}`, "text-anchor": "end", opacity });
     const y = row.top + row.height / 2 + 3.5;
     shape(label, "text", { x: left - STARS - 2, y }, name);

@@ -1,6 +1,6 @@
 // Every part of a score, from the average to the answer. A step opens into its own parts.
 
-import { add, plain } from "./dom.js";
+import { add, inked, plain } from "./dom.js";
 
 /** @import { Colours, Waterfall } from "./types.js" */
 
@@ -17,8 +17,9 @@ export function drawWaterfall(parent, waterfall, colours) {
   for (const step of steps) {
     const holder = step.parts ? add(list, "details") : list;
     const row = add(holder, step.parts ? "summary.step" : "div.step");
-    add(row, "b", step.value).style.color = colours[step.paint];
-    add(row, "bdi", step.label).style.color = colours[step.side];
+    add(row, "b", step.value).style.color = inked(colours[step.paint]);
+    const label = add(row, "bdi", step.label);
+    if (colours[step.side]) label.style.color = inked(colours[step.side]);
     const { style } = add(add(row, "span.axis"), "i");
     style.left = share(Math.min(step.start, step.end) - low);
     style.width = share(Math.abs(step.end - step.start));
