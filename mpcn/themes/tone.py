@@ -42,7 +42,8 @@ class Stream:
 
     def among(self, words: list[str]) -> np.ndarray:
         """[place] it holds one of these words."""
-        return np.array([word in words for word in self.words])[self.ids]
+        wanted = set(words)
+        return np.array([word in wanted for word in self.words])[self.ids]
 
 
 def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:

@@ -54,8 +54,13 @@ def _route(question: str) -> Route:
     return Route(f"/{{base:path}}{question}", answer, methods=["POST"])
 
 
+def _view_script(_: Request) -> Response:
+    load_libraries()
+    from mpcn.ui import show
+
+    return Response(show.view_script(), media_type="text/javascript", headers={"Cache-Control": "no-cache"})
+
+
 MIDDLEWARE = [Middleware(guard.guarded)]
-ROUTES = [
-    _route(question)
-    for question in ("search", "examples", "scene", "temperatures", "comparison", "disagreements", "file")
-]
+QUESTIONS = ("search", "examples", "scene", "temperatures", "comparison", "disagreements", "file")
+ROUTES = [*map(_route, QUESTIONS), Route("/{base:path}view.js", _view_script)]

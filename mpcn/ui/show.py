@@ -23,12 +23,15 @@ def _source(name: str) -> str:
 
 
 @cache
+def view_script() -> str:
+    """The module that load_view.js fetches."""
+    return view.SCRIPT + view.unlinked(_source("server") + _source("view"))
+
+
+@cache
 def _registered(name: str, server: object) -> Callable[..., Any]:
     """Register a component once for each server, as Streamlit advises."""
-    script = _source(name)
-    if name == "view":
-        script = view.SCRIPT + view.unlinked(_source("server") + script)
-    return st.components.v2.component(name, html="<div></div>", js=script, isolate_styles=False)
+    return st.components.v2.component(name, html="<div></div>", js=_source(name), isolate_styles=False)
 
 
 def mount(name: str, key: str, data: dict[str, Any], **heard: Callable[[], None] | None) -> Any:

@@ -27,7 +27,7 @@ def _mount(builder: str, key: str, hear: Callable[[Changes], None] | None = None
         if hear and isinstance(changes, dict):
             hear(changes)
 
-    show.mount("view", key, {"builder": builder, **data}, sent=sent)
+    show.mount("load_view", key, {"builder": builder, **data}, sent=sent)
 
 
 def _change_link(changes: Changes) -> None:
