@@ -29,7 +29,7 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
 _BREAK = re.compile(
     rf"</?(?:br|p|div|ul|ol|li|blockquote|h[1-6]|hr|pre|center|table|thead|tbody|tr|td|th){_ATTRIBUTES}", re.IGNORECASE
 )
-_INLINE = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|input|img|sup|sub|small){_ATTRIBUTES}", re.IGNORECASE)
+_INLINE = re.compile(rf"</?(?:a|b|i|u|em|strong|span|font|input|sup|sub|small){_ATTRIBUTES}", re.IGNORECASE)
 _BB_INLINE = ("b", "i", "u", "s", "url", "color", "size", "strike", "spoiler", "noparse", "img")
 _BB_NAMES = "|".join((*_BB_INLINE, r"h\d", "o?list", r"\*", "quote", "code", "hr", "table", "t[rdh]"))
 _BB_TAG = re.compile(rf"\[/?({_BB_NAMES})(?:=[^\[\]\n]*)?\]", re.IGNORECASE)

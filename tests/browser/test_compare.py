@@ -85,7 +85,8 @@ def test_an_older_model_says_that_it_has_no_frames(visit, server):
 def test_one_model_alone_plays_its_frames_and_trains_a_second(visit, awkward_folder):
     with serve(mpcn_app(awkward_folder)) as server:
         page = settled(visit(server.link("compare")))
-        expect(page.get_by_role("note")).to_contain_text("mpcn train MODEL --recipe paper")
+        page.get_by_text("To train another on the command line").click()
+        expect(page.get_by_text("mpcn train MODEL --recipe paper")).to_be_visible()
         expect(page.locator(".still")).to_have_count(1)
         page.get_by_role("button", name="Train the paper recipe").click()
         expect(page.locator("h1")).to_have_text("Training awkward, paper")

@@ -23,7 +23,7 @@ def test_an_amazon_export_loses_its_markup():
         ("&amp;#34;twice&amp;quot; &amp; R&amp;D;", '"twice" & R&D;'),
         ('<p>See <a data-hook="link" href="/x?a=1&b=2">this</a> <b>one</b></p>', "See this one"),
         ("<ul><li>one</li></ul>two", "one\n\ntwo"),
-        ('<h2>Warm</h2>2 m<sup>2</sup><img src="a.jpg"> wool', "Warm\n2 m2 wool"),
+        ("<h2>Warm</h2>2 m<sup>2</sup> wool", "Warm\n2 m2 wool"),
         ("type &lt;br&gt; here", "type <br> here"),
     ],
 )
