@@ -26,11 +26,13 @@ with editor:
     show.stage(1, "Change a review", "The model predicts again. Only you see your changes.")
     modes = {False: "Edit this pair", True: "Be a new user"}
     show.switch("Mode", modes, what_if.bound_to_new_user(chosen, "mode"))
+    tools = st.container()  # filled last, so that a slow search does not hold up Undo
+    if draft.edits:
+        what_if.changes(draft)
+        downloads.offer(chosen, after, draft.pointer)
+with tools:
     if new_user:
         what_if.be_new_user(draft)
     else:
         tabs = {"Edit a review": what_if.edit_review, "Write one": what_if.write_review}
         address.draw_tabs(tabs | {"Which matter?": what_if.influence, "Move the rating": what_if.move_rating}, draft)
-    if draft.edits:
-        what_if.changes(draft)
-        downloads.offer(chosen, after, draft.pointer)

@@ -200,7 +200,7 @@ def _row(draft: Draft, one: Candidate) -> dict[str, str]:
 def influence(draft: Draft) -> None:
     output = draft.chosen.shown(draft.explanation)
     with st.spinner("Leaving out each review in turn"):
-        moves = output.leave_one_out()
+        moves = kept("left_out", output, None, output.leave_one_out)
     older = f" Of older reviews, only the {OTHERS_TRIED} most and least generous are tried."
     st.caption(
         f"The change in {output.about.name} when the model runs again without each review."
@@ -223,7 +223,10 @@ def move_rating(draft: Draft) -> None:
     change = st.number_input("Move the rating by", value=start, step=step, key=key, width=180, **_STAYS)
     if not change:
         st.caption("Choose an amount above or below 0.")
-    elif found := explanation.removal_set(change):
+        return
+    with st.spinner("Searching"):
+        found = kept("removal_set", explanation, change, partial(explanation.removal_set, change))
+    if found:
         reviews, reached = found
         gap = signed(round(reached, 2) - round(rating, 2))
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{reached:.2f}** ({gap}).")

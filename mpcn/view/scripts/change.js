@@ -3,12 +3,12 @@
 import { add, within } from "./dom.js";
 import { drawLedger, tighten } from "./ledger.js";
 import { stateOf } from "./navigator.js";
-import { heightBelow, keepingFocus } from "./page.js";
+import { heightBelow, keepingFocus, watchRoom } from "./page.js";
 import { lightPaths } from "./pointing.js";
 import { drawReadingAndSum } from "./stages.js";
 import { hideTip } from "./tip.js";
 
-/** @import { Colours, Go, Link, Scene } from "./types.js" */
+/** @import { Colours, Go, Link, Scene, Size } from "./types.js" */
 
 /**
  * @typedef {object} Change
@@ -18,7 +18,7 @@ import { hideTip } from "./tip.js";
  * @property {Colours} colours
  */
 
-const SIDE_BY_SIDE = 700; // px; a narrower picture is stacked
+const SIDE_BY_SIDE = 600; // px; a narrower picture is stacked
 const [SHORTEST_CHANGE, TALLEST_CHANGE] = [480, 720]; // px
 const WIRE_ROOM = 40; // px
 const SUM_SHARES = { alone: 0.36, both: 0.5 }; // of the width
@@ -48,13 +48,22 @@ function foldReading(stages) {
   return fold;
 }
 
-/** @type {(root: HTMLElement, change: Change, link: Link, go: Go) => void} */
-function drawChange(root, { scene, before, lost }, link, go) {
+/** A stacked picture takes the height that it needs. @type {(root: HTMLElement) => Size} */
+function roomForChange(root) {
+  const width = root.clientWidth;
+  if (width < SIDE_BY_SIDE) return { width, height: 0 };
+  // The picture follows the scrolling, so the row that holds it is measured.
+  const row = /** @type {HTMLElement} */ (root.closest("[data-testid=stHorizontalBlock]") ?? root);
+  return { width, height: within(heightBelow(row) - 12, SHORTEST_CHANGE, TALLEST_CHANGE) };
+}
+
+/** @type {(root: HTMLElement, change: Change, link: Link, go: Go, size: Size) => void} */
+function drawChange(root, { scene, before, lost }, link, go, size) {
   const state = stateOf(scene, link);
-  const wide = root.clientWidth >= SIDE_BY_SIDE;
-  const height = within(heightBelow(root) - 12, SHORTEST_CHANGE, TALLEST_CHANGE);
-  const sums = Math.floor(root.clientWidth * (before ? SUM_SHARES.both : SUM_SHARES.alone));
-  const width = wide ? root.clientWidth - sums - WIRE_ROOM : root.clientWidth;
+  const { height } = size;
+  const wide = height > 0;
+  const sums = Math.floor(size.width * (before ? SUM_SHARES.both : SUM_SHARES.alone));
+  const width = wide ? size.width - sums - WIRE_ROOM : size.width;
   const wasOpen = root.querySelector("details")?.open ?? false;
 
   root.replaceChildren();
@@ -84,11 +93,13 @@ function drawChange(root, { scene, before, lost }, link, go) {
 export function startChange(root, tell) {
   /** @type {{content: string, change: Change, link: Link} | null} */
   let shown = null;
-  let drawnWidth = 0;
+  /** The room that the picture was drawn for. */
+  let drawnFor = "";
 
   function paint() {
-    drawnWidth = root.clientWidth;
-    keepingFocus(root, () => shown && drawnWidth && drawChange(root, shown.change, shown.link, go));
+    const size = roomForChange(root);
+    drawnFor = JSON.stringify(size);
+    keepingFocus(root, () => shown && size.width && drawChange(root, shown.change, shown.link, go, size));
   }
 
   /** @type {Go} */
@@ -98,7 +109,7 @@ export function startChange(root, tell) {
     tell(changes);
   }
 
-  new ResizeObserver(() => root.clientWidth !== drawnWidth && requestAnimationFrame(paint)).observe(root);
+  watchRoom(root, () => JSON.stringify(roomForChange(root)) !== drawnFor && paint());
   return (content, link) => {
     if (shown?.content === content && shown.link.pointer === link.pointer) return;
     /** @type {Change} */

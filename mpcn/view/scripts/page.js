@@ -27,6 +27,23 @@ export function heightBelow(element) {
   return Math.floor(innerHeight - top);
 }
 
+/**
+ * Call `fit` whenever this element may have another room than before.
+ * @param {HTMLElement} root
+ * @param {() => unknown} fit
+ */
+export function watchRoom(root, fit) {
+  function check() {
+    if (!root.isConnected) return removeEventListener("resize", check);
+    if (matchMedia("print").matches) return; // on paper the picture is scaled
+    if (root.clientWidth) fit();
+  }
+  // Its surroundings are watched too, since a line that appears above it takes from its height.
+  const watching = new ResizeObserver(() => requestAnimationFrame(check));
+  for (const box of [root, root.closest("[data-testid=stMainBlockContainer]") ?? root]) watching.observe(box);
+  addEventListener("resize", check);
+}
+
 /** On one line if any size allows, so that the picture keeps its place. @type {(root: HTMLElement, text: string) => void} */
 export function drawSentence(root, text) {
   const measure = measurer(root);
@@ -106,14 +123,6 @@ export function startPage(root, host, painter) {
     find: find && ((side, query) => find(now().link, side, query)),
   });
 
-  function fit() {
-    if (!root.isConnected) return removeEventListener("resize", fit);
-    if (matchMedia("print").matches) return; // on paper the picture is scaled
-    if (drawnFor && root.clientWidth && JSON.stringify(painter.room()) !== drawnFor) paint(false);
-  }
-  // Its surroundings are watched too, since a line that appears above it takes from its height.
-  const watching = new ResizeObserver(() => requestAnimationFrame(fit));
-  for (const box of [root, root.closest("[data-testid=stMainBlockContainer]") ?? root]) watching.observe(box);
-  addEventListener("resize", fit);
+  watchRoom(root, () => drawnFor && JSON.stringify(painter.room()) !== drawnFor && paint(false));
   return { ...navigator, lead, answerBox, showHeading, showFault };
 }
