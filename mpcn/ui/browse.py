@@ -171,7 +171,7 @@ def controls(chosen: Selection, found: Browsed) -> None:
         for key, name in (("x", "Across"), ("y", "Up")):
             bound = address.bound(key, getattr(found, key), partial(turn, key))
             st.selectbox(name, axes, format_func=AXES.__getitem__, width=195, **bound)
-        comparison.picker(chosen, optional=True, write=compare)
+        comparison.picker(chosen, optional=True, write=compare, width=180)
         bound = address.bound(
             "find", address.current().get("find", ""), lambda text: found.select(find=text.strip() or None)
         )

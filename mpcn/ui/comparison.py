@@ -42,7 +42,9 @@ def duel(chosen: Selection) -> Duel:
     return Duel([chosen.model, selection.open_model(other)], [labels[chosen.key], labels[other]])
 
 
-def picker(chosen: Selection, optional: bool = False, write: Callable[[str | None], None] | None = None) -> str | None:
+def picker(
+    chosen: Selection, optional: bool = False, write: Callable[[str | None], None] | None = None, width: int = 230
+) -> str | None:
     """None where there is no model to compare with."""
     given = _named_in_link(chosen)
     keys = comparable(chosen)
@@ -52,7 +54,7 @@ def picker(chosen: Selection, optional: bool = False, write: Callable[[str | Non
     bound = address.bound("against", given or (None if optional else keys[0]), write)
     index = None if optional else 0
     return st.selectbox(
-        "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=180, **bound
+        "Compare with", keys, index, labels.__getitem__, placeholder="No other model", width=width, **bound
     )
 
 
