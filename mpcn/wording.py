@@ -28,6 +28,11 @@ def signed(value: float, digits: int = 2) -> str:
     return number(value, f"+z.{digits}f")
 
 
+def written_gap(first: float, second: float) -> float:
+    """The first minus the second as both are written, so that the three numbers agree on the page."""
+    return round(first, 2) - round(second, 2)
+
+
 def drawable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 

@@ -7,13 +7,12 @@ from mpcn.explain.ledger import on_one_axis
 from mpcn.explain.output import Output
 from mpcn.explain.parts import PointedReview
 from mpcn.explain.scene import FIRST, opening_pointer, run_of, scene
-from mpcn.wording import listed, signed
+from mpcn.wording import listed, signed, written_gap
 
 
 def moved(before: Output, after: Output) -> str:
-    """The difference is that of the two scores as they are written."""
     about = after.about
-    difference = round(after.score, 2) - round(before.score, 2)
+    difference = written_gap(after.score, before.score)
     if not difference:
         return f"Your changes leave the {about.noun} at {about.written(after.score)}."
     scores = f"from {about.written(before.score)} to {about.written(after.score)}"

@@ -9,7 +9,7 @@ from mpcn.explain.ledger import on_one_axis
 from mpcn.explain.output import Output
 from mpcn.explain.parts import noticeable
 from mpcn.guided.contribution import total
-from mpcn.wording import short, signed
+from mpcn.wording import short, signed, written_gap
 
 # What a part of a rating is called, and the kinds of contribution that it is made of.
 _CAUSES = {
@@ -58,7 +58,7 @@ def _of_picks(outputs: Sequence[Output]) -> str:
 
 def sentence(outputs: Sequence[Output], names: Sequence[str]) -> str:
     ours, theirs = outputs
-    gap = round(ours.score, 2) - round(theirs.score, 2)
+    gap = written_gap(ours.score, theirs.score)
     if abs(gap) < noticeable(ours.scale):
         return f"They give about the same rating, and {_of_picks(outputs)}."
     parts = {cause: [total(one.contributions, *kinds) for one in outputs] for cause, kinds in _CAUSES.items()}

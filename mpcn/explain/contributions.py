@@ -157,9 +157,8 @@ def by_words(rows: list[Contribution]) -> float:
 def by_kind(network: Network, trace: Trace) -> dict[str, np.ndarray]:
     """The waterfall's rows for many pairs, added up by kind."""
     text = text_stars(network, trace)
-    picks = trace.picks.numpy()
-    is_picked = (picks[..., None] == np.arange(text.reviews.shape[2])).any(2)
-    found = {"average": np.full(len(picks), text.start)}
+    is_picked = trace.is_picked
+    found = {"average": np.full(len(is_picked), text.start)}
     if network.config.offsets:
         found |= dict(zip(offsets.KINDS, trace.offsets.numpy().T, strict=True))
     found |= {TERMS[term]: trace.taste[:, term].numpy() for term in network.taste_term.weighted}

@@ -7,7 +7,7 @@ from typing import Any
 from mpcn.explain.output import Output
 from mpcn.explain.parts import Addend, noticeable, widened
 from mpcn.guided.contribution import total
-from mpcn.wording import signed
+from mpcn.wording import signed, written_gap
 
 MOST_ROWS = 7  # beside the start, the rest and the score
 ENOUGH_ROWS = 5  # past these, only a noticeable one is added
@@ -93,7 +93,7 @@ def ledger(output: Output) -> dict[str, Any]:
     rows = _largest(_rows(addends, least), least)
     values = [round(row.value, 2) for row in rows]
 
-    rest = round(round(output.score, 2) - round(start, 2) - sum(values), 2)
+    rest = round(written_gap(output.score, start) - sum(values), 2)
     if rest:
         shown = [one for row in rows for one in row.addends]
         rows.append(Row(REST, REST_MEANING, [one for one in addends if one not in shown]))

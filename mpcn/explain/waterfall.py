@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any
 
 from mpcn.explain.output import Output
@@ -20,7 +19,6 @@ def steps(
     first: tuple[str, float] | None,
     last: str,
     scale: tuple[float, float],
-    also: Sequence[float] = (),
     unit: str = "Stars",
 ) -> Steps:
     """A waterfall, for both the view and a figure file. Colours are given by their names."""
@@ -40,7 +38,7 @@ def steps(
         )
         level += row.value
     found.append(step(last, level, level, written(level), "ink"))
-    levels = [one[end] for one in found for end in ("start", "end")] + list(also)
+    levels = [one[end] for one in found for end in ("start", "end")]
     low, high = widened(levels, scale)
     return {"steps": found, "low": low, "high": high, "unit": unit}
 
@@ -64,13 +62,12 @@ def opened(parts: Iterable[Contribution], scale: tuple[float, float], unit: str)
     return steps(legible(parts), None, "Together", scale, unit=unit)
 
 
-def steps_of(output: Output, beside: Iterable[Output] = ()) -> Steps:
-    """From the average to the score, on the same axis as the waterfalls `beside` it."""
+def steps_of(output: Output) -> Steps:
+    """From the average to the score."""
     starts = [(row.label, row.value) for row in output.contributions if row.kind == "average"]
-    levels = [level for other in beside for level in accumulate(row.value for row in other.contributions)]
     moves = output.contributions[len(starts) :]
     first = starts[0] if starts else ("An average item", 0.0)
-    return steps(moves, first, output.about.title, output.scale, levels, output.about.unit.title())
+    return steps(moves, first, output.about.title, output.scale, output.about.unit.title())
 
 
 def gap(upper: Output, lower: Output, names: Sequence[str]) -> Steps:

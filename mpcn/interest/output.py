@@ -29,7 +29,7 @@ from mpcn.interest.parts import (
 )
 from mpcn.interest.ranker import FEW_READ, History, Ranker
 from mpcn.interest.reason import interest_reason
-from mpcn.interest.standing import Standing, default_place, standing
+from mpcn.interest.standing import Standing, default_place, standing, user_alone
 from mpcn.wording import listed, percent
 
 SHOWN_WORDS = 8
@@ -79,8 +79,13 @@ class Interest(Output):
         return self.scored.score
 
     @cached_property
+    def _user_alone(self) -> Scenario:
+        return user_alone(self.scenario)
+
+    @cached_property
     def _standing(self) -> Standing:
-        return standing(self.about.name, self.scenario, self.scored, self.trace.pointed + sum(self.scored.own.values()))
+        score = self.trace.pointed + sum(self.scored.own.values())
+        return standing(self.about.name, self.scenario, self._user_alone, self.scored, score)
 
     @property
     def rank(self) -> int:
@@ -95,7 +100,7 @@ class Interest(Output):
         item = self.scored.item.row
         if is_changed or not scenario.unreviewed()[item]:
             return None
-        return default_place(scenario, replace(self.scored.user, ranker=self._of_interest), item)
+        return default_place(self._user_alone, replace(self.scored.user, ranker=self._of_interest), item)
 
     @property
     def numbers(self) -> dict[str, Any]:

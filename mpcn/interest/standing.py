@@ -21,11 +21,12 @@ class Standing(NamedTuple):
     passed_over: str  # why that list would pass it over, or nothing
 
 
-def _user_alone(pair: Scenario) -> Scenario:
+def user_alone(pair: Scenario) -> Scenario:
+    """The pair's user with their new reviews, as a list sees them."""
     return Scenario(pair.engine, pair.ids[USER], None, pair.new_reviews(USER))
 
 
-def standing(order: str, pair: Scenario, scored: PairScore, score: float) -> Standing:
+def standing(order: str, pair: Scenario, user: Scenario, scored: PairScore, score: float) -> Standing:
     """`score` is the item's own on the scale of `Ranker.scores`, with any edits and without the pair's own review."""
     ranker = scored.user.ranker
     item = scored.item.row
@@ -41,7 +42,6 @@ def standing(order: str, pair: Scenario, scored: PairScore, score: float) -> Sta
     allowed[item] = True
     queue = Queue.of(order, ranker, history, scores, allowed)
     place = int(np.argmax(queue.items == item))
-    user = _user_alone(pair)
     rated = np.append(queue.items[: min(place, RATED_ABOVE)], item)
     is_too_low = clipped_ratings(user, rated) < user.bars.own
     rank = 1 + place - int(is_too_low[:-1].sum())
@@ -53,8 +53,8 @@ def standing(order: str, pair: Scenario, scored: PairScore, score: float) -> Sta
     return Standing(rank, "its predicted rating is too low" if is_too_low[-1] else "")
 
 
-def default_place(pair: Scenario, signals: UserSignals, item: int) -> int | None:
+def default_place(user: Scenario, signals: UserSignals, item: int) -> int | None:
     """From 1, in the default list's top ten. `signals` have the ranker of interest."""
-    wanted = Wanted(~pair.corpus.id_indexes[ITEM].withdrawn, TOP, None)
-    listed = list(Making.of("mixed", signals, _user_alone(pair), wanted).chosen())
+    wanted = Wanted(~user.corpus.id_indexes[ITEM].withdrawn, TOP, None)
+    listed = list(Making.of("mixed", signals, user, wanted).chosen())
     return listed.index(item) + 1 if item in listed else None

@@ -46,6 +46,11 @@ class Pointers:
         """[pair, side, review] as the first pointer sees them."""
         return self.head_logits[:, :, 0]
 
+    @property
+    def is_picked(self) -> np.ndarray:
+        """[pair, side, review] by any pointer."""
+        return (self.picks.numpy()[..., None] == np.arange(self.prior.shape[2])).any(2)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:

@@ -238,7 +238,7 @@ def erased_reviews(engine: Engine, reviews: np.ndarray) -> Erasure:
     for chunk in chunks(len(reviews)):
         batch = engine.batch(engine.corpus.pairs[reviews[chunk]])
         trace = engine.run(batch)
-        pointed = (trace.picks.numpy()[..., None] == np.arange(batch.slots.shape[2])).any(2)
+        pointed = trace.is_picked
         # A random order of each side's reviews, with the padding last.
         ranks = np.where(batch.slots > 0, rng.random(batch.slots.shape), 2).argsort(2).argsort(2)
         random = ranks < pointed.sum(2, keepdims=True)

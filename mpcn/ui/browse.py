@@ -167,7 +167,7 @@ def controls(chosen: Selection, found: Browsed) -> None:
     presets = [name for name, (_, y) in PRESETS.items() if y != "gap" or others]
     shown = next((name for name in presets if PRESETS[name] == (found.x, found.y)), None)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="browse_controls"):
-        st.pills("Question", presets, wrap=True, label_visibility="collapsed", **address.bound("preset", shown, ask))
+        st.pills("Question", presets, wrap=True, **show.UNLABELLED, **address.bound("preset", shown, ask))
         for key, name in (("x", "Across"), ("y", "Up")):
             bound = address.bound(key, getattr(found, key), partial(turn, key))
             st.selectbox(name, axes, format_func=AXES.__getitem__, width=195, **bound)

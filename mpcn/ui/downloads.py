@@ -14,7 +14,7 @@ from mpcn.view.figure_names import FIGURES, FORMS, file_name
 def _figure(chosen: Selection, explanation: Explanation, pointer: int) -> None:
     """Made before it is offered, so that a failure shows here and not only in the server's log."""
     names = [chosen.shown(explanation).about.prefix + name for name in FIGURES]
-    name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, label_visibility="collapsed")
+    name = st.selectbox("Figure", names, None, placeholder="Choose a figure", width=200, **show.UNLABELLED)
     if not name:
         return
     for suffix in FORMS:

@@ -10,7 +10,7 @@ from mpcn.api.catalogue import Catalogue
 from mpcn.data import SIDES
 from mpcn.errors import MPCNError
 from mpcn.store import library
-from mpcn.ui import address, selection
+from mpcn.ui import address, selection, show
 
 OFFERED = 8
 
@@ -38,7 +38,7 @@ def model_picker() -> None:
     # and reports it as a choice, so the default must be the value too.
     index = None if known is None else list(offered).index(known) if stays else 0
     bound = address.bound("model", known, _switch_model, stays)
-    st.selectbox("Model", list(offered), index, offered.__getitem__, label_visibility="collapsed", **bound)
+    st.selectbox("Model", list(offered), index, offered.__getitem__, **show.UNLABELLED, **bound)
 
 
 def _switch_model(key: str) -> None:

@@ -18,7 +18,7 @@ from mpcn.store.table import to_csv
 from mpcn.ui import address, filters, show, view
 from mpcn.ui.selection import kept
 from mpcn.view.style import SIDE_COLOURS, bars
-from mpcn.wording import number, short, signed
+from mpcn.wording import number, short, signed, written_gap
 
 LISTED = 10
 LEAST_POINTS = 1.0  # of interest, that the bars span
@@ -125,7 +125,7 @@ def why_above(asked: Asked, found: list[Entry]) -> None:
         asked.model.explain(asked.user, item, edits=asked.reviews, output=by).outputs[by] for item in items
     )
     largest = max(first.minus(second), key=lambda row: row.value)
-    lead = signed(round(first.score, 2) - round(second.score, 2))
+    lead = signed(written_gap(first.score, second.score))
     scores = f"A's lead by {by} is {lead}: {number(first.score, 'z.2f')} against {number(second.score, 'z.2f')}."
     most = f"What favours A most is “{largest.label}”, at {signed(largest.value)}."
     asides = ["Each row below is what A gets from that part, minus what B gets."]

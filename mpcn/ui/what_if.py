@@ -17,7 +17,7 @@ from mpcn.explain.removal import LARGEST_SET
 from mpcn.explain.scenario import OTHERS_TRIED, Candidate
 from mpcn.ui import address, show, view
 from mpcn.ui.selection import Selection, kept
-from mpcn.wording import counted, short, signed
+from mpcn.wording import counted, short, signed, written_gap
 
 LONGEST_TEXT = 20_000
 MOST_EDITS = 50
@@ -228,7 +228,7 @@ def move_rating(draft: Draft) -> None:
         found = kept("removal_set", explanation, change, partial(explanation.removal_set, change))
     if found:
         reviews, reached = found
-        gap = signed(round(reached, 2) - round(rating, 2))
+        gap = signed(written_gap(reached, rating))
         st.markdown(f"Leaving out {counted(len(reviews), 'review')} gives **{reached:.2f}** ({gap}).")
         show.table([_row(draft, one) for one in reviews], "The reviews to leave out")
         # Keyed by the set, so that a click can only ever apply the one that was on the screen.

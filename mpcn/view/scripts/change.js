@@ -93,12 +93,10 @@ function drawChange(root, { scene, before, lost }, link, go, size) {
 export function startChange(root, tell) {
   /** @type {{content: string, change: Change, link: Link} | null} */
   let shown = null;
-  /** The room that the picture was drawn for. */
-  let drawnFor = "";
+  const takeRoom = watchRoom(root, () => roomForChange(root), paint);
 
   function paint() {
-    const size = roomForChange(root);
-    drawnFor = JSON.stringify(size);
+    const size = takeRoom();
     keepingFocus(root, () => shown && size.width && drawChange(root, shown.change, shown.link, go, size));
   }
 
@@ -109,7 +107,6 @@ export function startChange(root, tell) {
     tell(changes);
   }
 
-  watchRoom(root, () => JSON.stringify(roomForChange(root)) !== drawnFor && paint());
   return (content, link) => {
     if (shown?.content === content && shown.link.pointer === link.pointer) return;
     /** @type {Change} */

@@ -28,20 +28,28 @@ export function heightBelow(element) {
 }
 
 /**
- * Call `fit` whenever this element may have another room than before.
+ * Draw a picture again whenever its room is no longer the one that it was drawn for.
  * @param {HTMLElement} root
- * @param {() => unknown} fit
+ * @param {() => Size} room
+ * @param {() => void} repaint
+ * @returns {() => Size}  Measures the room, and notes that the picture is drawn for it.
  */
-export function watchRoom(root, fit) {
+export function watchRoom(root, room, repaint) {
+  let drawnFor = "";
   function check() {
     if (!root.isConnected) return removeEventListener("resize", check);
     if (matchMedia("print").matches) return; // on paper the picture is scaled
-    if (root.clientWidth) fit();
+    if (drawnFor && root.clientWidth && JSON.stringify(room()) !== drawnFor) repaint();
   }
   // Its surroundings are watched too, since a line that appears above it takes from its height.
   const watching = new ResizeObserver(() => requestAnimationFrame(check));
   for (const box of [root, root.closest("[data-testid=stMainBlockContainer]") ?? root]) watching.observe(box);
   addEventListener("resize", check);
+  return () => {
+    const size = room();
+    drawnFor = JSON.stringify(size);
+    return size;
+  };
 }
 
 /** On one line if any size allows, so that the picture keeps its place. @type {(root: HTMLElement, text: string) => void} */
@@ -82,8 +90,7 @@ export function startPage(root, host, painter) {
   const answerBox = add(root, "div.answer");
   const faultBox = add(root, "div");
   answerBox.ariaLive = "polite";
-  /** The room that the picture was drawn for. */
-  let drawnFor = "";
+  const takeRoom = watchRoom(root, painter.room, () => paint(false));
 
   /** @param {boolean} more */
   function paint(more) {
@@ -91,9 +98,7 @@ export function startPage(root, host, painter) {
       hideTip(root);
       answerBox.replaceChildren();
       painter.answer();
-      const size = painter.room();
-      drawnFor = JSON.stringify(size);
-      painter.picture(size, more);
+      painter.picture(takeRoom(), more);
     });
   }
 
@@ -123,6 +128,5 @@ export function startPage(root, host, painter) {
     find: find && ((side, query) => find(now().link, side, query)),
   });
 
-  watchRoom(root, () => drawnFor && JSON.stringify(painter.room()) !== drawnFor && paint(false));
   return { ...navigator, lead, answerBox, showHeading, showFault };
 }
